@@ -13,7 +13,7 @@ import timeit
 from pathlib import Path
 
 import bannerman
-from bannerman.runtime.suggestions import suggest
+from bannerman.completion.suggestions import suggest
 
 HERE = Path(__file__).parent
 PEERS = HERE / ".venv" / "bin" / "python"

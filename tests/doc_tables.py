@@ -3,13 +3,13 @@
 from msgspec import Struct, structs
 
 from bannerman import limits
-from bannerman.rules import books
-from bannerman.rules.rulings import FIELD_RULINGS
-from bannerman.runtime import library
-from bannerman.runtime.journal import event_types
-from bannerman.runtime.scope import GAME_REFERENCES
-from bannerman.runtime.verbs.macros import signature
-from bannerman.syntax.vocabulary import GROUPS
+from bannerman.commands.macros import signature
+from bannerman.engine import books
+from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.evaluator import library
+from bannerman.evaluator.scope import GAME_REFERENCES
+from bannerman.language.vocabulary import GROUPS
+from bannerman.storage.history import event_types
 
 LIMITS = {
     "SCRIPT_CHARACTERS": "Characters in a script or a paste",

@@ -5,7 +5,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from bannerman import Session
-from bannerman.cli.commands import main
+from bannerman.apps.cli import main
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bannerman import CampaignError, ScriptError, Session, report
-from bannerman.runtime import store
-from bannerman.syntax.script import parse_script
-from bannerman.syntax.source import Source
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source
+from bannerman.storage import campaign_file as store
 from helpers import CASES, COMMAND, EXAMPLES, ROOT, call, game
 
 PAUSING = """

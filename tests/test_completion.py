@@ -1,10 +1,10 @@
 import pytest
 
 from bannerman import Session
-from bannerman.runtime.suggestions import suggest
-from bannerman.syntax.parsers import Reading
-from bannerman.syntax.script import parse_script
-from bannerman.syntax.source import Source, read_source
+from bannerman.completion.suggestions import suggest
+from bannerman.language.parser import Reading
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source, read_source
 from helpers import EXAMPLES, game
 
 DRAGONS = """

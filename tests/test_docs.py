@@ -8,10 +8,10 @@ import shutil
 import pytest
 
 from bannerman import ScriptError, Session, report
-from bannerman.runtime.interpreter import handler_for
-from bannerman.syntax.script import parse_script
-from bannerman.syntax.source import Source
-from bannerman.syntax.vocabulary import VERBS
+from bannerman.evaluator.interpreter import handler_for
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source
+from bannerman.language.vocabulary import VERBS
 from doc_tables import TABLES
 from helpers import EXAMPLES, ROOT, call, matches_file
 

@@ -10,8 +10,8 @@ import pytest
 
 from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
-from bannerman.render.narration import narrate
-from bannerman.runtime.journal import event_types
+from bannerman.render.wording import narrate
+from bannerman.storage.history import event_types
 from helpers import CASES, EXAMPLES, game
 
 POSTING = [format for format in FORMATS if format != "text"]

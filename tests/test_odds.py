@@ -7,13 +7,13 @@ import time
 import pytest
 
 from bannerman import ScriptError, Session, report
+from bannerman.analysis import exact
+from bannerman.analysis.sampled import Sampler
+from bannerman.analysis.scenario import look_ahead
 from bannerman.dice.distribution import margin_of
 from bannerman.dice.weights import Budget
-from bannerman.odds import exact
-from bannerman.odds.sampled import Sampler
-from bannerman.runtime.foresight import look_ahead
-from bannerman.syntax.script import parse_script
-from bannerman.syntax.source import Source
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source
 from helpers import COMMAND, game, of_type
 
 DRAGONS = "army A; army B; dragon D joins A: rider Ra, veteran; dragon E joins B: rider Sif"

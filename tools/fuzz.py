@@ -12,10 +12,9 @@ import atheris
 
 with atheris.instrument_imports(include=["bannerman"], enable_loader_override=False):
     import bannerman
+    from bannerman.evaluator.interpreter import handler_for
+    from bannerman.language.vocabulary import VERBS
     from bannerman.render.formats import FORMATS
-    from bannerman.runtime.interpreter import handler_for
-    from bannerman.syntax import paste  # noqa: F401 - imported here so that it is instrumented
-    from bannerman.syntax.vocabulary import VERBS
 
     for key in VERBS:
         handler_for(key)

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bannerman.dice.api import distribution, roll
+    from bannerman.language.errors import ScriptError
     from bannerman.render.formats import report
-    from bannerman.runtime.session import Session
-    from bannerman.runtime.store import CampaignError
-    from bannerman.syntax.errors import ScriptError
+    from bannerman.service.session import Session
+    from bannerman.storage.campaign_file import CampaignError
 
 __all__ = ["CampaignError", "ScriptError", "Session", "distribution", "report", "roll"]
 
 _HOMES = {
-    "CampaignError": "runtime.store",
-    "ScriptError": "syntax.errors",
-    "Session": "runtime.session",
+    "CampaignError": "storage.campaign_file",
+    "ScriptError": "language.errors",
+    "Session": "service.session",
     "distribution": "dice.api",
     "report": "render.formats",
     "roll": "dice.api",

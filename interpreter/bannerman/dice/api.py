@@ -6,7 +6,7 @@ from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller, Scope
 from bannerman.dice.source import GameDice, RandomDice, Stream
 from bannerman.dice.values import show
-from bannerman.syntax.formula import Formula
+from bannerman.language.formula import Formula
 
 _UNSEEDED = RandomDice()
 _NO_GAME = Scope()

@@ -9,9 +9,9 @@ from msgspec import Struct, structs
 
 from bannerman.dice.operations import THROWS_MORE, Action, Operation, Selector
 from bannerman.dice.values import Number
-from bannerman.syntax import expressions as ast
-from bannerman.syntax.errors import ScriptError
-from bannerman.syntax.source import Span
+from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Span
 
 Written: TypeAlias = Number | ast.Node
 Meaning: TypeAlias = tuple[Operation[Written], ...]

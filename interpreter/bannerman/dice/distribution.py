@@ -17,10 +17,10 @@ from bannerman.dice.roller import Roller, Scope, chat_total, die_values
 from bannerman.dice.source import Dice, RandomDice
 from bannerman.dice.values import Number, Value, as_number, as_truth, as_whole
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
+from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
+from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
-from bannerman.syntax import expressions as ast
-from bannerman.syntax.errors import ScriptError
-from bannerman.syntax.formula import parse_formula
 
 SAMPLES = 10_000
 """Enough for any chance to be within one point, 95 times in 100."""

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 from bannerman.dice.dialects import TITLES
-from bannerman.syntax import expressions as ast
-from bannerman.syntax.errors import ScriptError
-from bannerman.syntax.formula import Formula, parse_formula
-from bannerman.syntax.source import Source
-from bannerman.words import listed
+from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
+from bannerman.language.formula import Formula, parse_formula
+from bannerman.language.source import Source
+from bannerman.text.english import listed
 
 _ADVANTAGE = re.compile(r"^(adv|dis)(?:\s+|$)|(?<=\s)(adv|dis)$", re.IGNORECASE)
 _LONE_D20 = re.compile(r"(?<![\w)\]}])1?d20(?![\d,]|k)", re.IGNORECASE)

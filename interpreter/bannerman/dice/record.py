@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.dice.values import show
-from bannerman.words import decimal
+from bannerman.text.english import decimal
 
 _SIGNS = {"exploded": "!", "success": "✓", "failure": "✗"}
 _SET_ASIDE = ("dropped", "rerolled")

@@ -11,10 +11,10 @@ from bannerman.dice.operations import Action, Face, Hand, Operation, Selector
 from bannerman.dice.record import Shown, Term, Working
 from bannerman.dice.source import Dice
 from bannerman.dice.values import Choice, Number, Value, as_number, as_truth, as_whole, plain
+from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
+from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
-from bannerman.syntax import expressions as ast
-from bannerman.syntax.errors import ScriptError
-from bannerman.syntax.formula import parse_formula
 
 
 class Scope:

@@ -8,7 +8,9 @@ from typing import Any, Self, TypeAlias
 
 from bannerman import limits
 from bannerman.refusal import Mistake, Refusal
-from bannerman.words import decimal, fold, listed, suggest
+from bannerman.text.english import decimal, listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
 
 Number: TypeAlias = int | Fraction
 Value: TypeAlias = Number | str

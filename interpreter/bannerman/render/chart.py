@@ -2,7 +2,7 @@
 
 import math
 
-from bannerman.words import decimal
+from bannerman.text.english import decimal
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 200, 52, 16, 12, 26
 _MOST_TICKS = 8

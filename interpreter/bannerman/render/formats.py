@@ -7,8 +7,8 @@ from msgspec import json
 
 from bannerman.event import Event
 from bannerman.render import text
-from bannerman.render.narration import narrate
-from bannerman.words import listed
+from bannerman.render.wording import narrate
+from bannerman.text.english import listed
 
 FORMATS = ("text", "markdown", "discord", "bbcode", "html", "json")
 _STEERS_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from bannerman.render.lines import Line, Run
-from bannerman.words import printable
+from bannerman.text.characters import printable
 
 DISCORD_LIMIT = 2000
 _ROOM_FOR_NUMBER = 30

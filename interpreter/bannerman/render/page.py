@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
+from bannerman.engine.state import FIGHTING, READY
 from bannerman.event import Event
+from bannerman.events.field import Array, BattleEnded, BattleOpened, Card, RoundEnded
 from bannerman.render.chart import chart
 from bannerman.render.lines import Line, Run
-from bannerman.render.narration import narrate, phrases
-from bannerman.rules.events import Array, BattleEnded, BattleOpened, Card, RoundEnded
-from bannerman.rules.world import FIGHTING, READY
-from bannerman.words import decimal, listed, men, printable
+from bannerman.render.wording import narrate, phrases
+from bannerman.text.characters import printable
+from bannerman.text.english import decimal, listed, men
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
 
 from bannerman.render.lines import Line, Run
-from bannerman.words import printable, width
+from bannerman.text.characters import printable, width
 
 _ANSI = {"strong": "1", "good": "32", "bad": "31", "dim": "2", "struck": "2;9"}
 _OUTCOME_COLUMN = 40

@@ -1,0 +1,1 @@
+"""Odds, advice and verification. They work on a snapshot, and change nothing."""

@@ -1,0 +1,1 @@
+"""The command line and the prompt: the only code that touches the terminal."""

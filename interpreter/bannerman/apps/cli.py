@@ -1,0 +1,214 @@
+"""The `bannerman` command."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bannerman.apps import terminal
+from bannerman.apps.options import Call, options, plain_errors, read
+from bannerman.evaluator.trust import require_no_trust
+from bannerman.event import Event, Listing, Notice
+from bannerman.events.table import Printed, Rolled
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source
+from bannerman.refusal import Refusal
+from bannerman.text.english import counted
+
+# A formula may start with a minus sign.
+_TAKES_A_FORMULA = {"ignore_unknown_options": True}
+
+
+@click.group(invoke_without_command=True)
+@click.version_option(package_name="bannerman", message="bannerman %(version)s")
+@options()
+@click.pass_context
+def main(context: click.Context, /, **settings: Any) -> None:
+    """Fight tabletop wars from a script, a prompt or pasted chat.
+
+    With no command it opens the prompt, where help lists the statements.
+    """
+    context.with_resource(plain_errors())
+    if context.invoked_subcommand is None:
+        at_a_terminal = sys.stdin.isatty()
+        _run(Call(**settings), () if at_a_terminal else ("-",), interactive=at_a_terminal)
+    elif Call(**settings) != Call(answers={}):
+        raise click.UsageError(f"put the options after the command: bannerman {context.invoked_subcommand} --…")
+
+
+@main.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("-i", "--interactive", is_flag=True, help="Stay at the prompt afterwards.")
+@options()
+def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
+    """Run scripts; - is standard input."""
+    if interactive and not sys.stdin.isatty():
+        files, interactive = (*files, *(() if "-" in files else ("-",))), False
+    _run(Call(**settings), files, interactive=interactive)
+
+
+def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
+    statements = [statement for name in files for statement in parse_script(read(name))]
+    if files and not statements:
+        terminal.tell("There are no statements to run.")
+    with call.session() as session:
+        try:
+            call.play(session, lambda: session.play(statements), goes_on=interactive)
+        except ScriptError as error:
+            if not interactive:
+                raise
+            terminal.write_error(error)
+        if interactive:
+            from bannerman.apps.repl.loop import Repl
+
+            Repl(session, call).run()
+
+
+@main.command()
+@click.argument("file", default="-")
+@click.option("--dry-run", is_flag=True, help="Only show what was understood.")
+@options()
+def paste(file: str, dry_run: bool, **settings: Any) -> None:
+    """Run the orders in text copied from chat."""
+    call = Call(**settings)
+    if file == "-" and sys.stdin.isatty():
+        terminal.tell("Paste the text, then press Ctrl-D on a new line (on Windows, Ctrl-Z and Enter).")
+    source = read(file)
+    with call.session() as session:
+        sorted_paste = session.sort_paste(source)
+        if not dry_run:
+            call.play(session, lambda: session.paste(sorted_paste, trust=call.trust))
+            return
+        from bannerman.service.checking import describe_paste, rehearse_paste
+
+        terminal.write_report(describe_paste(sorted_paste, session), call.format, gm=call.gm)
+        if not call.trust:
+            require_no_trust(sorted_paste.orders)
+        rehearse_paste(sorted_paste, session)
+
+
+@main.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@options()
+def check(files: tuple[str, ...], **settings: Any) -> None:
+    """Report every error that can be found without rolling."""
+    from bannerman.service import checking
+
+    call = Call(**settings)
+    sources = [read(name) for name in files]
+    with call.session(must_exist=True) as session:
+        errors = checking.check(sources, session, call.entered_dice)
+    for error in errors:
+        terminal.write_error(error)
+        terminal.tell("")
+    if errors:
+        terminal.tell(f"{counted(len(errors), 'error')} found.")
+        sys.exit(1)
+    call.report([Notice("No errors found.")])
+
+
+def _joined(words: tuple[str, ...]) -> str:
+    for word in words:
+        if word.startswith("--"):
+            raise click.NoSuchOption(word)
+    return " ".join(" ".join(words).split())
+
+
+@main.command(context_settings=_TAKES_A_FORMULA)
+@click.argument("formula", nargs=-1, required=True)
+@options()
+def roll(formula: tuple[str, ...], **settings: Any) -> None:
+    """Roll a formula, such as 4d6kh3. With --quiet, print only the total."""
+    call, text = Call(**settings), _joined(formula)
+    statements = parse_script(Source(text if text.startswith(("/", "!")) else f"/r {text}", "<formula>"))
+    for statement in statements:
+        if not isinstance(statement, st.Chat):
+            raise ScriptError("this is a statement, not a roll", statement.span, "bannerman run takes scripts")
+
+    def throw() -> list[Event]:
+        events = session.play(statements)
+        rolls = [event for event in events if isinstance(event, Rolled)] if call.quiet else []
+        return [*events, *(Printed(each.roll.result, secret=each.secret) for each in rolls)]
+
+    with call.session() as session:
+        call.play(session, throw)
+
+
+@main.command(context_settings=_TAKES_A_FORMULA)
+@click.argument("subject", nargs=-1, metavar="FORMULA|FILE")
+@options()
+def odds(subject: tuple[str, ...], **settings: Any) -> None:
+    """Chances of a formula, or of the battle that a script or a campaign leaves open."""
+    call, text = Call(**settings), _joined(subject)
+    is_file = len(subject) == 1 and (text == "-" or text.endswith(".war") or (len(text) < 250 and Path(text).is_file()))
+    if not text and not call.campaign:
+        raise click.UsageError("name a formula, a script, or a --campaign")
+    if is_file and call.campaign:
+        raise click.UsageError("with --campaign, ask about orders like this: bannerman odds 'if { retreat Stark }'")
+    script = parse_script(read(subject[0])) if is_file else ()
+    question = parse_script(Source("odds" if is_file else f"odds {_as_asked(text, call)}", "<odds>"))
+    if len(question) > 1:
+        raise ScriptError("this is a second statement", question[1].span, "bannerman run takes scripts")
+    with call.session(must_exist=True) as session, session.all_or_nothing(keep=False):
+        printed = [event for event in session.play((*call.entered_dice, *script)) if isinstance(event, Printed)]
+        call.report([*printed, *session.play(question), *session.drawn_seed()])
+
+
+def _as_asked(text: str, call: Call) -> str:
+    """Roll20's `3d6>4` counts dice only in a roll, so there the formula is asked about as one."""
+    from bannerman.dice.notation import read_roll
+
+    with suppress(ScriptError):
+        if call.dialect == "roll20" and read_roll(text, "roll20").text == text:
+            return f"[[{text}]]"
+    return text
+
+
+@main.command()
+@click.argument("battle", type=click.IntRange(1), required=False)
+@click.option("--round", "round_number", type=click.IntRange(1), metavar="N", help="Only this round of the battle.")
+@click.option("--all", "whole", is_flag=True, help="All that has happened, in battles and between them.")
+@click.option("--export", is_flag=True, help="The whole campaign, secrets too, as one JSON document.")
+@options("campaign", "format", "gm")
+def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
+    """List a campaign's battles, or print one. Any format but text prints all if none is named."""
+    from bannerman.commands.log import battle_list, check_battle_number
+
+    call = Call(**settings)
+    if not call.campaign:
+        raise click.UsageError("name the campaign: bannerman log --campaign FILE")
+    if (battle or round_number) and (whole or export):
+        raise click.UsageError("ask for one battle, or for --all or --export")
+    with call.session(must_exist=True) as session, session.looking() as view:
+        if export:
+            click.echo(session.export())
+        elif battle or round_number:
+            number = battle or (view.state.now.battle.number if view.state.now.battle else 1)
+            check_battle_number(view, number)
+            events = session.journal.battle(number, round_number)
+            if not events:
+                raise Refusal(f"battle {number} has no round {round_number}")
+            call.report(events)
+        elif whole or call.format != "text":
+            call.report(session.journal.events())
+        else:
+            call.report([battle_list(view, f"bannerman log --campaign {call.campaign} NUMBER prints one.")])
+
+
+@main.command()
+@click.argument("files", nargs=-1, metavar="FILE...")
+def verify(files: tuple[str, ...]) -> None:
+    """Check the sealed dice in a published record, made with --format json."""
+    from bannerman.analysis import verification
+
+    verdict = verification.verify([read(name) for name in files or ("-",)])
+    confirmed = f"Confirmed: {counted(verdict.confirmed, 'die', 'dice')}, each as the revealed secret gives it"
+    advice = "Compare each hash with the one that was posted before the dice were thrown."
+    events: list[Event] = [Listing(confirmed, [["sealed as", each] for each in verdict.hashes], advice)]
+    if verdict.cannot_vouch:
+        events.append(Listing("The seal cannot vouch for these", [list(entry) for entry in verdict.cannot_vouch]))
+    terminal.write_report(events)

@@ -1,0 +1,143 @@
+"""The options that the commands share, and the session that they describe."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from bannerman.apps import terminal
+from bannerman.dice.dialects import TITLES
+from bannerman.event import Event
+from bannerman.language.errors import ScriptError
+from bannerman.language.script import parse_script
+from bannerman.language.source import MOST_BYTES, Source, decode_source, read_source
+from bannerman.language.statements import Block
+from bannerman.refusal import Refusal
+from bannerman.render.formats import FORMATS
+from bannerman.service.session import Session
+from bannerman.storage.campaign_file import CampaignError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_MOST_WORKERS = 4
+_INTERRUPTED = 130
+
+
+def _faces(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(r"[\s,]*(?:0*[1-9][0-9]{0,5}(?:[\s,]+|$))+", value):
+        raise click.BadParameter("write the faces like 4,7,6")
+    return value and ", ".join(re.findall("[0-9]+", value))
+
+
+def _answers(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in value for value in values):
+        raise click.BadParameter('write it like --answer "Bonus=3"')
+    return {prompt: answer.strip() for prompt, _, answer in (value.partition("=") for value in values)}
+
+
+_OPTIONS = {
+    "campaign": click.option(
+        "--campaign", type=click.Path(path_type=Path), metavar="FILE", help="Keep the game in this file between runs."
+    ),
+    "seed": click.option("--seed", metavar="VALUE", help="Make the dice repeatable."),
+    "dice": click.option("--dice", metavar="4,7,6", callback=_faces, help="Faces thrown at the table, used first."),
+    "dialect": click.option(
+        "--dialect", type=click.Choice(list(TITLES), case_sensitive=False), help="Whose dice notation is meant."
+    ),
+    "answer": click.option(
+        "--answer", "answers", metavar='"PROMPT=VALUE"', multiple=True, callback=_answers, help="Answer a Roll20 query."
+    ),
+    "format": click.option(
+        "--format",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        default="text",
+        help="All but text are for posting, and leave secrets out.",
+    ),
+    "gm": click.option("--gm", is_flag=True, help="Keep secrets in a posting format."),
+    "trust": click.option("--trust", is_flag=True, help="Let pasted text use the game master's statements."),
+    "quiet": click.option("--quiet", is_flag=True, help="Show only what print prints."),
+}
+
+
+def options(*names: str) -> Callable[[Command], Command]:
+    """The named options, or all of them."""
+
+    def add(command: Command) -> Command:
+        for name in reversed(names or _OPTIONS):
+            command = _OPTIONS[name](command)
+        return command
+
+    return add
+
+
+@dataclass(frozen=True)
+class Call:
+    campaign: Path | None = None
+    seed: str | None = None
+    dice: str | None = None
+    dialect: str | None = None
+    answers: dict[str, str] | None = None
+    format: str = "text"
+    gm: bool = False
+    trust: bool = False
+    quiet: bool = False
+
+    @contextmanager
+    def session(self, *, must_exist: bool = False) -> Iterator[Session]:
+        if must_exist and self.campaign and not self.campaign.exists():
+            raise Refusal(f'there is no campaign file "{self.campaign}"', "check its name, and the folder you are in")
+        with Session(self.seed, campaign=self.campaign, dialect=self.dialect, answers=self.answers) as session:
+            session.options.workers = min(_MOST_WORKERS, os.cpu_count() or 1)
+            session.options.progress = terminal.ProgressBar()
+            yield session
+
+    @property
+    def entered_dice(self) -> Block:
+        return parse_script(Source(f"dice {self.dice}", "--dice")) if self.dice else ()
+
+    def play(self, session: Session, action: Callable[[], list[Event]], *, goes_on: bool = False) -> None:
+        """Do it and report it. With a campaign it is saved whole, before anything is shown, or not at all."""
+        events: list[Event] = []
+        try:
+            with session.all_or_nothing() if self.campaign else nullcontext():
+                events = session.play(self.entered_dice)
+                events += action()
+        except ScriptError as error:
+            # A post of something that was not saved would look like the real thing.
+            if error.events and not (self.campaign and self.format != "text"):
+                self.report([*events, *error.events, *session.drawn_seed()])
+            if self.campaign:
+                error.notes.append(f'nothing from this run was saved in "{self.campaign}"')
+            raise
+        if self.campaign and session.is_new:
+            terminal.tell(f'Started a new campaign in "{self.campaign}".')
+        self.report(events + ([] if goes_on else session.loose_ends()))
+        for prompt in () if goes_on else session.unused_answers():
+            terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
+
+    def report(self, events: list[Event]) -> None:
+        terminal.write_report(events, self.format, gm=self.gm, quiet=self.quiet)
+
+
+def read(name: str) -> Source:
+    if name == "-":
+        return decode_source(sys.stdin.buffer.read(MOST_BYTES + 1), "<stdin>", Path())
+    return read_source(Path(name))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    terminal.use_utf8()
+    try:
+        yield
+    except (ScriptError, CampaignError, Refusal) as error:
+        terminal.write_error(error)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        terminal.tell("Stopped.")
+        sys.exit(_INTERRUPTED)

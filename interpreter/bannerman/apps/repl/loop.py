@@ -1,0 +1,181 @@
+"""The REPL."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from bannerman.apps import terminal
+from bannerman.apps.options import Call
+from bannerman.apps.repl import guidance
+from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
+from bannerman.dice.values import show
+from bannerman.engine.attributes import as_option
+from bannerman.evaluator.trust import needing_trust
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError, Unfinished
+from bannerman.language.script import parse_script
+from bannerman.language.source import Source
+from bannerman.language.speech import Query
+from bannerman.refusal import Refusal
+from bannerman.render.formats import FORMATS, report
+from bannerman.service.checking import describe_paste
+from bannerman.service.session import Session
+from bannerman.storage.campaign_file import CampaignError
+from bannerman.text.characters import printable
+from bannerman.text.english import counted
+from bannerman.text.names import fold
+
+_LEAVING = ("quit", "exit", "/quit", "/exit")
+
+
+class Repl:
+    def __init__(self, session: Session, call: Call) -> None:
+        self._session = session
+        self._call = call
+        self._prompt = Prompt(session)
+        self._hint = ""
+        self._line = 1
+        self._saved = session.last_change()
+        session.options.ask = _ask_query
+
+    def run(self) -> None:
+        if not self._saved:
+            click.echo(guidance.WELCOME)
+            self._hint = self._guidance()[1]
+        else:
+            self._call.report(self._session.loose_ends())
+        while True:
+            try:
+                self._take_a_turn()
+            except (ScriptError, CampaignError, Refusal) as error:
+                terminal.write_error(error)
+            except KeyboardInterrupt:
+                terminal.tell("Cancelled. To leave, press Ctrl-D.")
+            except EOFError:
+                if self._may_leave():
+                    self._call.report(self._session.drawn_seed())
+                    return
+
+    def _guidance(self) -> tuple[str, str, list[str]]:
+        """The toolbar, the next step, and the answers if the battle has paused."""
+        try:
+            with self._session.looking() as view:
+                question = view.state.now.question
+                return guidance.toolbar(view), guidance.next_step(view), question.answers if question else []
+        except CampaignError as error:
+            return error.message, self._hint, []
+
+    def _take_a_turn(self) -> None:
+        toolbar, hint, answers = self._guidance()
+        if hint and hint != self._hint:
+            click.echo(click.style(printable(hint), dim=True), color=terminal.wants_colour(sys.stdout))
+        self._hint = hint
+        text = self._prompt.read(f"{_menu(answers)}? " if answers else "bannerman> ", toolbar)
+        if fold(text) in _LEAVING:
+            raise EOFError
+        if isinstance(text, Pasted):
+            self._paste(text)
+            return
+        text = _picked(text, answers)
+        while True:
+            try:
+                statements = parse_script(Source(text, "<prompt>", self._line, Path()))
+                break
+            except Unfinished:
+                text += "\n" + self._prompt.read("       ... ", toolbar, text + "\n")
+        self._line += text.count("\n") + 1
+        for statement in statements:
+            self._play(statement)
+
+    def _play(self, statement: st.Statement) -> None:
+        if isinstance(statement, st.Valued) and statement.verb in ("save", "export"):
+            self._write_file(statement)
+            return
+        try:
+            events = self._session.play([statement])
+        except ScriptError as error:
+            self._call.report(error.events)
+            raise
+        try:
+            self._call.report(events)
+        except KeyboardInterrupt:
+            terminal.tell("\nThe report was cut short, but the statement stands; undo takes it back.")
+
+    def _paste(self, text: str) -> None:
+        paste = self._session.sort_paste(Source(text, "<paste>", folder=Path()))
+        terminal.write_report(describe_paste(paste, self._session))
+        if not paste.orders:
+            return
+        warnings = list(needing_trust(paste.orders))
+        for warning in warnings:
+            terminal.tell(f"Take care: line {warning.line} is one that only a game master should give.")
+        if confirm(f"Run {counted(len(paste.orders), 'order')}?"):
+            paste.not_run = []
+            self._call.report(self._session.paste(paste, trust=self._call.trust or bool(warnings)))
+        else:
+            terminal.tell("Nothing was run.")
+
+    def _write_file(self, statement: st.Valued) -> None:
+        session = self._session
+        with session.looking() as view:
+            name, battle = show(view.evaluate(statement.values[0])), view.state.now.battle
+            if statement.verb == "save":
+                content = session.as_script()
+            elif battle:
+                format = as_option(statement.word, FORMATS, "the format")
+                content = report(session.journal.battle(battle.number), format, gm=self._call.gm)
+            else:
+                raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
+        try:
+            written = self._write(Path(name).expanduser(), content)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ScriptError(f'cannot write "{name}": {getattr(error, "strerror", error)}', statement.span) from None
+        terminal.tell(f'Wrote "{name}".' if written else "Nothing was written.")
+        if written and statement.verb == "save":
+            self._saved = session.last_change()
+
+    def _write(self, path: Path, content: str) -> bool:
+        if path.is_dir():
+            raise ValueError("it is a folder")
+        if path.exists():
+            if self._session.campaign and path.samefile(self._session.campaign):
+                raise ValueError("it is the campaign file itself")
+            if not confirm(f'"{path}" exists. Overwrite it?'):
+                return False
+        with click.open_file(path.absolute(), "w", encoding="utf-8", atomic=True) as file:
+            file.write(content)
+        return True
+
+    def _may_leave(self) -> bool:
+        if self._session.campaign or self._session.last_change() == self._saved:
+            return True
+        try:
+            return confirm("This game is not saved (save FILE keeps it). Leave anyway?")
+        except KeyboardInterrupt:
+            return False
+        except EOFError:
+            return True
+
+
+def _menu(choices: list[str]) -> str:
+    return ", ".join(f"{number} {choice}" for number, choice in enumerate(choices, 1))
+
+
+def _picked(text: str, choices: list[str]) -> str:
+    """A choice may be given by its number, unless the choices are numbers themselves."""
+    numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
+    return text if text.strip() in choices else numbered.get(text.strip(), text)
+
+
+def _ask_query(query: Query) -> str:
+    choices = list(query.choices)
+    by_number = not any(choice.lstrip("+-").isdecimal() for choice in choices)
+    offered = f" ({_menu(choices) if by_number else ', '.join(choices)})" if choices else ""
+    while True:
+        answer = (
+            ask(f"{query.prompt}{offered}{f' [{query.default}]' * bool(query.default)}? ", choices) or query.default
+        )
+        answer = _picked(answer, choices) if answer and by_number else answer
+        if answer and (not choices or fold(answer) in map(fold, choices)):
+            return answer

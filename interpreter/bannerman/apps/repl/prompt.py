@@ -1,0 +1,111 @@
+"""The prompt itself: completion, colours, history and the toolbar."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from platformdirs import user_state_path
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, WordCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
+
+from bannerman.completion.suggestions import suggest
+from bannerman.language.expectation import colours
+from bannerman.render.formats import FORMATS
+from bannerman.service.session import Session
+from bannerman.storage.campaign_file import CampaignError
+from bannerman.text.characters import printable
+
+_STYLE = Style.from_dict(
+    {"keyword": "ansiblue bold", "name": "bold", "number": "ansimagenta", "text": "ansigreen", "reference": "ansicyan"}
+)
+_LONGEST_LINE_TO_STUDY = 2000
+
+
+class Pasted(str):
+    """Several lines that arrived at once."""
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):
+            super().store_string(string)
+
+
+def _history() -> History:
+    """The history may hold secret orders, so it is for its owner alone."""
+    try:
+        folder = user_state_path("bannerman")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "history").touch(mode=0o600)
+    except OSError:
+        return InMemoryHistory()
+    return _History(folder / "history")
+
+
+class Prompt(Completer, Lexer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._earlier_lines = ""
+        keys = KeyBindings()
+        keys.add(Keys.BracketedPaste)(_on_paste)
+        self._prompt = PromptSession[str](
+            completer=self,
+            lexer=self,
+            style=_STYLE,
+            history=_history(),
+            auto_suggest=AutoSuggestFromHistory(),
+            key_bindings=keys,
+            reserve_space_for_menu=6,
+        )
+
+    def read(self, message: str, toolbar: str, earlier_lines: str = "") -> str:
+        """One line, or a `Pasted`. `earlier_lines` are those of a block that is still open."""
+        self._earlier_lines = earlier_lines
+        has_toolbar = os.environ.get("TERM") != "dumb"
+        return self._prompt.prompt(printable(message), bottom_toolbar=printable(toolbar) if has_toolbar else None)
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        if len(text) > _LONGEST_LINE_TO_STUDY or not (text.strip() or complete_event.completion_requested):
+            return
+        found = []
+        with suppress(CampaignError), self._session.looking() as view:
+            found = suggest(view, self._earlier_lines + text, FORMATS)
+        yield from (Completion(each.text, -each.replaces, display_meta=each.description) for each in found)
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def coloured(number: int) -> StyleAndTextTuples:
+            line, offset = document.lines[number], len(self._earlier_lines)
+            styles = [""] * len(line)
+            for start, end, sort in colours(self._earlier_lines + line) if len(line) < _LONGEST_LINE_TO_STUDY else ():
+                for index in range(max(0, start - offset), max(0, end - offset)):
+                    styles[index] = f"class:{sort}"
+            return list(zip(styles, line, strict=True))
+
+        return coloured
+
+
+def _on_paste(event: KeyPressEvent) -> None:
+    text = event.data.replace("\r\n", "\n").replace("\r", "\n")
+    if "\n" in text.strip():
+        document = event.current_buffer.document
+        event.app.exit(result=Pasted(document.text_before_cursor + text + document.text_after_cursor))
+    else:
+        event.current_buffer.insert_text(text.strip("\n"))
+
+
+def ask(message: str, choices: list[str] | None = None) -> str:
+    completer = WordCompleter(choices or [], ignore_case=True, sentence=True)
+    return PromptSession[str](completer=completer, reserve_space_for_menu=0).prompt(printable(message)).strip()
+
+
+def confirm(question: str) -> bool:
+    return ask(f"{question} [y/N] ").lower() in ("y", "yes")

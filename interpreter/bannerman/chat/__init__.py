@@ -1,0 +1,1 @@
+"""Text copied from chat, sorted into orders and talk."""

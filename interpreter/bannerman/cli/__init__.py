@@ -1,1 +1,0 @@
-"""The command line and the REPL: the only layer that touches the terminal."""

@@ -1,0 +1,188 @@
+"""Rolls and speech."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bannerman import limits
+from bannerman.dice.notation import read_roll
+from bannerman.dice.record import Working
+from bannerman.dice.roller import Roller
+from bannerman.dice.values import Number, show
+from bannerman.engine.campaign import stored
+from bannerman.evaluator.interpreter import Interpreter, verb
+from bannerman.events import table as events
+from bannerman.language import speech
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.vocabulary import HIDDEN_ROLLS, WHISPERS
+from bannerman.refusal import Mistake
+from bannerman.text.characters import TO_PLAIN
+from bannerman.text.english import counted, listed
+from bannerman.text.names import fold
+
+_MANNERS = {"em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
+
+
+class _Message:
+    """One line of chat: its dialect, who may see it, and what it has rolled."""
+
+    def __init__(self, run: Interpreter, statement: st.Chat) -> None:
+        self.run = run
+        self.secret = statement.command in (*HIDDEN_ROLLS, *WHISPERS)
+        self.rolls: list[Working] = []
+        self._thrown = 0
+        if len(statement.body.text) > limits.FORMULA_CHARACTERS:
+            raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
+        run.work += len(statement.body.text) // 50
+        marked = "roll20" if speech.is_roll20(statement.body.text) else run.dialect
+        self.dialect = "avrae" if statement.command.startswith("!") else marked
+
+    def roll(self, text: str) -> tuple[Working, Number, str]:
+        """The record, the total, and the label that followed the formula."""
+        run = self.run
+        formula = read_roll(text, self.dialect)
+        roller = Roller(run.game.dice, self.dialect, run.scope)
+        total = roller.roll(formula.root)
+        self._thrown += roller.thrown
+        if self._thrown > limits.DICE_IN_A_ROLL:
+            raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
+        run.work += roller.steps + roller.thrown + 5
+        self.secret |= run.scope.read_a_secret
+        self.remember(total)
+        self.rolls.append(roller.working(formula.text, total))
+        return self.rolls[-1], total, formula.label
+
+    def remember(self, total: Number) -> None:
+        self.run.state.settings.last = stored(total, secret=self.secret)
+
+    def fill_queries(self, text: str) -> str:
+        return speech.fill_queries(text, self._answer)
+
+    def _answer(self, query: speech.Query) -> str:
+        options, key = self.run.options, fold(query.prompt)
+        if key not in options.asked:
+            given = options.answers.get(key)
+            if given is None and options.ask:
+                given = options.ask(query)
+            answer = query.default if given is None else given
+            if answer is None:
+                raise Mistake(f'the query "{query.prompt}" needs an answer', f'add --answer "{query.prompt}=VALUE"')
+            label, options.asked[key] = _chosen(query, " ".join(answer.split()))
+            self.run.report(events.QueryAnswered(query.prompt, label, given is None, secret=self.secret))
+            self.run.answers_used[query.prompt] = label
+        elif not query.choices:
+            self.run.answers_used.setdefault(query.prompt, options.asked[key])
+        return options.asked[key]
+
+    def speech(self, text: str) -> list[str | events.Inline]:
+        parts: list[str | events.Inline] = []
+        for part in speech.split_speech(text):
+            if isinstance(part, speech.InlineRoll):
+                self.secret |= part.hidden
+                working, _, label = self.roll(self._earlier_totals(part.formula))
+                parts.append(events.Inline(working, _labels(label, part.label)))
+            else:
+                parts.append(self._attributes(part) if isinstance(part, str) else f"$[[{part.index}]]")
+        return parts
+
+    def with_earlier_totals(self, parts: list[str | events.Inline]) -> list[str | events.Inline]:
+        """`$[[0]]` in text may come before its roll, so it is filled in last."""
+        return [self._earlier_totals(part) if isinstance(part, str) else part for part in parts]
+
+    def _earlier_totals(self, text: str) -> str:
+        def total(found: re.Match[str]) -> str:
+            if int(found[1]) >= len(self.rolls):
+                raise Mistake(
+                    f"there is no {found[0]}: this line has {counted(len(self.rolls), 'roll')}", "they count from 0"
+                )
+            return self.rolls[int(found[1])].result
+
+        return re.sub(r"\$\[\[(\d{1,4})\]\]", total, text)
+
+    def _attributes(self, text: str) -> str:
+        def value(found: re.Match[str]) -> str:
+            shown = show(
+                Roller(self.run.game.dice, self.dialect, self.run.scope).evaluate(read_roll(found[0], "roll20").root)
+            )
+            self.secret |= self.run.scope.read_a_secret
+            return shown
+
+        return re.sub(r"@\{[^{}]+\}", value, text)
+
+
+def _chosen(query: speech.Query, answer: str) -> tuple[str, str]:
+    """The answer as it is reported, and as it goes into the text."""
+    if not query.choices:
+        return answer, answer
+    for matching in (0, 1):
+        for choice in query.choices.items():
+            if fold(choice[matching]) == fold(answer):
+                return choice
+    raise Mistake(f'"{answer}" is not a choice for "{query.prompt}"', f"the choices are {listed(query.choices, 'or')}")
+
+
+def _labels(*labels: str) -> str:
+    return ", ".join(filter(None, labels))
+
+
+@contextmanager
+def _pointing_at(statement: st.Chat) -> Iterator[None]:
+    try:
+        yield
+    except ScriptError as error:
+        raise error.move_into(statement.body) from None
+
+
+@verb("roll")
+def roll(run: Interpreter, statement: st.Chat) -> None:
+    message, command = _Message(run, statement), statement.command
+    text, flavor = map(message.fill_queries, speech.split_flavor(statement.body.text))
+    if command.startswith("!") and re.fullmatch(r"(?:adv|dis)?", text, re.I):
+        text = f"1d20 {text}"
+    times, target = 1, None
+    if command in ("!rr", "!rrr"):
+        times, text, target = _repeated(command, text)
+    totals = []
+    with _pointing_at(statement):
+        for _ in range(times):
+            working, total, label = message.roll(text)
+            totals.append(total)
+            run.report(events.Rolled(working, _labels(label, flavor), secret=message.secret))
+    if target is not None:
+        successes = sum(total >= target for total in totals)
+        message.remember(successes)
+        run.report(events.RollsCounted(times, target, successes, secret=message.secret))
+
+
+def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
+    """Avrae's `!rr N formula` and `!rrr N formula DC`."""
+    with_target = r"(.*?[^\s+*/(,-])\s+(-?\d{1,9})(\s+[^\s+*/-].*)?"
+    pattern = r"(\d{1,9})\s+" + (with_target if command == "!rrr" else r"(.+)()()")
+    found = re.fullmatch(pattern, text.translate(TO_PLAIN))
+    if not found or not int(found[1]):
+        example = "!rrr 5 1d20+3 15" if command == "!rrr" else "!rr 5 1d20+3"
+        raise Mistake(
+            f"{command} needs a number of rolls, a formula{' and a DC' * (command == '!rrr')}",
+            f"write it like {example}",
+        )
+    if int(found[1]) > limits.REPEATED_ROLLS:
+        raise Mistake(f"this repeats a roll more often than the limit of {limits.REPEATED_ROLLS} times")
+    formula = text[slice(*found.span(2))] + (text[found.start(4) :] if found[4] else "")
+    return int(found[1]), formula, int(found[3]) if found[3] else None
+
+
+@verb("say")
+def speak(run: Interpreter, statement: st.Chat) -> None:
+    message, command = _Message(run, statement), statement.command
+    text = message.fill_queries(statement.body.text)
+    to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
+    fields = speech.split_template(text)
+    with _pointing_at(statement):
+        if fields is None:
+            parts = message.with_earlier_totals(message.speech(text))
+            run.report(events.Spoke(_MANNERS.get(command, command), parts, to, secret=message.secret))
+        else:
+            rolled = [(message.speech(key), message.speech(value)) for key, value in fields]
+            filled = [(message.with_earlier_totals(key), message.with_earlier_totals(value)) for key, value in rolled]
+            run.report(events.TemplateShown(filled, to, secret=message.secret))

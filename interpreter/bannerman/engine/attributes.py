@@ -1,0 +1,102 @@
+"""The attributes that a formation has under any rulebook, and those of a commander."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any
+
+from bannerman.dice.values import Choice, Number, Value, as_whole, show
+from bannerman.engine import field
+from bannerman.engine.game import AnyGame, Attribute, Selection
+from bannerman.engine.state import FIGHTING, READY, STATUSES, Commander
+from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
+
+COMMANDER_STATUSES = ("free", "hostage", "dead")
+COMMANDER_ATTRIBUTES = {
+    "int": "intelligence",
+    "str": "strength",
+    "deception": "deception",
+    "status": "status",
+    "family": "family",
+    "military": "military",
+}
+
+
+def mean(numbers: Iterable[Number]) -> Number:
+    values = list(numbers)
+    result = Fraction(sum(values), len(values) or 1)
+    return result.numerator if result.denominator == 1 else result
+
+
+def as_option(value: Value, options: Iterable[str], what: str) -> str:
+    word, known = fold(show(value)), list(options)
+    if word not in known:
+        raise Mistake(f'{what} cannot be "{show(value)}"', suggest(word, known, f"it is {listed(known, 'or')}"))
+    return word
+
+
+def as_flag(value: Value, what: str) -> bool:
+    return as_option(value, ("true", "false"), what) == "true"
+
+
+def as_within(value: Value, what: str, least: int, most: int) -> int:
+    number = as_whole(value, what, least)
+    if number > most:
+        raise Mistake(f"{what} cannot be {number:,}: the limit is {most:,}")
+    return number
+
+
+def only_unit(selection: Selection[Any], what: str) -> Any:
+    if len(selection.units) != 1:
+        hint = f"name one, such as {selection.units[0].name}" if selection.units else ""
+        raise Refusal(f"{selection.name} has {len(selection.units):,} sub units, and {what} belongs to one", hint)
+    return selection.units[0]
+
+
+def read_men(game: AnyGame, selection: Selection[Any]) -> Value:
+    return sum(int(unit.men) for unit in selection.units)
+
+
+def status_attribute(after: Callable[[Any, Any], None]) -> Attribute[Any]:
+    """`after` lets the rulebook keep its own marks in step with a status that was set."""
+
+    def read(game: AnyGame, selection: Selection[Any]) -> Value:
+        present = {unit.status for unit in selection.units} or {READY}
+        return Choice.among(min(present, key=STATUSES.index), STATUSES)
+
+    def write(game: AnyGame, selection: Selection[Any], value: Value) -> None:
+        status = as_option(value, game.book.statuses, "a status")
+        for unit in selection.units:
+            if status == FIGHTING and not game.in_open_battle(unit):
+                raise Refusal(f"{unit.name} was not deployed in an open battle, so it cannot be fighting")
+            if status == READY and unit.status == FIGHTING:
+                raise Refusal(f"{unit.name} is on the field", "to take it off without a penalty, set it to retreated")
+            if unit.status == FIGHTING and status != FIGHTING:
+                field.leave(game, unit, status)
+            unit.status = status
+            unit.held_by = unit.held_by if status in ("captured", "surrendered") else ""
+            after(game, unit)
+        if status == FIGHTING and selection.units:
+            field.form_line(game, game.battle.sides[selection.units[0].side])
+
+    return Attribute("What it is doing; for a mixed formation, its most active part", read, write)
+
+
+def read_commander(commander: Commander, attribute: str) -> Value:
+    value: Value = getattr(commander, COMMANDER_ATTRIBUTES[attribute])
+    return Choice.among(commander.status, COMMANDER_STATUSES) if attribute == "status" else value
+
+
+def write_commander(commander: Commander, attribute: str, value: Value) -> None:
+    match attribute:
+        case "status":
+            commander.status = as_option(value, COMMANDER_STATUSES, "a commander's status")
+            commander.held_by = ""
+        case "family":
+            commander.family = "" if fold(show(value)) == "none" else show(value)
+        case "military":
+            commander.military = as_flag(value, "military")
+        case _:
+            setattr(commander, COMMANDER_ATTRIBUTES[attribute], as_within(value, "a modifier", -1000, 1000))

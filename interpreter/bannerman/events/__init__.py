@@ -1,0 +1,1 @@
+"""What can happen under any rulebook, as plain data."""

@@ -1,0 +1,201 @@
+"""What happens at the table, beyond the field."""
+
+from msgspec import Struct
+
+from bannerman.dice.record import Working
+from bannerman.engine.state import Question
+from bannerman.event import Event
+from bannerman.events.field import Card
+
+
+class Printed(Event):
+    text: str
+
+
+class Rolled(Event):
+    roll: Working
+    label: str = ""
+
+
+class RollsCounted(Event):
+    rolls: int
+    target: int | float
+    successes: int
+
+
+class QueryAnswered(Event):
+    prompt: str
+    answer: str
+    by_default: bool
+
+
+class Inline(Struct, omit_defaults=True):
+    roll: Working
+    label: str = ""
+
+
+class Spoke(Event):
+    manner: str
+    parts: list[str | Inline]
+    to: list[str] = []
+
+
+class TemplateShown(Event):
+    fields: list[tuple[list[str | Inline], list[str | Inline]]]
+    to: list[str] = []
+
+
+class FacesEntered(Event):
+    added: int
+    waiting: int
+
+
+class FacesLeft(Event):
+    faces: list[int]
+
+
+class SeedDrawn(Event):
+    seed: str
+
+
+class Seeded(Event):
+    """The seed itself is never stored in an event."""
+
+
+class Overridden(Event):
+    name: str
+    attribute: str
+    before: str
+    after: str
+    reason: str = ""
+
+
+class RuleChanged(Event):
+    changes: dict[str, str]
+    before: dict[str, str]
+
+
+class StandingOrderGiven(Event):
+    condition: str
+    order: str
+
+
+class StandingOrderFired(Event):
+    condition: str
+
+
+class StandingOrderLapsed(Event):
+    order: str
+    because: str
+
+
+class Undone(Event):
+    statement: str
+    """Empty where the statement is secret."""
+    position: int
+    """The dice used from the stream, now that it is taken back."""
+    redo: bool = False
+
+
+class Sealed(Event):
+    hash: str
+
+
+class Stirred(Event):
+    words: str
+
+
+class Revealed(Event):
+    key: str
+
+
+class DiceUnseen(Event):
+    """Sealed dice went into something that players do not see."""
+
+    first: int
+    count: int
+
+
+class LineNotRun(Event):
+    line: int
+    text: str
+    because: str
+
+
+class StillOpen(Event):
+    sides: list[list[str]]
+    round: int
+    question: Question | None = None
+
+
+class ArmyStatus(Struct):
+    name: str
+    notes: list[str]
+    cards: list[Card]
+
+
+class Status(Event):
+    rulebook: str
+    week: int
+    battle: str
+    armies: list[ArmyStatus]
+    commanders: dict[str, str]
+    remarks: list[str]
+
+
+class Bar(Struct):
+    low: int | float
+    high: int | float
+    chance: float
+    at_least: float
+    fraction: str = ""
+
+
+class FormulaOdds(Event):
+    formula: str
+    mean: float
+    spread: float
+    least: int | float
+    most: int | float
+    bars: list[Bar]
+    """Empty for a condition, whose chance is the mean."""
+    fraction: str
+    """The exact mean, if it is short enough to write."""
+    samples: int
+    margin: float
+    tail: float
+
+
+class UnitOdds(Struct):
+    name: str
+    men: int
+    men_lost: float
+    fates: dict[str, float]
+
+
+class FightOdds(Event):
+    kind: str
+    sides: list[str]
+    win: float
+    draw: float
+    loss: float
+    samples: int
+    margin: float
+    units: list[UnitOdds]
+    assumes: list[str]
+
+
+class Choice(Struct):
+    orders: str
+    win: float
+    risk: float
+    margin: float
+    as_good_as_above: bool = False
+
+
+class Advice(Event):
+    army: str
+    risk: str
+    """What the risk of each choice measures."""
+    choices: list[Choice]
+    assumes: list[str]

@@ -1,0 +1,1 @@
+"""Text to syntax trees, and errors that point at the text."""

@@ -1,0 +1,78 @@
+"""The one kind of error that a script can have, and how it is shown."""
+
+from bannerman.event import Event
+from bannerman.language.source import Span
+from bannerman.refusal import Mistake, Refusal
+from bannerman.text.characters import printable, width
+
+_EXCERPT = 100
+
+
+class ScriptError(Exception):
+    """What is wrong, where, and what to do about it. `str()` gives the whole message."""
+
+    def __init__(self, message: str, span: Span, hint: str = "", *, certain: bool = True) -> None:
+        super().__init__(message)
+        self.message = message
+        self.span = span
+        self.hint = hint
+        self.certain = certain
+        """Whether it would be an error however the dice fell."""
+        self.refusal: Refusal | None = None
+        self.notes: list[str] = []
+        self.events: list[Event] = []
+        """What the script did before the error."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """An error in a trial for the odds may have to come back from another process."""
+        return type(self), (self.message, self.span), vars(self)
+
+    @classmethod
+    def of(cls, refusal: Refusal, span: Span) -> "ScriptError":
+        error = cls(refusal.message, span, refusal.hint, certain=isinstance(refusal, Mistake))
+        error.refusal = refusal
+        return error
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def column(self) -> int:
+        return self.span.column
+
+    def move_into(self, origin: Span) -> "ScriptError":
+        """Point at `origin` in the script, from a formula that was parsed by itself."""
+        formula = self.span.source.text
+        offset = origin.text.find(formula)
+        if offset >= 0:
+            self.span = origin.part(offset + self.span.start, offset + self.span.end)
+        else:
+            self.span = origin
+            self.notes.append(f"the formula came to {formula[:_EXCERPT]}")
+        return self
+
+    def __str__(self) -> str:
+        number = str(self.line)
+        margin = " " * len(number)
+        before, marked, after = self._excerpt()
+        lines = [
+            f"error: {self.message}",
+            f" {margin}--> {self.span}",
+            f" {margin} |",
+            f" {number} | {before}{marked}{after}".rstrip(),
+            f" {margin} | {' ' * width(before)}{'^' * max(1, width(marked))}",
+            *(f" {margin} = {remark}" for remark in [self.hint, *self.notes] if remark),
+        ]
+        return printable("\n".join(lines))
+
+    def _excerpt(self) -> tuple[str, str, str]:
+        text, start = self.span.source.text.replace("\t", " "), self.span.start
+        before = text[start - self.column + 1 : start]
+        rest = text[start : start + 2 * _EXCERPT].partition("\n")[0]
+        length = min(self.span.end - start, _EXCERPT)
+        return before if len(before) <= _EXCERPT else "…" + before[-40:], rest[:length], rest[length:]
+
+
+class Unfinished(ScriptError):
+    """The text stops inside a block or after a comma, so more lines could complete it."""

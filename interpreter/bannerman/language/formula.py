@@ -1,0 +1,89 @@
+"""Parsing a dice formula, and telling it from the label after it."""
+
+import re
+from functools import lru_cache
+
+from lark import Token
+from msgspec import Struct
+
+from bannerman import limits
+from bannerman.language.errors import ScriptError
+from bannerman.language.expression_builder import ExpressionBuilder
+from bannerman.language.expressions import Node
+from bannerman.language.parser import Reading
+from bannerman.language.source import Source, Span
+
+_AMOUNT = r"(?:\(*\s*\d|\(*\s*d[\d%]|@\w)"
+_NUMBER_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|half)\b"
+_MODIFIER = r"(?:k[hl]?|d[hlf]?|p[hl]?|r[roa]?|xo?|e|!!?p?|m[ia][nx]?|c[sf]|s[adf]?|f|ms|even|odd)"
+_NOT_A_LABEL = re.compile(
+    rf"""^{_MODIFIER}[\s\d<>=]*$                                # 2d20 kh, 4d6 kh 3
+    | ^(?:{_MODIFIER}[\d<>=]+)+(?:\s|$)                         # 4d6 kh3 strength
+    | ^(?:keep|drop|reroll)\s+(?:\d|(?:the\ )?(?:high|low))     # 4d6 drop lowest
+    | ^(?:[\d.,]+k?|d[f%])(?:\s|$) | ^@                         # 1d20 5, 1d20 @bonus
+    | (?<!\w)\d*d\d                                             # 1d8 fire 1d6 cold
+    | ^\([d\s+*/-]*\d[\dd\s+*/-]*\)                             # 2d6 (3)
+    | ^(?:x|and|over|by)\s*{_AMOUNT}                            # 2d6 x 2
+    | \b(?:plus|minus|times|(?:divided|multiplied)\ by|add|subtract|less)\s+(?:{_AMOUNT}|{_NUMBER_WORD})
+    | (?:[+*]|(?<!\w)[-/])\s*{_AMOUNT}                          # 1d8 fire + 1d6
+    | ^[^\w\s("'&\[]\s*(?:{_AMOUNT}|$) | ^[;#)}}\]]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Formula(Struct, frozen=True):
+    root: Node
+    text: str
+    label: str
+
+
+@lru_cache(maxsize=1024)
+def parse_formula(text: str, compares_totals: bool = False) -> Formula:
+    """Spans count from the start of `text`. With `compares_totals`, `3d6>4` is Avrae's comparison."""
+    source = Source(text, "<formula>")
+    if len(text) > limits.FORMULA_CHARACTERS:
+        message = f"this formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
+        raise ScriptError(message, source.whole())
+    reading = Reading("formula", source)
+    for token in reading.tokens():
+        if compares_totals:
+            _read_as_avrae(token, reading)
+    end = len(source.text) if reading.stopped_at is None else reading.stopped_at
+    rest = source.whole().part(end).stripped()
+    if not reading.complete:
+        raise _unfinished(reading, rest)
+    if rest.text:
+        _check_label(rest)
+    return Formula(ExpressionBuilder(source).build(reading.tree()), source.text[:end].rstrip(), rest.text)
+
+
+def _read_as_avrae(token: Token, reading: Reading) -> None:
+    if token.type == "MODIFIER_COMPARE" and reading.last and reading.last.type != "MODIFIER_WORD":
+        token.type = "COMPARE"
+    if token == "!" and reading.source.plain.startswith("=", token.end_pos):
+        hint = "put a space before != to compare the total, or write e to explode"
+        raise ScriptError('"!=" right after dice could compare or explode', reading.span(token), hint)
+
+
+def _unfinished(reading: Reading, rest: Span) -> ScriptError:
+    last = reading.last
+    example = "a formula looks like 1d20 + 5; put # before words that go with it"
+    if last is None:
+        problem = f'"{rest.text[:40]}" is not a dice formula' if rest.text else "there is nothing to roll"
+        return ScriptError(problem, rest, example)
+    if "NUMBER" in reading.expected() or "INTEGER" in reading.expected():
+        return ScriptError(f'"{last}" needs a number or dice after it', reading.span(last), example)
+    if reading.open_brackets and not rest.text:
+        bracket = reading.open_brackets[-1]
+        return ScriptError(f'this "{bracket}" is never closed', reading.span(bracket))
+    return ScriptError(f'"{rest.text[:40]}" does not fit in the formula here', rest, example)
+
+
+def _check_label(label: Span) -> None:
+    touches = not label.source.plain[label.start - 1].isspace()
+    if touches or _NOT_A_LABEL.search(" ".join(label.plain.split())):
+        raise ScriptError(
+            f'"{label.text[:40]}" looks like part of the formula, but cannot be read as one',
+            label,
+            "join a modifier to its dice (2d20kh), write arithmetic with + - * /, or put # before a label",
+        )

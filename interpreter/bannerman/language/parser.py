@@ -1,0 +1,138 @@
+"""The Lark parsers, and stepping through a text with one."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import lark
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.lexer import PatternRE, PatternStr, TerminalDef
+from lark.parsers.lalr_analysis import Shift
+from platformdirs import user_cache_path
+
+from bannerman import limits
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source, Span
+
+_BOUNDARY = r"(?![\w'])"
+_KEYWORD_PRIORITY = 3
+_OPENS, _CLOSES = frozenset(["(", "{", "[["]), frozenset([")", "}", "]]"])
+# Runs such as `- - - 1` and `not not x` nest without brackets, and show as a deep stack.
+_DEEPEST_STACK = 10 * limits.NESTING
+END = "$END"
+
+
+def _make_keyword(terminal: TerminalDef) -> None:
+    if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
+        terminal.pattern = PatternRE(terminal.pattern.value + _BOUNDARY, flags=("i",))
+        terminal.priority = _KEYWORD_PRIORITY
+
+
+@cache
+def _parser(grammar: str) -> Lark:
+    # Lark's own cache would unpickle a file from the shared temporary folder.
+    folder = user_cache_path("bannerman")
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Lark.open(
+        str(Path(import_module("bannerman.grammar").__path__[0], f"{grammar}.lark")),
+        start=grammar,
+        parser="lalr",
+        propagate_positions=True,
+        edit_terminals=_make_keyword,
+        cache=str(folder / f"{grammar}-{lark.__version__}.lalr"),
+    )
+
+
+@cache
+def spellings() -> dict[str, str]:
+    """The keywords and punctuation of the script grammar, by the name of their terminal."""
+    fixed = {"_VS": "vs", "_ELSE": "else", "_COMMA": ",", "_DEFINE": "macro"}
+    for terminal in _parser("script").terminals:
+        pattern = terminal.pattern
+        if isinstance(pattern, PatternStr) or re.fullmatch(rf"\w+{re.escape(_BOUNDARY)}", pattern.value):
+            fixed[terminal.name] = pattern.value.removesuffix(_BOUNDARY)
+    return fixed
+
+
+class Reading:
+    """One pass of a parser over a source. It stops at the first thing that does not fit."""
+
+    def __init__(self, grammar: str, source: Source) -> None:
+        self.source = source
+        self.last: Token | None = None
+        self.stopped_at: int | None = None
+        self.open_brackets: list[Token] = []
+        self._interactive = _parser(grammar).parse_interactive(source.plain)
+        self._state: Any = self._interactive.parser_state
+
+    def tokens(self) -> Iterator[Token]:
+        """Each token, just before it is fed; the caller may change its type."""
+        try:
+            for token in self._interactive.lexer_thread.lex(self._state):  # type: ignore[no-untyped-call]
+                yield token
+                if not self.fits(token.type):
+                    self.stopped_at = token.start_pos
+                    return
+                self._state.feed_token(token)
+                self.last = token
+                self._guard_depth(token)
+        except UnexpectedInput as error:
+            self.stopped_at = error.pos_in_stream
+
+    def read(self) -> "Reading":
+        for _ in self.tokens():
+            pass
+        return self
+
+    @property
+    def complete(self) -> bool:
+        return self.fits(END)
+
+    def tree(self) -> Tree[Token]:
+        tree: Tree[Token] = self._interactive.feed_eof(self.last)  # type: ignore[no-untyped-call]
+        return tree
+
+    def expected(self) -> set[str]:
+        """The terminals that could come next."""
+        row = self._state.parse_conf.states[self._state.position]
+        return {name for name in row if name.isupper() and self.fits(name)}
+
+    def span(self, token: Token) -> Span:
+        return Span(self.source, token.start_pos or 0, token.end_pos or 0)
+
+    def fits(self, terminal: str) -> bool:
+        """Try the terminal on the states alone.
+
+        LALR reduces before it notices a wrong token, which would lose the place where the reading
+        stopped; Lark's own `accepts` copies the whole tree for each terminal.
+        """
+        table = self._state.parse_conf
+        stack = self._state.state_stack
+        depth, top = len(stack), stack[-1]
+        pushed: list[int] = []
+        while entry := table.states[top].get(terminal):
+            action, rule = entry
+            if action is Shift:
+                return True
+            from_pushed = min(len(rule.expansion), len(pushed))
+            del pushed[len(pushed) - from_pushed :]
+            depth -= len(rule.expansion) - from_pushed
+            top = table.states[pushed[-1] if pushed else stack[depth - 1]][rule.origin.name][1]
+            pushed.append(top)
+            if terminal == END and top == table.end_state:
+                return True
+        return False
+
+    def _guard_depth(self, token: Token) -> None:
+        if token in _OPENS:
+            self.open_brackets.append(token)
+        elif token in _CLOSES and self.open_brackets:
+            self.open_brackets.pop()
+        if len(self.open_brackets) > limits.NESTING or len(self._state.state_stack) > _DEEPEST_STACK:
+            message = f"this is nested more deeply than the limit of {limits.NESTING} levels"
+            raise ScriptError(message, self.span(token), "work out a part first, with let")

@@ -1,0 +1,116 @@
+"""The user's text, and places in it."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from bannerman import limits
+from bannerman.refusal import Mistake
+from bannerman.text.characters import TO_PLAIN
+
+_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+# Joiners carry meaning inside emoji and in some scripts, but never beside ASCII.
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+    "|(?<![^\x00-\x7f])[\u200c\u200d]+|[\u200c\u200d](?![^\x00-\x7f])"
+)
+
+
+class Source:
+    """A script or a piece of one. The parser reads `plain`; what is shown comes from `text`."""
+
+    __slots__ = ("first_line", "folder", "name", "plain", "text")
+
+    def __init__(self, text: str, name: str, first_line: int = 1, folder: Path | None = None) -> None:
+        text = _LINE_END.sub("\n", _COLOUR_CODE.sub("", text))
+        if not text.isascii():
+            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _HALF_CHARACTER.sub("\ufffd", text)))
+        self.text = text
+        self.plain = text if text.isascii() else text.translate(TO_PLAIN)
+        self.name = name
+        self.first_line = first_line
+        self.folder = folder
+
+    def whole(self) -> "Span":
+        return Span(self, 0, len(self.text))
+
+
+class Span(Struct, frozen=True):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def plain(self) -> str:
+        return self.source.plain[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.first_line + self.source.text.count("\n", 0, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    def part(self, start: int, end: int | None = None) -> "Span":
+        return Span(self.source, self.start + start, self.end if end is None else self.start + end)
+
+    def stripped(self) -> "Span":
+        plain = self.plain
+        start = len(plain) - len(plain.lstrip())
+        return self.part(start, max(start, len(plain.rstrip())))
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+def line_numbers(spans: Iterable[Span]) -> Iterator[int]:
+    """Each is counted on from the one before, so that a long text is read once."""
+    before, number = None, 0
+    for span in spans:
+        if before and before.source is span.source:
+            number += span.source.text.count("\n", before.start, span.start)
+        else:
+            number = span.line
+        before = span
+        yield number
+
+
+MOST_BYTES = 4 * limits.SCRIPT_CHARACTERS + 4
+"""Enough to pass the limit on characters in any encoding, so that reading can stop there."""
+
+
+def read_source(path: Path) -> Source:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except FileNotFoundError:
+        raise Mistake(f'there is no file "{path}"', "check its name, and the folder you are in") from None
+    except OSError as error:
+        raise Mistake(f'cannot read "{path}": {error.strerror}') from None
+    except ValueError:
+        raise Mistake(f'"{path}" cannot be the name of a file') from None
+    return decode_source(data, str(path), path.parent)
+
+
+def decode_source(data: bytes, name: str, folder: Path | None = None) -> Source:
+    if len(data) > MOST_BYTES:
+        raise Mistake(f'"{name}" is longer than the limit of {limits.SCRIPT_CHARACTERS:,} characters')
+    try:
+        return Source(data.decode(json.detect_encoding(data)), name, folder=folder)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Mistake(
+            f'"{name}" is not UTF-8 text: line {line} has a byte that cannot be read',
+            "open it in a text editor and save it as plain text with the encoding UTF-8",
+        ) from None

@@ -1,0 +1,143 @@
+"""The parts of a line of chat: flavor, queries, inline rolls and templates."""
+
+import html
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from bannerman import limits
+from bannerman.language.vocabulary import HIDDEN_ROLLS, VERBS
+from bannerman.refusal import Mistake
+from bannerman.text.characters import TO_PLAIN
+
+_ROLL_COMMANDS = "|".join(["roll", *VERBS["roll"].aliases])
+_INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
+_INLINE_COMMAND = re.compile(rf"\s*/({_ROLL_COMMANDS})\b", re.I)
+_TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
+
+
+class Query(Struct, frozen=True):
+    prompt: str
+    default: str | None
+    choices: dict[str, str]
+    """Each label, and what it stands for. Empty where any answer will do."""
+
+
+class InlineRoll(Struct, frozen=True):
+    formula: str
+    label: str
+    hidden: bool = False
+
+
+class EarlierRoll(Struct, frozen=True):
+    """Roll20's `$[[0]]`."""
+
+    index: int
+
+
+def is_roll20(text: str) -> bool:
+    return any(mark in text for mark in ("?{", "@{", "&{"))
+
+
+def split_flavor(text: str) -> tuple[str, str]:
+    formula, *flavor = _split_outside_brackets(text, "#")
+    return formula.strip(), "#".join(flavor).strip()
+
+
+def fill_queries(text: str, answer: Callable[[Query], str]) -> str:
+    """An answer is read again for queries, as a choice may hold further ones."""
+    for _ in range(limits.NESTING):
+        pieces, position = [], 0
+        while (start := text.find("?{", position)) >= 0:
+            end = _closing(text, start + 1, "{}", '"?{" is never closed')
+            pieces += [text[position:start], answer(_query(text[start + 2 : end - 1]))]
+            position = end
+        if not pieces:
+            return text
+        text = "".join([*pieces, text[position:]])
+        if len(text) > limits.FORMULA_CHARACTERS:
+            raise Mistake(f"these queries expand past the limit of {limits.FORMULA_CHARACTERS:,} characters")
+    raise Mistake(f"these queries are nested more deeply than the limit of {limits.NESTING} levels")
+
+
+def _query(inside: str) -> Query:
+    prompt, *options = (part.strip() for part in _split_outside_brackets(inside, "|"))
+    if len(options) < 2:
+        return Query(prompt, (html.unescape(options[0]) or None) if options else None, {})
+    choices = {}
+    for option in options:
+        label, *value = _split_outside_brackets(option, ",")
+        choices[label.strip()] = html.unescape(",".join(value).strip() if value else label)
+    return Query(prompt, next(iter(choices)), choices)
+
+
+def split_speech(text: str) -> list[str | InlineRoll | EarlierRoll]:
+    parts: list[str | InlineRoll | EarlierRoll] = []
+    position = 0
+    while found := _INLINE_START.search(text, position):
+        parts.append(text[position : found.start()])
+        if found["index"]:
+            parts.append(EarlierRoll(int(found["index"])))
+            position = found.end()
+        elif tag := found["tag"]:
+            close = re.compile(rf"\[/{tag}\]", re.I).search(text, found.end())
+            if not close:
+                raise Mistake(f'"[{tag}]" is never closed', f"write it like [{tag}]1d20[/{tag}]")
+            parts.append(InlineRoll(text[found.end() : close.start()].strip(), (found["label"] or "").strip('" ')))
+            position = close.end()
+        else:
+            end = _closing(text, found.start(), "[]", '"[[" is never closed')
+            button = re.compile(r"\{([^{}]*)\}").match(text, end)
+            parts.append(_inline(text[found.end() : end - 2], button[1] if button else ""))
+            position = button.end() if button else end
+    return [part for part in (*parts, text[position:]) if part != ""]
+
+
+def _inline(inside: str, button: str) -> InlineRoll:
+    command = _INLINE_COMMAND.match(inside)
+    formula, flavor = split_flavor(inside[command.end() :] if command else inside)
+    label = ", ".join(filter(None, [flavor, button]))
+    return InlineRoll(formula, label, command is not None and command[1].lower() in HIDDEN_ROLLS)
+
+
+def split_template(text: str) -> list[tuple[str, str]] | None:
+    """The keys and values of a Roll20 template, if there is one. Text between the fields has no key."""
+    if not _TEMPLATE.search(text):
+        return None
+    text, fields, position = _TEMPLATE.sub("", text), [], 0
+    while (start := text.find("{{", position)) >= 0:
+        end = _closing(text, start, "{}", '"{{" is never closed')
+        key, *value = _split_outside_brackets(text[start + 2 : end - 2], "=")
+        fields += [("", text[position:start].strip()), (key.strip(), "=".join(value).strip()) if value else ("", key)]
+        position = end
+    return [field for field in (*fields, ("", text[position:].strip())) if any(field)]
+
+
+def split_whisper(text: str) -> tuple[list[str], str]:
+    found = re.match(r'\[([^\]]+)\]\s*|"([^"]+)"\s*|(\S+)\s*', text.translate(TO_PLAIN))
+    if not found or found.end() == len(text):
+        raise Mistake("a whisper needs a name and some words", "write it like /w Robb the scouts are back")
+    names = text[slice(*found.span(found.lastindex or 0))]
+    return [name.strip() for name in (names.split(",") if found[1] else [names])], text[found.end() :]
+
+
+def _closing(text: str, start: int, pair: str, problem: str) -> int:
+    """The position after the bracket that closes the one at `start`."""
+    depth = 0
+    for bracket in re.compile(f"[{re.escape(pair)}]").finditer(text, start):
+        depth += 1 if bracket[0] == pair[0] else -1
+        if not depth:
+            return bracket.end()
+    raise Mistake(problem, "close it on the same line")
+
+
+def _split_outside_brackets(text: str, separator: str) -> list[str]:
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(rf"[\[\]{{}}]|{re.escape(separator)}", text):
+        if found[0] != separator:
+            depth = max(0, depth + (1 if found[0] in "[{" else -1))
+        elif not depth:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]

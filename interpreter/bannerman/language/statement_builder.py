@@ -1,0 +1,268 @@
+"""Lark's tree to statements. A verb that only takes names needs no method: it becomes an `Order`."""
+
+import re
+from typing import Any
+
+from lark import Token
+
+from bannerman import limits
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.expression_builder import ExpressionBuilder
+from bannerman.language.formula import parse_formula
+from bannerman.language.source import Span
+from bannerman.text.names import fold, split_number
+
+_LISTS = ("script", "block", "side", "arguments", "parameter")
+_VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save")
+_SHORT_FORMS = {"intelligence": "int", "strength": "str"}
+
+
+class StatementBuilder(ExpressionBuilder):
+    def otherwise(self, span: Span, rule: str, children: list[Any]) -> Any:
+        if rule in _LISTS:
+            return tuple(children)
+        if rule in _VALUED:
+            return st.Valued(span, rule, tuple(child for child in children if child))
+        if rule in ("army", "commander"):
+            return self._declaration(span, rule, children[0], None, children[1:])
+        if rule in ("unit", "split", "dragon"):
+            return self._declaration(span, rule, children[0], children[1], children[2:])
+        if rule in ("while", "repeat"):
+            return st.Conditional(span, rule, (tuple(children),))
+        return st.Order(span, rule.replace("_", " "), *children)
+
+    # Names and values
+
+    def on_name(self, span: Span, token: Token) -> st.Name:
+        if token.type == "REFERENCE":
+            return st.Name(span, self.on_reference(span, token))
+        text = " ".join((span.text[1:-1] if token.type == "TEXT" else span.text).split())
+        if not text:
+            raise ScriptError("a name cannot be empty", span)
+        return st.Name(span, text)
+
+    def on_target(self, span: Span, name: st.Name, number: Token | None) -> st.Name:
+        return st.Name(span, name.text, int(number[1:20]) if number else None)
+
+    def on_text(self, span: Span, token: Token) -> ast.Text:
+        if len(token) - 2 > limits.TEXT_CHARACTERS:
+            raise ScriptError(f"this text is past the limit of {limits.TEXT_CHARACTERS:,} characters", span)
+        return ast.Text(span, span.text[1:-1])
+
+    def on_raw(self, span: Span, token: Token) -> ast.Text:
+        return ast.Text(span.stripped(), span.stripped().text)
+
+    def on_bare(self, span: Span, token: Token) -> ast.Node:
+        if token.lower() in ("true", "false"):
+            return ast.Truth(span, token.lower() == "true")
+        return ast.Bare(span, " ".join(span.text.split()))
+
+    def on_quoted_sub_unit(self, span: Span, name: ast.Text, number: Token) -> ast.Bare:
+        return ast.Bare(span, name.value + number)
+
+    def on_embedded(self, span: Span, token: Token) -> ast.Embedded:
+        try:
+            parse_formula(span.text)
+        except ScriptError as error:
+            raise error.move_into(span) from None
+        return ast.Embedded(span)
+
+    def on_any_of(self, span: Span, *operands: ast.Node) -> ast.Logic:
+        return ast.Logic(span, "or", operands)
+
+    def on_all_of(self, span: Span, *operands: ast.Node) -> ast.Logic:
+        return ast.Logic(span, "and", operands)
+
+    def on_negation(self, span: Span, operand: ast.Node) -> ast.Function:
+        return ast.Function(span, "not", (operand,))
+
+    # Muster
+
+    def _declaration(self, span: Span, verb: str, name: Any, parent: Any, items: list[Any]) -> st.Declaration:
+        return st.Declaration(span, verb, name, parent, tuple(item for item in items if item))
+
+    def on_item(self, span: Span, key: Token, *rest: Any) -> st.Item:
+        value = rest[-1] if rest else None
+        word = _SHORT_FORMS.get(key.lower(), key.lower())
+        return st.Item(span, word, value.lower() if isinstance(value, Token) else value)
+
+    def on_modifier(self, span: Span, key: Token, value: ast.Node) -> st.Item:
+        if isinstance(value, ast.Number) and value.value != 0:
+            written = value.span.text
+            hint = f"write {key} +{written} if that is the modifier; an ability score must be turned into one"
+            raise ScriptError(f"a modifier needs its sign: {written} could be a score", value.span, hint)
+        return self.on_item(span, key, value)
+
+    def on_troops(self, span: Span, count: ast.Node, words: Token | None, level: Any) -> st.Troops:
+        digits_around = self.source.plain[count.span.start : count.span.end + 2]
+        if re.fullmatch(r"\d+\.\d{3}\D*|\d+,\d", digits_around):
+            hint = "write a count as 3000, 3,000 or 3k, and put a space after a comma between two items"
+            raise ScriptError("this count can be read in more than one way", count.span, hint)
+        return st.Troops(span, count, fold(words or ""), level)
+
+    def on_orders(self, span: Span, army: st.Name, *policies: st.Item) -> st.Declaration:
+        return st.Declaration(span, "orders", army, None, policies)
+
+    def on_race(self, span: Span, name: st.Name, *dice: ast.Text) -> st.Declaration:
+        items = tuple(st.Item(die.span, *fold(die.value).rpartition(" ")[::2]) for die in dice)
+        return st.Declaration(span, "race", name, None, items)
+
+    # Battle
+
+    def on_deploy(self, span: Span, first: Any, second: Any, terrain: Any, place: Any) -> st.Deploy:
+        return st.Deploy(span, "deploy", (first, second), terrain, place)
+
+    def on_when(self, span: Span, condition: ast.Node, body: st.Block | st.Statement) -> st.Conditional:
+        if isinstance(body, st.Statement):
+            if after := re.compile(r"[ \t]*;").match(self.source.plain, span.end):
+                raise ScriptError(
+                    'after this ";" it is unclear where the standing order ends',
+                    Span(self.source, after.end() - 1, after.end()),
+                    "put all that it should do in { }, or start a new line",
+                )
+            body = (body,)
+        return st.Conditional(span, "when", ((condition, body),))
+
+    def on_overturn(self, span: Span, word: Token) -> st.Name:
+        return st.Name(span, word.lower())
+
+    def on_tactic(self, span: Span, target: st.Name, tactic: st.Name | None) -> st.Order:
+        if tactic is None:
+            # With nothing between them, the tactic was read as the last word of the name.
+            found = re.fullmatch(r'([^"@]*\S)\s+([^\s.]+)', target.span.plain)
+            if not found:
+                raise ScriptError("tactic needs a group and a tactic", span, "write it like tactic Host wedge")
+            group, word = (target.span.part(*found.span(part)) for part in (1, 2))
+            target, tactic = st.Name(group, group.text), st.Name(word, word.text)
+        return st.Order(span, "tactic", target, tactic)
+
+    def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
+        return st.Valued(span, "advance", (count,), fold(unit))
+
+    # The game master's table
+
+    def on_help(self, span: Span, topic: Token | None) -> st.Valued:
+        return st.Valued(span, "help", word=fold(topic or ""))
+
+    def on_faces(self, span: Span, *faces: ast.Node) -> st.Valued:
+        return st.Valued(span, "dice", faces)
+
+    def on_dice_clear(self, span: Span) -> st.Valued:
+        return st.Valued(span, "dice", word="clear")
+
+    def on_export(self, span: Span, format_name: Token, path: ast.Node) -> st.Valued:
+        return st.Valued(span, "export", (path,), format_name.lower())
+
+    def on_odds_battle(self, span: Span) -> st.Odds:
+        return st.Odds(span, "odds")
+
+    def on_odds_if(self, span: Span, orders: st.Block) -> st.Odds:
+        return st.Odds(span, "odds", orders)
+
+    def on_odds_contest(self, span: Span, contest: st.Order) -> st.Odds:
+        return st.Odds(span, "odds", (contest,))
+
+    def on_odds_formula(self, span: Span, expression: ast.Node) -> st.Valued:
+        return st.Valued(span, "odds formula", (expression,))
+
+    def on_odds_advantage(self, span: Span, formula: ast.Node) -> st.Valued:
+        return st.Valued(span, "odds formula", (formula,), span.plain[-3:])
+
+    def on_odds_sides(self, span: Span, first: ast.Node, second: Any, terrain: Any) -> st.Odds:
+        """Until `vs` appeared, the first side looked like an expression."""
+        allies = first.operands if isinstance(first, ast.Logic) and first.operator == "and" else (first,)
+        names = tuple(map(_as_name, allies))
+        return st.Odds(span, "odds", sides=st.Deploy(span, "deploy", (names, second), terrain, None))
+
+    def on_set(self, span: Span, target: st.Name, attribute: Any, value: ast.Node, reason: Any) -> st.Set:
+        held = target.text
+        if attribute:
+            attribute = attribute[1:].lower()
+        elif isinstance(held, ast.Reference) and held.path:
+            attribute = held.path[-1]
+            target = st.Name(target.span, ast.Reference(held.span, held.head, held.path[:-1]))
+        else:
+            hint = "write it like set Stark.morale = 3; for a variable use let, and for a figure use rule"
+            raise ScriptError("set needs to know what to change", target.span, hint)
+        return st.Set(span, "set", target, attribute, value, reason.value if reason else "")
+
+    def on_rule(self, span: Span, key: Token | None) -> st.Valued:
+        return st.Valued(span, "rule", word=fold(key or ""))
+
+    def on_setting(self, span: Span, key: Token, value: ast.Node) -> tuple[str | None, st.Item]:
+        return "", st.Item(span, fold(key), value)
+
+    def on_cell(self, span: Span, key: Token, value: ast.Node) -> tuple[str | None, st.Item]:
+        return None, st.Item(span, fold(key), value)
+
+    def on_row(self, span: Span, key: Token, cell: tuple[None, st.Item]) -> tuple[str | None, st.Item]:
+        return f"{fold(key)}.", cell[1]
+
+    def on_house_rule(self, span: Span, *entries: tuple[str | None, st.Item]) -> st.HouseRule:
+        changes, row = [], ""
+        for new_row, item in entries:
+            row = row if new_row is None else new_row
+            changes.append(st.Item(item.span, row + item.key, item.value))
+        return st.HouseRule(span, "house rule", tuple(changes))
+
+    # Control
+
+    def on_let(self, span: Span, name: Token, value: ast.Node) -> st.Valued:
+        return st.Valued(span, "let", (value,), self._variable(name))
+
+    def on_if(self, span: Span, *parts: Any) -> st.Conditional:
+        return st.Conditional(span, "if", tuple(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1] or ())
+
+    def on_for(self, span: Span, variable: Token, formation: st.Name, body: st.Block) -> st.For:
+        return st.For(span, "for", self._variable(variable), formation, body)
+
+    def on_macro(self, span: Span, name: Token, *parts: Any) -> st.Macro:
+        parameters: dict[str, ast.Node | None] = {}
+        for token, default in parts[:-1]:
+            if self._variable(token) in parameters:
+                raise ScriptError(f'the parameter "{token}" is named twice', self.span_of(token))
+            parameters[self._variable(token)] = default
+        return st.Macro(span, "macro", str(name), tuple(parameters.items()), parts[-1])
+
+    def on_call(self, span: Span, name: Token, arguments: tuple[ast.Node, ...]) -> st.Valued:
+        return st.Valued(span, "call", arguments, str(name))
+
+    def _variable(self, token: Token) -> str:
+        name = fold(token.removeprefix("@"))
+        if re.search(r'[."{ -]', name):
+            hint = "use letters, digits and _; to change a unit, use set"
+            raise ScriptError(f'"{token}" cannot be the name of a variable', self.span_of(token), hint)
+        if name in st.TAKEN_NAMES:
+            raise ScriptError(f'the name "{name}" is taken by @{name}', self.span_of(token), "choose another")
+        return name
+
+    # Chat
+
+    def on_roll(self, span: Span, command: Token, body: Token | None) -> st.Chat:
+        text = self.span_of(body).stripped() if body else Span(self.source, span.end, span.end)
+        return st.Chat(self._with_slash(span), "roll", command.lower(), text)
+
+    def on_speech(self, span: Span, command: Token, body: Token) -> st.Chat:
+        return st.Chat(self._with_slash(span), "say", command.lower(), self.span_of(body).stripped())
+
+    def _with_slash(self, span: Span) -> Span:
+        return span.part(-1) if self.source.plain[span.start - 1 : span.start] == "/" else span
+
+    def on_markup(self, span: Span, body: Token) -> st.Chat:
+        return st.Chat(span, "say", "say", span.stripped())
+
+    def on_hash_call(self, span: Span, body: Token) -> st.Chat:
+        return st.Chat(span, "hash call", "#", span.part(1).stripped())
+
+
+def _as_name(node: ast.Node) -> st.Name:
+    match node:
+        case ast.Bare(span, words):
+            return st.Name(span, *split_number(words))
+        case ast.Text(span, text):
+            return st.Name(span, text)
+        case ast.Reference():
+            return st.Name(node.span, node)
+    raise ScriptError("before vs there should be a name", node.span, "write it like odds Stark vs Lannister")

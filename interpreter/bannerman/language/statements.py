@@ -1,0 +1,170 @@
+"""The statements of the language, as the parser hands them on."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from msgspec import Struct, structs
+
+from bannerman.language.expressions import Node, Reference
+from bannerman.language.source import Span
+
+TAKEN_NAMES = ("battle", "dice", "odds", "last")
+
+
+class Name(Struct, frozen=True):
+    """A name as written, or the variable that holds it, with a sub unit's number if it has one."""
+
+    span: Span
+    text: str | Reference
+    number: int | None = None
+
+
+class Statement(Struct, frozen=True):
+    span: Span
+    verb: str
+    """Its row in the vocabulary."""
+
+
+Block: TypeAlias = tuple[Statement, ...]
+
+
+class Order(Statement, frozen=True):
+    """A verb and up to three names in the order written, which is the shape of most statements."""
+
+    first: Name | None = None
+    second: Name | None = None
+    third: Name | None = None
+
+    @property
+    def subject(self) -> Name:
+        assert self.first, "the grammar gives this verb a name"
+        return self.first
+
+    @property
+    def other(self) -> Name:
+        assert self.second, "the grammar gives this verb two names"
+        return self.second
+
+
+class Item(Struct, frozen=True):
+    """`led by Robb`, `int +2`, `veteran`, `overturn ask`, or a figure and its new value."""
+
+    span: Span
+    key: str
+    value: Node | Name | str | None = None
+
+
+class Troops(Struct, frozen=True):
+    span: Span
+    count: Node
+    words: str
+    level: Node | None
+
+
+class Declaration(Statement, frozen=True):
+    name: Name
+    parent: Name | None
+    items: tuple[Item | Troops, ...]
+
+
+class Deploy(Statement, frozen=True):
+    sides: tuple[tuple[Name, ...], tuple[Name, ...]]
+    terrain: Name | None
+    place: Name | None
+
+
+class Valued(Statement, frozen=True):
+    """A verb with expressions, and perhaps a word: `print x`, `let n = x`, `dice 1, 2`, `advance 2 weeks`."""
+
+    values: tuple[Node, ...] = ()
+    word: str = ""
+
+
+class Set(Statement, frozen=True):
+    target: Name
+    attribute: str
+    value: Node
+    reason: str
+
+
+class HouseRule(Statement, frozen=True):
+    changes: tuple[Item, ...]
+
+
+class Conditional(Statement, frozen=True):
+    """`if` with its `else if` branches; or the single branch of `while`, `repeat` or `when`."""
+
+    branches: tuple[tuple[Node, Block], ...]
+    otherwise: Block = ()
+
+
+class For(Statement, frozen=True):
+    variable: str
+    formation: Name
+    body: Block
+
+
+class Macro(Statement, frozen=True):
+    name: str
+    parameters: tuple[tuple[str, Node | None], ...]
+    body: Block
+
+
+class Odds(Statement, frozen=True):
+    """The chances of the battle, duel or clash that is under way once `orders` have been given."""
+
+    orders: Block = ()
+    sides: Deploy | None = None
+
+
+class Chat(Statement, frozen=True):
+    """A roll or speech. Its text is read when it runs, under the dialect then in force."""
+
+    command: str
+    body: Span
+
+
+def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Each statement, and each statement inside it."""
+    for statement in statements:
+        yield statement
+        yield from walk(part for part in parts(statement) if isinstance(part, Statement))
+
+
+def parts(holder: Struct | tuple[object, ...]) -> Iterator[object]:
+    """What a statement holds directly, with its tuples opened."""
+    for field in holder if isinstance(holder, tuple) else structs.astuple(holder):
+        if isinstance(field, tuple):
+            yield from parts(field)
+        else:
+            yield field
+
+
+def declared_names(statement: Statement) -> list[Name]:
+    """The names that a statement may bring into the game, leaders and riders among them."""
+    if not isinstance(statement, Declaration) or statement.verb in ("orders", "race"):
+        return []
+    leaders = [item.value for item in statement.items if isinstance(item, Item) and item.key in ("led", "rider")]
+    moves_a_unit = statement.verb == "unit" and not statement.items
+    return [name for name in (None if moves_a_unit else statement.name, *leaders) if isinstance(name, Name)]
+
+
+def used_names(statement: Statement) -> list[Name]:
+    """The formations and commanders that must already exist."""
+    names: tuple[Name | None, ...] = ()
+    match statement:
+        case Order(verb="rules" | "dialect" | "import" | "use"):
+            pass
+        case Order(verb="tactic"):
+            names = (statement.first,)
+        case Order():
+            names = (statement.first, statement.second)
+        case Declaration(verb="orders") | Declaration(verb="unit", items=()):
+            names = (statement.name, statement.parent)
+        case Declaration():
+            names = (statement.parent,)
+        case Deploy():
+            names = statement.sides[0] + statement.sides[1]
+        case Set(target=name) | For(formation=name):
+            names = (name,)
+    return [name for name in names if name]

@@ -1,0 +1,177 @@
+"""Wording for the field that the rulebooks share."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from bannerman.events import field as events
+from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
+from bannerman.render.wording import narrates, phrases
+from bannerman.text.english import counted, decimal, listed
+
+_CARDS_IN_A_ROW = 3
+_ORDERS = {
+    "reserve": "is held in reserve",
+    "flank": "will flank {}",
+    "reinforce": "will reinforce {}",
+    "attack": "will attack {}",
+    "hold": "will hold off",
+}
+_LEAVING = {
+    "retreated": "retreats",
+    "withdrawn": "withdraws in good order",
+    "surrendered": "surrenders",
+    "routed": "is routed",
+    "destroyed": "is destroyed",
+}
+_ENDINGS = {
+    "holds the field": "the enemy has nothing left on the field",
+    "empty field": "neither side has anything left on the field",
+    "higher score": "it has the higher score",
+    "equal scores": "the scores are equal",
+    "no damage": "the side with the higher score has dealt no damage",
+    "outnumbered": "the side with the higher score is too badly outnumbered",
+}
+
+
+@narrates
+def _raised(event: events.Raised) -> Iterator[Line]:
+    sizes = [(size, len(list(same))) for size, same in groupby(event.sub_units)]
+    cut = " + ".join(f"{count:,} × {size:,}" if count > 1 else f"{size:,}" for size, count in sizes)
+    facts = [phrases.troops(each) for each in event.troops] or ["no troops of its own"]
+    facts += ([f"led by {event.leader}"] if event.leader else []) + [f"family {family}" for family in event.families]
+    place = (
+        f", from {event.taken_from}"
+        if event.taken_from
+        else (f" joins {event.army}" if event.army != event.name else "")
+    )
+    sub_units = dim(f" ({counted(len(event.sub_units), 'sub unit')}: {cut})" if len(event.sub_units) > 1 else "")
+    yield line(
+        "Army " if event.army == event.name else "Unit ", strong(event.name), f"{place}: {', '.join(facts)}", sub_units
+    )
+    if event.misses_battle:
+        yield line(dim("It takes no part in the battle under way."), depth=1)
+
+
+@narrates
+def _commander_assumed(event: events.CommanderAssumed) -> Iterator[Line]:
+    yield line("Commander ", strong(event.name), " was not declared, so all their modifiers are 0")
+
+
+@narrates
+def _changed_army(event: events.ChangedArmy) -> Iterator[Line]:
+    yield line(strong(event.name), f" joins {event.army}")
+
+
+@narrates
+def _merged(event: events.Merged) -> Iterator[Line]:
+    yield line(f"{event.name} merges into ", strong(event.into), ", keeping the worse state of the two")
+    yield from phrases.card_rows(event.cards, 1)
+
+
+@narrates
+def _battle_opened(event: events.BattleOpened) -> Iterator[Line]:
+    where = (f" at {event.place}" if event.place else "") + (f", in {event.terrain}" if event.terrain else "")
+    yield line(
+        f"Battle {event.number}: {' vs '.join(listed(side.armies) for side in event.sides)}{where}", kind="title"
+    )
+    house_rules = ", ".join(f"{name} = {value}" for name, value in event.house_rules.items())
+    yield line(
+        dim(f"Played by {event.rulebook}" + (f", with house rules: {house_rules}" if house_rules else "")), depth=1
+    )
+    for side in event.sides:
+        yield from phrases.card_rows(side.cards, 1, statuses=False)
+    for why, absent in groupby(event.absent.items(), lambda item: item[1]):
+        names = [name for name, _ in absent]
+        yield line(dim(f"Not deployed: {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}"), depth=1)
+
+
+@narrates
+def _round_began(event: events.RoundBegan) -> Iterator[Line]:
+    yield line(f"Round {event.number}", kind="heading")
+
+
+@narrates
+def _paired(event: events.Paired) -> Iterator[Line]:
+    yield line(f"{event.first} is paired with {event.second}", depth=1)
+
+
+@narrates
+def _order_given(event: events.OrderGiven) -> Iterator[Line]:
+    yield line("Order: ", strong(event.unit), " ", _ORDERS[event.order].format(event.target), depth=1)
+
+
+@narrates
+def _order_lapsed(event: events.OrderLapsed) -> Iterator[Line]:
+    yield line(dim(f"{event.unit}'s order to {event.order} lapses: {event.because}"), depth=1)
+
+
+@narrates
+def _waited(event: events.Waited) -> Iterator[Line]:
+    yield line(dim(f"{event.unit} waits: {event.because}"), depth=1)
+
+
+@narrates
+def _left(event: events.Left) -> Iterator[Line]:
+    price = "" if event.max_morale is None else f"; its maximum morale is now {event.max_morale}"
+    yield line(
+        bad(f"{event.unit} {_LEAVING[event.status]}"), f": {event.because}" if event.because else "", price, depth=1
+    )
+
+
+@narrates
+def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
+    yield line(f"After round {event.number}", depth=1)
+    for side in event.sides:
+        cards = list(phrases.alike(side.cards))
+        for start in range(0, len(cards), _CARDS_IN_A_ROW):
+            cells: list[Phrase] = []
+            for name, card in cards[start : start + _CARDS_IN_A_ROW]:
+                cells.append([f"{name} ", phrases.strength(card), dim("".join(f", {note}" for note in card.notes))])
+            yield row(*cells, depth=2, kind="card")
+
+
+@narrates
+def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
+    when = f"in round {event.round}" if event.round else "before the first round"
+    if event.winner is None:
+        yield line(f"Outcome: a draw {when}", kind="heading")
+    else:
+        armies = event.sides[event.winner].armies
+        yield line(f"Outcome: {listed(armies)} {'wins' if len(armies) == 1 else 'win'} {when}", kind="heading")
+    scores = sorted((side.score for side in event.sides), reverse=True)
+    figures = (
+        f", {decimal(round(scores[0], 3))} to {decimal(round(scores[1], 3))}" if event.because == "higher score" else ""
+    )
+    yield line(f"Why: {_ENDINGS[event.because]}{figures}", depth=1)
+    for side in event.sides:
+        yield from phrases.card_rows(side.cards, 1)
+    if event.commanders:
+        yield line("Commanders: ", "; ".join(f"{name}, {fate}" for name, fate in event.commanders.items()), depth=1)
+
+
+@narrates
+def _asked(event: events.Asked) -> Iterator[Line]:
+    asked = event.question
+    matter = "may overturn the roll that {} lost" if asked.kind == "overturn" else "may have {} try to flee"
+    yield line(
+        strong(f"Paused: {asked.army} {matter.format(asked.unit)}."), f" Answer {listed(asked.answers, 'or')}.", depth=1
+    )
+
+
+@narrates
+def _ruling_applied(event: events.RulingApplied) -> Iterator[Line]:
+    yield line(dim(f"Ruling: {event.text}"), depth=2, kind="ruling")
+
+
+@narrates
+def _time_passed(event: events.TimePassed) -> Iterator[Line]:
+    span = counted(event.weeks, "week")
+    span = f"{counted(event.real_days, 'real day')}, which completes {span}" if event.real_days else span
+    carried = f", with {counted(event.days_carried, 'real day')} toward the next" if event.days_carried else ""
+    yield line(f"Time passes: {span}. It is now week {event.week}{carried}")
+
+
+@narrates
+def _recovered(event: events.Recovered) -> Iterator[Line]:
+    healed = good("ready") if event.card.status == "ready" and not event.card.in_line else ""
+    yield row(f"{event.card.name} recovers", phrases.strength(event.card), healed)

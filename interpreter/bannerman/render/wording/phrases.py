@@ -1,0 +1,71 @@
+"""Turns of phrase that several narrators share."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from bannerman.dice.source import Throw
+from bannerman.engine.state import FIGHTING, READY
+from bannerman.engine.troops import SOLDIERS, Troops
+from bannerman.events.field import Card
+from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, row
+from bannerman.text.english import counted, men
+
+_MOST_PIPS = 12
+_SHORTEST_RUN = 4
+_MOST_TO_LIST_SINGLY = 12
+
+
+def face(throw: Throw) -> str:
+    return f"{throw.face}*" if throw.entered else str(throw.face)
+
+
+def troops(each: Troops, count: int | None = None) -> str:
+    count = each.count if count is None else count
+    if not each.race:
+        return men(count) if each.kind == SOLDIERS else counted(count, each.kind[:-1])
+    return f"{counted(count, f'{each.race} {each.kind[:-1]}')} of level {each.level}"
+
+
+def gauge(value: int, most: int) -> Run:
+    style: Style = "good" if 2 * value > most else "bad"
+    if max(value, most) > _MOST_PIPS:
+        return Run(f"{value} of {most}", style)
+    return Run(f"{'●' * value}{'○' * (most - value)} {value}", style)
+
+
+def strength(card: Card) -> Phrase:
+    return men(card.men) if card.morale is None else gauge(card.morale, card.max_morale or 0)
+
+
+def percent(chance: float) -> str:
+    """Never 0% or 100% for what is only nearly so."""
+    if 0 < chance < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= chance < 1 - 1e-12 else f"{100 * chance:.1f}%"
+
+
+def alike(cards: list[Card], *, opponents: bool = False) -> Iterator[tuple[str, Card]]:
+    """A long run of sub units that stand exactly alike is named once."""
+
+    def likeness(card: Card) -> object:
+        stem = card.name.rpartition(".")[0] or card.name
+        return (stem, card.status, card.men, card.morale, card.max_morale, card.notes, opponents and card.opponent)
+
+    for _, group in groupby(cards, likeness):
+        run = list(group)
+        numbers = [card.name.rpartition(".")[2] for card in (run[0], run[-1])]
+        many = len(cards) > _MOST_TO_LIST_SINGLY and len(run) >= _SHORTEST_RUN
+        if many and all(map(str.isdecimal, numbers)) and int(numbers[1]) - int(numbers[0]) == len(run) - 1:
+            yield f"{run[0].name} to {run[-1].name}, each", run[0]
+        else:
+            yield from ((card.name, card) for card in run)
+
+
+def card_rows(cards: list[Card], depth: int, *, statuses: bool = True) -> Iterator[Line]:
+    for name, card in alike(cards, opponents=True):
+        cells: list[Phrase] = [name, men(card.men) if card.in_line else "dragon"]
+        cells += [] if card.morale is None else [strength(card)]
+        if statuses:
+            facing = f" {card.opponent}" if card.opponent else ""
+            cells.append(card.status + facing if card.status in (READY, FIGHTING) else bad(card.status))
+        yield row(*cells, dim(", ".join(card.notes)), depth=depth, kind="card")

@@ -1,0 +1,196 @@
+"""Wording for chat, and for what the game master does."""
+
+from collections.abc import Iterator
+
+from bannerman.dice.dialects import TITLES
+from bannerman.dice.record import Shown, Working
+from bannerman.event import Listing, Notice
+from bannerman.events import table as events
+from bannerman.render.lines import Line, Phrase, Run, dim, line, row, strong
+from bannerman.render.wording import narrates, phrases
+from bannerman.text.english import counted, decimal, listed
+
+_MANNERS = {"say": "Said: ", "ooc": "Out of character: ", "emote": "", "desc": ""}
+_NOT_RUN = {
+    "talk": "talk: {}",
+    "quote": "a quotation: {}",
+    "record": "a bot's result: {}",
+    "like an order": "taken for talk, though it starts like an order: {}",
+    "whispered order": "an order inside a whisper; give it on a line of its own",
+}
+
+
+def _working(roll: Working) -> Phrase:
+    pieces = [Run(str(p), "" if p.counts else "struck") if isinstance(p, Shown) else p for p in roll.pieces()]
+    dialects = f" (read as {listed(TITLES[name] for name in roll.dialects)})" if roll.dialects else ""
+    return [pieces, " = ", strong(roll.result), dim(dialects)]
+
+
+def _speech(parts: list[str | events.Inline]) -> Phrase:
+    return [
+        part if isinstance(part, str) else ["‹", f"{part.label}: " if part.label else "", _working(part.roll), "›"]
+        for part in parts
+    ]
+
+
+@narrates
+def _notice(event: Notice) -> Iterator[Line]:
+    yield line(event.text)
+
+
+@narrates
+def _listing(event: Listing) -> Iterator[Line]:
+    yield line(event.title, kind="heading")
+    yield from (row(*cells) for cells in event.rows)
+    if event.note:
+        yield line(dim(event.note), depth=1)
+
+
+@narrates
+def _printed(event: events.Printed) -> Iterator[Line]:
+    yield line(event.text)
+
+
+@narrates
+def _rolled(event: events.Rolled) -> Iterator[Line]:
+    yield line(f"{event.label}: " if event.label else "Roll: ", _working(event.roll))
+
+
+@narrates
+def _rolls_counted(event: events.RollsCounted) -> Iterator[Line]:
+    yield line(strong(f"{event.successes} of {counted(event.rolls, 'roll')}"), f" reached {decimal(event.target)}")
+
+
+@narrates
+def _query_answered(event: events.QueryAnswered) -> Iterator[Line]:
+    yield line(dim(f"Query {event.prompt}: {event.answer}" + (" (the default)" if event.by_default else "")))
+
+
+@narrates
+def _spoke(event: events.Spoke) -> Iterator[Line]:
+    yield line(dim(f"Whisper to {listed(event.to)}: " if event.to else _MANNERS[event.manner]), _speech(event.parts))
+
+
+@narrates
+def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
+    titles = [value for key, value in event.fields if key == ["name"]]
+    yield line(
+        _speech(titles[0]) if titles else "Template",
+        f" (whisper to {listed(event.to)})" if event.to else "",
+        kind="heading",
+    )
+    for key, value in event.fields:
+        if not titles or value is not titles[0]:
+            yield row(_speech(key), _speech(value)) if key else row(_speech(value))
+
+
+@narrates
+def _faces_entered(event: events.FacesEntered) -> Iterator[Line]:
+    waiting = f"; {event.waiting} are waiting" if event.waiting != event.added else ""
+    entered = f"Entered {counted(event.added, 'face')} thrown at the table, marked * where used{waiting}"
+    yield line(dim(entered if event.added else "The entered faces are cleared"))
+
+
+@narrates
+def _faces_left(event: events.FacesLeft) -> Iterator[Line]:
+    yield line(f"Entered faces not yet used: {', '.join(map(str, event.faces)) or 'none'}")
+
+
+@narrates
+def _seed_drawn(event: events.SeedDrawn) -> Iterator[Line]:
+    yield line(dim(f"To throw the same dice again, add --seed {event.seed}"))
+
+
+@narrates
+def _seeded(event: events.Seeded) -> Iterator[Line]:
+    yield line(dim("The dice follow a seed that the game master chose"))
+
+
+@narrates
+def _overridden(event: events.Overridden) -> Iterator[Line]:
+    change = f" {event.name}.{event.attribute} was {event.before}, and is set to {event.after}"
+    yield line(strong("Override:"), change, f" ({event.reason})" if event.reason else "")
+
+
+@narrates
+def _rule_changed(event: events.RuleChanged) -> Iterator[Line]:
+    before = {name: f" (was {value})" for name, value in event.before.items() if value != event.changes[name]}
+    yield line(
+        strong("House rule: "),
+        ", ".join(f"{name} = {value}{before.get(name, '')}" for name, value in event.changes.items()),
+    )
+
+
+@narrates
+def _standing_order_given(event: events.StandingOrderGiven) -> Iterator[Line]:
+    yield line(f"Standing order: when {event.condition}: {event.order}", depth=1)
+
+
+@narrates
+def _standing_order_fired(event: events.StandingOrderFired) -> Iterator[Line]:
+    yield line(strong("A standing order fires: "), event.condition, depth=1)
+
+
+@narrates
+def _standing_order_lapsed(event: events.StandingOrderLapsed) -> Iterator[Line]:
+    yield line(dim(f'The standing order "{event.order}" lapses: {event.because}'), depth=1)
+
+
+@narrates
+def _undone(event: events.Undone) -> Iterator[Line]:
+    first, more, _ = event.statement.partition("\n")
+    statement = first[:200] + (" …" if more or first[200:] else "") or "a statement that players do not see"
+    yield line(strong("Redone: " if event.redo else "Undone: "), statement)
+
+
+@narrates
+def _sealed(event: events.Sealed) -> Iterator[Line]:
+    yield line(strong("The dice are sealed."), f" The hash of their secret is {event.hash}")
+
+
+@narrates
+def _stirred(event: events.Stirred) -> Iterator[Line]:
+    yield line(strong("Stirred into the dice: "), event.words)
+
+
+@narrates
+def _revealed(event: events.Revealed) -> Iterator[Line]:
+    yield line(strong("The secret is revealed: "), event.key, dim(" (later dice have a new one)"))
+
+
+@narrates
+def _dice_unseen(event: events.DiceUnseen) -> Iterator[Line]:
+    yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to a roll that players do not see"))
+
+
+@narrates
+def _line_not_run(event: events.LineNotRun) -> Iterator[Line]:
+    text = f"Not run, line {event.line}, {_NOT_RUN[event.because].format(event.text)}"
+    yield line(strong(text) if "order" in event.because else dim(text))
+
+
+@narrates
+def _still_open(event: events.StillOpen) -> Iterator[Line]:
+    what = (
+        f"battle is still open: {' vs '.join(map(listed, event.sides))}, round {event.round}"
+        if event.sides
+        else "duel is still open"
+    )
+    asked = event.question
+    waits = (
+        f"It waits for {asked.army} to answer {listed(asked.answers, 'or')}." if asked else "Go on with round or fight."
+    )
+    yield line(strong(f"The {what}."), f" {waits}")
+
+
+@narrates
+def _status(event: events.Status) -> Iterator[Line]:
+    yield line(f"Week {event.week}, {event.rulebook}" + (f". {event.battle}" if event.battle else ""), kind="heading")
+    for army in event.armies:
+        if army.notes or len(army.cards) != 1:
+            yield line(strong(army.name), f": {', '.join(army.notes)}" if army.notes else "", depth=1)
+        yield from phrases.card_rows(army.cards, 2)
+    yield from (row(strong(name), traits) for name, traits in event.commanders.items())
+    yield from (line(remark, depth=1) for remark in event.remarks)
+    if not event.armies and not event.commanders:
+        yield line("There are no armies yet. Raise one like this: army Stark 3000", depth=1)

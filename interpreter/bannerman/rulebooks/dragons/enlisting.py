@@ -1,0 +1,49 @@
+"""Winning over troops that surrendered."""
+
+from bannerman.engine import roster
+from bannerman.engine.game import Selection
+from bannerman.engine.state import Formation
+from bannerman.refusal import Refusal
+from bannerman.rulebooks.dragons import muster, rolls
+from bannerman.rulebooks.dragons.events import Enlisted, EnlistRoll
+from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit
+from bannerman.text.names import typed
+
+
+def enlist(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) -> None:
+    prisoners = _prisoners(game, selection, captor)
+    leader = rolls.if_free(game, captor.leader)
+    persuasion = rolls.modifier((game.commanders[leader].intelligence if leader else 0, "Int"))
+    won_over = 0
+    for unit in prisoners:
+        unit.enlisting_tried = True
+        loyalty = rolls.modifier((rolls.commander_of(game, unit).intelligence, "Int"))
+        batch = game.figures.men_per_roll
+        for men in [min(batch, left) for left in range(unit.men, 0, -batch)]:
+            winner, checks = rolls.contest(game, (captor.name, persuasion), (unit.name, loyalty))
+            if checks:
+                game.report(EnlistRoll(unit.name, men, *checks, winner is rolls.FIRST))
+            if winner is rolls.FIRST:
+                unit.men -= men
+                won_over += men
+    recruits = muster.cut(game, captor, won_over)
+    roster.enrol(game, captor, recruits)
+    names = [unit.name for unit in recruits]
+    game.report(Enlisted(captor.name, won_over, names, sum(unit.men for unit in prisoners)))
+    game.cite("enlisting")
+
+
+def _prisoners(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) -> list[SubUnit]:
+    surrendered = [unit for unit in selection.units if unit.status == "surrendered" and not unit.dragon]
+    if not surrendered:
+        hint = "captured men are slaves, and dragons cannot be won over; set can overrule that"
+        raise Refusal(f"{selection.name} has no troops that surrendered, and only those can be enlisted", hint)
+    untried = [unit for unit in surrendered if not unit.enlisting_tried]
+    if not untried:
+        raise Refusal(f"enlisting {selection.name} can be tried only once", "the rest stay prisoners")
+    for unit in untried:
+        captors = game.world.battles[unit.battle].sides[1 - unit.side] if unit.held_by else None
+        if unit.army == captor.id or (captors and captor.name not in captors):
+            hint = f"write enlist {typed(selection.name)} into {typed(unit.held_by)}" if captors else ""
+            raise Refusal(f"{unit.name} did not surrender to {captor.name}", hint)
+    return untried

@@ -1,0 +1,50 @@
+"""What follows a lost roll: an overturn, the loss of morale, and at 0 a rout."""
+
+from bannerman.engine import field, rounds
+from bannerman.engine.state import Question
+from bannerman.rulebooks.dragons import leaving, overturns
+from bannerman.rulebooks.dragons.events import MoraleLost, RollStood
+from bannerman.rulebooks.dragons.state import Blow, DragonsGame, SubUnit, max_morale
+
+PASS = "pass"
+
+
+def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, if_reversed: int) -> None:
+    if not damage:
+        return
+    stock = game.now.scene.overturns[loser.army]
+    answers = overturns.available(stock, winner)
+    army = game.formations[loser.army]
+    if not answers or army.overturn == "never":
+        _hurt(game, winner, loser, damage)
+    elif army.overturn == "ask" and game.recording:
+        game.now.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)
+        rounds.ask(game, Question(army.name, loser.name, "overturn", [*answers, PASS], stock.families[:]))
+    else:
+        _overturn(game, answers[0], winner, loser, if_reversed)
+
+
+def answer_overturn(game: DragonsGame, blow: Blow, answer: str) -> None:
+    winner, loser = game.units[blow.winner], game.units[blow.loser]
+    if answer == PASS:
+        game.report(RollStood(game.formations[loser.army].name))
+        _hurt(game, winner, loser, blow.damage)
+    else:
+        _overturn(game, answer, winner, loser, blow.damage_if_reversed)
+
+
+def _overturn(game: DragonsGame, answer: str, winner: SubUnit, loser: SubUnit, damage: int) -> None:
+    overturns.spend(game, answer, winner, loser)
+    if damage and game.figures.overturn == "reverse":
+        _hurt(game, loser, winner, damage)
+
+
+def _hurt(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int) -> None:
+    winner.dealt_damage = True
+    loser.morale = max(0, loser.morale - damage)
+    if game.recording:
+        game.report(MoraleLost(loser.name, damage, loser.morale, max_morale(game.figures, loser)))
+    if not loser.morale:
+        leaving.rout(game, loser)
+        game.cite("own_morale")
+        field.end_if_a_side_is_gone(game)

@@ -1,0 +1,143 @@
+"""Cutting troops into sub units, and moving them between formations."""
+
+from msgspec import structs
+
+from bannerman.engine import roster
+from bannerman.engine.game import Selection
+from bannerman.engine.state import READY, Formation
+from bannerman.engine.troops import MAGES, SCORPIONS, SOLDIERS, Troops
+from bannerman.refusal import Mistake, Refusal
+from bannerman.rulebooks.dragons.state import Dragon, DragonsGame, SubUnit, cut_morale
+from bannerman.text.spelling import suggest
+
+TROOP_WORDS = ["men", "mages", "scorpions"]
+_OTHER_BOOK = "races, levels, clerics, paladins and terrain belong to the other rulebook: rules warsystems"
+
+
+def read_troops(game: DragonsGame, troops: Troops) -> Troops:
+    if troops.race not in ("", "human", "humans"):
+        known = f"it has men, mages and scorpions; {_OTHER_BOOK}"
+        raise Mistake(f'this rulebook has no troops called "{troops.race}"', suggest(troops.race, TROOP_WORDS, known))
+    if troops.level or troops.kind not in ("", SOLDIERS, MAGES, SCORPIONS):
+        raise Mistake(f"this rulebook has no use for {'levels' if troops.level else troops.kind}", _OTHER_BOOK)
+    return Troops(troops.count, troops.kind or SOLDIERS)
+
+
+def read_terrain(game: DragonsGame, terrain: str) -> str:
+    hint = f'to name the place, write at "{terrain}"; terrain belongs to the other rulebook: rules warsystems'
+    raise Mistake("this rulebook has no use for terrain", hint)
+
+
+def sizes(game: DragonsGame, men: int) -> list[int]:
+    """Thousands, and the remainder joins the last."""
+    size = game.figures.sub_unit
+    full = max(0, men // size - 1)
+    return [size] * full + [men - size * full] if men else []
+
+
+def cut(game: DragonsGame, formation: Formation, men: int) -> list[SubUnit]:
+    roster.make_room(game, formation, men, men // game.figures.sub_unit)
+    return [SubUnit(men=size, morale=game.figures.morale) for size in sizes(game, men)]
+
+
+def raise_troops(game: DragonsGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
+    men, formation.mages, formation.scorpions = _count(troops)
+    _require_enough(game, formation, men)
+    roster.enrol(game, formation, cut(game, formation, men))
+    return troops
+
+
+def add_dragon(game: DragonsGame, formation: Formation, dragon: Dragon) -> None:
+    roster.make_room(game, formation, 0, 1)
+    roster.enrol(game, formation, [SubUnit(in_line=False, morale=game.figures.dragon_morale, dragon=dragon)])
+
+
+def require_one_saddle(game: DragonsGame, army: Formation, rider: int) -> None:
+    for formation in (game.formations[number] for number in army.attached):
+        if (
+            formation.kind == "dragon"
+            and formation.leader == rider
+            and game.select(formation).units[0].status != "dead"
+        ):
+            raise Refusal(f"{game.commanders[rider].name} already rides {formation.name}", "name another rider")
+
+
+def split(game: DragonsGame, formation: Formation, donor: Selection[SubUnit], troops: list[Troops]) -> list[Troops]:
+    """The men come off the end of the line, and keep the worst that those sub units have been through."""
+    men, formation.mages, formation.scorpions = _count(troops)
+    _require_enough(game, formation, men)
+    units: list[SubUnit] = roster.own_troops(donor, "split")
+    roster.require_between_battles(game, units, "split")
+    source, present = donor.formation, sum(unit.men for unit in units)
+    for wanted, has, what in (
+        (men, present, "men"),
+        (formation.mages, source.mages, MAGES),
+        (formation.scorpions, source.scorpions, SCORPIONS),
+    ):
+        if wanted > has:
+            raise Refusal(f"{donor.name} has only {has:,} {what} of its own, not {wanted:,}")
+    if present > men:
+        _require_enough(game, source, present - men)
+    source.mages -= formation.mages
+    source.scorpions -= formation.scorpions
+    drawn_on: list[SubUnit] = []
+    while sum(unit.men for unit in drawn_on) < men:
+        drawn_on.append(units.pop())
+    left = sum(unit.men for unit in drawn_on) - men
+    taken = _like_the_worst(game, drawn_on, men)
+    if units and 0 < left < game.figures.sub_unit:
+        drawn_on.append(units.pop())
+        left += drawn_on[-1].men
+    _recut(game, source, drawn_on[::-1], _like_the_worst(game, drawn_on[-2:], left))
+    _recut(game, formation, [], taken)
+    return troops
+
+
+def merge(game: DragonsGame, source: Selection[SubUnit], target: Selection[SubUnit]) -> None:
+    joining, staying = roster.troops_to_merge(source, target)
+    roster.require_between_battles(game, joining + staying, "merge")
+    merged = _like_the_worst(game, staying + joining, sum(unit.men for unit in staying + joining))
+    roster.strike_off(game, joining)
+    roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
+    _recut(game, target.formation, staying, merged)
+    if source.whole:
+        old, new = source.formation, target.formation
+        new.mages, new.scorpions, new.families = (
+            new.mages + old.mages,
+            new.scorpions + old.scorpions,
+            new.families + old.families,
+        )
+        old.mages, old.scorpions, old.families = 0, 0, []
+
+
+def _like_the_worst(game: DragonsGame, units: list[SubUnit], men: int) -> list[SubUnit]:
+    worst = SubUnit(
+        status=next((unit.status for unit in units if unit.status != READY), READY),
+        morale=min(unit.morale for unit in units),
+        max_morale_change=min(unit.max_morale_change for unit in units),
+        retreats=max(unit.retreats for unit in units),
+        defeated=any(unit.defeated for unit in units),
+    )
+    cut_morale(game.figures, worst)
+    return [structs.replace(worst, men=size) for size in sizes(game, men)]
+
+
+def _recut(game: DragonsGame, formation: Formation, old: list[SubUnit], new: list[SubUnit]) -> None:
+    """The new sub units take the numbers, and the places in line, of the old."""
+    for before, after in zip(old, new, strict=False):
+        after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
+        game.units[after.id] = after
+    roster.strike_off(game, old[len(new) :])
+    roster.enrol(game, formation, new[len(old) :])
+    game.world.recovering.update((unit.id, True) for unit in new)
+
+
+def _count(troops: list[Troops]) -> tuple[int, ...]:
+    return tuple(sum(each.count for each in troops if each.kind == kind) for kind in (SOLDIERS, MAGES, SCORPIONS))
+
+
+def _require_enough(game: DragonsGame, formation: Formation, men: int) -> None:
+    least = game.figures.sub_unit
+    if formation.kind == "unit" and men < least:
+        problem = f"a named unit needs at least {least} men, and {formation.name} would have {men}"
+        raise Mistake(problem, "a smaller force can be an army of its own, and deploy as an ally with and")

@@ -1,0 +1,112 @@
+"""How a battle begins, and who wins it."""
+
+from fractions import Fraction
+
+from bannerman.engine import field
+from bannerman.engine.state import FIGHTING
+from bannerman.rulebooks.dragons import leaving, overturns, rolls
+from bannerman.rulebooks.dragons.events import Freed, Scored
+from bannerman.rulebooks.dragons.state import DragonsGame, Scene, SubUnit, cut_morale, mark_defeated
+from bannerman.text.english import listed
+
+HIGHER_SCORE, EQUAL_SCORES, NO_DAMAGE, OUTNUMBERED = ("higher score", "equal scores", "no damage", "outnumbered")
+
+
+def take_the_field(game: DragonsGame) -> None:
+    scene = game.now.scene = Scene()
+    for side in game.battle.sides:
+        for army in side.armies:
+            scene.overturns[army] = overturns.full_stock(game, game.formations[army])
+        for unit in field.on_field(game, side):
+            take_command(game, unit)
+            unit.dealt_damage = unit.has_flanked = False
+            unit.engaged_in = unit.duelled_in = unit.tried_withdrawal_in = 0
+            cut_morale(game.figures, unit)
+            unit.heartened_by = game.figures.dragon_presence if side.roving and unit.in_line else 0
+            unit.morale += unit.heartened_by
+            game.world.recovering[unit.id] = True
+
+
+def take_command(game: DragonsGame, unit: SubUnit) -> None:
+    unit.commander = rolls.if_free(game, rolls.leader_of(game, game.formations[unit.formation]))
+
+
+def counted_morale(units: list[SubUnit]) -> list[int]:
+    return [unit.morale if unit.status == FIGHTING else 0 for unit in units]
+
+
+def score(units: list[SubUnit]) -> Fraction:
+    return Fraction(sum(counted_morale(units)), len(units) or 1)
+
+
+def end_round(game: DragonsGame) -> None:
+    battle, figures = game.battle, game.figures
+    if battle.round < figures.rounds:
+        return
+    deployed = [[game.units[member] for member in side.deployed] for side in battle.sides]
+    winner, because = _judge(game, deployed)
+    last_round = figures.rounds + (figures.sudden_death_rounds if figures.draw == "sudden_death" else 0)
+    fought_on = winner is None and battle.round < last_round
+    if game.recording:
+        names = [listed(game.army_names(side)) for side in battle.sides]
+        game.report(Scored(names, list(map(counted_morale, deployed)), winner, because, fought_on))
+        _cite_rulings(game, deployed, winner, because)
+    if not fought_on:
+        field.finish(game, winner, because)
+
+
+def _judge(game: DragonsGame, deployed: list[list[SubUnit]]) -> tuple[int | None, str]:
+    first, second = map(score, deployed)
+    if first == second:
+        return None, EQUAL_SCORES
+    ahead = int(second > first)
+    if not any(unit.dealt_damage for unit in deployed[ahead]):
+        return None, NO_DAMAGE
+    present = [len(side.line) + len(side.roving) for side in game.battle.sides]
+    if present[1 - ahead] > game.figures.outnumbered * present[ahead]:
+        return None, OUTNUMBERED
+    return ahead, HIGHER_SCORE
+
+
+def _cite_rulings(game: DragonsGame, deployed: list[list[SubUnit]], winner: int | None, because: str) -> None:
+    if max(map(len, deployed)) > 1:
+        game.cite("score")
+    if because in (NO_DAMAGE, OUTNUMBERED):
+        game.cite("decisive")
+    if winner is None and game.figures.draw == "stands":
+        game.cite("draw")
+    if winner is not None and game.figures.loser == "routs":
+        game.cite("loser")
+
+
+def conclude(game: DragonsGame, winner: int | None) -> None:
+    sides = game.battle.sides
+    if winner is not None and game.figures.loser == "routs":
+        for unit in field.on_field(game, sides[1 - winner]):
+            leaving.rout(game, unit)
+    if winner is not None and game.figures.captives == "freed":
+        _free_captives(game, winner)
+    for member in (*sides[0].deployed, *sides[1].deployed):
+        unit = game.units[member]
+        cut_morale(game.figures, unit)
+        if unit.dragon:
+            unit.dragon.seasoned = True
+
+
+def _free_captives(game: DragonsGame, side: int) -> None:
+    freed = []
+    for member in game.battle.sides[side].deployed:
+        unit = game.units[member]
+        if unit.status == "captured":
+            unit.status, unit.held_by = "escaped", ""
+            mark_defeated(game.figures, unit)
+            freed.append(unit.name)
+    for number, own_side in game.now.scene.hostages.items():
+        commander = game.commanders[number]
+        if own_side == side and commander.status == "hostage":
+            commander.status, commander.held_by = "free", ""
+            freed.append(commander.name)
+    for name in freed:
+        game.report(Freed(name))
+    if freed:
+        game.cite("captives")

@@ -1,0 +1,94 @@
+"""What War and Dragon Combat remembers."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from bannerman.engine.game import Game
+from bannerman.engine.state import Unit
+from bannerman.rulebooks.dragons.figures import Figures
+
+
+class Dragon(Struct, kw_only=True):
+    age: int = 0
+    bonded: int = 0
+    kills: int = 0
+    seasoned: bool = False
+    fled: bool = False
+    heals_on: tuple[int, int] = (0, 0)
+    """The week, and the real days into it."""
+
+
+class SubUnit(Unit, kw_only=True):
+    morale: int = 0
+    max_morale_change: int = 0
+    """What the game master has added by `set`."""
+    retreats: int = 0
+    defeated: bool = False
+    enlisting_tried: bool = False
+    dragon: Dragon | None = None
+
+    # These belong to its last battle.
+    heartened_by: int = 0
+    dealt_damage: bool = False
+    has_flanked: bool = False
+    engaged_in: int = 0
+    duelled_in: int = 0
+    tried_withdrawal_in: int = 0
+
+
+class Overturns(Struct):
+    """What an army has left in this battle."""
+
+    families: list[str]
+    mages: bool
+    scorpions: int
+    shots: dict[int, int] = {}
+    """Scorpions already used, for each enemy dragon."""
+
+
+class Blow(Struct):
+    """A roll that has been lost, before its damage."""
+
+    winner: int
+    loser: int
+    damage: int
+    damage_if_reversed: int
+
+
+class Duel(Struct):
+    order: tuple[int, int]
+    """The winner of the initiative is first."""
+    hit_points: list[int]
+    may_still_flee: list[int]
+
+
+class Scene(Struct):
+    overturns: dict[int, Overturns] = {}
+    hostages: dict[int, int] = {}
+    """The commanders taken in this battle, and their side."""
+    blow: Blow | None = None
+    duel: Duel | None = None
+
+
+DragonsGame: TypeAlias = Game[SubUnit, Scene, Figures]
+
+
+def max_morale(figures: Figures, unit: SubUnit) -> int:
+    full = figures.dragon_morale if unit.dragon else figures.morale
+    lost = figures.retreat_penalty * bool(unit.retreats) + figures.defeat_penalty * unit.defeated
+    return max(0, full + unit.max_morale_change - lost)
+
+
+def cut_morale(figures: Figures, unit: SubUnit) -> None:
+    unit.morale = min(unit.morale, max_morale(figures, unit))
+
+
+def mark_defeated(figures: Figures, unit: SubUnit) -> None:
+    unit.defeated = True
+    cut_morale(figures, unit)
+
+
+def experience(unit: SubUnit) -> int:
+    assert unit.dragon
+    return -1 if unit.defeated or unit.dragon.fled else int(unit.dragon.seasoned)

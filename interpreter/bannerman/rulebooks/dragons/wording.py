@@ -1,0 +1,203 @@
+"""Wording for War and Dragon Combat."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import groupby
+
+from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
+from bannerman.render.wording import narrates, phrases
+from bannerman.rulebooks.dragons import events
+from bannerman.text.english import counted, decimal, listed, men
+
+_ROLES = {"pair": "engages", "flank": "flanks", "reinforce": "joins the fight against", "attack": "attacks"}
+_FATES = {"fled": "has fled", "dead": "is dead", "wounded": "is wounded", "badly wounded": "is badly wounded"}
+
+
+def _sum(check: events.Check) -> str:
+    faces = [phrases.face(die) for die in check.dice]
+    mean = check.total - sum(bonus.amount for bonus in check.bonuses)
+    text = faces[0] if len(faces) == 1 else f"({' + '.join(faces)})/{len(faces)} → {mean}"
+    bonuses = "".join(f" {bonus.amount:+} {bonus.reason}" for bonus in check.bonuses)
+    return f"{text}{bonuses} = {check.total}" if bonuses else text
+
+
+def _versus(first: events.Check, second: events.Check, *, named: bool = False) -> str:
+    return "  vs  ".join((f"{check.name} " if named else "") + _sum(check) for check in (first, second))
+
+
+def _roll(roll: Phrase, outcome: Phrase) -> Line:
+    return row(roll, outcome, depth=2, kind="roll")
+
+
+@narrates
+def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
+    traits = f"Int {event.intelligence:+}, Str {event.strength:+}, Deception {event.deception:+}"
+    family = f", family {event.family}" if event.family else ""
+    yield line("Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "")
+
+
+@narrates
+def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
+    facts = [f"rider {event.rider}", f"age {event.age}" if event.age else ""]
+    facts += [
+        f"bonded {counted(event.bonded, 'year')}" if event.bonded else "",
+        "veteran" if event.veteran else "green",
+    ]
+    facts += [counted(event.kills, "kill") if event.kills else ""]
+    yield line("Dragon ", strong(event.name), f" joins {event.army}: {', '.join(filter(None, facts))}")
+
+
+@narrates
+def _choices_set(event: events.ChoicesSet) -> Iterator[Line]:
+    yield line("Orders for ", strong(event.army), f": overturn {event.overturn}, flee {event.flee}")
+
+
+@narrates
+def _engaged(event: events.Engaged) -> Iterator[Line]:
+    extra = event.rolls - event.matched
+    notes = (
+        [counted(event.rolls, "roll") + (f", the last {extra} unmatched" if extra else "")]
+        if event.role != "attack"
+        else []
+    )
+    notes += ["by the captain"] if event.by_captain else []
+    yield line(
+        strong(event.first),
+        f" {_ROLES[event.role]} ",
+        strong(event.second),
+        dim(f" ({'; '.join(notes)})" if notes else ""),
+        depth=1,
+    )
+
+
+@narrates
+def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
+    first, second = event.first, event.second
+    if second is None:
+        roll = f"natural {phrases.face(first.dice[0])}"
+    elif event.natural:
+        roll = f"{_sum(first)}  vs  natural {phrases.face(second.dice[0])}"
+    else:
+        roll = _versus(first, second)
+    if not event.winner or event.harmless:
+        yield row(
+            roll,
+            dim(f"{event.winner} wins, but cannot hurt with this roll" if event.winner else "a tie"),
+            depth=2,
+            kind="roll",
+        )
+    else:
+        yield line(roll, depth=2, kind="roll")
+
+
+@narrates
+def _overturned(event: events.Overturned) -> Iterator[Line]:
+    means = {"scorpion": "a scorpion", "mages": "mages"}
+    by = means.get(event.by, f"{event.family} specialists")
+    yield line(
+        good(f"{event.unit}'s loss is {'cancelled' if event.cancelled else 'overturned'} by {by}"), depth=2, kind="roll"
+    )
+
+
+@narrates
+def _roll_stood(event: events.RollStood) -> Iterator[Line]:
+    yield line(f"{event.army} lets the roll stand", depth=2, kind="roll")
+
+
+@narrates
+def _morale_lost(event: events.MoraleLost) -> Iterator[Line]:
+    yield line(
+        f"{event.unit} loses {event.amount}  ", phrases.gauge(event.morale, event.max_morale), depth=2, kind="outcome"
+    )
+
+
+@narrates
+def _rout_roll(event: events.RoutRoll) -> Iterator[Line]:
+    fate = good("it escapes, defeated") if event.escaped else bad("it is captured")
+    yield line(
+        strong(f"{event.check.name} routs"), f": {_sum(event.check)}, needing over {event.needs_over}: ", fate, depth=1
+    )
+
+
+@narrates
+def _commander_taken(event: events.CommanderTaken) -> Iterator[Line]:
+    yield line(bad(f"{event.name} is taken hostage by {event.by}"), depth=1)
+
+
+@narrates
+def _freed(event: events.Freed) -> Iterator[Line]:
+    yield line(good(f"{event.name} is freed by the victory"), depth=1)
+
+
+@narrates
+def _retreat_spent(event: events.RetreatSpent) -> Iterator[Line]:
+    yield line(f"Staying on the field, having no retreat left: {listed(event.units)}", depth=1)
+
+
+@narrates
+def _withdrawal_roll(event: events.WithdrawalRoll) -> Iterator[Line]:
+    yield line(strong(event.own.name), f" tries a fighting withdrawal from {event.enemy.name}", depth=1)
+    yield _roll(
+        _versus(event.own, event.enemy), good("it breaks off") if event.succeeded else bad("not higher: it must stay")
+    )
+
+
+@narrates
+def _enlist_roll(event: events.EnlistRoll) -> Iterator[Line]:
+    outcome = good(f"{men(event.men)} won over") if event.won_over else dim(f"{men(event.men)} stay prisoners")
+    yield row(f"Enlisting: {_versus(event.captor, event.prisoners, named=True)}", outcome, depth=0, kind="roll")
+
+
+@narrates
+def _enlisted(event: events.Enlisted) -> Iterator[Line]:
+    joined = f", as {listed(event.sub_units, most=6)}" if event.sub_units else ""
+    yield line(strong(event.army), f" gains {men(event.men)}{joined}; {event.still_prisoners:,} stay prisoners")
+
+
+@narrates
+def _scored(event: events.Scored) -> Iterator[Line]:
+    yield line("The score is each side's mean morale", depth=1)
+    for name, morale in zip(event.sides, event.morale, strict=True):
+        tallies = ((value, len(list(same))) for value, same in groupby(sorted(morale, reverse=True)))
+        terms = map(str, morale) if len(morale) <= 8 else (f"{count} × {value}" for value, count in tallies)
+        mean = decimal(round(Fraction(sum(morale), len(morale)), 3))
+        yield row(name, f"({' + '.join(terms)})/{len(morale)} = {mean}" if len(morale) > 1 else mean, depth=2)
+    if event.fought_on:
+        yield line(f"No winner yet ({event.because}): sudden death", depth=1)
+
+
+@narrates
+def _duel_began(event: events.DuelBegan) -> Iterator[Line]:
+    points = dim(f" ({counted(event.hit_points, 'hit point')} each)")
+    yield line(strong(event.challenger), " duels ", strong(event.defender), points, depth=1)
+
+
+@narrates
+def _initiative(event: events.Initiative) -> Iterator[Line]:
+    outcome = f"{event.winner} goes first" if event.winner else dim("a tie, thrown again")
+    yield _roll(f"initiative: {_versus(event.first, event.second, named=True)}", outcome)
+
+
+@narrates
+def _exchange(event: events.Exchange) -> Iterator[Line]:
+    hit: Phrase = [f"{event.loser} is hit  ", phrases.gauge(event.hit_points, event.max_hit_points)]
+    yield _roll(_versus(event.first, event.second, named=True), hit if event.loser else dim("a tie"))
+
+
+@narrates
+def _flee_roll(event: events.FleeRoll) -> Iterator[Line]:
+    roll = f"{event.check.name} tries to flee: {_sum(event.check)}, needing {event.needs}"
+    yield _roll(roll, good("it gets away") if event.fled else bad("it fails"))
+
+
+@narrates
+def _fatality_roll(event: events.FatalityRoll) -> Iterator[Line]:
+    roll = f"fatality roll for {event.name}: {phrases.face(event.die)}, needing {event.lives_on} to live"
+    alive = good("alive; what else befalls them is for the game master to say")
+    yield _roll(roll, alive if event.fate == "alive" else bad(event.fate))
+
+
+@narrates
+def _duel_ended(event: events.DuelEnded) -> Iterator[Line]:
+    kills = f", and has {counted(event.kills, 'kill')}" if event.fate != "fled" else ""
+    yield line(strong(f"{event.winner} wins the duel"), f"{kills}. {event.loser} {_FATES[event.fate]}", depth=1)

@@ -1,0 +1,85 @@
+"""What `@X.pool` and its kin read, and what `set` writes."""
+
+from msgspec import structs
+
+from bannerman import limits
+from bannerman.dice.values import Choice, Value
+from bannerman.engine import field, roster
+from bannerman.engine.attributes import as_option, as_within, mean, only_unit, read_men, status_attribute
+from bannerman.engine.game import Attribute, Selection
+from bannerman.engine.state import FIGHTING, READY
+from bannerman.refusal import Refusal
+from bannerman.rulebooks.warsystems import groups, muster
+from bannerman.rulebooks.warsystems.casualties import share_out
+from bannerman.rulebooks.warsystems.figures import FATIGUES
+from bannerman.rulebooks.warsystems.state import Group, WarGame
+
+Groups = Selection[Group]
+
+
+def _write_men(game: WarGame, selection: Groups, value: Value) -> None:
+    group: Group = only_unit(selection, "a count of men")
+    men = as_within(value, "a count of men", 0, limits.MEN_IN_AN_ARMY)
+    if not group.contingents:
+        raise Refusal(f"{group.name} has nobody left to say what the new men would be", "raise a new unit instead")
+    muster.require_few_companies(game.figures, men)
+    roster.make_room(game, selection.formation, men - group.men, 0)
+    counts = share_out(men, [each.count for each in group.contingents])
+    group.set_contingents(structs.replace(each, count=n) for each, n in zip(group.contingents, counts, strict=True))
+    if not men:
+        if group.status == FIGHTING:
+            field.leave(game, group, READY)
+        group.status = "destroyed"
+
+
+def _after_status(game: WarGame, group: Group) -> None:
+    if not group.men and group.status != "destroyed":
+        raise Refusal(f"{group.name} has no men left, so it stays destroyed", "raise a new unit instead")
+
+
+def _read_fatigue(game: WarGame, selection: Groups) -> str:
+    living = (group.fatigue for group in selection.units)
+    return Choice.among(max(living, key=FATIGUES.index, default="none"), FATIGUES)
+
+
+def _write_fatigue(game: WarGame, selection: Groups, value: Value) -> None:
+    for group in selection.units:
+        group.fatigue, group.fatigue_spent = as_option(value, FATIGUES, "fatigue"), False
+
+
+def _write_ground(game: WarGame, selection: Groups, value: Value) -> None:
+    for group in selection.units:
+        group.ground = as_within(value, "ground", -1_000_000, 1_000_000)
+
+
+def _read_level(game: WarGame, selection: Groups) -> Value:
+    contingents = [each for group in selection.units for each in group.contingents]
+    return sum(each.level * each.count for each in contingents) // (sum(each.count for each in contingents) or 1)
+
+
+def _write_level(game: WarGame, selection: Groups, value: Value) -> None:
+    level = as_within(value, "a level", 1, 1000)
+    for group in selection.units:
+        group.set_contingents(structs.replace(each, level=level) for each in group.contingents)
+
+
+ATTRIBUTES: dict[str, Attribute[Group]] = {
+    "men": Attribute("Its heads, of every class", read_men, _write_men),
+    "status": status_attribute(_after_status),
+    "pool": Attribute(
+        "A group's dice, largest first",
+        lambda game, selection: str(groups.present_pool(game, only_unit(selection, "a pool"))),
+        is_secret=lambda group: group.has_secret,
+    ),
+    "fatigue": Attribute("Its worst fatigue: none, moderate or severe", _read_fatigue, _write_fatigue),
+    "movement": Attribute(
+        "The share of its movement that fatigue leaves",
+        lambda game, selection: mean([game.figures.toll(_read_fatigue(game, selection)).movement]),
+    ),
+    "ground": Attribute(
+        "The mean ground gained since it was deployed",
+        lambda game, selection: mean(group.ground for group in selection.units),
+        _write_ground,
+    ),
+    "level": Attribute("Its mean level, rounded down", _read_level, _write_level),
+}

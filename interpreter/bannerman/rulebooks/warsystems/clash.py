@@ -1,0 +1,174 @@
+"""One roll between two groups."""
+
+from itertools import islice
+from math import isqrt
+
+from msgspec import Struct
+
+from bannerman.dice.source import Dice, Throw
+from bannerman.engine import field
+from bannerman.engine.figures import band_for
+from bannerman.engine.game import Selection
+from bannerman.engine.rounds import CAPTAINS_FLANK
+from bannerman.engine.spares import FLANK, single
+from bannerman.engine.state import FIGHTING, READY, Step
+from bannerman.refusal import Mistake, Refusal
+from bannerman.rulebooks.warsystems import casualties, groups
+from bannerman.rulebooks.warsystems.events import Cause, Clashed, Party, Source
+from bannerman.rulebooks.warsystems.figures import FLANK_TACTIC, Figures, Result, Sides
+from bannerman.rulebooks.warsystems.pool import Pool, pool_of
+from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.text.names import typed
+
+ENGAGE, SKIRMISH = "engage", "skirmish"
+
+
+class Hand(Struct, frozen=True):
+    """All that one party throws, in order."""
+
+    pool: Sides
+    tactic_sign: int
+    tactic: Sides
+    fatigue: Sides
+
+
+def _throw(dice: Dice, hand: Hand) -> int:
+    return dice.total(hand.pool) + hand.tactic_sign * dice.total(hand.tactic) - dice.total(hand.fatigue)
+
+
+def arrange(game: WarGame, first: Selection[Group], second: Selection[Group], terrain: str) -> None:
+    """A clash that the game master calls for, in a battle or outside one."""
+    in_battle = any(game.in_open_battle(group) for selection in (first, second) for group in selection.units)
+    one, other = (single(game, each) if in_battle else _fit_group(game, each) for each in (first, second))
+    if one is other:
+        raise Mistake(f"{one.name} cannot clash with itself")
+    if in_battle and one.side == other.side:
+        raise Refusal(f"{one.name} and {other.name} are on the same side", "name an enemy group")
+    game.now.victor = 0
+    game.now.agenda.append(Step(SKIRMISH, one.id, other.id, terrain or (game.battle.terrain if in_battle else "")))
+
+
+def _fit_group(game: WarGame, selection: Selection[Group]) -> Group:
+    if len(selection.units) != 1:
+        hint = f"name one, such as {typed(selection.units[0].name)}, or deploy the armies" if selection.units else ""
+        raise Refusal(f"{selection.name} has {len(selection.units):,} groups, and a clash is between two", hint)
+    group = selection.units[0]
+    if why := groups.why_unfit(game, group):
+        hint = f"write rest {typed(group.name)} first" if group.status == "routed" else "status shows who can fight"
+        raise Refusal(f"{group.name} cannot clash: it {why}", hint)
+    return group
+
+
+def skirmish(game: WarGame, step: Step) -> None:
+    first, second = game.units[step.actor], game.units[step.target]
+    if first.status != FIGHTING:
+        first.status = second.status = READY
+    elif not game.both_still_fight(first, second):
+        return
+    _clash(game, first, second, SKIRMISH, step.role)
+
+
+def engage(game: WarGame, step: Step) -> None:
+    first, second = game.units[step.actor], game.units[step.target]
+    if game.both_still_fight(first, second):
+        _clash(game, first, second, step.role, game.battle.terrain)
+
+
+def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) -> None:
+    figures, flanking = game.figures, role in (FLANK, CAPTAINS_FLANK)
+    tactics = (FLANK_TACTIC if flanking else first.tactic), second.tactic
+    pools = (
+        pool_of(figures, first, terrain, tactics[0], first.hidden),
+        pool_of(figures, second, terrain, tactics[1], second.hidden),
+    )
+    hands = _hand(figures, first, pools[0], *tactics), _hand(figures, second, pools[1], *tactics[::-1])
+    companies = min(pools[0].companies, pools[1].companies) if figures.margin == "scaled" else 1
+    first_won, row = game.dice.decide(_clash_roll, figures, *hands, companies)
+    if game.recording:
+        throws = iter(game.dice.report())
+        parties = [
+            _party(
+                group,
+                pools[side],
+                hands[side],
+                tactics[side],
+                tactics[1 - side],
+                list(islice(throws, _count(hands[side]))),
+            )
+            for side, group in enumerate((first, second))
+        ]
+        _report(game, parties, role, terrain, companies, row, pools)
+    first.hidden = second.hidden = False
+    first.fatigue_spent = second.fatigue_spent = True
+    second.shown_tactic = second.tactic
+    if not flanking:
+        first.shown_tactic = first.tactic
+    if row:
+        (winner, winner_pool), (loser, loser_pool) = ((first, pools[0]), (second, pools[1]))[:: 1 if first_won else -1]
+        game.now.victor = winner.id
+        casualties.inflict(game, row, winner, loser, winner_pool.healing, loser_pool.healing)
+        field.end_if_a_side_is_gone(game)
+
+
+def _hand(figures: Figures, group: Group, pool: Pool, tactic: str, against: str) -> Hand:
+    sign, edge = figures.tactics.get(tactic, {}).get(against, (1, ()))
+    spent = figures.fatigue == "next_roll" and group.fatigue_spent
+    return Hand(pool.sides, sign, edge, () if spent or group.fatigue == "none" else figures.toll(group.fatigue).die)
+
+
+def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:
+    lead = dice.decide(_throw, first) - dice.decide(_throw, second)
+    return lead > 0, band_for(figures.results, _scaled(abs(lead), companies)) if lead else None
+
+
+def _scaled(difference: int, companies: int) -> int:
+    """The difference over the square root of the companies, rounded up, with no floating point."""
+    return isqrt((difference**2 - 1) // companies) + 1 if difference else 0
+
+
+def _count(hand: Hand) -> int:
+    return len(hand.pool) + len(hand.tactic) + len(hand.fatigue)
+
+
+def _party(group: Group, pool: Pool, hand: Hand, tactic: str, against: str, throws: list[Throw]) -> Party:
+    dice = iter(throws)
+    sources = [Source(part.cause, list(islice(dice, part.count))) for part in pool.parts]
+    if hand.tactic:
+        sources.append(
+            Source(Cause("tactic", tactic, where=against), list(islice(dice, len(hand.tactic))), hand.tactic_sign)
+        )
+    if hand.fatigue:
+        sources.append(Source(Cause("fatigue", group.fatigue), list(dice), -1))
+    total = sum(source.sign * die.face for source in sources for die in source.dice)
+    return Party(group.name, group.men, sources, total, tactic)
+
+
+def _report(
+    game: WarGame,
+    parties: list[Party],
+    role: str,
+    terrain: str,
+    companies: int,
+    row: Result | None,
+    pools: tuple[Pool, Pool],
+) -> None:
+    first, second = parties
+    difference = abs(first.total - second.total)
+    scaled, by_captain = _scaled(difference, companies), role == CAPTAINS_FLANK
+    winner = max(parties, key=lambda party: party.total).name if row else ""
+    bounds = (row.from_, row.to) if row else None
+    game.report(
+        Clashed(first, second, FLANK if by_captain else role, by_captain, terrain, winner, difference, scaled, bounds)
+    )
+    causes = [source.cause for party in parties for source in party.sources]
+    rulings = {
+        "ties": not row,
+        "margin": row and scaled > row.to,
+        "own_row": any(cause.sort == "tactic" for cause in causes),
+        "fatigue": game.figures.fatigue == "until_rested" and any(cause.sort == "fatigue" for cause in causes),
+        "underdark": any((cause.subject, cause.where) == ("dwarf", "underdark") for cause in causes),
+        "level_20": any((cause.sort, cause.amount) == ("level", 20) for cause in causes),
+        "magic_bands": any(cause.sort == "share" and 40 < cause.amount < 100 for cause in causes),
+    }
+    for name in (*pools[0].rulings, *pools[1].rulings, *(name for name, applies in rulings.items() if applies)):
+        game.cite(name)

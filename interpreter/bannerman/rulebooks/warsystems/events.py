@@ -1,0 +1,77 @@
+"""What happens under War Systems."""
+
+from msgspec import Struct
+
+from bannerman.dice.source import Throw
+from bannerman.engine.troops import Troops
+from bannerman.event import Event
+
+
+class Cause(Struct, frozen=True, omit_defaults=True):
+    """Why a die is thrown: `size`, `recruits`, `level`, `share`, `race`, `tactic` or `fatigue`."""
+
+    sort: str
+    subject: str = ""
+    amount: float = 0
+    where: str = ""
+    capped_from: int = 0
+
+
+class Source(Struct, omit_defaults=True):
+    cause: Cause
+    dice: list[Throw]
+    sign: int = 1
+
+
+class Party(Struct):
+    name: str
+    men: int
+    sources: list[Source]
+    total: int
+    tactic: str
+
+
+class Clashed(Event):
+    first: Party
+    second: Party
+    role: str
+    by_captain: bool
+    terrain: str
+    winner: str
+    difference: int
+    scaled: int
+    """The difference that picks the row."""
+    row: tuple[int, int] | None
+
+
+class ContingentLoss(Struct):
+    before: Troops
+    lost: int
+    """After healing."""
+
+
+class Casualties(Event):
+    unit: str
+    won: bool
+    percent: int
+    men_before: int
+    lost: int
+    healing: str
+    returned: int
+    contingents: list[ContingentLoss]
+    fatigue: str
+    """What the row gave; the group keeps a worse one."""
+    ground: str
+
+
+class TacticChosen(Event):
+    unit: str
+    tactic: str
+
+
+class Hid(Event):
+    unit: str
+
+
+class Rested(Event):
+    units: list[str]

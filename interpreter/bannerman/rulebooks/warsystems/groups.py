@@ -1,0 +1,107 @@
+"""What a group can be told to do, and how it stands."""
+
+from bannerman.engine import field, roster
+from bannerman.engine.game import Selection
+from bannerman.engine.state import FIGHTING, READY
+from bannerman.events.field import Card, Left
+from bannerman.refusal import Mistake, Refusal
+from bannerman.rulebooks.warsystems.events import Hid, Rested, TacticChosen
+from bannerman.rulebooks.warsystems.pool import Pool, pool_of
+from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.text.english import decimal, listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
+
+
+def choose_tactic(game: WarGame, selection: Selection[Group], name: str) -> None:
+    known = {key.replace("_", "").replace("-", ""): key for key in game.figures.tactics} | {"none": ""}
+    tactic = known.get("".join(fold(name).replace("_", " ").replace("-", " ").split()))
+    if tactic is None:
+        hint = suggest(name, game.figures.tactics, f"the tactics are {listed([*game.figures.tactics, 'none'])}")
+        raise Mistake(f'there is no tactic called "{name}"', hint)
+    for group in _able(selection, "take a tactic"):
+        group.tactic = tactic
+    game.report(TacticChosen(selection.name, tactic, secret=True))
+
+
+def hide(game: WarGame, selection: Selection[Group]) -> None:
+    for group in _able(selection, "hide"):
+        group.hidden = True
+    game.report(Hid(selection.name, secret=True))
+
+
+def rest(game: WarGame, selection: Selection[Group]) -> None:
+    roster.require_between_battles(game, selection.units, "rest")
+    resting = [group for group in selection.units if group.status not in roster.OUT_OF_THE_WAR]
+    for group in resting:
+        group.fatigue, group.status = "none", READY
+    game.report(Rested([group.name for group in resting]))
+
+
+def _able(selection: Selection[Group], verb: str) -> list[Group]:
+    able = [group for group in selection.units if group.status not in roster.OUT_OF_THE_WAR]
+    if not able:
+        raise Refusal(f"{selection.name} has no men who could {verb}", "status shows what became of them")
+    return able
+
+
+def leave_as(status: str, game: WarGame, groups: list[Group], because: str = "") -> None:
+    for group in groups:
+        field.leave(game, group, status)
+        game.report(Left(group.name, status, because))
+
+
+def take_the_field(game: WarGame) -> None:
+    for side in game.battle.sides:
+        for group in field.on_field(game, side):
+            group.ground, group.deployed_with = 0, group.men
+
+
+def end_round(game: WarGame) -> None:
+    if not game.battle.captain:
+        return
+    percent = game.figures.break_point
+    present = (group for side in game.battle.sides for group in field.on_field(game, side))
+    if broken := [group for group in present if 100 * group.men < percent * group.deployed_with]:
+        leave_as("retreated", game, broken, f"it has under {percent}% of the men it deployed with")
+        game.cite("break_point")
+        field.end_if_a_side_is_gone(game)
+
+
+def why_unfit(game: WarGame, group: Group) -> str:
+    return {
+        "routed": "is routed and has not rested",
+        "surrendered": "has surrendered",
+        "destroyed": "is destroyed",
+    }.get(group.status, "" if group.men else "has no men")
+
+
+def present_pool(game: WarGame, group: Group, *, secrets: bool = True) -> Pool:
+    terrain = game.battle.terrain if group.status == FIGHTING else ""
+    if secrets:
+        return pool_of(game.figures, group, terrain, group.tactic, group.hidden)
+    return pool_of(game.figures, group, terrain, group.shown_tactic, False)
+
+
+def card(game: WarGame, group: Group, full: bool) -> Card:
+    notes = [] if group.fatigue == "none" or not group.men else [f"{group.fatigue} fatigue"]
+    if full and group.status not in roster.OUT_OF_THE_WAR:
+        movement = game.figures.toll(group.fatigue).movement
+        notes.insert(0, f"pool {present_pool(game, group, secrets=False)}")
+        notes += [f"movement {decimal(movement)}"] if movement != 1 else []
+        notes += [f"ground {group.ground:+}"] if group.ground else []
+        notes += [f"last seen in {group.shown_tactic}"] if group.shown_tactic else []
+        notes += ["cannot deploy until it rests"] if group.status == "routed" else []
+    if group.held_by:
+        notes.append(f"held by {group.held_by}")
+    opponent = game.units[group.opponent].name if group.opponent else ""
+    return Card(group.name, group.status, group.men, opponent=opponent, notes=notes)
+
+
+def secrets(game: WarGame, group: Group) -> list[str]:
+    if not group.has_secret:
+        return []
+    notes = [f"tactic {group.tactic or 'none'}"] if group.tactic != group.shown_tactic else []
+    notes += ["hidden"] if group.hidden else []
+    pool = present_pool(game, group)
+    return notes if pool == present_pool(game, group, secrets=False) else [*notes, f"pool {pool}"]

@@ -1,0 +1,222 @@
+"""Rosters: cutting troops into groups, and moving them between groups."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from bannerman import limits
+from bannerman.engine import field, roster
+from bannerman.engine.game import Selection
+from bannerman.engine.state import FIGHTING, READY, Formation
+from bannerman.engine.troops import KINDS, SCORPIONS, SOLDIERS, Troops
+from bannerman.event import Notice
+from bannerman.refusal import Mistake, Refusal
+from bannerman.rulebooks.warsystems.figures import ANYWHERE, FATIGUES, HIDDEN, Figures
+from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.text.english import listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import closest, suggest
+
+TROOP_WORDS = ["soldiers", "mages", "clerics", "paladins", "rangers"]
+_PLURALS = (
+    ("s$", ""),
+    ("es$", ""),
+    ("ve[sn]$", "f"),
+    ("ies$", "y"),
+    ("men$", "man"),
+    ("ish$", ""),
+    (" el(f|ves)$", ""),
+)
+_SAME_TERRAIN = {"forest": "woods", "forests": "woods", "woodland": "woods", "woodlands": "woods"}
+
+
+def known_race(figures: Figures, word: str) -> str | None:
+    """`elves`, `elven` and `elf` are one race."""
+
+    def forms(name: str) -> set[str]:
+        return {name, *(re.sub(ending, singular, name) for ending, singular in _PLURALS)}
+
+    return word if word in figures.races else next((race for race in figures.races if forms(race) & forms(word)), None)
+
+
+def read_troops(game: WarGame, troops: Troops) -> Troops:
+    if troops.kind == SCORPIONS:
+        raise Mistake("this rulebook has no use for scorpions", "they belong to the other rulebook: rules dragons")
+    race = known_race(game.figures, troops.race) if troops.race else ""
+    if race is None:
+        word = next((word for word in troops.race.split() if not known_race(game.figures, word)), troops.race)
+        guess = suggest(word, [*game.figures.races, *KINDS], f"the kinds are {listed(TROOP_WORDS)}.")
+        raise Mistake(f'there is no race or kind called "{word}"', f"{guess} A race is added like this: race orc: 1d4")
+    return structs.replace(troops, race=race)
+
+
+def read_terrain(game: WarGame, name: str) -> str:
+    terrain, known = fold(name).removeprefix("the "), game.figures.terrains
+    if terrain in known:
+        return terrain
+    if terrain in (ANYWHERE, HIDDEN):
+        raise Mistake(f'"{name}" is not a terrain', "a group lies hidden after hide GROUP")
+    if near := _SAME_TERRAIN.get(terrain) or closest(terrain, known, 0.75):
+        hint = f"did you mean {near}? To make it a terrain of its own, write rule races.human.{terrain} = none"
+        raise Mistake(f'there is no terrain called "{name}"', hint)
+    game.report(Notice(f"No race has a die for {terrain}; the terrains that matter are {listed(known)}."))
+    return terrain
+
+
+def raise_troops(game: WarGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
+    level = game.figures.default_level
+    filled = [Troops(each.count, each.kind or SOLDIERS, each.race or "human", each.level or level) for each in troops]
+    _make_room(game, formation, sum(each.count for each in filled))
+    roster.enrol(game, formation, map(_group_of, _cut(game, filled) if formation.kind == "army" else [filled]))
+    return filled
+
+
+def _make_room(game: WarGame, formation: Formation, men: int) -> None:
+    figures = game.figures
+    if formation.kind != "army":
+        require_few_companies(figures, men)
+    roster.make_room(game, formation, men, men // figures.group if formation.kind == "army" else 1)
+
+
+def require_few_companies(figures: Figures, men: int) -> None:
+    if men > figures.company * limits.SUB_UNITS_IN_AN_ARMY:
+        raise Mistake(f"this group would have more companies than the limit of {limits.SUB_UNITS_IN_AN_ARMY:,}")
+
+
+def _cut(game: WarGame, troops: list[Troops]) -> list[list[Troops]]:
+    """Hundreds, in the order written. A small remainder joins the last."""
+    size, left = game.figures.group, sum(each.count for each in troops)
+    groups: list[list[Troops]] = []
+    room = 0
+    for each in troops:
+        count = each.count
+        while count:
+            if not room:
+                room = left if left - size < game.figures.least_group and left < 2 * size else size
+                groups.append([])
+            taken = min(count, room)
+            groups[-1].append(structs.replace(each, count=taken))
+            count, room, left = count - taken, room - taken, left - taken
+    return groups
+
+
+def _group_of(contingents: Iterable[Troops], like: Iterable[Group] = ()) -> Group:
+    group = Group()
+    group.set_contingents(contingents)
+    _take_the_worst(group, list(like))
+    return group
+
+
+def _take_the_worst(group: Group, others: list[Group]) -> None:
+    if others:
+        group.fatigue = max((each.fatigue for each in others), key=FATIGUES.index)
+        group.fatigue_spent = all(each.fatigue_spent for each in others)
+        group.status = max((each.status for each in others), key=lambda status: (status == "routed", status != READY))
+        group.ground = min(each.ground for each in others)
+        group.hidden = all(each.hidden for each in others)
+        first = others[0]
+        group.tactic, group.shown_tactic, group.battle, group.side = (
+            first.tactic,
+            first.shown_tactic,
+            first.battle,
+            first.side,
+        )
+
+
+def _united(contingents: Iterable[Troops]) -> list[Troops]:
+    counts: Counter[Troops] = Counter()
+    for each in contingents:
+        counts[structs.replace(each, count=0)] += each.count
+    return [structs.replace(each, count=count) for each, count in counts.items()]
+
+
+def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
+    """Whether these groups are on the field, where they may regroup only between rounds."""
+    if not any(map(game.in_open_battle, groups)):
+        return False
+    if game.now.agenda:
+        raise Refusal(f"groups cannot {verb} in the middle of a round")
+    for group in groups:
+        if group.status != FIGHTING or group.side != groups[0].side:
+            problem = f"{group.name} is not on the field with the others, so they cannot {verb} during the battle"
+            raise Refusal(problem, "name single groups of one side, or finish the battle first")
+    return True
+
+
+def split(game: WarGame, formation: Formation, donor: Selection[Group], troops: list[Troops]) -> list[Troops]:
+    """The men come off the end of the line. A race, kind or level that is not named may be any."""
+    groups: list[Group] = roster.own_troops(donor, "split")
+    groups = [group for group in groups if group.status == FIGHTING] or groups
+    in_battle = _between_rounds(game, groups, "split")
+    # Copies, so that a standing order that lapses for want of men has taken none.
+    remains = {group.id: structs.replace(group) for group in groups}
+    taken = _united(part for wanted in troops for part in _draw(donor.name, list(remains.values()), wanted))
+    drawn_on = [group for group in groups if remains[group.id].men < group.men]
+    new = _group_of(taken, drawn_on)
+    require_few_companies(game.figures, new.men)
+    for group in drawn_on:
+        kept = group.deployed_with * remains[group.id].men // group.men
+        new.deployed_with += group.deployed_with - kept
+        group.deployed_with = kept
+        group.set_contingents(remains[group.id].contingents)
+    roster.enrol(game, formation, [new])
+    _disband(game, [group for group in drawn_on if not group.men], new if in_battle else None)
+    return taken
+
+
+def _draw(name: str, groups: list[Group], wanted: Troops) -> list[Troops]:
+    taken, missing = [], wanted.count
+    present = _united(each for group in groups for each in group.contingents)
+    for group in reversed(groups):
+        remaining = []
+        for each in group.contingents:
+            fits = wanted.kind in ("", each.kind) and wanted.race in ("", each.race) and wanted.level in (0, each.level)
+            count = min(missing, each.count) if fits else 0
+            missing -= count
+            taken += [structs.replace(each, count=count)] if count else []
+            remaining.append(structs.replace(each, count=each.count - count))
+        group.set_contingents(remaining)
+        if not missing:
+            return taken
+    has = listed((f"{each.count:,} {each.race} {each.kind} of level {each.level}" for each in present), most=8)
+    raise Refusal(
+        f"{name} has only {wanted.count - missing:,} such troops of its own, not {wanted.count:,}",
+        f"it has {has or 'none'}",
+    )
+
+
+def merge(game: WarGame, source: Selection[Group], target: Selection[Group]) -> None:
+    """Into an army between battles, the troops are cut into hundreds again; otherwise they make one group."""
+    joining, staying = roster.troops_to_merge(source, target)
+    everyone = staying + joining
+    in_battle = _between_rounds(game, everyone, "merge")
+    if in_battle and len(staying) != 1:
+        raise Refusal("during a battle, troops merge into a single group", f"name one group of {target.name}")
+    troops = _united(each for group in everyone for each in group.contingents)
+    merged = _cut(game, troops) if target.is_army and not in_battle else [troops]
+    worst, deployed_with = _group_of((), everyone), sum(group.deployed_with for group in everyone)
+    _disband(game, joining + staying[len(merged) :], staying[0] if in_battle else None)
+    roster.make_room(game, target.formation, sum(group.men for group in joining), len(merged) - len(staying))
+    for group, contingents in zip(staying, merged, strict=False):
+        group.set_contingents(contingents)
+        require_few_companies(game.figures, group.men)
+        _take_the_worst(group, [worst])
+        group.deployed_with = deployed_with
+    roster.enrol(game, target.formation, [_group_of(contingents, [worst]) for contingents in merged[len(staying) :]])
+
+
+def _disband(game: WarGame, groups: list[Group], heir: Group | None) -> None:
+    """`heir` is the group on the field that their men went to, if they are in a battle."""
+    if heir:
+        gone = {group.id for group in groups}
+        for group in groups:
+            field.leave(game, group, READY)
+        orders = game.battle.orders
+        orders.update(
+            {key: structs.replace(order, unit=heir.id) for key, order in orders.items() if order.unit in gone}
+        )
+    roster.strike_off(game, groups)
+    if heir:
+        field.form_line(game, game.battle.sides[heir.side])

@@ -1,0 +1,45 @@
+"""What War Systems remembers."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from bannerman.engine.game import Game
+from bannerman.engine.state import Unit
+from bannerman.engine.troops import Troops
+from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
+
+
+class Group(Unit, kw_only=True):
+    contingents: tuple[Troops, ...] = ()
+    fatigue: str = "none"
+    fatigue_spent: bool = False
+    """Whether its fatigue has already cost it a die, where that happens only once."""
+    healing_carried: tuple[int, int] = (0, 1)
+    """The fraction of a man that its clerics still owe it."""
+    tactic: str = ""
+    shown_tactic: str = ""
+    """Its tactic when it last clashed, which is all that the players know."""
+    hidden: bool = False
+    ground: int = 0
+    deployed_with: int = 0
+
+    def set_contingents(self, contingents: Iterable[Troops]) -> None:
+        self.contingents = tuple([each for each in contingents if each.count])
+        self.men = sum([each.count for each in self.contingents])
+
+    def tire(self, fatigue: str) -> None:
+        if fatigue != "none":
+            self.fatigue, self.fatigue_spent = max(self.fatigue, fatigue, key=FATIGUES.index), False
+
+    @property
+    def has_secret(self) -> bool:
+        return self.hidden or self.tactic != self.shown_tactic
+
+
+class Scene(Struct):
+    """A clash never pauses, so there is nothing to remember between steps."""
+
+
+WarGame: TypeAlias = Game[Group, Scene, Figures]

@@ -1,1 +1,0 @@
-"""The field that the rulebooks share, and a folder for each rulebook."""

@@ -1,1 +1,0 @@
-"""Running statements: the session, its state, and the campaign file."""

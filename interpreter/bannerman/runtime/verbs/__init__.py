@@ -1,1 +1,0 @@
-"""A handler for each statement. A rulebook's own verbs are in the module of its name."""

@@ -1,0 +1,1 @@
+"""Records, the history of a campaign, and the file that holds them."""

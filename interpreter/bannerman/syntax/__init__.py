@@ -1,1 +1,0 @@
-"""Text to statements: the only layer that knows Lark."""

@@ -1,0 +1,27 @@
+"""Characters that look like others, that cannot be shown safely, or that are wider than one column."""
+
+import re
+import unicodedata
+
+_SPACES = "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+_LOOKALIKES = {'"': "“”„‟«»″", "'": "‘’‚‛ʼ′´", "-": "‐‑‒–—―−", "*": "×∗", "/": "÷∕", ",": "、", " ": _SPACES}
+
+TO_PLAIN = {ord(fancy): plain for plain, fancies in _LOOKALIKES.items() for fancy in fancies} | {
+    code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)
+}
+"""Typographic and full-width characters to ASCII, one for one, so that columns stay true."""
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal or reverse the writing around it."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def width(text: str) -> int:
+    """The columns that text takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(unicodedata.category(character) == "Mn" for character in text)

@@ -1,0 +1,29 @@
+"""Counts, lists and numbers as English."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def men(count: int) -> str:
+    return counted(count, "man", "men")
+
+
+def listed(items: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
+    words = list(items)
+    if most is not None and len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def decimal(number: float | Fraction) -> str:
+    """Whole numbers without a point, others to at most four places."""
+    if isinstance(number, int):
+        return str(number)
+    whole, part = divmod(math.floor(abs(Fraction(number)) * 10_000 + Fraction(1, 2)), 10_000)
+    digits = f"{whole}.{part:04}".rstrip("0").rstrip(".")
+    return f"-{digits}" if number < 0 and digits != "0" else digits
