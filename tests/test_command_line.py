@@ -146,3 +146,16 @@ def test_input_past_a_limit_names_it(script):
 )  # fmt: skip
 def test_large_input_is_inside_the_limits(script, output):
     assert call("run", "--quiet", "-", input=script).stdout == f"{output}\n"
+
+
+@pytest.mark.parametrize(
+    "before", ["", "\ufeff", "army E\u0301owyn 1; ", "army\u200b\u200b 🐉\u200d🔥 1; ", "\x1b[32marmy B 1\x1b[0m; "]
+)
+def test_a_column_counts_in_the_text_as_it_was_written(before):
+    line = f"{before}retreat Nobody"
+    assert f"<stdin>:2:{line.index('Nobody') + 1}\n" in call("run", "-", input=f"army A 1\r\n{line}").stderr
+
+
+def test_wide_names_keep_the_columns_straight():
+    report = call("run", "-", input="army 東軍 1; army West 1; deploy 東軍 vs West").stdout
+    assert "\n  東軍.1  1 man" in report and "\n  West.1  1 man" in report

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from bannerman.language.vocabulary import FIRST_WORDS, ORDER_WORDS, VERBS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold
+from bannerman.text.spelling import one_slip_from
 
 _COMMAND = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|&\{|\?\{", re.I)
 _MOST_ERRORS = 8
@@ -173,7 +174,7 @@ class _Sorter:
                 problem, source.whole(), f"if it is an order, write /{bare}; if it is talk, put > before it"
             )
         if " " in text and word not in FIRST_WORDS and not _ends_like_talk(text):
-            for verb in _one_letter_from(word):
+            for verb in one_slip_from(word, sorted(ORDER_WORDS)):
                 if self._is_valid(corrected := verb + text[len(word) :]):
                     problem = f'this is ambiguous: with "{verb}" for "{word}" it would be an order'
                     hint = f"if it is an order, write /{corrected}; if it is talk, put > before it"
@@ -227,12 +228,3 @@ def _has_inline_roll(text: str) -> bool:
         )
     except Mistake:
         return True  # It is run, so that its error is shown.
-
-
-def _one_letter_from(word: str) -> Iterator[str]:
-    """The verbs that are one wrong, missing, extra or swapped letter away."""
-    for verb in sorted(ORDER_WORDS):
-        same = next((n for n, pair in enumerate(zip(word, verb, strict=False)) if pair[0] != pair[1]), None)
-        rest, wanted = (text[min(len(word), len(verb)) if same is None else same :] for text in (word, verb))
-        if wanted in (rest[1:], rest[1::-1] + rest[2:]) or wanted[1:] in (rest, rest[1:]):
-            yield verb

@@ -5,13 +5,14 @@ A rulebook declares a struct whose fields are annotated with a `Cell`. Fields ma
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, structs
 
 from bannerman.refusal import Mistake
 from bannerman.text.english import listed
@@ -76,7 +77,7 @@ def dice(meaning: str) -> Cell:
 
 @cache
 def _fields(row: type) -> dict[str, Any]:
-    return get_type_hints(row, include_extras=True)
+    return {field.encode_name: field.type for field in structs.fields(row)}
 
 
 def cell_at(figures: type, name: str) -> Cell | None:
@@ -86,7 +87,7 @@ def cell_at(figures: type, name: str) -> Cell | None:
             return None
         if get_origin(shape) is dict:
             shape = get_args(shape)[1]
-        elif (shape := _fields(shape).get(part) or _fields(shape).get(f"{part}_")) is None:
+        elif (shape := _fields(shape).get(part)) is None:
             return None
     return get_args(shape)[1] if get_origin(shape) is Annotated else None
 
@@ -115,23 +116,23 @@ def read(figures: type[FiguresT], cells: Mapping[str, str]) -> FiguresT:
         branch = tree
         for row in rows:
             branch = branch.setdefault(row, {})
-        branch[last] = value
-    result: FiguresT = _convert(figures, tree, "")
-    return result
+        cell = cell_at(figures, name)
+        branch[last] = cell.parse(value) if cell else value
+    try:
+        return msgspec.convert(tree, figures)
+    except msgspec.ValidationError:
+        missing = listed(_missing_cells(figures, tree, ""))
+        raise Mistake(f"this would leave {missing} with no value", "give a whole row in one statement") from None
 
 
-def _convert(shape: Any, tree: Any, path: str) -> Any:
-    if get_origin(shape) is Annotated:
-        return get_args(shape)[1].parse(tree)
-    if get_origin(shape) is dict:
-        return {key: _convert(get_args(shape)[1], branch, f"{path}{key}.") for key, branch in tree.items()}
-    keys = {field: field.removesuffix("_") for field in _fields(shape)}
-    if missing := [path + key for key in keys.values() if key not in tree]:
-        raise Mistake(f"this would leave {listed(missing)} with no value", "give a whole row in one statement")
-    return shape(**{field: _convert(_fields(shape)[field], tree[key], f"{path}{key}.") for field, key in keys.items()})
+def _missing_cells(shape: Any, tree: Any, path: str) -> Iterator[str]:
+    if get_origin(shape) is not Annotated:
+        parts = dict.fromkeys(tree, get_args(shape)[1]) if get_origin(shape) is dict else _fields(shape)
+        for key, part in parts.items():
+            yield from _missing_cells(part, tree[key], f"{path}{key}.") if key in tree else [path + key]
 
 
-class Band(Struct, frozen=True):
+class Band(Struct, frozen=True, rename={"from_": "from"}):
     """A row of a table that is looked up by a number."""
 
     from_: Annotated[int, whole("The least that this row is for", 1, UNBOUNDED - 1)]

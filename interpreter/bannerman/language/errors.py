@@ -68,7 +68,7 @@ class ScriptError(Exception):
 
     def _excerpt(self) -> tuple[str, str, str]:
         text, start = self.span.source.text.replace("\t", " "), self.span.start
-        before = text[start - self.column + 1 : start]
+        before = text[self.span.line_start : start]
         rest = text[start : start + 2 * _EXCERPT].partition("\n")[0]
         length = min(self.span.end - start, _EXCERPT)
         return before if len(before) <= _EXCERPT else "…" + before[-40:], rest[:length], rest[length:]

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -22,20 +23,40 @@ _INVISIBLE = re.compile(
 )
 
 
-class Source:
-    """A script or a piece of one. The parser reads `plain`; what is shown comes from `text`."""
+def _cleaned(text: str) -> str:
+    text = _COLOUR_CODE.sub("", text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _HALF_CHARACTER.sub("\ufffd", text)))
 
-    __slots__ = ("first_line", "folder", "name", "plain", "text")
+
+class Source:
+    """A script, or a piece of one.
+
+    `text` is what the user wrote, less invisible characters, and `plain` is the same with ASCII punctuation.
+    The parser reads `plain`. Lines and columns count in the text as it was written.
+    """
+
+    __slots__ = ("_written_lines", "first_line", "folder", "name", "plain", "text")
 
     def __init__(self, text: str, name: str, first_line: int = 1, folder: Path | None = None) -> None:
-        text = _LINE_END.sub("\n", _COLOUR_CODE.sub("", text))
-        if not text.isascii():
-            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _HALF_CHARACTER.sub("\ufffd", text)))
-        self.text = text
-        self.plain = text if text.isascii() else text.translate(TO_PLAIN)
+        written = _LINE_END.sub("\n", text)
+        self.text = _cleaned(written)
+        self.plain = self.text if self.text.isascii() else self.text.translate(TO_PLAIN)
+        self._written_lines = [] if written == self.text else written.split("\n")
         self.name = name
         self.first_line = first_line
         self.folder = folder
+
+    def written_column(self, offset: int) -> int:
+        """The column, from 1, at which the user wrote the character at this offset of `text`."""
+        column = offset - self.text.rfind("\n", 0, offset)
+        if not self._written_lines:
+            return column
+        line = self._written_lines[self.text.count("\n", 0, offset)]
+        # Half a colour code would count as text.
+        line = _COLOUR_CODE.sub(lambda code: "\u200b" * len(code[0]), line)
+        return 1 + bisect_right(range(1, len(line) + 1), column - 1, key=lambda end: len(_cleaned(line[:end])))
 
     def whole(self) -> "Span":
         return Span(self, 0, len(self.text))
@@ -60,7 +81,11 @@ class Span(Struct, frozen=True):
 
     @property
     def column(self) -> int:
-        return self.start - self.source.text.rfind("\n", 0, self.start)
+        return self.source.written_column(self.start)
+
+    @property
+    def line_start(self) -> int:
+        return self.source.text.rfind("\n", 0, self.start) + 1
 
     def part(self, start: int, end: int | None = None) -> "Span":
         return Span(self.source, self.start + start, self.end if end is None else self.start + end)

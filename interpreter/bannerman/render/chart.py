@@ -1,6 +1,8 @@
-"""Both sides' scores, round by round, as SVG."""
+"""Where the parts of a chart of both sides' scores go. page.html draws them."""
 
 import math
+
+from msgspec import Struct
 
 from bannerman.text.english import decimal
 
@@ -8,37 +10,41 @@ _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 200, 52, 16, 12, 26
 _MOST_TICKS = 8
 
 
-def chart(names: list[str], measure: str, scores: dict[int, list[float]]) -> str:
-    """`names` and `measure` are already escaped."""
+class Point(Struct):
+    x: float
+    y: float
+    label: str
+
+
+class Chart(Struct):
+    caption: str
+    levels: list[Point]
+    rounds: list[Point]
+    lines: list[tuple[str, list[Point]]]
+    width: int = _WIDTH
+    height: int = _HEIGHT
+    right: int = _WIDTH - _RIGHT
+
+
+def chart(names: list[str], measure: str, scores: dict[int, list[float]]) -> Chart:
+    """`scores` has both sides' scores for each round, and for round 0."""
     last, highest = max(scores), max(max(pair) for pair in scores.values())
     step = _round_step(highest / 5)
     top = step * max(1, math.ceil(highest / step))
 
-    def x(number: int) -> str:
-        return f"{_LEFT + (_WIDTH - _LEFT - _RIGHT) * number / last:.1f}"
+    def point(number: int, score: float, label: str) -> Point:
+        x = _LEFT + (_WIDTH - _LEFT - _RIGHT) * number / last
+        y = _TOP + (_HEIGHT - _TOP - _BOTTOM) * (1 - score / top)
+        return Point(round(x, 1), round(y, 1), label)
 
-    def y(score: float) -> str:
-        return f"{_TOP + (_HEIGHT - _TOP - _BOTTOM) * (1 - score / top):.1f}"
-
-    shapes = []
-    for level in range(0, top + 1, step):
-        shapes.append(f'<line x1="{_LEFT}" x2="{x(last)}" y1="{y(level)}" y2="{y(level)}"/>')
-        shapes.append(f'<text x="{_LEFT - 8}" y="{y(level)}" dy="4" text-anchor="end">{level:,}</text>')
-    for number in range(0, last + 1, math.ceil(last / _MOST_TICKS)):
-        shapes.append(f'<text x="{x(number)}" y="{_HEIGHT - 6}" text-anchor="middle">{number or "start"}</text>')
-    for side, name in enumerate(names):
-        points = " ".join(f"{x(number)},{y(pair[side])}" for number, pair in scores.items())
-        dots = "".join(
-            f'<circle cx="{x(number)}" cy="{y(pair[side])}" r="3.5">'
-            f"<title>{name}: {decimal(pair[side])}</title></circle>"
-            for number, pair in scores.items()
-        )
-        shapes.append(f'<g class="side{side}"><polyline points="{points}"/>{dots}</g>')
-    legend = " ".join(f'<span class="key side{side}">{name}</span>' for side, name in enumerate(names))
-    caption = f"{measure.capitalize()} on the field, round by round"
-    return (
-        f"<figure><figcaption>{caption} {legend}</figcaption>"
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{caption}">{"".join(shapes)}</svg></figure>'
+    return Chart(
+        f"{measure.capitalize()} on the field, round by round",
+        [point(0, level, f"{level:,}") for level in range(0, top + 1, step)],
+        [point(number, 0, str(number or "start")) for number in range(0, last + 1, math.ceil(last / _MOST_TICKS))],
+        [
+            (name, [point(number, pair[side], decimal(pair[side])) for number, pair in scores.items()])
+            for side, name in enumerate(names)
+        ],
     )
 
 

@@ -1,72 +1,65 @@
 """The HTML report: one file, with no scripts and no outside requests."""
 
-import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from msgspec import Struct
+
 from bannerman.engine.state import FIGHTING, READY
 from bannerman.event import Event
-from bannerman.events.field import Array, BattleEnded, BattleOpened, Card, RoundEnded
+from bannerman.events.field import BattleEnded, BattleOpened, Card, RoundEnded
 from bannerman.render.chart import chart
-from bannerman.render.lines import Line, Run
+from bannerman.render.lines import Line
 from bannerman.render.wording import narrate, phrases
 from bannerman.text.characters import printable
 from bannerman.text.english import decimal, listed, men
 
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>
-{style}</style>
-</head>
-<body>
-<main>
-<h1>{title}</h1>
-{body}
-</main>
-</body>
-</html>
-"""
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, undefined=StrictUndefined
+)
+
+
+class Tile(Struct):
+    """A sub unit in the picture of the field."""
+
+    name: str
+    roving: bool
+    fate: str
+    pips: str
+    percent: str
+    details: list[str]
 
 
 def render(events: list[Event]) -> str:
-    battles = [
-        " vs ".join(listed(side.armies) for side in each.sides) for each in events if isinstance(each, BattleOpened)
-    ]
-    style = Path(__file__).with_name("page.css").read_text("utf-8")
-    return _PAGE.format(
-        title=_escape(listed(dict.fromkeys(battles), most=2) or "Report"), style=style, body="\n".join(_body(events))
-    )
+    openings = (each for each in events if isinstance(each, BattleOpened))
+    battles = dict.fromkeys(" vs ".join(listed(side.armies) for side in each.sides) for each in openings)
+    page = _TEMPLATES.get_template("page.html")
+    return printable(page.render(title=listed(battles, most=2) or "Report", sections=_sections(events)).strip()) + "\n"
 
 
-def _escape(text: str) -> str:
-    return html.escape(printable(text))
-
-
-def _body(events: list[Event]) -> Iterator[str]:
+def _sections(events: list[Event]) -> Iterator[tuple[str, object]]:
     scores, full_strength = _scores(events), dict[str, int]()
     waiting: list[Line] = []
     for event, lines in narrate(events):
         if not isinstance(event, BattleOpened | RoundEnded | BattleEnded):
             waiting += lines
             continue
-        yield from _lines([*waiting, *(line for line in lines if line.kind != "card")])
+        yield from _text([*waiting, *(line for line in lines if line.kind != "card")])
         waiting = []
         if isinstance(event, BattleOpened):
-            full_strength = {card.name: card.men for side in event.sides for card in side.cards}
-        sides = "".join(_side(index, side, full_strength) for index, side in enumerate(event.sides))
-        yield f'<div class="field">{sides}</div>'
+            full_strength |= {card.name: card.men for side in event.sides for card in side.cards}
+        names = [listed(side.armies) for side in event.sides]
+        tiles = ([_tile(*named, full_strength) for named in phrases.alike(side.cards)] for side in event.sides)
+        yield "field", list(zip(names, tiles, strict=True))
         if isinstance(event, BattleOpened) and len(scores[id(event)]) > 1:
-            yield chart(
-                [_escape(listed(side.armies)) for side in event.sides], _escape(event.measure), scores[id(event)]
-            )
-    yield from _lines(waiting)
+            yield "chart", chart(names, event.measure, scores[id(event)])
+    yield from _text(waiting)
+
+
+def _text(lines: list[Line]) -> Iterator[tuple[str, object]]:
+    return (("text", list(group)) for _, group in groupby(lines, lambda line: (line.kind, line.depth)))
 
 
 def _scores(events: list[Event]) -> dict[int, dict[int, list[float]]]:
@@ -84,43 +77,14 @@ def _scores(events: list[Event]) -> dict[int, dict[int, list[float]]]:
     return scores
 
 
-def _side(index: int, side: Array, full_strength: dict[str, int]) -> str:
-    units = "".join(_unit(name, card, full_strength) for name, card in phrases.alike(side.cards))
-    return f'<section class="side side{index}"><h4>{_escape(listed(side.armies))}</h4><ul>{units}</ul></section>'
-
-
-def _unit(name: str, card: Card, full_strength: dict[str, int]) -> str:
-    size = men(card.men) if card.in_line else "dragon"
-    if card.morale is None:
-        share = min(1, card.men / max(1, full_strength.get(card.name, card.men)))
-        gauge = f'<span class="bar"><span style="width:{decimal(100 * share)}%"></span></span>'
-    else:
-        gauge = f'<span class="pips">{_escape(phrases.gauge(card.morale, card.max_morale or 0).text)}</span>'
-    gone = card.status not in (FIGHTING, READY)
+def _tile(name: str, card: Card, full_strength: dict[str, int]) -> Tile:
+    share = min(1, card.men / max(1, full_strength.get(card.name, card.men)))
     facing = [f"facing {card.opponent}"] if card.opponent and name == card.name else []
-    details = "".join(
-        f"<small>{_escape(detail).replace('+', '<wbr>+')}</small>" for detail in (size, *facing, *card.notes)
-    )
-    fate = f"<em>{_escape(card.status)}</em>" if gone else ""
-    return (
-        f'<li class="{"gone" * gone}{" dragon" * (not card.in_line)}"><b>{_escape(name)}</b>{gauge}{fate}{details}</li>'
-    )
-
-
-def _lines(lines: Iterable[Line]) -> Iterator[str]:
-    for (kind, depth), group in groupby(lines, lambda line: (line.kind, line.depth)):
-        if kind in ("row", "card"):
-            rows = ("".join(f"<td>{_cell(cell)}</td>" for cell in line.cells) for line in group)
-            yield f'<div class="table depth{depth}"><table>{"".join(f"<tr>{row}</tr>" for row in rows)}</table></div>'
-        elif kind in ("title", "heading"):
-            tag = "h2" if kind == "title" else "h3"
-            yield from (f"<{tag}>{_cell(line.cells[0])}</{tag}>" for line in group)
-        else:
-            cells = ("".join(f"<span>{_cell(cell)}</span>" for cell in line.cells) for line in group)
-            yield from (f'<p class="{kind} depth{depth}">{each}</p>' for each in cells)
-
-
-def _cell(cell: list[Run]) -> str:
-    return "".join(
-        f'<span class="{run.style}">{_escape(run.text)}</span>' if run.style else _escape(run.text) for run in cell
+    return Tile(
+        name=name,
+        roving=not card.in_line,
+        fate="" if card.status in (FIGHTING, READY) else card.status,
+        pips="" if card.morale is None else phrases.gauge(card.morale, card.max_morale or 0).text,
+        percent=decimal(100 * share),
+        details=[men(card.men) if card.in_line else "dragon", *facing, *card.notes],
     )

@@ -1,7 +1,6 @@
 """Characters that look like others, that cannot be shown safely, or that are wider than one column."""
 
 import re
-import unicodedata
 
 _SPACES = "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
 _LOOKALIKES = {'"': "“”„‟«»″", "'": "‘’‚‛ʼ′´", "-": "‐‑‒–—―−", "*": "×∗", "/": "÷∕", ",": "、", " ": _SPACES}
@@ -11,6 +10,8 @@ TO_PLAIN = {ord(fancy): plain for plain, fancies in _LOOKALIKES.items() for fanc
 }
 """Typographic and full-width characters to ASCII, one for one, so that columns stay true."""
 
+# Nearly every report has these, and wcwidth is slow to import.
+_OWN_SYMBOLS = re.compile("[●○→×–…‹›±]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -21,7 +22,8 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """The columns that text takes in a terminal."""
-    if text.isascii():
+    if text.isascii() or _OWN_SYMBOLS.sub("", text).isascii():
         return len(text)
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return len(text) + wide - sum(unicodedata.category(character) == "Mn" for character in text)
+    from wcwidth import wcswidth
+
+    return max(0, wcswidth(printable(text).replace("\t", " ").replace("\n", " ")))
