@@ -3,13 +3,13 @@
 from msgspec import Struct, structs
 
 from bannerman import limits
-from bannerman.commands.macros import signature
-from bannerman.engine import books
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.evaluator import library
+from bannerman.evaluator.saved_code import signature
 from bannerman.evaluator.scope import GAME_REFERENCES
-from bannerman.language.vocabulary import GROUPS
-from bannerman.storage.history import event_types
+from bannerman.event import Event
+from bannerman.language.vocabulary import TOPICS
+from helpers import CATALOG
 
 LIMITS = {
     "SCRIPT_CHARACTERS": "Characters in a script or a paste",
@@ -42,17 +42,18 @@ def rulings(known):
 
 
 def statements():
-    def rows(verbs):
+    def rows(topic):
+        verbs = (each for each in CATALOG.verbs.values() if each.topic == topic)
         return ([f"`{each.usage}`", each.summary, f"`{each.example}`", each.book] for each in verbs)
 
     heading = ["Statement", "Meaning", "Example", "Only under"]
-    return "\n".join(f"## {title}\n\n{table(heading, rows(verbs))}" for title, verbs in GROUPS.items())
+    return "\n".join(f"## {title}\n\n{table(heading, rows(title))}" for title in TOPICS)
 
 
 def attributes():
     rows = {}
-    for name in books.names():
-        for key, attribute in books.load(name).attributes.items():
+    for name in CATALOG.books:
+        for key, attribute in CATALOG.books[name].attributes.items():
             rows[key] = [
                 f"`{key}`",
                 attribute.meaning,
@@ -75,11 +76,11 @@ def events():
         held = (
             (field.name, dict.fromkeys(describe(field.type)))
             for field in structs.fields(struct)
-            if field.name != "secret"
+            if field.name not in Event.__struct_fields__ or not issubclass(struct, Event)
         )
         return ", ".join(f"`{name}`" + "".join(f" ({part})" for part in inner) for name, inner in held)
 
-    rows = sorted([f"`{event.__struct_config__.tag}`", fields(event)] for event in event_types())
+    rows = sorted([f"`{event.__struct_config__.tag}`", fields(event)] for event in CATALOG.wording)
     described = {}
     while waiting := sorted(parts.keys() - described.keys()):
         described |= {name: fields(parts[name]) for name in waiting}
@@ -104,12 +105,12 @@ TABLES = {
     ),
     "library": lambda: table(
         ["Import", "Macro", "Does"],
-        ([f"`{home}`", f"`{signature(macro)}`", library.comment_on(macro)] for home, macro in library.macros()),
+        ([f"`{home}`", f"`{signature(macro)}`", library.comment_on(macro)] for home, macro in library.macros(CATALOG)),
     ),
     "limits": lambda: table(
         ["What", "At most"], ([LIMITS[name], f"{value:,}"] for name, value in vars(limits).items() if name.isupper())
     ),
     "field rulings": lambda: rulings(FIELD_RULINGS),
-    "dragons rulings": lambda: rulings(books.load("dragons").rulings),
-    "warsystems rulings": lambda: rulings(books.load("warsystems").rulings),
+    "dragons rulings": lambda: rulings(CATALOG.books["dragons"].rulings),
+    "warsystems rulings": lambda: rulings(CATALOG.books["warsystems"].rulings),
 }

@@ -6,11 +6,16 @@ from click.testing import CliRunner
 
 from bannerman import Session
 from bannerman.apps.cli import main
+from bannerman.catalog import catalog
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "bannerman"]
+
+
+CATALOG = catalog()
+parse = CATALOG.parser.parse
 
 
 def call(*arguments, input=None):

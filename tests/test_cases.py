@@ -11,23 +11,31 @@ PATHS = sorted(path for path in CASES.rglob("*") if path.suffix in (".war", ".tx
 
 
 @pytest.mark.parametrize("case", PATHS, ids=lambda path: path.relative_to(CASES).as_posix())
-def test_case(case, monkeypatch):
+def test_case(case, monkeypatch, tmp_path):
     pasted = case.suffix == ".txt"
-    wanted, arguments, words = [], [], None
+    wanted, arguments, words, scripts = [], [], None, {"before": [], "after": []}
     for number, line in enumerate((case.with_suffix(".expect") if pasted else case).read_text("utf-8").split("\n"), 1):
-        match found.groups() if (found := re.search(r"# (expect|expect error|args): (.*)$", line)) else None:
+        match (
+            found.groups() if (found := re.search(r"# (expect|expect error|args|before|after): (.*)$", line)) else None
+        ):
             case ("expect", text):
                 wanted.append(text.strip())
             case ("args", text):
                 arguments += shlex.split(text)
+            case ("before" | "after" as when, text):
+                scripts[when].append(text)
             case ("expect error", text):
                 words, place = text.split(","), "" if pasted else f"{case.name}:{number}:"
     monkeypatch.chdir(case.parent)
 
-    result = call("paste" if pasted else "run", "--quiet", "--seed", "1", *arguments, case.name)
-
+    seed, campaign = ["--seed", "1"], ["--campaign", tmp_path / "war"] if any(scripts.values()) else []
+    if scripts["before"]:
+        assert call("run", *campaign, *seed, "-", input="\n".join(scripts["before"])).exit_code == 0
+        seed = []
+    result = call("paste" if pasted else "run", "--quiet", *campaign, *seed, *arguments, case.name)
+    later = call("run", "--quiet", *campaign, "-", input="\n".join(scripts["after"])).output if scripts["after"] else ""
     assert wanted or words
-    assert (result.exit_code, result.stdout.splitlines()) == (1 if words else 0, wanted), result.stderr
+    assert (result.exit_code, (result.stdout + later).splitlines()) == (1 if words else 0, wanted), result.stderr
     if words:
         assert place in result.stderr
         prose = re.sub(r"(?m)^\s*\d+ \|.*$", "", result.stderr).replace(case.name, "").casefold()

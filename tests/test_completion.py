@@ -1,11 +1,9 @@
 import pytest
 
 from bannerman import Session
-from bannerman.completion.suggestions import suggest
-from bannerman.language.parser import Reading
-from bannerman.language.script import parse_script
+from bannerman.language.parser import Parse
 from bannerman.language.source import Source, read_source
-from helpers import EXAMPLES, game
+from helpers import CATALOG, EXAMPLES, game, parse
 
 DRAGONS = """
 commander Aegon; army Targaryen: 2000 men, 1 mage, family Velaryon; dragon Balerion joins Targaryen: rider Aegon
@@ -17,8 +15,7 @@ WARSYSTEMS = "rules warsystems; race orc: 1d4, hills 1d8; army Wood Elves: 200 e
 
 
 def offered(session, text):
-    with session.looking() as view:
-        return {each.text: each for each in suggest(view, text, ["html"])}
+    return {each.text: each for each in session.complete(text)}
 
 
 def completed(text, suggestion):
@@ -48,12 +45,12 @@ def completed(text, suggestion):
         (DRAGONS, "rule overturn = ", ["reverse", "cancel"]),
         (DRAGONS, "army X: 100 men, led by ", ["Aegon"]),
         (DRAGONS, "import sk", ["skirmish"]),
-        (DRAGONS, "export ", ["html"]),
+        (DRAGONS, "export h", ["html"]),
         (DRAGONS, "ta", []),
         (DRAGONS, "round # fl", []),
         (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "use ", ["mages", "specialists"]),
         (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "use specialists ", ["Velaryon"]),
-        (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "retr", []),
+        (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "retreat ", []),
         (WARSYSTEMS, "dr", []),
         (WARSYSTEMS, "tactic Wood Elves.1 w", ["wedge"]),
         (WARSYSTEMS, "tactic Wood Elves ph", ["phalanx"]),
@@ -105,7 +102,7 @@ def test_what_is_offered_is_obeyed(text):
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.war")), ids=lambda path: path.name)
 def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
     session, count = Session(1), 0
-    for statement in parse_script(read_source(example)):
+    for statement in parse(read_source(example)):
         for end in range(len(statement.span.text) + 1):
             text = statement.span.text[:end]
             for suggestion in offered(session, text).values():
@@ -113,9 +110,8 @@ def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
                 assert suggestion.description, (text, suggestion)
                 # A reference that ends in a dot, and a folder, are only the first part of a piece.
                 if not suggestion.text.endswith((".", "/")):
-                    assert Reading("script", Source(completed(text, suggestion), "")).read().stopped_at is None, (
-                        text,
-                        suggestion,
-                    )
+                    assert (
+                        Parse(CATALOG.parser.grammar, Source(completed(text, suggestion), "")).read().stopped_at is None
+                    ), (text, suggestion)
         session.play([statement])
     assert count > 100

@@ -8,12 +8,9 @@ import shutil
 import pytest
 
 from bannerman import ScriptError, Session, report
-from bannerman.evaluator.interpreter import handler_for
-from bannerman.language.script import parse_script
 from bannerman.language.source import Source
-from bannerman.language.vocabulary import VERBS
 from doc_tables import TABLES
-from helpers import EXAMPLES, ROOT, call, matches_file
+from helpers import CATALOG, EXAMPLES, ROOT, call, matches_file, parse
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCRIPT = re.compile(r"```war\n(?P<script>.*?)```\n(?P<shown>\n```text\n.*?```\n)?", re.DOTALL)
@@ -82,10 +79,11 @@ STATES = {
 }
 
 
-@pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
+@pytest.mark.parametrize("verb", CATALOG.verbs.values(), ids=CATALOG.verbs)
 def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(verb):
-    (statement,) = parse_script(Source(verb.example, "example"))
-    assert statement.verb == verb.key and handler_for(verb.key)
+    (statement,) = parse(Source(verb.example, "example"))
+    # Only the game can tell a pairing from the opening of a battle.
+    assert statement.verb == {"pair": "deploy"}.get(verb.key, verb.key)
     errors = []
     setups = [
         state.format(muster)
@@ -95,7 +93,7 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
     ]
     for setup in setups:
         session = Session(1)
-        session.options.rehearsing = True
+        session.options.dry_run = True
         session.run(setup)
         try:
             session.run(verb.example)

@@ -10,20 +10,21 @@ import pytest
 
 from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
-from bannerman.render.wording import narrate
-from bannerman.storage.history import event_types
-from helpers import CASES, EXAMPLES, game
+from bannerman.render.narration import narrate
+from helpers import CASES, CATALOG, EXAMPLES, game
 
 POSTING = [format for format in FORMATS if format != "text"]
 THE_REST = """
 seal; stir "words"; /gmr 1d6; reveal; dice 1; seed 1; status; help
 army A 2000; army B 1000; deploy A vs B; advise A
+round; undo round; battle 1
 """
 
 
 @cache
 def one_of_each_event():
     events = Session(1).paste("Tom — 3:52 PM\nhello")
+    events += Session(1).run("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round; log 1")
     session = Session()
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()
     for script in [THE_REST, *(path.read_text("utf-8") for path in sorted(CASES.rglob("*.war")))]:
@@ -49,13 +50,13 @@ def plain(text, format):
 
 
 def test_the_samples_cover_every_kind_of_event():
-    assert {type(event) for event in one_of_each_event()} == set(event_types())
+    assert {type(event) for event in one_of_each_event()} == set(CATALOG.wording)
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "discord", "bbcode", "html"])
 def test_every_kind_of_event_appears(format):
     for event in one_of_each_event():
-        ((_, lines),) = narrate([event])
+        ((_, lines),) = narrate(CATALOG.wording, [event])
         wanted = [
             " ".join("".join(run.text for run in cell) for cell in line.cells) for line in lines if line.kind != "card"
         ]
@@ -65,7 +66,7 @@ def test_every_kind_of_event_appears(format):
 
 def test_json_has_one_typed_event_a_line():
     lines = report(one_of_each_event(), "json", gm=True).splitlines()
-    assert len({json.loads(line)["type"] for line in lines}) == len(event_types())
+    assert len({json.loads(line)["type"] for line in lines}) == len(CATALOG.wording)
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,11 @@ import pytest
 from bannerman import ScriptError, Session, report
 from bannerman.analysis import exact
 from bannerman.analysis.sampled import Sampler
-from bannerman.analysis.scenario import look_ahead
+from bannerman.analysis.scenario import Supposition, set_up
 from bannerman.dice.distribution import margin_of
 from bannerman.dice.weights import Budget
-from bannerman.language.script import parse_script
 from bannerman.language.source import Source
-from helpers import COMMAND, game, of_type
+from helpers import COMMAND, game, of_type, parse
 
 DRAGONS = "army A; army B; dragon D joins A: rider Ra, veteran; dragon E joins B: rider Sif"
 GROUPS = "rules warsystems; army A: 80 elves, 20 clerics; army B 100; tactic A flank; tactic B wedge"
@@ -35,7 +34,7 @@ def test_the_reading_of_the_rules_gives_the_known_chances(armies, chance):
 
 def position(session, orders):
     with session.looking() as view:
-        return look_ahead(view, parse_script(Source(orders, "test"))).position
+        return set_up(view, Supposition(parse(Source(orders, "test")))).position
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,10 @@ from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
 from helpers import CASES
 
-NAMES = st.sampled_from(["A", "B", "C", "A.1", "A.2", "A.3", "B.1", "B.2", "Van", "New", "D", "E", "Ra"])
+NAMES = st.sampled_from(["A", "B", "C", "A.1", "A.2", "A.3", "B.1", "B.2", "Van", "New", "D", "E", "F", "Ra"])
 SHARED = """\
 deploy A vs B|deploy B vs A and C|deploy {} vs {}|deploy {} to {}|reserve {}|flank {}|flank {} with {}|round
+battle 1|battle 2|undo round|undo round|deploy C vs F|deploy F vs B
 round|round|fight|retreat {}|surrender {}|advance 2 weeks|merge {} into {}|unit {} joins {}|status|dice 1
 dice 4, 1|undo|redo|when @{}.men > 0: retreat {}|when true {{ surrender {}; merge {} into {} }}
 set {}.status = ready|set {}.status = fighting|set {}.status = retreated|set {}.men = 7"""
@@ -52,7 +53,7 @@ class War(RuleBasedStateMachine):
         return json.loads(self.session.export())["state"]
 
     def give(self, order):
-        before = self.state()
+        before, focus = self.state(), self.session.options.focus
         try:
             events = self.session.run(order)
         except ScriptError as error:
@@ -62,7 +63,9 @@ class War(RuleBasedStateMachine):
         report(events, "html", gm=True)
         after = self.state()
         if order == "fight":
-            assert after["now"]["battle"]["over"] or after["now"]["question"]
+            assert len(after["open battles"]) < len(before["open battles"]) or any(
+                each["question"] for each in after["battles"].values()
+            )
         if not order.startswith(("set", "undo", "redo")):
             losses = sum(each.lost - each.returned for each in events if type(each).__name__ == "Casualties")
             men = [sum(unit["men"] for unit in state["units"].values()) for state in (before, after)]
@@ -70,6 +73,7 @@ class War(RuleBasedStateMachine):
         if after != before and order not in ("undo", "redo"):
             self.session.run("undo")
             assert self.state() == before
+            self.session.options.focus = focus
             assert self.session.run(order) == events
 
     @rule()
@@ -82,12 +86,22 @@ class War(RuleBasedStateMachine):
     @invariant()
     def the_field_is_sound(self):
         state = self.state()
-        units, battle = {int(key): unit for key, unit in state["units"].items()}, state["now"]["battle"]
-        on_field = (
-            {int(key) for side in battle["sides"] for key in (*side["line"], *side["roving"])} if battle else set()
+        units, under_way = (
+            {int(key): unit for key, unit in state["units"].items()},
+            [each for each in state["battles"].values() if not each["over"]],
         )
+        sides = [side for battle in under_way for side in battle["sides"]]
+        on_field = {int(key) for side in sides for key in (*side["line"], *side["roving"])}
         assert on_field == {key for key, unit in units.items() if unit["status"] == "fighting"}
-        assert not battle or battle["over"] or all(side["line"] or side["roving"] for side in battle["sides"])
+        assert all(side["line"] or side["roving"] for side in sides)
+        assert sorted(state["open battles"]) == sorted(str(battle["number"]) for battle in under_way)
+        assert sorted(state["commitments"]) == sorted(str(who) for battle in under_way for who in battle["committed"])
+        self.deployed = {member for side in sides for member in side["deployed"]}
+        for formation in state["formations"].values():
+            assert all(units[member]["formation"] == formation["id"] for member in formation["numbered"].values())
+            assert formation["kind"] != "army" or all(
+                units[member]["army"] == formation["id"] for member in formation["members"]
+            )
         for key, unit in units.items():
             assert not unit["opponent"] or (key in on_field and units[unit["opponent"]]["opponent"] == key)
             assert key in state["formations"][str(unit["army"])]["members"]
@@ -97,7 +111,7 @@ class War(RuleBasedStateMachine):
 
 class DragonsWar(War):
     muster = """army A: 3000 men, 1 mage, led by Ra, family Umber; unit Van joins A: 1500 men
-    army B: 2000 men, 1 scorpion; army C 400; dragon D joins A: rider Ra; dragon E joins B: rider Sif"""
+    army B: 2000 men, 1 scorpion; army C 400; army F 1000; dragon D joins A: rider Ra; dragon E joins B: rider Sif"""
 
     @rule(script=st.lists(orders(f"{SHARED}|{DRAGONS}"), min_size=3, max_size=6))
     def order(self, script):
@@ -106,14 +120,14 @@ class DragonsWar(War):
 
     def check_unit(self, unit):
         most = (6 if unit["dragon"] else 5) - 2 * unit["defeated"] - 2 * unit["retreats"]
-        in_battle = self.session.evaluate("@battle.winner") == "none"
+        in_battle = unit["id"] in self.deployed
         assert 0 <= unit["morale"] <= most + in_battle
         assert unit["morale"] or unit["status"] != "fighting"
 
 
 class WarSystemsWar(War):
     muster = """rules warsystems; army A: 170 men, 90 elf clerics level 6; unit Van joins A: 40 halflings, 3 mages
-    army B: 160 dwarves level 9; army C 4"""
+    army B: 160 dwarves level 9; army C 4; army F 120"""
 
     @rule(script=st.lists(orders(f"{SHARED}|{WARSYSTEMS}"), min_size=3, max_size=6))
     def order(self, script):

@@ -12,12 +12,9 @@ import atheris
 
 with atheris.instrument_imports(include=["bannerman"], enable_loader_override=False):
     import bannerman
-    from bannerman.evaluator.interpreter import handler_for
-    from bannerman.language.vocabulary import VERBS
     from bannerman.render.formats import FORMATS
+    from bannerman.service import pasting  # noqa: F401 - imported here so that it is instrumented
 
-    for key in VERBS:
-        handler_for(key)
     roll, distribution, report = bannerman.roll, bannerman.distribution, bannerman.report
     Session, ScriptError = bannerman.Session, bannerman.ScriptError
 
@@ -26,7 +23,7 @@ ROOT = Path(__file__).parent.parent
 
 def play(way, text):
     with Session(1) as session, suppress(ScriptError):
-        session.options.rehearsing = True
+        session.options.dry_run = True
         report(getattr(session, way)(text), FORMATS[len(text) % len(FORMATS)], gm=True).encode()
 
 

@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from bannerman.catalog import report
     from bannerman.dice.api import distribution, roll
     from bannerman.language.errors import ScriptError
-    from bannerman.render.formats import report
     from bannerman.service.session import Session
-    from bannerman.storage.campaign_file import CampaignError
+    from bannerman.storage.store import CampaignError
 
 __all__ = ["CampaignError", "ScriptError", "Session", "distribution", "report", "roll"]
 
 _HOMES = {
-    "CampaignError": "storage.campaign_file",
+    "CampaignError": "storage.store",
     "ScriptError": "language.errors",
     "Session": "service.session",
     "distribution": "dice.api",
-    "report": "render.formats",
+    "report": "catalog",
     "roll": "dice.api",
 }
 

@@ -16,11 +16,18 @@ def _snake_case(class_name: str) -> str:
 class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaults=True):
     """Something that happened, as plain data.
 
-    Campaign files store events, so a field that is added needs a default, and none may be renamed.
+    The json format and campaign files hold events, so a field that is added needs a default, and none may be renamed.
     """
+
+    in_battle: int = 0
+    """The number of the battle that it belongs to, if any."""
 
     secret: bool = False
     """For the game master alone: the posting formats leave it out."""
+
+
+class Answer(Event):
+    """What somebody asked to see. It is not part of a campaign's history."""
 
 
 class Notice(Event):
@@ -29,8 +36,8 @@ class Notice(Event):
     text: str
 
 
-class Listing(Event):
-    """An answer to a question, as a table. It is not part of a campaign's history."""
+class Listing(Answer):
+    """An answer in the form of a table."""
 
     title: str
     rows: list[list[str]]

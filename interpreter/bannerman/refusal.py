@@ -21,3 +21,7 @@ class UnknownName(Mistake):
         super().__init__(message, hint)
         self.name = name
         self.args = (name, message, hint)
+
+
+class Incomplete(Refusal):
+    """An order that would be legal if it also named who is to carry it out."""

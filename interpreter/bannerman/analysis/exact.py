@@ -5,14 +5,13 @@ from fractions import Fraction
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from msgspec import msgpack
-
 from bannerman.analysis.position import Position, Tally
 from bannerman.dice.every_way import ForkingDice, every_way
+from bannerman.dice.source import Dice
 from bannerman.dice.weights import Budget, TooHard
-from bannerman.engine import rounds
 
-_START = b""
+_START = b"start"
+_COST_OF_A_STEP = 20
 
 
 def solve(position: Position, budget: Budget) -> Tally:
@@ -23,11 +22,11 @@ def solve(position: Position, budget: Budget) -> Tally:
     except CycleError:
         raise TooHard from None
     tally, reach = Tally(), defaultdict[bytes, Fraction](Fraction, {_START: Fraction(1)})
-    for world in reversed(last_to_first):
-        chance = reach.pop(world)
-        if world not in moves:
-            tally.count(position, position.decode(world), chance)
-        for following, share in moves.get(world, {}).items():
+    for state in reversed(last_to_first):
+        chance = reach.pop(state)
+        if state not in moves:
+            tally.count(position, position.open(state, Dice()).game, chance)
+        for following, share in moves.get(state, {}).items():
             reach[following] += chance * share
     return tally
 
@@ -36,30 +35,29 @@ def _explore(position: Position, budget: Budget) -> dict[bytes, dict[bytes, Frac
     """Each unfinished position, with where it can go next and how likely that is."""
     moves: dict[bytes, dict[bytes, Fraction]] = {}
     waiting = [_START]
-    cost = 20 + len(position.world) / 150
+    cost = _COST_OF_A_STEP + len(position.state) / 150
     while waiting:
-        world = waiting.pop()
-        if world in moves:
+        state = waiting.pop()
+        if state in moves:
             continue
-        following = moves[world] = {}
-        for (after, finished), weight, out_of in every_way(partial(_advance, position, world), budget, cost):
+        following = moves[state] = {}
+        for (after, finished), weight, out_of in every_way(partial(_advance, position, state), budget, cost):
             share = Fraction(weight, out_of)
             following[after] = following[after] + share if after in following else share
             if not finished:
                 waiting.append(after)
         # A tie that changes nothing is simply thrown again.
-        if again := following.pop(world, 0):
+        if again := following.pop(state, 0):
             if again == 1:
                 raise TooHard
-            moves[world] = {after: share / (1 - again) for after, share in following.items()}
+            moves[state] = {after: share / (1 - again) for after, share in following.items()}
     return moves
 
 
-def _advance(position: Position, world: bytes, dice: ForkingDice) -> tuple[bytes, bool]:
+def _advance(position: Position, state: bytes, dice: ForkingDice) -> tuple[bytes, bool]:
     """Play until dice have been thrown."""
-    game = position.open(world or position.world, dice)
-    if world == _START:
-        position.begin(game)
-    while game.now.agenda and not dice.depth:
-        rounds.take_step(game)
-    return msgpack.encode(game.world), not game.now.agenda
+    trial = position.begin(dice) if state == _START else position.open(state, dice)
+    encounter = trial.game.encounter
+    while encounter.agenda and not dice.depth:
+        trial.step()
+    return trial.save(), not encounter.agenda

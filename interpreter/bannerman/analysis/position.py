@@ -1,60 +1,85 @@
 """A position to play on from, again and again, and the tally of how it ends."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from bannerman.dice.source import Dice
-from bannerman.engine import books, rounds
-from bannerman.engine.game import AnyGame, Game
-from bannerman.engine.state import World
+from bannerman.engine import rounds
+from bannerman.engine.campaign import Campaign, CampaignOf
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.game import Game, GameOf
+from bannerman.engine.rulebook import AnyRulebook
+from bannerman.evaluator.catalog import Catalog
 
 WIN, DRAW, LOSS = "win", "draw", "loss"
 
 
+class Trial(Struct):
+    """One playing of a position."""
+
+    game: Game
+    save: Callable[[], bytes]
+    """Its present state, which the position can open again."""
+
+    def step(self) -> None:
+        """Nobody is asked: a pause gets its first answer."""
+        if question := self.game.encounter.question:
+            self.game.book.answer(self.game, question.answers[0])
+        else:
+            rounds.take_step(self.game)
+
+    def play(self) -> None:
+        rounds.play(self.game)
+        while self.game.encounter.agenda:
+            self.step()
+            rounds.play(self.game)
+
+
 @dataclass(frozen=True)
 class Position:
-    """Plain data, so that another process can be sent it."""
+    """Plain data, apart from the campaign, so that another thread or process can be given it."""
 
+    catalog: Catalog
     book: str
-    figures: object
-    world_type: type[World[Any, Any]]
-    world: bytes
+    figures: SharedFigures
+    state: bytes
+    battle: int
+    """Where the fighting is; 0 outside any battle."""
     side: int
     """Whose chances are meant, in a battle."""
     contestants: tuple[int, ...]
-    """For a duel or a clash and not the battle: the one whose chances are meant, and the other."""
+    """For a contest and not the battle: the one whose chances are meant, and the other."""
     watched: tuple[int, ...]
 
-    def open(self, world: bytes, dice: Dice) -> AnyGame:
-        return Game(books.load(self.book), self.figures, self.decode(world), dice, None)
+    def open(self, state: bytes, dice: Dice) -> Trial:
+        book = self.catalog.books[self.book]
+        campaign = _decoder(book).decode(state)
+        return Trial(
+            GameOf(book, self.figures, campaign, dice, None, None, self.battle), partial(msgpack.encode, campaign)
+        )
 
-    def decode(self, world: bytes) -> Any:
-        return _decoder(self.world_type, self.book).decode(world)
+    def begin(self, dice: Dice) -> Trial:
+        return self.leave_to_the_captain(self.open(self.state, dice))
 
-    def begin(self, game: AnyGame) -> None:
-        """Answer any open question as by default, and leave the rest to the captain."""
-        if game.now.question and game.book.answer:
-            game.book.answer(game, game.now.question.answers[0])
-        if game.open_battle and not self.contestants:
-            rounds.schedule(game, to_the_end=True)
+    def leave_to_the_captain(self, trial: Trial) -> Trial:
+        if trial.game.in_battle and not self.contestants:
+            rounds.plan(trial.game, to_the_end=True).carry_out()
+        return trial
 
-    def result(self, world: World[Any, Any]) -> str:
-        now = world.now
+    def result(self, game: Game) -> str:
         if self.contestants:
-            return {self.contestants[0]: WIN, self.contestants[1]: LOSS}.get(now.victor, DRAW)
-        assert now.battle
-        return {self.side: WIN, None: DRAW}.get(now.battle.winner, LOSS)
+            return {self.contestants[0]: WIN, self.contestants[1]: LOSS}.get(game.encounter.victor, DRAW)
+        return {self.side: WIN, None: DRAW}.get(game.campaign.battles[self.battle].winner, LOSS)
 
 
 @cache
-def _decoder(world_type: Any, name: str) -> msgpack.Decoder[Any]:
-    book = books.load(name)
-    return msgpack.Decoder(world_type[book.unit_type, book.scene_type])
+def _decoder(book: AnyRulebook) -> msgpack.Decoder[Campaign]:
+    return msgpack.Decoder(CampaignOf[book.unit_type, book.formation_type, book.scene_type])  # type: ignore[name-defined]
 
 
 @dataclass
@@ -67,11 +92,11 @@ class Tally:
     fates: defaultdict[tuple[int, str, int], int | Fraction] = field(default_factory=lambda: defaultdict(int))
     """By unit, status and men."""
 
-    def count(self, position: Position, world: World[Any, Any], weight: int | Fraction) -> None:
+    def count(self, position: Position, game: Game, weight: int | Fraction) -> None:
         self.total += weight
-        self.results[position.result(world)] += weight
+        self.results[position.result(game)] += weight
         for number in position.watched:
-            if unit := world.units.get(number):
+            if unit := game.units.get(number):
                 self.fates[number, unit.status, unit.men] += weight
 
     def add(self, other: "Tally", weight: int | Fraction = 1) -> None:

@@ -1,15 +1,15 @@
 """Sampled odds: the position is played out many times, in batches that each have their own seed."""
 
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Self
 
 from bannerman.analysis.position import Position, Tally
 from bannerman.dice.source import RandomDice
-from bannerman.engine import rounds
 
 BATCH = 100
 _SECONDS_WORTH_SHARING = 1.0
@@ -56,20 +56,28 @@ class Sampler:
     def _start_workers(self) -> None:
         from multiprocessing import get_context
 
-        # The workers inherit the deafness to Ctrl-C, so that only this process answers it.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _ignoring_ctrl_c():
             pool = get_context("spawn").Pool(self._workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
             self._map = self._cleanup.enter_context(pool).imap_unordered
-        finally:
-            signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers inherit this while they start, so that only their parent answers. Only the main thread may set it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _batch(position: Position, seed: int) -> Tally:
     dice, tally = RandomDice(seed), Tally(samples=BATCH)
     for _ in range(BATCH):
-        game = position.open(position.world, dice)
-        position.begin(game)
-        rounds.play(game)
-        tally.count(position, game.world, 1)
+        trial = position.begin(dice)
+        trial.play()
+        tally.count(position, trial.game, 1)
     return tally

@@ -3,32 +3,32 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from types import ModuleType
-from typing import Any
+from functools import cached_property
 
 from msgspec import Struct, msgpack
 
 from bannerman import limits
 from bannerman.analysis import exact
-from bannerman.analysis.position import Position, Tally
+from bannerman.analysis.position import Position, Tally, Trial
 from bannerman.analysis.sampled import Sampler
 from bannerman.dice.source import Dice, RandomDice
 from bannerman.dice.values import Value
 from bannerman.dice.weights import Budget, TooHard
-from bannerman.engine.campaign import Draft, State, attach
-from bannerman.engine.game import AnyGame
-from bannerman.evaluator.interpreter import Interpreter, Options, check_rulebook
+from bannerman.engine import battles, names
+from bannerman.engine.campaign import Campaign, CampaignOf
+from bannerman.engine.draft import Draft
+from bannerman.engine.game import Game
+from bannerman.engine.state import Counters, Encounter, Formation, Unit
+from bannerman.engine.verbs import Order
+from bannerman.evaluator import referee
+from bannerman.evaluator.interpreter import Interpreter, check_rulebook
+from bannerman.evaluator.options import Focus, Options
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
-from bannerman.storage.tables import Overlay, shelf
+from bannerman.storage.rows import Overlay, RowKey, Rows
 from bannerman.text.english import listed
 
 _FEW_UNITS = 4
-
-
-def book_verbs(game: AnyGame) -> ModuleType:
-    return import_module(f"bannerman.rulebooks.{game.book.name}.commands")
 
 
 class _WatchedDice(RandomDice):
@@ -40,129 +40,194 @@ class _WatchedDice(RandomDice):
 
 
 @dataclass(frozen=True)
-class _Orders:
-    """What `odds if` supposes. A duel or a clash at its end is the thing asked about."""
+class Supposition:
+    """What is taken to be done first. A contest at the end of its statements is the thing asked about."""
 
-    statements: st.Block
-    values: dict[str, Value]
+    statements: st.Block = ()
+    order: Order | None = None
+    values: dict[str, Value] = field(default_factory=dict)
 
-    def give(self, run: Interpreter) -> tuple[int, ...]:
+    def apply(self, run: Interpreter) -> tuple[int, ...]:
         """Returns the two contestants, if there is a contest."""
-        statements = self.statements
-        last = statements[-1] if statements else None
-        contest = last if isinstance(last, st.Order) and last.verb in ("duel", "clash") else None
+        if self.order:
+            verb = run.catalog.verbs[self.order.verb]
+            run.give(verb, names.arguments_of(run.game, verb, self.order))
+        last = self.statements[-1] if self.statements else None
+        contest = last if isinstance(last, st.Order) and _is_contest(run, last) else None
         with run.local_values(dict(self.values)):
-            run.execute_block(statements[:-1] if contest or (last and last.verb == "fight") else statements)
+            run.execute_block(self.statements[:-1] if contest or (last and last.verb == "fight") else self.statements)
             if not contest:
                 return ()
-            check_rulebook(contest, run.game.book.name)
-            if run.state.now.question:
-                raise Refusal("the fighting is paused, so nothing else can begin", "odds by itself gives its chances")
-            book_verbs(run.game).arrange_contest(run, contest)
-        step = run.state.now.agenda[-1]
-        return step.actor, step.target
+            verb = run.catalog.verbs[contest.verb]
+            check_rulebook(verb, contest, run.game.book.name)
+            game, plan = run.plan(verb, run.arguments(verb, contest))
+        plan.carry_out()
+        return game.encounter.contestants
+
+
+def _is_contest(run: Interpreter, statement: st.Statement) -> bool:
+    return any(statement.verb == book.contest for book in run.catalog.books.values())
 
 
 @dataclass(frozen=True)
 class _ScriptedPosition(Position):
-    """One that needs the interpreter in every trial: for standing orders, or for orders that throw dice."""
+    """One that needs the interpreter in every trial: for standing orders, or for a supposition that throws dice.
 
-    rows: Overlay
+    Its state is the rows that differ from the snapshot.
+    """
+
+    snapshot: bytes
     options: Options = field(compare=False)
-    orders: _Orders | None = field(compare=False)
+    supposition: Supposition | None = field(compare=False)
 
-    def open(self, world: bytes, dice: Dice) -> AnyGame:
-        return Interpreter(attach(self.decode(world), self.rows), dice, None, self.options).game
+    @cached_property
+    def _rows(self) -> Overlay:
+        return Overlay(rows=_unpack(self.snapshot))
 
-    def begin(self, game: AnyGame) -> None:
-        if self.orders:
-            assert isinstance(game.world, State)
-            run = Interpreter(game.world, game.dice, None, self.options)
-            self.orders.give(run)
-            game.figures = run.game.figures
-        super().begin(game)
+    def _start(self, state: bytes, dice: Dice) -> tuple[Interpreter, Callable[[], bytes]]:
+        rows = _unpack(state)
+        draft = Draft(Overlay(self._rows, rows), self.catalog.books)
+        run = referee.start(self.catalog, draft, dice, None, replace(self.options))
+        return run, lambda: _pack(rows | draft.changes())
+
+    def open(self, state: bytes, dice: Dice) -> Trial:
+        run, save = self._start(state, dice)
+        return Trial(run.game.at(self.battle), save)
+
+    def begin(self, dice: Dice) -> Trial:
+        run, save = self._start(self.state, dice)
+        if self.supposition:
+            self.supposition.apply(run)
+        return self.leave_to_the_captain(Trial(run.game.at(self.battle), save))
 
 
-class Outlook(Struct):
+def _pack(rows: Rows) -> bytes:
+    return msgpack.encode(sorted(rows.items()))
+
+
+def _unpack(data: bytes) -> Rows:
+    return dict(msgpack.decode(data, type=list[tuple[RowKey, bytes | None]]))
+
+
+class Scenario(Struct):
     """A position, and what is needed to talk about it."""
 
     position: Position
     kind: str
     sides: list[str]
-    units: list[Any]
+    units: list[Unit]
     """The watched units, as they stand before any dice."""
-    hopeful: bool
-    """Whether exact odds are worth trying."""
+    may_be_exact: bool
     secret: bool
     has_standing_orders: bool
 
 
-def look_ahead(
-    run: Interpreter, orders: st.Block, first_army: int = 0, prepare: Callable[[AnyGame], None] | None = None
-) -> Outlook:
-    """The game as it would be after `prepare` and `orders`. The real game and its dice are not touched."""
-    if not run.draft:
+def set_up(
+    run: Interpreter,
+    supposition: Supposition,
+    army: Formation | None = None,
+    prepare: Callable[[Interpreter], None] | None = None,
+) -> Scenario:
+    """The game as it would be after `prepare` and the supposition, from the point of view of `army`.
+
+    The real game and its dice are not touched.
+    """
+    if run.game.events is None:
         raise Mistake("odds cannot be asked for inside odds")
+    own_battle = battles.battle_among(run.game, [run.game.select(army)]) if army else 0
+    focus = Focus(own_battle, on_contest=False) if own_battle else run.focus
     options = Options(
-        run.options.dialect, dict(run.options.answers), asked=dict(run.options.asked), trusted=run.options.trusted
+        run.options.dialect,
+        run.options.answers,
+        focus=focus,
+        trusted=run.options.trusted,
+        asked=dict(run.options.asked),
     )
-    after, dice, supposed = run.draft.copy(), _WatchedDice(0), _Orders(orders, dict(run.scope.locals))
-    trial = Interpreter(after.state, dice, None, replace(options))
-    game = trial.game
+    dice = _WatchedDice(0)
+    trial = referee.start(run.catalog, run.draft.copy(), dice, None, replace(options))
     if prepare:
-        prepare(game)
-    before, finished = after.copy(), None if game.open_battle else game.now.battle
-    contestants = supposed.give(trial) or (() if game.open_battle else game.book.contestants(game))
-    battle = game.now.battle
-    if not contestants and battle is finished:
-        raise Refusal("no battle is open, so there is nothing to give odds on", "deploy first, or ask for odds A vs B")
-    side, watched, names = _parties(game, contestants, first_army)
+        prepare(trial)
+    before = trial.draft.copy()
+    contestants = supposition.apply(trial)
+    number, contestants = (trial.acted_in, contestants) if contestants else _fight_meant(trial, before)
+    run.took_as_current = trial.took_as_current or run.took_as_current
+    game = trial.game.at(number)
+    side, watched, sides = _parties(game, contestants, army)
     if len(watched) > limits.SUB_UNITS_IN_ODDS:
         raise Refusal(f"this battle has more sub units than the limit of {limits.SUB_UNITS_IN_ODDS:,} for odds")
 
-    _load(after, watched)
-    start = before if dice.used else after
-    standing = [order for each in (before, after) if each.state.now.battle for order in each.state.now.battle.standing]
-    units = [shelf(start.state.units).find(member) or game.units[member] for member in watched]
-    facts = (game.book.name, game.figures, State, msgpack.encode(start.state), side, contestants, watched)
-    position = Position(*facts)
+    start = before if dice.used else trial.draft
+    standing = [each for draft in (before, trial.draft) for each in draft.standing_orders(number).values()]
+    units = [start.campaign.units.get(member) or game.units[member] for member in watched]
+    facts = (run.catalog, game.book.name, game.figures)
     if standing or dice.used:
-        rows = Overlay(Overlay(start.changes(), start.source).everything())
-        position = _ScriptedPosition(*facts, rows, options, supposed if dice.used else None)
-    secret = any(game.book.secrets(game, unit) for unit in units) or any(order.secret for order in standing)
-    settled = not game.open_battle and not dice.used
-    hopeful = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
-    return Outlook(
-        position, book_verbs(game).CONTEST if contestants else "battle", names, units, hopeful, secret, bool(standing)
+        script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
+        position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, *script)
+    else:
+        position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched)
+    secret = any(game.book.secrets(game, unit) for unit in units) or any(each.secret for each in standing)
+    settled = not game.in_battle and not dice.used
+    small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
+    return Scenario(
+        position, game.book.contest if contestants else "battle", sides, units, small, secret, bool(standing)
     )
 
 
-def _parties(game: AnyGame, contestants: tuple[int, ...], first_army: int) -> tuple[int, tuple[int, ...], list[str]]:
+def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
+    """The battle that the supposed orders were for, or else the current one, or else a paused contest."""
+    contest = trial.game.encounter
+    if contest.question and not trial.acted_in and not trial.game.campaign.open_battles:
+        return 0, contest.contestants
+    number = trial.acted_in or trial.current_battle()
+    if number in before.campaign.open_battles or number > before.campaign.counters.battles:
+        return number, ()
+    if contest.question:
+        return 0, contest.contestants
+    problem = f"battle {number} is over" if before.campaign.open_battles else "no battle is open"
+    raise Refusal(f"{problem}, so there is nothing to give odds on", "deploy first, or ask for odds A vs B")
+
+
+def _parties(
+    game: Game, contestants: tuple[int, ...], army: Formation | None
+) -> tuple[int, tuple[int, ...], list[str]]:
     """Whose chances are meant, the units to watch, and what to call the two sides."""
-    battle = game.now.battle
-    if contestants or not battle:
+    if contestants:
         return 0, contestants, [game.units[member].name for member in contestants]
-    side = int(first_army in battle.sides[1].armies)
-    own, enemy = battle.sides[side], battle.sides[1 - side]
-    names = [listed(game.army_names(each)) for each in (own, enemy)]
-    return side, (*own.deployed, *enemy.deployed), names
+    sides = game.campaign.battles[game.number].sides
+    side = int(army is not None and army.id in sides[1].armies)
+    own, enemy = sides[side], sides[1 - side]
+    return side, (*own.deployed, *enemy.deployed), [listed(own.names), listed(enemy.names)]
 
 
-def _load(draft: Draft, watched: tuple[int, ...]) -> None:
-    """A trial has no file behind it, so it must be given every row that the rules will read."""
-    state, battle = draft.state, draft.state.now.battle
-    deployed = [member for side in battle.sides for member in side.deployed] if battle and not battle.over else []
-    for army in sorted({state.units[member].army for member in (*watched, *deployed)}):
-        for formation in (state.formations[number] for number in (army, *state.formations[army].attached)):
-            leaders = [state.units[member].commander for member in formation.members]
-            for commander in (formation.leader, *leaders):
-                shelf(state.commanders).find(commander)
+def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
+    """Every row that the rules will read, as a trial has no store behind it."""
+    campaign = game.campaign
+    fought = [campaign.battles[game.number]] if game.number else []
+    armies = {game.units[member].army for member in watched}.union(
+        *(side.armies for each in fought for side in each.sides)
+    )
+    formations = {
+        number: game.formations[number] for army in sorted(armies) for number in (army, *game.formations[army].attached)
+    }
+    for order in (order for battle in fought for order in battle.orders.values() if order.formation):
+        formations[order.formation] = game.formations[order.formation]
+    units = {member: game.units[member] for formation in formations.values() for member in formation.members}
+    leaders = {*(each.leader for each in formations.values()), *(unit.commander for unit in units.values())} - {0}
+    return CampaignOf(
+        counters=Counters(weeks=campaign.counters.weeks, days=campaign.counters.days),
+        contest=Encounter(scene=game.book.scene_type()) if fought else campaign.contest,
+        units=units,
+        formations=formations,
+        commanders={number: game.commanders[number] for number in sorted(leaders)},
+        battles={battle.number: battle for battle in fought},
+        open_battles={battle.number: True for battle in fought},
+    )
 
 
-def work_out(outlook: Outlook, allowance: int, samples: int, sampler: Sampler, first_seed: int = 0) -> Tally:
-    if outlook.hopeful:
+def work_out(scenario: Scenario, allowance: int, samples: int, sampler: Sampler, first_seed: int = 0) -> Tally:
+    if scenario.may_be_exact:
         with suppress(TooHard):
-            tally = exact.solve(outlook.position, Budget(allowance))
+            tally = exact.solve(scenario.position, Budget(allowance))
             sampler.skip(samples)
             return tally
-    return sampler.sample(outlook.position, samples, first_seed)
+    return sampler.sample(scenario.position, samples, first_seed)

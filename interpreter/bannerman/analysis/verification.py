@@ -7,12 +7,13 @@ from msgspec import MsgspecError, json
 
 from bannerman.dice.record import Shown
 from bannerman.dice.source import Throw, face_at, fingerprint, stirred_key
+from bannerman.evaluator.catalog import Catalog
 from bannerman.event import Event, found_in
 from bannerman.events import table as events
-from bannerman.events.field import BattleOpened, RoundBegan
+from bannerman.events.dice_trail import RepeatedDice, stream_positions
+from bannerman.events.field import BattleOpened, RoundBegan, RoundUndone
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
-from bannerman.storage.history import any_event
 from bannerman.text.english import counted
 
 
@@ -24,9 +25,9 @@ class Verdict:
     """Each place in the record, and what happened there."""
 
 
-def verify(records: list[Source]) -> Verdict:
+def verify(catalog: Catalog, records: list[Source]) -> Verdict:
     """Raises `Mistake` at the first die that is wrong, or if there is nothing to confirm."""
-    entries = [entry for record in records for entry in _read(record)]
+    entries = [entry for record in records for entry in _read(catalog, record)]
     audit = _Audit(iter([event for _, event in entries if isinstance(event, events.Revealed)]))
     for place, event in entries:
         audit.follow(place, event)
@@ -38,8 +39,8 @@ def verify(records: list[Source]) -> Verdict:
     return audit.verdict
 
 
-def _read(record: Source) -> Iterator[tuple[str, Event]]:
-    decoder = json.Decoder(any_event())
+def _read(catalog: Catalog, record: Source) -> Iterator[tuple[str, Event]]:
+    decoder = json.Decoder(catalog.any_event)
     for number, line in enumerate(record.text.split("\n"), 1):
         try:
             if line.strip():
@@ -59,8 +60,12 @@ class _Audit:
         self._may_skip = True
         """A record of one battle does not hold the dice thrown before it."""
         self._round = ""
+        self._repeats = RepeatedDice()
+        self._keys: dict[tuple[int, int, int], set[str]] = {}
+        """The keys of the dice that have been thrown, by battle, round and position."""
 
     def follow(self, place: str, event: Event) -> None:
+        self._repeats.follow(event)
         match event:
             case events.Sealed():
                 self._open(place, event)
@@ -74,8 +79,14 @@ class _Audit:
             case events.Undone(statement, position, redo):
                 self._used = position
                 self._note(place, f"{'redo' if redo else 'undo'} of {statement[:60] or 'a secret statement'}")
-            case events.DiceUnseen(first, count) if first != self._used - count + 1:
+            case RoundUndone(number):
+                self._note(place, f"undo of round {number} of battle {event.in_battle}")
+            case events.DiceElsewhere(first, count):
                 self._advance(place, first, count)
+                self._note(place, f"{counted(count, 'die', 'dice')} thrown outside this battle")
+            case events.DiceUnseen(first, count) if first != self._used - count + 1:
+                if not [at for at in stream_positions(event) if self._repeats.take(event.in_battle, at)]:
+                    self._advance(place, first, count)
                 self._note(place, f"{counted(count, 'die', 'dice')} in a hidden roll")
             case events.Overridden(name, attribute, _, after):
                 self._note(place, f"override: {name}.{attribute} set to {after}")
@@ -109,22 +120,36 @@ class _Audit:
             self._note(place, f"the record takes up the dice at {position}, and does not show those before")
         self._used, self._may_skip = position + count - 1, False
 
+    def _check_die(self, place: str, battle: int, position: int, sides: int, face: int) -> bool:
+        """Whether it was thrown under a secret that has been revealed."""
+        keys = self._keys.setdefault((battle, self._repeats.rounds.get(battle, 0), position), set())
+        if self._repeats.take(battle, position):
+            # Plain undo may have given it back to the stream as well.
+            self._used += self._key in keys and position == self._used + 1
+            allowed = keys
+        elif self._key:
+            self._advance(place, position, 1)
+            keys.add(self._key)
+            allowed = {self._key}
+        else:
+            return False
+        true_faces = {face_at(key, position, max(1, sides)) for key in allowed}
+        if true_faces and face not in true_faces:
+            problem = f"the record has {face} on a d{sides}, and the secret gives {min(true_faces)}"
+            raise Mistake(f"{place}: die {position} is wrong{self._round}: {problem}")
+        self.verdict.confirmed += bool(true_faces)
+        return bool(true_faces)
+
     def _check_dice(self, place: str, event: Event) -> None:
         dice = list(found_in(event, Throw))
         if entered := [str(die.face) for die in dice if die.entered]:
             self._note(place, f"entered by hand: {', '.join(entered)}")
         thrown = sorted((die.position, die.sides, die.face) for die in dice if die.position is not None)
-        if thrown and not self._key:
-            why = "whose secret is not yet revealed" if self._sealed else "thrown outside any seal"
-            self._note(place, f"{counted(len(thrown), 'die', 'dice')} {why}")
+        unchecked = sum(not self._check_die(place, event.in_battle, *die) for die in thrown)
+        if unchecked:
+            why = "whose secret is not yet revealed" if self._sealed and not self._key else "thrown outside any seal"
+            self._note(place, f"{counted(unchecked, 'die', 'dice')} {why}")
             return
-        for position, sides, face in thrown:
-            self._advance(place, position, 1)
-            true_face = face_at(self._key or "", position, max(1, sides))
-            if face != true_face:
-                problem = f"the record has {face} on a d{sides}, and the secret gives {true_face}"
-                raise Mistake(f"{place}: die {position} is wrong{self._round}: {problem}")
-            self.verdict.confirmed += 1
         for die, shown in (
             (each.die, each.value if each.natural is None else each.natural)
             for each in found_in(event, Shown)

@@ -8,16 +8,15 @@ from typing import Any
 import click
 
 from bannerman.apps import terminal
-from bannerman.apps.options import Call, options, plain_errors, read
-from bannerman.evaluator.trust import require_no_trust
+from bannerman.apps.options import Call, options, parse, plain_errors, read
+from bannerman.catalog import catalog
 from bannerman.event import Event, Listing, Notice
 from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.script import parse_script
 from bannerman.language.source import Source
-from bannerman.refusal import Refusal
 from bannerman.text.english import counted
+from bannerman.text.names import typed
 
 # A formula may start with a minus sign.
 _TAKES_A_FORMULA = {"ignore_unknown_options": True}
@@ -52,12 +51,12 @@ def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
 
 
 def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
-    statements = [statement for name in files for statement in parse_script(read(name))]
+    statements = [statement for name in files for statement in parse(read(name))]
     if files and not statements:
         terminal.tell("There are no statements to run.")
     with call.session() as session:
         try:
-            call.play(session, lambda: session.play(statements), goes_on=interactive)
+            call.play(session, lambda: session.play([*call.entered_dice, *statements]), goes_on=interactive)
         except ScriptError as error:
             if not interactive:
                 raise
@@ -81,14 +80,10 @@ def paste(file: str, dry_run: bool, **settings: Any) -> None:
     with call.session() as session:
         sorted_paste = session.sort_paste(source)
         if not dry_run:
-            call.play(session, lambda: session.paste(sorted_paste, trust=call.trust))
+            call.play(session, lambda: session.paste(sorted_paste, trust=call.trust, first=call.entered_dice))
             return
-        from bannerman.service.checking import describe_paste, rehearse_paste
-
-        terminal.write_report(describe_paste(sorted_paste, session), call.format, gm=call.gm)
-        if not call.trust:
-            require_no_trust(sorted_paste.orders)
-        rehearse_paste(sorted_paste, session)
+        terminal.write_report(session.describe(sorted_paste), call.format, gm=call.gm)
+        session.dry_run(sorted_paste, trust=call.trust)
 
 
 @main.command()
@@ -96,12 +91,11 @@ def paste(file: str, dry_run: bool, **settings: Any) -> None:
 @options()
 def check(files: tuple[str, ...], **settings: Any) -> None:
     """Report every error that can be found without rolling."""
-    from bannerman.service import checking
 
     call = Call(**settings)
     sources = [read(name) for name in files]
     with call.session(must_exist=True) as session:
-        errors = checking.check(sources, session, call.entered_dice)
+        errors = session.check(sources, call.entered_dice)
     for error in errors:
         terminal.write_error(error)
         terminal.tell("")
@@ -124,13 +118,13 @@ def _joined(words: tuple[str, ...]) -> str:
 def roll(formula: tuple[str, ...], **settings: Any) -> None:
     """Roll a formula, such as 4d6kh3. With --quiet, print only the total."""
     call, text = Call(**settings), _joined(formula)
-    statements = parse_script(Source(text if text.startswith(("/", "!")) else f"/r {text}", "<formula>"))
+    statements = parse(Source(text if text.startswith(("/", "!")) else f"/r {text}", "<formula>"))
     for statement in statements:
         if not isinstance(statement, st.Chat):
             raise ScriptError("this is a statement, not a roll", statement.span, "bannerman run takes scripts")
 
     def throw() -> list[Event]:
-        events = session.play(statements)
+        events = session.play([*call.entered_dice, *statements])
         rolls = [event for event in events if isinstance(event, Rolled)] if call.quiet else []
         return [*events, *(Printed(each.roll.result, secret=each.secret) for each in rolls)]
 
@@ -140,8 +134,9 @@ def roll(formula: tuple[str, ...], **settings: Any) -> None:
 
 @main.command(context_settings=_TAKES_A_FORMULA)
 @click.argument("subject", nargs=-1, metavar="FORMULA|FILE")
+@click.option("--battle", metavar="NUMBER|PLACE", help="Which battle, if several are open.")
 @options()
-def odds(subject: tuple[str, ...], **settings: Any) -> None:
+def odds(subject: tuple[str, ...], battle: str | None, **settings: Any) -> None:
     """Chances of a formula, or of the battle that a script or a campaign leaves open."""
     call, text = Call(**settings), _joined(subject)
     is_file = len(subject) == 1 and (text == "-" or text.endswith(".war") or (len(text) < 250 and Path(text).is_file()))
@@ -149,13 +144,14 @@ def odds(subject: tuple[str, ...], **settings: Any) -> None:
         raise click.UsageError("name a formula, a script, or a --campaign")
     if is_file and call.campaign:
         raise click.UsageError("with --campaign, ask about orders like this: bannerman odds 'if { retreat Stark }'")
-    script = parse_script(read(subject[0])) if is_file else ()
-    question = parse_script(Source("odds" if is_file else f"odds {_as_asked(text, call)}", "<odds>"))
+    script = parse(read(subject[0])) if is_file else ()
+    question = parse(Source("odds" if is_file else f"odds {_as_asked(text, call)}", "<odds>"))
     if len(question) > 1:
         raise ScriptError("this is a second statement", question[1].span, "bannerman run takes scripts")
-    with call.session(must_exist=True) as session, session.all_or_nothing(keep=False):
-        printed = [event for event in session.play((*call.entered_dice, *script)) if isinstance(event, Printed)]
-        call.report([*printed, *session.play(question), *session.drawn_seed()])
+
+    choice = parse(Source(f"battle {battle if battle.isdecimal() else typed(battle)}", "--battle")) if battle else ()
+    with call.session(must_exist=True) as session:
+        call.report(session.suppose([*call.entered_dice, *script, *choice], question))
 
 
 def _as_asked(text: str, call: Call) -> str:
@@ -176,27 +172,21 @@ def _as_asked(text: str, call: Call) -> str:
 @options("campaign", "format", "gm")
 def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
     """List a campaign's battles, or print one. Any format but text prints all if none is named."""
-    from bannerman.commands.log import battle_list, check_battle_number
 
     call = Call(**settings)
     if not call.campaign:
         raise click.UsageError("name the campaign: bannerman log --campaign FILE")
     if (battle or round_number) and (whole or export):
         raise click.UsageError("ask for one battle, or for --all or --export")
-    with call.session(must_exist=True) as session, session.looking() as view:
+    with call.session(must_exist=True) as session:
         if export:
             click.echo(session.export())
         elif battle or round_number:
-            number = battle or (view.state.now.battle.number if view.state.now.battle else 1)
-            check_battle_number(view, number)
-            events = session.journal.battle(number, round_number)
-            if not events:
-                raise Refusal(f"battle {number} has no round {round_number}")
-            call.report(events)
+            call.report(session.log(battle or 0, round_number))
         elif whole or call.format != "text":
-            call.report(session.journal.events())
+            call.report(session.log())
         else:
-            call.report([battle_list(view, f"bannerman log --campaign {call.campaign} NUMBER prints one.")])
+            call.report([session.battle_list(f"bannerman log --campaign {call.campaign} NUMBER prints one.")])
 
 
 @main.command()
@@ -205,7 +195,7 @@ def verify(files: tuple[str, ...]) -> None:
     """Check the sealed dice in a published record, made with --format json."""
     from bannerman.analysis import verification
 
-    verdict = verification.verify([read(name) for name in files or ("-",)])
+    verdict = verification.verify(catalog(), [read(name) for name in files or ("-",)])
     confirmed = f"Confirmed: {counted(verdict.confirmed, 'die', 'dice')}, each as the revealed secret gives it"
     advice = "Compare each hash with the one that was posted before the dice were thrown."
     events: list[Event] = [Listing(confirmed, [["sealed as", each] for each in verdict.hashes], advice)]

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,18 +12,19 @@ from typing import Any, TypeVar
 import click
 
 from bannerman.apps import terminal
+from bannerman.catalog import catalog
 from bannerman.dice.dialects import TITLES
 from bannerman.event import Event
 from bannerman.language.errors import ScriptError
-from bannerman.language.script import parse_script
 from bannerman.language.source import MOST_BYTES, Source, decode_source, read_source
 from bannerman.language.statements import Block
 from bannerman.refusal import Refusal
 from bannerman.render.formats import FORMATS
 from bannerman.service.session import Session
-from bannerman.storage.campaign_file import CampaignError
+from bannerman.storage.store import CampaignError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
 _MOST_WORKERS = 4
 _INTERRUPTED = 130
 
@@ -98,30 +99,32 @@ class Call:
 
     @property
     def entered_dice(self) -> Block:
-        return parse_script(Source(f"dice {self.dice}", "--dice")) if self.dice else ()
+        return parse(Source(f"dice {self.dice}", "--dice")) if self.dice else ()
 
     def play(self, session: Session, action: Callable[[], list[Event]], *, goes_on: bool = False) -> None:
         """Do it and report it. With a campaign it is saved whole, before anything is shown, or not at all."""
-        events: list[Event] = []
         try:
-            with session.all_or_nothing() if self.campaign else nullcontext():
-                events = session.play(self.entered_dice)
-                events += action()
+            events = action()
         except ScriptError as error:
             # A post of something that was not saved would look like the real thing.
             if error.events and not (self.campaign and self.format != "text"):
-                self.report([*events, *error.events, *session.drawn_seed()])
+                self.report([*error.events, *session.drawn_seed()])
             if self.campaign:
                 error.notes.append(f'nothing from this run was saved in "{self.campaign}"')
             raise
         if self.campaign and session.is_new:
             terminal.tell(f'Started a new campaign in "{self.campaign}".')
+        terminal.tell_of_migration(session)
         self.report(events + ([] if goes_on else session.loose_ends()))
         for prompt in () if goes_on else session.unused_answers():
             terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
 
     def report(self, events: list[Event]) -> None:
         terminal.write_report(events, self.format, gm=self.gm, quiet=self.quiet)
+
+
+def parse(source: Source) -> Block:
+    return catalog().parser.parse(source)
 
 
 def read(name: str) -> Source:

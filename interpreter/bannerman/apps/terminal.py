@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from bannerman.catalog import report
 from bannerman.event import Event
 from bannerman.events.table import LineNotRun, Printed, SeedDrawn
 from bannerman.refusal import Refusal
-from bannerman.render.formats import report, visible
+from bannerman.render.formats import visible
+from bannerman.service.session import Session
+from bannerman.storage.store import FORMAT_VERSION
 from bannerman.text.characters import printable
 from bannerman.text.english import counted
 
@@ -60,6 +63,11 @@ def write_error(error: Exception) -> None:
 def tell(text: str) -> None:
     """A remark for the game master that is no part of the report."""
     click.echo(printable(text), err=True)
+
+
+def tell_of_migration(session: Session) -> None:
+    if session.old_copy:
+        tell(f'"{session.campaign}" now has format {FORMAT_VERSION}. The old file is kept as "{session.old_copy}".')
 
 
 class ProgressBar:

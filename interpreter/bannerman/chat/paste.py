@@ -7,20 +7,25 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from bannerman.catalog import catalog
 from bannerman.chat.unwrapping import Line, is_record, unwrap
+from bannerman.evaluator.resolver import declared_names, used_names
 from bannerman.language import statements as st
 from bannerman.language.diagnosis import find_javascript
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.script import check_length, parse_script
+from bannerman.language.script import check_length
 from bannerman.language.source import Source
 from bannerman.language.speech import InlineRoll, split_speech
-from bannerman.language.vocabulary import FIRST_WORDS, ORDER_WORDS, VERBS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold
 from bannerman.text.spelling import one_slip_from
 
 _COMMAND = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|&\{|\?\{", re.I)
+
+_CATALOG = catalog()
+_FIRST_WORDS, _ORDER_WORDS = _CATALOG.vocabulary.first_words, _CATALOG.vocabulary.order_words
+_parse = _CATALOG.parser.parse
 _MOST_ERRORS = 8
 TALK_HINT = "if this line is talk, take it out or put > before it"
 _SLASH_HINT = "if it is an order, put / before it; if it is talk, take it out or put > before it"
@@ -44,7 +49,7 @@ def sort_paste(source: Source, exists: Callable[[str], bool], dialect: str) -> P
     """`exists` says whether a name is already known to the game."""
     check_length(source)
     with suppress(ScriptError):
-        statements = parse_script(source)
+        statements = _parse(source)
         # A roll or speech takes any text at all, so it is the one place where wrapping can parse.
         chat = (each.span.text for each in st.walk(statements) if isinstance(each, st.Chat))
         if all([line.text for line in unwrap(text)] == [text.strip()] for text in chat):
@@ -80,7 +85,7 @@ class _Sorter:
         """A line, with the rest of its block or the lines that continue it."""
         first = self._lines[start]
         chunk, depth = [first], 0
-        if first.quoted or not (first.fenced or _COMMAND.match(first.text) or _first_word(first.text) in FIRST_WORDS):
+        if first.quoted or not (first.fenced or _COMMAND.match(first.text) or _first_word(first.text) in _FIRST_WORDS):
             return chunk
         for index in range(start + 1, len(self._lines)):
             line, last = self._lines[index], chunk[-1].text
@@ -99,7 +104,7 @@ class _Sorter:
         if not re.search(r"\{|,\s*(?:#.*)?$", chunk[0].text):
             return False
         try:
-            parse_script(self._joined(chunk))
+            _parse(self._joined(chunk))
         except ScriptError as error:
             return isinstance(error, Unfinished)
         return False
@@ -119,7 +124,7 @@ class _Sorter:
             return "record"
         calls_a_macro = self._dialect == "roll20" and re.match(r"#\w", first.text)
         if first.fenced or calls_a_macro or _COMMAND.match(source.plain):
-            self.take(parse_script(source))
+            self.take(_parse(source))
         elif javascript := find_javascript(source.whole()):
             raise javascript
         elif _is_order(source.plain) and not _ends_like_talk(source.plain):
@@ -127,13 +132,13 @@ class _Sorter:
         else:
             self._refuse_if_nearly_an_order(source)
             if len(chunk) > 1 or not _has_inline_roll(first.text):
-                return "like an order" if _first_word(source.plain) in (*ORDER_WORDS, "if") else "talk"
-            self.take(parse_script(self._joined(chunk, f"/say {first.text}")))
+                return "like an order" if _first_word(source.plain) in (*_ORDER_WORDS, "if") else "talk"
+            self.take(_parse(self._joined(chunk, f"/say {first.text}")))
         return ""
 
     def _order(self, source: Source) -> st.Block:
         try:
-            statements = parse_script(source)
+            statements = _parse(source)
         except ScriptError as error:
             error.notes.append(TALK_HINT)
             raise
@@ -150,9 +155,7 @@ class _Sorter:
     def take(self, statements: st.Block) -> Paste:
         self._paste.orders += statements
         for statement in st.walk(statements):
-            self._declared.update(
-                fold(name.text) for name in st.declared_names(statement) if isinstance(name.text, str)
-            )
+            self._declared.update(fold(name) for name in declared_names(_CATALOG, statement) if isinstance(name, str))
             if isinstance(statement, st.Order) and statement.verb == "dialect":
                 self._dialect = fold(str(statement.subject.text))
             if isinstance(statement, st.Chat):
@@ -173,8 +176,8 @@ class _Sorter:
             raise ScriptError(
                 problem, source.whole(), f"if it is an order, write /{bare}; if it is talk, put > before it"
             )
-        if " " in text and word not in FIRST_WORDS and not _ends_like_talk(text):
-            for verb in one_slip_from(word, sorted(ORDER_WORDS)):
+        if " " in text and word not in _FIRST_WORDS and not _ends_like_talk(text):
+            for verb in one_slip_from(word, sorted(_ORDER_WORDS)):
                 if self._is_valid(corrected := verb + text[len(word) :]):
                     problem = f'this is ambiguous: with "{verb}" for "{word}" it would be an order'
                     hint = f"if it is an order, write /{corrected}; if it is talk, put > before it"
@@ -182,12 +185,14 @@ class _Sorter:
 
     def _is_valid(self, text: str) -> bool:
         try:
-            statements = list(st.walk(parse_script(Source(text, self._source.name))))
+            statements = list(st.walk(_parse(Source(text, self._source.name))))
         except ScriptError:
             return False
         if any(isinstance(each, st.Declaration) and not (each.items or each.parent) for each in statements):
             return False
-        names = [name.text for statement in statements for name in st.used_names(statement)]
+        names = [
+            name.text for statement in statements for name in used_names(_CATALOG.verbs[statement.verb], statement)
+        ]
         known = all(fold(name) in self._declared or self._exists(name) for name in names if isinstance(name, str))
         return known and all(_says_something(statement) for statement in statements)
 
@@ -195,7 +200,7 @@ class _Sorter:
 def _says_something(statement: st.Statement) -> bool:
     """ "Rules are rules." parses, and so does "advance 2 paces", but neither could be an order."""
     if isinstance(statement, st.Order) and statement.verb == "rules":
-        return fold(str(statement.subject.text)) in {verb.book for verb in VERBS.values()}
+        return fold(str(statement.subject.text)) in _CATALOG.books
     return (
         not isinstance(statement, st.Valued)
         or statement.verb != "advance"
@@ -210,7 +215,7 @@ def _first_word(text: str) -> str:
 
 def _is_order(text: str) -> bool:
     word = _first_word(text)
-    return bool(re.match(r"when\s+(?:\(|not\s+)*@", text, re.I)) if word == "when" else word in ORDER_WORDS
+    return bool(re.match(r"when\s+(?:\(|not\s+)*@", text, re.I)) if word == "when" else word in _ORDER_WORDS
 
 
 def _ends_like_talk(text: str) -> bool:

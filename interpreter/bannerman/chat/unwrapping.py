@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from bannerman.language.vocabulary import FIRST_WORDS, ORDER_WORDS, VERBS
+from bannerman.catalog import catalog
+from bannerman.language.keywords import SPEECH_COMMANDS, any_of
 
+_FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
 _TIME = r"\d{1,2}[:.]\d{2}(?::\d{2})?(?:\s?[AaPp]\.?[Mm]\.?)?"
 _DATE = r"(?:\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:[A-Z][a-z]+,? ){1,2}\d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]+ \d{4})"
 _DAY = rf"(?:Today|Yesterday|{_DATE})"
@@ -34,7 +36,7 @@ _STYLE_TAG = re.compile(r"\[(/?)(b|i|u|spoiler|color|size|font|center|list|inden
 _REGION = re.compile(
     r"(```(?:\w+$)?|\[/?(?:code|quote|s)(?:[= ][^\[\]]*)?\]|</?(?:pre|blockquote)(?:\s[^<>]*)?>)", re.I
 )
-_SPEECH = re.compile(rf"# |/(?:{'|'.join(['say', *VERBS['say'].aliases])})\b", re.I)
+_SPEECH = re.compile(rf"# |/{any_of(SPEECH_COMMANDS)}\b", re.I)
 _LONGEST_ORDER = 500
 # How a forum's quotation looks when it is copied from the page, and not from the editor.
 _COPIED_QUOTE = re.compile(r"^.{1,60} said:((?:\n(?!.{1,60} said:$).*){1,50}?\n)Click to expand\.{3}$", re.M)
@@ -108,7 +110,7 @@ class _Unwrapper:
         if mark.startswith("```"):
             self._fenced = not self._fenced
             # A word after the fence names a language, unless it is an order.
-            if mark[3:].lower() in FIRST_WORDS or (mark[3:] and not self._fenced):
+            if mark[3:].lower() in _FIRST_WORDS or (mark[3:] and not self._fenced):
                 yield Line(number, mark[3:], self._fenced, self._quotes > 0)
         elif re.match(r"./?(?:code|pre)", mark, re.I):
             self._fenced = not closes
@@ -137,10 +139,10 @@ def _without_speaker(text: str, *, names_likely: bool) -> str:
 def _starts_a_statement(words: list[str], said: str) -> bool:
     """`Army Stark: 3000 men` and `Retreat: Stark` do; `Dragon Queen: hello` and `Army Guy: round` do not."""
     first, *rest = (word.lower() for word in words)
-    if first not in FIRST_WORDS or said.startswith(("/", "!")):
+    if first not in _FIRST_WORDS or said.startswith(("/", "!")):
         return first == "when" and bool(rest)
     if first in ("army", "commander"):
-        return said.partition(" ")[0].lower() not in ORDER_WORDS
+        return said.partition(" ")[0].lower() not in _ORDER_WORDS
     return not rest or first in ("unit", "orders", "when", "rule", "race") or "joins" in rest
 
 

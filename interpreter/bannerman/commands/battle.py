@@ -1,86 +1,134 @@
-"""The orders that both rulebooks share."""
+"""Opening battles, choosing among them, fighting and leaving them; and the passing of time."""
 
-from bannerman.engine import calendar, field, rounds
-from bannerman.engine import spares as orders
+from bannerman.engine import battles, calendar, field, rounds, spares
 from bannerman.engine.attributes import as_within
-from bannerman.evaluator.interpreter import Interpreter, verb
+from bannerman.engine.game import Force, Game
+from bannerman.engine.verbs import Plan, Trait, command, order
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.options import Focus
+from bannerman.event import Listing
+from bannerman.events.field import BattleChosen
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import pointing_at
 from bannerman.refusal import Mistake, Refusal
-from bannerman.storage.tables import shelf
 
 _WORK_OF_A_BATTLE = 70
 
 
-@verb("deploy")
+@command("deploy", "deploy A vs B", "Open a battle", 'deploy Stark vs Lannister at "Green Fork"', topic="Battle")
 def deploy(run: Interpreter, statement: st.Deploy) -> None:
     game, scope = run.game, run.scope
-    first, second = ([scope.formation(name) for name in side] for side in statement.sides)
-    named = first + second
-    on_the_field = all(any(map(game.in_open_battle, selection.units)) for selection in named)
-    whole_armies = all(selection.is_army and len(selection.units) > 1 for selection in named)
-    if len(named) == 2 and on_the_field and not (whole_armies or statement.terrain or statement.place):
-        orders.pair(game, *named)
+    named = [scope.formation(name) for side in statement.sides for name in side]
+    numbers = {battles.battle_among(game, [force]) for force in named}
+    whole_armies = all(force.is_army and len(force.units) > 1 for force in named)
+    is_pair = len(named) == 2 and not (whole_armies or statement.terrain or statement.place)
+    if is_pair and numbers != {0} and (len(numbers) == 1 or not all(force.is_army for force in named)):
+        run.give(spares.pair, named)
         return
-    if game.open_battle and not all(selection.is_army for selection in named):
-        for selection in named:
-            field.fighting(game, selection)
-    if run.in_standing_order:
+    if run.mid_round:
         raise Refusal("a standing order cannot open a battle")
     armies = ([scope.army(name) for name in statement.sides[0]], [scope.army(name) for name in statement.sides[1]])
+    for army in (*armies[0], *armies[1]):
+        battles.require_uncommitted(game, army)
+    battles.require_not_paused(game, named, "deploy")
     place = scope.text_of(statement.place) if statement.place else ""
-    house_rules = run.state.settings.shown_house_rules
+    terrain = ""
+    if statement.terrain:
+        with pointing_at(statement.terrain.span):
+            terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
     run.work += _WORK_OF_A_BATTLE
-    field.deploy(game, armies, terrain_of(run, statement.terrain), place, house_rules)
+    run.acted_in = field.deploy(game, armies, terrain, place, run.draft.settings.shown_house_rules).number
+    run.focus = Focus(run.acted_in, on_contest=False)
 
 
-def terrain_of(run: Interpreter, name: st.Name | None) -> str:
-    if name is None:
-        return ""
-    try:
-        return run.game.book.read_terrain(run.game, run.scope.text_of(name))
-    except Refusal as refusal:
-        raise ScriptError.of(refusal, name.span) from None
+@command("battle", "battle NUMBER", 'Choose the current battle, by its number or its "PLACE"', "battle 1", Trait.LOOKS)
+def choose_battle(run: Interpreter, statement: st.Order) -> None:
+    if run.mid_round:
+        raise Mistake("a standing order cannot give battle", "it belongs to the battle that it was given for")
+    written = statement.names[0]
+    text = run.scope.text_of(written) if written else str(run.current_battle())
+    if text == "0" and not written:
+        raise Refusal("no battle has begun", "open one with deploy ARMY vs ARMY")
+    is_number = text.isdecimal() and len(text) < 19 and not (written and written.span.plain.startswith('"'))
+    battle = battles.numbered(run.game, int(text)) if is_number else battles.at_place(run.game, text)
+    run.focus = Focus(battle.number, on_contest=False)
+    run.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(battle)))
 
 
-@verb("reinforce")
-def reinforce(run: Interpreter, statement: st.Order) -> None:
-    orders.reinforce(run.game, run.scope.formation(statement.subject), run.scope.formation(statement.other))
+@command("battles", "battles", "List the open battles, and what each waits for", "battles", Trait.LOOKS)
+def list_battles(run: Interpreter, statement: st.Order) -> None:
+    rows = [
+        [
+            str(battle.number),
+            battle.title,
+            battles.state_of(battle),
+            "current" if battle.number == run.focus.battle else "",
+        ]
+        for battle in battles.open_battles(run.game)
+    ]
+    run.work += len(rows)
+    note = (
+        "battle NUMBER chooses one."
+        if len(rows) > 1
+        else ""
+        if rows
+        else "None is open; log lists those that are over."
+    )
+    run.report(Listing("Open battles", rows, note))
 
 
-@verb("reserve")
-def reserve(run: Interpreter, statement: st.Order) -> None:
-    orders.reserve(run.game, run.scope.formation(statement.subject))
+@order("round", "round", "Fight one round with the orders given", "round", Trait.PLAYS | Trait.IN_CURRENT_BATTLE)
+def fight_round(game: Game) -> Plan:
+    return rounds.plan(game, to_the_end=False)
 
 
-@verb("flank")
-def flank(run: Interpreter, statement: st.Order) -> None:
-    enemy = run.scope.formation(statement.subject)
-    orders.flank(run.game, enemy, run.scope.formation(statement.second) if statement.second else None)
+@order(
+    "fight",
+    "fight",
+    "Fight to the end; the captain directs whatever has no order",
+    "fight",
+    Trait.PLAYS | Trait.IN_CURRENT_BATTLE,
+)
+def fight(game: Game) -> Plan:
+    return rounds.plan(game, to_the_end=True)
 
 
-@verb("round", "fight")
-def fight(run: Interpreter, statement: st.Order) -> None:
-    rounds.schedule(run.game, to_the_end=statement.verb == "fight")
-    rounds.play(run.game)
+@order("retreat", "retreat FORMATION", "Leave the field without a roll", "retreat Stark.1")
+def retreat(game: Game, force: Force) -> Plan:
+    return field.leaving(game, game.book.plan_retreat(game, field.fighting(game, force)))
 
 
-@verb("retreat", "surrender")
-def leave(run: Interpreter, statement: st.Order) -> None:
-    game, selection = run.game, run.scope.formation(statement.subject)
-    (game.book.retreat if statement.verb == "retreat" else game.book.surrender)(game, field.fighting(game, selection))
-    field.end_if_a_side_is_gone(game)
+@order("surrender", "surrender FORMATION", "Lay down arms", "surrender Lannister")
+def surrender(game: Game, force: Force) -> Plan:
+    units = field.fighting(game, force)
+    return field.leaving(game, Plan(lambda: game.book.surrender(game, units), units))
 
 
-@verb("advance")
+@command("advance", "advance COUNT weeks", "Let weeks or real days pass", "advance 2 weeks", topic="Battle")
 def advance(run: Interpreter, statement: st.Valued) -> None:
     count = run.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
     if unit not in ("week", "real day"):
         problem = '"days" is ambiguous here' if unit == "day" else f'time is not counted in "{statement.word}"'
-        days = run.game.figures.real_days_in_a_week
-        raise Mistake(
-            problem, f"write weeks for the campaign's time, or real days for yours: {days} real days are a week"
-        )
-    run.work += len(shelf(run.state.recovering).load_all())
+        week = f"{run.game.figures.real_days_in_a_week} real days are a week"
+        raise Mistake(problem, f"write weeks for the campaign's time, or real days for yours: {week}")
+    if run.mid_round:
+        raise Refusal("time cannot pass in the middle of a round")
+    run.work += len(run.game.campaign.recovering)
     calendar.advance(run.game, *((count, 0) if unit == "week" else (0, count)))
+
+
+VERBS = [
+    deploy,
+    spares.pair,
+    spares.reinforce,
+    spares.reserve,
+    spares.flank,
+    fight_round,
+    fight,
+    retreat,
+    surrender,
+    advance,
+    choose_battle,
+    list_battles,
+]

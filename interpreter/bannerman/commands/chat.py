@@ -9,13 +9,14 @@ from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller
 from bannerman.dice.values import Number, show
-from bannerman.engine.campaign import stored
-from bannerman.evaluator.interpreter import Interpreter, verb
+from bannerman.engine.values import stored
+from bannerman.engine.verbs import command
+from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.vocabulary import HIDDEN_ROLLS, WHISPERS
+from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, SPEECH_COMMANDS, WHISPERS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
@@ -42,7 +43,7 @@ class _Message:
         """The record, the total, and the label that followed the formula."""
         run = self.run
         formula = read_roll(text, self.dialect)
-        roller = Roller(run.game.dice, self.dialect, run.scope)
+        roller = Roller(run.dice, self.dialect, run.scope)
         total = roller.roll(formula.root)
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
@@ -54,7 +55,7 @@ class _Message:
         return self.rolls[-1], total, formula.label
 
     def remember(self, total: Number) -> None:
-        self.run.state.settings.last = stored(total, secret=self.secret)
+        self.run.draft.settings.last = stored(total, secret=self.secret)
 
     def fill_queries(self, text: str) -> str:
         return speech.fill_queries(text, self._answer)
@@ -62,9 +63,12 @@ class _Message:
     def _answer(self, query: speech.Query) -> str:
         options, key = self.run.options, fold(query.prompt)
         if key not in options.asked:
-            given = options.answers.get(key)
+            given = options.answers.get(key, options.replies.get(key))
             if given is None and options.ask:
-                given = options.ask(query)
+                with self.run.released():
+                    given = options.ask(query)
+                    # If the run has to start again, it must not ask twice.
+                    options.replies[key] = given
             answer = query.default if given is None else given
             if answer is None:
                 raise Mistake(f'the query "{query.prompt}" needs an answer', f'add --answer "{query.prompt}=VALUE"')
@@ -103,7 +107,7 @@ class _Message:
     def _attributes(self, text: str) -> str:
         def value(found: re.Match[str]) -> str:
             shown = show(
-                Roller(self.run.game.dice, self.dialect, self.run.scope).evaluate(read_roll(found[0], "roll20").root)
+                Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(found[0], "roll20").root)
             )
             self.secret |= self.run.scope.read_a_secret
             return shown
@@ -134,7 +138,14 @@ def _pointing_at(statement: st.Chat) -> Iterator[None]:
         raise error.move_into(statement.body) from None
 
 
-@verb("roll")
+@command(
+    "roll",
+    "/roll FORMULA",
+    "Roll dice; /gmr hides the roll, and !r is Avrae's",
+    "/r 1d20 + 5 # charge",
+    topic="Chat",
+    aliases=tuple(word for word in ROLL_COMMANDS if word != "roll"),
+)
 def roll(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
     text, flavor = map(message.fill_queries, speech.split_flavor(statement.body.text))
@@ -172,7 +183,14 @@ def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
     return int(found[1]), formula, int(found[3]) if found[3] else None
 
 
-@verb("say")
+@command(
+    "say",
+    "/say TEXT",
+    "Speak, with [[dice]] rolled; /em acts, and /w NAME whispers",
+    "/em The wheat burns for [[2d6]] miles",
+    topic="Chat",
+    aliases=tuple(word for word in SPEECH_COMMANDS if word != "say"),
+)
 def speak(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
     text = message.fill_queries(statement.body.text)
@@ -186,3 +204,6 @@ def speak(run: Interpreter, statement: st.Chat) -> None:
             rolled = [(message.speech(key), message.speech(value)) for key, value in fields]
             filled = [(message.with_earlier_totals(key), message.with_earlier_totals(value)) for key, value in rolled]
             run.report(events.TemplateShown(filled, to, secret=message.secret))
+
+
+VERBS = [roll, speak]

@@ -1,12 +1,12 @@
 """`help`: on statements, macros and rules."""
 
-from bannerman.commands.macros import signature
+from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator import library
-from bannerman.evaluator.interpreter import Interpreter, handler_for, verb
-from bannerman.evaluator.saved_code import all_macros, find_macro
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import all_macros, find_macro, signature
 from bannerman.event import Listing
 from bannerman.language import statements as st
-from bannerman.language.vocabulary import FIRST_WORDS, GROUPS, lookup
+from bannerman.language.vocabulary import TOPICS
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
@@ -14,31 +14,38 @@ from bannerman.text.spelling import suggest
 _WORK_OF_A_PAGE = 300
 
 
-@verb("help")
+@command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS)
 def show_help(run: Interpreter, statement: st.Valued) -> None:
     run.work += _WORK_OF_A_PAGE
     topic, book = statement.word.removeprefix("/").removeprefix("!"), run.game.book.name
-    own = all_macros(run.state)
+    own = all_macros(run)
     if not topic:
-        for title, verbs in GROUPS.items():
-            run.report(Listing(title, [[each.usage, each.summary] for each in verbs if each.book in ("", book)]))
+        verbs = [each for each in run.catalog.verbs.values() if each.book in ("", book)]
+        for title in TOPICS:
+            run.report(Listing(title, [[each.usage, each.summary] for each in verbs if each.topic == title]))
         if own:
             run.report(Listing("Your macros", [[signature(macro)] for macro in own]))
-        rows = [[f"import {home}", signature(macro), library.comment_on(macro)] for home, macro in library.macros()]
+        rows = [
+            [f"import {home}", signature(macro), library.comment_on(macro)]
+            for home, macro in library.macros(run.catalog)
+        ]
         run.report(Listing("The library", rows, "help WORD gives an example of any statement."))
-    elif verbs_found := lookup(topic):
+    elif verbs_found := run.catalog.vocabulary.lookup(topic):
         for each in verbs_found:
             rows = [[f"{each.summary}."], [f"Example: {each.example}"]]
             rows += [["Also: " + ", ".join(f"/{alias}" for alias in each.aliases)]] if each.aliases else []
             rows += [[f"Only under rules {each.book}."]] if each.book else []
             run.report(Listing(each.usage, rows))
-    elif macros := [(home, macro) for home, macro in library.macros() if topic in (home, fold(macro.name))]:
+    elif macros := [(home, macro) for home, macro in library.macros(run.catalog) if topic in (home, fold(macro.name))]:
         for home, macro in macros:
             run.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
-    elif defined := find_macro(run.state, topic):
+    elif defined := find_macro(run, topic):
         run.report(Listing(signature(defined), [[line] for line in defined.span.text.splitlines()], secret=True))
-    elif topic in library.book_cells(book) or topic in run.game.book.rulings:
-        handler_for("rule")(run, statement)
+    elif topic in library.book_cells(run.catalog, book) or topic in run.game.book.rulings:
+        run.execute(st.Valued(statement.span, "rule", word=topic))
     else:
-        known = [*FIRST_WORDS, *(macro.name for macro in own), *library.names()]
+        known = [*run.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
         raise Mistake(f'there is no help on "{topic}"', suggest(topic, known, "help by itself lists the statements"))
+
+
+VERBS = [show_help]

@@ -4,57 +4,49 @@ from pathlib import Path
 
 from bannerman import limits
 from bannerman.dice.values import Value
-from bannerman.engine.campaign import SavedMacro
+from bannerman.engine.state import SavedCode
+from bannerman.engine.verbs import command
 from bannerman.evaluator import library
-from bannerman.evaluator.interpreter import Interpreter, verb
-from bannerman.evaluator.saved_code import find_macro, to_save
-from bannerman.evaluator.trust import TRUST_HINT, names_the_library
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import find_macro, signature, to_save, unknown_macro
+from bannerman.evaluator.trust import TRUST_HINT
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.script import parse_script
-from bannerman.language.source import Source, Span, read_source
-from bannerman.language.vocabulary import FIRST_WORDS
-from bannerman.refusal import Mistake, UnknownName
-from bannerman.storage.tables import shelf
+from bannerman.language.source import Source, read_source
+from bannerman.refusal import Mistake
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
-_MOST_NOTES = 4
 
-
-@verb("macro")
+@command(
+    "macro",
+    "macro NAME(PARAMETERS) { … }",
+    "Define a macro",
+    "macro volley(bonus = 0) { /r 2d6 + @bonus }",
+    topic="Values and macros",
+)
 def define(run: Interpreter, statement: st.Macro) -> None:
     key = fold(statement.name)
-    if key in (*FIRST_WORDS, "else"):
+    if key in (*run.catalog.vocabulary.first_words, "else"):
         raise Mistake(f'a macro cannot be called "{statement.name}": that is a statement', "choose another name")
-    known = find_macro(run.state, key)
+    known = find_macro(run, key)
     if known and not run.options.trusted and known.span.text != statement.span.text:
         raise Mistake(f'pasted text cannot redefine the macro "{known.name}"', TRUST_HINT)
-    run.state.macros[key] = SavedMacro(statement.name, *to_save(statement))
+    run.draft.macros[key] = SavedCode(*to_save(statement))
 
 
-def signature(macro: st.Macro) -> str:
-    parameters = (
-        name.upper() if default is None else f"[{name} = {default.span.text}]" for name, default in macro.parameters
-    )
-    return f"/{macro.name} {', '.join(parameters)}".strip()
-
-
-def unknown_macro(run: Interpreter, name: str) -> Mistake:
-    homes = {fold(macro.name): home for home, macro in library.macros()}
-    if fold(name) in homes:
-        hint = f"it is in the library: write import {homes[fold(name)]} first"
-    else:
-        known = (f"/{each}" for each in (*shelf(run.state.macros).load_all(), *FIRST_WORDS))
-        hint = suggest(f"/{name}", known, "help lists the statements and the macros")
-    return UnknownName(name, f'no statement or macro is called "{name}"', hint)
-
-
-@verb("call")
+@command(
+    "call",
+    "/NAME ARGUMENTS",
+    "Call a macro; also /macro NAME and /m NAME",
+    "/volley 2",
+    topic="Values and macros",
+    aliases=("m",),
+)
 def call(run: Interpreter, statement: st.Valued) -> None:
-    macro = find_macro(run.state, statement.word)
+    macro = find_macro(run, statement.word)
     if not macro:
         raise unknown_macro(run, statement.word)
     run.count_pass()
@@ -71,16 +63,9 @@ def call(run: Interpreter, statement: st.Valued) -> None:
                     given[name] = _argument(run, default)
             run.execute_block(macro.body)
     except ScriptError as error:
-        note_caller(error, f"in the macro {macro.name}, called at", statement.span)
+        error.note_caller(f"in the macro {macro.name}, called at", statement.span)
         raise
     run.macro_depth -= 1
-
-
-def note_caller(error: ScriptError, what: str, caller: Span) -> None:
-    """However deep the calls go, the last note is the outermost."""
-    note = f"{what} {caller}"
-    if note not in error.notes:
-        error.notes[_MOST_NOTES:] = [note]
 
 
 def _arguments(run: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
@@ -109,27 +94,33 @@ def _argument(run: Interpreter, node: ast.Node) -> Value:
     return run.evaluate(node)
 
 
-@verb("hash call")
+@command("hash call", "#NAME", "Call a macro, in the roll20 dialect; elsewhere a comment", "#volley", topic="Chat")
 def hash_call(run: Interpreter, statement: st.Chat) -> None:
     if run.dialect != "roll20":
         return
     span = statement.body
-    if not find_macro(run.state, name := span.text.split()[0]):
+    if not find_macro(run, name := span.text.split()[0]):
         mistake = unknown_macro(run, name)
         raise Mistake(mistake.message, f"{mistake.hint}; in the roll20 dialect a comment needs a space after its #")
-    match parse_script(Source(f"/{span.text}", span.source.name, span.line)):
+    match run.catalog.parser.parse(Source(f"/{span.text}", span.source.name, span.line)):
         case (only,):
             run.execute(only)
         case _:
             raise Mistake("a # call stands alone on its line")
 
 
-@verb("import")
+@command(
+    "import",
+    'import "FILE"',
+    "Run another script, or one from the library by its name",
+    "import skirmish",
+    topic="Values and macros",
+)
 def import_script(run: Interpreter, statement: st.Order) -> None:
     run.count_pass()
     written = run.scope.text_of(statement.subject)
-    if names_the_library(statement):
-        identity, script = fold(written), library.script(fold(written))
+    if library.is_named_by(statement.subject):
+        identity, script = fold(written), library.script(run.catalog, fold(written))
     else:
         path = _path_of(statement, written)
         source = read_source(path)
@@ -144,9 +135,9 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
     run.importing.append(identity)
     try:
         with run.local_values({}):
-            run.execute_block(parse_script(source) if script is None else script)
+            run.execute_block(run.catalog.parser.parse(source) if script is None else script)
     except ScriptError as error:
-        note_caller(error, "imported at", statement.span)
+        error.note_caller("imported at", statement.span)
         raise
     run.importing.pop()
 
@@ -161,3 +152,6 @@ def _path_of(statement: st.Order, written: str) -> Path:
         raise Mistake("a macro or a standing order cannot import a file", "import it at the top of the script")
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
     return folder / literal
+
+
+VERBS = [define, call, hash_call, import_script]

@@ -3,87 +3,112 @@
 from collections.abc import Iterator
 
 from bannerman import limits
-from bannerman.engine import books, roster
-from bannerman.engine.attributes import as_option, as_within
-from bannerman.engine.campaign import attach
-from bannerman.engine.state import Formation, Present
-from bannerman.engine.troops import MAGES, SCORPIONS, Troops, read_words
-from bannerman.evaluator.commanders import commander_called, family_name
-from bannerman.evaluator.interpreter import Interpreter, verb
+from bannerman.commands.commanders import commander_called, family_name
+from bannerman.dice.values import as_option
+from bannerman.engine import roster
+from bannerman.engine.attributes import as_within
+from bannerman.engine.game import Force, Game
+from bannerman.engine.state import Formation
+from bannerman.engine.troops import MAGES, SCORPIONS, read_words
+from bannerman.engine.verbs import Plan, command, order
+from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
-from bannerman.events.field import Merged, Raised
+from bannerman.events.field import Merged, Raised, Troops
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
-from bannerman.language.vocabulary import VERBS
+from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.refusal import Mistake, Refusal
-from bannerman.storage.tables import shelf
-from bannerman.text.names import fold
 
 
-@verb("rules")
+@command("rules", "rules BOOK", "Choose dragons or warsystems, before the first army", "rules dragons", topic="Muster")
 def choose_rulebook(run: Interpreter, statement: st.Order) -> None:
-    state = run.state
-    name = as_option(run.scope.text_of(statement.subject).replace(" ", ""), books.names(), "the rulebook")
-    if name != state.settings.rulebook:
-        if state.now.last_id or state.settings.house_rules or not run.draft:
-            problem = f"the rulebook cannot change now: this game has begun under {state.settings.rulebook}"
+    draft = run.draft
+    name = as_option(run.scope.text_of(statement.subject).replace(" ", ""), sorted(draft.books), "the rulebook")
+    if name != draft.settings.rulebook:
+        if draft.campaign.counters.last_id or draft.settings.house_rules or not run.transaction:
+            problem = f"the rulebook cannot change now: this game has begun under {draft.settings.rulebook}"
             raise Refusal(problem, "put rules first, before any army, commander or house rule")
-        state.settings.rulebook = name
-        state.now = Present(scene=books.load(name).scene_type(), weeks=state.now.weeks, days=state.now.days)
-        attach(state, run.draft.source)
-        run.open_rulebook()
+        draft.change_rulebook(name)
+        run.reload_rules()
     run.report(Notice(f"Rulebook: {run.game.book.title}."))
 
 
-@verb("army")
+@command("army", "army NAME: ITEMS", "Raise an army", "army Stark: 3000 men, 2 mages", topic="Muster", subject="new")
 def raise_army(run: Interpreter, statement: st.Declaration) -> None:
-    formation = found(run, statement.name, "army", None)
-    _announce(run, statement, formation, run.game.book.raise_troops(run.game, formation, _troops(run, statement)))
+    game = run.game
+    formation = roster.found(game, run.scope.new_name(statement.name), "army", None)
+    _announce(run, game, statement, formation, game.book.raise_troops(game, formation, _troops(run, statement)))
 
 
-@verb("unit")
+@command(
+    "unit",
+    "unit NAME joins ARMY: ITEMS",
+    "Add troops under their own name",
+    "unit Outriders joins Stark: 1000 men",
+    topic="Muster",
+    subject="new",
+)
 def raise_unit(run: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
-    army = run.scope.army(statement.parent)
-    if statement.items:
-        formation = found(run, statement.name, "unit", army)
-        _announce(
-            run, statement, formation, run.game.book.raise_troops(run.game, formation, _some_troops(run, statement))
-        )
-        return
-    try:
-        selection = run.scope.formation(statement.name)
-    except ScriptError as error:
-        error.notes.append(f"a new unit needs its troops, like {VERBS['unit'].example}")
-        raise
-    roster.change_army(run.game, selection, army)
+    game, army = run.game, run.scope.army(statement.parent)
+    formation = roster.found(game, run.scope.new_name(statement.name), "unit", army)
+    _announce(run, game, statement, formation, game.book.raise_troops(game, formation, _some_troops(run, statement)))
 
 
-@verb("split")
+@order(
+    "transfer",
+    "unit UNIT joins ARMY",
+    "Move a unit to another army; with troops after it, the unit is new",
+    "unit Vanguard joins Lannister",
+    topic="Muster",
+)
+def transfer(game: Game, force: Force, army: Formation) -> Plan:
+    formation = force.formation
+    if formation.kind == "army":
+        raise Mistake(f"{formation.name} is an army", f"to join two armies, write merge {formation.name} into …")
+    units = game.select(formation).units
+    roster.require_between_battles(game, units, "change army")
+    if formation.army == army.id:
+        raise Refusal(f"{formation.name} is already in {army.name}")
+    roster.make_room(game, army, sum(unit.men for unit in units), len(units))
+    return Plan(lambda: roster.change_army(game, force, army), units)
+
+
+@command(
+    "split",
+    "unit NAME from FORMATION: ITEMS",
+    "Take troops out of a formation, as a unit",
+    "unit Rearguard from Stark: 1000 men",
+    topic="Muster",
+    subject="new",
+)
 def split(run: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
     donor = run.scope.formation(statement.parent)
-    formation = found(run, statement.name, "unit", run.state.formations[donor.formation.army])
-    taken = run.game.book.split(run.game, formation, donor, _some_troops(run, statement))
-    _announce(run, statement, formation, taken, donor.name)
+    game = run.game_for("unit", [donor])
+    formation = roster.found(game, run.scope.new_name(statement.name), "unit", game.formations[donor.formation.army])
+    try:
+        taken = game.book.split(game, formation, donor, _some_troops(run, statement))
+    except Refusal:
+        # In a standing order the round goes on, and must not keep a unit with no troops.
+        roster.dissolve_if_empty(game, formation)
+        raise
+    _announce(run, game, statement, formation, taken, donor.name)
 
 
-@verb("merge")
-def merge(run: Interpreter, statement: st.Order) -> None:
-    game = run.game
-    source, target = run.scope.formation(statement.subject), run.scope.formation(statement.other)
-    game.book.merge(game, source, target)
-    cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
-    game.report(Merged(source.name, target.name, cards))
-    emptied = source.formation
-    if emptied.kind == "unit" and not emptied.members:
-        roster.detach(game, emptied)
-        del shelf(run.state.names)[fold(emptied.name)]
+@order(
+    "merge", "merge FORMATION into FORMATION", "Put troops back together", "merge Vanguard into Stark", topic="Muster"
+)
+def merge(game: Game, source: Force, target: Force) -> Plan:
+    roster.own_troops(source, "merge")
+    plan = game.book.plan_merge(game, source, target)
 
+    def carry_out() -> None:
+        plan.carry_out()
+        cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
+        game.report(Merged(source.name, target.name, cards))
+        roster.dissolve_if_empty(game, source.formation)
 
-def found(run: Interpreter, name: st.Name, kind: str, army: Formation | None) -> Formation:
-    run.scope.declare(name, kind, lambda text: roster.found(run.game, text, kind, army).id)
-    return run.scope.formation(name).formation
+    return Plan(carry_out, plan.actors)
 
 
 def keyed_items(statement: st.Declaration, may_repeat: str = "") -> Iterator[st.Item]:
@@ -104,10 +129,8 @@ def _troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
         if isinstance(item, st.Troops):
             count = run.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
             level = run.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
-            try:
+            with pointing_at(item.span):
                 read = run.game.book.read_troops(run.game, read_words(count, item.words, level))
-            except Refusal as refusal:
-                raise ScriptError.of(refusal, item.span) from None
             if not count and read.kind not in (MAGES, SCORPIONS):
                 raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
             troops += [read] if count else []
@@ -117,35 +140,36 @@ def _troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
 def _some_troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
     if troops := _troops(run, statement):
         return troops
-    raise Mistake("a unit needs some troops", f"write it like {VERBS[statement.verb].example}")
+    raise Mistake("a unit needs some troops", f"write it like {run.catalog.verbs[statement.verb].example}")
 
 
 def _announce(
-    run: Interpreter, statement: st.Declaration, formation: Formation, troops: list[Troops], donor: str = ""
+    run: Interpreter, game: Game, statement: st.Declaration, formation: Formation, troops: list[Troops], donor: str = ""
 ) -> None:
-    game = run.game
-    _appoint(run, statement, formation)
+    families = _appoint(run, statement, formation)
     units = game.select(formation).units
     run.work += 3 * len(units)
-    battle = game.open_battle
-    at_war = battle is not None and any(formation.army in side.armies for side in battle.sides)
     leader = game.commanders[formation.leader].name if formation.leader else ""
-    army = game.formations[formation.army].name
-    late = at_war and not any(map(game.in_open_battle, units))
-    game.report(
-        Raised(formation.name, army, troops, [unit.men for unit in units], leader, formation.families[:], donor, late)
-    )
+    army = game.formations[formation.army]
+    late = army.id in game.campaign.commitments and not any(map(game.battle_of, units))
+    game.report(Raised(formation.name, army.name, troops, [unit.men for unit in units], leader, families, donor, late))
 
 
-def _appoint(run: Interpreter, statement: st.Declaration, formation: Formation) -> None:
-    """Leaders and families are items only where the rulebook has commanders."""
-    book = VERBS["commander"].book
+def _appoint(run: Interpreter, statement: st.Declaration, formation: Formation) -> list[str]:
+    """Returns its families."""
+    families = []
     for item in keyed_items(statement, may_repeat="family"):
-        if run.game.book.name != book:
-            hint = f"they belong to the other rulebook: rules {book}"
+        if not run.game.book.has_commanders:
+            others = (book.name for book in run.catalog.books.values() if book.has_commanders)
+            hint = f"they belong to the other rulebook: rules {next(others)}"
             raise ScriptError("this rulebook has no use for leaders or families", item.span, hint)
         assert isinstance(item.value, st.Name)
-        if item.key == "family":
-            formation.families.append(family_name(run, item.value))
-        else:
+        if isinstance(item, st.Leader):
             formation.leader = commander_called(run, item.value)
+        else:
+            families.append(family_name(run, item.value))
+            run.game.book.add_family(formation, families[-1])
+    return families
+
+
+VERBS = [choose_rulebook, raise_army, raise_unit, transfer, split, merge]

@@ -1,106 +1,111 @@
-"""`status`: how the armies and the battle stand."""
+"""`status`: how the armies and the battles stand."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from bannerman.commands.standing_orders import wording
 from bannerman.dice.source import fingerprint
-from bannerman.engine import spares as orders
-from bannerman.engine.game import AnyGame, Selection
-from bannerman.engine.state import FIGHTING, Commander
-from bannerman.evaluator.interpreter import Interpreter, verb
+from bannerman.engine import battles, names, spares
+from bannerman.engine.game import Force, Game
+from bannerman.engine.state import Battle, Commander, Encounter, Scene, Unit
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import wording_of
 from bannerman.event import Listing
-from bannerman.events.field import Card
-from bannerman.events.table import ArmyStatus, Status
+from bannerman.events.field import FIGHTING, Card
+from bannerman.events.table import ArmyStatus, StatusShown
 from bannerman.language import statements as st
-from bannerman.storage.tables import shelf
 from bannerman.text.english import counted, listed, men
 
 _WORK_OF_A_PAGE = 30
 
 
-@verb("status")
-def status(run: Interpreter, statement: st.Order) -> None:
-    game = run.game
-    if statement.first:
-        thing = run.scope.thing(statement.first)
-        selections, commanders = ([], [thing]) if isinstance(thing, Commander) else ([thing], [])
+@command(
+    "status",
+    "status NAME",
+    "Show the armies and the battles, or one formation",
+    "status Stark",
+    Trait.LOOKS,
+    subject="known",
+)
+def show_status(run: Interpreter, statement: st.Order) -> None:
+    game, name = run.game, statement.names[0]
+    if name:
+        thing = run.scope.thing(name)
+        forces, commanders = ([], [thing]) if isinstance(thing, Commander) else ([thing], [])
+        number = battles.battle_among(game, forces)
+        under_way = [game.campaign.battles[number]] if number else []
     else:
-        formations = sorted(shelf(game.formations).load_all().items())
-        selections = [game.select(formation) for _, formation in formations if formation.kind == "army"]
-        commanders = [commander for _, commander in sorted(shelf(game.commanders).load_all().items())]
-    armies = [
-        ArmyStatus(each.name, _notes(run, each), [_card(game, unit) for unit in each.units]) for each in selections
-    ]
-    remarks = [] if statement.first else _remarks(run, secret=False)
+        forces = [game.select(formation) for formation in names.all_formations(game) if formation.kind == "army"]
+        commanders = [commander for _, commander in sorted(game.commanders.items())]
+        under_way = battles.open_battles(game)
+    armies = [ArmyStatus(each.name, _notes(game, each), [_card(game, unit) for unit in each.units]) for each in forces]
     run.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
-    run.report(
-        Status(
-            game.book.title,
-            game.now.weeks,
-            _battle(game),
-            armies,
-            {each.name: _traits(each) for each in commanders},
-            remarks,
-        )
+    headline = (
+        _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
     )
-    units = (unit for selection in selections for unit in selection.units)
+    traits = {each.name: _traits(each) for each in commanders}
+    remarks = [] if name else list(_remarks(run, under_way))
+    run.report(StatusShown(game.book.title, game.campaign.counters.weeks, headline, armies, traits, remarks))
+    units = (unit for force in forces for unit in force.units)
     secrets = [[unit.name, ", ".join(notes)] for unit in units if (notes := game.book.secrets(game, unit))]
-    secrets += [] if statement.first else [[remark] for remark in _remarks(run, secret=True)]
+    secrets += [] if name else [[text] for battle in under_way for text in _standing_orders(run, battle, secret=True)]
     if secrets:
         run.report(Listing("Not yet seen by the players", secrets, secret=True))
 
 
-def _battle(game: AnyGame) -> str:
-    if not (battle := game.open_battle):
-        return ""
-    first, second = game.world.battles[battle.number].sides
-    return f"Battle {battle.number}, {listed(first)} vs {listed(second)}, round {battle.round}"
+def _headline(battle: Battle[Scene]) -> str:
+    return f"Battle {battle.number}, {battle.title}, round {battle.round}"
 
 
-def _card(game: AnyGame, unit: Any) -> Card:
+def _card(game: Game, unit: Unit) -> Card:
     card = game.book.card(game, unit, True)
-    if unit.status == FIGHTING and (order := game.battle.orders.get(unit.id)):
-        card.notes.append(f"order: {order.kind} {orders.target_name(game, order)}".strip())
+    if unit.status == FIGHTING and (assignment := game.campaign.battles[unit.battle].orders.get(unit.id)):
+        card.notes.append(f"order: {assignment.kind} {spares.target_name(game, assignment)}".strip())
     return card
 
 
-def _notes(run: Interpreter, selection: Selection[Any]) -> list[str]:
-    if not selection.is_army:
+def _notes(game: Game, force: Force) -> list[str]:
+    if not force.is_army:
         return []
-    notes = [men(sum(unit.men for unit in selection.units))]
-    for name in ("mages", "scorpions", "overturns"):
-        if name in run.game.book.attributes and (count := run.scope.read(selection, name)):
-            notes.append(counted(int(count), name.removesuffix("s")))
-    if leader := selection.formation.leader:
-        notes.append(f"led by {run.game.commanders[leader].name}")
-    return notes
+    leader = [f"led by {game.commanders[force.formation.leader].name}"] if force.formation.leader else []
+    return [men(sum(unit.men for unit in force.units)), *game.book.army_notes(game, force), *leader]
 
 
 def _traits(commander: Commander) -> str:
     modifiers = {"Int": commander.intelligence, "Str": commander.strength, "Deception": commander.deception}
-    traits = [commander.standing]
+    traits = [commander.fate]
     traits += [f"{name} {value:+}" for name, value in modifiers.items() if value]
     traits += [f"family {commander.family}"] if commander.family else []
     traits += ["military"] if commander.military else []
     return ", ".join(traits)
 
 
-def _remarks(run: Interpreter, *, secret: bool) -> list[str]:
-    battle, question = run.game.open_battle, run.state.now.question
-    standing = [order for order in battle.standing if order.secret == secret] if battle else []
-    remarks = ["Standing order: when {}: {}".format(*wording(order)) for order in standing]
-    if secret:
-        return remarks
-    for side in (0, 1) if battle else ():
-        if (spare := orders.surplus(run.game, side)) > 0:
-            free = (unit.name for unit in orders.can_take_an_order(run.game, side))
-            remarks.append(f"{counted(spare, 'sub unit')} to spare, from {listed(free, 'or', most=6)}")
-    if question:
-        remarks.append(f"Waiting for {question.army}: {listed(question.answers, 'or')}")
-    if house_rules := run.state.settings.shown_house_rules:
-        remarks.append("House rules: " + ", ".join(f"{name} = {value}" for name, value in house_rules.items()))
-    if run.draft and run.draft.stream.seal:
-        remarks.append(f"The dice are sealed: {fingerprint(run.draft.stream.seal)}")
-    if run.draft and run.draft.stream.entered:
-        remarks.append(f"Entered faces waiting: {len(run.draft.stream.entered)}")
-    return remarks
+def _standing_orders(run: Interpreter, battle: Battle[Scene], *, secret: bool) -> list[str]:
+    standing = (each for _, each in sorted(run.draft.standing_orders(battle.number).items()) if each.secret == secret)
+    return ["Standing order: when {}: {}".format(*wording_of(run.catalog, each)) for each in standing]
+
+
+def _remarks(run: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
+    for battle in under_way:
+        game = run.game.at(battle.number)
+        yield from [_headline(battle)] if len(under_way) > 1 else ()
+        yield from _standing_orders(run, battle, secret=False)
+        for side in (0, 1):
+            if (spare := spares.surplus(game, side)) > 0:
+                free = (unit.name for unit in spares.can_take_an_order(game, side))
+                yield f"{counted(spare, 'sub unit')} to spare, from {listed(free, 'or', most=6)}"
+        yield from _waiting(battle)
+    yield from _waiting(run.game.encounter)
+    if house_rules := run.draft.settings.shown_house_rules:
+        yield "House rules: " + ", ".join(f"{name} = {value}" for name, value in house_rules.items())
+    if run.draft.stream.seal:
+        yield f"The dice are sealed: {fingerprint(run.draft.stream.seal)}"
+    if run.draft.stream.entered:
+        yield f"Entered faces waiting: {len(run.draft.stream.entered)}"
+
+
+def _waiting(encounter: Encounter[Scene]) -> Iterator[str]:
+    if asked := encounter.question:
+        yield f"Waiting for {asked.army}: {listed(asked.answers, 'or')}"
+
+
+VERBS = [show_status]

@@ -1,34 +1,44 @@
 """Completion, in two steps: the grammar says what kind of thing fits, and the game says which ones."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from bannerman.commands.house_rules import cells_in_force
-from bannerman.commands.macros import signature
-from bannerman.completion import candidates
-from bannerman.completion.candidates import Finder, Options
+from bannerman.commands import house_rules
+from bannerman.completion import candidates, references
+from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
-from bannerman.engine import books, figures
-from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES
-from bannerman.engine.game import Selection
+from bannerman.engine import figures
 from bannerman.engine.rulings import FIELD_RULINGS
-from bannerman.engine.state import Commander
+from bannerman.engine.verbs import Trait, Verb
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros
-from bannerman.evaluator.scope import GAME_REFERENCES
+from bannerman.evaluator.saved_code import all_macros, signature
 from bannerman.language.expectation import Gap, gaps
-from bannerman.language.vocabulary import KEYWORDS, VERBS, Trait, Verb, lookup
-from bannerman.refusal import Refusal
-from bannerman.storage.tables import shelf
-from bannerman.text.names import fold, split_number, typed
+from bannerman.render.formats import FORMATS
+from bannerman.text.names import fold, split_number
 
-_ONLY_IN = {"led": "commander", "family": "commander", "level": "race", "in": "race", "duel": "duel", "clash": "clash"}
-_ANSWERS = ("use", "flee", "pass")
 _OPERATORS = ("and", "or", "not")
+_LONG_FORMS = ("intelligence", "strength")
+_KEYWORDS = {
+    "adv": "Throw the d20 twice, and keep the higher",
+    "and": "Add an ally, or another condition",
+    "at": "Name the place",
+    "clear": "Empty the entered faces",
+    "dis": "Throw the d20 twice, and keep the lower",
+    "else": "What to do otherwise",
+    "from": "Take the troops out of a formation",
+    "if": "Suppose some orders, or test a condition",
+    "into": "Name where the troops go",
+    "joins": "Name its army",
+    "not": "The opposite of a condition",
+    "or": "Either condition will do",
+    "to": "Name the friend to reinforce",
+    "vs": "Name the enemy",
+    "with": "Name who does it",
+}
+"""What the words inside a statement are for. A word that is neither here nor the rulebook's is not offered."""
 
 
 class Suggestion(Struct, frozen=True):
@@ -38,13 +48,12 @@ class Suggestion(Struct, frozen=True):
     description: str
 
 
-def suggest(run: Interpreter, text: str, formats: Iterable[str] = ()) -> list[Suggestion]:
-    """What could be typed next after `text`. `formats` are those that `export` can write."""
+def complete(run: Interpreter, text: str) -> list[Suggestion]:
+    """What could be typed next after `text`."""
     found: dict[str, Suggestion] = {}
-    for gap in gaps(text):
-        typed_so_far = fold(gap.partial.replace('"', "")) + (" " if gap.partial.endswith(" ") else "")
-        for option, description in _options(run, gap, formats):
-            if fold(option.replace('"', "")).startswith(typed_so_far):
+    for gap in gaps(run.catalog.parser.grammar, text):
+        for option, description in _options(run, gap):
+            if gap.may_become(option):
                 option = _in_quotes(option) if gap.partial.startswith('"') else option
                 found.setdefault(option, Suggestion(option, len(gap.partial), description))
     return list(found.values())
@@ -55,23 +64,22 @@ def _in_quotes(option: str) -> str:
     return option if '"' in option else f'"{stem}"' + ("" if number is None else f".{number}")
 
 
-def _options(run: Interpreter, gap: Gap, formats: Iterable[str]) -> Options:
+def _options(run: Interpreter, gap: Gap) -> Candidates:
     words, last_kind = gap.words, gap.tokens[-1][0] if gap.tokens else ""
     if gap.partial.startswith("@"):
         if "REFERENCE" in gap.terminals or "ROLL" in gap.terminals or last_kind == "ROLL":
-            yield from _references(run, gap.partial)
+            yield from references.references(run, gap.partial)
     elif gap.partial.startswith("."):
-        yield from _attributes(run, gap.names[-1], ".", settable=True) if "ATTRIBUTE" in gap.terminals else ()
+        yield from references.attributes(run, gap.names[-1], ".", settable=True) if "ATTRIBUTE" in gap.terminals else ()
     elif gap.starts_statement:
         yield from _statements(run, gap) if " " not in gap.partial else ()
     else:
         finder = _FINDERS.get((words[0], words[-1])) or _FINDERS.get(("", words[-1])) if words else None
-        if gap.follows_a_name and words[:1] == ["tactic"]:
-            yield from (candidates.book_words("tactics")(run, gap) if _exists(run, gap) and len(gap.names) == 1 else ())
-        elif "WORDS" in gap.terminals:
+        yield from candidates.for_orders(run, gap) if "NAME" in gap.terminals else ()
+        if "WORDS" in gap.terminals:
             yield from _after_a_count(run, gap)
         elif words[:1] == ["export"] and last_kind == "EXPORT":
-            yield from ((name, "a format") for name in formats)
+            yield from ((name, "a format") for name in FORMATS)
         elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set")):
             yield from _values(run, gap)
         elif finder and gap.terminals & {"NAME", "BARE", "KEY", "RAW", "WORD"}:
@@ -80,57 +88,57 @@ def _options(run: Interpreter, gap: Gap, formats: Iterable[str]) -> Options:
             yield from _keywords(run, gap)
 
 
-def _in_force(run: Interpreter, verb: Verb) -> bool:
-    paused = run.state.now.question and Trait.WHILE_PAUSED not in verb.traits
-    return verb.book in ("", run.game.book.name) and not paused
+def _verbs(run: Interpreter) -> Iterator[Verb]:
+    return (verb for verb in run.catalog.verbs.values() if verb.words and verb.book in ("", run.game.book.name))
 
 
-def _statements(run: Interpreter, gap: Gap) -> Options:
-    question = run.state.now.question
-    yield from ((answer, f"{question.army}'s answer") for answer in question.answers) if question else ()
-    for verb in VERBS.values():
-        if verb.words and _in_force(run, verb) and verb.key not in _ANSWERS:
-            yield verb.words.split()[0], verb.summary
+def _statements(run: Interpreter, gap: Gap) -> Candidates:
+    if question := run.open_question():
+        yield from ((answer, f"{question.army}'s answer") for answer in question.answers)
+    yield from ((verb.words.split()[0], verb.summary) for verb in _verbs(run) if Trait.ANSWERS not in verb.traits)
     if "WORD" in gap.terminals:
         yield from _macros(run, gap)
-        yield from ((alias, verb.summary) for verb in VERBS.values() for alias in verb.aliases)
+        yield from ((alias, verb.summary) for verb in run.catalog.verbs.values() for alias in verb.aliases)
     else:
         yield from ((f"/{name}", description) for name, description in _macros(run, gap))
 
 
-def _macros(run: Interpreter, gap: Gap) -> Options:
-    return ((macro.name, signature(macro)) for macro in all_macros(run.state))
+def _macros(run: Interpreter, gap: Gap) -> Candidates:
+    return ((macro.name, signature(macro)) for macro in all_macros(run))
 
 
-def _exists(run: Interpreter, gap: Gap) -> bool:
-    return gap.names[-1].startswith("@") or run.scope.thing_called(gap.names[-1]) is not None
-
-
-def _keywords(run: Interpreter, gap: Gap) -> Options:
-    words, question = gap.words, run.state.now.question
-    declares = words in (["army"], ["unit"], ["dragon"], ["commander"], ["race"]) or words[-1:] in (
-        ["in"],
-        ["at"],
-        ["for"],
-    )
-    if gap.follows_a_name and not declares and not _exists(run, gap):
+def _keywords(run: Interpreter, gap: Gap) -> Candidates:
+    words, vocabulary = gap.words, run.catalog.vocabulary
+    starts = [run.catalog.verbs[each.key] for each in vocabulary.lookup("".join(words[:1]))]
+    declares = (
+        len(words) == 1 and any(verb.run and verb.subject != "known" and ":" in verb.usage for verb in starts)
+    ) or words[-1:] in (["in"], ["at"], ["for"])
+    if gap.follows_a_name and not (declares or gap.names[-1].startswith("@") or run.scope.thing_called(gap.names[-1])):
         return
-    in_battle = run.game.open_battle is not None
+    meanings = {**_KEYWORDS, **run.game.book.keywords, **({"in": "Name the formation"} if words[:1] == ["for"] else {})}
+    question = run.open_question()
     for word in gap.keywords:
-        owner = VERBS.get(_ONLY_IN.get(word, "")) if words[:1] != ["for"] else None
         unwanted = (
-            (owner is not None and owner.book != run.game.book.name)
+            word in _LONG_FORMS
             or (word in _OPERATORS and words[:1] != ["deploy"] and not gap.partial)
-            or (words[:1] == ["deploy"] and word in (("and", "in", "at") if in_battle else ("to",)))
-            or (words == ["use"] and not (question and f"use {word}" in question.answers))
-            or word in ("intelligence", "strength")
+            or (
+                words[:1] == ["deploy"]
+                and word in (("and", "in", "at") if candidates.is_in_battle(run, gap) else ("to",))
+            )
+            or (
+                any(Trait.ANSWERS in verb.traits for verb in starts)
+                and not (question and f"{words[0]} {word}" in question.answers)
+            )
         )
-        if not unwanted:
-            verbs = lookup(" ".join([*words[:1], word])) or (lookup(word) if word in ("duel", "clash") else [])
-            yield word, verbs[0].summary if verbs else KEYWORDS.get(word, "")
+        verbs = vocabulary.lookup(" ".join([*words[:1], word])) or (
+            vocabulary.lookup(word) if words == ["odds"] and word != "if" else []
+        )
+        meaning = next((verb.summary for verb in verbs if verb.book in ("", run.game.book.name)), meanings.get(word))
+        if meaning and not unwanted:
+            yield word, meaning
 
 
-def _after_a_count(run: Interpreter, gap: Gap) -> Options:
+def _after_a_count(run: Interpreter, gap: Gap) -> Candidates:
     if gap.words[:1] == ["advance"]:
         yield from (("weeks", "the campaign's time"), ("real days", "your own time"))
         return
@@ -141,71 +149,22 @@ def _after_a_count(run: Interpreter, gap: Gap) -> Options:
         yield from ((f"{race} {kind}", "a race and a kind") for kind in known["troops"] if " " in gap.partial)
 
 
-def _values(run: Interpreter, gap: Gap) -> Options:
+def _values(run: Interpreter, gap: Gap) -> Candidates:
     """After `@X.status ==` its possible values; as a macro's argument, the formations."""
     if len(gap.tokens) > 1 and gap.tokens[-1][0] == "COMPARE":
-        yield from _values_of(run, gap.tokens[-2][1].rpartition(".")[2], gap.tokens[-2][1].rpartition(".")[0][1:])
+        name, _, attribute = gap.tokens[-2][1].rpartition(".")
+        yield from references.values_of(run, attribute, name[1:])
     elif (gap.tokens[0][0] == "SLASH" and not gap.words) or gap.words[:1] in (["macro"], ["m"]):
         yield from candidates.formations(run, gap)
 
 
-def _values_of(run: Interpreter, attribute: str, name: str) -> Options:
-    of_a_commander = isinstance(run.scope.thing_called(name.strip('"')), Commander)
-    values = {
-        "status": COMMANDER_STATUSES if of_a_commander else run.game.book.statuses,
-        "fatigue": run.game.book.words(run.game.figures).get("fatigues", ()),
-        "winner": ("none", "draw"),
-        **dict.fromkeys(["defeated", "retreated", "military"], ("true", "false")),
-    }
-    return ((value, f"a value of {attribute}") for value in values.get(attribute.lower(), ()))
-
-
-def _set(run: Interpreter, gap: Gap) -> Options:
+def _set(run: Interpreter, gap: Gap) -> Candidates:
     attributes = [text[1:] for kind, text in gap.tokens if kind == "ATTRIBUTE"]
-    if attributes:
-        return _values_of(run, attributes[0], gap.names[0])
-    return candidates.everything(run, gap)
+    return references.values_of(run, attributes[0], gap.names[0]) if attributes else candidates.everything(run, gap)
 
 
-def _references(run: Interpreter, partial: str) -> Options:
-    found = re.fullmatch(r'@("[^"]+"|[^."\s]+)(\.\d+)?\.[^.\s]*', partial)
-    if not found:
-        yield from ((f"@{name}", "a variable") for name in sorted(shelf(run.state.variables).load_all()))
-        yield from (
-            (f"@{head}.{name}", meaning) for head, names in GAME_REFERENCES.items() for name, meaning in names.items()
-        )
-        yield "@last", "The last roll's total"
-        for _, named in sorted(shelf(run.state.names).load_all().items()):
-            written = typed(named.name)
-            yield (
-                f'@"{named.name}".' if re.search(r'[\s"]', written) else f"@{written}.",
-                f"{named.kind}: then an attribute",
-            )
-        return
-    head, number = found[1], found[2] or ""
-    yield from ((f"@{head}.{name}", meaning) for name, meaning in GAME_REFERENCES.get(fold(head), {}).items())
-    yield from _attributes(run, head.strip('"') + number, f"@{head}{number}.")
-    if not number and isinstance(thing := run.scope.thing_called(head.strip('"')), Selection) and len(thing.units) > 1:
-        for key, member in thing.formation.numbered.items():
-            yield f"@{head}.{key}.", candidates.describe(run, run.state.units[member])
-
-
-def _attributes(run: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Options:
-    thing = run.scope.thing_called(name)
-    if isinstance(thing, Commander):
-        yield from ((prefix + key, f"the commander's {meaning}") for key, meaning in COMMANDER_ATTRIBUTES.items())
-    elif thing:
-        for key, attribute in run.game.book.attributes.items():
-            try:
-                attribute.read(run.game, thing)
-            except Refusal:
-                continue
-            if attribute.write or not settable:
-                yield prefix + key, attribute.meaning
-
-
-def _rules(run: Interpreter, gap: Gap) -> Options:
-    book, cells = run.game.book, cells_in_force(run)
+def _rules(run: Interpreter, gap: Gap) -> Candidates:
+    book, cells = run.game.book, house_rules.cells_in_force(run)
     keys = [fold(text) for kind, text in gap.tokens if kind == "KEY"]
     row = keys[0] + "." if any(kind == "COLON" for kind, _ in gap.tokens) else ""
     if "KEY" in gap.terminals:
@@ -219,17 +178,16 @@ def _rules(run: Interpreter, gap: Gap) -> Options:
         yield from ((value, "in force" if value == now else cell.meaning) for value in cell.options or [now] if value)
 
 
-def _files(run: Interpreter, gap: Gap) -> Options:
-    importing = gap.words == ["import"]
-    if importing and not gap.partial.startswith('"'):
+def _files(run: Interpreter, gap: Gap) -> Candidates:
+    if gap.words == ["import"] and not gap.partial.startswith('"'):
         yield from ((name, "from the library") for name in library.names())
-    folder = gap.partial.strip('"').rpartition("/")
+    folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:
-        paths = sorted(Path(folder[0] + folder[1]).iterdir())
+        paths = sorted(Path(folder).iterdir())
     except (OSError, ValueError):
         return
     for path in paths:
-        written = folder[0] + folder[1] + path.name
+        written = folder + path.name
         if path.name.startswith(".") or '"' in written or not written.isprintable():
             continue
         if path.is_dir():
@@ -238,21 +196,30 @@ def _files(run: Interpreter, gap: Gap) -> Options:
             yield f'"{written}"', "a file"
 
 
-def _topics(run: Interpreter, gap: Gap) -> Options:
-    yield from (
-        (verb.words, verb.summary) for verb in VERBS.values() if verb.words and verb.book in ("", run.game.book.name)
-    )
-    yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros())
+def _topics(run: Interpreter, gap: Gap) -> Candidates:
+    yield from ((verb.words, verb.summary) for verb in _verbs(run))
+    yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros(run.catalog))
 
 
-_FINDERS: dict[tuple[str, str], Finder] = {
-    **candidates.FINDERS,
-    ("rules", "rules"): lambda run, gap: ((name, books.load(name).title) for name in books.names()),
+_FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
+    **{("deploy", word): candidates.armies_to_deploy for word in ("deploy", "vs", "and")},
+    ("odds", "vs"): lambda run, gap: candidates.armies(run, gap) if gap.pieces[1].is_name else iter(()),
+    **dict.fromkeys(
+        [("odds", "odds"), ("odds", "and"), ("", "joins"), ("orders", "orders"), ("advise", "advise")],
+        candidates.armies,
+    ),
+    **dict.fromkeys([("for", "in"), ("unit", "from")], candidates.formations),
+    **dict.fromkeys([("", "by"), ("", "rider")], candidates.commanders),
+    ("", "in"): lambda run, gap: candidates.book_words(run, "terrains"),
+    ("race", "race"): lambda run, gap: candidates.book_words(run, "races"),
+    ("status", "status"): candidates.everything,
+    ("battle", "battle"): candidates.open_battles,
+    ("rules", "rules"): lambda run, gap: ((name, book.title) for name, book in run.catalog.books.items()),
     ("dialect", "dialect"): lambda run, gap: ((name, f"as {title} reads dice") for name, title in TITLES.items()),
     ("rule", "rule"): _rules,
     ("set", "set"): _set,
     ("help", "help"): _topics,
-    ("macro", "macro"): _macros,
-    ("m", "m"): _macros,
+    **{(word, word): _macros for word in ("macro", "m")},
     **{(word, word): _files for word in ("import", "save", "export")},
 }
+"""For statements that are not orders: by the first keyword, or any, and the last."""

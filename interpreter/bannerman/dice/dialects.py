@@ -11,6 +11,7 @@ from bannerman.dice.operations import THROWS_MORE, Action, Operation, Selector
 from bannerman.dice.values import Number
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
+from bannerman.language.keywords import MODIFIERS, TOTAL_MODIFIERS, any_of
 from bannerman.language.source import Span
 
 Written: TypeAlias = Number | ast.Node
@@ -70,9 +71,9 @@ _AVRAE = {
     "e": Action.EXPLODE,
 }
 _AVRAE_RANKED = [word + end for word in ("k", "p", "ro", "ra") for end in "hl"]
-_NEVER_COMPARE = {*_RANKED, *_SORTS, *_AVRAE_RANKED, "min", "max", "mi", "ma", "even", "odd"} - {"k"}
-_WORDS = sorted({*_NEVER_COMPARE, *_FOUNDRY, *_ROLL20, *_AVRAE} - {""}, key=lambda word: (-len(word), word))
-_NEXT_WORD = re.compile(f"(?:{'|'.join(_WORDS)})(?=(?:{'|'.join(_WORDS)})*$)")
+_NEVER_COMPARE = {*TOTAL_MODIFIERS, *_SORTS, *_AVRAE_RANKED}
+_WORDS = sorted(MODIFIERS, key=lambda word: (-len(word), word))
+_NEXT_WORD = re.compile(f"{any_of(MODIFIERS)}(?={any_of(MODIFIERS)}*$)")
 _LONGEST_RUN = 16
 
 
@@ -150,7 +151,7 @@ def _avrae(clause: Clause) -> Meaning:
 _READERS: dict[str, Callable[[Clause], Meaning]] = {"foundry": _foundry, "roll20": _roll20, "avrae": _avrae}
 
 
-class Reading(Struct, frozen=True):
+class ParsedModifiers(Struct, frozen=True):
     operations: Meaning
     dialects: tuple[str, ...]
     """Whose readings were used, where another dialect would have read it otherwise."""
@@ -158,7 +159,7 @@ class Reading(Struct, frozen=True):
 
 
 @lru_cache(maxsize=1024)
-def read_modifiers(modifiers: tuple[ast.Modifier, ...], dialect: str) -> Reading:
+def read_modifiers(modifiers: tuple[ast.Modifier, ...], dialect: str) -> ParsedModifiers:
     operations: list[Operation[Written]] = []
     disputed: list[str] = []
     borrowed = False
@@ -182,7 +183,7 @@ def read_modifiers(modifiers: tuple[ast.Modifier, ...], dialect: str) -> Reading
     _check_failures(arranged, modifiers[-1].span)
     amounts = [amount for op in arranged for amount in (op.cap, *(each.amount for each in op.selectors))]
     constant = not any(isinstance(amount, ast.Node) for amount in amounts)
-    return Reading(arranged, tuple(dict.fromkeys(disputed)), constant)
+    return ParsedModifiers(arranged, tuple(dict.fromkeys(disputed)), constant)
 
 
 def _clauses(modifiers: tuple[ast.Modifier, ...]) -> list[Clause]:

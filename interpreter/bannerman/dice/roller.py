@@ -91,17 +91,17 @@ class Roller:
     def operations(self, modifiers: tuple[ast.Modifier, ...]) -> tuple[Operation[Number], ...]:
         if not modifiers:
             return ()
-        reading = read_modifiers(modifiers, self._dialect)
-        self._disputed += reading.dialects
-        if reading.constant:
-            return reading.operations  # type: ignore[return-value]
+        parsed = read_modifiers(modifiers, self._dialect)
+        self._disputed += parsed.dialects
+        if parsed.constant:
+            return parsed.operations  # type: ignore[return-value]
         return tuple(
             Operation(
                 operation.action,
                 tuple(Selector(each.kind, self._amount(each.amount)) for each in operation.selectors),
                 None if operation.cap is None else self._amount(operation.cap),
             )
-            for operation in reading.operations
+            for operation in parsed.operations
         )
 
     def _amount(self, amount: Written) -> Number:

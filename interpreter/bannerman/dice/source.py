@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Hashable
 from hashlib import sha256
-from itertools import count
 from random import Random
 from typing import TypeVar, TypeVarTuple
 
@@ -13,6 +12,9 @@ from bannerman.refusal import Refusal
 
 Verdict = TypeVar("Verdict", bound=Hashable)
 Facts = TypeVarTuple("Facts")
+
+
+_HASHES = 2**256
 
 
 class ImpossibleFace(Refusal):
@@ -31,6 +33,9 @@ class Throw(Struct, frozen=True, omit_defaults=True):
 
 
 class Dice:
+    tape: "Tape | None" = None
+    """Set while a round is being fought. Only a game's own dice keep to it."""
+
     def roll(self, sides: int) -> int:
         raise NotImplementedError
 
@@ -76,29 +81,68 @@ class Stream(Struct, omit_defaults=True):
         self.key, self.position = key, 0
 
 
+class Draw(Struct, omit_defaults=True):
+    """Dice that followed one another in the stream of `key`; or, with no key, the entered face `first`."""
+
+    key: str | None
+    first: int
+    count: int = 1
+
+
+class Tape(Struct, omit_defaults=True):
+    """The dice of one round, so that it throws the same ones if it is undone and fought again."""
+
+    thrown: list[Draw] = []
+    to_repeat: list[Draw] = []
+
+    def rewind(self) -> None:
+        self.thrown, self.to_repeat = [], self.thrown + self.to_repeat
+
+    def take(self) -> tuple[str | None, int]:
+        draw = self.to_repeat[0]
+        draw.first, draw.count = draw.first + 1, draw.count - 1
+        if not draw.count:
+            del self.to_repeat[0]
+        return draw.key, draw.first - 1
+
+    def add(self, key: str | None, number: int) -> None:
+        last = self.thrown[-1] if self.thrown and key is not None else None
+        if last and last.key == key and last.first + last.count == number:
+            last.count += 1
+        else:
+            self.thrown.append(Draw(key, number))
+
+
 class GameDice(Dice):
-    """Entered faces first, then the stream."""
+    """The dice of an undone round first, then entered faces, then the stream."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
+
         self.thrown = 0
         self.drawn = 0
+        """How many of those were not entered."""
         self._unreported: list[Throw] = []
 
     def throw(self, sides: int) -> Throw:
-        stream = self.stream
+        stream, tape = self.stream, self.tape
+        if tape and tape.to_repeat:
+            key, number = tape.take()
+        elif stream.entered:
+            key, number = None, stream.entered.pop(0)
+        else:
+            stream.position += 1
+            key, number = stream.key, stream.position
         self.thrown += 1
-        if stream.entered:
-            face = stream.entered.pop(0)
-            if face > sides:
-                raise ImpossibleFace(
-                    f"the next entered face is {face}, but the die to throw is a d{sides}",
-                    "check the order of the faces; dice clear empties them",
-                )
-            return Throw(sides, face)
-        self.drawn += 1
-        stream.position += 1
-        return Throw(sides, face_at(stream.key, stream.position, sides), stream.position)
+        if tape:
+            tape.add(key, number)
+        if key is not None:
+            self.drawn += 1
+            return Throw(sides, face_at(key, number, sides), number)
+        if number > sides:
+            problem = f"the next entered face is {number}, but the die to throw is a d{sides}"
+            raise ImpossibleFace(problem, "check the order of the faces; dice clear empties them")
+        return Throw(sides, number)
 
     def roll(self, sides: int) -> int:
         throw = self.throw(sides)
@@ -112,9 +156,12 @@ class GameDice(Dice):
 
 def face_at(key: str, position: int, sides: int) -> int:
     """The die at a position of a stream. Saved campaigns and published seals depend on this formula."""
-    fair_below = 2**256 - 2**256 % sides
-    numbers = (int.from_bytes(sha256(f"{key}:{position}:{attempt}".encode()).digest()) for attempt in count())
-    return next(number for number in numbers if number < fair_below) % sides + 1
+    attempt = 0
+    while (
+        number := int.from_bytes(sha256(f"{key}:{position}:{attempt}".encode()).digest())
+    ) >= _HASHES - _HASHES % sides:
+        attempt += 1
+    return number % sides + 1
 
 
 def fresh_secret() -> str:

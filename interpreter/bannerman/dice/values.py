@@ -2,9 +2,9 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from bannerman import limits
 from bannerman.refusal import Mistake, Refusal
@@ -14,6 +14,7 @@ from bannerman.text.spelling import suggest
 
 Number: TypeAlias = int | Fraction
 Value: TypeAlias = Number | str
+Word = TypeVar("Word", bound=str)
 
 _TOO_BIG = 10**limits.DIGITS
 _TOO_MANY_DIGITS = f"this number would be longer than the limit of {limits.DIGITS:,} digits"
@@ -55,6 +56,14 @@ def as_whole(value: Value, what: str, least: int | None = None) -> int:
     if least is not None and number < least:
         raise Mistake(f"{what} must be at least {least}, not {show(number)}")
     return int(number)
+
+
+def as_option(value: Value, options: Iterable[Word], what: str) -> Word:
+    word, known = fold(show(value)), list(options)
+    for option in known:
+        if option == word:
+            return option
+    raise Mistake(f'{what} cannot be "{show(value)}"', suggest(word, known, f"it is {listed(known, 'or')}"))
 
 
 def as_truth(value: Value) -> bool:

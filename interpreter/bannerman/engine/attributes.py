@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import get_args
 
-from bannerman.dice.values import Choice, Number, Value, as_whole, show
+from bannerman.dice.values import Choice, Number, Value, as_option, as_whole, show
 from bannerman.engine import field
-from bannerman.engine.game import AnyGame, Attribute, Selection
-from bannerman.engine.state import FIGHTING, READY, STATUSES, Commander
+from bannerman.engine.campaign import UnitT
+from bannerman.engine.game import Force, Game, GameOf, Selection
+from bannerman.engine.rulebook import Attribute, F, N, S, U
+from bannerman.engine.state import Commander, CommanderStatus, Formation
+from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
-from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.text.spelling import suggest
 
-COMMANDER_STATUSES = ("free", "hostage", "dead")
+COMMANDER_STATUSES: tuple[CommanderStatus, ...] = get_args(CommanderStatus)
+FLAGS = ("true", "false")
 COMMANDER_ATTRIBUTES = {
     "int": "intelligence",
     "str": "strength",
@@ -30,15 +32,8 @@ def mean(numbers: Iterable[Number]) -> Number:
     return result.numerator if result.denominator == 1 else result
 
 
-def as_option(value: Value, options: Iterable[str], what: str) -> str:
-    word, known = fold(show(value)), list(options)
-    if word not in known:
-        raise Mistake(f'{what} cannot be "{show(value)}"', suggest(word, known, f"it is {listed(known, 'or')}"))
-    return word
-
-
 def as_flag(value: Value, what: str) -> bool:
-    return as_option(value, ("true", "false"), what) == "true"
+    return as_option(value, FLAGS, what) == "true"
 
 
 def as_within(value: Value, what: str, least: int, most: int) -> int:
@@ -48,28 +43,30 @@ def as_within(value: Value, what: str, least: int, most: int) -> int:
     return number
 
 
-def only_unit(selection: Selection[Any], what: str) -> Any:
+def only_unit(selection: Selection[UnitT, Formation], what: str) -> UnitT:
     if len(selection.units) != 1:
         hint = f"name one, such as {selection.units[0].name}" if selection.units else ""
         raise Refusal(f"{selection.name} has {len(selection.units):,} sub units, and {what} belongs to one", hint)
     return selection.units[0]
 
 
-def read_men(game: AnyGame, selection: Selection[Any]) -> Value:
-    return sum(int(unit.men) for unit in selection.units)
+def read_men(game: Game, selection: Force) -> Value:
+    return sum(unit.men for unit in selection.units)
 
 
-def status_attribute(after: Callable[[Any, Any], None]) -> Attribute[Any]:
+def status_attribute(
+    after: Callable[[GameOf[U, F, S, N], U], None], statuses: tuple[Status, ...]
+) -> Attribute[U, F, S, N]:
     """`after` lets the rulebook keep its own marks in step with a status that was set."""
 
-    def read(game: AnyGame, selection: Selection[Any]) -> Value:
+    def read(game: Game, selection: Force) -> Value:
         present = {unit.status for unit in selection.units} or {READY}
         return Choice.among(min(present, key=STATUSES.index), STATUSES)
 
-    def write(game: AnyGame, selection: Selection[Any], value: Value) -> None:
-        status = as_option(value, game.book.statuses, "a status")
+    def write(game: GameOf[U, F, S, N], selection: Selection[U, F], value: Value) -> None:
+        status = as_option(value, statuses, "a status")
         for unit in selection.units:
-            if status == FIGHTING and not game.in_open_battle(unit):
+            if status == FIGHTING and not game.battle_of(unit):
                 raise Refusal(f"{unit.name} was not deployed in an open battle, so it cannot be fighting")
             if status == READY and unit.status == FIGHTING:
                 raise Refusal(f"{unit.name} is on the field", "to take it off without a penalty, set it to retreated")
@@ -81,7 +78,7 @@ def status_attribute(after: Callable[[Any, Any], None]) -> Attribute[Any]:
         if status == FIGHTING and selection.units:
             field.form_line(game, game.battle.sides[selection.units[0].side])
 
-    return Attribute("What it is doing; for a mixed formation, its most active part", read, write)
+    return Attribute("What it is doing; for a mixed formation, its most active part", read, write, "a word", statuses)
 
 
 def read_commander(commander: Commander, attribute: str) -> Value:

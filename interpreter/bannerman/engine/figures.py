@@ -18,7 +18,7 @@ from bannerman.refusal import Mistake
 from bannerman.text.english import listed
 from bannerman.text.spelling import suggest
 
-FiguresT = TypeVar("FiguresT")
+Shape = TypeVar("Shape")
 UNBOUNDED = 10**12
 
 
@@ -109,7 +109,7 @@ def change(figures: type, cells: dict[str, str], name: str, value: str) -> None:
         del cells[key]
 
 
-def read(figures: type[FiguresT], cells: Mapping[str, str]) -> FiguresT:
+def read(figures: type[Shape], cells: Mapping[str, str]) -> Shape:
     tree: dict[str, Any] = {}
     for name, value in cells.items():
         *rows, last = name.split(".")
@@ -130,6 +130,12 @@ def _missing_cells(shape: Any, tree: Any, path: str) -> Iterator[str]:
         parts = dict.fromkeys(tree, get_args(shape)[1]) if get_origin(shape) is dict else _fields(shape)
         for key, part in parts.items():
             yield from _missing_cells(part, tree[key], f"{path}{key}.") if key in tree else [path + key]
+
+
+class SharedFigures(Struct, frozen=True, eq=False):
+    """What every rulebook's figures have."""
+
+    real_days_in_a_week: Annotated[int, whole("Real days that make a week of the campaign", 1)]
 
 
 class Band(Struct, frozen=True, rename={"from_": "from"}):

@@ -1,28 +1,31 @@
-"""What the rules are handed: a world, a rulebook, dice, and somewhere to report."""
+"""What the rules are handed: a campaign, a rulebook, dice, the fight that they are in, and a referee."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
 from bannerman.dice.source import Dice
-from bannerman.dice.values import Value
-from bannerman.engine.rulings import FIELD_RULINGS, Ruling
-from bannerman.engine.state import FIGHTING, Battle, Formation, SceneT, Side, Step, UnitT, World
-from bannerman.engine.troops import Troops
+from bannerman.engine.campaign import CampaignOf, FormationT, UnitT
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.state import Battle, Encounter, Formation, Scene, SceneT, Unit
 from bannerman.event import Event
-from bannerman.events.field import Card, RulingApplied
+from bannerman.events.field import FIGHTING, RulingApplied
 from bannerman.refusal import Refusal
 
-FiguresT = TypeVar("FiguresT")
+if TYPE_CHECKING:
+    from bannerman.engine.rulebook import Rulebook
+
+FiguresT = TypeVar("FiguresT", bound=SharedFigures, covariant=True)
+Facts = TypeVarTuple("Facts")
 
 
-class Selection(Struct, Generic[UnitT]):
+class Selection(Struct, Generic[UnitT, FormationT], frozen=True):
     """The sub units that a name stands for."""
 
     name: str
-    formation: Formation
+    formation: FormationT
     units: list[UnitT]
     whole: bool = True
     """False for a numbered sub unit."""
@@ -32,140 +35,101 @@ class Selection(Struct, Generic[UnitT]):
         return self.whole and self.formation.kind == "army"
 
 
-class Game(Generic[UnitT, SceneT, FiguresT]):
+class Referee(Protocol):
+    """What the rules leave to whoever runs the statements."""
+
+    def check_standing_orders(self, game: "Game") -> None: ...
+
+    def round_begins(self, game: "Game") -> None: ...
+
+    def battle_ends(self, game: "Game") -> None: ...
+
+    def troops_used_outside(self, battle: int, how: str) -> None: ...
+
+
+class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
+    """A trial for the odds has no list of events, and needs a referee only if there are standing orders."""
+
     __slots__ = (
-        *("book", "commanders", "dice", "events", "figures", "formations"),
-        *("now", "on_standing_orders", "recording", "units", "world"),
+        *("book", "campaign", "commanders", "dice", "encounter", "events", "figures", "formations"),
+        *("number", "referee", "units"),
     )
 
     def __init__(
         self,
-        book: "Rulebook[UnitT, SceneT, FiguresT]",
+        book: "Rulebook[UnitT, FormationT, SceneT, FiguresT]",
         figures: FiguresT,
-        world: World[UnitT, SceneT],
+        campaign: CampaignOf[UnitT, FormationT, SceneT],
         dice: Dice,
-        events: list[Event] | None,
+        events: list[Event] | None = None,
+        referee: Referee | None = None,
+        number: int = 0,
     ) -> None:
-        """With no list for events it is a trial for the odds: nothing is reported, and nobody is asked."""
         self.book = book
         self.figures = figures
-        self.world = world
-        self.now = world.now
-        self.units = world.units
-        self.formations = world.formations
-        self.commanders = world.commanders
+        self.campaign = campaign
+        self.units = campaign.units
+        self.formations = campaign.formations
+        self.commanders = campaign.commanders
         self.dice = dice
-        self.recording = events is not None
-        self.events = [] if events is None else events
-        self.on_standing_orders: Callable[[], None] | None = None
+        self.events = events
+        self.referee = referee
+        self.number = number
+        """The number of its battle, or 0 outside any."""
+        self.encounter: Encounter[SceneT] = campaign.battles[number] if number else campaign.contest
+
+    def at(self, number: int) -> Self:
+        """The same game, seen from one battle or, with 0, from outside any."""
+        return type(self)(self.book, self.figures, self.campaign, self.dice, self.events, self.referee, number)
 
     @property
-    def open_battle(self) -> Battle | None:
-        battle = self.now.battle
-        return battle if battle and not battle.over else None
+    def in_battle(self) -> bool:
+        return isinstance(self.encounter, Battle) and not self.encounter.over
 
     @property
-    def battle(self) -> Battle:
-        battle = self.now.battle
-        if battle is None or battle.over:
-            problem = "the battle is over" if battle else "no battle has begun"
+    def battle(self) -> Battle[SceneT]:
+        battle = self.encounter
+        if not isinstance(battle, Battle) or battle.over:
+            problem = "the battle is over" if self.campaign.counters.battles else "no battle has begun"
             raise Refusal(problem, "open one with deploy ARMY vs ARMY")
         return battle
 
+    def battle_of(self, unit: Unit) -> int:
+        """The open battle that it was deployed in, even if it has left the field; or 0."""
+        commitment = self.campaign.commitments.get(unit.army)
+        return unit.battle if commitment and commitment.battle == unit.battle else 0
+
     def new_id(self) -> int:
-        self.now.last_id += 1
-        return self.now.last_id
+        self.campaign.counters.last_id += 1
+        return self.campaign.counters.last_id
 
-    def select(self, formation: Formation) -> Selection[UnitT]:
-        return Selection(formation.name, formation, [self.units[member] for member in formation.members])
-
-    def army_names(self, side: Side) -> list[str]:
-        return [self.formations[army].name for army in side.armies]
-
-    def in_open_battle(self, unit: UnitT) -> bool:
-        """Whether it was deployed in the battle under way, even if it has left the field."""
-        battle = self.open_battle
-        return battle is not None and unit.battle == battle.number
+    def select(self, formation: Formation) -> Selection[UnitT, FormationT]:
+        units = [self.units[member] for member in formation.members]
+        return Selection(formation.name, self.formations[formation.id], units)
 
     def report(self, event: Event) -> None:
-        if self.recording:
+        if self.events is not None:
+            event.in_battle = self.number
             self.events.append(event)
+
+    def explain(self, write: Callable[[Self, *Facts], None], *facts: *Facts) -> None:
+        """Call a function that reports what happened, unless nobody will read it."""
+        if self.events is not None:
+            write(self, *facts)
 
     def cite(self, name: str) -> None:
         """Tell the reader, once a battle, that a ruling and not the book decided something."""
-        if self.recording and name not in self.now.cited:
-            self.now.cited.append(name)
-            self.events.append(RulingApplied(name, (self.book.rulings.get(name) or FIELD_RULINGS[name]).text))
+        if self.events is not None and name not in self.encounter.cited:
+            self.encounter.cited.append(name)
+            self.report(RulingApplied(name, (self.book.rulings.get(name) or FIELD_RULINGS[name]).text))
 
-    def check_standing_orders(self) -> None:
-        if self.on_standing_orders and self.now.battle and self.now.battle.standing:
-            self.on_standing_orders()
-
-    def both_still_fight(self, first: UnitT, second: UnitT) -> bool:
+    def both_still_fight(self, first: Unit, second: Unit) -> bool:
         """Asked before each roll: standing orders get their turn, and may take a party away."""
-        if self.on_standing_orders and first.status == second.status == FIGHTING:
-            self.check_standing_orders()
+        if self.referee and first.status == second.status == FIGHTING:
+            self.referee.check_standing_orders(self)
         return first.status == second.status == FIGHTING
 
 
-AnyGame: TypeAlias = Game[Any, Any, Any]
-
-
-class Attribute(Struct, Generic[UnitT], frozen=True):
-    """What `@X.name` reads and `set X.name` writes."""
-
-    meaning: str
-    read: Callable[[Any, Selection[UnitT]], Value]
-    write: Callable[[Any, Selection[UnitT], Value], None] | None = None
-    is_secret: Callable[[UnitT], bool] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rulebook(Generic[UnitT, SceneT, FiguresT]):
-    """Everything that the field and the runtime ask of a rulebook."""
-
-    name: str
-    title: str
-    unit_type: type[UnitT]
-    scene_type: type[SceneT]
-    figures_type: type[FiguresT]
-    check_figures: Callable[[FiguresT], None]
-    rulings: Mapping[str, Ruling]
-    attributes: Mapping[str, Attribute[UnitT]]
-    statuses: tuple[str, ...]
-    words: Callable[[FiguresT], Mapping[str, list[str]]]
-    """The words that it knows, by sort: troops, races, terrains, tactics."""
-    card: Callable[[Game[UnitT, SceneT, FiguresT], UnitT, bool], Card]
-    """What players may know of a unit; with True, in full."""
-    secrets: Callable[[Game[UnitT, SceneT, FiguresT], UnitT], list[str]]
-    """What only the game master may know of it."""
-
-    read_troops: Callable[[Game[UnitT, SceneT, FiguresT], Troops], Troops]
-    raise_troops: Callable[[Game[UnitT, SceneT, FiguresT], Formation, list[Troops]], list[Troops]]
-    split: Callable[[Game[UnitT, SceneT, FiguresT], Formation, Selection[UnitT], list[Troops]], list[Troops]]
-    merge: Callable[[Game[UnitT, SceneT, FiguresT], Selection[UnitT], Selection[UnitT]], None]
-
-    why_unfit: Callable[[Game[UnitT, SceneT, FiguresT], UnitT], str]
-    """Why a unit cannot deploy, or nothing if it can."""
-    read_terrain: Callable[[Game[UnitT, SceneT, FiguresT], str], str]
-    take_the_field: Callable[[Game[UnitT, SceneT, FiguresT]], None]
-    engage: str
-    """The step that two sub units play when they meet."""
-    after_the_line: Callable[[Game[UnitT, SceneT, FiguresT]], list[Step]]
-    steps: Mapping[str, Callable[[Game[UnitT, SceneT, FiguresT], Step], None]]
-    answer: Callable[[Game[UnitT, SceneT, FiguresT], str], None] | None
-    contestants: Callable[[Game[UnitT, SceneT, FiguresT]], tuple[int, ...]]
-    """The two in a contest that has paused outside a battle, if there is one."""
-    score: Callable[[Game[UnitT, SceneT, FiguresT], list[UnitT]], float]
-    """How a side stands: what the report charts."""
-    measure: str
-    end_round: Callable[[Game[UnitT, SceneT, FiguresT]], None]
-    has_round_limit: bool
-    conclude: Callable[[Game[UnitT, SceneT, FiguresT], int | None], None]
-    may_retreat: Callable[[Game[UnitT, SceneT, FiguresT], UnitT], bool]
-    retreat: Callable[[Game[UnitT, SceneT, FiguresT], list[UnitT]], None]
-    surrender: Callable[[Game[UnitT, SceneT, FiguresT], list[UnitT]], None]
-    recover: Callable[[Game[UnitT, SceneT, FiguresT], int], None] | None
-
-
-AnyBook: TypeAlias = Rulebook[Any, Any, Any]
+Game: TypeAlias = GameOf[Unit, Formation, Scene, SharedFigures]
+"""A game under any rulebook."""
+Force: TypeAlias = Selection[Unit, Formation]

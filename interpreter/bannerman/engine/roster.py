@@ -1,26 +1,40 @@
 """Which sub units belong to which formation. The rulebooks decide how troops are cut."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from bannerman import limits
-from bannerman.engine.game import AnyGame, Selection
-from bannerman.engine.state import Formation, Unit
-from bannerman.events.field import ChangedArmy
+from bannerman.engine.campaign import FormationT, UnitT
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.game import Force, Game, GameOf, Selection
+from bannerman.engine.state import Formation, Named, Scene, Unit
+from bannerman.events.field import ChangedArmy, Status
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import with_article
+from bannerman.text.names import fold
 
-OUT_OF_THE_WAR = ("captured", "surrendered", "destroyed", "dead")
+OUT_OF_THE_WAR: tuple[Status, ...] = ("captured", "surrendered", "destroyed", "dead")
 
 
-def found(game: AnyGame, name: str, kind: str, army: Formation | None) -> Formation:
+def found(
+    game: GameOf[Unit, FormationT, Scene, SharedFigures], name: str, kind: str, army: Formation | None
+) -> FormationT:
     number = game.new_id()
-    formation = game.formations[number] = Formation(id=number, name=name, kind=kind, army=(army and army.id) or number)
+    formation = game.book.formation_type(id=number, name=name, kind=kind, army=army.id if army else number)
+    game.formations[number] = formation
+    game.campaign.names[fold(name)] = Named(name, kind, number)
     if army:
         army.attached.append(number)
     return formation
 
 
-def make_room(game: AnyGame, formation: Formation, men: int, sub_units: int) -> None:
+def dissolve_if_empty(game: Game, formation: Formation) -> None:
+    """A named unit that has no troops left gives up its name."""
+    if formation.kind == "unit" and not formation.members:
+        detach(game, formation)
+        del game.campaign.names[fold(formation.name)]
+
+
+def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
     """Asked before troops are cut, so that an absurd count is refused at once."""
     army = game.formations[formation.army]
     if men + sum(game.units[member].men for member in army.members) > limits.MEN_IN_AN_ARMY:
@@ -29,7 +43,7 @@ def make_room(game: AnyGame, formation: Formation, men: int, sub_units: int) -> 
         raise Mistake(f"{army.name} would have more sub units than the limit of {limits.SUB_UNITS_IN_AN_ARMY:,}")
 
 
-def enrol(game: AnyGame, formation: Formation, units: Iterable[Unit]) -> None:
+def enrol(game: Game, formation: Formation, units: Iterable[Unit]) -> None:
     number = max(formation.numbered, default=0)
     for unit in units:
         number += 1
@@ -42,7 +56,7 @@ def enrol(game: AnyGame, formation: Formation, units: Iterable[Unit]) -> None:
     _name_sub_units(game, formation)
 
 
-def strike_off(game: AnyGame, units: Iterable[Unit]) -> None:
+def strike_off(game: Game, units: Iterable[Unit]) -> None:
     gone = {unit.id: unit for unit in units}
     for number in {holder for unit in gone.values() for holder in (unit.formation, unit.army)}:
         formation = game.formations[number]
@@ -51,42 +65,36 @@ def strike_off(game: AnyGame, units: Iterable[Unit]) -> None:
         _name_sub_units(game, formation)
     for number in gone:
         del game.units[number]
-        game.world.recovering[number] = False
+        game.campaign.recovering.pop(number, None)
 
 
-def _name_sub_units(game: AnyGame, formation: Formation) -> None:
+def _name_sub_units(game: Game, formation: Formation) -> None:
     alone = formation.kind != "army" and len(formation.numbered) == 1
     for number, member in formation.numbered.items():
         game.units[member].name = formation.name if alone else f"{formation.name}.{number}"
 
 
-def change_army(game: AnyGame, selection: Selection[Any], army: Formation) -> None:
+def change_army(game: Game, selection: Force, army: Formation) -> None:
     formation = selection.formation
-    if formation.kind == "army":
-        raise Mistake(f"{formation.name} is an army", f"to join two armies, write merge {formation.name} into …")
-    if formation.army == army.id:
-        raise Refusal(f"{formation.name} is already in {army.name}")
-    require_between_battles(game, selection.units, "change army")
-    make_room(game, army, sum(unit.men for unit in selection.units), len(selection.units))
     detach(game, formation)
     formation.army = army.id
     army.attached.append(formation.id)
     army.members += formation.members
-    for unit in selection.units:
-        unit.army = army.id
+    for member in formation.members:
+        game.units[member].army = army.id
     game.report(ChangedArmy(formation.name, army.name))
 
 
-def detach(game: AnyGame, formation: Formation) -> None:
+def detach(game: Game, formation: Formation) -> None:
     army, leaving = game.formations[formation.army], set(formation.members)
     army.attached.remove(formation.id)
     army.members = [member for member in army.members if member not in leaving]
 
 
-def own_troops(selection: Selection[Any], verb: str) -> list[Any]:
+def own_troops(selection: Selection[UnitT, Formation], verb: str) -> list[UnitT]:
     """What a split or a merge works on: not an army's named units, and not its prisoners."""
-    if selection.formation.kind == "dragon":
-        raise Mistake(f"{selection.name} is a dragon, and only troops can {verb}")
+    if selection.formation.kind not in ("army", "unit"):
+        raise Mistake(f"{selection.name} is {with_article(selection.formation.kind)}, and only troops can {verb}")
     own = [unit for unit in selection.units if unit.formation == selection.formation.id]
     able = [unit for unit in own if unit.status not in OUT_OF_THE_WAR]
     if own and not able:
@@ -94,7 +102,9 @@ def own_troops(selection: Selection[Any], verb: str) -> list[Any]:
     return able
 
 
-def troops_to_merge(source: Selection[Any], target: Selection[Any]) -> tuple[list[Any], list[Any]]:
+def troops_to_merge(
+    source: Selection[UnitT, Formation], target: Selection[UnitT, Formation]
+) -> tuple[list[UnitT], list[UnitT]]:
     joining = own_troops(source, "merge")
     if not joining:
         raise Refusal(f"{source.name} has no troops of its own to merge")
@@ -109,7 +119,7 @@ def troops_to_merge(source: Selection[Any], target: Selection[Any]) -> tuple[lis
     return joining, staying
 
 
-def require_between_battles(game: AnyGame, units: Iterable[Unit], verb: str) -> None:
+def require_between_battles(game: Game, units: Iterable[Unit], verb: str) -> None:
     for unit in units:
-        if game.in_open_battle(unit):
-            raise Refusal(f"{unit.name} is part of the open battle, so it cannot {verb}", "finish the battle first")
+        if game.battle_of(unit):
+            raise Refusal(f"{unit.name} is part of an open battle, so it cannot {verb}", "finish the battle first")

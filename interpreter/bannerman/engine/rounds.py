@@ -3,90 +3,103 @@
 from itertools import cycle
 
 from bannerman import limits
-from bannerman.engine import spares as orders
+from bannerman.engine import spares
 from bannerman.engine.field import array
-from bannerman.engine.game import AnyGame
-from bannerman.engine.state import Battle, Order, Question, Step, Unit
-from bannerman.events.field import Asked, RoundBegan, RoundEnded, Waited
+from bannerman.engine.game import Game
+from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
+from bannerman.engine.verbs import Plan
+from bannerman.events.field import Asked, Question, RoundBegan, RoundEnded, Waited
 from bannerman.refusal import Refusal
 
+ENGAGE = "engage"
 PAIR, CAPTAINS_FLANK = "pair", "captain's flank"
 _BEGIN, _END = Step("begin round"), Step("end round")
 
 
-def schedule(game: AnyGame, *, to_the_end: bool) -> None:
+def plan(game: Game, *, to_the_end: bool) -> Plan:
     """Put a round on the agenda, unless one is already half fought."""
-    game.battle.captain = to_the_end
-    if not game.now.agenda:
-        game.now.agenda.append(_BEGIN)
+    battle = game.battle
+
+    def schedule() -> None:
+        battle.captain = to_the_end
+        if not battle.agenda:
+            battle.agenda.append(_BEGIN)
+
+    return Plan(schedule)
 
 
-def play(game: AnyGame) -> None:
+def play(game: Game) -> None:
     """Take steps until there are none, or somebody must be asked."""
-    now = game.now
-    while now.agenda and not now.question:
+    encounter = game.encounter
+    while encounter.agenda and not encounter.question:
         take_step(game)
 
 
-def take_step(game: AnyGame) -> None:
-    step = game.now.agenda.pop()
+def take_step(game: Game) -> None:
+    step = game.encounter.agenda.pop()
     (game.book.steps.get(step.action) or _STEPS[step.action])(game, step)
 
 
-def ask(game: AnyGame, question: Question) -> None:
-    game.now.question = question
+def ask(game: Game, question: Question) -> None:
+    game.encounter.question = question
     game.report(Asked(question))
 
 
-def _begin_round(game: AnyGame, step: Step) -> None:
+def _begin_round(game: Game, step: Step) -> None:
     battle = game.battle
     if battle.round > limits.ROUNDS:
         hint = "check the house rules: under them a side may never be beaten"
         raise Refusal(f"this battle has passed the limit of {limits.ROUNDS:,} rounds", hint)
-    if game.recording:
-        game.world.battles[battle.number].rounds = battle.round
-        game.report(RoundBegan(battle.round))
-    game.check_standing_orders()
+    if game.referee:
+        game.referee.round_begins(game)
+    battle.rounds_begun = battle.round
+    game.explain(_report_beginning)
+    if game.referee:
+        game.referee.check_standing_orders(game)
     if battle.over:
         return
-    spares = _pair_off(game, battle)
-    orders.drop_lapsed(game)
+    unpaired = _pair_off(game, battle)
+    spares.drop_lapsed(game)
     line = (game.units[member] for member in battle.sides[0].line)
-    steps = [Step(game.book.engage, unit.id, unit.opponent, PAIR) for unit in line if unit.opponent]
-    steps += _direct_spares(game, battle, spares)
+    steps = [Step(ENGAGE, unit.id, unit.opponent, PAIR) for unit in line if unit.opponent]
+    steps += _direct_spares(game, battle, unpaired)
     steps += game.book.after_the_line(game)
-    game.now.agenda += [_END, *reversed(steps)]
+    battle.agenda += [_END, *reversed(steps)]
 
 
-def _pair_off(game: AnyGame, battle: Battle) -> list[Unit]:
+def _report_beginning(game: Game) -> None:
+    game.report(RoundBegan(game.battle.round, game.battle.title if len(game.campaign.open_battles) > 1 else ""))
+
+
+def _pair_off(game: Game, battle: Battle[Scene]) -> list[Unit]:
     """Pair the free sub units, those without an order first, and return the spares in line order."""
     units = game.units
     free = [[unit for member in side.line if not (unit := units[member]).opponent] for side in battle.sides]
     if free[0] and free[1]:
         queues = (sorted(side, key=lambda unit: unit.id in battle.orders) for side in free)
         for one, other in zip(*queues, strict=False):
-            orders.join(game, one, other)
+            spares.join(game, one, other)
     return [unit for side in free for unit in side if not unit.opponent]
 
 
-def _direct_spares(game: AnyGame, battle: Battle, spares: list[Unit]) -> list[Step]:
-    if not spares:
+def _direct_spares(game: Game, battle: Battle[Scene], unpaired: list[Unit]) -> list[Step]:
+    if not unpaired:
         return []
-    enemy = battle.sides[1 - spares[0].side]
-    captains_targets = cycle(orders.ends(enemy))
+    enemy = battle.sides[1 - unpaired[0].side]
+    captains_targets = cycle(spares.ends(enemy))
     steps = []
-    for unit in spares:
-        order = battle.orders.get(unit.id)
-        if order is None:
+    for unit in unpaired:
+        assignment = battle.orders.get(unit.id)
+        if assignment is None:
             role, target = CAPTAINS_FLANK, next(captains_targets, 0) if battle.captain else 0
-        elif order.kind == orders.FLANK:
-            role, target = order.kind, orders.flank_target(game, order, enemy)
+        elif assignment.kind == spares.FLANK:
+            role, target = assignment.kind, spares.flank_target(game, assignment, enemy)
         else:
-            role, target = order.kind, order.unit and game.units[order.unit].opponent
+            role, target = assignment.kind, assignment.unit and game.units[assignment.unit].opponent
         if target:
-            steps.append(Step(game.book.engage, unit.id, target, role))
-        elif game.recording:
-            game.report(Waited(unit.name, _why_waiting(game, order) if enemy.line else "no enemy is on the ground"))
+            steps.append(Step(ENGAGE, unit.id, target, role))
+        else:
+            game.explain(_report_waiting, unit, assignment, enemy)
     if enemy.line:
         game.cite("spares")
     if any(step.role == CAPTAINS_FLANK for step in steps):
@@ -94,21 +107,29 @@ def _direct_spares(game: AnyGame, battle: Battle, spares: list[Unit]) -> list[St
     return steps
 
 
-def _why_waiting(game: AnyGame, order: Order | None) -> str:
-    if order is None:
-        return "it is spare and has no order"
-    return f"{game.units[order.unit].name} has no opponent" if order.unit else "it is in reserve"
+def _report_waiting(game: Game, unit: Unit, assignment: Assignment | None, enemy: Side) -> None:
+    if not enemy.line:
+        why = "no enemy is on the ground"
+    elif assignment is None:
+        why = "it is spare and has no order"
+    else:
+        why = f"{game.units[assignment.unit].name} has no opponent" if assignment.unit else "it is in reserve"
+    game.report(Waited(unit.name, why))
 
 
-def _end_round(game: AnyGame, step: Step) -> None:
+def _end_round(game: Game, step: Step) -> None:
     battle = game.battle
-    if game.recording:
-        game.report(RoundEnded(battle.round, [array(game, side, [*side.line, *side.roving]) for side in battle.sides]))
+    game.explain(_report_field)
     game.book.end_round(game)
     if not battle.over:
         battle.round += 1
         if battle.captain:
-            game.now.agenda.append(_BEGIN)
+            battle.agenda.append(_BEGIN)
+
+
+def _report_field(game: Game) -> None:
+    battle = game.battle
+    game.report(RoundEnded(battle.round, [array(game, side, [*side.line, *side.roving]) for side in battle.sides]))
 
 
 _STEPS = {_BEGIN.action: _begin_round, _END.action: _end_round}

@@ -1,111 +1,139 @@
 """Pairing, and the orders that a spare sub unit can be given."""
 
-from typing import Any
+from typing import Annotated, TypeAlias
 
+from bannerman.engine.campaign import UnitT
 from bannerman.engine.field import fighting, first_army
-from bannerman.engine.game import AnyGame, Selection
-from bannerman.engine.state import FIGHTING, Order, Side, Unit
-from bannerman.events.field import OrderGiven, OrderLapsed, Paired
-from bannerman.refusal import Refusal
-from bannerman.text.english import counted, listed
+from bannerman.engine.game import Force, Game, Selection
+from bannerman.engine.state import Assignment, Formation, Side, Unit
+from bannerman.engine.verbs import SUB_UNIT, Plan, order
+from bannerman.events.field import FIGHTING, OrderGiven, OrderLapsed, Paired
+from bannerman.refusal import Incomplete, Refusal
+from bannerman.text.english import counted, listed, with_article
 from bannerman.text.names import typed
 
 RESERVE, FLANK, REINFORCE = "reserve", "flank", "reinforce"
 
+SubUnit: TypeAlias = Annotated[Force, SUB_UNIT]
 
-def pair(game: AnyGame, first: Selection[Any], second: Selection[Any]) -> None:
-    one, other = single(game, first), single(game, second)
+
+@order("pair", "deploy UNIT vs ENEMY", "Pair two free sub units by hand", "deploy Stark.1 vs Lannister.2")
+def pair(game: Game, first: SubUnit, second: SubUnit) -> Plan:
+    one = single(game, first)
+    _require_free(game, one, "can be paired")
+    other = single(game, second)
     if one.side == other.side:
         hint = f"to reinforce it, write deploy {typed(one.name)} to {typed(other.name)}"
         raise Refusal(f"{one.name} and {other.name} are on the same side", hint)
-    for unit in (one, other):
-        _require_free(game, unit, "can be paired")
-    join(game, one, other)
-    game.report(Paired(one.name, other.name))
+    _require_free(game, other, "can be paired")
+
+    def carry_out() -> None:
+        join(game, one, other)
+        game.report(Paired(one.name, other.name))
+
+    return Plan(carry_out, [one])
 
 
-def join(game: AnyGame, one: Unit, other: Unit) -> None:
+def join(game: Game, one: Unit, other: Unit) -> None:
     one.opponent, other.opponent = other.id, one.id
+    orders = game.battle.orders
     for unit in (one, other):
-        if order := game.battle.orders.pop(unit.id, None):
-            game.report(OrderLapsed(unit.name, order.kind, "it now has an opponent"))
+        if lapsed := orders.pop(unit.id, None):
+            game.report(OrderLapsed(unit.name, lapsed.kind, "it now has an opponent"))
 
 
-def reserve(game: AnyGame, selection: Selection[Any]) -> None:
-    _give(game, _in_line(game, selection), Order(RESERVE), "")
-
-
-def reinforce(game: AnyGame, selection: Selection[Any], friend_selection: Selection[Any]) -> None:
-    units, friend = _in_line(game, selection), single(game, friend_selection)
+@order(
+    "reinforce", "deploy UNIT to FRIEND", "Send a spare sub unit to fight beside a friend", "deploy Stark.3 to Stark.1"
+)
+def reinforce(game: Game, spares: SubUnit, beside: SubUnit) -> Plan:
+    units = _spare(game, _in_line(game, spares))
+    friend = single(game, beside)
     if friend.side != units[0].side:
         hint = f"to pair them, write deploy {typed(units[0].name)} vs {typed(friend.name)}"
         raise Refusal(f"{friend.name} is an enemy, and only a friend can be reinforced", hint)
     if friend in units:
         raise Refusal(f"{friend.name} cannot reinforce itself", "name the friend that it should fight beside")
-    _give(game, units, Order(REINFORCE, friend.id), friend.name)
+    return _assign(game, units, Assignment(REINFORCE, friend.id), friend.name)
 
 
-def flank(game: AnyGame, enemy: Selection[Any], flankers: Selection[Any] | None) -> None:
-    targets = _in_line(game, enemy)
-    enemy_side = game.battle.sides[targets[0].side]
-    units = _in_line(game, flankers) if flankers else [_last_idle(game, 1 - targets[0].side)]
-    if units[0].side == targets[0].side:
-        raise Refusal(f"{units[0].name} and {enemy.name} are on the same side", "name an end of the enemy line")
-    order = Order(FLANK, formation=enemy.formation.id) if enemy.whole else Order(FLANK, targets[0].id)
-    if not flank_target(game, order, enemy_side):
+@order("reserve", "reserve UNIT", "Hold a spare sub unit back", "reserve Stark.3")
+def reserve(game: Game, spares: SubUnit) -> Plan:
+    return _assign(game, _spare(game, _in_line(game, spares)), Assignment(RESERVE), "")
+
+
+@order(
+    "flank",
+    "flank ENEMY with UNIT",
+    "Strike an end of the enemy line with a spare sub unit",
+    "flank Lannister.1 with Stark.3",
+)
+def flank(game: Game, enemy: SubUnit, flankers: SubUnit | None) -> Plan:
+    target = _in_line(game, enemy)[0]
+    enemy_side = game.battle.sides[target.side]
+    assignment = Assignment(FLANK, formation=enemy.formation.id) if enemy.whole else Assignment(FLANK, target.id)
+    if not flank_target(game, assignment, enemy_side):
         choices = listed((typed(game.units[end].name) for end in dict.fromkeys(ends(enemy_side))), "or")
         raise Refusal(f"{enemy.name} is not at an end of its line, and a flank strikes an end", f"flank {choices}")
-    _give(game, units, order, enemy.name)
+    units = _in_line(game, flankers) if flankers else [_last_idle(game, 1 - target.side)]
+    if units[0].side == target.side:
+        raise Refusal(f"{units[0].name} and {enemy.name} are on the same side", "name an end of the enemy line")
+    return _assign(game, _spare(game, units), assignment, enemy.name)
 
 
 def ends(side: Side) -> tuple[int, ...]:
     return (next(iter(side.line)), next(reversed(side.line))) if side.line else ()
 
 
-def flank_target(game: AnyGame, order: Order, enemy: Side) -> int:
+def flank_target(game: Game, assignment: Assignment, enemy: Side) -> int:
     for end in ends(enemy):
         unit = game.units[end]
-        if end == order.unit or order.formation in (unit.army, unit.formation):
+        if end == assignment.unit or assignment.formation in (unit.army, unit.formation):
             return end
     return 0
 
 
-def drop_lapsed(game: AnyGame) -> None:
-    battle = game.battle
-    for number, order in list(battle.orders.items()):
-        unit = game.units[number]
-        if order.kind == FLANK:
-            holds = bool(flank_target(game, order, battle.sides[1 - unit.side]))
-        elif order.formation:
-            holds = any(each.status == FIGHTING for each in game.select(game.formations[order.formation]).units)
-        else:
-            holds = not order.unit or game.units[order.unit].status == FIGHTING
-        if not holds:
-            del battle.orders[number]
-            game.report(OrderLapsed(unit.name, order.kind, f"{target_name(game, order)} is no longer there"))
+def _has_lapsed(game: Game, unit: Unit, assignment: Assignment) -> bool:
+    if assignment.kind == FLANK:
+        return not flank_target(game, assignment, game.battle.sides[1 - unit.side])
+    if assignment.formation:
+        return all(each.status != FIGHTING for each in game.select(game.formations[assignment.formation]).units)
+    return bool(assignment.unit) and game.units[assignment.unit].status != FIGHTING
 
 
-def target_name(game: AnyGame, order: Order) -> str:
-    if order.formation:
-        return game.formations[order.formation].name
-    return str(game.units[order.unit].name) if order.unit else ""
+def drop_lapsed(game: Game) -> None:
+    orders = game.battle.orders
+    for number, assignment in list(orders.items()):
+        if _has_lapsed(game, unit := game.units[number], assignment):
+            del orders[number]
+            game.report(OrderLapsed(unit.name, assignment.kind, f"{target_name(game, assignment)} is no longer there"))
 
 
-def surplus(game: AnyGame, side: int) -> int:
+def target_name(game: Game, assignment: Assignment) -> str:
+    if assignment.formation:
+        return game.formations[assignment.formation].name
+    return game.units[assignment.unit].name if assignment.unit else ""
+
+
+def surplus(game: Game, side: int) -> int:
     sides = game.battle.sides
     return len(sides[side].line) - len(sides[1 - side].line)
 
 
-def can_take_an_order(game: AnyGame, side: int) -> list[Any]:
-    """The sub units that `reserve`, `flank` and `deploy … to` would accept, one at a time."""
+def assigned(game: Game, side: int) -> set[int]:
+    """The sub units in a side's line whose orders still hold."""
     battle = game.battle
-    free = [unit for member in battle.sides[side].line if not (unit := game.units[member]).opponent]
-    ordered = [unit for unit in free if unit.id in battle.orders]
-    spare = surplus(game, side)
-    return free if len(ordered) < spare else ordered if len(ordered) == spare else []
+    own = ((number, each) for number, each in battle.orders.items() if number in battle.sides[side].line)
+    return {number for number, each in own if not _has_lapsed(game, game.units[number], each)}
 
 
-def single(game: AnyGame, selection: Selection[Any]) -> Any:
+def can_take_an_order(game: Game, side: int) -> list[Unit]:
+    """The sub units that `reserve`, `flank` and `deploy … to` would accept, one at a time."""
+    busy, spare = assigned(game, side), surplus(game, side)
+    free = [unit for member in game.battle.sides[side].line if not (unit := game.units[member]).opponent]
+    return [unit for unit in free if len(busy | {unit.id}) <= spare]
+
+
+def single(game: Game, selection: Selection[UnitT, Formation]) -> UnitT:
     units = _in_line(game, selection)
     if len(units) > 1:
         hint = f"name one, such as {typed(units[0].name)}"
@@ -113,50 +141,63 @@ def single(game: AnyGame, selection: Selection[Any]) -> Any:
     return units[0]
 
 
-def _in_line(game: AnyGame, selection: Selection[Any]) -> list[Any]:
+def _in_line(game: Game, selection: Selection[UnitT, Formation]) -> list[UnitT]:
     units = fighting(game, selection)
     if ground := [unit for unit in units if unit.in_line]:
         return ground
-    raise Refusal(f"{units[0].name} is a dragon, and dragons are not in the line", "use dragon attack or dragon hold")
+    kind = game.formations[units[0].formation].kind
+    raise Refusal(
+        f"{units[0].name} is {with_article(kind)}, and {kind}s are not in the line",
+        f"use {listed(game.book.roving_verbs, 'or')}",
+    )
 
 
-def _require_free(game: AnyGame, unit: Unit, what: str) -> None:
+def _require_free(game: Game, unit: Unit, what: str) -> None:
     if unit.opponent:
         problem = f"{unit.name} is paired with {game.units[unit.opponent].name}, and only a free sub unit {what}"
         raise Refusal(problem, "a pair lasts until one of the two leaves the field; status shows who is spare")
 
 
-def _require_surplus(game: AnyGame, side: int) -> None:
+def _require_surplus(game: Game, side: int) -> None:
     if surplus(game, side) <= 0:
-        own, enemy = (len(game.battle.sides[index].line) for index in (side, 1 - side))
+        sides = game.battle.sides
+        lines = f"its side has {len(sides[side].line)} in line against {len(sides[1 - side].line)}"
         raise Refusal(
-            f"{first_army(game, side).name} has no spare sub unit: its side has {own} in line against {enemy}",
+            f"{sides[side].names[0]} has no spare sub unit: {lines}",
             "only the side with more sub units can flank, reinforce or reserve; round fights on as it stands",
         )
 
 
-def _last_idle(game: AnyGame, side: int) -> Any:
+def _last_idle(game: Game, side: int) -> Unit:
     _require_surplus(game, side)
-    drop_lapsed(game)
+    busy = assigned(game, side)
     for member in reversed(game.battle.sides[side].line):
-        if not game.units[member].opponent and member not in game.battle.orders:
+        if not game.units[member].opponent and member not in busy:
             return game.units[member]
-    raise Refusal("every spare sub unit already has an order", "to change one's order, add with UNIT")
+    raise Incomplete("every spare sub unit already has an order", "to change one's order, add with UNIT")
 
 
-def _give(game: AnyGame, units: list[Unit], order: Order, target: str) -> None:
-    side, orders = units[0].side, game.battle.orders
+def _spare(game: Game, units: list[Unit]) -> list[Unit]:
+    """The same units, if all of them can be spared."""
+    side = units[0].side
     _require_surplus(game, side)
     for unit in units:
         _require_free(game, unit, "is spare")
-    drop_lapsed(game)
-    others = orders.keys() & game.battle.sides[side].line.keys() - {unit.id for unit in units}
+    others = assigned(game, side) - {unit.id for unit in units}
     if len(others) + len(units) > surplus(game, side):
         busy = listed((game.units[number].name for number in sorted(others)), most=3)
         raise Refusal(
             f"{first_army(game, side).name}'s side has only {counted(surplus(game, side), 'spare sub unit')}",
             f"{busy} already had an order; give this one there instead" if others else "name one sub unit",
         )
-    for unit in units:
-        orders[unit.id] = order
-        game.report(OrderGiven(unit.name, order.kind, target))
+    return units
+
+
+def _assign(game: Game, units: list[Unit], assignment: Assignment, target: str) -> Plan:
+    def carry_out() -> None:
+        drop_lapsed(game)
+        for unit in units:
+            game.battle.orders[unit.id] = assignment
+            game.report(OrderGiven(unit.name, assignment.kind, target))
+
+    return Plan(carry_out, units)

@@ -1,17 +1,19 @@
 """The state of a campaign, as plain data. Things refer to one another by id, and 0 means none.
 
-Campaign files store these, so a field that is added needs a default, and none may be renamed.
+campaign.py says how each is stored.
 """
 
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-READY, FIGHTING = "ready", "fighting"
-STATUSES = (
-    *(FIGHTING, READY, "withdrawn", "retreated", "escaped", "captured", "surrendered"),
-    *("routed", "destroyed", "fled", "wounded", "badly wounded", "dead"),
-)
+from bannerman.dice.source import Tape
+from bannerman.events.field import READY, Question, Status
+from bannerman.text.english import listed
+
+CommanderStatus: TypeAlias = Literal["free", "hostage", "dead"]
+StoredValue: TypeAlias = tuple[str, str]
+"""A value as its type and its text, which keeps fractions and huge numbers exact in JSON."""
 
 
 class Commander(Struct, kw_only=True):
@@ -22,16 +24,16 @@ class Commander(Struct, kw_only=True):
     deception: int = 0
     family: str = ""
     military: bool = False
-    status: str = "free"
+    status: CommanderStatus = "free"
     held_by: str = ""
 
     @property
-    def standing(self) -> str:
+    def fate(self) -> str:
         return f"hostage of {self.held_by}" if self.held_by else self.status
 
 
 class Formation(Struct, kw_only=True):
-    """An army, a named unit or a dragon: what a name stands for."""
+    """What a name stands for: an army, a named unit, or a kind that a rulebook adds."""
 
     id: int
     name: str
@@ -40,18 +42,13 @@ class Formation(Struct, kw_only=True):
     numbered: dict[int, int] = {}
     """Its own sub units, by the number after the dot."""
     members: list[int] = []
-    """Its sub units in the order declared; an army's include those of its units and dragons."""
+    """Its sub units in the order declared; an army's include those of the formations attached to it."""
     attached: list[int] = []
     leader: int = 0
-    families: list[str] = []
-    mages: int = 0
-    scorpions: int = 0
-    overturn: str = "first"
-    flee: str = "always"
 
 
 class Unit(Struct, kw_only=True):
-    """What the field knows of a sub unit or a dragon. Each rulebook adds its own."""
+    """What the field knows of a sub unit. Each rulebook adds its own."""
 
     id: int = 0
     name: str = ""
@@ -59,53 +56,29 @@ class Unit(Struct, kw_only=True):
     formation: int = 0
     men: int = 0
     in_line: bool = True
-    status: str = READY
+    status: Status = READY
     battle: int = 0
     """The number of the last battle that it was deployed in."""
     side: int = 0
     opponent: int = 0
     commander: int = 0
-    """Its leader or rider in that battle, if they were free when it deployed."""
+    """Its leader in that battle, if they were free when it deployed."""
     held_by: str = ""
 
 
-class Order(Struct, frozen=True):
+class Named(Struct, frozen=True):
+    name: str
+    kind: str
+    id: int
+
+
+class Assignment(Struct, frozen=True):
+    """What a sub unit with no opponent has been ordered to do each round."""
+
     kind: str
     unit: int = 0
     formation: int = 0
     """A whole formation as the target, from which a sub unit is picked each round."""
-
-
-class StandingOrder(Struct):
-    """The runtime's to read; the rules only ask it to check them."""
-
-    script: str
-    origin: str
-    line: int
-    values: dict[str, tuple[str, str]]
-    secret: bool
-
-
-class Side(Struct):
-    armies: list[int]
-    deployed: list[int] = []
-    line: dict[int, None] = {}
-    """The ground sub units still on the field, as an ordered set."""
-    roving: dict[int, None] = {}
-    """What is on the field but not in the line: the dragons."""
-
-
-class Battle(Struct, kw_only=True):
-    number: int
-    sides: tuple[Side, Side]
-    terrain: str = ""
-    round: int = 1
-    orders: dict[int, Order] = {}
-    standing: list[StandingOrder] = []
-    captain: bool = False
-    """Whether `fight` is running it to the end."""
-    over: bool = False
-    winner: int | None = None
 
 
 class Step(Struct, frozen=True):
@@ -118,52 +91,109 @@ class Step(Struct, frozen=True):
     count: int = 1
 
 
-class Question(Struct, frozen=True):
-    army: str
-    unit: str
-    kind: str
-    answers: list[str]
-    """The first is what an army that is not asked would choose."""
-    families: list[str] = []
-    """Whose specialists could be used."""
+class Scene(Struct):
+    """What a rulebook remembers about one fight. Each rulebook adds its own."""
 
 
-class BattleSummary(Struct):
-    sides: tuple[list[str], list[str]]
-    place: str
-    week: int
-    rounds: int = 0
-    result: str = "open"
+SceneT = TypeVar("SceneT", bound=Scene, covariant=True)
 
 
-UnitT = TypeVar("UnitT", bound=Unit)
-SceneT = TypeVar("SceneT")
-
-
-class Present(Struct, Generic[SceneT], kw_only=True):
-    """The small part of a campaign that nearly every statement reads."""
+class Encounter(Struct, Generic[SceneT], kw_only=True):
+    """A fight that is played step by step: a battle, or a contest between two outside any battle."""
 
     scene: SceneT
-    """What the rulebook remembers about the fighting under way."""
-    last_id: int = 0
-    weeks: int = 0
-    days: int = 0
-    battle: Battle | None = None
     agenda: list[Step] = []
     """The next step is the last."""
     question: Question | None = None
-    victor: int = 0
-    """Who won the last duel or clash."""
     cited: list[str] = []
+    """The rulings that its report has already given."""
+    contestants: tuple[int, ...] = ()
+    """The two in its last contest."""
+    victor: int = 0
 
 
-class World(Struct, Generic[UnitT, SceneT], kw_only=True):
-    """The rules only index these tables, so the runtime is free to load each row when it is first used."""
+class Side(Struct):
+    names: list[str]
+    armies: list[int] = []
+    deployed: list[int] = []
+    line: dict[int, None] = {}
+    """The sub units that are still in the line, as an ordered set."""
+    roving: dict[int, None] = {}
+    """Those that are on the field, but not in the line."""
 
-    now: Present[SceneT]
-    units: dict[int, UnitT] = {}
-    formations: dict[int, Formation] = {}
-    commanders: dict[int, Commander] = {}
-    recovering: dict[int, bool] = {}
-    """The units that time may heal, so that `advance` need not visit all the others."""
-    battles: dict[int, BattleSummary] = {}
+
+class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
+    number: int
+    sides: tuple[Side, Side]
+    terrain: str = ""
+    place: str = ""
+    week: int = 0
+    round: int = 1
+    """The round being fought, or about to be."""
+    rounds_begun: int = 0
+    orders: dict[int, Assignment] = {}
+    committed: list[int] = []
+    """The armies and commanders that it keeps out of other battles."""
+    captain: bool = False
+    """Whether `fight` is running it to the end."""
+    over: bool = False
+    winner: int | None = None
+
+    @property
+    def title(self) -> str:
+        first, second = (listed(side.names) for side in self.sides)
+        return f"{first} vs {second}" + (f" at {self.place}" if self.place else "")
+
+
+class Commitment(Struct, frozen=True):
+    """The open battle that an army or a commander is in."""
+
+    battle: int
+    side: int
+
+
+class SavedCode(Struct):
+    """A statement kept as its own text, and parsed again when it is needed."""
+
+    script: str
+    origin: str
+    line: int
+
+
+class StandingOrder(SavedCode):
+    values: dict[str, StoredValue]
+    """The parameters of the macro that gave it."""
+    secret: bool
+
+
+class Checkpoint(Struct, omit_defaults=True):
+    """What `undo round` needs to take one round back."""
+
+    rows: bytes
+    """The battle's rows as the round began, compressed."""
+    dice: Tape
+    outside: list[tuple[str, str, bytes | None, bytes | None]] = []
+    """Each other row that the round changed: its kind, its key, and how it was before and after."""
+    ending: bytes = b""
+    """A hash of the troops as the battle left them, if it has ended."""
+    used_outside: str = ""
+    """What has used its troops since, if anything has."""
+
+
+class Counters(Struct):
+    last_id: int = 0
+    battles: int = 0
+    weeks: int = 0
+    days: int = 0
+
+
+class Settings(Struct, omit_defaults=True):
+    rulebook: str
+    dialect: str = "foundry"
+    house_rules: dict[str, str | None] = {}
+    """The cells that differ from the book; None for one that was taken out."""
+    last: StoredValue | None = None
+
+    @property
+    def shown_house_rules(self) -> dict[str, str]:
+        return {name: value or "none" for name, value in self.house_rules.items()}

@@ -1,8 +1,8 @@
 """A count of troops as a script names them: `30 dwarf clerics level 6`."""
 
-from msgspec import Struct
+from bannerman.events.field import SOLDIERS, Troops
 
-SOLDIERS, MAGES, CLERICS, PALADINS, SCORPIONS = "soldiers", "mages", "clerics", "paladins", "scorpions"
+MAGES, CLERICS, PALADINS, SCORPIONS = "mages", "clerics", "paladins", "scorpions"
 _SPELLINGS = {
     SOLDIERS: ("man", "men", "soldier", "troop", "fighter"),
     MAGES: ("mage", "wizard", "magic user", "magic-user"),
@@ -11,15 +11,6 @@ _SPELLINGS = {
     SCORPIONS: ("scorpion",),
 }
 KINDS = {word + plural: kind for kind, words in _SPELLINGS.items() for word in words for plural in ("", "s")}
-
-
-class Troops(Struct, frozen=True, omit_defaults=True):
-    """What was not said is empty, or 0, until a rulebook fills it in."""
-
-    count: int
-    kind: str = ""
-    race: str = ""
-    level: int = 0
 
 
 def read_words(count: int, words: str, level: int) -> Troops:

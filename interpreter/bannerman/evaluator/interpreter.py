@@ -1,150 +1,209 @@
-"""Running statements against a state. The statements themselves are in `verbs/`."""
+"""Running statements against a draft of a campaign."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from importlib import import_module
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TypeAlias, TypeVar
 
 from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import Dice, GameDice, ImpossibleFace
 from bannerman.dice.values import Value, as_truth, as_whole
-from bannerman.engine import books
-from bannerman.engine.campaign import AnyState, Draft
-from bannerman.engine.game import AnyGame, Game
+from bannerman.engine import battles, checkpoints, rounds
+from bannerman.engine.battles import UnclearBattle, paused
+from bannerman.engine.draft import Draft
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.game import Force, Game, GameOf, Selection
+from bannerman.engine.state import Formation
+from bannerman.engine.verbs import Plan, Trait, Verb
 from bannerman.evaluator import library
+from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.options import Focus, Options
 from bannerman.evaluator.scope import Scope
-from bannerman.event import Event
+from bannerman.event import Answer, Event
+from bannerman.events.field import Question
 from bannerman.events.table import Rolled, StandingOrderLapsed
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.expressions import Node
-from bannerman.language.speech import Query
-from bannerman.language.statements import Block, Statement
-from bannerman.language.vocabulary import ORDER_WORDS, VERBS, Trait
 from bannerman.refusal import Mistake, Refusal
-from bannerman.storage.history import Journal
-from bannerman.text.english import listed
+from bannerman.storage.store import Transaction
 
-Handler: TypeAlias = Callable[["Interpreter", Any], None]
-HandlerT = TypeVar("HandlerT", bound=Handler)
 Result = TypeVar("Result")
-
-_HANDLERS: dict[str, Handler] = {}
-_COMMON_VERBS = [
-    *(
-        f"commands.{name}"
-        for name in "muster battle control standing_orders macros table house_rules chat status log help".split()
-    ),
-    "analysis.odds",
-    "analysis.advice",
-]
-
-
-def verb(*keys: str) -> Callable[[HandlerT], HandlerT]:
-    def register(handler: HandlerT) -> HandlerT:
-        _HANDLERS.update(dict.fromkeys(keys, handler))
-        return handler
-
-    return register
-
-
-def handler_for(key: str) -> Handler:
-    """The modules are loaded as they are needed, which keeps a short script quick to start."""
-    for module in [f"rulebooks.{VERBS[key].book}.commands"] if VERBS[key].book else _COMMON_VERBS:
-        if key in _HANDLERS:
-            break
-        import_module(f"bannerman.{module}")
-    return _HANDLERS[key]
-
-
-@dataclass
-class Options:
-    """How a session is being driven. None of it is saved."""
-
-    dialect: str = ""
-    answers: dict[str, str] = field(default_factory=dict)
-    """For Roll20's queries, by folded prompt."""
-    ask: Callable[[Query], str] | None = None
-    asked: dict[str, str] = field(default_factory=dict)
-    """The queries already answered in this run."""
-    trusted: bool = True
-    workers: int = 1
-    progress: Callable[[float], None] | None = None
-    rehearsing: bool = False
-    """Only errors are wanted, so odds need not be worked out."""
+Argument: TypeAlias = Force | Formation | str | None
 
 
 class Interpreter:
-    """Serves one top-level statement, or one trial for the odds."""
+    """Serves one top-level statement, or one trial for the odds. Make one with `referee.start`."""
 
-    def __init__(self, state: AnyState, dice: Dice, events: list[Event] | None, options: Options) -> None:
-        self.state = state
+    def __init__(
+        self, catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options
+    ) -> None:
+        self.catalog = catalog
+        self.draft = draft
+        self.dice = dice
         self.options = options
-        self.scope = Scope(state, lambda: self.game)
-        self.draft: Draft | None = None
-        self.journal: Journal | None = None
-        """These two are missing in a trial."""
+        self.focus = options.focus
+        self.game: Game = GameOf(draft.book, self._figures(), draft.campaign, dice, events)
+        """Seen from outside any battle."""
+        self.scope = Scope(draft, self.game, self.current_battle)
         self.depth = 0
         self.macro_depth = 0
         self.importing: list[str] = []
-        self.in_standing_order = False
+        self.mid_round = 0
+        """The battle whose standing orders are being checked."""
+        self.acted_in = 0
+        """The battle that the last order was for."""
+        self.took_as_current = 0
         self.replay: str | None = None
         """What `save` should write, where the statement's own text would not do the same again."""
         self.answers_used: dict[str, str] = {}
-        self.odds_known: dict[object, Any] = {}
         self.work = 0
+        self.around_statement: Callable[[Verb], AbstractContextManager[None]] = lambda verb: nullcontext()
         self._passes = 0
-        self._dice, self._events = dice, events
-        self.open_rulebook()
 
-    def open_rulebook(self) -> None:
-        settings = self.state.settings
-        figures = library.figures_in_force(settings.rulebook, tuple(settings.house_rules.items()))
-        self.game: AnyGame = Game(books.load(settings.rulebook), figures, self.state, self._dice, self._events)
-        self.game.on_standing_orders = self._check_standing_orders
+    def _figures(self) -> SharedFigures:
+        settings = self.draft.settings
+        return library.figures_in_force(self.catalog, settings.rulebook, tuple(settings.house_rules.items()))
 
-    def _check_standing_orders(self) -> None:
-        from bannerman.commands.standing_orders import check
-
-        check(self)
+    def reload_rules(self) -> None:
+        """After a change of rulebook or of a house rule."""
+        old = self.game
+        self.game = self.scope.game = GameOf(
+            self.draft.book, self._figures(), self.draft.campaign, self.dice, old.events, old.referee
+        )
 
     @property
     def dialect(self) -> str:
-        return self.options.dialect or self.state.settings.dialect
+        return self.options.dialect or self.draft.settings.dialect
+
+    @property
+    def transaction(self) -> Transaction | None:
+        """A trial has none."""
+        return self.draft.source if isinstance(self.draft.source, Transaction) else None
+
+    def released(self, *, only_looks: bool = False) -> AbstractContextManager[None]:
+        """Let others use the campaign during long work. A statement that `only_looks` need not mind what they do."""
+        if not (self.transaction and self.options.may_release):
+            return nullcontext()
+        return self.transaction.released(must_not_change=self.depth > 0 or not only_looks)
+
+    # Which battle
+
+    def current_battle(self) -> int:
+        number = self.mid_round or battles.current(self.game, self.focus.battle)
+        if not self.mid_round and self.focus.battle == self.options.focus.battle:
+            self.took_as_current = number
+        return number
+
+    def game_for(self, verb: str, forces: Sequence[Force]) -> Game:
+        """The game as seen from the battle that these are in, or from outside any. It is refused during their pause."""
+        game = self.game.at(battles.battle_among(self.game, forces))
+        battles.require_not_paused(game, forces, verb)
+        if self.mid_round and game.number not in (0, self.mid_round):
+            raise Refusal(f"a standing order of battle {self.mid_round} cannot act in battle {game.number}")
+        self.acted_in = game.number
+        return game
+
+    def _paused_game(self, answer: str) -> Game:
+        asked = self.game.encounter.question
+        fits = asked is not None and any(each.split()[0] == answer for each in asked.answers)
+        if fits and self.focus.on_contest:
+            return self.game
+        game = self.game.at(self.current_battle())
+        return self.game if asked and not game.encounter.question else game
+
+    def open_question(self) -> Question | None:
+        """The question that an answer would go to now."""
+        with suppress(UnclearBattle):
+            in_battle = self.game.at(battles.current(self.game, self.focus.battle)).encounter.question
+            if in_battle and not (self.focus.on_contest and self.game.encounter.question):
+                return in_battle
+        return self.game.encounter.question
 
     def report(self, event: Event) -> None:
-        self.game.report(event)
+        """Report what happens at the table. It goes into the log of the current battle, if one is open."""
+        number = 0
+        if self.game.events is not None and not isinstance(event, Answer):
+            with suppress(UnclearBattle):
+                number = self.mid_round or battles.current(self.game, self.focus.battle)
+        (self.game.at(number) if number and number in self.game.campaign.open_battles else self.game).report(event)
 
-    def execute(self, statement: Statement) -> None:
+    # Statements
+
+    def execute(self, statement: st.Statement) -> None:
+        verb = self.catalog.verbs[statement.verb]
         self.work += 2
         self.scope.read_a_secret = False
         try:
-            self._check_allowed(statement)
-            handler_for(statement.verb)(self, statement)
+            self._check_allowed(verb, statement)
+            if verb.run:
+                with self.around_statement(verb):
+                    verb.run(self, statement)
+            elif isinstance(statement, st.Order):
+                self.give(verb, self.arguments(verb, statement))
         except Refusal as refusal:
-            is_an_order = VERBS[statement.verb].words.partition(" ")[0] in ORDER_WORDS
-            if not (self.in_standing_order and is_an_order) or isinstance(refusal, Mistake | ImpossibleFace):
+            is_an_order = verb.topic in ("Muster", "Battle")
+            if not (self.mid_round and is_an_order) or isinstance(refusal, Mistake | ImpossibleFace):
                 raise ScriptError.of(refusal, statement.span) from None
-            secret = Trait.SECRET in VERBS[statement.verb].traits
-            self.report(StandingOrderLapsed(statement.span.text, refusal.message, secret=secret))
+            self.report(StandingOrderLapsed(statement.span.text, refusal.message, secret=Trait.SECRET in verb.traits))
 
-    def execute_block(self, block: Block) -> None:
+    def execute_block(self, block: st.Block) -> None:
         self.depth += 1
         for statement in block:
             self.execute(statement)
         self.depth -= 1
 
-    def _check_allowed(self, statement: Statement) -> None:
-        entry, question = VERBS[statement.verb], self.state.now.question
-        check_rulebook(statement, self.game.book.name)
-        if self.depth and Trait.STANDS_ALONE in entry.traits:
-            raise Mistake(f"{entry.words} must stand by itself", "take it out of the block, macro or imported file")
-        if self.in_standing_order and Trait.PLAYS in entry.traits:
-            raise Mistake(f"a standing order cannot give {entry.words}", "it is carried out in the middle of a round")
-        if question and Trait.WHILE_PAUSED not in entry.traits:
-            problem = f"the fighting is paused for {question.army} to choose, so {entry.words} must wait"
-            raise Refusal(problem, f"answer {listed(question.answers, 'or')} first")
+    def _check_allowed(self, verb: Verb, statement: st.Statement) -> None:
+        check_rulebook(verb, statement, self.game.book.name)
+        if self.depth and Trait.STANDS_ALONE in verb.traits:
+            raise Mistake(f"{verb.words} must stand by itself", "take it out of the block, macro or imported file")
+        if self.mid_round and Trait.PLAYS in verb.traits:
+            raise Mistake(f"a standing order cannot give {verb.words}", "it is carried out in the middle of a round")
+
+    # Orders
+
+    def arguments(self, verb: Verb, statement: st.Order) -> list[Argument]:
+        scope = self.scope
+        read: dict[str, Callable[[st.Name], Argument]] = {
+            "formation": scope.formation,
+            "army": scope.army,
+            "word": scope.text_of,
+        }
+        return [
+            read[each.kind](name) if name else None for each, name in zip(verb.parameters, statement.names, strict=True)
+        ]
+
+    def plan(self, verb: Verb, arguments: Sequence[Argument]) -> tuple[Game, Plan]:
+        """The one check of an order's legality, for play, completion and advice. It changes nothing."""
+        assert verb.plan
+        forces = [argument for argument in arguments if isinstance(argument, Selection)]
+        if Trait.ANSWERS in verb.traits:
+            game = self._paused_game(verb.key)
+        elif not forces and Trait.IN_CURRENT_BATTLE in verb.traits:
+            game = self.game.at(self.current_battle())
+            battles.require_not_paused(game, (), verb.words)
+        else:
+            game = self.game_for(verb.words, forces)
+            if Trait.PLAYS in verb.traits and game.encounter.question:
+                raise paused(game.encounter.question, verb.words)
+        self.acted_in = game.number
+        return game, verb.plan(game, *arguments)
+
+    def give(self, verb: Verb, arguments: Sequence[Argument]) -> None:
+        game, plan = self.plan(verb, arguments)
+        if Trait.PLAYS not in verb.traits:
+            plan.carry_out()
+            return
+        self.focus = Focus(self.focus.battle, on_contest=not game.number)
+        resumed = checkpoints.latest(self.draft, game.battle) if game.number and game.encounter.agenda else None
+        self.dice.tape = resumed.dice if resumed else None
+        try:
+            plan.carry_out()
+            rounds.play(game)
+        finally:
+            self.dice.tape = None
+
+    # Limits
 
     def count_pass(self) -> None:
         """Called at each turn of a loop, macro call and import, which are what could go on for ever."""
@@ -158,8 +217,10 @@ class Interpreter:
 
     def work_done(self) -> int:
         """A step is about what one die or one line of the report costs."""
-        thrown = self._dice.thrown if isinstance(self._dice, GameDice) else 0
-        return self.work + thrown + len(self.game.events) + self.scope.units_visited // 2
+        thrown = self.dice.thrown if isinstance(self.dice, GameDice) else 0
+        return self.work + thrown + len(self.game.events or ()) + self.scope.units_visited // 2
+
+    # Values
 
     @contextmanager
     def local_values(self, values: dict[str, Value]) -> Iterator[None]:
@@ -169,30 +230,29 @@ class Interpreter:
         finally:
             self.scope.locals = outer
 
-    def evaluate(self, node: Node) -> Value:
+    def evaluate(self, node: ast.Node) -> Value:
         """Any dice in it are reported."""
-        roller = Roller(self._dice, self.dialect, self.scope)
+        roller = Roller(self.dice, self.dialect, self.scope)
         value = roller.evaluate(node)
         self.work += roller.steps + roller.thrown
-        if roller.thrown and self.game.recording:
+        if roller.thrown and self.game.events is not None:
             self.report(Rolled(roller.working(node.span.text, value, node.span.start), secret=self.scope.read_a_secret))
         return value
 
-    def convert(self, node: Node, conversion: Callable[[Value], Result]) -> Result:
+    def convert(self, node: ast.Node, conversion: Callable[[Value], Result]) -> Result:
         try:
             return conversion(self.evaluate(node))
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None
 
-    def holds(self, condition: Node) -> bool:
+    def holds(self, condition: ast.Node) -> bool:
         return self.convert(condition, as_truth)
 
-    def whole(self, node: Node, what: str, least: int | None = None) -> int:
+    def whole(self, node: ast.Node, what: str, least: int | None = None) -> int:
         return self.convert(node, lambda value: as_whole(value, what, least))
 
 
-def check_rulebook(statement: Statement, rulebook: str) -> None:
-    entry = VERBS[statement.verb]
-    if entry.book and entry.book != rulebook:
-        hint = f"it belongs to the other rulebook: put rules {entry.book} before the first army"
-        raise ScriptError(f"the {rulebook} rulebook has no use for {entry.words}", statement.span, hint)
+def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:
+    if verb.book and verb.book != rulebook:
+        hint = f"it belongs to the other rulebook: put rules {verb.book} before the first army"
+        raise ScriptError(f"the {rulebook} rulebook has no use for {verb.words}", statement.span, hint)

@@ -1,15 +1,17 @@
-"""The scripts in stdlib/: macros and armies to import, and each rulebook's figures."""
+"""The scripts that come with Bannerman: macros and armies to import, and each rulebook's figures."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 
-from bannerman.engine import books, figures
+from bannerman.engine import figures
+from bannerman.engine.figures import SharedFigures
+from bannerman.evaluator.catalog import Catalog
+from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.expressions import Text
-from bannerman.language.script import parse_script
 from bannerman.language.source import Source, read_source
+from bannerman.text.names import fold
 
 _FOLDER = Path(import_module("bannerman.stdlib").__path__[0])
 
@@ -18,15 +20,20 @@ def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.war"))
 
 
+def is_named_by(name: st.Name) -> bool:
+    """A file's name has quotes."""
+    return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
+
+
 @cache
-def script(name: str) -> st.Block:
-    return parse_script(Source((_FOLDER / f"{name}.war").read_text("utf-8"), f"stdlib/{name}.war"))
+def script(catalog: Catalog, name: str) -> st.Block:
+    return catalog.parser.parse(Source((_FOLDER / f"{name}.war").read_text("utf-8"), f"stdlib/{name}.war"))
 
 
-def macros() -> Iterator[tuple[str, st.Macro]]:
+def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
     """Each macro, after the name of the script that has it."""
     for name in names():
-        yield from ((name, statement) for statement in script(name) if isinstance(statement, st.Macro))
+        yield from ((name, statement) for statement in script(catalog, name) if isinstance(statement, st.Macro))
 
 
 def comment_on(statement: st.Statement) -> str:
@@ -36,28 +43,31 @@ def comment_on(statement: st.Statement) -> str:
 
 
 @cache
-def book_cells(rulebook: str) -> Mapping[str, str]:
+def book_cells(catalog: Catalog, rulebook: str) -> Mapping[str, str]:
     cells: dict[str, str] = {}
-    for statement in parse_script(read_source(Path(__file__).parents[1] / "rulebooks" / rulebook / "figures.war")):
+    for statement in catalog.parser.parse(read_source(catalog.books[rulebook].folder / "figures.war")):
         if isinstance(statement, st.HouseRule):
-            cells |= {item.key: item.value.value for item in statement.changes if isinstance(item.value, Text)}
+            cells |= {item.key: item.value.value for item in statement.changes if isinstance(item.value, ast.Text)}
         elif isinstance(statement, st.Declaration):
-            cells |= race_cells(str(statement.name.text), statement)
+            cells |= declared_cells(str(statement.name.text), statement)
     return cells
 
 
-def race_cells(race: str, statement: st.Declaration) -> dict[str, str]:
+def declared_cells(row: str, statement: st.Declaration) -> dict[str, str]:
+    """`race orc: 1d4, hills 1d8` gives the cells `races.orc.die` and `races.orc.hills`."""
     items = (item for item in statement.items if isinstance(item, st.Item))
-    return {f"races.{race}.{item.key or 'die'}": str(item.value) for item in items}
+    return {f"{statement.verb}s.{row}.{item.key or 'die'}": str(item.value) for item in items}
 
 
-def cells_in_force(rulebook: str, house_rules: Mapping[str, str | None]) -> dict[str, str]:
-    return {name: value for name, value in {**book_cells(rulebook), **house_rules}.items() if value is not None}
+def cells_in_force(catalog: Catalog, rulebook: str, house_rules: Mapping[str, str | None]) -> dict[str, str]:
+    return {
+        name: value for name, value in {**book_cells(catalog, rulebook), **house_rules}.items() if value is not None
+    }
 
 
 @lru_cache(maxsize=32)
-def figures_in_force(rulebook: str, house_rules: tuple[tuple[str, str | None], ...]) -> object:
-    book = books.load(rulebook)
-    result = figures.read(book.figures_type, cells_in_force(rulebook, dict(house_rules)))
+def figures_in_force(catalog: Catalog, rulebook: str, house_rules: tuple[tuple[str, str | None], ...]) -> SharedFigures:
+    book = catalog.books[rulebook]
+    result: SharedFigures = figures.read(book.figures_type, cells_in_force(catalog, rulebook, dict(house_rules)))
     book.check_figures(result)
     return result

@@ -1,45 +1,135 @@
-"""Finding mistakes in statements without running them: standing orders, and branches not taken."""
+"""Finding mistakes without running anything: unknown names, macros and attributes, verbs of another rulebook, and
+formulas that cannot be read. It looks into every branch, macro and standing order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from bannerman.commands.macros import unknown_macro
-from bannerman.dice.dialects import read_modifiers
+from bannerman.dice.dialects import TITLES, read_modifiers
 from bannerman.dice.notation import read_roll
+from bannerman.engine.attributes import COMMANDER_ATTRIBUTES
+from bannerman.engine.verbs import Verb
+from bannerman.evaluator import library
+from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
-from bannerman.evaluator.saved_code import find_macro
+from bannerman.evaluator.saved_code import find_macro, reachable, unknown_macro
+from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.speech import is_roll20, split_flavor
-from bannerman.text.names import fold
+from bannerman.text.names import fold, split_number
+from bannerman.text.spelling import suggest
 
 
-def mistakes(run: Interpreter, statements: Iterable[st.Statement], context: st.Block) -> Iterator[ScriptError]:
-    """Whatever `context` declares anywhere is taken to exist."""
-    everything = list(st.walk(context))
-    names = {fold(str(name.text)) for statement in everything for name in st.declared_names(statement)}
-    macros = {fold(statement.name) for statement in everything if isinstance(statement, st.Macro)}
-    for statement in statements:
-        try:
-            _inspect(run, statement, names, macros)
-        except ScriptError as error:
-            yield error
+class Resolver:
+    """Whatever the statements declare anywhere is taken to exist, beside what the game already has."""
 
+    def __init__(self, run: Interpreter, statements: st.Block, also_declared: Collection[str] = ()) -> None:
+        self._run = run
+        self._rulebook = run.game.book.name
+        self._dialect = run.dialect
+        self._names = set(also_declared)
+        self._macros = set(also_declared)
+        self.is_complete = True
+        """False if running the statements may declare more: by computed names, or in a file that they import."""
+        for statement in reachable(run, statements):
+            self._declare(statement)
 
-def _inspect(run: Interpreter, statement: st.Statement, names: set[str], macros: set[str]) -> None:
-    check_rulebook(statement, run.game.book.name)
-    for name in st.used_names(statement):
-        if isinstance(name.text, str) and fold(name.text) not in names:
-            run.scope.thing(name)
-    match statement:
-        case st.Valued(verb="call", word=macro) if fold(macro) not in macros and not find_macro(run.state, macro):
-            raise ScriptError.of(unknown_macro(run, macro), statement.span)
-        case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
+    def _declare(self, statement: st.Statement) -> None:
+        for name in declared_names(self._run.catalog, statement):
+            if isinstance(name, str):
+                self._names.add(fold(name))
+            else:
+                self.is_complete = False
+        match statement:
+            case st.Macro(name=name):
+                self._macros.add(fold(name))
+            case st.Unread(names=names):
+                self._macros.update(map(fold, names))
+            case st.Order(verb="import") if library.is_named_by(statement.subject):
+                for imported in st.walk(library.script(self._run.catalog, fold(str(statement.subject.text)))):
+                    self._declare(imported)
+            case st.Order(verb="import"):
+                self.is_complete = False
+
+    def errors(self, statements: Iterable[st.Statement], *, all_declared: bool = False) -> Iterator[ScriptError]:
+        """With `all_declared`, a name that is not known now will never be."""
+        for statement in statements:
             try:
-                _read_every_modifier(read_roll(split_flavor(body.text)[0], run.dialect).root, run.dialect)
+                if not isinstance(statement, st.Unread):
+                    self._resolve(statement, all_declared or self.is_complete)
             except ScriptError as error:
-                raise error.move_into(body) from None
+                yield error
+
+    def _resolve(self, statement: st.Statement, knows_all_names: bool) -> None:
+        run = self._run
+        verb = run.catalog.verbs[statement.verb]
+        check_rulebook(verb, statement, self._rulebook)
+        for name in used_names(verb, statement) if knows_all_names else ():
+            if isinstance(name.text, str) and self._names.isdisjoint(
+                (fold(name.text), fold(split_number(name.text)[0]))
+            ):
+                run.scope.thing(name)
+        match statement:
+            case st.Order(verb="rules", names=(st.Name(text=str(book)),)) if (
+                fold(book).replace(" ", "") in run.catalog.books
+            ):
+                self._rulebook = fold(book).replace(" ", "")
+            case st.Order(verb="dialect", names=(st.Name(text=str(dialect)),)) if fold(dialect) in TITLES:
+                self._dialect = fold(dialect)
+            case st.Valued(verb="call", word=macro) if knows_all_names:
+                if fold(macro) not in self._macros and not find_macro(run, macro):
+                    raise ScriptError.of(unknown_macro(run, macro), statement.span)
+            case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
+                try:
+                    _read_every_modifier(read_roll(split_flavor(body.text)[0], self._dialect).root, self._dialect)
+                except ScriptError as error:
+                    raise error.move_into(body) from None
+        self._resolve_attributes(statement)
+
+    def _resolve_attributes(self, statement: st.Statement) -> None:
+        known = {
+            *COMMANDER_ATTRIBUTES,
+            *(name for book in self._run.catalog.books.values() for name in book.attributes),
+        }
+        for reference in _references(statement):
+            last = reference.path[-1] if reference.path else "1"
+            if fold(reference.head) not in GAME_REFERENCES and not last.isdecimal() and last not in known:
+                hint = suggest(last, sorted(known), "help lists the statements; status shows what a formation has")
+                raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
+
+
+def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Reference]:
+    """The names that a statement may bring into the game, leaders among them."""
+    if isinstance(statement, st.Unread):
+        return list(statement.names)
+    if not isinstance(statement, st.Declaration) or catalog.verbs[statement.verb].subject != "new":
+        return []
+    leaders = (item.value for item in statement.items if isinstance(item, st.Leader))
+    return [name.text for name in (statement.name, *leaders) if isinstance(name, st.Name)]
+
+
+def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
+    """The formations and commanders that must already exist."""
+    names: Iterable[st.Name | None] = ()
+    match statement:
+        case st.Order() if verb.plan:
+            names = (name for name, each in zip(statement.names, verb.parameters, strict=True) if each.kind != "word")
+        case st.Order() if verb.subject == "known":
+            names = statement.names
+        case st.Declaration():
+            names = (statement.name if verb.subject == "known" else None, statement.parent)
+        case st.Deploy():
+            names = statement.sides[0] + statement.sides[1]
+        case st.Set(target=name) | st.For(formation=name):
+            names = (name,)
+    return [name for name in names if name]
+
+
+def _references(statement: st.Statement) -> Iterator[ast.Reference]:
+    for part in st.parts(statement):
+        if isinstance(part, ast.Node | st.Item | st.Troops):
+            yield from found_in(part, ast.Reference)
 
 
 def _read_every_modifier(formula: ast.Node, dialect: str) -> None:

@@ -1,15 +1,22 @@
 """Macros and standing orders are saved as their own text, and parsed again when they are needed."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from bannerman.engine.campaign import AnyState
+from bannerman.engine.state import SavedCode, StandingOrder
+from bannerman.engine.verbs import Trait
+from bannerman.evaluator import library
+from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.script import parse_script
+from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
 from bannerman.language.source import Source
-from bannerman.language.vocabulary import HIDDEN_ROLLS, VERBS, WHISPERS, Trait
-from bannerman.storage.tables import shelf
+from bannerman.refusal import Mistake, UnknownName
+from bannerman.storage.rows import Damaged
 from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
 
 
 def to_save(statement: st.Statement) -> tuple[str, str, int]:
@@ -18,24 +25,46 @@ def to_save(statement: st.Statement) -> tuple[str, str, int]:
     return " " * min(span.column - 1, 200) + span.text, span.source.name, span.line
 
 
-@lru_cache(maxsize=1024)
-def parse_saved(script: str, origin: str, line: int) -> st.Block:
-    return parse_script(Source(script, origin, line))
+@lru_cache(maxsize=4096)
+def _parse(catalog: Catalog, script: str, origin: str, line: int) -> st.Block:
+    return catalog.parser.parse(Source(script, origin, line))
 
 
-def find_macro(state: AnyState, name: str) -> st.Macro | None:
-    saved = shelf(state.macros).find(fold(name))
-    match parse_saved(saved.script, saved.origin, saved.line) if saved else ():
-        case (st.Macro() as macro,):
-            return macro
-    return None
+def parse_saved(catalog: Catalog, code: SavedCode) -> st.Statement:
+    match _parse(catalog, code.script, code.origin, code.line):
+        case (statement,):
+            return statement
+    raise Damaged
 
 
-def all_macros(state: AnyState) -> list[st.Macro]:
-    return [macro for key in sorted(shelf(state.macros).load_all()) if (macro := find_macro(state, key))]
+def find_macro(run: Interpreter, name: str) -> st.Macro | None:
+    code = run.draft.macros.get(fold(name))
+    macro = parse_saved(run.catalog, code) if code else None
+    return macro if isinstance(macro, st.Macro) else None
 
 
-def reachable(state: AnyState, block: st.Block) -> Iterator[st.Statement]:
+def all_macros(run: Interpreter) -> list[st.Macro]:
+    return [macro for key in sorted(run.draft.macros) if (macro := find_macro(run, key))]
+
+
+def signature(macro: st.Macro) -> str:
+    parameters = (
+        name.upper() if default is None else f"[{name} = {default.span.text}]" for name, default in macro.parameters
+    )
+    return f"/{macro.name} {', '.join(parameters)}".strip()
+
+
+def unknown_macro(run: Interpreter, name: str) -> Mistake:
+    homes = {fold(macro.name): home for home, macro in library.macros(run.catalog)}
+    if fold(name) in homes:
+        hint = f"it is in the library: write import {homes[fold(name)]} first"
+    else:
+        known = (f"/{each}" for each in (*run.draft.macros, *run.catalog.vocabulary.first_words))
+        hint = suggest(f"/{name}", known, "help lists the statements and the macros")
+    return UnknownName(name, f'no statement or macro is called "{name}"', hint)
+
+
+def reachable(run: Interpreter, block: st.Block) -> Iterator[st.Statement]:
     """The statements of a block, and of the macros that it calls."""
     blocks, seen = [block], set()
     while blocks:
@@ -43,14 +72,36 @@ def reachable(state: AnyState, block: st.Block) -> Iterator[st.Statement]:
             yield statement
             if isinstance(statement, st.Valued) and statement.verb == "call" and fold(statement.word) not in seen:
                 seen.add(fold(statement.word))
-                if macro := find_macro(state, statement.word):
+                if macro := find_macro(run, statement.word):
                     blocks.append(macro.body)
 
 
-def holds_secrets(state: AnyState, block: st.Block) -> bool:
+def holds_secrets(run: Interpreter, block: st.Block) -> bool:
     """Whether quoting it could give away a tactic, a whisper or the dice."""
     return any(
-        Trait.SECRET in VERBS[statement.verb].traits
+        Trait.SECRET in run.catalog.verbs[statement.verb].traits
         or (isinstance(statement, st.Chat) and statement.command in (*HIDDEN_ROLLS, *WHISPERS))
-        for statement in reachable(state, block)
+        for statement in reachable(run, block)
     )
+
+
+def parts_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statement, ast.Node, st.Block]:
+    """The statement, its condition and its body."""
+    match parse_saved(catalog, standing_order):
+        case st.Conditional(verb="when", branches=((condition, body),)) as statement:
+            return statement, condition, body
+    raise Damaged
+
+
+def wording_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
+    """Its condition and what it does, with the parameters of its macro filled in."""
+    _, condition, body = parts_of(catalog, standing_order)
+
+    def value(found: re.Match[str]) -> str:
+        held = standing_order.values.get(fold(found[1]))
+        return found[0] if held is None else ("@" if found[2] else "") + held[1] + found[2]
+
+    def filled(text: str) -> str:
+        return " ".join(re.sub(r"@(\w+)(\.?)", value, text).split())
+
+    return filled(condition.span.text), "; ".join(filled(statement.span.text) for statement in body)

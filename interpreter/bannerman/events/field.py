@@ -1,23 +1,60 @@
 """What happens on the field under any rulebook."""
 
+from typing import Final, Literal, TypeAlias, get_args
+
 from msgspec import Struct
 
-from bannerman.engine.state import Question
-from bannerman.engine.troops import Troops
-from bannerman.event import Event
+from bannerman.event import Answer, Event
+
+# fmt: off
+Status: TypeAlias = Literal[
+    "fighting", "ready", "withdrawn", "retreated", "escaped", "captured", "surrendered",
+    "routed", "destroyed", "fled", "wounded", "badly wounded", "dead",
+]
+"""From the most active to the least. Each rulebook uses some of them."""
+# fmt: on
+STATUSES: tuple[Status, ...] = get_args(Status)
+FIGHTING: Final = "fighting"
+READY: Final = "ready"
+SOLDIERS = "soldiers"
+
+
+class Troops(Struct, frozen=True, omit_defaults=True):
+    """A count of troops. What was not said is empty, or 0, until a rulebook fills it in."""
+
+    count: int
+    kind: str = ""
+    race: str = ""
+    level: int = 0
+
+
+class Question(Struct, frozen=True):
+    """What a paused battle or duel is waiting to be told."""
+
+    army: str
+    unit: str
+    kind: str
+    answers: list[str]
+    """The first is what an army that is not asked would choose."""
+    families: list[str] = []
+    """Names that may follow an answer."""
+    matter: str = ""
+    """What the army may do, in words."""
 
 
 class Card(Struct, omit_defaults=True):
-    """A sub unit or a dragon as it stood at one moment."""
+    """A sub unit as it stood at one moment."""
 
     name: str
-    status: str
+    status: Status
     men: int
     in_line: bool = True
     morale: int | None = None
     max_morale: int | None = None
     opponent: str = ""
     notes: list[str] = []
+    kind: str = ""
+    """What it is, if it is not in the line."""
 
 
 class Array(Struct):
@@ -67,8 +104,24 @@ class BattleOpened(Event):
     house_rules: dict[str, str] = {}
 
 
+class BattleChosen(Answer):
+    title: str
+    state: str
+
+
 class RoundBegan(Event):
     number: int
+    title: str = ""
+    """The battle's title, where others are open too."""
+
+
+class RoundUndone(Event):
+    number: int
+    title: str
+    positions: list[int]
+    """Where its dice came from in the stream. They are thrown again when it is fought again."""
+    entered: int = 0
+    """How many entered faces are among its dice."""
 
 
 class Paired(Event):
@@ -95,7 +148,7 @@ class Waited(Event):
 
 class Left(Event):
     unit: str
-    status: str
+    status: Status
     because: str = ""
     max_morale: int | None = None
 

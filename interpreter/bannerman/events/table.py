@@ -3,9 +3,8 @@
 from msgspec import Struct
 
 from bannerman.dice.record import Working
-from bannerman.engine.state import Question
-from bannerman.event import Event
-from bannerman.events.field import Card
+from bannerman.event import Answer, Event
+from bannerman.events.field import Card, Question
 
 
 class Printed(Event):
@@ -116,6 +115,13 @@ class DiceUnseen(Event):
     count: int
 
 
+class DiceElsewhere(Event):
+    """In the log of one battle: sealed dice went into something outside it."""
+
+    first: int
+    count: int
+
+
 class LineNotRun(Event):
     line: int
     text: str
@@ -126,6 +132,10 @@ class StillOpen(Event):
     sides: list[list[str]]
     round: int
     question: Question | None = None
+    others: int = 0
+    """How many other battles are open."""
+    contest: str = ""
+    """What it is, if it is no battle."""
 
 
 class ArmyStatus(Struct):
@@ -134,68 +144,10 @@ class ArmyStatus(Struct):
     cards: list[Card]
 
 
-class Status(Event):
+class StatusShown(Answer, tag="status"):
     rulebook: str
     week: int
     battle: str
     armies: list[ArmyStatus]
     commanders: dict[str, str]
     remarks: list[str]
-
-
-class Bar(Struct):
-    low: int | float
-    high: int | float
-    chance: float
-    at_least: float
-    fraction: str = ""
-
-
-class FormulaOdds(Event):
-    formula: str
-    mean: float
-    spread: float
-    least: int | float
-    most: int | float
-    bars: list[Bar]
-    """Empty for a condition, whose chance is the mean."""
-    fraction: str
-    """The exact mean, if it is short enough to write."""
-    samples: int
-    margin: float
-    tail: float
-
-
-class UnitOdds(Struct):
-    name: str
-    men: int
-    men_lost: float
-    fates: dict[str, float]
-
-
-class FightOdds(Event):
-    kind: str
-    sides: list[str]
-    win: float
-    draw: float
-    loss: float
-    samples: int
-    margin: float
-    units: list[UnitOdds]
-    assumes: list[str]
-
-
-class Choice(Struct):
-    orders: str
-    win: float
-    risk: float
-    margin: float
-    as_good_as_above: bool = False
-
-
-class Advice(Event):
-    army: str
-    risk: str
-    """What the risk of each choice measures."""
-    choices: list[Choice]
-    assumes: list[str]

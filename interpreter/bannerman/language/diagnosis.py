@@ -3,9 +3,9 @@
 import re
 
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.parser import END, Reading, spellings
+from bannerman.language.parser import END, Parse
 from bannerman.language.source import Span
-from bannerman.language.vocabulary import FIRST_WORDS, lookup
+from bannerman.language.vocabulary import Description, Vocabulary
 from bannerman.text.english import listed
 from bannerman.text.names import RESERVED
 from bannerman.text.spelling import closest, suggest
@@ -36,11 +36,11 @@ def find_javascript(text: Span) -> ScriptError | None:
     return ScriptError("this is JavaScript, not a chat macro", text.part(*found.span()).stripped(), hint)
 
 
-def diagnose(reading: Reading) -> ScriptError:
-    source = reading.source
-    if reading.stopped_at is None and (unfinished := _unfinished(reading)):
+def diagnose(parse: Parse, vocabulary: Vocabulary) -> ScriptError:
+    source = parse.source
+    if parse.stopped_at is None and (unfinished := _unfinished(parse)):
         return unfinished
-    position = len(source.plain) if reading.stopped_at is None else reading.stopped_at
+    position = len(source.plain) if parse.stopped_at is None else parse.stopped_at
     start = source.plain.rfind("\n", 0, position) + 1
     line = Span(source, start, (source.plain + "\n").index("\n", position))
     found = re.compile(r'"[^"\n]*"|[\w\']+|[^\n]|').match(source.plain, position)
@@ -53,21 +53,21 @@ def diagnose(reading: Reading) -> ScriptError:
         return ScriptError(problem, culprit, "type the line again, and save the file as plain text")
     if culprit.plain == '"':
         return ScriptError("these quotes are never closed", culprit, 'end the text with " on the same line')
-    if "ARMY" in reading.expected():
-        return _unknown_statement(culprit)
-    return _misplaced(reading, culprit, source.plain[start:position])
+    if "ARMY" in parse.expected():
+        return _unknown_statement(culprit, vocabulary.first_words)
+    return _misplaced(parse, vocabulary, culprit, source.plain[start:position])
 
 
-def _unfinished(reading: Reading) -> Unfinished | None:
-    if reading.last and reading.last.type == "_COMMA":
-        return Unfinished("the script ends after a comma", reading.span(reading.last), "remove the comma")
-    if reading.open_brackets and reading.open_brackets[-1] == "{" and "RBRACE" in reading.expected():
+def _unfinished(parse: Parse) -> Unfinished | None:
+    if parse.last and parse.last.type == "_COMMA":
+        return Unfinished("the script ends after a comma", parse.span(parse.last), "remove the comma")
+    if parse.open_brackets and parse.open_brackets[-1] == "{" and "RBRACE" in parse.expected():
         hint = 'end the block with "}", on a line of its own after speech or a comment'
-        return Unfinished('this "{" is never closed', reading.span(reading.open_brackets[-1]), hint)
+        return Unfinished('this "{" is never closed', parse.span(parse.open_brackets[-1]), hint)
     return None
 
 
-def _unknown_statement(culprit: Span) -> ScriptError:
+def _unknown_statement(culprit: Span, first_words: list[str]) -> ScriptError:
     word = culprit.plain.lower()
     if word in ("", ";"):
         return ScriptError("a statement is missing here", culprit, "help lists the statements")
@@ -77,41 +77,47 @@ def _unknown_statement(culprit: Span) -> ScriptError:
         return ScriptError('this "else" follows no "if" block', culprit, "write if … { … } else { … }")
     if re.match(r"\d*d\d", word):
         hint = f"to roll it, write /r {culprit.text}"
-    elif joined := [verb for verb in FIRST_WORDS if len(verb) > 3 and word.startswith(verb)]:
+    elif joined := [verb for verb in first_words if len(verb) > 3 and word.startswith(verb)]:
         verb = max(joined, key=len)
         rest = culprit.text[len(verb) :]
         hint = f"did you mean {verb} {rest}?" if len(rest) > 1 else f"did you mean {verb}?"
     else:
-        hint = suggest(word, FIRST_WORDS, "help lists the statements; a macro is called with / before its name")
+        hint = suggest(word, first_words, "help lists the statements; a macro is called with / before its name")
     return ScriptError(f'no statement starts with "{culprit.text}"', culprit, hint)
 
 
-def _misplaced(reading: Reading, culprit: Span, before: str) -> ScriptError:
-    wanted = listed(_describe(reading.expected()), "or")
+def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str) -> ScriptError:
+    wanted = listed(_describe(parse.expected(), parse.grammar.spellings), "or")
     if not culprit.text or culprit.plain == ";":
         message = f"the statement stops where it needs {wanted}"
     else:
         message = f'expected {wanted}, but found "{culprit.text[:40].strip(chr(34))}"'
-    error = ScriptError(message, culprit, _likely_cause(reading, culprit, before))
     first_words = re.findall(r"\w+", re.split(r"[;{]", before)[-1].lower())[:2]
-    for size in (2, 1):
-        if verbs := lookup(" ".join(first_words[:size])):
-            error.notes += [f"for example: {verb.example.splitlines()[0]}" for verb in verbs]
-            break
+    verbs = vocabulary.lookup(" ".join(first_words)) or vocabulary.lookup("".join(first_words[:1]))
+    hint = _misspelled_verb(parse, verbs, first_words) or _likely_cause(parse, culprit, before)
+    error = ScriptError(message, culprit, hint)
+    error.notes += [f"for example: {verb.example.splitlines()[0]}" for verb in verbs]
     return error
 
 
-def _likely_cause(reading: Reading, culprit: Span, before: str) -> str:
-    word, expected = culprit.plain.lower(), reading.expected()
-    after_name = reading.last is not None and reading.last.type == "NAME"
+def _misspelled_verb(parse: Parse, verbs: list[Description], first_words: list[str]) -> str:
+    """The second word of a verb, if it is misspelled, is read as the start of a name."""
+    seconds = [verb.words.split()[1] for verb in verbs if " " in verb.words]
+    if len(first_words) < 2 or first_words[1] in seconds or "JOINS" not in parse.expected():
+        return ""
+    meant = closest(first_words[1], seconds, 0.7)
+    return f"did you mean {first_words[0]} {meant}?" if meant else ""
+
+
+def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
+    spellings = parse.grammar.spellings
+    word, expected = culprit.plain.lower(), parse.expected()
+    after_name = parse.last is not None and parse.last.type == "NAME"
     if word in ("led", "family") and ("COLON" in expected or "_COMMA" in expected):
         mark = "a comma between the items" if "_COMMA" in expected else "a colon before the items"
         return f'put {mark}; a name that holds "{word}" needs quotes'
     if word in RESERVED and (after_name or "NAME" in expected):
         return f'a name that holds "{word}" needs quotes, like "Men at Arms"'
-    misspelled = re.match(r"\W*dragon\s+(\w+)", before, re.I) if "JOINS" in expected else None
-    if misspelled and (meant := closest(misspelled[1], ("attack", "hold"), 0.7)):
-        return f"did you mean dragon {meant}?"
     if word == "'":
         return 'use double quotes: "Two Kings"'
     if after_name and word in ("+", "-") and "COLON" in expected:
@@ -122,17 +128,17 @@ def _likely_cause(reading: Reading, culprit: Span, before: str) -> str:
         return 'a name of several words needs quotes after @, like @"Two Kings".men'
     if re.search(r"\d $", before) and re.fullmatch(r"\d{3}", word):
         return "write a number without spaces: 3000, 3,000 or 3k"
-    return suggest(word, [spellings()[name] for name in expected if name in spellings()]) if word else ""
+    return suggest(word, [spellings[name] for name in expected if name in spellings]) if word else ""
 
 
-def _describe(expected: set[str]) -> list[str]:
+def _describe(expected: set[str], spellings: dict[str, str]) -> list[str]:
     if "COMPARE" in expected or "ADD" in expected:
         # Naming every operator would bury the one thing that is missing.
-        expected = expected - {"AND", "OR", "NOT", "LPAR"} - {n for n, s in spellings().items() if s == "**"}
+        expected = expected - {"AND", "OR", "NOT", "LPAR"} - {n for n, s in spellings.items() if s == "**"}
     if "NAME" in expected or "NUMBER" in expected or "RAW" in expected:
         expected = expected - {"TEXT"}
     kinds = [kind for name, kind in _KINDS.items() if name in expected]
-    words = sorted({f'"{spellings()[name]}"' for name in expected - {END} if name in spellings()})
+    words = sorted({f'"{spellings[name]}"' for name in expected - {END} if name in spellings})
     if "_END" in expected:
         words = [word for word in words if word != '"}"']
     return words + kinds or ["a word"]

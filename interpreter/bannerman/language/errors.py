@@ -1,11 +1,15 @@
 """The one kind of error that a script can have, and how it is shown."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from bannerman.event import Event
 from bannerman.language.source import Span
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.characters import printable, width
 
 _EXCERPT = 100
+_MOST_NOTES = 4
 
 
 class ScriptError(Exception):
@@ -41,6 +45,12 @@ class ScriptError(Exception):
     def column(self) -> int:
         return self.span.column
 
+    def note_caller(self, what: str, caller: Span) -> None:
+        """However deep the calls go, the last note is the outermost."""
+        note = f"{what} {caller}"
+        if note not in self.notes:
+            self.notes[_MOST_NOTES:] = [note]
+
     def move_into(self, origin: Span) -> "ScriptError":
         """Point at `origin` in the script, from a formula that was parsed by itself."""
         formula = self.span.source.text
@@ -72,6 +82,15 @@ class ScriptError(Exception):
         rest = text[start : start + 2 * _EXCERPT].partition("\n")[0]
         length = min(self.span.end - start, _EXCERPT)
         return before if len(before) <= _EXCERPT else "…" + before[-40:], rest[:length], rest[length:]
+
+
+@contextmanager
+def pointing_at(span: Span) -> Iterator[None]:
+    """Turn a refusal into an error at this place."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise ScriptError.of(refusal, span) from None
 
 
 class Unfinished(ScriptError):

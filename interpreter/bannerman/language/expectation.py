@@ -7,8 +7,9 @@ from contextlib import suppress
 from msgspec import Struct
 
 from bannerman.language.errors import ScriptError
-from bannerman.language.parser import Reading, spellings
+from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source
+from bannerman.text.names import fold
 
 _WORDS_BACK = 7
 _WORD_START = re.compile(r'(?<![^\s,;:{}()=<>+*/\[-])(?=[^\s,;:{}()=<>+*/\[-]|$)|(?<=["\w])(?=\.[a-zA-Z_]*$)')
@@ -22,6 +23,13 @@ _COLOURS = {
 }
 
 
+class Piece(Struct, frozen=True):
+    """A keyword, or a name with its number."""
+
+    text: str
+    is_name: bool
+
+
 class Gap(Struct, frozen=True):
     """A place from which the rest of the text may be the beginning of one more piece."""
 
@@ -30,6 +38,7 @@ class Gap(Struct, frozen=True):
     terminals: set[str]
     tokens: list[tuple[str, str]]
     """The type and text of what the statement has so far."""
+    pieces: list[Piece]
 
     @property
     def starts_statement(self) -> bool:
@@ -37,58 +46,67 @@ class Gap(Struct, frozen=True):
 
     @property
     def words(self) -> list[str]:
-        """The statement's keywords so far."""
-        return [word for kind, _ in self.tokens if (word := spellings().get(kind, "")).isalpha()]
+        return [piece.text for piece in self.pieces if not piece.is_name]
 
     @property
     def names(self) -> list[str]:
-        """The names in the statement so far, each with its number."""
-        names: list[str] = []
-        for kind, text in self.tokens:
-            if kind in _NAMES:
-                names.append(names.pop() + text if kind == "SUB_UNIT" else text.strip('"'))
-        return names
+        return [piece.text for piece in self.pieces if piece.is_name]
+
+    def may_become(self, option: str) -> bool:
+        """Whether what has been typed of the piece is the beginning of this."""
+        typed_so_far = fold(self.partial.replace('"', "")) + (" " if self.partial.endswith(" ") else "")
+        return fold(option.replace('"', "")).startswith(typed_so_far)
 
     @property
     def follows_a_name(self) -> bool:
         return bool(self.tokens) and self.tokens[-1][0] in _NAMES
 
 
-def gaps(text: str) -> Iterator[Gap]:
+def gaps(grammar: Grammar, text: str) -> Iterator[Gap]:
     """A name may have several words, so each of the last few words might be where the piece began."""
     plain = Source(text, "").plain
     line_start = plain.rfind("\n") + 1
-    if line_start and _read(plain[:line_start]) is None:
+    if line_start and _read(grammar, plain[:line_start]) is None:
         plain, line_start = plain[line_start:], 0
     starts = [found.start() for found in _WORD_START.finditer(plain, line_start)]
     for start in starts[-_WORDS_BACK:]:
         before = plain[:start]
-        if "#" not in re.sub('"[^"]*"', "", before[line_start:]) and (found := _read(before)):
-            reading, tokens = found
-            terminals = reading.expected()
-            keywords = sorted({word for name in terminals if (word := spellings().get(name, "")).isalpha()})
-            yield Gap(plain[start:], keywords, terminals, tokens)
+        if "#" not in re.sub('"[^"]*"', "", before[line_start:]) and (found := _read(grammar, before)):
+            parse, tokens = found
+            terminals = parse.expected()
+            keywords = sorted({word for name in terminals if (word := grammar.spellings.get(name, "")).isalpha()})
+            yield Gap(plain[start:], keywords, terminals, tokens, _pieces(grammar, tokens))
 
 
-def _read(text: str) -> tuple[Reading, list[tuple[str, str]]] | None:
-    reading, tokens = Reading("script", Source(text, "")), list[tuple[str, str]]()
+def _read(grammar: Grammar, text: str) -> tuple[Parse, list[tuple[str, str]]] | None:
+    parse, tokens = Parse(grammar, Source(text, "")), list[tuple[str, str]]()
     with suppress(ScriptError):
-        for token in reading.tokens():
-            if reading.fits("SLASH"):
+        for token in parse.tokens():
+            if parse.fits("SLASH"):
                 tokens = []
             tokens.append((token.type, str(token)))
-        if reading.stopped_at is None:
-            return reading, [] if reading.fits("SLASH") else tokens
+        if parse.stopped_at is None:
+            return parse, [] if parse.fits("SLASH") else tokens
     return None
 
 
-def colours(text: str) -> Iterator[tuple[int, int, str]]:
+def _pieces(grammar: Grammar, tokens: list[tuple[str, str]]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for kind, text in tokens:
+        if kind in _NAMES:
+            pieces.append(Piece(pieces.pop().text + text if kind == "SUB_UNIT" else text.strip('"'), True))
+        elif (word := grammar.spellings.get(kind, "")).isalpha():
+            pieces.append(Piece(word, False))
+    return pieces
+
+
+def colours(grammar: Grammar, text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and sort of each part that the grammar recognises."""
     source = Source(text, "")
     if len(source.text) != len(text):
         return
     with suppress(ScriptError):
-        for token in Reading("script", source).tokens():
-            sort = "keyword" if spellings().get(token.type, "").isalpha() else _COLOURS.get(token.type)
+        for token in Parse(grammar, source).tokens():
+            sort = "keyword" if grammar.spellings.get(token.type, "").isalpha() else _COLOURS.get(token.type)
             if sort:
                 yield token.start_pos or 0, token.end_pos or 0, sort

@@ -10,12 +10,14 @@ from bannerman import limits
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.expressions import Node
-from bannerman.language.parser import Reading
+from bannerman.language.keywords import MODIFIERS, any_of
+from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source, Span
 
 _AMOUNT = r"(?:\(*\s*\d|\(*\s*d[\d%]|@\w)"
 _NUMBER_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|half)\b"
-_MODIFIER = r"(?:k[hl]?|d[hlf]?|p[hl]?|r[roa]?|xo?|e|!!?p?|m[ia][nx]?|c[sf]|s[adf]?|f|ms|even|odd)"
+_GRAMMAR = Grammar("formula")
+_MODIFIER = any_of(MODIFIERS)
 _NOT_A_LABEL = re.compile(
     rf"""^{_MODIFIER}[\s\d<>=]*$                                # 2d20 kh, 4d6 kh 3
     | ^(?:{_MODIFIER}[\d<>=]+)+(?:\s|$)                         # 4d6 kh3 strength
@@ -44,38 +46,38 @@ def parse_formula(text: str, compares_totals: bool = False) -> Formula:
     if len(text) > limits.FORMULA_CHARACTERS:
         message = f"this formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
         raise ScriptError(message, source.whole())
-    reading = Reading("formula", source)
-    for token in reading.tokens():
+    parse = Parse(_GRAMMAR, source)
+    for token in parse.tokens():
         if compares_totals:
-            _read_as_avrae(token, reading)
-    end = len(source.text) if reading.stopped_at is None else reading.stopped_at
+            _read_as_avrae(token, parse)
+    end = len(source.text) if parse.stopped_at is None else parse.stopped_at
     rest = source.whole().part(end).stripped()
-    if not reading.complete:
-        raise _unfinished(reading, rest)
+    if not parse.complete:
+        raise _unfinished(parse, rest)
     if rest.text:
         _check_label(rest)
-    return Formula(ExpressionBuilder(source).build(reading.tree()), source.text[:end].rstrip(), rest.text)
+    return Formula(ExpressionBuilder(source).build(parse.tree()), source.text[:end].rstrip(), rest.text)
 
 
-def _read_as_avrae(token: Token, reading: Reading) -> None:
-    if token.type == "MODIFIER_COMPARE" and reading.last and reading.last.type != "MODIFIER_WORD":
+def _read_as_avrae(token: Token, parse: Parse) -> None:
+    if token.type == "MODIFIER_COMPARE" and parse.last and parse.last.type != "MODIFIER_WORD":
         token.type = "COMPARE"
-    if token == "!" and reading.source.plain.startswith("=", token.end_pos):
+    if token == "!" and parse.source.plain.startswith("=", token.end_pos):
         hint = "put a space before != to compare the total, or write e to explode"
-        raise ScriptError('"!=" right after dice could compare or explode', reading.span(token), hint)
+        raise ScriptError('"!=" right after dice could compare or explode', parse.span(token), hint)
 
 
-def _unfinished(reading: Reading, rest: Span) -> ScriptError:
-    last = reading.last
+def _unfinished(parse: Parse, rest: Span) -> ScriptError:
+    last = parse.last
     example = "a formula looks like 1d20 + 5; put # before words that go with it"
     if last is None:
         problem = f'"{rest.text[:40]}" is not a dice formula' if rest.text else "there is nothing to roll"
         return ScriptError(problem, rest, example)
-    if "NUMBER" in reading.expected() or "INTEGER" in reading.expected():
-        return ScriptError(f'"{last}" needs a number or dice after it', reading.span(last), example)
-    if reading.open_brackets and not rest.text:
-        bracket = reading.open_brackets[-1]
-        return ScriptError(f'this "{bracket}" is never closed', reading.span(bracket))
+    if "NUMBER" in parse.expected() or "INTEGER" in parse.expected():
+        return ScriptError(f'"{last}" needs a number or dice after it', parse.span(last), example)
+    if parse.open_brackets and not rest.text:
+        bracket = parse.open_brackets[-1]
+        return ScriptError(f'this "{bracket}" is never closed', parse.span(bracket))
     return ScriptError(f'"{rest.text[:40]}" does not fit in the formula here', rest, example)
 
 

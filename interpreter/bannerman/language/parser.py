@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import lark
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 
 from bannerman import limits
 from bannerman.language.errors import ScriptError
+from bannerman.language.keywords import TERMINALS
 from bannerman.language.source import Source, Span
 
 _BOUNDARY = r"(?![\w'])"
@@ -32,42 +33,51 @@ def _make_keyword(terminal: TerminalDef) -> None:
         terminal.priority = _KEYWORD_PRIORITY
 
 
-@cache
-def _parser(grammar: str) -> Lark:
-    # Lark's own cache would unpickle a file from the shared temporary folder.
-    folder = user_cache_path("bannerman")
-    with suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return Lark.open(
-        str(Path(import_module("bannerman.grammar").__path__[0], f"{grammar}.lark")),
-        start=grammar,
-        parser="lalr",
-        propagate_positions=True,
-        edit_terminals=_make_keyword,
-        cache=str(folder / f"{grammar}-{lark.__version__}.lalr"),
-    )
+class Grammar:
+    """A file of grammar/, with any files that extend it. It is loaded when first used."""
+
+    def __init__(self, start: str, *extensions: Path) -> None:
+        self._start = start
+        self._extensions = extensions
+
+    @cached_property
+    def lark(self) -> Lark:
+        folder = Path(import_module("bannerman.grammar").__path__[0])
+        files = (folder / f"{self._start}.lark", folder / "common.lark", *self._extensions)
+        # Lark's own cache would unpickle a file from the shared temporary folder.
+        cache = user_cache_path("bannerman")
+        with suppress(OSError):
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Lark(
+            "\n".join([*(path.read_text("utf-8") for path in files), TERMINALS]),
+            start=self._start,
+            parser="lalr",
+            propagate_positions=True,
+            edit_terminals=_make_keyword,
+            cache=str(cache / f"{self._start}-{lark.__version__}.lalr"),
+        )
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """The keywords and punctuation, by the name of their terminal."""
+        fixed = {"_VS": "vs", "_ELSE": "else", "_COMMA": ",", "_DEFINE": "macro"}
+        for terminal in self.lark.terminals:
+            pattern = terminal.pattern
+            if isinstance(pattern, PatternStr) or re.fullmatch(rf"\w+{re.escape(_BOUNDARY)}", pattern.value):
+                fixed[terminal.name] = pattern.value.removesuffix(_BOUNDARY)
+        return fixed
 
 
-@cache
-def spellings() -> dict[str, str]:
-    """The keywords and punctuation of the script grammar, by the name of their terminal."""
-    fixed = {"_VS": "vs", "_ELSE": "else", "_COMMA": ",", "_DEFINE": "macro"}
-    for terminal in _parser("script").terminals:
-        pattern = terminal.pattern
-        if isinstance(pattern, PatternStr) or re.fullmatch(rf"\w+{re.escape(_BOUNDARY)}", pattern.value):
-            fixed[terminal.name] = pattern.value.removesuffix(_BOUNDARY)
-    return fixed
-
-
-class Reading:
+class Parse:
     """One pass of a parser over a source. It stops at the first thing that does not fit."""
 
-    def __init__(self, grammar: str, source: Source) -> None:
+    def __init__(self, grammar: Grammar, source: Source) -> None:
+        self.grammar = grammar
         self.source = source
         self.last: Token | None = None
         self.stopped_at: int | None = None
         self.open_brackets: list[Token] = []
-        self._interactive = _parser(grammar).parse_interactive(source.plain)
+        self._interactive = grammar.lark.parse_interactive(source.plain)
         self._state: Any = self._interactive.parser_state
 
     def tokens(self) -> Iterator[Token]:
@@ -75,16 +85,27 @@ class Reading:
         try:
             for token in self._interactive.lexer_thread.lex(self._state):  # type: ignore[no-untyped-call]
                 yield token
-                if not self.fits(token.type):
+                if not self.feed(token):
                     self.stopped_at = token.start_pos
                     return
-                self._state.feed_token(token)
-                self.last = token
-                self._guard_depth(token)
         except UnexpectedInput as error:
             self.stopped_at = error.pos_in_stream
 
-    def read(self) -> "Reading":
+    def feed(self, token: Token) -> bool:
+        """Take the token, if it fits."""
+        if not self.fits(token.type):
+            return False
+        self._state.feed_token(token)
+        self.last = token
+        self._guard_depth(token)
+        return True
+
+    def skip_to(self, offset: int) -> None:
+        """Read the next token from this offset."""
+        lexer: Any = self._interactive.lexer_thread.state
+        lexer.line_ctr.feed(self.source.plain[lexer.line_ctr.char_pos : offset])
+
+    def read(self) -> Self:
         for _ in self.tokens():
             pass
         return self
@@ -108,7 +129,7 @@ class Reading:
     def fits(self, terminal: str) -> bool:
         """Try the terminal on the states alone.
 
-        LALR reduces before it notices a wrong token, which would lose the place where the reading
+        LALR reduces before it notices a wrong token, which would lose the place where the parse
         stopped; Lark's own `accepts` copies the whole tree for each terminal.
         """
         table = self._state.parse_conf

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from bannerman import limits
-from bannerman.language.vocabulary import HIDDEN_ROLLS, VERBS
+from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, any_of
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 
-_ROLL_COMMANDS = "|".join(["roll", *VERBS["roll"].aliases])
 _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
-_INLINE_COMMAND = re.compile(rf"\s*/({_ROLL_COMMANDS})\b", re.I)
+_INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 

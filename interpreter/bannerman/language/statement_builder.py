@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from lark import Token
+from lark import Token, Tree
 
 from bannerman import limits
 from bannerman.language import expressions as ast
@@ -11,27 +11,47 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.formula import parse_formula
-from bannerman.language.source import Span
+from bannerman.language.source import Source, Span
 from bannerman.text.names import fold, split_number
 
-_LISTS = ("script", "block", "side", "arguments", "parameter")
+_BLOCKS = ("script", "block")
+_LISTS = (*_BLOCKS, "side", "arguments", "parameter")
 _VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save")
 _SHORT_FORMS = {"intelligence": "int", "strength": "str"}
 
 
 class StatementBuilder(ExpressionBuilder):
+    def __init__(self, source: Source, errors: list[ScriptError] | None = None) -> None:
+        """With a list for `errors`, a statement that has one becomes an `Unread`, and the rest are still built."""
+        super().__init__(source)
+        self._errors = errors
+
+    def build(self, tree: Tree[Token] | Token | None) -> Any:
+        if self._errors is not None and isinstance(tree, Tree) and tree.data in _BLOCKS:
+            return tuple(self._statement(child, self._errors) for child in tree.children if isinstance(child, Tree))
+        return super().build(tree)
+
+    def _statement(self, tree: Tree[Token], errors: list[ScriptError]) -> Any:
+        try:
+            return self.build(tree)
+        except ScriptError as error:
+            errors.append(error)
+            names = tree.scan_values(lambda token: isinstance(token, Token) and token.type in ("NAME", "TEXT", "WORD"))
+            return st.Unread(error.span, "", tuple(name.strip('"') for name in names))
+
     def otherwise(self, span: Span, rule: str, children: list[Any]) -> Any:
         if rule in _LISTS:
             return tuple(children)
         if rule in _VALUED:
             return st.Valued(span, rule, tuple(child for child in children if child))
-        if rule in ("army", "commander"):
-            return self._declaration(span, rule, children[0], None, children[1:])
-        if rule in ("unit", "split", "dragon"):
-            return self._declaration(span, rule, children[0], children[1], children[2:])
+        if rule.startswith("declare_"):
+            return _declaration(span, rule.removeprefix("declare_"), children)
         if rule in ("while", "repeat"):
             return st.Conditional(span, rule, (tuple(children),))
-        return st.Order(span, rule.replace("_", " "), *children)
+        return st.Order(span, rule.replace("_", " "), tuple(st.parts(tuple(children))))  # type: ignore[arg-type]
+
+    def on_unread(self, span: Span, names: Token, body: st.Block | None) -> st.Unread:
+        return st.Unread(span, "", tuple(names.splitlines()), body or ())
 
     # Names and values
 
@@ -45,6 +65,18 @@ class StatementBuilder(ExpressionBuilder):
 
     def on_target(self, span: Span, name: st.Name, number: Token | None) -> st.Name:
         return st.Name(span, name.text, int(number[1:20]) if number else None)
+
+    def on_target_and_word(self, span: Span, target: st.Name, word: st.Name | None) -> tuple[st.Name, st.Name]:
+        if word:
+            return target, word
+        found = re.fullmatch(r'([^"@]*\S)\s+([^\s.]+)', target.span.plain)
+        if not found:
+            raise ScriptError("this needs a name, and then a word", span, "write it like tactic Host wedge")
+        name, last = (target.span.part(*found.span(part)) for part in (1, 2))
+        return st.Name(name, name.text), st.Name(last, last.text)
+
+    def on_keyword(self, span: Span, word: Token) -> st.Name:
+        return st.Name(span, word.lower())
 
     def on_text(self, span: Span, token: Token) -> ast.Text:
         if len(token) - 2 > limits.TEXT_CHARACTERS:
@@ -80,8 +112,8 @@ class StatementBuilder(ExpressionBuilder):
 
     # Muster
 
-    def _declaration(self, span: Span, verb: str, name: Any, parent: Any, items: list[Any]) -> st.Declaration:
-        return st.Declaration(span, verb, name, parent, tuple(item for item in items if item))
+    def on_leader(self, span: Span, key: Token, *rest: Any) -> st.Leader:
+        return st.Leader(span, key.lower(), rest[-1])
 
     def on_item(self, span: Span, key: Token, *rest: Any) -> st.Item:
         value = rest[-1] if rest else None
@@ -102,12 +134,9 @@ class StatementBuilder(ExpressionBuilder):
             raise ScriptError("this count can be read in more than one way", count.span, hint)
         return st.Troops(span, count, fold(words or ""), level)
 
-    def on_orders(self, span: Span, army: st.Name, *policies: st.Item) -> st.Declaration:
-        return st.Declaration(span, "orders", army, None, policies)
-
-    def on_race(self, span: Span, name: st.Name, *dice: ast.Text) -> st.Declaration:
-        items = tuple(st.Item(die.span, *fold(die.value).rpartition(" ")[::2]) for die in dice)
-        return st.Declaration(span, "race", name, None, items)
+    def on_labelled(self, span: Span, raw: ast.Text) -> st.Item:
+        """`hills 1d8` has the key `hills`, and `1d4` has none."""
+        return st.Item(raw.span, *fold(raw.value).rpartition(" ")[::2])
 
     # Battle
 
@@ -124,19 +153,6 @@ class StatementBuilder(ExpressionBuilder):
                 )
             body = (body,)
         return st.Conditional(span, "when", ((condition, body),))
-
-    def on_overturn(self, span: Span, word: Token) -> st.Name:
-        return st.Name(span, word.lower())
-
-    def on_tactic(self, span: Span, target: st.Name, tactic: st.Name | None) -> st.Order:
-        if tactic is None:
-            # With nothing between them, the tactic was read as the last word of the name.
-            found = re.fullmatch(r'([^"@]*\S)\s+([^\s.]+)', target.span.plain)
-            if not found:
-                raise ScriptError("tactic needs a group and a tactic", span, "write it like tactic Host wedge")
-            group, word = (target.span.part(*found.span(part)) for part in (1, 2))
-            target, tactic = st.Name(group, group.text), st.Name(word, word.text)
-        return st.Order(span, "tactic", target, tactic)
 
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
@@ -255,6 +271,14 @@ class StatementBuilder(ExpressionBuilder):
 
     def on_hash_call(self, span: Span, body: Token) -> st.Chat:
         return st.Chat(span, "hash call", "#", span.part(1).stripped())
+
+
+def _declaration(span: Span, verb: str, children: list[Any]) -> st.Statement:
+    name, *parents = (child for child in children if isinstance(child, st.Name))
+    items = tuple(child for child in children if isinstance(child, st.Item | st.Troops))
+    if verb == "unit" and not items:
+        return st.Order(span, "transfer", (name, *parents))
+    return st.Declaration(span, verb, name, parents[0] if parents else None, items)
 
 
 def _as_name(node: ast.Node) -> st.Name:

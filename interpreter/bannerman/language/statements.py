@@ -22,28 +22,28 @@ class Name(Struct, frozen=True):
 class Statement(Struct, frozen=True):
     span: Span
     verb: str
-    """Its row in the vocabulary."""
+    """The key of its verb."""
 
 
 Block: TypeAlias = tuple[Statement, ...]
 
 
 class Order(Statement, frozen=True):
-    """A verb and up to three names in the order written, which is the shape of most statements."""
+    """A verb with names in the order written, which is the shape of most statements. One that is left out is None."""
 
-    first: Name | None = None
-    second: Name | None = None
-    third: Name | None = None
+    names: tuple[Name | None, ...] = ()
 
     @property
     def subject(self) -> Name:
-        assert self.first, "the grammar gives this verb a name"
-        return self.first
+        assert self.names[0], "the grammar gives this verb a name"
+        return self.names[0]
 
-    @property
-    def other(self) -> Name:
-        assert self.second, "the grammar gives this verb two names"
-        return self.second
+
+class Unread(Statement, frozen=True):
+    """A statement with an error of syntax: the names that it may have declared, and its block."""
+
+    names: tuple[str, ...]
+    body: Block = ()
 
 
 class Item(Struct, frozen=True):
@@ -52,6 +52,10 @@ class Item(Struct, frozen=True):
     span: Span
     key: str
     value: Node | Name | str | None = None
+
+
+class Leader(Item, frozen=True):
+    """An item that names a commander, who need not have been declared."""
 
 
 class Troops(Struct, frozen=True):
@@ -138,33 +142,3 @@ def parts(holder: Struct | tuple[object, ...]) -> Iterator[object]:
             yield from parts(field)
         else:
             yield field
-
-
-def declared_names(statement: Statement) -> list[Name]:
-    """The names that a statement may bring into the game, leaders and riders among them."""
-    if not isinstance(statement, Declaration) or statement.verb in ("orders", "race"):
-        return []
-    leaders = [item.value for item in statement.items if isinstance(item, Item) and item.key in ("led", "rider")]
-    moves_a_unit = statement.verb == "unit" and not statement.items
-    return [name for name in (None if moves_a_unit else statement.name, *leaders) if isinstance(name, Name)]
-
-
-def used_names(statement: Statement) -> list[Name]:
-    """The formations and commanders that must already exist."""
-    names: tuple[Name | None, ...] = ()
-    match statement:
-        case Order(verb="rules" | "dialect" | "import" | "use"):
-            pass
-        case Order(verb="tactic"):
-            names = (statement.first,)
-        case Order():
-            names = (statement.first, statement.second)
-        case Declaration(verb="orders") | Declaration(verb="unit", items=()):
-            names = (statement.name, statement.parent)
-        case Declaration():
-            names = (statement.parent,)
-        case Deploy():
-            names = statement.sides[0] + statement.sides[1]
-        case Set(target=name) | For(formation=name):
-            names = (name,)
-    return [name for name in names if name]

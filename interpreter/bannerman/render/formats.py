@@ -7,7 +7,7 @@ from msgspec import json
 
 from bannerman.event import Event
 from bannerman.render import text
-from bannerman.render.wording import narrate
+from bannerman.render.narration import Wording, narrate
 from bannerman.text.english import listed
 
 FORMATS = ("text", "markdown", "discord", "bbcode", "html", "json")
@@ -19,8 +19,8 @@ def visible(events: Iterable[Event], format: str, gm: bool) -> list[Event]:
     return [event for event in events if gm or format == "text" or not event.secret]
 
 
-def report(
-    events: Iterable[Event], format: str = "text", *, gm: bool = False, colour: bool = False, columns: int = 0
+def render(
+    wording: Wording, events: Iterable[Event], format: str, *, gm: bool = False, colour: bool = False, columns: int = 0
 ) -> str:
     if format not in FORMATS:
         raise ValueError(f"the format must be {listed(FORMATS, 'or')}, not {format!r}")
@@ -32,8 +32,8 @@ def report(
     if format == "html":
         from bannerman.render import page
 
-        return page.render(shown)
-    lines = (line for _, own_lines in narrate(shown) for line in own_lines)
+        return page.render(wording, shown)
+    lines = (line for _, own_lines in narrate(wording, shown) for line in own_lines)
     if format == "text":
         return text.render(lines, colour=colour, columns=columns)
     from bannerman.render import markup

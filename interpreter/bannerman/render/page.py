@@ -7,14 +7,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from msgspec import Struct
 
-from bannerman.engine.state import FIGHTING, READY
 from bannerman.event import Event
-from bannerman.events.field import BattleEnded, BattleOpened, Card, RoundEnded
+from bannerman.events.field import FIGHTING, READY, BattleEnded, BattleOpened, Card, RoundEnded, RoundUndone
 from bannerman.render.chart import chart
 from bannerman.render.lines import Line
-from bannerman.render.wording import narrate, phrases
+from bannerman.render.narration import Wording, narrate
+from bannerman.render.wording import phrases
 from bannerman.text.characters import printable
-from bannerman.text.english import decimal, listed, men
+from bannerman.text.english import decimal, listed
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, undefined=StrictUndefined
@@ -32,17 +32,20 @@ class Tile(Struct):
     details: list[str]
 
 
-def render(events: list[Event]) -> str:
+def render(wording: Wording, events: list[Event]) -> str:
     openings = (each for each in events if isinstance(each, BattleOpened))
     battles = dict.fromkeys(" vs ".join(listed(side.armies) for side in each.sides) for each in openings)
     page = _TEMPLATES.get_template("page.html")
-    return printable(page.render(title=listed(battles, most=2) or "Report", sections=_sections(events)).strip()) + "\n"
+    return (
+        printable(page.render(title=listed(battles, most=2) or "Report", sections=_sections(wording, events)).strip())
+        + "\n"
+    )
 
 
-def _sections(events: list[Event]) -> Iterator[tuple[str, object]]:
+def _sections(wording: Wording, events: list[Event]) -> Iterator[tuple[str, object]]:
     scores, full_strength = _scores(events), dict[str, int]()
     waiting: list[Line] = []
-    for event, lines in narrate(events):
+    for event, lines in narrate(wording, events):
         if not isinstance(event, BattleOpened | RoundEnded | BattleEnded):
             waiting += lines
             continue
@@ -65,15 +68,17 @@ def _text(lines: list[Line]) -> Iterator[tuple[str, object]]:
 def _scores(events: list[Event]) -> dict[int, dict[int, list[float]]]:
     """For each opening, both sides' scores by round. A round that was undone and fought again counts once."""
     scores: dict[int, dict[int, list[float]]] = {}
-    by_round: dict[int, list[float]] = {}
+    by_battle: dict[int, dict[int, list[float]]] = {}
     for event in events:
+        by_round = by_battle.get(event.in_battle, {})
         if isinstance(event, BattleOpened):
-            by_round = scores[id(event)] = {0: [side.score for side in event.sides]}
-        elif isinstance(event, RoundEnded | BattleEnded):
-            number = event.number if isinstance(event, RoundEnded) else event.round
-            for later in [each for each in by_round if each > number]:
+            by_battle[event.in_battle] = scores[id(event)] = {0: [side.score for side in event.sides]}
+        elif isinstance(event, RoundEnded | BattleEnded | RoundUndone):
+            number = event.round if isinstance(event, BattleEnded) else event.number
+            for later in [each for each in by_round if each >= max(1, number)]:
                 del by_round[later]
-            by_round.update({number: [side.score for side in event.sides]} if number else {})
+            if number and not isinstance(event, RoundUndone):
+                by_round[number] = [side.score for side in event.sides]
     return scores
 
 
@@ -86,5 +91,5 @@ def _tile(name: str, card: Card, full_strength: dict[str, int]) -> Tile:
         fate="" if card.status in (FIGHTING, READY) else card.status,
         pips="" if card.morale is None else phrases.gauge(card.morale, card.max_morale or 0).text,
         percent=decimal(100 * share),
-        details=[men(card.men) if card.in_line else "dragon", *facing, *card.notes],
+        details=[phrases.size(card), *facing, *card.notes],
     )

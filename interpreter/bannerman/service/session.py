@@ -1,55 +1,47 @@
-"""A game from its first statement to its last, in memory or in a campaign file."""
+"""A game, in memory or in a campaign file. Every app and program goes through this."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from msgspec import json, structs
-
-from bannerman import limits
+from bannerman.catalog import catalog
+from bannerman.commands.history import battle_list
 from bannerman.dice.dialects import TITLES
-from bannerman.dice.source import GameDice, Throw, fresh_secret
 from bannerman.dice.values import Value
-from bannerman.engine.campaign import GAME, Draft, first_rows
-from bannerman.evaluator.interpreter import Interpreter, Options
-from bannerman.evaluator.saved_code import holds_secrets
-from bannerman.evaluator.trust import require_no_trust
-from bannerman.event import Event, Listing, Notice, found_in
-from bannerman.events.table import (
-    Advice,
-    DiceUnseen,
-    FacesLeft,
-    FightOdds,
-    FormulaOdds,
-    LineNotRun,
-    Printed,
-    SeedDrawn,
-    Status,
-    StillOpen,
-)
+from bannerman.engine import battles
+from bannerman.engine.draft import first_rows
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.options import Options
+from bannerman.evaluator.trust import needing_trust
+from bannerman.event import Event, Listing
+from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
+from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.script import parse_expression, parse_script
 from bannerman.language.source import Source
-from bannerman.language.statements import Statement
 from bannerman.refusal import Refusal
-from bannerman.storage.campaign_file import FORMAT_VERSION, CampaignError, Store
-from bannerman.storage.history import Journal
-from bannerman.storage.tables import Shelf, decode
+from bannerman.service import exports
+from bannerman.service.guidance import Guidance, guidance_for
+from bannerman.service.run import Run
+from bannerman.storage.store import Backend, CampaignError, Conflict, Memory, ReadOnly, Store
 from bannerman.text.characters import printable
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 if TYPE_CHECKING:
     from bannerman.chat.paste import Paste
+    from bannerman.completion.suggestions import Suggestion
 
-_ONLY_LOOK = ("status", "log", "help", "rule")
+Result = TypeVar("Result")
+
+_TRIES_THAT_LET_GO = 3
 
 
 class Session:
-    """Each top-level statement is a transaction: it happens whole, or not at all."""
+    """It is safe to use from several threads, and beside other processes that have the same campaign open."""
 
     def __init__(
         self,
@@ -61,22 +53,24 @@ class Session:
     ) -> None:
         if dialect not in (None, *TITLES):
             raise ValueError(f"the dialect must be {listed(TITLES, 'or')}, not {dialect!r}")
+        self.catalog = catalog()
         self.campaign = Path(campaign) if campaign else None
+        self.options = Options(dialect or "", {fold(prompt): text for prompt, text in (answers or {}).items()})
         # A campaign's seed is never shown, so it can be as long as a key.
         self._seed = os.urandom(16 if campaign else 8).hex() if seed is None else printable(str(seed))
         self._seed_is_news = seed is None and not campaign
         self._seed_was_used = self._threw_in_secret = False
-        self.random_dice = 0
-        """How many dice have been thrown that were not entered, counting those of failed statements."""
         self._first_dialect = dialect
-        self.options = Options(dialect or "", {fold(prompt): text for prompt, text in (answers or {}).items()})
-        self._store = Store(self.campaign, partial(first_rows, self._seed))
-        self.journal = Journal(self._store)
-        self.is_new = self._store.is_new
-        if seed is not None and not self.is_new:
+        self._store = Store(_backend(self.campaign))
+        try:
+            with self._store.transaction(writing=False) as transaction:
+                self.is_new = transaction.is_first
+            if seed is not None and not self.is_new:
+                problem = f'--seed cannot be used with "{campaign}": that campaign already has its dice'
+                raise CampaignError(problem, "leave --seed out; choosing a seed now would let the dice be picked")
+        except CampaignError:
             self.close()
-            problem = f'--seed cannot be used with "{campaign}": that campaign already has its dice'
-            raise CampaignError(problem, "leave --seed out; choosing a seed now would let the dice be picked")
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -87,186 +81,207 @@ class Session:
     def close(self) -> None:
         self._store.close()
 
-    def run(self, script: str | Source) -> list[Event]:
-        """Parse a script whole, and run it until its first error. With a campaign, all or none is saved."""
-        statements = parse_script(_source(script, "<script>"))
-        if not self.campaign:
-            return self.play(statements)
-        with self.all_or_nothing():
-            return self.play(statements)
+    @property
+    def old_copy(self) -> Path | None:
+        """Where the campaign file was copied, if this session has migrated it to a new format."""
+        return self._store.backend.old_copy
 
-    def play(self, statements: Iterable[Statement]) -> list[Event]:
-        events: list[Event] = []
-        self.options.asked = {}
-        try:
-            for statement in statements:
-                events += self._execute(statement)
-        except ScriptError as error:
-            error.events[:0] = events
-            raise
-        return events
+    # Transactions
 
-    def sort_paste(self, text: str | Source) -> "Paste":
-        from bannerman.chat.paste import sort_paste
+    @contextmanager
+    def _begin(self, *, writing: bool, **options: Any) -> Iterator[Run]:
+        with self._store.transaction(writing=writing) as transaction:
+            if transaction.is_first:
+                transaction.write(first_rows(self.catalog.default_book, self._seed))
+            yield Run(self.catalog, transaction, replace(self.options, **{"asked": {}, **options}))
 
-        with self.looking() as interpreter:
-            return sort_paste(_source(text, "<paste>"), interpreter.scope.exists, interpreter.dialect)
+    def transact(self, action: Callable[[Run], Result], *, keep: bool = True, whole: bool = True) -> Result:
+        """Call `action` with the campaign to itself, and save what it did if `keep`.
 
-    def paste(self, text: "str | Source | Paste", *, trust: bool = False) -> list[Event]:
-        """Run the orders in text copied from chat, all or nothing. Its talk is listed as not run."""
-        from bannerman.chat.paste import TALK_HINT
+        Long work lets go of the campaign; if another writer changes it meanwhile, `action` is called again.
+        Unless it is to be done `whole`, the statements before an error are saved.
+        """
+        remembered: dict[str, Any] = {"replies": {}, "odds_known": {}}
+        for tries in count(1):
+            with (
+                suppress(Conflict),
+                self._begin(writing=keep, may_release=tries <= _TRIES_THAT_LET_GO, **remembered) as run,
+            ):
+                before = replace(run.options)
+                try:
+                    result = action(run)
+                except ScriptError:
+                    self._finish(run, before, keep=keep and not whole)
+                    raise
+                self._finish(run, before, keep=keep)
+                return result
+        raise AssertionError
 
-        paste = self.sort_paste(text) if isinstance(text, str | Source) else text
-        if not trust:
-            require_no_trust(paste.orders)
-        self.options.trusted = trust
-        try:
-            with self.all_or_nothing():
-                events = self.play(paste.orders)
-        except ScriptError as error:
-            error.events = []
-            error.notes += [TALK_HINT] if error.span.source in paste.might_be_talk else []
-            raise
-        finally:
-            self.options.trusted = True
-        # Talk may come from a private message, so it is not posted back.
-        return events + [LineNotRun(line.line, line.text, line.because, secret=True) for line in paste.not_run]
-
-    def evaluate(self, expression: str) -> Value:
-        """A whole number, a `Fraction`, a bool or text. Dice in it are thrown, and recorded."""
-        node = parse_expression(expression)
-        with self._store.transaction():
-            interpreter = self._interpreter()
-            value = interpreter.evaluate(node)
-            if interpreter.game.events:
-                self._record(interpreter, f"print {node.span.text}", True, _open_battle(interpreter))
-        return value
-
-    def all_or_nothing(self, *, keep: bool = True) -> AbstractContextManager[None]:
-        return self._store.transaction(keep=keep)
-
-    def scramble_dice(self) -> None:
-        """For a rehearsal, inside a transaction that will not be kept."""
-        draft = Draft(self._store)
-        draft.stream.restart(fresh_secret())
-        self._store.write(draft.changes())
+    def _finish(self, run: Run, before: Options, *, keep: bool) -> None:
+        self._seed_was_used |= self._seed in run.keys_drawn_from
+        self._threw_in_secret |= run.threw_in_secret
+        self.options.asked = run.options.asked
+        if not keep:
+            return
+        # A read-only campaign can be looked at, though what is printed is then not added to its log.
+        with nullcontext() if run.changed_the_game else suppress(ReadOnly):
+            run.transaction.commit()
+        for name in ("dialect", "answers", "focus"):
+            if getattr(run.options, name) != getattr(before, name):
+                setattr(self.options, name, getattr(run.options, name))
 
     @contextmanager
     def looking(self) -> Iterator[Interpreter]:
         """The present state. Nothing done to it is kept."""
-        with self._store.transaction(keep=False):
-            yield self._interpreter()
+        with self._begin(writing=False, may_release=False) as run:
+            yield run.interpreter()
+
+    # Playing
+
+    def parse(self, script: str | Source, name: str = "<script>") -> st.Block:
+        return self.catalog.parser.parse(_source(script, name))
+
+    def run(self, script: str | Source) -> list[Event]:
+        """Parse a script whole, and run it until its first error. With a campaign, all or none is saved."""
+        return self.play(self.parse(script))
+
+    def play(self, statements: Sequence[st.Statement]) -> list[Event]:
+        return self.transact(lambda run: run.play(statements), whole=bool(self.campaign))
+
+    def sort_paste(self, text: str | Source) -> "Paste":
+        from bannerman.chat.paste import sort_paste
+
+        with self.looking() as view:
+            return sort_paste(_source(text, "<paste>"), view.scope.exists, view.dialect)
+
+    def paste(self, text: "str | Source | Paste", *, trust: bool = False, first: st.Block = ()) -> list[Event]:
+        """Run the orders in text copied from chat, all or nothing, after the game master's statements in `first`."""
+        from bannerman.service import pasting
+
+        paste = self.sort_paste(text) if isinstance(text, str | Source) else text
+        return self.transact(lambda run: pasting.play(run, paste, trust, first))
+
+    def evaluate(self, expression: str) -> Value:
+        """A whole number, a `Fraction`, a bool or text. Dice in it are thrown, and recorded."""
+        node = self.catalog.parser.parse_expression(expression)
+
+        def work_out(run: Run) -> Value:
+            interpreter = run.interpreter()
+            value = interpreter.evaluate(node)
+            if interpreter.game.events:
+                run.record(interpreter, f"print {node.span.text}", secret=True)
+            return value
+
+        return self.transact(work_out)
+
+    # Looking
+
+    def check(self, sources: list[Source], first: st.Block = ()) -> list[ScriptError]:
+        from bannerman.service import checking
+
+        return self.transact(lambda run: checking.check(run, sources, first), keep=False)
+
+    def complete(self, text: str) -> "list[Suggestion]":
+        """What could be typed next after `text`."""
+        from bannerman.completion.suggestions import complete
+
+        with self.looking() as view:
+            return complete(view, text)
+
+    def guidance(self) -> Guidance:
+        with self.looking() as view:
+            return guidance_for(view)
+
+    def describe(self, paste: "Paste") -> list[Event]:
+        """What was understood of a paste."""
+        from bannerman.service import pasting
+
+        with self.looking() as view:
+            return pasting.describe(view, paste)
+
+    def needing_trust(self, paste: "Paste") -> list[ScriptError]:
+        return list(needing_trust(self.catalog, paste.orders))
+
+    def dry_run(self, paste: "Paste", *, trust: bool = False) -> None:
+        """Raise the error that running the paste would, unless it depends on the dice."""
+        from bannerman.service import pasting
+
+        self.transact(lambda run: pasting.dry_run(run, paste, trust), keep=False)
+
+    def suppose(self, statements: Sequence[st.Statement], question: Sequence[st.Statement]) -> list[Event]:
+        """The answer to a question, were the statements run first. Of their own events, only prints are given."""
+
+        def ask(run: Run) -> list[Event]:
+            return [*(event for event in run.play(statements) if isinstance(event, Printed)), *run.play(question)]
+
+        return self.transact(ask, keep=False) + self.drawn_seed(unfinished=True)
+
+    def battle_list(self, how_to_read_one: str) -> Listing:
+        with self.looking() as view:
+            return battle_list(view.game, how_to_read_one)
+
+    def log(self, battle: int | None = None, round_number: int | None = None) -> list[Event]:
+        """All that has happened; or one battle, with 0 for the current one; or one round of it."""
+        with self._begin(writing=False) as run:
+            if battle is None:
+                return run.log.everything()
+            view = run.interpreter()
+            number = battles.numbered(view.game, battle or view.current_battle() or 1).number
+            events = run.log.round(number, round_number) if round_number else run.log.battle(number)
+        if not events:
+            raise Refusal(f"battle {number} has no round {round_number}")
+        return events
 
     def loose_ends(self) -> list[Event]:
         """What a game master should know when a run stops here."""
-        events: list[Event] = []
-        with self.looking() as interpreter:
-            game = interpreter.game
-            battle = game.open_battle
-            if battle or game.now.question:
-                sides = [game.army_names(side) for side in battle.sides] if battle else []
-                events.append(StillOpen(sides, battle.round if battle else 0, game.now.question))
-            if interpreter.draft and interpreter.draft.stream.entered:
-                events.append(FacesLeft(interpreter.draft.stream.entered))
+        with self.looking() as view:
+            under_way, contest = battles.open_battles(view.game), view.game.encounter
+            events: list[Event] = [
+                StillOpen(
+                    [side.names for side in each.sides],
+                    each.round,
+                    each.question,
+                    len(under_way) - 1,
+                    in_battle=each.number,
+                )
+                for each in under_way
+            ]
+            events += [StillOpen([], 0, contest.question, contest=view.game.book.contest)] if contest.question else []
+            events += [FacesLeft(view.draft.stream.entered)] if view.draft.stream.entered else []
         return events + self.drawn_seed()
 
     def unused_answers(self) -> list[str]:
         return [prompt for prompt in self.options.answers if prompt not in self.options.asked]
 
-    def drawn_seed(self) -> list[Event]:
+    def drawn_seed(self, *, unfinished: bool = False) -> list[Event]:
         """It is not for posting while it would tell players a hidden roll, or the dice of an open battle."""
         if not (self._seed_is_news and self._seed_was_used):
             return []
         with self.looking() as view:
-            unfinished = bool(view.game.open_battle or view.game.now.question)
+            unfinished |= bool(view.game.campaign.open_battles or view.game.encounter.question)
         return [SeedDrawn(self._seed, secret=unfinished or self._threw_in_secret)]
 
     def last_change(self) -> int:
-        with self.looking():
-            return self.journal.last_change()
+        """A number that grows whenever the game changes, and not when it is only looked at."""
+        with self._begin(writing=False) as run:
+            return run.history.head.last_change
 
     def as_script(self) -> str:
-        """What has been played, as a script that plays it again with the same dice."""
-        with self.looking():
-            seed = decode(self._store, self._store.fetch(GAME, "first seed"), str)
-            header = ["# Written by save. It holds the seed and any secrets, so keep it from the players."]
-            header += [f'seed "{seed}"', *([f"dialect {self._first_dialect}"] if self._first_dialect else [])]
-            return "\n".join([*header, *self.journal.scripts(), ""])
+        with self._begin(writing=False) as run:
+            return exports.as_script(run, self._first_dialect)
 
     def export(self) -> bytes:
-        """The whole campaign as one JSON document, without the secrets behind its dice."""
-        with self.looking() as interpreter:
-            state = interpreter.state
-            for table in structs.astuple(state):
-                if isinstance(table, Shelf):
-                    table.load_all()
-            return json.encode({"format": FORMAT_VERSION, "state": state, "events": self.journal.events()})
+        with self._begin(writing=False) as run:
+            return exports.as_json(run)
 
-    def _interpreter(self) -> Interpreter:
-        draft = Draft(self._store)
-        try:
-            interpreter = Interpreter(draft.state, GameDice(draft.stream), [], self.options)
-        except (Refusal, ValueError, KeyError, TypeError):
-            # Saved house rules passed every check when they were made.
-            raise self._store.damaged() from None
-        interpreter.draft, interpreter.journal = draft, self.journal
-        return interpreter
 
-    def _execute(self, statement: Statement) -> list[Event]:
-        with self._store.transaction():
-            if statement.verb in ("undo", "redo"):
-                return self._take_back(statement)
-            interpreter = self._interpreter()
-            battle, events = _open_battle(interpreter), interpreter.game.events
-            try:
-                interpreter.execute(statement)
-            except ScriptError as error:
-                error.events = [event for event in events if isinstance(event, Printed)]
-                raise
-            except RecursionError:
-                problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
-                raise ScriptError(problem, statement.span) from None
-            finally:
-                dice = interpreter.game.dice
-                assert isinstance(dice, GameDice)
-                self.random_dice += dice.drawn
-                self._seed_was_used |= dice.drawn > 0 and dice.stream.key == self._seed
-            if statement.verb not in _ONLY_LOOK:
-                answers = [f'answer "{prompt}={text}"' for prompt, text in interpreter.answers_used.items()]
-                script = "\n".join([*answers, interpreter.replay or statement.span.text])
-                self._record(interpreter, script, holds_secrets(interpreter.state, (statement,)), battle)
-            return events
+def _backend(path: Path | None) -> Backend:
+    if path is None:
+        return Memory()
+    from bannerman.storage.campaign_file import CampaignFile
 
-    def _record(self, interpreter: Interpreter, script: str, secret: bool, battle: int) -> None:
-        assert interpreter.draft
-        events = interpreter.game.events
-        if interpreter.draft.stream.seal:
-            events[:] = [each for event in events for each in (event, *_unseen_dice(event))]
-        history = [
-            event for event in events if not isinstance(event, Listing | Status | FightOdds | FormulaOdds | Advice)
-        ]
-        self._threw_in_secret |= any(event.secret and any(found_in(event, Throw)) for event in events)
-        secret = secret or any(event.secret for event in events)
-        self.journal.record(script, secret, battle, interpreter.draft.changes(), history)
-
-    def _take_back(self, statement: Statement) -> list[Event]:
-        try:
-            event, text = self.journal.step(forward=statement.verb == "redo")
-        except Refusal as refusal:
-            raise ScriptError.of(refusal, statement.span) from None
-        return [event] if event.statement else [event, Notice(f"It was: {text.partition(chr(10))[0]}", secret=True)]
+    return CampaignFile(path)
 
 
 def _source(text: str | Source, name: str) -> Source:
     return Source(text, name, folder=Path()) if isinstance(text, str) else text
-
-
-def _open_battle(interpreter: Interpreter) -> int:
-    battle = interpreter.game.open_battle
-    return battle.number if battle else 0
-
-
-def _unseen_dice(event: Event) -> list[Event]:
-    """Players who verify sealed dice must know where a hidden roll took some."""
-    positions = [die.position for die in found_in(event, Throw) if die.position] if event.secret else []
-    return [DiceUnseen(min(positions), len(positions))] if positions else []

@@ -1,24 +1,26 @@
-"""The campaign file: one SQLite database. A session with no file keeps the same database in memory."""
+"""The campaign file: one SQLite table of rows."""
 
+import filecmp
 import sqlite3
 import weakref
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-FORMAT_VERSION = 1
+from bannerman.storage import format1
+from bannerman.storage.rows import Damaged, Overlay, Rows
+from bannerman.storage.store import FORMAT_VERSION, CampaignError, ReadOnly
+
 _APPLICATION_ID = int.from_bytes(b"BNRM")
 _SECONDS_TO_WAIT = 10
 _SCHEMA = (
-    "CREATE TABLE state (shelf TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL,"
-    " PRIMARY KEY (shelf, key)) WITHOUT ROWID",
-    "CREATE TABLE journal (id INTEGER PRIMARY KEY, script TEXT NOT NULL, secret INTEGER NOT NULL,"
-    " battle INTEGER NOT NULL, standing TEXT, other_side BLOB)",
-    "CREATE INDEX journal_by_standing ON journal (standing, id) WHERE standing IS NOT NULL",
-    "CREATE TABLE events (id INTEGER PRIMARY KEY, battle INTEGER NOT NULL, json BLOB NOT NULL)",
-    "CREATE INDEX events_by_battle ON events (battle, id)",
+    "CREATE TABLE records (kind TEXT NOT NULL, key TEXT NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL)",
+    "CREATE UNIQUE INDEX records_by_key ON records (kind, key)",
 )
+_SCHEMAS = {1: format1.SCHEMA, FORMAT_VERSION: _SCHEMA}
 _CAUSES = {
     "SQLITE_NOTADB": ("is not a Bannerman campaign", "a script is given to run, and its campaign with --campaign"),
     "SQLITE_CORRUPT": ("is damaged", "restore it from a copy"),
@@ -29,139 +31,159 @@ _CAUSES = {
     "SQLITE_BUSY": ("is in use by another program", "try again when that has finished"),
 }
 
-RowKey: TypeAlias = tuple[str, str]
-Rows: TypeAlias = Mapping[RowKey, bytes | None]
 
+class CampaignFile:
+    """A file of an older format is read as if it had been migrated, and is migrated with the first commit."""
 
-class CampaignError(Exception):
-    """The campaign file cannot be used. It has been left as it was."""
-
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message, hint)
-        self.message = message
-        self.hint = hint
-
-    def __str__(self) -> str:
-        return f"error: {self.message}" + (f"\n  = {self.hint}" if self.hint else "")
-
-
-class Store:
-    def __init__(self, path: Path | None, first_rows: Callable[[], Rows]) -> None:
-        """A new campaign starts with `first_rows`, and is written only with its first statement."""
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._first_rows = first_rows
-        self._made_the_file = path is not None and not path.exists()
-        with self._explained():
-            address = path.absolute().as_uri() if path else ":memory:"
-            self._db = sqlite3.connect(
-                address, timeout=_SECONDS_TO_WAIT, isolation_level=None, uri=True, check_same_thread=False
-            )
-            # A session in memory need not be closed by hand.
-            weakref.finalize(self, self._db.close)
-            try:
-                self._db.execute("PRAGMA trusted_schema = OFF")
-                self.is_new = self._inspect()
-            except BaseException:
-                self._db.close()
-                raise
+        self.old_copy: Path | None = None
 
-    def _inspect(self) -> bool:
-        """Whether the file is still empty. Anything but a sound campaign is refused."""
-        self._db.execute("BEGIN")
-        schema = {sql for (sql,) in self._db.execute("SELECT sql FROM sqlite_schema")}
-        application, version = self._pragma("application_id"), self._pragma("user_version")
-        sound = self._pragma("quick_check(1)") == "ok"
-        self._db.execute("COMMIT")
-        # SQLite takes a file of one byte for an empty database.
-        if not (schema or application or (self.path and self.path.stat().st_size)):
-            return True
-        if application != _APPLICATION_ID:
-            raise self.error(*_CAUSES["SQLITE_NOTADB"])
-        if version > FORMAT_VERSION:
-            problem = (
-                f"is from a newer version of Bannerman: its format is {version}, and this one reads {FORMAT_VERSION}"
+        self._made_the_file = not path.exists()
+        self._migrated: Overlay | None = None
+        self._migrated_from = -1
+        with self._explained():
+            self._db = sqlite3.connect(
+                path.absolute().as_uri(), _SECONDS_TO_WAIT, isolation_level=None, uri=True, check_same_thread=False
             )
-            raise self.error(problem, "upgrade Bannerman to open it")
+        # A session that is dropped need not be closed by hand.
+        weakref.finalize(self, self._db.close)
+        try:
+            with self._explained():
+                self._db.execute("PRAGMA trusted_schema = OFF")
+                self._inspect()
+        except BaseException:
+            self._db.close()
+            raise
+
+    def _inspect(self) -> None:
+        """Refuse anything but an empty file or a sound campaign."""
+        self._db.execute("BEGIN")
+        schema = {sql for (sql,) in self._db.execute("SELECT sql FROM sqlite_master")}
+        application, self._version = self._pragma("application_id"), self._pragma("user_version")
+        sound = self._pragma("quick_check(1)") == "ok"
+        # SQLite takes a file of one byte for an empty database.
+        empty = not (schema or application or self.path.stat().st_size)
+        self._db.execute("COMMIT")
+        if empty:
+            return
+        if application != _APPLICATION_ID:
+            raise self._error("SQLITE_NOTADB")
+        self._refuse_newer_format()
         # The exact schema is required, so that a file cannot bring triggers or views of its own.
-        if schema != set(_SCHEMA) or version != FORMAT_VERSION or not sound:
+        if schema != set(_SCHEMAS.get(self._version, [""])) or not sound:
             raise self.damaged()
-        return False
+
+    def _refuse_newer_format(self) -> None:
+        if self._version > FORMAT_VERSION:
+            formats = f"its format is {self._version}, and this one reads {FORMAT_VERSION}"
+            problem = f'the campaign file "{self.path}" is from a newer version of Bannerman: {formats}'
+            raise CampaignError(problem, "upgrade Bannerman to open it; the file has not been changed")
 
     def _pragma(self, name: str) -> Any:
         return self._db.execute(f"PRAGMA {name}").fetchone()[0]
 
-    def close(self) -> None:
-        self._db.close()
-        with suppress(OSError):
-            if self.path and self._made_the_file and not self.path.stat().st_size:
-                self.path.unlink()
-
-    def error(self, problem: str, hint: str) -> CampaignError:
-        return CampaignError(f'the campaign file "{self.path}" {problem}', f"{hint}; the file has not been changed")
+    def _error(self, code: str) -> CampaignError:
+        problem, hint = _CAUSES.get(code, _CAUSES["SQLITE_CORRUPT"])
+        kind = ReadOnly if code == "SQLITE_READONLY" else CampaignError
+        return kind(f'the campaign file "{self.path}" {problem}', f"{hint}; the file has not been changed")
 
     def damaged(self) -> CampaignError:
-        return self.error(*_CAUSES["SQLITE_CORRUPT"])
+        return self._error("SQLITE_CORRUPT")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise self.error(*_CAUSES.get(code, _CAUSES["SQLITE_CORRUPT"])) from error
+            raise self._error("_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])) from error
 
-    @contextmanager
-    def transaction(self, *, keep: bool = True) -> Iterator[None]:
-        """All or nothing; transactions may nest. Without `keep` it only looks, and needs no right to write."""
-        outermost = not self._db.in_transaction
+    def begin(self, *, writing: bool) -> None:
+        with suppress(ReadOnly), self._explained():
+            self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         with self._explained():
-            try:
-                self._db.execute("SAVEPOINT inner" if not outermost else "BEGIN IMMEDIATE" if keep else "BEGIN")
-                if outermost and self.is_new and not self._pragma("user_version"):
-                    self._create()
-                yield
-            except BaseException:
-                self._roll_back(outermost)
-                raise
-            if not keep:
-                self._roll_back(outermost)
-                return
-            try:
-                self._db.execute("COMMIT" if outermost else "RELEASE inner")
-            except sqlite3.Error:
-                self._roll_back(outermost)
-                raise
+            # A file that is read-only can still be looked at. It is the commit that will be refused.
+            if not self._db.in_transaction:
+                self._db.execute("BEGIN")
+            self._version = self._pragma("user_version")
+            self._refuse_newer_format()
+            if self._version == FORMAT_VERSION:
+                self._migrated = None
+            elif self._migrated_from != (changes := self._pragma("data_version")):
+                self._migrated = Overlay(rows=format1.migrate(self._db) if self._version else {})
+                self._migrated_from = changes
 
-    def _roll_back(self, outermost: bool) -> None:
-        # SQLite has already rolled back after some errors, such as a full disk.
-        if self._db.in_transaction:
-            for command in ["ROLLBACK"] if outermost else ["ROLLBACK TO inner", "RELEASE inner"]:
-                self._db.execute(command)
+    def fetch(self, kind: str, key: str) -> bytes | None:
+        if self._migrated:
+            return self._migrated.fetch(kind, key)
+        return self._select(kind, "AND key = ?", key).get(key)
 
-    def _create(self) -> None:
+    def scan(self, kind: str) -> dict[str, bytes]:
+        return self._migrated.scan(kind) if self._migrated else self._select(kind, "")
+
+    def _select(self, kind: str, condition: str, *parameters: str) -> dict[str, bytes]:
+        query = f"SELECT key, checksum, data FROM records WHERE kind = ? {condition}"
+        with self._explained():
+            rows = self._db.execute(query, (kind, *parameters)).fetchall()
+        if any(not isinstance(data, bytes) or checksum != _checksum(kind, key, data) for key, checksum, data in rows):
+            raise Damaged
+        return {key: data for key, _, data in rows}
+
+    def commit(self, rows: Rows) -> None:
+        with self._explained():
+            if self._migrated:
+                self._change_format()
+                rows = self._migrated.own_rows() | rows
+            kept = ((*key, _checksum(*key, data), data) for key, data in rows.items() if data is not None)
+            self._db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kept)
+            gone = (key for key, data in rows.items() if data is None)
+            self._db.executemany("DELETE FROM records WHERE kind = ? AND key = ?", gone)
+            self._db.execute("COMMIT")
+
+    def _change_format(self) -> None:
+        # This fails on a read-only file, before a copy of it has been made. The copy does not see it.
+        self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        if self._version:
+            self._keep_old_copy()
+            for table in format1.TABLES:
+                self._db.execute(f"DROP TABLE {table}")
         for statement in _SCHEMA:
             self._db.execute(statement)
-        self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        self.write(self._first_rows())
 
-    def query(self, sql: str, *parameters: object) -> list[Any]:
-        return self._db.execute(sql, parameters).fetchall()
+    def _keep_old_copy(self) -> None:
+        """The copy appears whole or not at all, and never takes the place of a different file."""
+        partial = self.path.with_name(f"{self.path.name}.copying")
+        names = (f"{self.path.name}.format-{self._version}{f'.{n}' * (n > 1)}" for n in count(1))
+        try:
+            partial.unlink(missing_ok=True)
+            partial.touch(self.path.stat().st_mode & 0o777)
+            with closing(sqlite3.connect(self.path)) as old, closing(sqlite3.connect(partial)) as new:
+                old.backup(new)
+            free = (
+                path
+                for path in map(self.path.with_name, names)
+                if not path.exists() or filecmp.cmp(path, partial, False)
+            )
+            self.old_copy = partial.replace(next(free))
+        except OSError as error:
+            problem = f'the campaign file "{self.path}" must be copied before it is upgraded: {error.strerror}'
+            raise CampaignError(
+                problem, "make room in its folder, or work on a copy; the file has not been changed"
+            ) from None
 
-    def fetch(self, shelf: str, key: str) -> bytes | None:
-        row = self._db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
-        return row[0] if row else None
+    def end(self) -> None:
+        # SQLite has already rolled back after some errors, such as a full disk.
+        with self._explained():
+            if self._db.in_transaction:
+                self._db.execute("ROLLBACK")
 
-    def shelf(self, shelf: str) -> dict[str, bytes]:
-        return dict(self.query("SELECT key, value FROM state WHERE shelf = ?", shelf))
+    def close(self) -> None:
+        self._db.close()
+        with suppress(OSError):
+            if self._made_the_file and not self.path.stat().st_size:
+                self.path.unlink()
 
-    def everything(self) -> dict[RowKey, bytes | None]:
-        return {(shelf, key): value for shelf, key, value in self.query("SELECT shelf, key, value FROM state")}
 
-    def write(self, rows: Rows) -> None:
-        """A row whose value is None is deleted."""
-        kept = [(*key, value) for key, value in rows.items() if value is not None]
-        self._db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", kept)
-        if len(kept) < len(rows):
-            gone = [key for key, value in rows.items() if value is None]
-            self._db.executemany("DELETE FROM state WHERE shelf = ? AND key = ?", gone)
+def _checksum(kind: str, key: str, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(f"{kind}\n{key}".encode()))

@@ -1,155 +1,119 @@
-"""What has happened: the statements, their events, and the way back for undo."""
+"""The statements that have been given, and the way back through them for undo."""
 
-import re
-from collections.abc import Iterator
-from functools import cache, reduce
-from importlib import import_module
-from itertools import groupby
-from operator import itemgetter, or_
-from typing import Any
+from typing import TypeAlias
 
-from msgspec import Raw, json
+from msgspec import Raw, Struct
 
-from bannerman.engine import books
-from bannerman.engine.campaign import NOTES, Draft
-from bannerman.event import Event
-from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundEnded
-from bannerman.events.table import Revealed, Sealed, Stirred, Undone
 from bannerman.refusal import Refusal
-from bannerman.storage.campaign_file import Rows, Store
-from bannerman.storage.tables import decode
+from bannerman.storage.records import Record
+from bannerman.storage.rows import Overlay, Rows
 
-_DONE, _UNDONE, _PUBLISHED = "done", "undone", "published"
-_NO_BATTLE, _SEALS = 0, -1
-_SEAL_EVENTS = (Sealed, Stirred, Revealed)
-
-
-@cache
-def event_types() -> list[type[Event]]:
-    for name in books.names():
-        import_module(f"bannerman.rulebooks.{name}.events")
-    return Event.__subclasses__()
+SavedRows: TypeAlias = list[tuple[str, str, Raw]]
+"""Rows inside another record, with `null` for one that does not exist."""
 
 
-@cache
-def any_event() -> Any:
-    return reduce(or_, event_types())
+class Entry(Struct, omit_defaults=True):
+    script: str
+    """What does the same again, for `save`."""
+    secret: bool = False
+    battle: int = 0
+    """The battle that it belongs to."""
+    current: int = 0
+    """The battle that it took as the current one, if it needed one."""
+    opened: int = 0
 
 
-class Journal:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+class Change(Struct):
+    """The other version of the rows that a statement changed: the old one, or the new one once it is undone."""
 
-    def record(self, script: str, secret: bool, battle: int, changes: Rows, events: list[Event]) -> None:
-        """Save a statement. `battle` is the one that was open before it."""
-        store = self._store
-        undoable = {key: data for key, data in changes.items() if key[0] != NOTES}
-        way_back = self._rows_now(undoable) if undoable else None
-        store.write(changes)
-        tagged = list(_by_battle(events, battle))
-        standing = _PUBLISHED if any(tag == _SEALS for tag, _ in tagged) else _DONE if undoable else None
-        if standing:
-            store.query("UPDATE journal SET standing = NULL, other_side = NULL WHERE standing = ?", _UNDONE)
-        about = max([battle, *(tag for tag, _ in tagged)])
-        row = (script, secret, about, standing, way_back if standing == _DONE else None)
-        store.query("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?)", *row)
-        for tag, run in groupby(tagged, itemgetter(0)):
-            store.query("INSERT INTO events VALUES (NULL, ?, ?)", tag, json.encode([event for _, event in run]))
+    rows: SavedRows
+    below: int
+    """The next entry on the same stack."""
 
-    def _rows_now(self, rows: Rows) -> bytes:
-        return json.encode([(*key, Raw(self._store.fetch(*key) or b"null")) for key in rows])
 
-    def step(self, *, forward: bool) -> tuple[Undone, str]:
-        """Undo or redo, by exchanging the rows in the state with those in the journal."""
-        store = self._store
-        number, script, secret, battle, other_side = self._to_redo() if forward else self._to_undo()
-        saved = decode(store, other_side, list[tuple[str, str, Raw]])
-        rows = {(shelf, key): None if bytes(data) == b"null" else bytes(data) for shelf, key, data in saved}
-        update = "UPDATE journal SET standing = ?, other_side = ? WHERE id = ?"
-        store.query(update, _DONE if forward else _UNDONE, self._rows_now(rows), number)
-        store.write(rows)
-        statement = re.sub(r"\A(?:answer .*\n)+", "", script)
-        event = Undone("" if secret else statement, Draft(store).stream.position, redo=forward)
-        self.record("redo" if forward else "undo", False, battle, {}, [event])
-        return event, statement
+class Head(Struct, omit_defaults=True):
+    entries: int = 0
+    last_change: int = 0
+    """The last entry that changed the game, and did not only look at it."""
+    to_undo: int = 0
+    to_redo: int = 0
+    published: bool = False
+    """Whether a seal, a stir or a reveal lies below all that can be undone."""
 
-    def _last(self, standing: str, order: str) -> list[Any]:
-        columns = "id, script, secret, battle, other_side"
-        return self._store.query(
-            f"SELECT {columns} FROM journal WHERE standing = ? ORDER BY id {order} LIMIT 1", standing
-        )
 
-    def _to_undo(self) -> Any:
-        done, published = self._last(_DONE, "DESC"), self._last(_PUBLISHED, "DESC")
-        if published and (not done or published[0][0] > done[0][0]):
-            problem = "undo cannot go back past seal, stir or reveal, as the players may have seen it"
-            raise Refusal(problem, "put things right with set, which shows in the log")
-        if not done:
+HEAD, ENTRY, CHANGE = Record(Head), Record(Entry), Record(Change)
+
+
+def saved(rows: Rows) -> SavedRows:
+    return [(kind, key, Raw(data or b"null")) for (kind, key), data in rows.items()]
+
+
+def unsaved(rows: SavedRows) -> Rows:
+    return {(kind, key): None if bytes(data) == b"null" else bytes(data) for kind, key, data in rows}
+
+
+class History:
+    def __init__(self, rows: Overlay) -> None:
+        self._rows = rows
+
+    @property
+    def head(self) -> Head:
+        data = self._rows.fetch("history", "head")
+        return HEAD.decode(data) if data else Head()
+
+    def entries(self) -> list[Entry]:
+        return [
+            ENTRY.decode(data) for _, data in sorted(self._rows.scan("entries").items(), key=lambda row: int(row[0]))
+        ]
+
+    def record(self, entry: Entry, changes: Rows, *, published: bool = False) -> None:
+        """Write a statement's changes. Undo cannot take back one that is `published`, or anything before it."""
+        head = self.head
+        number = head.entries + 1
+        if published:
+            head.to_undo, head.published = 0, True
+        elif changes:
+            self._write_change(number, changes, head.to_undo)
+            head.to_undo = number
+        if changes or published:
+            head.to_redo, head.last_change = 0, number
+        self._rows.write(changes)
+        self._append(head, entry)
+
+    def undo(self) -> Entry:
+        head = self.head
+        if not (number := head.to_undo):
+            if head.published:
+                problem = "undo cannot go back past seal, stir or reveal, as the players may have seen it"
+                raise Refusal(problem, "put things right with set, which shows in the log, or with undo round")
             raise Refusal("there is nothing to undo", "undo takes back a statement that changed the game or threw dice")
-        return done[0]
+        head.to_undo, head.to_redo = self._exchange(number, head.to_redo), number
+        return self._stepped(head, number, "undo")
 
-    def _to_redo(self) -> Any:
-        if undone := self._last(_UNDONE, "ASC"):
-            return undone[0]
-        raise Refusal("there is nothing to redo", "redo follows undo, until something else changes the game")
+    def redo(self) -> Entry:
+        head = self.head
+        if not (number := head.to_redo):
+            raise Refusal("there is nothing to redo", "redo follows undo, until something else changes the game")
+        head.to_redo, head.to_undo = self._exchange(number, head.to_undo), number
+        return self._stepped(head, number, "redo")
 
-    def scripts(self) -> list[str]:
-        return [script for (script,) in self._store.query("SELECT script FROM journal ORDER BY id")]
+    def _exchange(self, number: int, other_stack: int) -> int:
+        """Put a change's rows into the game, and move it to the other stack. Returns the entry that was below it."""
+        change = CHANGE.decode(self._rows.fetch("changes", str(number)))
+        rows = unsaved(change.rows)
+        self._write_change(number, rows, other_stack)
+        self._rows.write(rows)
+        return change.below
 
-    def last_change(self) -> int:
-        """A number that grows whenever the game changes, and not when it is only looked at."""
-        changes = (
-            "SELECT id FROM journal WHERE standing IS NOT NULL OR script IN ('undo', 'redo') ORDER BY id DESC LIMIT 1"
-        )
-        return next((int(number) for (number,) in self._store.query(changes)), 0)
+    def _write_change(self, number: int, rows: Rows, below: int) -> None:
+        change = Change(saved({key: self._rows.fetch(*key) for key in rows}), below)
+        self._rows.write({("changes", str(number)): CHANGE.encode(change)})
 
-    def events(self) -> list[Event]:
-        return [event for _, run in self._runs("1") for event in run]
+    def _stepped(self, head: Head, number: int, script: str) -> Entry:
+        head.last_change = head.entries + 1
+        self._append(head, Entry(script))
+        return ENTRY.decode(self._rows.fetch("entries", str(number)))
 
-    def battle(self, number: int, round_number: int | None = None) -> list[Event]:
-        """A battle's events, with the seals that its dice were thrown under."""
-        runs = self._runs("battle = ?", number)
-        if round_number is not None:
-            return _one_round([event for _, run in runs for event in run], round_number)
-        if runs:
-            runs += _seals_around(self._runs("battle = ?", _SEALS), runs[0][0], runs[-1][0])
-        return [event for _, run in sorted(runs, key=itemgetter(0)) for event in run]
-
-    def _runs(self, condition: str, *parameters: int) -> list[tuple[int, list[Event]]]:
-        rows = self._store.query(f"SELECT id, json FROM events WHERE {condition} ORDER BY id", *parameters)
-        return [(number, decode(self._store, data, list[any_event()])) for number, data in rows]  # type: ignore[misc]
-
-
-def _by_battle(events: list[Event], battle: int) -> Iterator[tuple[int, Event]]:
-    for event in events:
-        if isinstance(event, BattleOpened):
-            battle = event.number
-        yield _SEALS if isinstance(event, _SEAL_EVENTS) else battle, event
-        if isinstance(event, BattleEnded):
-            battle = _NO_BATTLE
-
-
-def _seals_around(seals: list[tuple[int, list[Event]]], first: int, last: int) -> list[tuple[int, list[Event]]]:
-    chosen: list[tuple[int, list[Event]]] = []
-    for number, run in seals:
-        if number > last and (not chosen or isinstance(chosen[-1][1][-1], Revealed)):
-            break
-        chosen.append((number, run))
-        if number < first and isinstance(run[-1], Revealed):
-            chosen = []
-    return chosen
-
-
-def _one_round(events: list[Event], wanted: int) -> list[Event]:
-    """With the orders before it and, for the last round, the outcome after it."""
-    chosen: list[Event] = []
-    pending: list[Event] = []
-    current = 0
-    for event in events:
-        pending.append(event)
-        if isinstance(event, RoundBegan):
-            current = event.number
-        if isinstance(event, RoundEnded | BattleEnded):
-            chosen += pending if current == wanted else []
-            pending = []
-    return chosen + (pending if current == wanted and any(isinstance(each, RoundBegan) for each in pending) else [])
+    def _append(self, head: Head, entry: Entry) -> None:
+        head.entries += 1
+        self._rows.write({("history", "head"): HEAD.encode(head), ("entries", str(head.entries)): ENTRY.encode(entry)})

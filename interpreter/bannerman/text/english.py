@@ -27,3 +27,7 @@ def decimal(number: float | Fraction) -> str:
     whole, part = divmod(math.floor(abs(Fraction(number)) * 10_000 + Fraction(1, 2)), 10_000)
     digits = f"{whole}.{part:04}".rstrip("0").rstrip(".")
     return f"-{digits}" if number < 0 and digits != "0" else digits
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeio' else 'a'} {noun}"

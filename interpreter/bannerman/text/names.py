@@ -17,6 +17,7 @@ def fold(name: str) -> str:
     return " ".join(re.sub("[\u200c\u200d\ufe0f]", "", plain).split())
 
 
+@lru_cache(maxsize=4096)
 def typed(name: str) -> str:
     """A name or a numbered sub unit as a script must write it, with quotes where it needs them."""
     stem, number = split_number(name)

@@ -4,28 +4,36 @@ import sys
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from bannerman.apps import terminal
 from bannerman.apps.options import Call
-from bannerman.apps.repl import guidance
 from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
-from bannerman.dice.values import show
-from bannerman.engine.attributes import as_option
-from bannerman.evaluator.trust import needing_trust
+from bannerman.catalog import report
+from bannerman.dice.values import as_option, show
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.script import parse_script
 from bannerman.language.source import Source
 from bannerman.language.speech import Query
 from bannerman.refusal import Refusal
-from bannerman.render.formats import FORMATS, report
-from bannerman.service.checking import describe_paste
+from bannerman.render.formats import FORMATS
+from bannerman.service.guidance import Guidance
 from bannerman.service.session import Session
-from bannerman.storage.campaign_file import CampaignError
+from bannerman.storage.store import CampaignError
 from bannerman.text.characters import printable
 from bannerman.text.english import counted
 from bannerman.text.names import fold
 
+_WELCOME = """Bannerman. A whole battle takes four lines:
+
+  army Stark 3000
+  army Lannister 2000
+  deploy Stark vs Lannister
+  fight
+
+Tab completes, help lists the statements, undo takes one back, and Ctrl-D leaves.
+Orders copied from chat can be pasted straight in.
+"""
 _LEAVING = ("quit", "exit", "/quit", "/exit")
 
 
@@ -36,13 +44,14 @@ class Repl:
         self._prompt = Prompt(session)
         self._hint = ""
         self._line = 1
+        self._old_copy = session.old_copy
         self._saved = session.last_change()
         session.options.ask = _ask_query
 
     def run(self) -> None:
         if not self._saved:
-            click.echo(guidance.WELCOME)
-            self._hint = self._guidance()[1]
+            click.echo(_WELCOME)
+            self._hint = self._guidance().next_step
         else:
             self._call.report(self._session.loose_ends())
         while True:
@@ -57,17 +66,14 @@ class Repl:
                     self._call.report(self._session.drawn_seed())
                     return
 
-    def _guidance(self) -> tuple[str, str, list[str]]:
-        """The toolbar, the next step, and the answers if the battle has paused."""
+    def _guidance(self) -> Guidance:
         try:
-            with self._session.looking() as view:
-                question = view.state.now.question
-                return guidance.toolbar(view), guidance.next_step(view), question.answers if question else []
+            return self._session.guidance()
         except CampaignError as error:
-            return error.message, self._hint, []
+            return Guidance(error.message, self._hint, [])
 
     def _take_a_turn(self) -> None:
-        toolbar, hint, answers = self._guidance()
+        toolbar, hint, answers = structs.astuple(self._guidance())
         if hint and hint != self._hint:
             click.echo(click.style(printable(hint), dim=True), color=terminal.wants_colour(sys.stdout))
         self._hint = hint
@@ -80,7 +86,7 @@ class Repl:
         text = _picked(text, answers)
         while True:
             try:
-                statements = parse_script(Source(text, "<prompt>", self._line, Path()))
+                statements = self._session.parse(Source(text, "<prompt>", self._line, Path()))
                 break
             except Unfinished:
                 text += "\n" + self._prompt.read("       ... ", toolbar, text + "\n")
@@ -98,35 +104,41 @@ class Repl:
             self._call.report(error.events)
             raise
         try:
+            self._tell_of_migration()
             self._call.report(events)
         except KeyboardInterrupt:
             terminal.tell("\nThe report was cut short, but the statement stands; undo takes it back.")
 
+    def _tell_of_migration(self) -> None:
+        if self._old_copy != self._session.old_copy:
+            self._old_copy = self._session.old_copy
+            terminal.tell_of_migration(self._session)
+
     def _paste(self, text: str) -> None:
         paste = self._session.sort_paste(Source(text, "<paste>", folder=Path()))
-        terminal.write_report(describe_paste(paste, self._session))
+        terminal.write_report(self._session.describe(paste))
         if not paste.orders:
             return
-        warnings = list(needing_trust(paste.orders))
+        warnings = self._session.needing_trust(paste)
         for warning in warnings:
             terminal.tell(f"Take care: line {warning.line} is one that only a game master should give.")
         if confirm(f"Run {counted(len(paste.orders), 'order')}?"):
             paste.not_run = []
             self._call.report(self._session.paste(paste, trust=self._call.trust or bool(warnings)))
+            self._tell_of_migration()
         else:
             terminal.tell("Nothing was run.")
 
     def _write_file(self, statement: st.Valued) -> None:
         session = self._session
         with session.looking() as view:
-            name, battle = show(view.evaluate(statement.values[0])), view.state.now.battle
-            if statement.verb == "save":
-                content = session.as_script()
-            elif battle:
-                format = as_option(statement.word, FORMATS, "the format")
-                content = report(session.journal.battle(battle.number), format, gm=self._call.gm)
-            else:
-                raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
+            name, battles_fought = show(view.evaluate(statement.values[0])), view.game.campaign.counters.battles
+        if statement.verb == "save":
+            content = session.as_script()
+        elif battles_fought:
+            content = report(session.log(0), as_option(statement.word, FORMATS, "the format"), gm=self._call.gm)
+        else:
+            raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
         try:
             written = self._write(Path(name).expanduser(), content)
         except (OSError, ValueError, RuntimeError) as error:

@@ -16,11 +16,9 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from bannerman.completion.suggestions import suggest
 from bannerman.language.expectation import colours
-from bannerman.render.formats import FORMATS
 from bannerman.service.session import Session
-from bannerman.storage.campaign_file import CampaignError
+from bannerman.storage.store import CampaignError
 from bannerman.text.characters import printable
 
 _STYLE = Style.from_dict(
@@ -77,15 +75,18 @@ class Prompt(Completer, Lexer):
         if len(text) > _LONGEST_LINE_TO_STUDY or not (text.strip() or complete_event.completion_requested):
             return
         found = []
-        with suppress(CampaignError), self._session.looking() as view:
-            found = suggest(view, self._earlier_lines + text, FORMATS)
+        with suppress(CampaignError):
+            found = self._session.complete(self._earlier_lines + text)
         yield from (Completion(each.text, -each.replaces, display_meta=each.description) for each in found)
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         def coloured(number: int) -> StyleAndTextTuples:
             line, offset = document.lines[number], len(self._earlier_lines)
             styles = [""] * len(line)
-            for start, end, sort in colours(self._earlier_lines + line) if len(line) < _LONGEST_LINE_TO_STUDY else ():
+            grammar = self._session.catalog.parser.grammar
+            for start, end, sort in (
+                colours(grammar, self._earlier_lines + line) if len(line) < _LONGEST_LINE_TO_STUDY else ()
+            ):
                 for index in range(max(0, start - offset), max(0, end - offset)):
                     styles[index] = f"class:{sort}"
             return list(zip(styles, line, strict=True))

@@ -5,17 +5,14 @@ from itertools import groupby
 
 from bannerman.events import field as events
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
-from bannerman.render.wording import narrates, phrases
+from bannerman.render.narration import Wording
+from bannerman.render.wording import phrases
 from bannerman.text.english import counted, decimal, listed
 
+WORDING = Wording()
+
 _CARDS_IN_A_ROW = 3
-_ORDERS = {
-    "reserve": "is held in reserve",
-    "flank": "will flank {}",
-    "reinforce": "will reinforce {}",
-    "attack": "will attack {}",
-    "hold": "will hold off",
-}
+_ORDERS = {"reserve": "is held in reserve", "hold": "will hold off"}
 _LEAVING = {
     "retreated": "retreats",
     "withdrawn": "withdraws in good order",
@@ -33,7 +30,7 @@ _ENDINGS = {
 }
 
 
-@narrates
+@WORDING.of(events.Raised)
 def _raised(event: events.Raised) -> Iterator[Line]:
     sizes = [(size, len(list(same))) for size, same in groupby(event.sub_units)]
     cut = " + ".join(f"{count:,} × {size:,}" if count > 1 else f"{size:,}" for size, count in sizes)
@@ -52,23 +49,23 @@ def _raised(event: events.Raised) -> Iterator[Line]:
         yield line(dim("It takes no part in the battle under way."), depth=1)
 
 
-@narrates
+@WORDING.of(events.CommanderAssumed)
 def _commander_assumed(event: events.CommanderAssumed) -> Iterator[Line]:
     yield line("Commander ", strong(event.name), " was not declared, so all their modifiers are 0")
 
 
-@narrates
+@WORDING.of(events.ChangedArmy)
 def _changed_army(event: events.ChangedArmy) -> Iterator[Line]:
     yield line(strong(event.name), f" joins {event.army}")
 
 
-@narrates
+@WORDING.of(events.Merged)
 def _merged(event: events.Merged) -> Iterator[Line]:
     yield line(f"{event.name} merges into ", strong(event.into), ", keeping the worse state of the two")
     yield from phrases.card_rows(event.cards, 1)
 
 
-@narrates
+@WORDING.of(events.BattleOpened)
 def _battle_opened(event: events.BattleOpened) -> Iterator[Line]:
     where = (f" at {event.place}" if event.place else "") + (f", in {event.terrain}" if event.terrain else "")
     yield line(
@@ -85,32 +82,53 @@ def _battle_opened(event: events.BattleOpened) -> Iterator[Line]:
         yield line(dim(f"Not deployed: {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}"), depth=1)
 
 
-@narrates
+@WORDING.of(events.RoundBegan)
 def _round_began(event: events.RoundBegan) -> Iterator[Line]:
-    yield line(f"Round {event.number}", kind="heading")
+    which = f" of battle {event.in_battle}, {event.title}" if event.title else ""
+    yield line(f"Round {event.number}{which}", kind="heading")
 
 
-@narrates
+@WORDING.of(events.RoundUndone)
+def _round_undone(event: events.RoundUndone) -> Iterator[Line]:
+    yield line(f"Undone: round {event.number} of battle {event.in_battle}, {event.title}", kind="heading")
+    entered = f", with its {counted(event.entered, 'entered face')} (dice clear drops those)" if event.entered else ""
+    yield line(
+        f"The battle stands as it did before that round, which will throw the same dice again{entered}.", depth=1
+    )
+
+
+@WORDING.of(events.BattleChosen)
+def _battle_chosen(event: events.BattleChosen) -> Iterator[Line]:
+    yield line(f"Battle {event.in_battle}: {event.title} ({event.state})", kind="heading")
+
+
+@WORDING.of(events.Paired)
 def _paired(event: events.Paired) -> Iterator[Line]:
     yield line(f"{event.first} is paired with {event.second}", depth=1)
 
 
-@narrates
+@WORDING.of(events.OrderGiven)
 def _order_given(event: events.OrderGiven) -> Iterator[Line]:
-    yield line("Order: ", strong(event.unit), " ", _ORDERS[event.order].format(event.target), depth=1)
+    yield line(
+        "Order: ",
+        strong(event.unit),
+        " ",
+        _ORDERS.get(event.order, f"will {event.order} {{}}").format(event.target),
+        depth=1,
+    )
 
 
-@narrates
+@WORDING.of(events.OrderLapsed)
 def _order_lapsed(event: events.OrderLapsed) -> Iterator[Line]:
     yield line(dim(f"{event.unit}'s order to {event.order} lapses: {event.because}"), depth=1)
 
 
-@narrates
+@WORDING.of(events.Waited)
 def _waited(event: events.Waited) -> Iterator[Line]:
     yield line(dim(f"{event.unit} waits: {event.because}"), depth=1)
 
 
-@narrates
+@WORDING.of(events.Left)
 def _left(event: events.Left) -> Iterator[Line]:
     price = "" if event.max_morale is None else f"; its maximum morale is now {event.max_morale}"
     yield line(
@@ -118,7 +136,7 @@ def _left(event: events.Left) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.RoundEnded)
 def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
     yield line(f"After round {event.number}", depth=1)
     for side in event.sides:
@@ -130,7 +148,7 @@ def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
             yield row(*cells, depth=2, kind="card")
 
 
-@narrates
+@WORDING.of(events.BattleEnded)
 def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
     when = f"in round {event.round}" if event.round else "before the first round"
     if event.winner is None:
@@ -149,21 +167,18 @@ def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
         yield line("Commanders: ", "; ".join(f"{name}, {fate}" for name, fate in event.commanders.items()), depth=1)
 
 
-@narrates
+@WORDING.of(events.Asked)
 def _asked(event: events.Asked) -> Iterator[Line]:
     asked = event.question
-    matter = "may overturn the roll that {} lost" if asked.kind == "overturn" else "may have {} try to flee"
-    yield line(
-        strong(f"Paused: {asked.army} {matter.format(asked.unit)}."), f" Answer {listed(asked.answers, 'or')}.", depth=1
-    )
+    yield line(strong(f"Paused: {asked.army} {asked.matter}."), f" Answer {listed(asked.answers, 'or')}.", depth=1)
 
 
-@narrates
+@WORDING.of(events.RulingApplied)
 def _ruling_applied(event: events.RulingApplied) -> Iterator[Line]:
     yield line(dim(f"Ruling: {event.text}"), depth=2, kind="ruling")
 
 
-@narrates
+@WORDING.of(events.TimePassed)
 def _time_passed(event: events.TimePassed) -> Iterator[Line]:
     span = counted(event.weeks, "week")
     span = f"{counted(event.real_days, 'real day')}, which completes {span}" if event.real_days else span
@@ -171,7 +186,7 @@ def _time_passed(event: events.TimePassed) -> Iterator[Line]:
     yield line(f"Time passes: {span}. It is now week {event.week}{carried}")
 
 
-@narrates
+@WORDING.of(events.Recovered)
 def _recovered(event: events.Recovered) -> Iterator[Line]:
     healed = good("ready") if event.card.status == "ready" and not event.card.in_line else ""
     yield row(f"{event.card.name} recovers", phrases.strength(event.card), healed)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from bannerman.events import table as events
+from bannerman.events import odds as events
 from bannerman.render.lines import Line, dim, good, line, row, strong
-from bannerman.render.wording import narrates
+from bannerman.render.narration import Wording
 from bannerman.render.wording.phrases import percent
 from bannerman.text.english import decimal
+
+WORDING = Wording()
 
 _BAR_LENGTH = 30
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -27,7 +29,7 @@ def _assumes(assumptions: list[str]) -> Iterator[Line]:
         yield line(dim(f"Assuming: {'; '.join(assumptions)}."), depth=1)
 
 
-@narrates
+@WORDING.of(events.FormulaOdds)
 def _formula_odds(event: events.FormulaOdds) -> Iterator[Line]:
     yield line(f"Odds of {event.formula} ({_method(event.samples, event.margin)})", kind="heading")
     fraction = f" ({event.fraction})" if event.fraction else ""
@@ -71,7 +73,7 @@ def _fates(unit: events.UnitOdds) -> Iterator[str]:
     )
 
 
-@narrates
+@WORDING.of(events.FightOdds)
 def _fight_odds(event: events.FightOdds) -> Iterator[Line]:
     first, second = event.sides
     yield line(
@@ -88,7 +90,7 @@ def _fight_odds(event: events.FightOdds) -> Iterator[Line]:
     yield from _assumes(event.assumes)
 
 
-@narrates
+@WORDING.of(events.Advice)
 def _advice(event: events.Advice) -> Iterator[Line]:
     yield line(f"Advice for {event.army}, best chance first", kind="heading")
     yield row(*map(dim, ("order", "to win", event.risk)))

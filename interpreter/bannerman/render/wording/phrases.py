@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from bannerman.dice.source import Throw
-from bannerman.engine.state import FIGHTING, READY
-from bannerman.engine.troops import SOLDIERS, Troops
-from bannerman.events.field import Card
+from bannerman.events.field import FIGHTING, READY, SOLDIERS, Card, Troops
 from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, row
 from bannerman.text.english import counted, men
 
@@ -31,6 +29,10 @@ def gauge(value: int, most: int) -> Run:
     if max(value, most) > _MOST_PIPS:
         return Run(f"{value} of {most}", style)
     return Run(f"{'●' * value}{'○' * (most - value)} {value}", style)
+
+
+def size(card: Card) -> str:
+    return men(card.men) if card.in_line else card.kind
 
 
 def strength(card: Card) -> Phrase:
@@ -63,7 +65,7 @@ def alike(cards: list[Card], *, opponents: bool = False) -> Iterator[tuple[str, 
 
 def card_rows(cards: list[Card], depth: int, *, statuses: bool = True) -> Iterator[Line]:
     for name, card in alike(cards, opponents=True):
-        cells: list[Phrase] = [name, men(card.men) if card.in_line else "dragon"]
+        cells: list[Phrase] = [name, size(card)]
         cells += [] if card.morale is None else [strength(card)]
         if statuses:
             facing = f" {card.opponent}" if card.opponent else ""

@@ -7,8 +7,11 @@ from bannerman.dice.record import Shown, Working
 from bannerman.event import Listing, Notice
 from bannerman.events import table as events
 from bannerman.render.lines import Line, Phrase, Run, dim, line, row, strong
-from bannerman.render.wording import narrates, phrases
+from bannerman.render.narration import Wording
+from bannerman.render.wording import phrases
 from bannerman.text.english import counted, decimal, listed
+
+WORDING = Wording()
 
 _MANNERS = {"say": "Said: ", "ooc": "Out of character: ", "emote": "", "desc": ""}
 _NOT_RUN = {
@@ -33,12 +36,12 @@ def _speech(parts: list[str | events.Inline]) -> Phrase:
     ]
 
 
-@narrates
+@WORDING.of(Notice)
 def _notice(event: Notice) -> Iterator[Line]:
     yield line(event.text)
 
 
-@narrates
+@WORDING.of(Listing)
 def _listing(event: Listing) -> Iterator[Line]:
     yield line(event.title, kind="heading")
     yield from (row(*cells) for cells in event.rows)
@@ -46,32 +49,32 @@ def _listing(event: Listing) -> Iterator[Line]:
         yield line(dim(event.note), depth=1)
 
 
-@narrates
+@WORDING.of(events.Printed)
 def _printed(event: events.Printed) -> Iterator[Line]:
     yield line(event.text)
 
 
-@narrates
+@WORDING.of(events.Rolled)
 def _rolled(event: events.Rolled) -> Iterator[Line]:
     yield line(f"{event.label}: " if event.label else "Roll: ", _working(event.roll))
 
 
-@narrates
+@WORDING.of(events.RollsCounted)
 def _rolls_counted(event: events.RollsCounted) -> Iterator[Line]:
     yield line(strong(f"{event.successes} of {counted(event.rolls, 'roll')}"), f" reached {decimal(event.target)}")
 
 
-@narrates
+@WORDING.of(events.QueryAnswered)
 def _query_answered(event: events.QueryAnswered) -> Iterator[Line]:
     yield line(dim(f"Query {event.prompt}: {event.answer}" + (" (the default)" if event.by_default else "")))
 
 
-@narrates
+@WORDING.of(events.Spoke)
 def _spoke(event: events.Spoke) -> Iterator[Line]:
     yield line(dim(f"Whisper to {listed(event.to)}: " if event.to else _MANNERS[event.manner]), _speech(event.parts))
 
 
-@narrates
+@WORDING.of(events.TemplateShown)
 def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
     titles = [value for key, value in event.fields if key == ["name"]]
     yield line(
@@ -84,35 +87,35 @@ def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
             yield row(_speech(key), _speech(value)) if key else row(_speech(value))
 
 
-@narrates
+@WORDING.of(events.FacesEntered)
 def _faces_entered(event: events.FacesEntered) -> Iterator[Line]:
     waiting = f"; {event.waiting} are waiting" if event.waiting != event.added else ""
     entered = f"Entered {counted(event.added, 'face')} thrown at the table, marked * where used{waiting}"
     yield line(dim(entered if event.added else "The entered faces are cleared"))
 
 
-@narrates
+@WORDING.of(events.FacesLeft)
 def _faces_left(event: events.FacesLeft) -> Iterator[Line]:
     yield line(f"Entered faces not yet used: {', '.join(map(str, event.faces)) or 'none'}")
 
 
-@narrates
+@WORDING.of(events.SeedDrawn)
 def _seed_drawn(event: events.SeedDrawn) -> Iterator[Line]:
     yield line(dim(f"To throw the same dice again, add --seed {event.seed}"))
 
 
-@narrates
+@WORDING.of(events.Seeded)
 def _seeded(event: events.Seeded) -> Iterator[Line]:
     yield line(dim("The dice follow a seed that the game master chose"))
 
 
-@narrates
+@WORDING.of(events.Overridden)
 def _overridden(event: events.Overridden) -> Iterator[Line]:
     change = f" {event.name}.{event.attribute} was {event.before}, and is set to {event.after}"
     yield line(strong("Override:"), change, f" ({event.reason})" if event.reason else "")
 
 
-@narrates
+@WORDING.of(events.RuleChanged)
 def _rule_changed(event: events.RuleChanged) -> Iterator[Line]:
     before = {name: f" (was {value})" for name, value in event.before.items() if value != event.changes[name]}
     yield line(
@@ -121,70 +124,77 @@ def _rule_changed(event: events.RuleChanged) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.StandingOrderGiven)
 def _standing_order_given(event: events.StandingOrderGiven) -> Iterator[Line]:
     yield line(f"Standing order: when {event.condition}: {event.order}", depth=1)
 
 
-@narrates
+@WORDING.of(events.StandingOrderFired)
 def _standing_order_fired(event: events.StandingOrderFired) -> Iterator[Line]:
     yield line(strong("A standing order fires: "), event.condition, depth=1)
 
 
-@narrates
+@WORDING.of(events.StandingOrderLapsed)
 def _standing_order_lapsed(event: events.StandingOrderLapsed) -> Iterator[Line]:
     yield line(dim(f'The standing order "{event.order}" lapses: {event.because}'), depth=1)
 
 
-@narrates
+@WORDING.of(events.Undone)
 def _undone(event: events.Undone) -> Iterator[Line]:
     first, more, _ = event.statement.partition("\n")
     statement = first[:200] + (" …" if more or first[200:] else "") or "a statement that players do not see"
     yield line(strong("Redone: " if event.redo else "Undone: "), statement)
 
 
-@narrates
+@WORDING.of(events.Sealed)
 def _sealed(event: events.Sealed) -> Iterator[Line]:
     yield line(strong("The dice are sealed."), f" The hash of their secret is {event.hash}")
 
 
-@narrates
+@WORDING.of(events.Stirred)
 def _stirred(event: events.Stirred) -> Iterator[Line]:
     yield line(strong("Stirred into the dice: "), event.words)
 
 
-@narrates
+@WORDING.of(events.Revealed)
 def _revealed(event: events.Revealed) -> Iterator[Line]:
     yield line(strong("The secret is revealed: "), event.key, dim(" (later dice have a new one)"))
 
 
-@narrates
+@WORDING.of(events.DiceUnseen)
 def _dice_unseen(event: events.DiceUnseen) -> Iterator[Line]:
     yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to a roll that players do not see"))
 
 
-@narrates
+@WORDING.of(events.DiceElsewhere)
+def _dice_elsewhere(event: events.DiceElsewhere) -> Iterator[Line]:
+    yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to rolls outside this battle"))
+
+
+@WORDING.of(events.LineNotRun)
 def _line_not_run(event: events.LineNotRun) -> Iterator[Line]:
     text = f"Not run, line {event.line}, {_NOT_RUN[event.because].format(event.text)}"
     yield line(strong(text) if "order" in event.because else dim(text))
 
 
-@narrates
+@WORDING.of(events.StillOpen)
 def _still_open(event: events.StillOpen) -> Iterator[Line]:
-    what = (
-        f"battle is still open: {' vs '.join(map(listed, event.sides))}, round {event.round}"
-        if event.sides
-        else "duel is still open"
-    )
-    asked = event.question
+    asked, sides = event.question, " vs ".join(map(listed, event.sides))
     waits = (
         f"It waits for {asked.army} to answer {listed(asked.answers, 'or')}." if asked else "Go on with round or fight."
     )
-    yield line(strong(f"The {what}."), f" {waits}")
+    if event.others:
+        waits = waits if asked else f"Go on with battle {event.in_battle}; round."
+        yield line(strong(f"Battle {event.in_battle} is still open: {sides}, round {event.round}."), f" {waits}")
+    else:
+        what = (
+            f"battle is still open: {sides}, round {event.round}" if event.sides else f"{event.contest} is still open"
+        )
+        yield line(strong(f"The {what}."), f" {waits}")
 
 
-@narrates
-def _status(event: events.Status) -> Iterator[Line]:
+@WORDING.of(events.StatusShown)
+def _status(event: events.StatusShown) -> Iterator[Line]:
     yield line(f"Week {event.week}, {event.rulebook}" + (f". {event.battle}" if event.battle else ""), kind="heading")
     for army in event.armies:
         if army.notes or len(army.cards) != 1:

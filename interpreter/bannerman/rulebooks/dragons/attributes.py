@@ -1,27 +1,42 @@
 """What `@X.morale` and its kin read, and what `set` writes."""
 
+from typing import TypeAlias
+
 from bannerman import limits
 from bannerman.dice.values import Value, as_whole, show
-from bannerman.engine import roster
-from bannerman.engine.attributes import as_flag, as_within, mean, only_unit, read_men, status_attribute
-from bannerman.engine.game import Attribute, Selection
-from bannerman.engine.state import FIGHTING
+from bannerman.engine import field, roster
+from bannerman.engine.attributes import FLAGS, as_flag, as_within, mean, only_unit, read_men, status_attribute
+from bannerman.engine.rulebook import Attribute
+from bannerman.events.field import FIGHTING, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import leaving, outcome, overturns, recovery
-from bannerman.rulebooks.dragons.state import Dragon, DragonsGame, SubUnit, cut_morale, experience, max_morale
+from bannerman.rulebooks.dragons.figures import Figures
+from bannerman.rulebooks.dragons.state import (
+    Dragon,
+    DragonsForce,
+    DragonsFormation,
+    DragonsGame,
+    DragonsScene,
+    SubUnit,
+    cut_morale,
+    experience,
+    max_morale,
+)
 
-Units = Selection[SubUnit]
+DragonsAttribute: TypeAlias = Attribute[SubUnit, DragonsFormation, DragonsScene, Figures]
+
+OWN_STATUSES: tuple[Status, ...] = tuple(status for status in STATUSES if status not in ("routed", "destroyed"))
 _MANY = 1_000_000
 
 
-def _read_morale(game: DragonsGame, selection: Units) -> Value:
-    deployed = [unit for unit in selection.units if game.in_open_battle(unit)]
+def _read_morale(game: DragonsGame, selection: DragonsForce) -> Value:
+    deployed = [unit for unit in selection.units if game.battle_of(unit)]
     if selection.is_army and deployed:
         return mean(outcome.counted_morale(deployed))
     return mean(unit.morale for unit in selection.units)
 
 
-def _write_morale(game: DragonsGame, selection: Units, value: Value) -> None:
+def _write_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
     morale = as_whole(value, "morale", 0)
     for unit in selection.units:
         most = max_morale(game.figures, unit)
@@ -32,12 +47,12 @@ def _write_morale(game: DragonsGame, selection: Units, value: Value) -> None:
 
 
 def _changed(game: DragonsGame, unit: SubUnit) -> None:
-    game.world.recovering[unit.id] = True
+    game.campaign.recovering[unit.id] = True
     if unit.status == FIGHTING and not unit.morale:
         leaving.rout(game, unit)
 
 
-def _write_max_morale(game: DragonsGame, selection: Units, value: Value) -> None:
+def _write_max_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
     for unit in selection.units:
         # The maximum stops at 0, so measure it from where no penalty can reach.
         unit.max_morale_change = _MANY
@@ -46,8 +61,8 @@ def _write_max_morale(game: DragonsGame, selection: Units, value: Value) -> None
         _changed(game, unit)
 
 
-def _mark(field: str, meaning: str) -> Attribute[SubUnit]:
-    def write(game: DragonsGame, selection: Units, value: Value) -> None:
+def _mark(field: str, meaning: str) -> DragonsAttribute:
+    def write(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
         marked = as_flag(value, "a mark")
         for unit in selection.units:
             setattr(unit, field, marked if field == "defeated" else int(marked))
@@ -55,10 +70,12 @@ def _mark(field: str, meaning: str) -> Attribute[SubUnit]:
                 cut_morale(game.figures, unit)
             _changed(game, unit)
 
-    return Attribute(meaning, lambda game, selection: any(getattr(unit, field) for unit in selection.units), write)
+    return Attribute(
+        meaning, lambda game, selection: any(getattr(unit, field) for unit in selection.units), write, options=FLAGS
+    )
 
 
-def _write_men(game: DragonsGame, selection: Units, value: Value) -> None:
+def _write_men(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
     unit = only_unit(selection, "a count of men")
     if unit.dragon:
         raise Mistake(f"{unit.name} is a dragon, and has no men")
@@ -74,17 +91,17 @@ def _after_status(game: DragonsGame, unit: SubUnit) -> None:
         recovery.start_healing(game, unit)
     if unit.status == FIGHTING and not unit.morale:
         raise Refusal(f"{unit.name} has no morale to fight with", "set its morale first")
-    game.world.recovering[unit.id] = True
+    game.campaign.recovering[unit.id] = True
 
 
-def _dragon(selection: Units) -> Dragon:
+def _dragon(selection: DragonsForce) -> Dragon:
     dragon = selection.units[0].dragon if len(selection.units) == 1 else None
     if not dragon:
         raise Mistake(f"{selection.name} is not a dragon")
     return dragon
 
 
-def _of_dragon(field: str, meaning: str) -> Attribute[SubUnit]:
+def _of_dragon(field: str, meaning: str) -> DragonsAttribute:
     return Attribute(
         meaning,
         lambda game, selection: int(getattr(_dragon(selection), field)),
@@ -92,24 +109,24 @@ def _of_dragon(field: str, meaning: str) -> Attribute[SubUnit]:
     )
 
 
-def _read_experience(game: DragonsGame, selection: Units) -> Value:
+def _read_experience(game: DragonsGame, selection: DragonsForce) -> Value:
     _dragon(selection)
     return experience(selection.units[0])
 
 
-def _write_experience(game: DragonsGame, selection: Units, value: Value) -> None:
+def _write_experience(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
     dragon, level = _dragon(selection), as_within(value, "experience", -1, 1)
     if level >= 0 and selection.units[0].defeated:
         raise Refusal(f"{selection.name} is defeated, which makes its experience -1", "set defeated to false first")
     dragon.fled, dragon.seasoned = level < 0, level != 0
 
 
-def _support(field: str, meaning: str) -> Attribute[SubUnit]:
-    def read(game: DragonsGame, selection: Units) -> Value:
+def _support(field: str, meaning: str) -> DragonsAttribute:
+    def read(game: DragonsGame, selection: DragonsForce) -> Value:
         numbers = [selection.formation.id, *selection.formation.attached]
         return sum(int(getattr(game.formations[number], field)) for number in numbers)
 
-    def write(game: DragonsGame, selection: Units, value: Value) -> None:
+    def write(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
         formation = selection.formation
         in_its_units = as_whole(read(game, selection), field) - getattr(formation, field)
         setattr(formation, field, as_within(value, field, in_its_units, _MANY) - in_its_units)
@@ -119,37 +136,42 @@ def _support(field: str, meaning: str) -> Attribute[SubUnit]:
     return Attribute(meaning, read, write)
 
 
-def _read_overturns(game: DragonsGame, selection: Units) -> Value:
+def _read_overturns(game: DragonsGame, selection: DragonsForce) -> Value:
     stock = overturns.stock_of(game, game.formations[selection.formation.army])
     return len(stock.families) + stock.mages
 
 
-def _write_overturns(game: DragonsGame, selection: Units, value: Value) -> None:
-    if not game.open_battle or selection.formation.army not in game.now.scene.overturns:
+def _write_overturns(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
+    if selection.formation.army not in game.campaign.commitments:
         raise Refusal(f"{selection.name} is not in a battle, and overturns are counted afresh for each")
-    stock, uses = game.now.scene.overturns[selection.formation.army], as_within(value, "overturns", 0, 100)
+    stock, uses = (
+        overturns.stock_of(game, game.formations[selection.formation.army]),
+        as_within(value, "overturns", 0, 100),
+    )
     stock.mages = stock.mages and uses > 0
     stock.families = (stock.families + ["the game master's grant"] * uses)[: uses - stock.mages]
 
 
-def _read_leader(game: DragonsGame, selection: Units) -> Value:
+def _read_leader(game: DragonsGame, selection: DragonsForce) -> Value:
     leader = selection.formation.leader
     return game.commanders[leader].name if leader else "none"
 
 
-def _write_leader(game: DragonsGame, selection: Units, value: Value) -> None:
-    """The runtime has turned the name into the commander's id."""
+def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
+
     if not selection.whole:
         raise Mistake("a numbered sub unit has no leader of its own", "make it a unit first: unit NAME from …")
     selection.formation.leader = int(show(value))
+    if game.in_battle:
+        field.commit_leader(game, selection.formation, game.campaign.commitments[selection.formation.army].side)
     for unit in selection.units:
         if unit.status == FIGHTING:
             outcome.take_command(game, unit)
 
 
-ATTRIBUTES: dict[str, Attribute[SubUnit]] = {
+ATTRIBUTES: dict[str, DragonsAttribute] = {
     "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men),
-    "status": status_attribute(_after_status),
+    "status": status_attribute(_after_status, OWN_STATUSES),
     "morale": Attribute("Its mean morale; for an army in battle, its score", _read_morale, _write_morale),
     "max_morale": Attribute(
         "The morale that it recovers to",
@@ -161,8 +183,8 @@ ATTRIBUTES: dict[str, Attribute[SubUnit]] = {
     "overturns": Attribute("Its army's uses of specialists and mages left", _read_overturns, _write_overturns),
     "mages": _support("mages", "Its mages"),
     "scorpions": _support("scorpions", "Its scorpions"),
-    "leader": Attribute("Its leader, or none", _read_leader, _write_leader),
-    "rider": Attribute("A dragon's rider", _read_leader, _write_leader),
+    "leader": Attribute("Its leader, or none", _read_leader, _write_leader, "a commander"),
+    "rider": Attribute("A dragon's rider", _read_leader, _write_leader, "a commander"),
     "kills": _of_dragon("kills", "The dragons that a dragon has beaten"),
     "age": _of_dragon("age", "A dragon's age"),
     "bonded": _of_dragon("bonded", "A dragon's years with its rider"),

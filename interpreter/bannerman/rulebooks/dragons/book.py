@@ -1,76 +1,82 @@
-"""War and Dragon Combat, as the field and the runtime see it."""
+"""War and Dragon Combat, as the rest of the program sees it."""
 
-from bannerman.engine.game import Rulebook
-from bannerman.engine.state import STATUSES
-from bannerman.refusal import Refusal
+from collections.abc import Mapping
+from pathlib import Path
+
+from bannerman.engine import rounds
+from bannerman.engine.rulebook import Rulebook
 from bannerman.rulebooks.dragons import (
+    advice,
+    cards,
+    commands,
     dragon_attack,
     duel,
     engagement,
-    figures,
     leaving,
-    morale,
     muster,
     outcome,
+    pauses,
     recovery,
 )
-from bannerman.rulebooks.dragons.attributes import ATTRIBUTES
+from bannerman.rulebooks.dragons.attributes import ATTRIBUTES, OWN_STATUSES
+from bannerman.rulebooks.dragons.figures import Figures, check
 from bannerman.rulebooks.dragons.rulings import RULINGS
-from bannerman.rulebooks.dragons.state import DragonsGame, Scene, SubUnit
-from bannerman.text.english import listed
+from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsScene, SubUnit
+from bannerman.rulebooks.dragons.wording import WORDING
 
 
-def _answer(game: DragonsGame, answer: str) -> None:
-    question, scene = game.now.question, game.now.scene
-    if question is None:
-        raise Refusal("nobody is being asked to choose", "a battle pauses after orders ARMY: overturn ask, flee ask")
-    if " ".join(answer.split()[:2]) not in question.answers:
-        raise Refusal(f'{question.army} cannot "{answer}" now', f"the answers are {listed(question.answers, 'or')}")
-    game.now.question = None
-    if blow := scene.blow:
-        scene.blow = None
-        morale.answer_overturn(game, blow, answer)
-    elif scene.duel:
-        duel.answer_flee(game, scene.duel, answer)
-
-
-BOOK = Rulebook[SubUnit, Scene, figures.Figures](
-    name="dragons",
-    title="War and Dragon Combat",
-    unit_type=SubUnit,
-    scene_type=Scene,
-    figures_type=figures.Figures,
-    check_figures=figures.check,
-    rulings=RULINGS,
-    attributes=ATTRIBUTES,
-    statuses=tuple(status for status in STATUSES if status not in ("routed", "destroyed")),
-    words=lambda figures: {"troops": muster.TROOP_WORDS},
-    card=recovery.card,
-    secrets=lambda game, unit: [],
-    read_troops=muster.read_troops,
-    raise_troops=muster.raise_troops,
-    split=muster.split,
-    merge=muster.merge,
-    why_unfit=recovery.why_unfit,
-    read_terrain=muster.read_terrain,
-    take_the_field=outcome.take_the_field,
-    engage=engagement.ENGAGE,
-    after_the_line=dragon_attack.plan_attacks,
-    steps={
-        engagement.ENGAGE: engagement.engage,
+class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
+    name = "dragons"
+    title = "War and Dragon Combat"
+    folder = Path(__file__).parent
+    unit_type = SubUnit
+    formation_type = DragonsFormation
+    scene_type = DragonsScene
+    figures_type = Figures
+    verbs = commands.VERBS
+    keywords = commands.KEYWORDS
+    wording = WORDING
+    rulings = RULINGS
+    attributes = ATTRIBUTES
+    statuses = OWN_STATUSES
+    steps = {
+        rounds.ENGAGE: engagement.engage,
         dragon_attack.ATTACK: dragon_attack.attack,
         duel.INITIATIVE: duel.initiative,
         duel.EXCHANGE: duel.exchange,
-    },
-    answer=_answer,
-    contestants=lambda game: game.now.scene.duel.order if game.now.scene.duel else (),
-    score=lambda game, units: float(outcome.score(units)),
-    measure="morale",
-    end_round=outcome.end_round,
-    has_round_limit=True,
-    conclude=outcome.conclude,
-    may_retreat=leaving.may_retreat,
-    retreat=leaving.retreat,
-    surrender=leaving.surrender,
-    recover=recovery.recover,
-)
+    }
+    measure = "morale"
+    contest = "duel"
+    risk = "risk of capture"
+    typical_army = 3000
+    has_commanders = has_round_limit = has_pauses = heals_with_time = True
+    roving_verbs = ("dragon attack", "dragon hold")
+
+    check_figures = staticmethod(check)
+    read_troops = staticmethod(muster.read_troops)
+    raise_troops = staticmethod(muster.raise_troops)
+    split = staticmethod(muster.split)
+    plan_merge = staticmethod(muster.plan_merge)
+    card = staticmethod(cards.card)
+    army_notes = staticmethod(cards.army_notes)
+    why_unfit = staticmethod(recovery.why_unfit)
+    read_terrain = staticmethod(muster.read_terrain)
+    take_the_field = staticmethod(outcome.take_the_field)
+    after_the_line = staticmethod(dragon_attack.schedule_attacks)
+    end_round = staticmethod(outcome.end_round)
+    conclude = staticmethod(outcome.conclude)
+    plan_retreat = staticmethod(leaving.plan_retreat)
+    surrender = staticmethod(leaving.surrender)
+    recover = staticmethod(recovery.recover)
+    orders_to_try = staticmethod(advice.orders_to_try)
+    risk_to = staticmethod(advice.risk_of_capture)
+    answer = staticmethod(pauses.answer)
+
+    def words(self, figures: Figures) -> Mapping[str, list[str]]:
+        return {"troops": muster.TROOP_WORDS}
+
+    def add_family(self, formation: DragonsFormation, family: str) -> None:
+        formation.families.append(family)
+
+    def score(self, units: list[SubUnit]) -> float:
+        return float(outcome.score(units))

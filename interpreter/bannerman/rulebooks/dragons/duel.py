@@ -1,40 +1,61 @@
 """Dragon against dragon."""
 
-from bannerman.engine import field, rounds
-from bannerman.engine.game import Selection
-from bannerman.engine.state import READY, Question, Step
+from typing import Annotated
+
+from bannerman.engine import battles, field, rounds
+from bannerman.engine.state import Step
+from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, order
+from bannerman.events.field import READY, Question, Status
 from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.dragons import events, recovery, rolls
+from bannerman.rulebooks.dragons import events, recovery, reporting, rolls
 from bannerman.rulebooks.dragons.morale import PASS
-from bannerman.rulebooks.dragons.state import DragonsGame, Duel, SubUnit, experience, mark_defeated
+from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, Duel, SubUnit, experience, mark_defeated
 from bannerman.text.names import typed
 
 INITIATIVE, EXCHANGE, FLEE = "initiative", "exchange", "flee"
 
 
-def arrange(game: DragonsGame, first: Selection[SubUnit], second: Selection[SubUnit]) -> None:
-    """A duel outside a battle."""
-    for selection in (first, second):
-        if selection.formation.kind != "dragon":
-            raise Mistake(f"{selection.name} is not a dragon, and only dragons duel", "armies meet with deploy")
-    challenger, defender = first.units[0], second.units[0]
+@order(
+    "duel",
+    "duel DRAGON vs DRAGON",
+    "Set dragon against dragon, outside a battle",
+    "duel Balerion vs Meraxes",
+    Trait.PLAYS,
+)
+def arrange(
+    game: DragonsGame, first: Annotated[DragonsForce, SUB_UNIT], second: Annotated[DragonsForce, SUB_UNIT]
+) -> Plan:
+    challenger = _duellist(game, first)
+    defender = _duellist(game, second)
     if challenger is defender:
         raise Mistake(f"{challenger.name} cannot duel itself")
-    if game.open_battle:
-        hint = f"in a battle, write dragon attack {typed(defender.name)} with {typed(challenger.name)}"
-        raise Refusal("duel is for dragons outside a battle, and one is open", hint)
-    for dragon in (challenger, defender):
-        if why := recovery.why_grounded(game, dragon):
-            raise Refusal(f"{dragon.name} cannot duel: it {why}", f"status {typed(dragon.name)} says more")
-        dragon.status, dragon.commander = READY, game.formations[dragon.formation].leader
-    game.now.cited = []
-    challenge(game, challenger, defender)
+
+    def carry_out() -> None:
+        for dragon in (challenger, defender):
+            dragon.status, dragon.commander = READY, game.formations[dragon.formation].leader
+        game.encounter.cited, game.encounter.contestants = [], (challenger.id, defender.id)
+        challenge(game, challenger, defender)
+
+    return Plan(carry_out, [challenger])
+
+
+def _duellist(game: DragonsGame, force: DragonsForce) -> SubUnit:
+    if force.formation.kind != "dragon":
+        raise Mistake(f"{force.name} is not a dragon, and only dragons duel", "armies meet with deploy")
+    dragon, rider = force.units[0], force.formation.leader
+    if game.battle_of(dragon):
+        hint = f"in a battle, write dragon attack ENEMY with {typed(dragon.name)}"
+        raise Refusal(f"duel is for dragons outside a battle, and {dragon.name} is in an open one", hint)
+    if why := recovery.why_grounded(game, dragon):
+        raise Refusal(f"{dragon.name} cannot duel: it {why}", f"status {typed(dragon.name)} says more")
+    battles.require_uncommitted(game, game.commanders[rider])
+    return dragon
 
 
 def challenge(game: DragonsGame, challenger: SubUnit, defender: SubUnit) -> None:
     game.report(events.DuelBegan(challenger.name, defender.name, game.figures.hit_points))
     game.cite("duels")
-    game.now.agenda.append(Step(INITIATIVE, challenger.id, defender.id))
+    game.encounter.agenda.append(Step(INITIATIVE, challenger.id, defender.id))
 
 
 def duel_modifier(game: DragonsGame, unit: SubUnit) -> rolls.Modifier:
@@ -50,48 +71,46 @@ def duel_modifier(game: DragonsGame, unit: SubUnit) -> rolls.Modifier:
     )
 
 
-def _contest(
-    game: DragonsGame, order: tuple[int, int]
-) -> tuple[rolls.Winner, tuple[events.Check, events.Check] | None]:
-    first, second = (game.units[member] for member in order)
-    return rolls.contest(game, (first.name, duel_modifier(game, first)), (second.name, duel_modifier(game, second)))
+def _parties(game: DragonsGame, *members: int) -> list[reporting.Party]:
+    return [(game.units[member].name, duel_modifier(game, game.units[member])) for member in members]
 
 
 def initiative(game: DragonsGame, step: Step) -> None:
-    winner, checks = _contest(game, (step.actor, step.target))
+    first, second = _parties(game, step.actor, step.target)
+    winner = rolls.contest(game, first[1], second[1])
+    game.explain(reporting.initiative, first, second, winner)
     order = (step.actor, step.target) if winner is rolls.FIRST else (step.target, step.actor)
-    if checks:
-        game.report(events.Initiative(*checks, "" if winner is rolls.NEITHER else game.units[order[0]].name))
     if winner is rolls.NEITHER:
-        game.now.agenda.append(step)
+        game.encounter.agenda.append(step)
     else:
-        game.now.scene.duel = Duel(order, [game.figures.hit_points] * 2, [0, 1])
-        game.now.agenda.append(Step(EXCHANGE))
+        game.encounter.scene.duel = Duel(order, [game.figures.hit_points] * 2, [0, 1])
+        game.encounter.agenda.append(Step(EXCHANGE))
 
 
 def exchange(game: DragonsGame, step: Step) -> None:
     """Any tries at fleeing, then one roll. It stays on the agenda until the duel is over."""
-    duel = game.now.scene.duel
+    duel = game.encounter.scene.duel
     if duel is None:
         return
-    game.now.agenda.append(step)
+    game.encounter.agenda.append(step)
     while duel.may_still_flee:
         unit = game.units[duel.order[duel.may_still_flee[0]]]
         army = game.formations[unit.army]
         willing = duel.hit_points[duel.may_still_flee[0]] <= game.figures.flee_at and army.flee != "never"
-        if willing and army.flee == "ask" and game.recording:
-            rounds.ask(game, Question(army.name, unit.name, FLEE, [FLEE, PASS]))
+        if willing and army.flee == "ask":
+            rounds.ask(
+                game, Question(army.name, unit.name, FLEE, [FLEE, PASS], [], f"may have {unit.name} try to flee")
+            )
             return
         if answer_flee(game, duel, FLEE if willing else PASS):
             return
     duel.may_still_flee = [0, 1]
-    winner, checks = _contest(game, duel.order)
+    first, second = _parties(game, *duel.order)
+    winner = rolls.contest(game, first[1], second[1])
     loser = int(winner is rolls.FIRST)
     if winner is not rolls.NEITHER:
         duel.hit_points[loser] -= 1
-    if checks:
-        name = "" if winner is rolls.NEITHER else checks[loser].name
-        game.report(events.Exchange(*checks, name, duel.hit_points[loser], game.figures.hit_points))
+    game.explain(reporting.exchange, first, second, winner, duel.hit_points[loser])
     if not duel.hit_points[loser]:
         _fall(game, game.units[duel.order[1 - loser]], game.units[duel.order[loser]])
 
@@ -103,9 +122,8 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
         return False
     unit, figures = game.units[duel.order[index]], game.figures
     strength = rolls.strength_modifier(game, unit)
-    fled = game.dice.decide(rolls.reaches, figures.die, figures.flee_needs - strength.total)
-    if game.recording:
-        game.report(events.FleeRoll(strength.check(unit.name, game.dice.report()), figures.flee_needs, fled))
+    fled = game.dice.decide(rolls.flees, figures.die, strength.total, figures.flee_needs)
+    game.explain(reporting.flight, unit, strength, fled)
     if fled:
         assert unit.dragon
         unit.dragon.fled = True
@@ -120,30 +138,27 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
     figures = game.figures
     winner.dragon.kills += 1
     mark_defeated(figures, loser)
-    fate = game.dice.decide(rolls.fatality, figures.die, figures.dragon_lives, figures.lightly_wounded)
-    for die in game.dice.report():
-        game.report(events.FatalityRoll(loser.name, die, fate, figures.dragon_lives))
-        if die.face == figures.lightly_wounded - 1 and fate == "badly wounded":
-            game.cite("fatality_bands")
+    fate = game.dice.decide(rolls.dragons_fate, figures.die, figures.dragon_lives, figures.lightly_wounded)
+    game.explain(reporting.dragons_fate, loser, fate)
     if fate == "wounded":
         recovery.start_healing(game, loser)
         game.cite("healing")
     if fate == "dead":
         rider = game.commanders[loser.commander]
-        lives = game.dice.decide(rolls.reaches, figures.die, figures.rider_lives)
+        lives = game.dice.decide(rolls.rider_survives, figures.die, figures.rider_lives)
         rider.status = rider.status if lives else "dead"
-        for die in game.dice.report():
-            game.report(events.FatalityRoll(rider.name, die, "alive" if lives else "dead", figures.rider_lives, True))
+        game.explain(reporting.riders_fate, rider, lives)
     _end(game, winner, loser, fate)
 
 
-def _end(game: DragonsGame, winner: SubUnit, loser: SubUnit, fate: str) -> None:
+def _end(game: DragonsGame, winner: SubUnit, loser: SubUnit, fate: Status) -> None:
     assert winner.dragon and loser.dragon
     winner.dragon.seasoned = loser.dragon.seasoned = True
     winner.dragon.fled = False
-    game.now.scene.duel, game.now.victor = None, winner.id
+    game.encounter.scene.duel, game.encounter.victor = None, winner.id
     game.report(events.DuelEnded(winner.name, loser.name, fate, winner.dragon.kills))
-    if game.open_battle:
+    if game.in_battle:
         field.leave(game, loser, fate)
         field.end_if_a_side_is_gone(game)
-    loser.status = fate
+    else:
+        loser.status = fate

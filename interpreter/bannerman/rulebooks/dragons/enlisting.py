@@ -1,17 +1,25 @@
 """Winning over troops that surrendered."""
 
 from bannerman.engine import roster
-from bannerman.engine.game import Selection
-from bannerman.engine.state import Formation
+from bannerman.engine.verbs import Plan, order
 from bannerman.refusal import Refusal
-from bannerman.rulebooks.dragons import muster, rolls
-from bannerman.rulebooks.dragons.events import Enlisted, EnlistRoll
-from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit
+from bannerman.rulebooks.dragons import muster, reporting, rolls
+from bannerman.rulebooks.dragons.events import Enlisted
+from bannerman.rulebooks.dragons.state import DragonsForce, DragonsFormation, DragonsGame, SubUnit
 from bannerman.text.names import typed
 
 
-def enlist(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) -> None:
-    prisoners = _prisoners(game, selection, captor)
+@order(
+    "enlist", "enlist FORMATION into ARMY", "Roll to win over troops that surrendered", "enlist Lannister into Stark"
+)
+def enlist(game: DragonsGame, force: DragonsForce, captor: DragonsFormation) -> Plan:
+    prisoners = _prisoners(game, force, captor)
+    return Plan(lambda: _roll_for(game, prisoners, captor), game.select(captor).units)
+
+
+def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormation) -> None:
+    if game.number and game.referee:
+        game.referee.troops_used_outside(game.number, "enlisted")
     leader = rolls.if_free(game, captor.leader)
     persuasion = rolls.modifier((game.commanders[leader].intelligence if leader else 0, "Int"))
     won_over = 0
@@ -20,10 +28,9 @@ def enlist(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) 
         loyalty = rolls.modifier((rolls.commander_of(game, unit).intelligence, "Int"))
         batch = game.figures.men_per_roll
         for men in [min(batch, left) for left in range(unit.men, 0, -batch)]:
-            winner, checks = rolls.contest(game, (captor.name, persuasion), (unit.name, loyalty))
-            if checks:
-                game.report(EnlistRoll(unit.name, men, *checks, winner is rolls.FIRST))
-            if winner is rolls.FIRST:
+            persuaded = rolls.contest(game, persuasion, loyalty) is rolls.FIRST
+            game.explain(reporting.enlisting, men, (captor.name, persuasion), (unit.name, loyalty), persuaded)
+            if persuaded:
                 unit.men -= men
                 won_over += men
     recruits = muster.cut(game, captor, won_over)
@@ -33,7 +40,7 @@ def enlist(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) 
     game.cite("enlisting")
 
 
-def _prisoners(game: DragonsGame, selection: Selection[SubUnit], captor: Formation) -> list[SubUnit]:
+def _prisoners(game: DragonsGame, selection: DragonsForce, captor: DragonsFormation) -> list[SubUnit]:
     surrendered = [unit for unit in selection.units if unit.status == "surrendered" and not unit.dragon]
     if not surrendered:
         hint = "captured men are slaves, and dragons cannot be won over; set can overrule that"
@@ -42,7 +49,7 @@ def _prisoners(game: DragonsGame, selection: Selection[SubUnit], captor: Formati
     if not untried:
         raise Refusal(f"enlisting {selection.name} can be tried only once", "the rest stay prisoners")
     for unit in untried:
-        captors = game.world.battles[unit.battle].sides[1 - unit.side] if unit.held_by else None
+        captors = game.campaign.battles[unit.battle].sides[1 - unit.side].names if unit.held_by else None
         if unit.army == captor.id or (captors and captor.name not in captors):
             hint = f"write enlist {typed(selection.name)} into {typed(unit.held_by)}" if captors else ""
             raise Refusal(f"{unit.name} did not surrender to {captor.name}", hint)

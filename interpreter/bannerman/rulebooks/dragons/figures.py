@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import Struct
-
-from bannerman.engine.figures import one_of, whole
+from bannerman.engine.figures import SharedFigures, one_of, whole
 from bannerman.refusal import Mistake
 
 _MANY = 1_000_000
 
 
-class Figures(Struct, frozen=True, eq=False):
+class Figures(SharedFigures, frozen=True, eq=False):
     sub_unit: Annotated[int, whole("Men in a sub unit, and the least in a named unit", 1, _MANY)]
     men_per_roll: Annotated[int, whole("An engagement has one roll for so many men, or part", 1, _MANY)]
     die: Annotated[int, whole("Sides of the die; its top face is the natural win", 4, 100)]
@@ -32,7 +30,6 @@ class Figures(Struct, frozen=True, eq=False):
     retreat_penalty: Annotated[int, whole("Maximum morale lost by having retreated")]
     defeat_penalty: Annotated[int, whole("Maximum morale lost by being defeated")]
     recovery: Annotated[int, whole("Morale recovered in a week")]
-    real_days_in_a_week: Annotated[int, whole("Real days that make a week of the campaign", 1)]
     healing_weeks: Annotated[int, whole("Weeks until a wounded dragon is ready")]
     hit_points: Annotated[int, whole("Hit points of a dragon in a duel", 1)]
     bonded_years: Annotated[int, whole("Years with one rider that give the bonded bonus", 0, _MANY)]

@@ -1,10 +1,10 @@
 """What follows a lost roll: an overturn, the loss of morale, and at 0 a rout."""
 
 from bannerman.engine import field, rounds
-from bannerman.engine.state import Question
-from bannerman.rulebooks.dragons import leaving, overturns
-from bannerman.rulebooks.dragons.events import MoraleLost, RollStood
-from bannerman.rulebooks.dragons.state import Blow, DragonsGame, SubUnit, max_morale
+from bannerman.events.field import Question
+from bannerman.rulebooks.dragons import leaving, overturns, reporting
+from bannerman.rulebooks.dragons.events import RollStood
+from bannerman.rulebooks.dragons.state import Blow, DragonsGame, SubUnit
 
 PASS = "pass"
 
@@ -12,14 +12,15 @@ PASS = "pass"
 def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, if_reversed: int) -> None:
     if not damage:
         return
-    stock = game.now.scene.overturns[loser.army]
+    stock = game.encounter.scene.overturns[loser.army]
     answers = overturns.available(stock, winner)
     army = game.formations[loser.army]
     if not answers or army.overturn == "never":
         _hurt(game, winner, loser, damage)
-    elif army.overturn == "ask" and game.recording:
-        game.now.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)
-        rounds.ask(game, Question(army.name, loser.name, "overturn", [*answers, PASS], stock.families[:]))
+    elif army.overturn == "ask":
+        game.encounter.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)
+        matter = f"may overturn the roll that {loser.name} lost"
+        rounds.ask(game, Question(army.name, loser.name, "overturn", [*answers, PASS], stock.families[:], matter))
     else:
         _overturn(game, answers[0], winner, loser, if_reversed)
 
@@ -42,8 +43,7 @@ def _overturn(game: DragonsGame, answer: str, winner: SubUnit, loser: SubUnit, d
 def _hurt(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int) -> None:
     winner.dealt_damage = True
     loser.morale = max(0, loser.morale - damage)
-    if game.recording:
-        game.report(MoraleLost(loser.name, damage, loser.morale, max_morale(game.figures, loser)))
+    game.explain(reporting.morale_lost, loser, damage)
     if not loser.morale:
         leaving.rout(game, loser)
         game.cite("own_morale")

@@ -3,11 +3,11 @@
 from msgspec import structs
 
 from bannerman.engine import roster
-from bannerman.engine.game import Selection
-from bannerman.engine.state import READY, Formation
-from bannerman.engine.troops import MAGES, SCORPIONS, SOLDIERS, Troops
+from bannerman.engine.troops import MAGES, SCORPIONS
+from bannerman.engine.verbs import Plan
+from bannerman.events.field import READY, SOLDIERS, Troops
 from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.dragons.state import Dragon, DragonsGame, SubUnit, cut_morale
+from bannerman.rulebooks.dragons.state import Dragon, DragonsForce, DragonsFormation, DragonsGame, SubUnit, cut_morale
 from bannerman.text.spelling import suggest
 
 TROOP_WORDS = ["men", "mages", "scorpions"]
@@ -35,24 +35,24 @@ def sizes(game: DragonsGame, men: int) -> list[int]:
     return [size] * full + [men - size * full] if men else []
 
 
-def cut(game: DragonsGame, formation: Formation, men: int) -> list[SubUnit]:
+def cut(game: DragonsGame, formation: DragonsFormation, men: int) -> list[SubUnit]:
     roster.make_room(game, formation, men, men // game.figures.sub_unit)
     return [SubUnit(men=size, morale=game.figures.morale) for size in sizes(game, men)]
 
 
-def raise_troops(game: DragonsGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
+def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[Troops]:
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)
     roster.enrol(game, formation, cut(game, formation, men))
     return troops
 
 
-def add_dragon(game: DragonsGame, formation: Formation, dragon: Dragon) -> None:
+def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -> None:
     roster.make_room(game, formation, 0, 1)
     roster.enrol(game, formation, [SubUnit(in_line=False, morale=game.figures.dragon_morale, dragon=dragon)])
 
 
-def require_one_saddle(game: DragonsGame, army: Formation, rider: int) -> None:
+def require_one_saddle(game: DragonsGame, army: DragonsFormation, rider: int) -> None:
     for formation in (game.formations[number] for number in army.attached):
         if (
             formation.kind == "dragon"
@@ -62,7 +62,7 @@ def require_one_saddle(game: DragonsGame, army: Formation, rider: int) -> None:
             raise Refusal(f"{game.commanders[rider].name} already rides {formation.name}", "name another rider")
 
 
-def split(game: DragonsGame, formation: Formation, donor: Selection[SubUnit], troops: list[Troops]) -> list[Troops]:
+def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, troops: list[Troops]) -> list[Troops]:
     """The men come off the end of the line, and keep the worst that those sub units have been through."""
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)
@@ -93,9 +93,16 @@ def split(game: DragonsGame, formation: Formation, donor: Selection[SubUnit], tr
     return troops
 
 
-def merge(game: DragonsGame, source: Selection[SubUnit], target: Selection[SubUnit]) -> None:
+def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) -> Plan:
+    roster.require_between_battles(game, roster.own_troops(source, "merge"), "merge")
     joining, staying = roster.troops_to_merge(source, target)
-    roster.require_between_battles(game, joining + staying, "merge")
+    roster.require_between_battles(game, staying, "merge")
+    return Plan(lambda: _merge(game, source, target, joining, staying), joining + staying)
+
+
+def _merge(
+    game: DragonsGame, source: DragonsForce, target: DragonsForce, joining: list[SubUnit], staying: list[SubUnit]
+) -> None:
     merged = _like_the_worst(game, staying + joining, sum(unit.men for unit in staying + joining))
     roster.strike_off(game, joining)
     roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
@@ -112,7 +119,7 @@ def merge(game: DragonsGame, source: Selection[SubUnit], target: Selection[SubUn
 
 def _like_the_worst(game: DragonsGame, units: list[SubUnit], men: int) -> list[SubUnit]:
     worst = SubUnit(
-        status=next((unit.status for unit in units if unit.status != READY), READY),
+        status=next((unit for unit in units if unit.status != READY), units[0]).status,
         morale=min(unit.morale for unit in units),
         max_morale_change=min(unit.max_morale_change for unit in units),
         retreats=max(unit.retreats for unit in units),
@@ -122,21 +129,21 @@ def _like_the_worst(game: DragonsGame, units: list[SubUnit], men: int) -> list[S
     return [structs.replace(worst, men=size) for size in sizes(game, men)]
 
 
-def _recut(game: DragonsGame, formation: Formation, old: list[SubUnit], new: list[SubUnit]) -> None:
+def _recut(game: DragonsGame, formation: DragonsFormation, old: list[SubUnit], new: list[SubUnit]) -> None:
     """The new sub units take the numbers, and the places in line, of the old."""
     for before, after in zip(old, new, strict=False):
         after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
         game.units[after.id] = after
     roster.strike_off(game, old[len(new) :])
     roster.enrol(game, formation, new[len(old) :])
-    game.world.recovering.update((unit.id, True) for unit in new)
+    game.campaign.recovering.update((unit.id, True) for unit in new)
 
 
 def _count(troops: list[Troops]) -> tuple[int, ...]:
     return tuple(sum(each.count for each in troops if each.kind == kind) for kind in (SOLDIERS, MAGES, SCORPIONS))
 
 
-def _require_enough(game: DragonsGame, formation: Formation, men: int) -> None:
+def _require_enough(game: DragonsGame, formation: DragonsFormation, men: int) -> None:
     least = game.figures.sub_unit
     if formation.kind == "unit" and men < least:
         problem = f"a named unit needs at least {least} men, and {formation.name} would have {men}"

@@ -3,17 +3,17 @@
 from fractions import Fraction
 
 from bannerman.engine import field
-from bannerman.engine.state import FIGHTING
-from bannerman.rulebooks.dragons import leaving, overturns, rolls
+from bannerman.events.field import FIGHTING
+from bannerman.rulebooks.dragons import leaving, overturns, recovery, rolls
 from bannerman.rulebooks.dragons.events import Freed, Scored
-from bannerman.rulebooks.dragons.state import DragonsGame, Scene, SubUnit, cut_morale, mark_defeated
+from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, cut_morale, mark_defeated
 from bannerman.text.english import listed
 
 HIGHER_SCORE, EQUAL_SCORES, NO_DAMAGE, OUTNUMBERED = ("higher score", "equal scores", "no damage", "outnumbered")
 
 
 def take_the_field(game: DragonsGame) -> None:
-    scene = game.now.scene = Scene()
+    scene = game.encounter.scene
     for side in game.battle.sides:
         for army in side.armies:
             scene.overturns[army] = overturns.full_stock(game, game.formations[army])
@@ -24,7 +24,7 @@ def take_the_field(game: DragonsGame) -> None:
             cut_morale(game.figures, unit)
             unit.heartened_by = game.figures.dragon_presence if side.roving and unit.in_line else 0
             unit.morale += unit.heartened_by
-            game.world.recovering[unit.id] = True
+            game.campaign.recovering[unit.id] = True
 
 
 def take_command(game: DragonsGame, unit: SubUnit) -> None:
@@ -47,10 +47,7 @@ def end_round(game: DragonsGame) -> None:
     winner, because = _judge(game, deployed)
     last_round = figures.rounds + (figures.sudden_death_rounds if figures.draw == "sudden_death" else 0)
     fought_on = winner is None and battle.round < last_round
-    if game.recording:
-        names = [listed(game.army_names(side)) for side in battle.sides]
-        game.report(Scored(names, list(map(counted_morale, deployed)), winner, because, fought_on))
-        _cite_rulings(game, deployed, winner, because)
+    game.explain(_report_score, deployed, winner, because, fought_on)
     if not fought_on:
         field.finish(game, winner, because)
 
@@ -68,7 +65,11 @@ def _judge(game: DragonsGame, deployed: list[list[SubUnit]]) -> tuple[int | None
     return ahead, HIGHER_SCORE
 
 
-def _cite_rulings(game: DragonsGame, deployed: list[list[SubUnit]], winner: int | None, because: str) -> None:
+def _report_score(
+    game: DragonsGame, deployed: list[list[SubUnit]], winner: int | None, because: str, fought_on: bool
+) -> None:
+    sides = [listed(side.names) for side in game.battle.sides]
+    game.report(Scored(sides, list(map(counted_morale, deployed)), winner, because, fought_on))
     if max(map(len, deployed)) > 1:
         game.cite("score")
     if because in (NO_DAMAGE, OUTNUMBERED):
@@ -91,6 +92,9 @@ def conclude(game: DragonsGame, winner: int | None) -> None:
         cut_morale(game.figures, unit)
         if unit.dragon:
             unit.dragon.seasoned = True
+            if unit.status == "wounded":
+                # Weeks that passed while the battle was open did not heal it.
+                recovery.start_healing(game, unit)
 
 
 def _free_captives(game: DragonsGame, side: int) -> None:
@@ -101,7 +105,7 @@ def _free_captives(game: DragonsGame, side: int) -> None:
             unit.status, unit.held_by = "escaped", ""
             mark_defeated(game.figures, unit)
             freed.append(unit.name)
-    for number, own_side in game.now.scene.hostages.items():
+    for number, own_side in game.encounter.scene.hostages.items():
         commander = game.commanders[number]
         if own_side == side and commander.status == "hostage":
             commander.status, commander.held_by = "free", ""

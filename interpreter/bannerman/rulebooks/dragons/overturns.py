@@ -1,17 +1,13 @@
 """Specialists, mages and scorpions."""
 
-from bannerman.engine.state import Formation
-from bannerman.refusal import Refusal
-from bannerman.rulebooks.dragons.events import Overturned
-from bannerman.rulebooks.dragons.state import DragonsGame, Overturns, SubUnit
-from bannerman.text.english import listed
+from bannerman.rulebooks.dragons import reporting
+from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, Overturns, SubUnit
 from bannerman.text.names import fold
-from bannerman.text.spelling import suggest
 
 SCORPION, SPECIALISTS, MAGES = "use scorpion", "use specialists", "use mages"
 
 
-def full_stock(game: DragonsGame, army: Formation) -> Overturns:
+def full_stock(game: DragonsGame, army: DragonsFormation) -> Overturns:
     formations = [army, *(game.formations[number] for number in army.attached)]
     families: dict[str, str] = {}
     for formation in formations:
@@ -23,9 +19,10 @@ def full_stock(game: DragonsGame, army: Formation) -> Overturns:
     return Overturns(list(families.values()), mages, sum(formation.scorpions for formation in formations))
 
 
-def stock_of(game: DragonsGame, army: Formation) -> Overturns:
-    in_battle = game.open_battle and game.now.scene.overturns.get(army.id)
-    return in_battle or full_stock(game, army)
+def stock_of(game: DragonsGame, army: DragonsFormation) -> Overturns:
+    """What it has left in its open battle, or else what it would bring to one."""
+    commitment = game.campaign.commitments.get(army.id)
+    return game.campaign.battles[commitment.battle].scene.overturns[army.id] if commitment else full_stock(game, army)
 
 
 def available(stock: Overturns, winner: SubUnit) -> list[str]:
@@ -39,25 +36,13 @@ def available(stock: Overturns, winner: SubUnit) -> list[str]:
 
 
 def spend(game: DragonsGame, answer: str, winner: SubUnit, loser: SubUnit) -> None:
-    stock, family = game.now.scene.overturns[loser.army], ""
+    stock, family = game.encounter.scene.overturns[loser.army], ""
     if answer == SCORPION:
         stock.shots[winner.id] = stock.shots.get(winner.id, 0) + 1
     elif answer == MAGES:
         stock.mages = False
     else:
-        family = _take_family(stock, answer.removeprefix(SPECIALISTS).strip())
-    if game.recording:
-        cancelled = game.figures.overturn == "cancel"
-        game.report(Overturned(loser.name, game.formations[loser.army].name, answer.split()[1], family, cancelled))
-        if not cancelled:
-            game.cite("overturn")
-        if answer == SCORPION:
-            game.cite("scorpions")
-
-
-def _take_family(stock: Overturns, wanted: str) -> str:
-    for index, family in enumerate(stock.families):
-        if not wanted or fold(family) == fold(wanted):
-            return stock.families.pop(index)
-    hint = suggest(wanted, stock.families, f"there are still those of {listed(stock.families)}")
-    raise Refusal(f'no specialists of the family "{wanted}" are left in this battle', hint)
+        wanted = fold(answer.removeprefix(SPECIALISTS))
+        family = next(each for each in stock.families if wanted in ("", fold(each)))
+        stock.families.remove(family)
+    game.explain(reporting.overturn, loser, answer.split()[1], family)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Dice, Throw
 from bannerman.engine.state import Commander, Formation
+from bannerman.events.field import Status
 from bannerman.rulebooks.dragons.events import Bonus, Check
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit
 
@@ -71,48 +72,51 @@ def _strength_modifier(strength: int, dragon: int) -> Modifier:
     return modifier((strength, "Str"), (dragon, "dragon"))
 
 
-def opposed_roll(dice: Dice, sides: int, edge: int) -> Winner:
-    """`edge` is the first party's modifier less the second's."""
+def opposed_roll(dice: Dice, sides: int, first_modifier: int, second_modifier: int) -> Winner:
     first = dice.roll(sides)
     if first in (1, sides):
         return SECOND if first == 1 else FIRST
     second = dice.roll(sides)
     if second in (1, sides):
         return FIRST if second == 1 else SECOND
-    return _higher(first + edge, second)
+    return _higher(first + first_modifier, second + second_modifier)
 
 
-def dragon_roll(dice: Dice, sides: int, edge: int, target_dice: int) -> Winner:
+def dragon_roll(dice: Dice, sides: int, dragon_modifier: int, target_dice: int, target_modifier: int) -> Winner:
     """The target has no naturals: it answers with the mean of its dice."""
     dragon = dice.roll(sides)
     if dragon in (1, sides):
         return SECOND if dragon == 1 else FIRST
-    return _higher(dragon + edge, dice.total((sides,) * target_dice) // target_dice)
+    mean = dice.total((sides,) * target_dice) // target_dice
+    return _higher(dragon + dragon_modifier, mean + target_modifier)
 
 
-def plain_contest(dice: Dice, sides: int, edge: int) -> Winner:
+def plain_contest(dice: Dice, sides: int, first_modifier: int, second_modifier: int) -> Winner:
     """For duels, withdrawals and enlisting, where naturals mean nothing."""
-    return _higher(dice.roll(sides) + edge, dice.roll(sides))
+    return _higher(dice.roll(sides) + first_modifier, dice.roll(sides) + second_modifier)
 
 
-def reaches(dice: Dice, sides: int, needed: int) -> bool:
-    return dice.roll(sides) >= needed
+def escapes(dice: Dice, sides: int, strength: int, escape_over: int) -> bool:
+    total = dice.roll(sides) + strength
+    return total > escape_over
 
 
-def fatality(dice: Dice, sides: int, lives: int, lightly_wounded: int) -> str:
+def flees(dice: Dice, sides: int, strength: int, flee_needs: int) -> bool:
+    total = dice.roll(sides) + strength
+    return total >= flee_needs
+
+
+def dragons_fate(dice: Dice, sides: int, dragon_lives: int, lightly_wounded: int) -> Status:
     face = dice.roll(sides)
-    return "dead" if face < lives else "badly wounded" if face < lightly_wounded else "wounded"
+    return "dead" if face < dragon_lives else "badly wounded" if face < lightly_wounded else "wounded"
 
 
-def contest(
-    game: DragonsGame, first: tuple[str, Modifier], second: tuple[str, Modifier]
-) -> tuple[Winner, tuple[Check, Check] | None]:
-    """A plain contest between two named parties, with their checks if there is a report to write."""
-    winner = game.dice.decide(plain_contest, game.figures.die, first[1].total - second[1].total)
-    if not game.recording:
-        return winner, None
-    one, other = game.dice.report()
-    return winner, (first[1].check(first[0], [one]), second[1].check(second[0], [other]))
+def rider_survives(dice: Dice, sides: int, rider_lives: int) -> bool:
+    return dice.roll(sides) >= rider_lives
+
+
+def contest(game: DragonsGame, first: Modifier, second: Modifier) -> Winner:
+    return game.dice.decide(plain_contest, game.figures.die, first.total, second.total)
 
 
 def _higher(first: int, second: int) -> Winner:

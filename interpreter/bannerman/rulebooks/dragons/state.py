@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.engine.game import Game
-from bannerman.engine.state import Unit
+from bannerman.engine.game import GameOf, Selection
+from bannerman.engine.state import Formation, Scene, Unit
 from bannerman.rulebooks.dragons.figures import Figures
 
 
@@ -17,6 +17,14 @@ class Dragon(Struct, kw_only=True):
     fled: bool = False
     heals_on: tuple[int, int] = (0, 0)
     """The week, and the real days into it."""
+
+
+class DragonsFormation(Formation, kw_only=True):
+    families: list[str] = []
+    mages: int = 0
+    scorpions: int = 0
+    overturn: str = "first"
+    flee: str = "always"
 
 
 class SubUnit(Unit, kw_only=True):
@@ -63,7 +71,7 @@ class Duel(Struct):
     may_still_flee: list[int]
 
 
-class Scene(Struct):
+class DragonsScene(Scene):
     overturns: dict[int, Overturns] = {}
     hostages: dict[int, int] = {}
     """The commanders taken in this battle, and their side."""
@@ -71,7 +79,8 @@ class Scene(Struct):
     duel: Duel | None = None
 
 
-DragonsGame: TypeAlias = Game[SubUnit, Scene, Figures]
+DragonsGame: TypeAlias = GameOf[SubUnit, DragonsFormation, DragonsScene, Figures]
+DragonsForce: TypeAlias = Selection[SubUnit, DragonsFormation]
 
 
 def max_morale(figures: Figures, unit: SubUnit) -> int:

@@ -5,9 +5,12 @@ from fractions import Fraction
 from itertools import groupby
 
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
-from bannerman.render.wording import narrates, phrases
+from bannerman.render.narration import Wording
+from bannerman.render.wording import phrases
 from bannerman.rulebooks.dragons import events
 from bannerman.text.english import counted, decimal, listed, men
+
+WORDING = Wording()
 
 _ROLES = {"pair": "engages", "flank": "flanks", "reinforce": "joins the fight against", "attack": "attacks"}
 _FATES = {"fled": "has fled", "dead": "is dead", "wounded": "is wounded", "badly wounded": "is badly wounded"}
@@ -29,14 +32,14 @@ def _roll(roll: Phrase, outcome: Phrase) -> Line:
     return row(roll, outcome, depth=2, kind="roll")
 
 
-@narrates
+@WORDING.of(events.CommanderDeclared)
 def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
     traits = f"Int {event.intelligence:+}, Str {event.strength:+}, Deception {event.deception:+}"
     family = f", family {event.family}" if event.family else ""
     yield line("Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "")
 
 
-@narrates
+@WORDING.of(events.DragonJoined)
 def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
     facts = [f"rider {event.rider}", f"age {event.age}" if event.age else ""]
     facts += [
@@ -47,12 +50,12 @@ def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
     yield line("Dragon ", strong(event.name), f" joins {event.army}: {', '.join(filter(None, facts))}")
 
 
-@narrates
+@WORDING.of(events.ChoicesSet)
 def _choices_set(event: events.ChoicesSet) -> Iterator[Line]:
     yield line("Orders for ", strong(event.army), f": overturn {event.overturn}, flee {event.flee}")
 
 
-@narrates
+@WORDING.of(events.Engaged)
 def _engaged(event: events.Engaged) -> Iterator[Line]:
     extra = event.rolls - event.matched
     notes = (
@@ -70,7 +73,7 @@ def _engaged(event: events.Engaged) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.OpposedRoll)
 def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
     first, second = event.first, event.second
     if second is None:
@@ -90,7 +93,7 @@ def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
         yield line(roll, depth=2, kind="roll")
 
 
-@narrates
+@WORDING.of(events.Overturned)
 def _overturned(event: events.Overturned) -> Iterator[Line]:
     means = {"scorpion": "a scorpion", "mages": "mages"}
     by = means.get(event.by, f"{event.family} specialists")
@@ -99,19 +102,19 @@ def _overturned(event: events.Overturned) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.RollStood)
 def _roll_stood(event: events.RollStood) -> Iterator[Line]:
     yield line(f"{event.army} lets the roll stand", depth=2, kind="roll")
 
 
-@narrates
+@WORDING.of(events.MoraleLost)
 def _morale_lost(event: events.MoraleLost) -> Iterator[Line]:
     yield line(
         f"{event.unit} loses {event.amount}  ", phrases.gauge(event.morale, event.max_morale), depth=2, kind="outcome"
     )
 
 
-@narrates
+@WORDING.of(events.RoutRoll)
 def _rout_roll(event: events.RoutRoll) -> Iterator[Line]:
     fate = good("it escapes, defeated") if event.escaped else bad("it is captured")
     yield line(
@@ -119,22 +122,22 @@ def _rout_roll(event: events.RoutRoll) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.CommanderTaken)
 def _commander_taken(event: events.CommanderTaken) -> Iterator[Line]:
     yield line(bad(f"{event.name} is taken hostage by {event.by}"), depth=1)
 
 
-@narrates
+@WORDING.of(events.Freed)
 def _freed(event: events.Freed) -> Iterator[Line]:
     yield line(good(f"{event.name} is freed by the victory"), depth=1)
 
 
-@narrates
+@WORDING.of(events.RetreatSpent)
 def _retreat_spent(event: events.RetreatSpent) -> Iterator[Line]:
     yield line(f"Staying on the field, having no retreat left: {listed(event.units)}", depth=1)
 
 
-@narrates
+@WORDING.of(events.WithdrawalRoll)
 def _withdrawal_roll(event: events.WithdrawalRoll) -> Iterator[Line]:
     yield line(strong(event.own.name), f" tries a fighting withdrawal from {event.enemy.name}", depth=1)
     yield _roll(
@@ -142,19 +145,19 @@ def _withdrawal_roll(event: events.WithdrawalRoll) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.EnlistRoll)
 def _enlist_roll(event: events.EnlistRoll) -> Iterator[Line]:
     outcome = good(f"{men(event.men)} won over") if event.won_over else dim(f"{men(event.men)} stay prisoners")
     yield row(f"Enlisting: {_versus(event.captor, event.prisoners, named=True)}", outcome, depth=0, kind="roll")
 
 
-@narrates
+@WORDING.of(events.Enlisted)
 def _enlisted(event: events.Enlisted) -> Iterator[Line]:
     joined = f", as {listed(event.sub_units, most=6)}" if event.sub_units else ""
     yield line(strong(event.army), f" gains {men(event.men)}{joined}; {event.still_prisoners:,} stay prisoners")
 
 
-@narrates
+@WORDING.of(events.Scored)
 def _scored(event: events.Scored) -> Iterator[Line]:
     yield line("The score is each side's mean morale", depth=1)
     for name, morale in zip(event.sides, event.morale, strict=True):
@@ -166,38 +169,38 @@ def _scored(event: events.Scored) -> Iterator[Line]:
         yield line(f"No winner yet ({event.because}): sudden death", depth=1)
 
 
-@narrates
+@WORDING.of(events.DuelBegan)
 def _duel_began(event: events.DuelBegan) -> Iterator[Line]:
     points = dim(f" ({counted(event.hit_points, 'hit point')} each)")
     yield line(strong(event.challenger), " duels ", strong(event.defender), points, depth=1)
 
 
-@narrates
+@WORDING.of(events.Initiative)
 def _initiative(event: events.Initiative) -> Iterator[Line]:
     outcome = f"{event.winner} goes first" if event.winner else dim("a tie, thrown again")
     yield _roll(f"initiative: {_versus(event.first, event.second, named=True)}", outcome)
 
 
-@narrates
+@WORDING.of(events.Exchange)
 def _exchange(event: events.Exchange) -> Iterator[Line]:
     hit: Phrase = [f"{event.loser} is hit  ", phrases.gauge(event.hit_points, event.max_hit_points)]
     yield _roll(_versus(event.first, event.second, named=True), hit if event.loser else dim("a tie"))
 
 
-@narrates
+@WORDING.of(events.FleeRoll)
 def _flee_roll(event: events.FleeRoll) -> Iterator[Line]:
     roll = f"{event.check.name} tries to flee: {_sum(event.check)}, needing {event.needs}"
     yield _roll(roll, good("it gets away") if event.fled else bad("it fails"))
 
 
-@narrates
+@WORDING.of(events.FatalityRoll)
 def _fatality_roll(event: events.FatalityRoll) -> Iterator[Line]:
     roll = f"fatality roll for {event.name}: {phrases.face(event.die)}, needing {event.lives_on} to live"
     alive = good("alive; what else befalls them is for the game master to say")
     yield _roll(roll, alive if event.fate == "alive" else bad(event.fate))
 
 
-@narrates
+@WORDING.of(events.DuelEnded)
 def _duel_ended(event: events.DuelEnded) -> Iterator[Line]:
     kills = f", and has {counted(event.kills, 'kill')}" if event.fate != "fled" else ""
     yield line(strong(f"{event.winner} wins the duel"), f"{kills}. {event.loser} {_FATES[event.fate]}", depth=1)

@@ -3,18 +3,19 @@
 from msgspec import structs
 
 from bannerman import limits
-from bannerman.dice.values import Choice, Value
+from bannerman.dice.values import Choice, Value, as_option
 from bannerman.engine import field, roster
-from bannerman.engine.attributes import as_option, as_within, mean, only_unit, read_men, status_attribute
-from bannerman.engine.game import Attribute, Selection
-from bannerman.engine.state import FIGHTING, READY
+from bannerman.engine.attributes import as_within, mean, only_unit, read_men, status_attribute
+from bannerman.engine.rulebook import Attribute
+from bannerman.engine.state import Formation, Scene
+from bannerman.events.field import FIGHTING, READY, Status
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.warsystems import groups, muster
 from bannerman.rulebooks.warsystems.casualties import share_out
-from bannerman.rulebooks.warsystems.figures import FATIGUES
-from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
+from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 
-Groups = Selection[Group]
+OWN_STATUSES: tuple[Status, ...] = (FIGHTING, READY, "retreated", "surrendered", "routed", "destroyed")
 
 
 def _write_men(game: WarGame, selection: Groups, value: Value) -> None:
@@ -63,15 +64,17 @@ def _write_level(game: WarGame, selection: Groups, value: Value) -> None:
         group.set_contingents(structs.replace(each, level=level) for each in group.contingents)
 
 
-ATTRIBUTES: dict[str, Attribute[Group]] = {
+ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
     "men": Attribute("Its heads, of every class", read_men, _write_men),
-    "status": status_attribute(_after_status),
+    "status": status_attribute(_after_status, OWN_STATUSES),
     "pool": Attribute(
         "A group's dice, largest first",
         lambda game, selection: str(groups.present_pool(game, only_unit(selection, "a pool"))),
         is_secret=lambda group: group.has_secret,
     ),
-    "fatigue": Attribute("Its worst fatigue: none, moderate or severe", _read_fatigue, _write_fatigue),
+    "fatigue": Attribute(
+        "Its worst fatigue: none, moderate or severe", _read_fatigue, _write_fatigue, "a word", FATIGUES
+    ),
     "movement": Attribute(
         "The share of its movement that fatigue leaves",
         lambda game, selection: mean([game.figures.toll(_read_fatigue(game, selection)).movement]),

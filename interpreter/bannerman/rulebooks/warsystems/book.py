@@ -1,52 +1,71 @@
-"""War Systems, as the field and the runtime see it."""
+"""War Systems, as the rest of the program sees it."""
 
-from functools import partial
+from collections.abc import Mapping
+from pathlib import Path
 
-from bannerman.engine.game import Rulebook
-from bannerman.engine.state import FIGHTING, READY
-from bannerman.rulebooks.warsystems import clash, figures, groups, muster
-from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES
+from bannerman.engine import rounds
+from bannerman.engine.rulebook import Rulebook
+from bannerman.engine.state import Formation, Scene
+from bannerman.engine.verbs import Plan
+from bannerman.events.field import FIGHTING
+from bannerman.rulebooks.warsystems import advice, clash, commands, groups, muster
+from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
+from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
 from bannerman.rulebooks.warsystems.rulings import RULINGS
-from bannerman.rulebooks.warsystems.state import Group, Scene
+from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.rulebooks.warsystems.wording import WORDING
 
-BOOK = Rulebook[Group, Scene, figures.Figures](
-    name="warsystems",
-    title="War Systems",
-    unit_type=Group,
-    scene_type=Scene,
-    figures_type=figures.Figures,
-    check_figures=figures.check,
-    rulings=RULINGS,
-    attributes=ATTRIBUTES,
-    statuses=(FIGHTING, READY, "retreated", "surrendered", "routed", "destroyed"),
-    words=lambda known: {
-        "troops": muster.TROOP_WORDS,
-        "races": list(known.races),
-        "terrains": known.terrains,
-        "tactics": list(known.tactics),
-        "fatigues": list(figures.FATIGUES),
-    },
-    card=groups.card,
-    secrets=groups.secrets,
-    read_troops=muster.read_troops,
-    raise_troops=muster.raise_troops,
-    split=muster.split,
-    merge=muster.merge,
-    why_unfit=groups.why_unfit,
-    read_terrain=muster.read_terrain,
-    take_the_field=groups.take_the_field,
-    engage=clash.ENGAGE,
-    after_the_line=lambda game: [],
-    steps={clash.ENGAGE: clash.engage, clash.SKIRMISH: clash.skirmish},
-    answer=None,
-    contestants=lambda game: (),
-    score=lambda game, units: sum(group.men for group in units if group.status == FIGHTING),
-    measure="men",
-    end_round=groups.end_round,
-    has_round_limit=False,
-    conclude=lambda game, winner: None,
-    may_retreat=lambda game, group: True,
-    retreat=partial(groups.leave_as, "retreated"),
-    surrender=partial(groups.leave_as, "surrendered"),
-    recover=None,
-)
+
+class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
+    name = "warsystems"
+    title = "War Systems"
+    folder = Path(__file__).parent
+    unit_type = Group
+    formation_type = Formation
+    scene_type = Scene
+    figures_type = Figures
+    verbs = commands.VERBS
+    keywords = commands.KEYWORDS
+    wording = WORDING
+    rulings = RULINGS
+    attributes = ATTRIBUTES
+    statuses = OWN_STATUSES
+    steps = {rounds.ENGAGE: clash.engage, clash.SKIRMISH: clash.skirmish}
+    measure = "men"
+    contest = "clash"
+    risk = "men lost"
+    typical_army = 300
+
+    check_figures = staticmethod(check)
+    read_troops = staticmethod(muster.read_troops)
+    raise_troops = staticmethod(muster.raise_troops)
+    split = staticmethod(muster.split)
+    plan_merge = staticmethod(muster.plan_merge)
+    card = staticmethod(groups.card)
+    secrets = staticmethod(groups.secrets)
+    why_unfit = staticmethod(groups.why_unfit)
+    read_terrain = staticmethod(muster.read_terrain)
+    take_the_field = staticmethod(groups.take_the_field)
+    end_round = staticmethod(groups.end_round)
+    orders_to_try = staticmethod(advice.orders_to_try)
+    risk_to = staticmethod(advice.share_of_men_lost)
+    guesses = staticmethod(advice.guesses)
+    assume = staticmethod(advice.assume)
+
+    def words(self, figures: Figures) -> Mapping[str, list[str]]:
+        return {
+            "troops": muster.TROOP_WORDS,
+            "races": list(figures.races),
+            "terrains": figures.terrains,
+            "tactics": list(figures.tactics),
+            "fatigues": list(FATIGUES),
+        }
+
+    def score(self, units: list[Group]) -> float:
+        return sum(group.men for group in units if group.status == FIGHTING)
+
+    def plan_retreat(self, game: WarGame, units: list[Group]) -> Plan:
+        return Plan(lambda: groups.leave_as("retreated", game, units), units)
+
+    def surrender(self, game: WarGame, units: list[Group]) -> None:
+        groups.leave_as("surrendered", game, units)

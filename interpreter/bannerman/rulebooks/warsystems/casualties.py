@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from bannerman.engine import field
-from bannerman.engine.state import FIGHTING
-from bannerman.engine.troops import Troops
-from bannerman.events.field import Left
+from bannerman.events.field import FIGHTING, Left, Status, Troops
 from bannerman.rulebooks.warsystems.events import Casualties, ContingentLoss
 from bannerman.rulebooks.warsystems.figures import FALLS_BACK, HOLDS, ROUTS, Effect, Result
 from bannerman.rulebooks.warsystems.state import Group, WarGame
@@ -29,7 +27,7 @@ def _percent_of(men: int, percent: int) -> int:
 
 def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fraction, *, won: bool) -> None:
     men, before = group.men, group.contingents
-    status = "destroyed" if lost == men else "routed" if effect.ground == ROUTS else ""
+    status: Status | None = "destroyed" if lost == men else "routed" if effect.ground == ROUTS else None
     returned = _heal(group, lost, healing) if healing and not status else 0
     shares = share_out(lost - returned, [each.count for each in before])
     group.set_contingents(
@@ -38,19 +36,29 @@ def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fra
     group.tire("severe" if effect.ground == ROUTS else effect.fatigue)
     if effect.ground not in (HOLDS, FALLS_BACK, ROUTS):
         group.ground += int(effect.ground)
-    if game.recording:
-        details = [ContingentLoss(each, loss) for each, loss in zip(before, shares, strict=True)]
-        rate = str(healing) if healing and not status else ""
-        game.report(
-            Casualties(
-                group.name, won, effect.losses, men, lost, rate, returned, details, effect.fatigue, effect.ground
-            )
-        )
+    game.explain(_report, group, effect, won, before, shares, lost, healing if not status else 0)
     if status:
         if group.status == FIGHTING:
             field.leave(game, group, status)
         group.status = status
         game.report(Left(group.name, status))
+
+
+def _report(
+    game: WarGame,
+    group: Group,
+    effect: Effect,
+    won: bool,
+    before: tuple[Troops, ...],
+    shares: list[int],
+    lost: int,
+    healing: Fraction | int,
+) -> None:
+    details = [ContingentLoss(each, loss) for each, loss in zip(before, shares, strict=True)]
+    men, rate, returned = group.men + sum(shares), str(healing or ""), lost - sum(shares)
+    game.report(
+        Casualties(group.name, won, effect.losses, men, lost, rate, returned, details, effect.fatigue, effect.ground)
+    )
 
 
 def _heal(group: Group, lost: int, healing: Fraction) -> int:

@@ -1,26 +1,31 @@
 """One roll between two groups."""
 
+from collections.abc import Iterator
 from itertools import islice
 from math import isqrt
+from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
 from bannerman.dice.source import Dice, Throw
 from bannerman.engine import field
 from bannerman.engine.figures import band_for
-from bannerman.engine.game import Selection
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK, single
-from bannerman.engine.state import FIGHTING, READY, Step
+from bannerman.engine.state import Step
+from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, order
+from bannerman.events.field import FIGHTING, READY
 from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.warsystems import casualties, groups
+from bannerman.rulebooks.warsystems import casualties, groups, muster
 from bannerman.rulebooks.warsystems.events import Cause, Clashed, Party, Source
 from bannerman.rulebooks.warsystems.figures import FLANK_TACTIC, Figures, Result, Sides
 from bannerman.rulebooks.warsystems.pool import Pool, pool_of
-from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.text.names import typed
 
-ENGAGE, SKIRMISH = "engage", "skirmish"
+SKIRMISH = "skirmish"
+
+SingleGroup: TypeAlias = Annotated[Groups, SUB_UNIT]
 
 
 class Hand(Struct, frozen=True):
@@ -36,19 +41,30 @@ def _throw(dice: Dice, hand: Hand) -> int:
     return dice.total(hand.pool) + hand.tactic_sign * dice.total(hand.tactic) - dice.total(hand.fatigue)
 
 
-def arrange(game: WarGame, first: Selection[Group], second: Selection[Group], terrain: str) -> None:
+@order(
+    "clash",
+    "clash GROUP vs GROUP in TERRAIN",
+    "Make one roll between two groups",
+    "clash Stark.1 vs Lannister.1 in woods",
+    Trait.PLAYS,
+)
+def arrange(game: WarGame, first: SingleGroup, second: SingleGroup, terrain: Annotated[str, "terrains"] | None) -> Plan:
     """A clash that the game master calls for, in a battle or outside one."""
-    in_battle = any(game.in_open_battle(group) for selection in (first, second) for group in selection.units)
-    one, other = (single(game, each) if in_battle else _fit_group(game, each) for each in (first, second))
+    one, other = (single(game, each) if game.number else _fit_group(game, each) for each in (first, second))
     if one is other:
         raise Mistake(f"{one.name} cannot clash with itself")
-    if in_battle and one.side == other.side:
+    if game.number and one.side == other.side:
         raise Refusal(f"{one.name} and {other.name} are on the same side", "name an enemy group")
-    game.now.victor = 0
-    game.now.agenda.append(Step(SKIRMISH, one.id, other.id, terrain or (game.battle.terrain if in_battle else "")))
+
+    def carry_out() -> None:
+        where = muster.read_terrain(game, terrain) if terrain else game.battle.terrain if game.number else ""
+        game.encounter.victor, game.encounter.contestants = 0, (one.id, other.id)
+        game.encounter.agenda.append(Step(SKIRMISH, one.id, other.id, where))
+
+    return Plan(carry_out, [one])
 
 
-def _fit_group(game: WarGame, selection: Selection[Group]) -> Group:
+def _fit_group(game: WarGame, selection: Groups) -> Group:
     if len(selection.units) != 1:
         hint = f"name one, such as {typed(selection.units[0].name)}, or deploy the armies" if selection.units else ""
         raise Refusal(f"{selection.name} has {len(selection.units):,} groups, and a clash is between two", hint)
@@ -84,20 +100,7 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
     hands = _hand(figures, first, pools[0], *tactics), _hand(figures, second, pools[1], *tactics[::-1])
     companies = min(pools[0].companies, pools[1].companies) if figures.margin == "scaled" else 1
     first_won, row = game.dice.decide(_clash_roll, figures, *hands, companies)
-    if game.recording:
-        throws = iter(game.dice.report())
-        parties = [
-            _party(
-                group,
-                pools[side],
-                hands[side],
-                tactics[side],
-                tactics[1 - side],
-                list(islice(throws, _count(hands[side]))),
-            )
-            for side, group in enumerate((first, second))
-        ]
-        _report(game, parties, role, terrain, companies, row, pools)
+    game.explain(_report, (first, second), pools, hands, tactics, role, terrain, companies, row)
     first.hidden = second.hidden = False
     first.fatigue_spent = second.fatigue_spent = True
     second.shown_tactic = second.tactic
@@ -105,7 +108,7 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         first.shown_tactic = first.tactic
     if row:
         (winner, winner_pool), (loser, loser_pool) = ((first, pools[0]), (second, pools[1]))[:: 1 if first_won else -1]
-        game.now.victor = winner.id
+        game.encounter.victor = winner.id
         casualties.inflict(game, row, winner, loser, winner_pool.healing, loser_pool.healing)
         field.end_if_a_side_is_gone(game)
 
@@ -126,33 +129,33 @@ def _scaled(difference: int, companies: int) -> int:
     return isqrt((difference**2 - 1) // companies) + 1 if difference else 0
 
 
-def _count(hand: Hand) -> int:
-    return len(hand.pool) + len(hand.tactic) + len(hand.fatigue)
-
-
-def _party(group: Group, pool: Pool, hand: Hand, tactic: str, against: str, throws: list[Throw]) -> Party:
-    dice = iter(throws)
+def _party(group: Group, pool: Pool, hand: Hand, tactic: str, against: str, dice: Iterator[Throw]) -> Party:
     sources = [Source(part.cause, list(islice(dice, part.count))) for part in pool.parts]
     if hand.tactic:
         sources.append(
             Source(Cause("tactic", tactic, where=against), list(islice(dice, len(hand.tactic))), hand.tactic_sign)
         )
     if hand.fatigue:
-        sources.append(Source(Cause("fatigue", group.fatigue), list(dice), -1))
+        sources.append(Source(Cause("fatigue", group.fatigue), list(islice(dice, len(hand.fatigue))), -1))
     total = sum(source.sign * die.face for source in sources for die in source.dice)
     return Party(group.name, group.men, sources, total, tactic)
 
 
 def _report(
     game: WarGame,
-    parties: list[Party],
+    groups: tuple[Group, Group],
+    pools: tuple[Pool, Pool],
+    hands: tuple[Hand, Hand],
+    tactics: tuple[str, str],
     role: str,
     terrain: str,
     companies: int,
     row: Result | None,
-    pools: tuple[Pool, Pool],
 ) -> None:
-    first, second = parties
+    throws = iter(game.dice.report())
+    first, second = parties = [
+        _party(groups[side], pools[side], hands[side], tactics[side], tactics[1 - side], throws) for side in (0, 1)
+    ]
     difference = abs(first.total - second.total)
     scaled, by_captain = _scaled(difference, companies), role == CAPTAINS_FLANK
     winner = max(parties, key=lambda party: party.total).name if row else ""

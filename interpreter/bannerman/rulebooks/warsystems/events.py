@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from bannerman.dice.source import Throw
-from bannerman.engine.troops import Troops
 from bannerman.event import Event
+from bannerman.events.field import Troops
 
 
 class Cause(Struct, frozen=True, omit_defaults=True):

@@ -5,7 +5,18 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-from bannerman.engine.figures import UNBOUNDED, Band, Cell, check_bands, dice, one_of, parse_dice, share, whole
+from bannerman.engine.figures import (
+    UNBOUNDED,
+    Band,
+    Cell,
+    SharedFigures,
+    check_bands,
+    dice,
+    one_of,
+    parse_dice,
+    share,
+    whole,
+)
 from bannerman.refusal import Mistake
 from bannerman.text.spelling import suggest
 
@@ -67,7 +78,7 @@ class Recruits(Struct, frozen=True):
     throw: Annotated[Sides, dice("What they throw in its place")]
 
 
-class Figures(Struct, frozen=True, eq=False):
+class Figures(SharedFigures, frozen=True, eq=False):
     group: Annotated[int, whole("Men in each group that an army's own troops are cut into", 1, 1_000_000)]
     least_group: Annotated[int, whole("A remainder under this joins the last group", 0, 1_000_000)]
     company: Annotated[int, whole("A group throws a set of dice for so many men, or part", 1, 1_000_000)]
@@ -76,7 +87,6 @@ class Figures(Struct, frozen=True, eq=False):
     least_heads: Annotated[int, whole("A class of fewer heads counts with the largest", 0, 1_000_000)]
     race_share: Annotated[int, whole("A race needs more than this percent of the heads to give its die", 50)]
     break_point: Annotated[int, whole("Under fight, a group retreats below this percent of its men")]
-    real_days_in_a_week: Annotated[int, whole("Real days that make a week of the campaign", 1)]
     small_bonus: Annotated[str, one_of("Whether a small company's added dice are capped", "capped", "full")]
     fatigue: Annotated[str, one_of("How long fatigue takes its die", "until_rested", "next_roll")]
     margin: Annotated[str, one_of("Whether the difference is scaled down for large groups", "plain", "scaled")]

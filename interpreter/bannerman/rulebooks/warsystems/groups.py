@@ -1,51 +1,75 @@
 """What a group can be told to do, and how it stands."""
 
+from typing import Annotated
+
 from bannerman.engine import field, roster
-from bannerman.engine.game import Selection
-from bannerman.engine.state import FIGHTING, READY
-from bannerman.events.field import Card, Left
+from bannerman.engine.verbs import Plan, Trait, order
+from bannerman.events.field import FIGHTING, READY, Card, Left, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.warsystems.events import Hid, Rested, TacticChosen
 from bannerman.rulebooks.warsystems.pool import Pool, pool_of
-from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.text.english import decimal, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
 
-def choose_tactic(game: WarGame, selection: Selection[Group], name: str) -> None:
+@order(
+    "tactic",
+    "tactic FORMATION NAME",
+    "Choose a tactic, secret until a clash uses it",
+    "tactic Stark.1 wedge",
+    Trait.SECRET,
+)
+def choose_tactic(game: WarGame, force: Groups, name: Annotated[str, "tactics"]) -> Plan:
+    able = _able(force, "take a tactic")
     known = {key.replace("_", "").replace("-", ""): key for key in game.figures.tactics} | {"none": ""}
     tactic = known.get("".join(fold(name).replace("_", " ").replace("-", " ").split()))
     if tactic is None:
         hint = suggest(name, game.figures.tactics, f"the tactics are {listed([*game.figures.tactics, 'none'])}")
         raise Mistake(f'there is no tactic called "{name}"', hint)
-    for group in _able(selection, "take a tactic"):
-        group.tactic = tactic
-    game.report(TacticChosen(selection.name, tactic, secret=True))
+
+    def carry_out() -> None:
+        for group in able:
+            group.tactic = tactic
+        game.report(TacticChosen(force.name, tactic, secret=True))
+
+    return Plan(carry_out, able)
 
 
-def hide(game: WarGame, selection: Selection[Group]) -> None:
-    for group in _able(selection, "hide"):
-        group.hidden = True
-    game.report(Hid(selection.name, secret=True))
+@order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET)
+def hide(game: WarGame, force: Groups) -> Plan:
+    able = _able(force, "hide")
+
+    def carry_out() -> None:
+        for group in able:
+            group.hidden = True
+        game.report(Hid(force.name, secret=True))
+
+    return Plan(carry_out, able)
 
 
-def rest(game: WarGame, selection: Selection[Group]) -> None:
-    roster.require_between_battles(game, selection.units, "rest")
-    resting = [group for group in selection.units if group.status not in roster.OUT_OF_THE_WAR]
-    for group in resting:
-        group.fatigue, group.status = "none", READY
-    game.report(Rested([group.name for group in resting]))
+@order("rest", "rest FORMATION", "Cure fatigue, and make routed groups ready", "rest Stark")
+def rest(game: WarGame, force: Groups) -> Plan:
+    roster.require_between_battles(game, force.units, "rest")
+    resting = [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]
+
+    def carry_out() -> None:
+        for group in resting:
+            group.fatigue, group.status = "none", READY
+        game.report(Rested([group.name for group in resting]))
+
+    return Plan(carry_out, resting)
 
 
-def _able(selection: Selection[Group], verb: str) -> list[Group]:
+def _able(selection: Groups, verb: str) -> list[Group]:
     able = [group for group in selection.units if group.status not in roster.OUT_OF_THE_WAR]
     if not able:
         raise Refusal(f"{selection.name} has no men who could {verb}", "status shows what became of them")
     return able
 
 
-def leave_as(status: str, game: WarGame, groups: list[Group], because: str = "") -> None:
+def leave_as(status: Status, game: WarGame, groups: list[Group], because: str = "") -> None:
     for group in groups:
         field.leave(game, group, status)
         game.report(Left(group.name, status, because))
@@ -77,7 +101,7 @@ def why_unfit(game: WarGame, group: Group) -> str:
 
 
 def present_pool(game: WarGame, group: Group, *, secrets: bool = True) -> Pool:
-    terrain = game.battle.terrain if group.status == FIGHTING else ""
+    terrain = game.campaign.battles[group.battle].terrain if group.status == FIGHTING else ""
     if secrets:
         return pool_of(game.figures, group, terrain, group.tactic, group.hidden)
     return pool_of(game.figures, group, terrain, group.shown_tactic, False)

@@ -8,13 +8,14 @@ from msgspec import structs
 
 from bannerman import limits
 from bannerman.engine import field, roster
-from bannerman.engine.game import Selection
-from bannerman.engine.state import FIGHTING, READY, Formation
-from bannerman.engine.troops import KINDS, SCORPIONS, SOLDIERS, Troops
+from bannerman.engine.state import Formation
+from bannerman.engine.troops import KINDS, SCORPIONS
+from bannerman.engine.verbs import Plan
 from bannerman.event import Notice
+from bannerman.events.field import FIGHTING, READY, SOLDIERS, Troops
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.warsystems.figures import ANYWHERE, FATIGUES, HIDDEN, Figures
-from bannerman.rulebooks.warsystems.state import Group, WarGame
+from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import closest, suggest
@@ -134,18 +135,18 @@ def _united(contingents: Iterable[Troops]) -> list[Troops]:
 
 def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
     """Whether these groups are on the field, where they may regroup only between rounds."""
-    if not any(map(game.in_open_battle, groups)):
+    if not any(map(game.battle_of, groups)):
         return False
-    if game.now.agenda:
+    if game.encounter.agenda:
         raise Refusal(f"groups cannot {verb} in the middle of a round")
     for group in groups:
-        if group.status != FIGHTING or group.side != groups[0].side:
+        if group.status != FIGHTING or (group.battle, group.side) != (game.number, groups[0].side):
             problem = f"{group.name} is not on the field with the others, so they cannot {verb} during the battle"
             raise Refusal(problem, "name single groups of one side, or finish the battle first")
     return True
 
 
-def split(game: WarGame, formation: Formation, donor: Selection[Group], troops: list[Troops]) -> list[Troops]:
+def split(game: WarGame, formation: Formation, donor: Groups, troops: list[Troops]) -> list[Troops]:
     """The men come off the end of the line. A race, kind or level that is not named may be any."""
     groups: list[Group] = roster.own_troops(donor, "split")
     groups = [group for group in groups if group.status == FIGHTING] or groups
@@ -187,13 +188,18 @@ def _draw(name: str, groups: list[Group], wanted: Troops) -> list[Troops]:
     )
 
 
-def merge(game: WarGame, source: Selection[Group], target: Selection[Group]) -> None:
-    """Into an army between battles, the troops are cut into hundreds again; otherwise they make one group."""
+def plan_merge(game: WarGame, source: Groups, target: Groups) -> Plan:
     joining, staying = roster.troops_to_merge(source, target)
     everyone = staying + joining
     in_battle = _between_rounds(game, everyone, "merge")
     if in_battle and len(staying) != 1:
         raise Refusal("during a battle, troops merge into a single group", f"name one group of {target.name}")
+    return Plan(lambda: _merge(game, target, joining, staying, in_battle), everyone)
+
+
+def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Group], in_battle: bool) -> None:
+    """Into an army between battles, the troops are cut into hundreds again; otherwise they make one group."""
+    everyone = staying + joining
     troops = _united(each for group in everyone for each in group.contingents)
     merged = _cut(game, troops) if target.is_army and not in_battle else [troops]
     worst, deployed_with = _group_of((), everyone), sum(group.deployed_with for group in everyone)
@@ -214,9 +220,9 @@ def _disband(game: WarGame, groups: list[Group], heir: Group | None) -> None:
         for group in groups:
             field.leave(game, group, READY)
         orders = game.battle.orders
-        orders.update(
-            {key: structs.replace(order, unit=heir.id) for key, order in orders.items() if order.unit in gone}
-        )
+        for key, assignment in list(orders.items()):
+            if assignment.unit in gone:
+                orders[key] = structs.replace(assignment, unit=heir.id)
     roster.strike_off(game, groups)
     if heir:
         field.form_line(game, game.battle.sides[heir.side])

@@ -8,7 +8,8 @@ from itertools import chain, repeat
 from msgspec import Struct, structs
 
 from bannerman.engine.figures import band_for
-from bannerman.engine.troops import CLERICS, MAGES, PALADINS, SOLDIERS, Troops
+from bannerman.engine.troops import CLERICS, MAGES, PALADINS
+from bannerman.events.field import SOLDIERS, Troops
 from bannerman.rulebooks.warsystems.events import Cause
 from bannerman.rulebooks.warsystems.figures import AMBUSH_TACTIC, ANYWHERE, HIDDEN, Figures, Sides
 from bannerman.rulebooks.warsystems.state import Group

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from msgspec import Struct
-
-from bannerman.engine.game import Game
-from bannerman.engine.state import Unit
-from bannerman.engine.troops import Troops
+from bannerman.engine.game import GameOf, Selection
+from bannerman.engine.state import Formation, Scene, Unit
+from bannerman.events.field import Troops
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
 
 
@@ -38,8 +36,6 @@ class Group(Unit, kw_only=True):
         return self.hidden or self.tactic != self.shown_tactic
 
 
-class Scene(Struct):
-    """A clash never pauses, so there is nothing to remember between steps."""
-
-
-WarGame: TypeAlias = Game[Group, Scene, Figures]
+WarGame: TypeAlias = GameOf[Group, Formation, Scene, Figures]
+"""A clash never pauses, so it needs no scene of its own."""
+Groups: TypeAlias = Selection[Group, Formation]

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from bannerman.engine.figures import UNBOUNDED
 from bannerman.render.lines import Line, Phrase, dim, line, row, strong
-from bannerman.render.wording import narrates, phrases
+from bannerman.render.narration import Wording
+from bannerman.render.wording import phrases
 from bannerman.rulebooks.warsystems import events
 from bannerman.text.english import counted, decimal, listed, men
+
+WORDING = Wording()
 
 _ROLES = {"flank": "flanks", "reinforce": "joins the fight against"}
 _GROUND = {"holds": "holds its ground", "falls back": "falls back", "routs": "routs"}
@@ -52,7 +55,7 @@ def _party(party: events.Party) -> Iterator[Line]:
     yield line(dim("; ".join(map(_source, party.sources))), depth=3)
 
 
-@narrates
+@WORDING.of(events.Clashed)
 def _clashed(event: events.Clashed) -> Iterator[Line]:
     notes = (["by the captain"] if event.by_captain else []) + (
         [f"in {event.terrain}"] if event.role == "skirmish" and bool(event.terrain) else []
@@ -80,7 +83,7 @@ def _clashed(event: events.Clashed) -> Iterator[Line]:
     )
 
 
-@narrates
+@WORDING.of(events.Casualties)
 def _casualties(event: events.Casualties) -> Iterator[Line]:
     ground = _GROUND.get(event.ground) or f"{'gains' if event.ground[0] == '+' else 'loses'} {event.ground[1:]} ground"
     effects = [
@@ -97,17 +100,17 @@ def _casualties(event: events.Casualties) -> Iterator[Line]:
         yield line(dim(f"net loss: {'; '.join(losses)}"), depth=4)
 
 
-@narrates
+@WORDING.of(events.TacticChosen)
 def _tactic_chosen(event: events.TacticChosen) -> Iterator[Line]:
     yield line(strong(event.unit), f" takes the {event.tactic} tactic" if event.tactic else " has no tactic", depth=1)
 
 
-@narrates
+@WORDING.of(events.Hid)
 def _hid(event: events.Hid) -> Iterator[Line]:
     yield line(strong(event.unit), " lies hidden until its next clash", depth=1)
 
 
-@narrates
+@WORDING.of(events.Rested)
 def _rested(event: events.Rested) -> Iterator[Line]:
     yield line(
         f"Rested and ready: {listed(event.units, most=8)}"

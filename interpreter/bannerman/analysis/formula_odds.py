@@ -1,0 +1,100 @@
+"""`odds` of a formula or a condition."""
+
+import math
+from fractions import Fraction
+from itertools import accumulate, pairwise
+
+from bannerman import limits
+from bannerman.dice.distribution import Distribution, distribution_of, margin_of
+from bannerman.dice.notation import read_roll
+from bannerman.dice.values import Value, plain
+from bannerman.engine.values import stored
+from bannerman.engine.verbs import command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.events import odds as events
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.expressions import Bare
+from bannerman.refusal import Refusal
+
+_MOST_BARS = 40
+_TOO_RARE_TO_DRAW = Fraction(1, 2000)
+_LONGEST_FRACTION = 10**12
+
+
+def remember(run: Interpreter, secret: bool, **facts: Value) -> None:
+    def short(value: Value) -> Value:
+        return value.limit_denominator(10**100) if isinstance(value, Fraction) else value
+
+    run.draft.notes["odds"] = {name: stored(short(value), secret=secret) for name, value in facts.items()}
+
+
+@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15")
+def formula_odds(run: Interpreter, statement: st.Valued) -> None:
+    node = statement.values[0]
+    text = f"{node.span.text} {statement.word}".strip()
+    if isinstance(node, Bare) and run.scope.exists(node.words):
+        raise ScriptError(
+            f"odds for {node.words} need an enemy", node.span, f"write odds {node.words} vs …, or odds by itself"
+        )
+    try:
+        root = read_roll(text, run.dialect).root if statement.word else node
+        chances = distribution_of(root, run.dialect, run.scope)
+        is_condition = all(isinstance(outcome, bool) for outcome in chances)
+        if run.dialect == "avrae" and any(isinstance(outcome, Fraction) for outcome in chances):
+            chances = distribution_of(root, run.dialect, run.scope, chat=True)
+    except ScriptError as error:
+        raise error.move_into(statement.span) if statement.word else error from None
+    if max(-min(chances), max(chances)) > 10**limits.DIGITS_IN_ODDS:
+        raise Refusal(f"these outcomes are past the limit of {limits.DIGITS_IN_ODDS} digits for odds")
+    run.work += chances.work + len(chances)
+    mean, secret = chances.mean, run.scope.read_a_secret
+    remember(run, secret, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
+    least, most = plain(min(chances)), plain(max(chances))
+    bars = [] if is_condition else _bars(chances)
+    margin = margin_of(chances.samples)
+    spread = math.sqrt(chances.variance)
+    run.report(
+        events.FormulaOdds(
+            text,
+            float(mean),
+            spread,
+            least,
+            most,
+            bars,
+            _fraction(chances, mean),
+            chances.samples,
+            margin,
+            chances.tail,
+            secret=secret,
+        )
+    )
+
+
+def _fraction(chances: Distribution, number: Fraction) -> str:
+    return str(number) if chances.exact and not chances.tail and 1 < number.denominator < _LONGEST_FRACTION else ""
+
+
+def _bars(chances: Distribution) -> list[events.Bar]:
+    """A bar for each outcome. Where there are too many, the thin tails and then neighbours share one."""
+    outcomes, total = list(chances), chances.out_of
+    below = [0, *accumulate(chances.weights.values())]
+    first, last = 0, len(outcomes)
+    if last > _MOST_BARS:
+        rare = _TOO_RARE_TO_DRAW * total // 1
+        first = max(index for index in range(last) if below[index] <= rare)
+        last = min(index for index in range(first + 1, last + 1) if total - below[index] <= rare)
+    cuts = sorted({0, *range(first, last, -((first - last) // _MOST_BARS)), last, len(outcomes)})
+    bars = []
+    for start, stop in pairwise(cuts):
+        chance = Fraction(below[stop] - below[start], total)
+        at_least = (total - below[start]) / total
+        bars.append(
+            events.Bar(
+                plain(outcomes[start]), plain(outcomes[stop - 1]), float(chance), at_least, _fraction(chances, chance)
+            )
+        )
+    return bars
+
+
+VERBS = [formula_odds]

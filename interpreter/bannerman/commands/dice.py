@@ -1,0 +1,96 @@
+"""The game master's hold on the dice: entered faces, seeds and seals."""
+
+from bannerman import limits
+from bannerman.dice.dialects import TITLES
+from bannerman.dice.source import fingerprint, fresh_secret, stirred_key
+from bannerman.dice.values import as_option, show
+from bannerman.engine import battles, checkpoints
+from bannerman.engine.attributes import as_within
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import Notice
+from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Seeded, Stirred
+from bannerman.language import statements as st
+from bannerman.refusal import Refusal
+
+_SEALING = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
+
+
+@command(
+    "dice",
+    "dice FACES",
+    "Enter faces thrown at the table; dice clear empties them",
+    "dice 20, 3, 15",
+    Trait.NEEDS_TRUST | Trait.SECRET,
+)
+def enter_faces(run: Interpreter, statement: st.Valued) -> None:
+    entered = run.draft.stream.entered
+    if statement.word == "clear":
+        entered.clear()
+        for battle in battles.open_battles(run.game):
+            checkpoints.drop_entered_faces(run.draft, battle)
+    elif not statement.values:
+        run.report(FacesLeft(entered[:]))
+        return
+    entered += [
+        run.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES)) for node in statement.values
+    ]
+    run.report(FacesEntered(len(statement.values), len(entered)))
+
+
+@command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.NEEDS_TRUST | Trait.SECRET)
+def seed(run: Interpreter, statement: st.Valued) -> None:
+    if run.draft.stream.seal:
+        raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
+    run.draft.stream.restart(show(run.evaluate(statement.values[0])))
+    run.report(Seeded())
+
+
+def _restart(run: Interpreter, key: str) -> None:
+    run.draft.stream.restart(key)
+    run.replay = f'seed "{key}"'
+
+
+@command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", _SEALING)
+def seal(run: Interpreter, statement: st.Order) -> None:
+    stream = run.draft.stream
+    if stream.seal:
+        problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
+        raise Refusal(problem, "reveal that secret first")
+    stream.seal = fresh_secret()
+    _restart(run, stream.seal)
+    run.game.report(Sealed(fingerprint(stream.seal)))
+
+
+@command(
+    "stir", 'stir "WORDS"', "Mix a player's words into the sealed secret", 'stir "winter is coming"', Trait.STANDS_ALONE
+)
+def stir(run: Interpreter, statement: st.Valued) -> None:
+    if not run.draft.stream.seal:
+        hint = "seal first, and let a player choose words after seeing its hash"
+        raise Refusal("there is no sealed secret to stir", hint)
+    words = show(run.evaluate(statement.values[0]))
+    _restart(run, stirred_key(run.draft.stream.key, words))
+    run.game.report(Stirred(words))
+
+
+@command("reveal", "reveal", "Disclose the sealed secret, so that players can verify the dice", "reveal", _SEALING)
+def reveal(run: Interpreter, statement: st.Order) -> None:
+    stream = run.draft.stream
+    if not stream.seal:
+        raise Refusal(
+            "there is no sealed secret to reveal", "seal before the dice that players should be able to check"
+        )
+    run.game.report(Revealed(stream.seal))
+    stream.seal = ""
+    _restart(run, fresh_secret())
+
+
+@command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20")
+def choose_dialect(run: Interpreter, statement: st.Order) -> None:
+    run.draft.settings.dialect = as_option(run.scope.text_of(statement.subject), TITLES, "the dialect")
+    run.options.dialect = ""
+    run.report(Notice(f"Dice are read as {TITLES[run.dialect]} reads them."))
+
+
+VERBS = [enter_faces, seed, seal, stir, reveal, choose_dialect]

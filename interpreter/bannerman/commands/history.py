@@ -1,0 +1,82 @@
+"""Looking back at what has happened, and taking it back."""
+
+import re
+
+from bannerman.engine import battles, checkpoints
+from bannerman.engine.draft import GAME, STREAM
+from bannerman.engine.game import Game
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import Listing, Notice
+from bannerman.events.table import Undone
+from bannerman.language import statements as st
+from bannerman.refusal import Mistake, Refusal
+from bannerman.storage.event_log import EventLog
+from bannerman.storage.history import Entry, History
+
+_TAKES_BACK = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
+
+
+def battle_list(game: Game, how_to_read_one: str) -> Listing:
+    rows = [
+        [str(number), f"week {battle.week}", battle.title, battles.state_of(battle)]
+        for number, battle in sorted(game.campaign.battles.items())
+    ]
+    return Listing("Battles", rows, how_to_read_one if rows else "None has been fought yet.")
+
+
+@command("log", "log NUMBER", "List the battles, or show one again", "log", Trait.LOOKS)
+def log(run: Interpreter, statement: st.Valued) -> None:
+    if not statement.values:
+        listing = battle_list(run.game, "log NUMBER shows one again.")
+        run.work += len(listing.rows)
+        run.report(listing)
+        return
+    if run.depth or not run.transaction or run.game.events is None:
+        raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
+    battle = battles.numbered(run.game, run.whole(statement.values[0], "the number of a battle"))
+    run.game.events += EventLog(run.transaction, run.catalog.events_record).battle(battle.number)
+
+
+@command(
+    "undo",
+    "undo",
+    "Take back the last statement that changed the game or threw dice",
+    "undo",
+    _TAKES_BACK | Trait.REWINDS,
+)
+def undo(run: Interpreter, statement: st.Order) -> None:
+    assert run.transaction
+    _report_step(run, History(run.transaction).undo(), redo=False)
+
+
+@command("redo", "redo", "Put back what undo took", "redo", _TAKES_BACK | Trait.REWINDS)
+def redo(run: Interpreter, statement: st.Order) -> None:
+    assert run.transaction
+    _report_step(run, History(run.transaction).redo(), redo=True)
+
+
+def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
+    """The draft is out of date by now, so nothing is read from it."""
+    statement = re.sub(r"\A(?:answer .*\n)+", "", entry.script)
+    position = STREAM.decode(run.draft.source.fetch(GAME, "dice")).position
+    assert run.game.events is not None
+    run.game.events.append(Undone("" if entry.secret else statement, position, redo, in_battle=entry.battle))
+    if entry.secret:
+        run.game.events.append(Notice(f"It was: {statement.splitlines()[0]}", secret=True, in_battle=entry.battle))
+
+
+@command(
+    "undo round",
+    "undo round",
+    "Take back the current battle's last round, and what was done in that battle since",
+    "undo round",
+    _TAKES_BACK,
+)
+def undo_round(run: Interpreter, statement: st.Order) -> None:
+    if not (number := run.current_battle()):
+        raise Refusal("no battle has begun", "undo takes back the last statement")
+    checkpoints.undo_round(run.draft, run.game.at(number))
+
+
+VERBS = [log, undo, redo, undo_round]

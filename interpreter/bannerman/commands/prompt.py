@@ -1,0 +1,36 @@
+"""The statements that stand for what is done at the prompt."""
+
+from bannerman.dice.values import show
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language import statements as st
+from bannerman.refusal import Mistake
+from bannerman.text.names import fold
+
+_TRAITS = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
+
+
+@command("answer", 'answer "PROMPT=VALUE"', "Answer a Roll20 query, as --answer does", 'answer "Bonus=3"', _TRAITS)
+def answer(run: Interpreter, statement: st.Valued) -> None:
+    prompt, equals, text = show(run.evaluate(statement.values[0])).partition("=")
+    if not equals:
+        raise Mistake("an answer needs its prompt", 'write it like answer "Bonus=3"')
+    run.options.answers = run.options.answers | {fold(prompt): text.strip()}
+
+
+def _refuse(run: Interpreter, statement: st.Valued) -> None:
+    """The prompt writes the file itself, so this is reached only from elsewhere."""
+    hint = "from a script, use --campaign to keep the game, and --format with > FILE to write a report"
+    raise Mistake(f"{statement.verb} works only at the prompt", hint)
+
+
+save = command("save", "save FILE", "At the prompt: write what was played as a script", "save green-fork.war", _TRAITS)
+export = command(
+    "export",
+    "export FORMAT FILE",
+    "At the prompt: write the current battle's report",
+    "export html green-fork.html",
+    _TRAITS,
+)
+
+VERBS = [answer, save(_refuse), export(_refuse)]

@@ -1,0 +1,108 @@
+"""Several battles at once: who is in which, and which one is meant."""
+
+from collections.abc import Iterable
+
+from bannerman.engine.game import Force, Game
+from bannerman.engine.state import Battle, Commander, Commitment, Formation, Scene
+from bannerman.events.field import Question
+from bannerman.refusal import Refusal
+from bannerman.text.english import counted, listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
+
+_MOST_LISTED = 8
+
+
+def open_battles(game: Game) -> list[Battle[Scene]]:
+    return [game.campaign.battles[number] for number in sorted(game.campaign.open_battles)]
+
+
+def numbered(game: Game, number: int) -> Battle[Scene]:
+    fought = game.campaign.counters.battles
+    if not 1 <= number <= fought:
+        raise Refusal(f"there is no battle {number}", f"the log has {counted(fought, 'battle')}")
+    return game.campaign.battles[number]
+
+
+def at_place(game: Game, place: str) -> Battle[Scene]:
+    """The open battle at a place, or else the latest there."""
+    here = [battle for battle in open_battles(game) if fold(battle.place) == fold(place)]
+    if len(here) > 1:
+        raise Refusal(f'several battles are open at "{place}": {_listed(here)}', "choose one by its number")
+    battles = here or [battle for _, battle in sorted(game.campaign.battles.items())]
+    for battle in reversed(battles):
+        if fold(battle.place) == fold(place):
+            return battle
+    hint = suggest(place, filter(None, (battle.place for battle in battles)), "battles lists those that are open")
+    raise Refusal(f'no battle has been fought at "{place}"', hint)
+
+
+def current(game: Game, chosen: int) -> int:
+    """The battle that was chosen, or else the only open one, or else the latest. It is 0 if there has been none."""
+    if 0 < chosen <= game.campaign.counters.battles:
+        return chosen
+    if len(game.campaign.open_battles) > 1:
+        hint = f"say which first, like battle {min(game.campaign.open_battles)}"
+        raise UnclearBattle(f"several battles are open: {_listed(open_battles(game))}", hint)
+    return next(iter(game.campaign.open_battles), game.campaign.counters.battles)
+
+
+class UnclearBattle(Refusal):
+    """Several battles are open, and none has been chosen."""
+
+
+def _listed(battles: list[Battle[Scene]]) -> str:
+    return listed((f"{battle.number} ({battle.title})" for battle in battles), most=_MOST_LISTED)
+
+
+def battle_among(game: Game, forces: Iterable[Force]) -> int:
+    """The open battle of the first of these that is in one, or 0."""
+    for force in forces:
+        commitment = game.campaign.commitments.get(force.formation.army)
+        if commitment and (force.is_army or any(unit.battle == commitment.battle for unit in force.units)):
+            return commitment.battle
+    return 0
+
+
+def require_not_paused(game: Game, forces: Iterable[Force], verb: str) -> None:
+    """A pause holds up its own battle, or the two who are in its contest, and nothing else."""
+    contest = game.campaign.contest
+    if contest.question and any(unit.id in contest.contestants for force in forces for unit in force.units):
+        raise paused(contest.question, verb)
+    if game.number and game.encounter.question:
+        raise paused(game.encounter.question, verb)
+
+
+def paused(question: Question, verb: str) -> Refusal:
+    problem = f"the fighting is paused for {question.army} to choose, so {verb} must wait"
+    return Refusal(problem, f"answer {listed(question.answers, 'or')} first")
+
+
+def require_uncommitted(game: Game, who: Formation | Commander) -> None:
+    if commitment := game.campaign.commitments.get(who.id):
+        battle = game.campaign.battles[commitment.battle]
+        problem = f"{who.name} is already in an open battle: {battle.number} ({battle.title})"
+        raise Refusal(problem, "nobody fights in two at once; finish that one with fight, or retreat")
+
+
+def commit(game: Game, who: Formation | Commander, side: int) -> None:
+    """Keep an army or a commander to one side of this battle, until it ends."""
+    commitment = game.campaign.commitments.get(who.id)
+    if commitment and commitment.battle == game.number:
+        if commitment.side != side:
+            raise Refusal(f"{who.name} would be on both sides of the battle", "give one side another leader")
+        return
+    require_uncommitted(game, who)
+    game.campaign.commitments[who.id] = Commitment(game.number, side)
+    game.battle.committed.append(who.id)
+
+
+def state_of(battle: Battle[Scene]) -> str:
+    """What an open battle waits for, or how it ended."""
+    if battle.over:
+        result = "a draw" if battle.winner is None else f"won by {listed(battle.sides[battle.winner].names)}"
+        return result + (f", {counted(battle.rounds_begun, 'round')}" if battle.rounds_begun else "")
+    asked = battle.question
+    return f"round {battle.round}, waiting for " + (
+        f"{asked.army} to answer {listed(asked.answers, 'or')}" if asked else "orders"
+    )

@@ -1,0 +1,173 @@
+"""A campaign as one statement sees and changes it, and how each of its parts is stored.
+
+A statement works on live objects. What it changed is found afterwards, by encoding the rows that it
+touched; that one difference serves for saving, for undo, and for failing without a trace.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from typing import Any, TypeAlias
+
+from bannerman.dice.source import Stream
+from bannerman.engine.campaign import Campaign, CampaignOf
+from bannerman.engine.rulebook import AnyRulebook
+from bannerman.engine.state import (
+    Battle,
+    Checkpoint,
+    Commander,
+    Commitment,
+    Counters,
+    Encounter,
+    Named,
+    SavedCode,
+    Scene,
+    Settings,
+    StandingOrder,
+    StoredValue,
+)
+from bannerman.storage.records import Record, Table
+from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
+
+GAME, NOTES = "game", "notes"
+SETTINGS, COUNTERS, STREAM, TEXT = Record(Settings), Record(Counters), Record(Stream), Record(str)
+STANDING_ORDER = Record(StandingOrder)
+_FLAG = Record(bool)
+
+AnyTable: TypeAlias = Table[Any, Any]
+
+
+@cache
+def tables_under(book: AnyRulebook) -> dict[str, tuple[type[int] | type[str], Record[Any]]]:
+    """The type of key and the record of each table."""
+    return {
+        "units": (int, Record(book.unit_type)),
+        "formations": (int, Record(book.formation_type)),
+        "commanders": (int, Record(Commander)),
+        "battles": (int, Record(Battle[book.scene_type])),  # type: ignore[name-defined]
+        "open battles": (int, _FLAG),
+        "commitments": (int, Record(Commitment)),
+        "recovering": (int, _FLAG),
+        "names": (str, Record(Named)),
+        "declared": (int, TEXT),
+        "variables": (str, Record(tuple[str, str])),
+        "macros": (str, Record(SavedCode)),
+        "checkpoints": (str, Record(Checkpoint)),
+        NOTES: (str, Record(dict[str, StoredValue])),
+    }
+
+
+@cache
+def contest_under(book: AnyRulebook) -> Record[Encounter[Scene]]:
+    return Record(Encounter[book.scene_type])  # type: ignore[name-defined]
+
+
+def first_rows(book: AnyRulebook, seed: str) -> Rows:
+    return {
+        (GAME, "settings"): SETTINGS.encode(Settings(book.name)),
+        (GAME, "counters"): COUNTERS.encode(Counters()),
+        (GAME, "contest"): contest_under(book).encode(Encounter(scene=book.scene_type())),
+        (GAME, "dice"): STREAM.encode(Stream(seed)),
+        (GAME, "first seed"): TEXT.encode(seed),
+    }
+
+
+class Draft:
+    """Dropping it changes nothing."""
+
+    def __init__(self, source: RowSource, books: Mapping[str, AnyRulebook]) -> None:
+        self.source = source
+        self.books = books
+        self._stored = {name: source.fetch(GAME, name) for name in ("settings", "counters", "contest", "dice")}
+        self._tables: dict[str, AnyTable] = {}
+        self.settings = SETTINGS.decode(self._stored["settings"])
+        self.stream = STREAM.decode(self._stored["dice"])
+        if self.settings.rulebook not in books:
+            raise Damaged
+        self.book = books[self.settings.rulebook]
+        self._open(COUNTERS.decode(self._stored["counters"]), contest_under(self.book).decode(self._stored["contest"]))
+
+    def _open(self, counters: Counters, contest: Encounter[Scene]) -> None:
+        table = self.table
+        self.campaign: Campaign = CampaignOf(
+            counters=counters,
+            contest=contest,
+            units=table("units"),
+            formations=table("formations"),
+            commanders=table("commanders"),
+            battles=table("battles"),
+            open_battles=table("open battles"),
+            commitments=table("commitments"),
+            recovering=table("recovering"),
+            names=table("names"),
+        )
+
+    def change_rulebook(self, name: str) -> None:
+        """Only while there are no troops, as each rulebook has its own sort."""
+        self.settings.rulebook, self.book = name, self.books[name]
+        for kind in ("units", "formations", "battles"):
+            del self._tables[kind]
+        self._open(self.campaign.counters, Encounter(scene=self.book.scene_type()))
+
+    def table(self, kind: str) -> AnyTable:
+        if (table := self._tables.get(kind)) is None:
+            layout = (int, STANDING_ORDER) if kind.startswith("standing orders/") else tables_under(self.book)[kind]
+            table = self._tables[kind] = Table(self.source, kind, *layout)
+        return table
+
+    @property
+    def declared(self) -> dict[int, str]:
+        """The commanders who were declared and not assumed: a name close to one of these is a slip."""
+        return self.table("declared")
+
+    @property
+    def variables(self) -> dict[str, StoredValue]:
+        return self.table("variables")
+
+    @property
+    def macros(self) -> dict[str, SavedCode]:
+        return self.table("macros")
+
+    @property
+    def checkpoints(self) -> dict[str, Checkpoint]:
+        return self.table("checkpoints")
+
+    @property
+    def notes(self) -> dict[str, dict[str, StoredValue]]:
+        """What looking leaves behind, such as `@odds`. Undo passes over it."""
+        return self.table(NOTES)
+
+    def standing_orders(self, battle: int) -> dict[int, StandingOrder]:
+        """By an id that grows in the order given."""
+        return self.table(f"standing orders/{battle}")
+
+    def _headers(self) -> Iterator[tuple[str, Record[Any], object]]:
+        yield "settings", SETTINGS, self.settings
+        yield "counters", COUNTERS, self.campaign.counters
+        yield "contest", contest_under(self.book), self.campaign.contest
+        yield "dice", STREAM, self.stream
+
+    def changes(self, kinds: Collection[str] | None = None) -> Rows:
+        """The rows that differ from the source: all of them, or those of some tables."""
+        rows = Rows()
+        for name, record, value in self._headers() if kinds is None else ():
+            if record.differs(data := record.encode(value), self._stored[name]):
+                rows[GAME, name] = data
+        for kind, table in self._tables.items():
+            if kinds is None or kind in kinds:
+                rows |= table.changes()
+        return rows
+
+    def copy(self) -> "Draft":
+        return Draft(Overlay(self.source, self.changes()), self.books)
+
+    def kinds(self) -> list[str]:
+        """The tables that hold the present state of the game."""
+        by_battle = (f"standing orders/{number}" for number in self.campaign.open_battles)
+        return [*(kind for kind in tables_under(self.book) if kind != "checkpoints"), *by_battle]
+
+    def snapshot(self) -> Overlay:
+        """The present state, needing neither the campaign file nor its lock."""
+        rows = Overlay(self.source, self.changes())
+        return Overlay(
+            rows={(kind, key): data for kind in (GAME, *self.kinds()) for key, data in rows.scan(kind).items()}
+        )

@@ -1,0 +1,155 @@
+"""All that the rest of the program asks of a rulebook."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from bannerman.dice.values import Value
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.game import GameOf, Selection
+from bannerman.engine.rulings import Ruling
+from bannerman.engine.state import Formation, Scene, Step, Unit
+from bannerman.engine.verbs import Order, Plan, Verb
+from bannerman.events.field import Card, Status, Troops
+from bannerman.events.odds import UnitOdds
+from bannerman.render.narration import Wording
+
+U = TypeVar("U", bound=Unit)
+F = TypeVar("F", bound=Formation)
+S = TypeVar("S", bound=Scene)
+N = TypeVar("N", bound=SharedFigures)
+
+
+class Attribute(Struct, Generic[U, F, S, N], frozen=True):
+    """What `@X.name` reads and `set X.name` writes."""
+
+    meaning: str
+    read: Callable[[GameOf[U, F, S, N], Selection[U, F]], Value]
+    write: Callable[[GameOf[U, F, S, N], Selection[U, F], Value], None] | None = None
+    takes: Literal["a number", "a word", "a commander"] = "a number"
+    """A word needs no quotes. A commander reaches `write` as their id."""
+    options: tuple[str, ...] = ()
+    is_secret: Callable[[U], bool] | None = None
+
+
+class Rulebook(Protocol[U, F, S, N]):
+    """Generic in its sub units, formations, scene and figures. A method with a body here need not be overridden."""
+
+    name: str
+    title: str
+    folder: Path
+    """It holds grammar.lark and figures.war."""
+    unit_type: type[U]
+    formation_type: type[F]
+    scene_type: type[S]
+    figures_type: type[N]
+    verbs: Sequence[Verb]
+    keywords: Mapping[str, str]
+    """What the words inside its statements are for."""
+    wording: Wording
+    rulings: Mapping[str, Ruling]
+    attributes: Mapping[str, Attribute[U, F, S, N]]
+    statuses: tuple[Status, ...]
+    steps: Mapping[str, Callable[[GameOf[U, F, S, N], Step], None]]
+    """By action. Two sub units that meet play `rounds.ENGAGE`."""
+    measure: str
+    """What its score measures."""
+    contest: str
+    """The verb for a fight between two sub units."""
+    risk: str
+    """What the risk in its advice measures."""
+    typical_army: int
+    has_commanders: bool = False
+    has_round_limit: bool = False
+    has_pauses: bool = False
+    heals_with_time: bool = False
+    roving_verbs: tuple[str, ...] = ()
+    """The verbs that direct what is not in the line. The first takes a target."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def check_figures(self, figures: N, /) -> None: ...
+
+    def words(self, figures: N, /) -> Mapping[str, list[str]]:
+        """The words that it knows, by sort: troops, races, terrains, tactics."""
+
+    # Mustering
+
+    def read_troops(self, game: GameOf[U, F, S, N], troops: Troops, /) -> Troops: ...
+
+    def raise_troops(self, game: GameOf[U, F, S, N], formation: F, troops: list[Troops], /) -> list[Troops]: ...
+
+    def split(
+        self, game: GameOf[U, F, S, N], new: F, donor: Selection[U, F], troops: list[Troops], /
+    ) -> list[Troops]: ...
+
+    def plan_merge(self, game: GameOf[U, F, S, N], source: Selection[U, F], target: Selection[U, F], /) -> Plan: ...
+
+    def add_family(self, formation: F, family: str, /) -> None:
+        return
+
+    # Showing
+
+    def card(self, game: GameOf[U, F, S, N], unit: U, full: bool, /) -> Card:
+        """What players may know of a unit, briefly or in full."""
+
+    def secrets(self, game: GameOf[U, F, S, N], unit: U, /) -> list[str]:
+        """What only the game master may know of it."""
+        return []
+
+    def army_notes(self, game: GameOf[U, F, S, N], army: Selection[U, F], /) -> list[str]:
+        return []
+
+    def score(self, units: list[U], /) -> float:
+        """How a side stands: what the report charts."""
+
+    # Fighting
+
+    def why_unfit(self, game: GameOf[U, F, S, N], unit: U, /) -> str:
+        """Why a unit cannot deploy, or nothing if it can."""
+
+    def read_terrain(self, game: GameOf[U, F, S, N], name: str, /) -> str: ...
+
+    def take_the_field(self, game: GameOf[U, F, S, N], /) -> None: ...
+
+    def after_the_line(self, game: GameOf[U, F, S, N], /) -> list[Step]:
+        """What is played in a round after the pairs and the spares."""
+        return []
+
+    def answer(self, game: GameOf[U, F, S, N], answer: str, /) -> None:
+        """Go on from a pause."""
+        return
+
+    def end_round(self, game: GameOf[U, F, S, N], /) -> None: ...
+
+    def conclude(self, game: GameOf[U, F, S, N], winner: int | None, /) -> None:
+        return
+
+    def plan_retreat(self, game: GameOf[U, F, S, N], units: list[U], /) -> Plan: ...
+
+    def surrender(self, game: GameOf[U, F, S, N], units: list[U], /) -> None: ...
+
+    def recover(self, game: GameOf[U, F, S, N], unit: U, weeks: int, /) -> bool:
+        """Whether more time would do it more good."""
+        return False
+
+    # Advice
+
+    def orders_to_try(self, game: GameOf[U, F, S, N], army: F, side: int, /) -> Iterator[Order]: ...
+
+    def risk_to(self, units: list[UnitOdds], /) -> float: ...
+
+    def guesses(self, game: GameOf[U, F, S, N], side: int, /) -> list[str]:
+        """What a side's unseen choice might be."""
+        return [""]
+
+    def assume(self, game: GameOf[U, F, S, N], side: int, guess: str, /) -> None:
+        """Put a guess in place of a side's secrets."""
+        return
+
+
+AnyRulebook: TypeAlias = Rulebook[Any, Any, Any, Any]
+"""For lists of rulebooks. To use one, go through `Game.book`, which is typed."""

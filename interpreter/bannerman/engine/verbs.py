@@ -1,0 +1,140 @@
+"""Declaring a verb: its help, its arguments, when it is legal, and what it does."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import Flag, auto
+from functools import cache
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from msgspec import Struct
+
+from bannerman.engine.game import Selection
+from bannerman.engine.state import Unit
+from bannerman.language.vocabulary import Description, Topic
+from bannerman.text.names import typed
+
+
+class Trait(Flag):
+    NONE = 0
+    NEEDS_TRUST = auto()
+    """A paste may use it only with --trust."""
+    STANDS_ALONE = auto()
+    """It cannot be inside a block, a macro or an imported file."""
+    PLAYS = auto()
+    """It plays the fighting on, really or for the odds, so a standing order cannot give it."""
+    ANSWERS = auto()
+    """It answers a pause."""
+    IN_CURRENT_BATTLE = auto()
+    """If it names no formation, it is meant for the current battle."""
+    LOOKS = auto()
+    """It changes nothing, and is not kept in the history."""
+    REWINDS = auto()
+    """It moves through the history by itself, and is no step in it."""
+    SECRET = auto()
+    """Its text must not reach the players."""
+
+
+class Plan(Struct, frozen=True):
+    """An order that has been found legal."""
+
+    carry_out: Callable[[], object]
+    actors: Sequence[Unit] = ()
+    """The sub units that it is given to."""
+
+
+class Order(Struct, frozen=True):
+    """An order as data: its verb, and the text of each argument."""
+
+    verb: str
+    arguments: tuple[str | None, ...] = ()
+
+
+class Parameter(Struct, frozen=True):
+    kind: Literal["formation", "army", "word"]
+    optional: bool
+    marks: tuple[str, ...]
+    """What `Annotated` adds: `SUB_UNIT`, or the sort of word that it takes."""
+
+
+SUB_UNIT = "sub unit"
+"""Marks an argument for which completion offers single sub units, and no whole formations."""
+
+
+FOLLOWS_AN_ANSWER = "names in the question"
+"""Marks a word for which completion offers the names that the open question lists."""
+
+
+class Verb(Description, frozen=True, kw_only=True, eq=False):
+    traits: Trait = Trait.NONE
+    plan: Callable[..., Plan] | None = None
+    """For an order: checks it against a game, and changes nothing until the plan is carried out."""
+    run: Callable[[Any, Any], None] | None = None
+    """For any other statement: takes the interpreter and the statement."""
+    subject: Literal["new", "known", "word"] = "word"
+    """Whether the first name in such a statement is one that it declares, one that must exist, or neither."""
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return _parameters(self.plan) if self.plan else ()
+
+    def spell(self, order: Order) -> str:
+        """The order as a statement."""
+        arguments, words = iter(order.arguments), list[str]()
+        for keywords, placeholder in re.findall(r"([a-z ]*)([A-Z]*)", self.usage):
+            argument = next(arguments, None) if placeholder else ""
+            if argument is not None or not words:
+                words += [*keywords.split(), *([typed(argument)] if argument else [])]
+        return " ".join(words)
+
+
+@cache
+def _parameters(plan: Callable[..., Plan]) -> tuple[Parameter, ...]:
+    _game, *annotations, _result = plan.__annotations__.values()
+    return tuple(map(_parameter, annotations))
+
+
+def _parameter(annotation: Any) -> Parameter:
+    if optional := type(None) in get_args(annotation):
+        annotation = get_args(annotation)[0]
+    shape, *marks = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
+    is_formation = get_origin(shape) is Selection
+    return Parameter("word" if shape is str else "formation" if is_formation else "army", optional, tuple(marks))
+
+
+def order(
+    key: str, usage: str, summary: str, example: str, traits: Trait = Trait.NONE, *, topic: Topic = "Battle"
+) -> Callable[[Callable[..., Plan]], Verb]:
+    """Declare a verb that takes only names. Its function takes the game, and then one argument for each name:
+    a `Selection` for any formation, a `Formation` for an army, or a `str` for a word.
+
+    The function raises `Refusal` if the order is not legal. It should check its arguments in the order written,
+    as completion asks it about orders that are only half typed.
+    """
+    return lambda plan: Verb(
+        key=key, topic=topic, usage=usage, summary=summary, example=example, traits=traits, plan=plan
+    )
+
+
+def command(
+    key: str,
+    usage: str,
+    summary: str,
+    example: str,
+    traits: Trait = Trait.NONE,
+    *,
+    topic: Topic = "Game master",
+    subject: Literal["new", "known", "word"] = "word",
+    aliases: tuple[str, ...] = (),
+) -> Callable[[Callable[[Any, Any], None]], Verb]:
+    """Declare any other verb. Its function takes the interpreter and the statement."""
+    return lambda run: Verb(
+        key=key,
+        topic=topic,
+        usage=usage,
+        summary=summary,
+        example=example,
+        traits=traits,
+        run=run,
+        subject=subject,
+        aliases=aliases,
+    )

@@ -1,0 +1,49 @@
+"""The verbs, rulebooks and wording that a program was put together from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, Self
+
+from msgspec import structs
+
+from bannerman.engine.rulebook import AnyRulebook
+from bannerman.engine.verbs import Verb
+from bannerman.event import Event
+from bannerman.language.parser import Grammar
+from bannerman.language.script import ScriptParser
+from bannerman.language.vocabulary import Vocabulary
+from bannerman.render.narration import Wording
+from bannerman.storage.records import Record
+
+
+class Catalog:
+    def __init__(
+        self,
+        verbs: Iterable[Verb],
+        wordings: Iterable[Wording],
+        books: Sequence[AnyRulebook],
+        rebuild: Callable[[], Self],
+    ) -> None:
+        """The first rulebook is the default. `rebuild` gives the same catalog in another process."""
+        own_verbs = (structs.replace(verb, book=book.name) for book in books for verb in book.verbs)
+        self.books = {book.name: book for book in books}
+        self.default_book = books[0]
+        self.verbs = {verb.key: verb for verb in (*verbs, *own_verbs)}
+        self.vocabulary = Vocabulary(self.verbs.values())
+        self.parser = ScriptParser(
+            Grammar("script", *(book.folder / "grammar.lark" for book in books)), self.vocabulary
+        )
+        self.wording = Wording(item for each in (*wordings, *(book.wording for book in books)) for item in each.items())
+        self._rebuild = rebuild
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._rebuild, ()
+
+    @cached_property
+    def any_event(self) -> Any:
+        return reduce(or_, self.wording)
+
+    @cached_property
+    def events_record(self) -> Record[list[Event]]:
+        return Record(list[self.any_event])  # type: ignore[name-defined]

@@ -1,0 +1,43 @@
+"""How statements are being run. None of it is saved in a campaign."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Struct
+
+from bannerman.language.speech import Query
+
+
+class Focus(Struct, frozen=True):
+    """Which fight is meant by a statement that names none."""
+
+    battle: int = 0
+    """The one last opened or chosen."""
+    on_contest: bool = True
+    """Whether an answer goes first to a contest that is paused outside any battle."""
+
+
+@dataclass
+class Options:
+    dialect: str = ""
+    answers: dict[str, str] = field(default_factory=dict)
+    """For Roll20's queries, by folded prompt."""
+    ask: Callable[[Query], str] | None = None
+    workers: int = 1
+    progress: Callable[[float], None] | None = None
+    focus: Focus = field(default_factory=Focus)
+
+    # These hold for one run.
+    trusted: bool = True
+    dry_run: bool = False
+    """Only errors are wanted, so odds need not be worked out."""
+    may_release: bool = True
+    """Whether others may use the campaign during long work."""
+    asked: dict[str, str] = field(default_factory=dict)
+    """The queries that have been answered."""
+
+    # These last while a run is tried again.
+    replies: dict[str, str] = field(default_factory=dict)
+    """What `ask` has returned."""
+    odds_known: dict[object, Any] = field(default_factory=dict)

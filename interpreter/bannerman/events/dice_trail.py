@@ -1,0 +1,46 @@
+"""Following the stream of dice through a list of events."""
+
+from collections import Counter
+
+from bannerman.dice.source import Throw
+from bannerman.event import Event, found_in
+from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.table import DiceUnseen, Undone
+
+
+def stream_positions(event: Event) -> list[int]:
+    """Where in the stream the event's dice came from, in order."""
+    if isinstance(event, DiceUnseen):
+        return list(range(event.first, event.first + event.count))
+    return sorted(die.position for die in found_in(event, Throw) if die.position)
+
+
+class RepeatedDice:
+    """Tells the dice that an undone round throws again from those that are new."""
+
+    def __init__(self) -> None:
+        self.rounds: dict[int, int] = {}
+        """The round that each battle is in."""
+        self._undone: dict[tuple[int, int], list[int]] = {}
+        self._waiting: dict[int, Counter[int]] = {}
+
+    def follow(self, event: Event) -> None:
+        battle = event.in_battle
+        if isinstance(event, RoundUndone):
+            self._undone[battle, event.number] = event.positions
+        elif isinstance(event, BattleOpened):
+            self._undone = {key: positions for key, positions in self._undone.items() if key[0] != battle}
+        elif isinstance(event, RoundBegan):
+            self.rounds[battle] = event.number
+        if isinstance(event, RoundBegan | Undone):
+            self._waiting[battle] = Counter(self._undone.get((battle, self.rounds.get(battle, 0)), ()))
+        elif isinstance(event, RoundUndone | BattleEnded):
+            self._waiting.pop(battle, None)
+
+    def take(self, battle: int, position: int) -> bool:
+        """Whether the die at this position is one that is thrown again. Each counts once."""
+        waiting = self._waiting.get(battle)
+        if not waiting or not waiting[position]:
+            return False
+        waiting[position] -= 1
+        return True

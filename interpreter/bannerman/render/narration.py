@@ -1,0 +1,59 @@
+"""Turning events into lines."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from bannerman.event import Event
+from bannerman.events.field import BattleChosen, BattleEnded, BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.table import Printed
+from bannerman.render.lines import Line, dim, line
+
+EventT = TypeVar("EventT", bound=Event)
+
+_INSIDE_AN_ENGAGEMENT = 2
+
+
+class Wording(dict[type[Event], Callable[[Any], Iterable[Line]]]):
+    """A function for each type of event, which gives its lines."""
+
+    def of(self, event_type: type[EventT]) -> Callable[[Callable[[EventT], Iterable[Line]]], None]:
+        return lambda function: self.__setitem__(event_type, function)
+
+
+def narrate(wording: Wording, events: Iterable[Event]) -> Iterator[tuple[Event, list[Line]]]:
+    """Each event with its lines, but that an outcome joins the line of its roll.
+
+    A ruling waits for the end of its engagement, so that the rolls read as one block.
+    """
+    previous: tuple[Event, list[Line]] | None = None
+    rulings: list[tuple[Event, list[Line]]] = []
+    for event, lines in _with_battles_named(wording, events):
+        if lines[0].kind == "ruling":
+            rulings.append((event, lines))
+            continue
+        if lines[0].kind == "outcome" and previous and previous[1][-1].kind == "roll":
+            previous[1][-1].cells += lines[0].cells
+            continue
+        yield from [previous] if previous else ()
+        if lines[0].depth < _INSIDE_AN_ENGAGEMENT:
+            yield from rulings
+            rulings = []
+        previous = event, lines
+    yield from [previous, *rulings] if previous else rulings
+
+
+def _with_battles_named(wording: Wording, events: Iterable[Event]) -> Iterator[tuple[Event, list[Line]]]:
+    """Where a report turns from one battle to another, a heading says so."""
+    battle = 0
+    for event in events:
+        lines = list(wording[type(event)](event))
+        if event.secret and not isinstance(event, Printed):
+            lines[0].cells[0].insert(0, dim("(GM only) "))
+        names_it = isinstance(event, BattleOpened | BattleChosen | RoundUndone) or (
+            isinstance(event, RoundBegan) and event.title
+        )
+        if event.in_battle and (names_it or lines[0].depth or isinstance(event, RoundBegan | BattleEnded)):
+            if battle not in (0, event.in_battle) and not names_it:
+                lines.insert(0, line(f"In battle {event.in_battle}", kind="heading"))
+            battle = event.in_battle
+        yield event, lines

@@ -1,0 +1,30 @@
+"""A whole campaign in one document."""
+
+from msgspec import json
+
+from bannerman.engine.draft import GAME, TEXT
+from bannerman.service.run import Run
+from bannerman.storage.store import FORMAT_VERSION
+
+
+def as_script(run: Run, first_dialect: str | None) -> str:
+    """What has been played, as a script that plays it again with the same dice."""
+    seed = TEXT.decode(run.transaction.fetch(GAME, "first seed"))
+    lines = ["# Written by save. It holds the seed and any secrets, so keep it from the players.", f'seed "{seed}"']
+    lines += [f"dialect {first_dialect}"] if first_dialect else []
+    current = 0
+    for entry in run.history.entries():
+        # The script is one run, and a choice of battle lasted only to the end of each.
+        lines += [f"battle {entry.current}"] if entry.current not in (0, current) else []
+        lines.append(entry.script)
+        current = entry.opened or entry.current or current
+    return "".join(f"{line}\n" for line in lines)
+
+
+def as_json(run: Run) -> bytes:
+    """The state and the log, without the secrets behind the dice."""
+    draft = run.interpreter().draft
+    campaign = draft.campaign
+    state: dict[str, object] = {"settings": draft.settings, "counters": campaign.counters, "contest": campaign.contest}
+    state |= {kind: dict(sorted(draft.table(kind).items())) for kind in draft.kinds()}
+    return json.encode({"format": FORMAT_VERSION, "state": state, "events": run.log.everything()})

@@ -1,0 +1,85 @@
+"""Where the game stands, and what to type next."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from bannerman.engine import field, names, spares
+from bannerman.engine.battles import UnclearBattle
+from bannerman.engine.game import Game
+from bannerman.engine.verbs import Order
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.text.english import counted, decimal, listed
+from bannerman.text.names import typed
+
+
+class Guidance(Struct):
+    toolbar: str
+    next_step: str
+    answers: list[str]
+    """If the fighting is paused."""
+
+
+def guidance_for(view: Interpreter) -> Guidance:
+    question = view.open_question()
+    return Guidance(_toolbar(view), _next_step(view), question.answers if question else [])
+
+
+def _current(view: Interpreter) -> Game:
+    """Seen from the current battle, or from outside any if it is unclear which that is."""
+    try:
+        return view.game.at(view.current_battle())
+    except UnclearBattle:
+        return view.game
+
+
+def _toolbar(view: Interpreter) -> str:
+    game, question = _current(view), view.open_question()
+    parts, others = [game.book.name], len(game.campaign.open_battles) - game.in_battle
+    if game.in_battle:
+        sides = (field.array(game, side, []) for side in game.battle.sides)
+        scores = " vs ".join(f"{listed(side.armies)} {decimal(round(side.score, 1))}" for side in sides)
+        which = f"battle {game.number}, " if others else ""
+        parts += [f"{which}round {game.battle.round}", f"{game.book.measure}: {scores}"]
+        parts += [
+            f"waiting for {question.army if question else 'orders'}",
+            *([f"{others} more open"] if others else []),
+        ]
+    else:
+        parts += [f"week {game.campaign.counters.weeks}"]
+        parts += [
+            f"waiting for {question.army}"
+            if question
+            else f"{counted(others, 'battle')} open"
+            if others
+            else "no battle open"
+        ]
+    return " " + " | ".join(parts)
+
+
+def _next_step(view: Interpreter) -> str:
+    game = _current(view)
+    if view.open_question():
+        return ""
+    if game.in_battle:
+        return f"Next: {listed([*_orders_for_the_idle(view, game), 'odds', 'round', 'fight'], 'or')}"
+    if game.campaign.open_battles:
+        return f"Next: battles, or choose one, like battle {min(game.campaign.open_battles)}"
+    if game.campaign.counters.battles:
+        return "Next: export html report.html, status, advance 1 week, or deploy again"
+    armies = [typed(each.name) for each in names.all_formations(game) if each.kind == "army"]
+    if len(armies) > 1:
+        return f"Next: deploy {armies[0]} vs {armies[1]}, or raise more troops"
+    name = "Lannister" if armies == ["Stark"] else "Stark"
+    return f"Next: raise {'its enemy' if armies else 'an army'}, like army {name} {game.book.typical_army}"
+
+
+def _orders_for_the_idle(view: Interpreter, game: Game) -> Iterator[str]:
+    battle = game.battle
+    for index, side in enumerate(battle.sides):
+        for end in spares.ends(battle.sides[1 - index])[:1]:
+            target = game.units[end].name
+            if any(unit.id not in battle.orders for unit in spares.can_take_an_order(game, index)):
+                yield f"flank {typed(target)}"
+            if side.roving.keys() - battle.orders.keys():
+                yield view.catalog.verbs[game.book.roving_verbs[0]].spell(Order("", (target,)))

@@ -1,0 +1,115 @@
+"""What has happened, as events. The log is drawn from these, and never played again."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from bannerman.event import Event
+from bannerman.events.dice_trail import RepeatedDice, stream_positions
+from bannerman.events.field import BattleEnded, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
+from bannerman.storage.records import Record
+from bannerman.storage.rows import Overlay, Rows
+
+_EVERY_BATTLE = -1
+_CONCERN_EVERY_BATTLE = (Sealed, Stirred, Revealed, RuleChanged)
+
+Batch: TypeAlias = tuple[int, list[Event]]
+"""Events that followed one another in one battle's log, after their place in the whole log."""
+
+
+class LogHead(Struct):
+    batches: int = 0
+    battles: int = 0
+
+
+LOG_HEAD = Record(LogHead)
+
+
+class EventLog:
+    def __init__(self, rows: Overlay, record: Record[list[Event]]) -> None:
+        self._rows = rows
+        self._record = record
+
+    def _head(self) -> LogHead:
+        data = self._rows.fetch("history", "log")
+        return LOG_HEAD.decode(data) if data else LogHead()
+
+    def add(self, events: Iterable[Event]) -> None:
+        head, rows = self._head(), Rows()
+        for battle, batch in groupby(events, _log_of):
+            head.batches, head.battles = head.batches + 1, max(head.battles, battle)
+            rows[f"events/{battle}", str(head.batches)] = self._record.encode(list(batch))
+        if rows:
+            self._rows.write(rows | {("history", "log"): LOG_HEAD.encode(head)})
+
+    def everything(self) -> list[Event]:
+        logs = range(_EVERY_BATTLE, self._head().battles + 1)
+        return _in_order(batch for battle in logs for batch in self._batches(battle))
+
+    def battle(self, number: int) -> list[Event]:
+        """A battle's events, with the seals and the changes of rule that it was fought under."""
+        batches = self._batches(number)
+        if batches:
+            batches += _in_force(self._batches(_EVERY_BATTLE), batches[0][0], batches[-1][0])
+        return list(_with_gaps_marked(_in_order(batches)))
+
+    def round(self, battle: int, number: int) -> list[Event]:
+        """With the orders before it and, for the last round, the outcome after it."""
+        chosen: list[Event] = []
+        pending: list[Event] = []
+        current = 0
+        for event in _in_order(self._batches(battle)):
+            pending.append(event)
+            if isinstance(event, RoundBegan):
+                current = event.number
+            if isinstance(event, RoundEnded | BattleEnded | RoundUndone):
+                chosen += pending if (event.number if isinstance(event, RoundUndone) else current) == number else []
+                pending = []
+        unfinished = current == number and any(isinstance(each, RoundBegan) for each in pending)
+        return chosen + (pending if unfinished else [])
+
+    def _batches(self, battle: int) -> list[Batch]:
+        rows = self._rows.scan(f"events/{battle}")
+        return sorted(((int(key), self._record.decode(data)) for key, data in rows.items()), key=itemgetter(0))
+
+
+def _log_of(event: Event) -> int:
+    return _EVERY_BATTLE if isinstance(event, _CONCERN_EVERY_BATTLE) else event.in_battle
+
+
+def _in_order(batches: Iterable[Batch]) -> list[Event]:
+    return [event for _, batch in sorted(batches, key=itemgetter(0)) for event in batch]
+
+
+def _in_force(shared: list[Batch], first: int, last: int) -> list[Batch]:
+    """All that came between two places, the seal that was open at the first, and the reveal after the last."""
+    chosen: list[Batch] = []
+    for place, event in ((place, event) for place, batch in shared for event in batch):
+        if first < place < last:
+            chosen.append((place, [event]))
+        elif not isinstance(event, RuleChanged):
+            seals = [each for _, (each,) in chosen if not isinstance(each, RuleChanged)] if place > last else [event]
+            if place > last and (not seals or isinstance(seals[-1], Revealed)):
+                break
+            chosen = [] if place < first and isinstance(event, Revealed) else [*chosen, (place, [event])]
+    return chosen
+
+
+def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
+    """Whoever verifies one battle must be told where sealed dice went to something outside it."""
+    sealed, used, repeats = False, 0, RepeatedDice()
+    for event in events:
+        repeats.follow(event)
+        if isinstance(event, Sealed | Stirred | Revealed):
+            sealed, used = not isinstance(event, Revealed), 0
+        elif isinstance(event, Undone):
+            used = event.position
+        elif sealed and (fresh := [at for at in stream_positions(event) if not repeats.take(event.in_battle, at)]):
+            if fresh[0] > used + 1:
+                yield DiceElsewhere(used + 1, fresh[0] - used - 1)
+            used = max(used, fresh[-1])
+        yield event

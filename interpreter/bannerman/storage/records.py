@@ -1,0 +1,155 @@
+"""Records: values stored as `[version, value]` in JSON, and tables of them that load as they are used."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from msgspec import MsgspecError, Struct, json
+
+from bannerman.storage.rows import Damaged, Rows, RowSource
+
+Key = TypeVar("Key", int, str)
+Held = TypeVar("Held")
+Upgrade: TypeAlias = Callable[[Any], Any]
+
+_UNREADABLE = (MsgspecError, TypeError, ValueError, LookupError, RecursionError)
+
+
+class Record(Generic[Held]):
+    """How one sort of value is stored.
+
+    A new field needs only a default. For any other change, add an upgrade: a function from the plain JSON of
+    the version before to that of the new one. Old rows are upgraded as they are read, wherever they are kept.
+    """
+
+    def __init__(self, shape: type[Held], *upgrades: Upgrade) -> None:
+        self.shape = shape
+        self.version = 1 + len(upgrades)
+        self._upgrades = upgrades
+        self._prefix = b"[%d," % self.version
+
+    @cached_property
+    def _decoder(self) -> json.Decoder[tuple[int, Held]]:
+        return json.Decoder(tuple[int, self.shape])  # type: ignore[name-defined]
+
+    def encode(self, value: Held) -> bytes:
+        return json.encode((self.version, value))
+
+    def decode(self, data: bytes | None) -> Held:
+        try:
+            if data and data.startswith(self._prefix):
+                return self._decoder.decode(data)[1]
+            version, value = json.decode(data or b"")
+            if not 1 <= version <= self.version:
+                raise Damaged
+            for upgrade in self._upgrades[version - 1 :]:
+                value = upgrade(value)
+            return self._decoder.decode(self.encode(value))[1]
+        except _UNREADABLE:
+            raise Damaged from None
+
+    def differs(self, data: bytes | None, stored: bytes | None) -> bool:
+        """A row that was stored by an earlier version has not changed merely by being read."""
+        return data != stored and (data is None or stored is None or data != self.encode(self.decode(stored)))
+
+
+class Table(dict[Key, Held]):
+    """A dict that fetches each row when it is first asked for, and can say afterwards which rows changed.
+
+    It extends dict so that indexing a row that is already loaded costs no Python call.
+    """
+
+    __slots__ = ("_complete", "_source", "_stored", "key_of", "kind", "record")
+
+    def __init__(self, source: RowSource, kind: str, key_type: type[Key], record: Record[Held]) -> None:
+        self.kind = kind
+        self.record = record
+        self._source = source
+        self.key_of: type[Key] = key_type
+        self._stored: dict[Key, bytes | None] = {}
+        self._complete = False
+
+    def _load(self, key: Key) -> bool:
+        """Whether there is such a row."""
+        if dict.__contains__(self, key):
+            return True
+        if self._complete or key in self._stored:
+            return False
+        data = self._stored[key] = self._source.fetch(self.kind, str(key))
+        if data is not None:
+            self[key] = self.record.decode(data)
+        return data is not None
+
+    def _load_all(self) -> None:
+        if not self._complete:
+            for text, data in self._source.scan(self.kind).items():
+                key = self.key_of(text)
+                if key not in self._stored:
+                    self._stored[key] = data
+                    if not dict.__contains__(self, key):
+                        self[key] = self.record.decode(data)
+            self._complete = True
+
+    def __missing__(self, key: Key) -> Held:
+        if not self._load(key):
+            raise Damaged
+        return self[key]
+
+    __contains__ = _load  # type: ignore[assignment]
+
+    def get(self, key: Key, default: Any = None) -> Any:
+        return self[key] if self._load(key) else default
+
+    def pop(self, key: Key, default: Any = None) -> Any:
+        if key not in self._stored:
+            self._stored[key] = self._source.fetch(self.kind, str(key))
+            if self._stored[key] is not None and not dict.__contains__(self, key):
+                return self.record.decode(self._stored[key])
+        return dict.pop(self, key, default)
+
+    __delitem__ = pop
+
+    def __iter__(self) -> Iterator[Key]:
+        self._load_all()
+        return dict.__iter__(self)
+
+    def __len__(self) -> int:
+        self._load_all()
+        return dict.__len__(self)
+
+    def clear(self) -> None:
+        self._load_all()
+        dict.clear(self)
+
+    def items(self) -> Any:
+        self._load_all()
+        return dict.items(self)
+
+    def values(self) -> Any:
+        self._load_all()
+        return dict.values(self)
+
+    def dump(self, key: Key) -> bytes | None:
+        return self.record.encode(self[key]) if self._load(key) else None
+
+    def restore(self, key: str, data: bytes | None) -> None:
+        """Put a row back as it was dumped. A struct is changed in place, as the rules may be holding it."""
+        own_key = self.key_of(key)
+        if data is None:
+            self.pop(own_key)
+            return
+        value, present = self.record.decode(data), self.get(own_key)
+        if isinstance(present, Struct) and not present.__struct_config__.frozen:
+            for name in present.__struct_fields__:
+                setattr(present, name, getattr(value, name))
+        else:
+            self[own_key] = value
+
+    def changes(self) -> Rows:
+        if not (self._stored or dict.__len__(self)):
+            return {}
+        now: dict[Key, bytes | None] = dict.fromkeys(self._stored)
+        now.update((key, self.record.encode(value)) for key, value in dict.items(self))
+        return {
+            (self.kind, str(key)): data for key, data in now.items() if self.record.differs(data, self._stored.get(key))
+        }
