@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from bannerman.analysis import advice, formula_odds, odds
+from bannerman.analysis import verbs as analysis
 from bannerman.commands import (
     battle,
     chat,
@@ -37,9 +37,7 @@ VERBS = [
     *standing_orders.VERBS,
     *status.VERBS,
     *help.VERBS,
-    *odds.VERBS,
-    *formula_odds.VERBS,
-    *advice.VERBS,
+    *analysis.VERBS,
     *overrides.VERBS,
     *house_rules.VERBS,
     *history.VERBS,

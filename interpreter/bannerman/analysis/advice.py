@@ -14,7 +14,7 @@ from bannerman.dice.distribution import margin_of
 from bannerman.engine import battles, field, names, spares
 from bannerman.engine.game import Game
 from bannerman.engine.state import Formation
-from bannerman.engine.verbs import Order, Trait, command
+from bannerman.engine.verbs import Order, Trait
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events import odds as events
 from bannerman.language import statements as st
@@ -28,9 +28,6 @@ _MOST_FRIENDS = 3
 _HOLD = "hold: give no new order"
 
 
-@command(
-    "advise", "advise ARMY", "Rank an army's orders for the coming round", "advise Stark", Trait.PLAYS, subject="known"
-)
 def advise(run: Interpreter, statement: st.Order) -> None:
     army = run.scope.army(statement.subject)
     force = run.game.select(army)
@@ -107,6 +104,3 @@ def _weigh(game: Game, text: str, scenarios: list[Scenario], army: Formation, sa
     units = zip(scenarios[0].units, unit_odds(scenarios[0], tally), strict=True)
     risk = game.book.risk_to([odds for unit, odds in units if unit.army == army.id])
     return events.Choice(text, float(tally.chance(WIN)), risk, margin_of(tally.samples))
-
-
-VERBS = [advise]

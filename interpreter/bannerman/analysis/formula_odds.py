@@ -9,7 +9,6 @@ from bannerman.dice.distribution import Distribution, distribution_of, margin_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.values import Value, plain
 from bannerman.engine.values import stored
-from bannerman.engine.verbs import command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events import odds as events
 from bannerman.language import statements as st
@@ -29,7 +28,6 @@ def remember(run: Interpreter, secret: bool, **facts: Value) -> None:
     run.draft.notes["odds"] = {name: stored(short(value), secret=secret) for name, value in facts.items()}
 
 
-@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15")
 def formula_odds(run: Interpreter, statement: st.Valued) -> None:
     node = statement.values[0]
     text = f"{node.span.text} {statement.word}".strip()
@@ -95,6 +93,3 @@ def _bars(chances: Distribution) -> list[events.Bar]:
             )
         )
     return bars
-
-
-VERBS = [formula_odds]

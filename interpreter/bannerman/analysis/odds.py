@@ -11,7 +11,6 @@ from bannerman.analysis.scenario import Scenario, Supposition, set_up, work_out
 from bannerman.dice.distribution import SAMPLES, margin_of
 from bannerman.engine.game import Force
 from bannerman.engine.state import Commitment
-from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import holds_secrets
 from bannerman.event import Listing
@@ -24,13 +23,6 @@ _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
 
-@command(
-    "odds",
-    "odds",
-    "Chances of the current battle, of A vs B, or if { ORDERS } were given",
-    "odds if { reserve Stark.3 }",
-    Trait.PLAYS,
-)
 def fight_odds(run: Interpreter, statement: st.Odds) -> None:
     scenario = _between(run, statement.sides) if statement.sides else set_up(run, _supposing(run, *statement.orders))
     secret = scenario.secret or holds_secrets(run, statement.orders)
@@ -130,6 +122,3 @@ def unit_odds(scenario: Scenario, tally: Tally) -> list[events.UnitOdds]:
         odds[number].fates[status] += chance
         odds[number].men_lost += chance * (odds[number].men - men)
     return list(odds.values())
-
-
-VERBS = [fight_odds]

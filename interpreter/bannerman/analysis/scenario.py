@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from bannerman import limits
 from bannerman.analysis import exact

@@ -5,11 +5,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from msgspec import Struct
 
 from bannerman.apps import terminal
 from bannerman.catalog import catalog
@@ -76,8 +76,7 @@ def options(*names: str) -> Callable[[Command], Command]:
     return add
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     campaign: Path | None = None
     seed: str | None = None
     dice: str | None = None

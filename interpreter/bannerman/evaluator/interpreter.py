@@ -58,7 +58,8 @@ class Interpreter:
         """What `save` should write, where the statement's own text would not do the same again."""
         self.answers_used: dict[str, str] = {}
         self.work = 0
-        self.around_statement: Callable[[Verb], AbstractContextManager[None]] = lambda verb: nullcontext()
+        self.watch: Callable[[Verb], AbstractContextManager[None]] | None = None
+        """Stands around each statement of a standing order."""
         self._passes = 0
 
     def _figures(self) -> SharedFigures:
@@ -136,9 +137,11 @@ class Interpreter:
         self.scope.read_a_secret = False
         try:
             self._check_allowed(verb, statement)
-            if verb.run:
-                with self.around_statement(verb):
+            if verb.run and self.watch:
+                with self.watch(verb):
                     verb.run(self, statement)
+            elif verb.run:
+                verb.run(self, statement)
             elif isinstance(statement, st.Order):
                 self.give(verb, self.arguments(verb, statement))
         except Refusal as refusal:

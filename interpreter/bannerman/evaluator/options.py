@@ -1,7 +1,6 @@
 """How statements are being run. None of it is saved in a campaign."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import Struct
@@ -18,15 +17,14 @@ class Focus(Struct, frozen=True):
     """Whether an answer goes first to a contest that is paused outside any battle."""
 
 
-@dataclass
-class Options:
+class Options(Struct):
     dialect: str = ""
-    answers: dict[str, str] = field(default_factory=dict)
+    answers: dict[str, str] = {}
     """For Roll20's queries, by folded prompt."""
     ask: Callable[[Query], str] | None = None
     workers: int = 1
     progress: Callable[[float], None] | None = None
-    focus: Focus = field(default_factory=Focus)
+    focus: Focus = Focus()
 
     # These hold for one run.
     trusted: bool = True
@@ -34,10 +32,10 @@ class Options:
     """Only errors are wanted, so odds need not be worked out."""
     may_release: bool = True
     """Whether others may use the campaign during long work."""
-    asked: dict[str, str] = field(default_factory=dict)
+    asked: dict[str, str] = {}
     """The queries that have been answered."""
 
     # These last while a run is tried again.
-    replies: dict[str, str] = field(default_factory=dict)
+    replies: dict[str, str] = {}
     """What `ask` has returned."""
-    odds_known: dict[object, Any] = field(default_factory=dict)
+    odds_known: dict[object, Any] = {}

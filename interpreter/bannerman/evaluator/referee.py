@@ -51,11 +51,11 @@ class _Referee:
         standing = run.draft.standing_orders(game.number)
         if not standing or run.mid_round:
             return
-        run.mid_round, outer, run.around_statement = game.number, run.around_statement, self._watching
+        run.mid_round, run.watch = game.number, None if self._is_trial else self._watching
         for key in sorted(standing):
             if key in standing:
                 self._check(game, standing, key)
-        run.mid_round, run.around_statement = 0, outer
+        run.mid_round, run.watch = 0, None
         game.figures = run.game.figures
 
     def _check(self, game: Game, standing: dict[int, StandingOrder], key: int) -> None:
@@ -82,7 +82,7 @@ class _Referee:
         kinds = (
             _TROOPS if verb.topic == "Muster" or verb.key == "set" else _VALUES if verb.key in ("let", "macro") else ()
         )
-        if self._is_trial or not kinds:
+        if not kinds:
             yield
             return
         earlier, run.acted_in = run.draft.changes(kinds), 0

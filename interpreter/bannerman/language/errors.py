@@ -1,8 +1,5 @@
 """The one kind of error that a script can have, and how it is shown."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from bannerman.event import Event
 from bannerman.language.source import Span
 from bannerman.refusal import Mistake, Refusal
@@ -84,13 +81,18 @@ class ScriptError(Exception):
         return before if len(before) <= _EXCERPT else "…" + before[-40:], rest[:length], rest[length:]
 
 
-@contextmanager
-def pointing_at(span: Span) -> Iterator[None]:
-    """Turn a refusal into an error at this place."""
-    try:
-        yield
-    except Refusal as refusal:
-        raise ScriptError.of(refusal, span) from None
+class pointing_at:
+    """In a `with`, it turns a refusal into an error at this place."""
+
+    def __init__(self, span: Span) -> None:
+        self._span = span
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, Refusal):
+            raise ScriptError.of(error, self._span) from None
 
 
 class Unfinished(ScriptError):

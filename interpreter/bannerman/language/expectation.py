@@ -39,6 +39,8 @@ class Gap(Struct, frozen=True):
     tokens: list[tuple[str, str]]
     """The type and text of what the statement has so far."""
     pieces: list[Piece]
+    typed_so_far: str
+    """`partial`, as names are compared."""
 
     @property
     def starts_statement(self) -> bool:
@@ -54,8 +56,7 @@ class Gap(Struct, frozen=True):
 
     def may_become(self, option: str) -> bool:
         """Whether what has been typed of the piece is the beginning of this."""
-        typed_so_far = fold(self.partial.replace('"', "")) + (" " if self.partial.endswith(" ") else "")
-        return fold(option.replace('"', "")).startswith(typed_so_far)
+        return not self.typed_so_far or fold(option.replace('"', "")).startswith(self.typed_so_far)
 
     @property
     def follows_a_name(self) -> bool:
@@ -75,7 +76,9 @@ def gaps(grammar: Grammar, text: str) -> Iterator[Gap]:
             parse, tokens = found
             terminals = parse.expected()
             keywords = sorted({word for name in terminals if (word := grammar.spellings.get(name, "")).isalpha()})
-            yield Gap(plain[start:], keywords, terminals, tokens, _pieces(grammar, tokens))
+            partial = plain[start:]
+            typed_so_far = fold(partial.replace('"', "")) + (" " if partial.endswith(" ") else "")
+            yield Gap(partial, keywords, terminals, tokens, _pieces(grammar, tokens), typed_so_far)
 
 
 def _read(grammar: Grammar, text: str) -> tuple[Parse, list[tuple[str, str]]] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal, TypeAlias, get_args
 
 from msgspec import Struct
@@ -25,8 +26,13 @@ class Description(Struct, frozen=True, kw_only=True):
     @property
     def words(self) -> str:
         """The keywords that it starts with."""
-        found = re.match(r"[a-z]+(?: [a-z]+\b)?", self.usage.removeprefix("/"))
-        return found[0] if found else ""
+        return _first_keywords(self.usage)
+
+
+@cache
+def _first_keywords(usage: str) -> str:
+    found = re.match(r"[a-z]+(?: [a-z]+\b)?", usage.removeprefix("/"))
+    return found[0] if found else ""
 
 
 class Vocabulary:

@@ -98,6 +98,8 @@ class Table(dict[Key, Held]):
     __contains__ = _load  # type: ignore[assignment]
 
     def get(self, key: Key, default: Any = None) -> Any:
+        if (held := dict.get(self, key)) is not None:
+            return held
         return self[key] if self._load(key) else default
 
     def pop(self, key: Key, default: Any = None) -> Any:

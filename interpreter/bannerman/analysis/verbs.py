@@ -1,0 +1,37 @@
+"""The verbs that ask for odds. What they need is slow to import, so it is imported when they are used."""
+
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language import statements as st
+
+
+@command(
+    "odds",
+    "odds",
+    "Chances of the current battle, of A vs B, or if { ORDERS } were given",
+    "odds if { reserve Stark.3 }",
+    Trait.PLAYS,
+)
+def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
+    from bannerman.analysis import odds
+
+    odds.fight_odds(run, statement)
+
+
+@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15")
+def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
+    from bannerman.analysis import formula_odds
+
+    formula_odds.formula_odds(run, statement)
+
+
+@command(
+    "advise", "advise ARMY", "Rank an army's orders for the coming round", "advise Stark", Trait.PLAYS, subject="known"
+)
+def _advise(run: Interpreter, statement: st.Order) -> None:
+    from bannerman.analysis import advice
+
+    advice.advise(run, statement)
+
+
+VERBS = [_fight_odds, _formula_odds, _advise]
