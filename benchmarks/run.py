@@ -13,7 +13,6 @@ import timeit
 from pathlib import Path
 
 import bannerman
-from bannerman.completion.suggestions import suggest
 
 HERE = Path(__file__).parent
 PEERS = HERE / ".venv" / "bin" / "python"
@@ -100,8 +99,7 @@ def completion():
     for line in lines * 5:
         for end in range(1, len(line) + 1):
             started = time.perf_counter()
-            with session.looking() as view:
-                suggest(view, line[:end])
+            session.complete(line[:end])
             times.append(time.perf_counter() - started)
     slow = sorted(times)[len(times) * 99 // 100]
     yield "Completion with 200 sub units, 99th percentile", f"{slow * 1000:.1f} ms", "under 10 ms", slow < 0.01
@@ -127,6 +125,17 @@ def campaign():
         "about 10",
         growth < 11,
     )
+
+
+def open_battles():
+    fought = "army A{0} 2000\narmy B{0} 1000\ndeploy A{0} vs B{0}\nfight\nadvance 1 week\n"
+    opened = "army C{0} 12000\narmy D{0} 10000\ndeploy C{0} vs D{0}\nround\n"
+    with tempfile.TemporaryDirectory() as folder, bannerman.Session(1, campaign=Path(folder, "war")) as session:
+        session.run("".join([*map(fought.format, range(1984)), *map(opened.format, range(20))]))
+        orders = [f"{verb} C{number}.12" for number in range(20) for verb in ("reserve", f"flank D{number} with")] * 5
+        slowest = max(timeit.timeit(lambda order=order: session.run(order), number=1) for order in orders)
+    work = f"The slowest of {len(orders)} orders, in a campaign of 10,000 statements with 20 open battles"
+    yield work, f"{slowest * 1000:.0f} ms", "under 50 ms", slowest < 0.05
 
 
 def scaling():
@@ -186,7 +195,7 @@ def main(words):
         subprocess.run([PEERS, "-m", "pip", "install", "--quiet", "d20", "icepool"], check=True)
     missed = 0
     print("| Work | Measured | Target |\n|---|---|---|")
-    for measure in (rolls, distributions, start_up, odds, completion, campaign, scaling, refusals):
+    for measure in (rolls, distributions, start_up, odds, completion, campaign, open_battles, scaling, refusals):
         for work, result, target, met in (
             measure() if not words or any(word in measure.__name__ for word in words) else ()
         ):

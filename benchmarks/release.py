@@ -1,0 +1,110 @@
+"""Time the same work under this checkout and under the last release: .venv/bin/python benchmarks/release.py [WORD ...]
+
+The release is installed in benchmarks/.venv/release, from this repository's history.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from run import FOUR_LINES, HERE, output_of, process
+
+RELEASE, COMMIT = "0.1.0", "79f5d58"
+RELEASED = HERE / ".venv" / "release" / "bin" / "python"
+MOST_SLOWDOWN = 1.15
+
+BATTLE = "army A{0} 3000\narmy B{0} 2000\ndeploy A{0} vs B{0}\nfight\n"
+CHAT = "Tom — Today at 3:52 PM\nthat went badly\n**army A{0} 1000**\n!r 1d20+{0}\n"
+DRAGON = "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B"
+COMPLETION = """
+import bannerman, time
+session, times = bannerman.Session(), []
+session.run("army Stark 110k; dragon Balerion joins Stark: rider Aegon; army Two Kings 90k; deploy Stark vs Two Kings")
+lines = ["flank Two Kings.1 with Stark.110", "dragon attack Two Kings.45", "when @Stark.7.morale <= 2: retreat Stark.7",
+         "deploy Stark.100 to Stark.3", "status Stark.12", "rule overturn = cancel", "set Stark.3.morale = 2"]
+def released(text):
+    from bannerman.runtime.suggestions import suggest
+    with session.looking() as view:
+        suggest(view, text)
+for text in [line[:end] for line in lines * 5 for end in range(1, len(line) + 1)]:
+    started = time.perf_counter()
+    getattr(session, "complete", released)(text)
+    times.append(time.perf_counter() - started)
+print(sorted(times)[len(times) * 99 // 100])
+"""
+
+
+def command(name, text, *options, status=0):
+    return lambda python: process([python, "-m", "bannerman", name, *options, "-"], text, status)[0]
+
+
+def call(setup, timed, number=1):
+    code = f"import bannerman, timeit; {setup}; print(timeit.timeit(lambda: {timed}, number={number}))"
+    return lambda python: output_of(python, "-c", code)
+
+
+def on_a_long_campaign(python):
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = ["--quiet", "--campaign", Path(folder, "war")]
+        command("run", "".join(f"{BATTLE.format(number)}advance 1 week\n" for number in range(2000)), *campaign)(python)
+        return min(command("run", f"army New{number} 1000", *campaign)(python) for number in range(9))
+
+
+def played(script):
+    return command("run", script, "--seed", "1")
+
+
+SMALL = "session = bannerman.Session(); session.run('army A 1000; army B 1000; deploy A vs B; odds 1d2')"
+JOBS = {
+    "Rolling `4d6kh3`": (5, call("bannerman.roll('1d4')", "bannerman.roll('4d6kh3').total", 20_000)),
+    "Distribution of `100d20`": (5, call("bannerman.distribution('1d2')", "dict(bannerman.distribution('100d20'))")),
+    "The four-line battle, whole process": (20, played(FOUR_LINES)),
+    "Exact odds of 1000 v 1000": (7, call(SMALL, "session.run('odds')")),
+    "Odds of 10,000 and a dragon v 12,000": (3, command("odds", DRAGON)),
+    "Odds with standing orders": (
+        3,
+        command("odds", "import cautious; army A 3000; army B 2000; deploy A vs B; /cautious A"),
+    ),
+    "Odds of 300 v 300, War Systems": (3, command("odds", "rules warsystems; army A 300; army B 300; deploy A vs B")),
+    "Advice for 3000 v 2000": (3, played("army A 3000; army B 2000; deploy A vs B; advise A")),
+    "Completion with 200 sub units, 99th percentile": (3, lambda python: output_of(python, "-c", COMPLETION)),
+    "One statement on a campaign of 10,000": (1, on_a_long_campaign),
+    "1,000 battles": (3, played("".join(map(BATTLE.format, range(1000))))),
+    "A million men a side, dragons": (3, played("army A 1000k; army B 1000k; deploy A vs B; fight")),
+    "A million men a side, War Systems": (
+        1,
+        played("rules warsystems; army A 1000k; army B 1000k; deploy A vs B; fight"),
+    ),
+    "A paste of 10,000 lines": (3, command("paste", "".join(map(CHAT.format, range(2500))))),
+    "Refusing a loop that never ends": (3, command("run", "while true { let x = 1 }", status=1)),
+    "Refusing a loop of battles": (
+        3,
+        command(
+            "run",
+            "army A 3000; army B 2000; while true { deploy A vs B; retreat A; set A.retreated = false }",
+            status=1,
+        ),
+    ),
+}
+
+
+def main(words):
+    if not RELEASED.exists():
+        subprocess.run([sys.executable, "-m", "venv", RELEASED.parent.parent], check=True)
+        subprocess.run(
+            [RELEASED, "-m", "pip", "install", "--quiet", f"git+{HERE.resolve().parent.as_uri()}@{COMMIT}"], check=True
+        )
+    subprocess.run([sys.executable, "-m", "compileall", "-q", HERE.parent / "interpreter"], check=True)
+    missed = 0
+    print(f"| Work | Time, as a share of {RELEASE}'s |\n|---|---|")
+    for work, (repeats, job) in JOBS.items():
+        if not words or any(word in work for word in words):
+            ours, theirs = map(min, zip(*((job(sys.executable), job(RELEASED)) for _ in range(repeats)), strict=True))
+            print(f"| {work} | {ours / theirs:.2f}{', MISSED' * (ours > MOST_SLOWDOWN * theirs)} |", flush=True)
+            missed += ours > MOST_SLOWDOWN * theirs
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
