@@ -18,12 +18,14 @@ THE_REST = """
 seal; stir "words"; /gmr 1d6; reveal; dice 1; seed 1; status; help
 army A 2000; army B 1000; deploy A vs B; advise A
 round; undo round; battle 1
+player Alice plays A; player Alice aka "al"; round now; undo round; reopen; receipts; player Alice leaves
+army C 1000; unit D joins C: 1000 men; set D.status = captured; army E 1; deploy C vs E
 """
 
 
 @cache
 def one_of_each_event():
-    events = Session(1).paste("Tom — 3:52 PM\nhello")
+    events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1")
     events += Session(1).run("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round; log 1")
     session = Session()
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()
@@ -32,7 +34,7 @@ def one_of_each_event():
             events += Session(1).run(script)
         except ScriptError as error:
             events += error.events
-    return list({type(event): event for event in events}.values())
+    return list({type(event): event for event in events if not event.stand_in}.values())
 
 
 def words_of(text):
@@ -81,7 +83,7 @@ def test_discord_parts_are_short_closed_and_whole(script):
         assert len(part.encode("utf-16-le")) <= 4000
         assert all(re.sub(r"\\.", "", line).count(mark) % 2 == 0 for line in part.splitlines() for mark in ("**", "~~"))
     content = [
-        re.sub(r"[\s#*~\\-]", "", plain(text, "discord")) for text in ("".join(parts), report(events, "markdown"))
+        re.sub(r"[\s#*~…\\-]", "", plain(text, "discord")) for text in ("".join(parts), report(events, "markdown"))
     ]
     assert content[0] == content[1]
 

@@ -53,8 +53,9 @@ def test_a_campaign_opens_whole_and_plays_on(name, tmp_path):
     war, then = copy_of(name, tmp_path), saved(name, ".json")
     now = export(war)
     assert holds(now["events"], then["events"])
-    for table in ("units", "commanders", "names", "declared", "variables"):
+    for table in ("units", "commanders", "names", "declared"):
         assert holds(now["state"][table], then["state"][table])
+    assert {name: each["value"] for name, each in now["state"]["variables"].items()} == then["state"]["variables"]
     with Session(campaign=war) as session:
         session.run("undo; redo; status; /volley" + ("; use mages" if name == "dragons" else "") + "; retreat B")
         assert session.evaluate("@battle.winner") == "A"

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bannerman import ScriptError, Session, report
+from bannerman import Session, report
 from bannerman.analysis import exact
 from bannerman.analysis.sampled import Sampler
 from bannerman.analysis.scenario import Supposition, set_up
@@ -73,11 +73,10 @@ def test_sharing_the_work_does_not_change_the_answer():
         assert shared.sample(start, 500) == Sampler(1, 500, None).sample(start, 500)
 
 
-def test_an_error_in_a_trial_comes_back_from_another_process():
-    session = game("army A 3000; army B 2000; deploy A vs B\nwhen @battle.round == 1 and 1d9000 == 7: print @typo")
-    with Sampler(2, 10**7, None) as shared, pytest.raises(ScriptError, match="@typo") as caught:
-        shared.sample(position(session, ""), 10_000)
-    assert "RemoteTraceback" in type(caught.value.__cause__).__name__
+def test_a_standing_order_that_fails_lapses_in_the_odds_as_it_does_in_play():
+    opening = "rule rounds = 1; army A 1; army B 1; deploy A vs B\n"
+    plain, failing = (game(f"{opening}{more}\nodds") for more in ("", "when @battle.round == 1: print @typo"))
+    assert failing.evaluate("@odds.draw") == pytest.approx(plain.evaluate("@odds.draw"), abs=0.01)
 
 
 def test_house_rules_count():

@@ -3,6 +3,7 @@ import html
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from bannerman import ScriptError, Session, report
 from helpers import EXAMPLES, call, game, of_type
@@ -59,7 +60,8 @@ WRAPPERS = {
 def test_wrapping_changes_nothing(wrapper, orders):
     lines = MUSTER + orders
     events = Session(1).paste(WRAPPERS[wrapper](lines))
-    assert [event for event in events if type(event).__name__ != "LineNotRun"] == Session(1).run("\n".join(lines))
+    played = [replace(event, speaker="") for event in events if type(event).__name__ != "LineNotRun"]
+    assert played == Session(1).run("\n".join(lines))
 
 
 def battle():
@@ -168,7 +170,7 @@ def test_several_doubtful_lines_are_named_at_once():
 
 
 def test_marks_in_comments_and_quotes_are_not_wrapping():
-    assert report(Session().paste('let n = 1 # the *big* `one`\nprint "*x* <b>"')) == "*x* <b>\n"
+    assert report(Session().paste('let n = 1 # the *big* `one`\nprint "*x* <b>"', trust=True)) == "*x* <b>\n"
     assert Session().paste('Tom — 3:52 PM\n**army "The *Stars*" 1**')[0].name == "The *Stars*"
 
 
@@ -179,7 +181,7 @@ def test_a_dry_run_for_posting_leaves_secrets_out():
 
 def test_a_script_is_still_a_script_with_a_dated_comment_and_bold_speech():
     events = Session().paste("# Green Fork - 7/11/2025\n/em is **very** tired\nprint 1")
-    assert report(events) == "is **very** tired\n1\n"
+    assert report(events) == "A guest acts: is **very** tired\nA guest prints: 1\n"
 
 
 @pytest.mark.parametrize(
@@ -187,16 +189,19 @@ def test_a_script_is_still_a_script_with_a_dated_comment_and_bold_speech():
     ["dice 20", "seed 1", "set Stark.morale = 1", "rule rounds = 1", 'import "x.war"', "undo", "seal", "when clear"],
 )
 @pytest.mark.parametrize("shape", ["/{}", "/if true {{ {} }}", "/macro later() {{ {} }}", "/when true {{ {} }}"])
-def test_a_player_cannot_use_the_game_masters_statements(statement, shape):
+def test_a_guest_cannot_use_the_game_masters_statements(statement, shape):
     with pytest.raises(ScriptError, match="--trust"):
         battle().paste(shape.format(statement))
 
 
-def test_a_player_can_call_the_game_masters_macro_but_not_replace_it():
+def test_a_guest_can_call_a_macro_that_is_allowed_but_not_replace_it():
     session = battle()
+    with pytest.raises(ScriptError, match="cannot use set"):
+        session.paste("/mine")
+    session.run("allow mine")
     session.paste("/mine")
     assert session.evaluate("@Stark.morale") == 1
-    for attempt in ("macro MINE() { print 1 }", "macro later() { macro mine() { print 1 } }"):
+    for attempt in ("macro MINE() { print 1 }", "macro later() { macro mine() { print 1 } }; /later"):
         with pytest.raises(ScriptError, match="--trust"):
             session.paste(attempt)
     assert report(session.paste("macro mine() { print 1 }; /mine", trust=True)) == "1\n"

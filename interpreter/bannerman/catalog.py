@@ -9,22 +9,27 @@ from bannerman.commands import (
     chat,
     control,
     dice,
+    held_orders,
     help,
     history,
     house_rules,
     macros,
     muster,
     overrides,
+    players,
     prompt,
     standing_orders,
     status,
 )
+from bannerman.engine import audiences
 from bannerman.engine.rulebook import AnyRulebook
+from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
 from bannerman.evaluator.catalog import Catalog
 from bannerman.event import Event
 from bannerman.render import formats
 from bannerman.render.wording import field as field_wording
 from bannerman.render.wording import odds as odds_wording
+from bannerman.render.wording import players as players_wording
 from bannerman.render.wording import table as table_wording
 from bannerman.rulebooks.dragons.book import Dragons
 from bannerman.rulebooks.warsystems.book import WarSystems
@@ -35,6 +40,8 @@ VERBS = [
     *muster.VERBS,
     *battle.VERBS,
     *standing_orders.VERBS,
+    *players.VERBS,
+    *held_orders.VERBS,
     *status.VERBS,
     *help.VERBS,
     *analysis.VERBS,
@@ -48,7 +55,7 @@ VERBS = [
     *chat.VERBS,
 ]
 
-WORDINGS = [field_wording.WORDING, table_wording.WORDING, odds_wording.WORDING]
+WORDINGS = [field_wording.WORDING, table_wording.WORDING, odds_wording.WORDING, players_wording.WORDING]
 
 
 @cache
@@ -56,8 +63,21 @@ def catalog() -> Catalog:
     return Catalog(VERBS, WORDINGS, RULEBOOKS, catalog)
 
 
+def visible(events: Iterable[Event], format: str, *, gm: bool = False, player: str | None = None) -> list[Event]:
+    """What a player may see; or else everything for `text` and with `gm`, and what everyone knows for the rest."""
+    if player is not None:
+        return audiences.seen_by(Speaker("player", player), events)
+    return audiences.seen_by(GAME_MASTER if gm or format == "text" else GUEST, events)
+
+
 def report(
-    events: Iterable[Event], format: str = "text", *, gm: bool = False, colour: bool = False, columns: int = 0
+    events: Iterable[Event],
+    format: str = "text",
+    *,
+    gm: bool = False,
+    player: str | None = None,
+    colour: bool = False,
+    columns: int = 0,
 ) -> str:
-    """The events as text. All formats but `text` leave secrets out, unless `gm` is given."""
-    return formats.render(catalog().wording, events, format, gm=gm, colour=colour, columns=columns)
+    shown = visible(events, format, gm=gm, player=player)
+    return formats.render(catalog().wording, shown, format, colour=colour, columns=columns)

@@ -1,8 +1,8 @@
 """The base of everything that a report is drawn from."""
 
 import re
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from typing import ClassVar, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, structs
 
@@ -11,6 +11,19 @@ Part = TypeVar("Part")
 
 def _snake_case(class_name: str) -> str:
     return re.sub(r"(?<=.)(?=[A-Z])", "_", class_name).lower()
+
+
+class Audience(Struct, frozen=True, omit_defaults=True):
+    """Who, beside the game master, may know of something that is not for everyone."""
+
+    players: tuple[str, ...] = ()
+    armies: tuple[int, ...] = ()
+    """Whoever plays in one of these, at the time of reading."""
+    once_there_are_players: bool = False
+    """Until a player is declared, it is for everyone after all."""
+
+
+Privacy: TypeAlias = Literal["everyone", "side", "army", "speaker", "asker", "standing order", "game master"]
 
 
 class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaults=True):
@@ -22,12 +35,29 @@ class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaul
     in_battle: int = 0
     """The number of the battle that it belongs to, if any."""
 
+    speaker: str = ""
+    """The player or guest who said, printed or rolled it."""
+    audience: Audience | None = None
+    """As it is stored. A reader is given `secret` and `seen_by` instead."""
     secret: bool = False
-    """For the game master alone: the posting formats leave it out."""
+    """The posting formats leave it out."""
+    seen_by: tuple[str, ...] = ()
+    """The players who may see it, though it is secret."""
+    stand_in: bool = False
+    """It is shown only to those who may not see the event before it."""
+
+    privacy: ClassVar[Privacy] = "everyone"
+    """Whose business this type of event is. engine/audiences.py says who they are."""
+
+    def subjects(self) -> Iterable[str]:
+        """The formations or commanders that it is about, if it is a side's or an army's business."""
+        return ()
 
 
 class Answer(Event):
     """What somebody asked to see. It is not part of a campaign's history."""
+
+    privacy: ClassVar[Privacy] = "asker"
 
 
 class Notice(Event):

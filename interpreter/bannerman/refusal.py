@@ -25,3 +25,11 @@ class UnknownName(Mistake):
 
 class Incomplete(Refusal):
     """An order that would be legal if it also named who is to carry it out."""
+
+
+class Forbidden(Mistake):
+    """The speaker has no right to do or to know this."""
+
+
+class AssertFailed(Refusal):
+    """A script's own check."""

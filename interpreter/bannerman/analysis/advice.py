@@ -9,12 +9,13 @@ from itertools import pairwise
 from bannerman.analysis.odds import assumptions, unit_odds
 from bannerman.analysis.position import WIN, Tally
 from bannerman.analysis.sampled import Sampler
-from bannerman.analysis.scenario import Scenario, Supposition, set_up, work_out
+from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up, work_out
 from bannerman.dice.distribution import margin_of
 from bannerman.engine import battles, field, names, spares
 from bannerman.engine.game import Game
 from bannerman.engine.state import Formation
 from bannerman.engine.verbs import Order, Trait
+from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events import odds as events
 from bannerman.language import statements as st
@@ -47,7 +48,7 @@ def advise(run: Interpreter, statement: st.Order) -> None:
     assumes = assumptions(run, next(iter(scenarios.values()))[0])
     if len(guesses) > 1:
         assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
-    own_secrets = any(game.book.secrets(game, unit) for unit in field.on_field(game, game.battle.sides[side]))
+    note_secrets(run, game.battle.sides[side].deployed, game.number, (side, None))
     sampler = Sampler(run.options.workers, _SAMPLES * len(scenarios), run.options.progress)
     with run.released(only_looks=True), sampler:
         choices = [_weigh(game, text, each, army, sampler) for text, each in scenarios.items()]
@@ -55,7 +56,7 @@ def advise(run: Interpreter, statement: st.Order) -> None:
     choices.sort(key=lambda choice: (-choice.win, choice.risk))
     for better, worse in pairwise(choices):
         worse.as_good_as_above = bool(worse.win) and better.win - worse.win <= math.hypot(better.margin, worse.margin)
-    run.report(events.Advice(army.name, game.book.risk, choices, assumes, secret=own_secrets))
+    run.report(events.Advice(army.name, game.book.risk, choices, assumes))
 
 
 def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | None]:
@@ -82,18 +83,25 @@ def _is_legal(run: Interpreter, given: Order) -> bool:
     verb = run.catalog.verbs[given.verb]
     if Trait.ANSWERS in verb.traits:
         return True
+    # Anybody may ask what an army should do, whoever commands it.
+    supposing, run.options.supposing = run.options.supposing, True
     try:
-        run.plan(verb, names.arguments_of(run.game, verb, given))
+        orders.check(run, verb, names.arguments_of(run.game, verb, given))
     except Refusal:
         return False
+    finally:
+        run.options.supposing = supposing
     return True
 
 
 def _forget_secrets(battle: int, enemy: int, guess: str, trial: Interpreter) -> None:
-    standing = trial.draft.standing_orders(battle)
-    for key in [key for key, each in standing.items() if each.secret]:
+    game, standing = trial.game.at(battle), trial.draft.standing_orders(battle)
+    for key in [key for key, each in standing.items() if each.secret or each.side == enemy]:
         del standing[key]
-    trial.game.book.assume(trial.game.at(battle), enemy, guess)
+    game.battle.held = [each for each in game.battle.held if each.side != enemy]
+    for army in game.battle.sides[enemy].armies:
+        game.formations[army] = game.book.without_choices(game.formations[army])
+    game.book.assume(game, enemy, guess)
 
 
 def _weigh(game: Game, text: str, scenarios: list[Scenario], army: Formation, sampler: Sampler) -> events.Choice:

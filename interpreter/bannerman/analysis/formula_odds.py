@@ -8,6 +8,7 @@ from bannerman import limits
 from bannerman.dice.distribution import Distribution, distribution_of, margin_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.values import Value, plain
+from bannerman.engine.state import LastOdds
 from bannerman.engine.values import stored
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events import odds as events
@@ -21,11 +22,14 @@ _TOO_RARE_TO_DRAW = Fraction(1, 2000)
 _LONGEST_FRACTION = 10**12
 
 
-def remember(run: Interpreter, secret: bool, **facts: Value) -> None:
+def remember(run: Interpreter, **facts: Value) -> None:
     def short(value: Value) -> Value:
         return value.limit_denominator(10**100) if isinstance(value, Fraction) else value
 
-    run.draft.notes["odds"] = {name: stored(short(value), secret=secret) for name, value in facts.items()}
+    secret = run.scope.secrets_read is not None or run.speaker.role == "player"
+    run.whole.last_odds[run.speaker.key] = LastOdds(
+        {name: stored(short(value)) for name, value in facts.items()}, secret
+    )
 
 
 def formula_odds(run: Interpreter, statement: st.Valued) -> None:
@@ -46,8 +50,8 @@ def formula_odds(run: Interpreter, statement: st.Valued) -> None:
     if max(-min(chances), max(chances)) > 10**limits.DIGITS_IN_ODDS:
         raise Refusal(f"these outcomes are past the limit of {limits.DIGITS_IN_ODDS} digits for odds")
     run.work += chances.work + len(chances)
-    mean, secret = chances.mean, run.scope.read_a_secret
-    remember(run, secret, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
+    mean = chances.mean
+    remember(run, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
     least, most = plain(min(chances)), plain(max(chances))
     bars = [] if is_condition else _bars(chances)
     margin = margin_of(chances.samples)
@@ -64,7 +68,6 @@ def formula_odds(run: Interpreter, statement: st.Valued) -> None:
             chances.samples,
             margin,
             chances.tail,
-            secret=secret,
         )
     )
 

@@ -7,10 +7,11 @@ from functools import partial
 from bannerman.analysis.formula_odds import remember
 from bannerman.analysis.position import DRAW, LOSS, WIN, Tally
 from bannerman.analysis.sampled import Sampler
-from bannerman.analysis.scenario import Scenario, Supposition, set_up, work_out
+from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up, work_out
 from bannerman.dice.distribution import SAMPLES, margin_of
+from bannerman.engine import audiences
 from bannerman.engine.game import Force
-from bannerman.engine.state import Commitment
+from bannerman.engine.state import GAME_MASTER, Commitment
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import holds_secrets
 from bannerman.event import Listing
@@ -25,23 +26,26 @@ _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
 def fight_odds(run: Interpreter, statement: st.Odds) -> None:
     scenario = _between(run, statement.sides) if statement.sides else set_up(run, _supposing(run, *statement.orders))
-    secret = scenario.secret or holds_secrets(run, statement.orders)
+    position, was_open = scenario.position, run.scope.secrets_read is None
+    secret = note_secrets(run, position.watched, position.battle)
+    if holds_secrets(run, statement.orders) and run.speaker.role != "guest":
+        secret = True
+        run.scope.note_secret(audiences.only(run.speaker))
     if run.options.dry_run:
-        remember(run, secret, win=0, draw=0, loss=0, exact=False)
+        remember(run, win=0, draw=0, loss=0, exact=False)
         return
     supposed = [each.span.text for each in statement.orders] if scenario.kind == "battle" else []
     assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(run, scenario)
     tally = _tally(run, scenario)
     win, draw, loss = (tally.chance(result) for result in (WIN, DRAW, LOSS))
-    remember(run, secret, win=win, draw=draw, loss=loss, exact=not tally.samples)
+    remember(run, win=win, draw=draw, loss=loss, exact=not tally.samples)
     chances, method = (float(win), float(draw), float(loss)), (tally.samples, margin_of(tally.samples))
-    run.report(
-        events.FightOdds(
-            scenario.kind, scenario.sides, *chances, *method, unit_odds(scenario, tally), assumes, secret=secret
+    run.report(events.FightOdds(scenario.kind, scenario.sides, *chances, *method, unit_odds(scenario, tally), assumes))
+    if secret and was_open and run.speaker is GAME_MASTER and run.game.events is not None:
+        # It stands in for the odds, so it is not marked as they are.
+        run.game.events.append(
+            Listing("Odds withheld from posts", [], "They depend on what is still secret.", stand_in=True)
         )
-    )
-    if secret:
-        run.report(Listing("Odds withheld from posts", [], "They depend on orders that are still secret."))
 
 
 def _supposing(run: Interpreter, *statements: st.Statement) -> Supposition:
@@ -108,6 +112,7 @@ def assumptions(run: Interpreter, scenario: Scenario) -> list[str]:
     facts = {
         "orders stand, and the captain directs the rest": scenario.kind == "battle",
         "a side that would be asked chooses as by default": run.game.book.has_pauses,
+        "the enemy has given no secret order": run.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
         "the house rules apply": bool(run.draft.settings.house_rules),
         "entered faces are ignored": bool(run.draft.stream.entered),

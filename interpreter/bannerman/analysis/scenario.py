@@ -1,6 +1,7 @@
 """Setting up a copy of the game for the odds, and working them out."""
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,13 +16,13 @@ from bannerman.analysis.sampled import Sampler
 from bannerman.dice.source import Dice, RandomDice
 from bannerman.dice.values import Value
 from bannerman.dice.weights import Budget, TooHard
-from bannerman.engine import battles, names
+from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Counters, Encounter, Formation, Unit
+from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Speaker, Unit
 from bannerman.engine.verbs import Order
-from bannerman.evaluator import referee
+from bannerman.evaluator import orders, referee
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.options import Focus, Options
 from bannerman.language import statements as st
@@ -47,12 +48,17 @@ class Supposition:
     statements: st.Block = ()
     order: Order | None = None
     values: dict[str, Value] = field(default_factory=dict)
+    speaker: Speaker = GAME_MASTER
 
     def apply(self, run: Interpreter) -> tuple[int, ...]:
         """Returns the two contestants, if there is a contest."""
+        with run.speaking(self.speaker):
+            return self._give(run)
+
+    def _give(self, run: Interpreter) -> tuple[int, ...]:
         if self.order:
             verb = run.catalog.verbs[self.order.verb]
-            run.give(verb, names.arguments_of(run.game, verb, self.order))
+            orders.give(run, verb, names.arguments_of(run.game, verb, self.order))
         last = self.statements[-1] if self.statements else None
         contest = last if isinstance(last, st.Order) and _is_contest(run, last) else None
         with run.local_values(dict(self.values)):
@@ -61,9 +67,9 @@ class Supposition:
                 return ()
             verb = run.catalog.verbs[contest.verb]
             check_rulebook(verb, contest, run.game.book.name)
-            game, plan = run.plan(verb, run.arguments(verb, contest))
-        plan.carry_out()
-        return game.encounter.contestants
+            checked = orders.check(run, verb, orders.read_arguments(run, verb, contest))
+        checked.plan.carry_out()
+        return checked.game.encounter.contestants
 
 
 def _is_contest(run: Interpreter, statement: st.Statement) -> bool:
@@ -119,7 +125,6 @@ class Scenario(Struct):
     units: list[Unit]
     """The watched units, as they stand before any dice."""
     may_be_exact: bool
-    secret: bool
     has_standing_orders: bool
 
 
@@ -137,20 +142,17 @@ def set_up(
         raise Mistake("odds cannot be asked for inside odds")
     own_battle = battles.battle_among(run.game, [run.game.select(army)]) if army else 0
     focus = Focus(own_battle, on_contest=False) if own_battle else run.focus
-    options = Options(
-        run.options.dialect,
-        run.options.answers,
-        focus=focus,
-        trusted=run.options.trusted,
-        asked=dict(run.options.asked),
-    )
+    focuses = {GAME_MASTER.key: focus, run.speaker.key: focus}
+    options = Options(run.dialect, run.options.answers, focuses=focuses, supposing=True, asked=dict(run.options.asked))
+    supposition = dataclasses.replace(supposition, speaker=run.speaker)
     dice = _WatchedDice(0)
     trial = referee.start(run.catalog, run.draft.copy(), dice, None, replace(options))
     if prepare:
         prepare(trial)
     before = trial.draft.copy()
     contestants = supposition.apply(trial)
-    number, contestants = (trial.acted_in, contestants) if contestants else _fight_meant(trial, before)
+    with trial.speaking(run.speaker):
+        number, contestants = (trial.acted_in, contestants) if contestants else _fight_meant(trial, before)
     run.took_as_current = trial.took_as_current or run.took_as_current
     game = trial.game.at(number)
     side, watched, sides = _parties(game, contestants, army)
@@ -161,17 +163,15 @@ def set_up(
     standing = [each for draft in (before, trial.draft) for each in draft.standing_orders(number).values()]
     units = [start.campaign.units.get(member) or game.units[member] for member in watched]
     facts = (run.catalog, game.book.name, game.figures)
-    if standing or dice.used:
+    if standing or dice.used or (game.in_battle and game.battle.held):
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
         position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, *script)
     else:
         position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched)
-    secret = any(game.book.secrets(game, unit) for unit in units) or any(each.secret for each in standing)
+
     settled = not game.in_battle and not dice.used
     small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
-    return Scenario(
-        position, game.book.contest if contestants else "battle", sides, units, small, secret, bool(standing)
-    )
+    return Scenario(position, game.book.contest if contestants else "battle", sides, units, small, bool(standing))
 
 
 def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
@@ -223,6 +223,26 @@ def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
         battles={battle.number: battle for battle in fought},
         open_battles={battle.number: True for battle in fought},
     )
+
+
+def note_secrets(
+    run: Interpreter, members: Iterable[int], battle: int, sides: Collection[int | None] = (0, 1, None)
+) -> bool:
+    """Note whether odds about these sub units, and these sides' orders, rest on anything that is not public."""
+    whole, (_, public) = run.game, run.view_of(GUEST)
+    units = [unit for member in members if (unit := whole.units.get(member))]
+    held = whole.campaign.battles[battle].held if battle in whole.campaign.open_battles else []
+    secret = (
+        any(
+            public.units.get(unit.id) != unit or public.formations[unit.army] != whole.formations[unit.army]
+            for unit in units
+        )
+        or any(each.side in sides for each in held)
+        or any(each.side in sides for each in run.draft.standing_orders(battle).values())
+    )
+    if secret and run.speaker.role != "guest":
+        run.scope.note_secret(audiences.only(run.speaker))
+    return secret
 
 
 def work_out(scenario: Scenario, allowance: int, samples: int, sampler: Sampler, first_seed: int = 0) -> Tally:

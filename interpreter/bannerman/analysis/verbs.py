@@ -1,6 +1,6 @@
 """The verbs that ask for odds. What they need is slow to import, so it is imported when they are used."""
 
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import statements as st
 
@@ -10,7 +10,8 @@ from bannerman.language import statements as st
     "odds",
     "Chances of the current battle, of A vs B, or if { ORDERS } were given",
     "odds if { reserve Stark.3 }",
-    Trait.PLAYS,
+    Trait.PLAYS | Trait.SHOWS_THE_GAME,
+    who=Who.ANYONE,
 )
 def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
     from bannerman.analysis import odds
@@ -18,7 +19,7 @@ def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
     odds.fight_odds(run, statement)
 
 
-@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15")
+@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15", who=Who.ANYONE)
 def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
     from bannerman.analysis import formula_odds
 
@@ -26,7 +27,13 @@ def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
 
 
 @command(
-    "advise", "advise ARMY", "Rank an army's orders for the coming round", "advise Stark", Trait.PLAYS, subject="known"
+    "advise",
+    "advise ARMY",
+    "Rank an army's orders for the coming round",
+    "advise Stark",
+    Trait.PLAYS | Trait.SHOWS_THE_GAME,
+    who=Who.ANYONE,
+    subject="known",
 )
 def _advise(run: Interpreter, statement: st.Order) -> None:
     from bannerman.analysis import advice

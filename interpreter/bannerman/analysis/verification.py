@@ -12,6 +12,7 @@ from bannerman.event import Event, found_in
 from bannerman.events import table as events
 from bannerman.events.dice_trail import RepeatedDice, stream_positions
 from bannerman.events.field import BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.players import Reopened
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
 from bannerman.text.english import counted
@@ -79,6 +80,9 @@ class _Audit:
             case events.Undone(statement, position, redo):
                 self._used = position
                 self._note(place, f"{'redo' if redo else 'undo'} of {statement[:60] or 'a secret statement'}")
+            case Reopened(number, position):
+                self._used = position
+                self._note(place, f"round {number} of battle {event.in_battle} reopened, with fresh dice")
             case RoundUndone(number):
                 self._note(place, f"undo of round {number} of battle {event.in_battle}")
             case events.DiceElsewhere(first, count):

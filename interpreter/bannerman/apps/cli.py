@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from bannerman.apps import terminal
 from bannerman.apps.options import Call, options, parse, plain_errors, read
@@ -56,7 +57,7 @@ def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
         terminal.tell("There are no statements to run.")
     with call.session() as session:
         try:
-            call.play(session, lambda: session.play([*call.entered_dice, *statements]), goes_on=interactive)
+            call.play(session, lambda: call.run(session, statements), goes_on=interactive)
         except ScriptError as error:
             if not interactive:
                 raise
@@ -77,13 +78,14 @@ def paste(file: str, dry_run: bool, **settings: Any) -> None:
     if file == "-" and sys.stdin.isatty():
         terminal.tell("Paste the text, then press Ctrl-D on a new line (on Windows, Ctrl-Z and Enter).")
     source = read(file)
+    who: dict[str, Any] = {"trust": call.trust, "player": call.player}
     with call.session() as session:
-        sorted_paste = session.sort_paste(source)
+        sorted_paste = session.sort_paste(source, player=call.player)
         if not dry_run:
-            call.play(session, lambda: session.paste(sorted_paste, trust=call.trust, first=call.entered_dice))
+            call.play(session, lambda: session.paste(sorted_paste, first=call.entered_dice, reader=call.reader, **who))
             return
-        terminal.write_report(session.describe(sorted_paste), call.format, gm=call.gm)
-        session.dry_run(sorted_paste, trust=call.trust)
+        call.report(session.describe(sorted_paste, **who))
+        call.report(session.dry_run(sorted_paste, **who))
 
 
 @main.command()
@@ -95,7 +97,7 @@ def check(files: tuple[str, ...], **settings: Any) -> None:
     call = Call(**settings)
     sources = [read(name) for name in files]
     with call.session(must_exist=True) as session:
-        errors = session.check(sources, call.entered_dice)
+        errors = session.check(sources, call.entered_dice, player=call.player)
     for error in errors:
         terminal.write_error(error)
         terminal.tell("")
@@ -124,9 +126,9 @@ def roll(formula: tuple[str, ...], **settings: Any) -> None:
             raise ScriptError("this is a statement, not a roll", statement.span, "bannerman run takes scripts")
 
     def throw() -> list[Event]:
-        events = session.play([*call.entered_dice, *statements])
+        events = call.run(session, statements)
         rolls = [event for event in events if isinstance(event, Rolled)] if call.quiet else []
-        return [*events, *(Printed(each.roll.result, secret=each.secret) for each in rolls)]
+        return [*events, *(Printed(each.roll.result, secret=each.secret, seen_by=each.seen_by) for each in rolls)]
 
     with call.session() as session:
         call.play(session, throw)
@@ -151,7 +153,9 @@ def odds(subject: tuple[str, ...], battle: str | None, **settings: Any) -> None:
 
     choice = parse(Source(f"battle {battle if battle.isdecimal() else typed(battle)}", "--battle")) if battle else ()
     with call.session(must_exist=True) as session:
-        call.report(session.suppose([*call.entered_dice, *script, *choice], question))
+        call.report(
+            session.suppose(call.entered_dice, [*script, *choice], question, player=call.player, reader=call.reader)
+        )
 
 
 def _as_asked(text: str, call: Call) -> str:
@@ -169,7 +173,7 @@ def _as_asked(text: str, call: Call) -> str:
 @click.option("--round", "round_number", type=click.IntRange(1), metavar="N", help="Only this round of the battle.")
 @click.option("--all", "whole", is_flag=True, help="All that has happened, in battles and between them.")
 @click.option("--export", is_flag=True, help="The whole campaign, secrets too, as one JSON document.")
-@options("campaign", "format", "gm")
+@options("campaign", "format", "as", "for", "gm")
 def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
     """List a campaign's battles, or print one. Any format but text prints all if none is named."""
 
@@ -178,15 +182,57 @@ def log(battle: int | None, round_number: int | None, whole: bool, export: bool,
         raise click.UsageError("name the campaign: bannerman log --campaign FILE")
     if (battle or round_number) and (whole or export):
         raise click.UsageError("ask for one battle, or for --all or --export")
+    if export and call.viewer is not None:
+        raise click.UsageError("--export holds every secret; for a player, write log --all --format json --for NAME")
     with call.session(must_exist=True) as session:
         if export:
             click.echo(session.export())
         elif battle or round_number:
-            call.report(session.log(battle or 0, round_number))
+            call.report(session.log(battle or 0, round_number, player=call.viewer))
         elif whole or call.format != "text":
-            call.report(session.log())
+            call.report(session.log(player=call.viewer))
         else:
-            call.report([session.battle_list(f"bannerman log --campaign {call.campaign} NUMBER prints one.")])
+            call.report(
+                [
+                    session.battle_list(
+                        f"bannerman log --campaign {call.campaign} NUMBER prints one.", player=call.viewer
+                    )
+                ]
+            )
+
+
+def _look(statement: str, call: Call) -> None:
+    if not call.campaign:
+        raise click.UsageError("name the campaign with --campaign FILE")
+    with call.session(must_exist=True) as session:
+        call.report(call.run(session, parse(Source(statement, "<command>"))))
+
+
+@main.command()
+@click.argument("name", nargs=-1)
+@options("campaign", "format", "as", "for", "gm")
+def status(name: tuple[str, ...], **settings: Any) -> None:
+    """Show a campaign's armies and battles, or one formation."""
+    _look(f"status {typed(' '.join(name))}" if name else "status", Call(**settings))
+
+
+@main.command()
+@options("campaign", "format", "as", "for")
+def battles(**settings: Any) -> None:
+    """List the open battles, and who is waited for in each."""
+    _look("battles", Call(**settings))
+
+
+@main.command()
+@options("campaign", "format", "as", "for")
+def receipts(**settings: Any) -> None:
+    """Show each player's receipt, to be sent to them in private; with --for, one player's."""
+    call = Call(**settings)
+    if call.viewer is None:
+        _look("receipts", structs.replace(call, gm=True))
+        terminal.tell("Each receipt is for its own player alone.")
+    else:
+        _look("orders", call)
 
 
 @main.command()

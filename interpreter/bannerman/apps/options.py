@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +17,12 @@ from bannerman.dice.dialects import TITLES
 from bannerman.event import Event
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import MOST_BYTES, Source, decode_source, read_source
-from bannerman.language.statements import Block
+from bannerman.language.statements import Block, Statement
 from bannerman.refusal import Refusal
 from bannerman.render.formats import FORMATS
 from bannerman.service.session import Session
 from bannerman.storage.store import CampaignError
+from bannerman.text.names import fold
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -59,6 +60,10 @@ _OPTIONS = {
         default="text",
         help="All but text are for posting, and leave secrets out.",
     ),
+    "as": click.option(
+        "--as", "player", metavar="NAME", help="Speak as this player, with their rights and their view."
+    ),
+    "for": click.option("--for", "reader", metavar="NAME", help="Write only what this player may know."),
     "gm": click.option("--gm", is_flag=True, help="Keep secrets in a posting format."),
     "trust": click.option("--trust", is_flag=True, help="Let pasted text use the game master's statements."),
     "quiet": click.option("--quiet", is_flag=True, help="Show only what print prints."),
@@ -86,6 +91,20 @@ class Call(Struct, frozen=True):
     gm: bool = False
     trust: bool = False
     quiet: bool = False
+    player: str | None = None
+    reader: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.viewer is not None and self.gm:
+            raise click.UsageError("--gm shows every secret, so it cannot go with --as or --for")
+        if self.player is not None and (self.trust or fold(self.reader or self.player) != fold(self.player)):
+            raise click.UsageError(
+                "--as says who speaks and who reads, so it cannot go with --trust, or with --for another"
+            )
+
+    @property
+    def viewer(self) -> str | None:
+        return self.reader if self.player is None else self.player
 
     @contextmanager
     def session(self, *, must_exist: bool = False) -> Iterator[Session]:
@@ -100,15 +119,18 @@ class Call(Struct, frozen=True):
     def entered_dice(self) -> Block:
         return parse(Source(f"dice {self.dice}", "--dice")) if self.dice else ()
 
+    def run(self, session: Session, statements: Sequence[Statement]) -> list[Event]:
+        return session.play(statements, first=self.entered_dice, player=self.player, reader=self.reader)
+
     def play(self, session: Session, action: Callable[[], list[Event]], *, goes_on: bool = False) -> None:
         """Do it and report it. With a campaign it is saved whole, before anything is shown, or not at all."""
         try:
             events = action()
         except ScriptError as error:
             # A post of something that was not saved would look like the real thing.
-            if error.events and not (self.campaign and self.format != "text"):
+            if error.events and (error.stands or not (self.campaign and self.format != "text")):
                 self.report([*error.events, *session.drawn_seed()])
-            if self.campaign:
+            if self.campaign and not error.stands:
                 error.notes.append(f'nothing from this run was saved in "{self.campaign}"')
             raise
         if self.campaign and session.is_new:
@@ -119,7 +141,7 @@ class Call(Struct, frozen=True):
             terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
 
     def report(self, events: list[Event]) -> None:
-        terminal.write_report(events, self.format, gm=self.gm, quiet=self.quiet)
+        terminal.write_report(events, self.format, gm=self.gm, player=self.viewer, quiet=self.quiet)
 
 
 def parse(source: Source) -> Block:

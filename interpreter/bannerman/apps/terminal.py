@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from bannerman.catalog import report
+from bannerman.catalog import report, visible
 from bannerman.event import Event
-from bannerman.events.table import LineNotRun, Printed, SeedDrawn
+from bannerman.events.players import Advisory
+from bannerman.events.table import FacesLeft, LineNotRun, Printed, SeedDrawn
 from bannerman.refusal import Refusal
-from bannerman.render.formats import visible
 from bannerman.service.session import Session
 from bannerman.storage.store import FORMAT_VERSION
 from bannerman.text.characters import printable
@@ -22,6 +22,9 @@ from bannerman.text.english import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+_FOR_THE_GAME_MASTER = (LineNotRun, SeedDrawn, Advisory, FacesLeft)
 
 
 def use_utf8() -> None:
@@ -35,19 +38,23 @@ def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def write_report(events: Iterable[Event], format: str = "text", *, gm: bool = False, quiet: bool = False) -> None:
+def write_report(
+    events: Iterable[Event], format: str = "text", *, gm: bool = False, player: str | None = None, quiet: bool = False
+) -> None:
     """What the game master must see, and the report does not hold, goes to standard error."""
     events = list(events)
-    shown = visible(events, format, gm)
+    shown = visible(events, format, gm=gm, player=player)
+    reported = set(map(id, shown))
     if quiet:
-        shown, format = [event for event in shown if isinstance(event, Printed)], "text"
+        shown, format, reported = [Printed(event.text) for event in shown if isinstance(event, Printed)], "text", set()
     if shown or format == "html":
         columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
         click.echo(report(shown, format, gm=True, colour=wants_colour(sys.stdout), columns=columns), nl=False)
-    reported = set(map(id, shown))
-    left_out = [event for event in events if id(event) not in reported]
-    click.echo(report(event for event in left_out if isinstance(event, LineNotRun | SeedDrawn)), nl=False, err=True)
-    secrets = sum(event.secret and not isinstance(event, LineNotRun | SeedDrawn) for event in left_out)
+    if player is not None:
+        return
+    left_out = [event for event in events if event.secret and id(event) not in reported]
+    click.echo(report(event for event in left_out if isinstance(event, _FOR_THE_GAME_MASTER)), nl=False, err=True)
+    secrets = sum(not isinstance(event, _FOR_THE_GAME_MASTER) for event in left_out)
     if secrets and not quiet:
         tell(f"Left out of this report: {counted(secrets, 'secret entry', 'secret entries')}, which --gm would show.")
 

@@ -26,6 +26,7 @@ _COMMAND = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|&\{|\?\{", re.I)
 _CATALOG = catalog()
 _FIRST_WORDS, _ORDER_WORDS = _CATALOG.vocabulary.first_words, _CATALOG.vocabulary.order_words
 _parse = _CATALOG.parser.parse
+_PLAYERS_WORDS = ("ready", "cancel", "orders", "delegate")
 _MOST_ERRORS = 8
 TALK_HINT = "if this line is talk, take it out or put > before it"
 _SLASH_HINT = "if it is an order, put / before it; if it is talk, take it out or put > before it"
@@ -38,44 +39,61 @@ class NotRun(Struct, frozen=True):
     """`talk`, `quote`, `record`, `like an order` or `whispered order`."""
 
 
+class Message(Struct):
+    speaker: str
+    """The name that it stands under, if any."""
+    orders: list[st.Statement] = []
+    errors: list[ScriptError] = []
+
+
 class Paste(Struct):
-    orders: list[st.Statement]
+    messages: list[Message]
     not_run: list[NotRun]
     might_be_talk: set[Source] = set()
     """The lines that were taken for orders though they had no slash and no code fence."""
 
+    @property
+    def orders(self) -> list[st.Statement]:
+        return [statement for message in self.messages for statement in message.orders]
 
-def sort_paste(source: Source, exists: Callable[[str], bool], dialect: str) -> Paste:
-    """`exists` says whether a name is already known to the game."""
+
+def sort_paste(source: Source, exists: Callable[[str], bool], dialect: str, *, has_players: bool) -> Paste:
+    """`exists` says whether a name is already known to the game. With players, an error belongs to its message."""
     check_length(source)
     with suppress(ScriptError):
         statements = _parse(source)
         # A roll or speech takes any text at all, so it is the one place where wrapping can parse.
         chat = (each.span.text for each in st.walk(statements) if isinstance(each, st.Chat))
-        if all([line.text for line in unwrap(text)] == [text.strip()] for text in chat):
-            return _Sorter(source, [], exists, dialect).take(statements)
-    return _Sorter(source, unwrap(source.text), exists, dialect).sort()
+        is_talk = not has_players and any(each.span.text.lower() in _PLAYERS_WORDS for each in statements)
+        if not is_talk and all([line.text for line in unwrap(text)] == [text.strip()] for text in chat):
+            return _Sorter(source, [], exists, dialect, has_players).take(statements)
+    return _Sorter(source, unwrap(source.text), exists, dialect, has_players).sort()
 
 
 class _Sorter:
-    def __init__(self, source: Source, lines: list[Line], exists: Callable[[str], bool], dialect: str) -> None:
+    def __init__(
+        self, source: Source, lines: list[Line], exists: Callable[[str], bool], dialect: str, has_players: bool
+    ) -> None:
+        self._has_players = has_players
         self._source = source
         self._lines = lines
         self._exists = exists
         self._dialect = dialect
         self._declared: set[str] = set()
-        self._paste = Paste([], [])
+        self._paste = Paste([Message("")], [])
 
     def sort(self) -> Paste:
         position, errors = 0, list[ScriptError]()
         while position < len(self._lines) and len(errors) < _MOST_ERRORS:
             chunk = self._chunk(position)
             position += len(chunk)
+            if chunk[0].opens_message or chunk[0].speaker != self._paste.messages[-1].speaker:
+                self._paste.messages.append(Message(chunk[0].speaker))
             try:
                 if because := self._run(chunk):
                     self._paste.not_run += [NotRun(line.number, line.text, because) for line in chunk]
             except ScriptError as error:
-                errors.append(error)
+                (self._paste.messages[-1].errors if self._has_players else errors).append(error)
         if errors:
             errors[0].notes += [f"also line {error.line}: {error.message}" for error in errors[1:]]
             raise errors[0]
@@ -90,7 +108,7 @@ class _Sorter:
         for index in range(start + 1, len(self._lines)):
             line, last = self._lines[index], chunk[-1].text
             depth += last.count("{") - last.count("}")
-            if line.quoted or (line.opens_message and not first.fenced):
+            if line.quoted or line.speaker != first.speaker or (line.opens_message and not first.fenced):
                 break
             goes_on = first.fenced and line.fenced
             if not (goes_on or _first_word(line.text) == "else" or self._is_unfinished(chunk, depth)):
@@ -125,6 +143,12 @@ class _Sorter:
         calls_a_macro = self._dialect == "roll20" and re.match(r"#\w", first.text)
         if first.fenced or calls_a_macro or _COMMAND.match(source.plain):
             self.take(_parse(source))
+        elif (
+            self._has_players
+            and _first_word(bare := source.plain.rstrip(".!")) in _PLAYERS_WORDS
+            and self._is_players_word(bare)
+        ):
+            self.take(_parse(self._joined(chunk, source.text.rstrip(".!"))))
         elif javascript := find_javascript(source.whole()):
             raise javascript
         elif _is_order(source.plain) and not _ends_like_talk(source.plain):
@@ -135,6 +159,10 @@ class _Sorter:
                 return "like an order" if _first_word(source.plain) in (*_ORDER_WORDS, "if") else "talk"
             self.take(_parse(self._joined(chunk, f"/say {first.text}")))
         return ""
+
+    def _is_players_word(self, text: str) -> bool:
+        """ "Ready when you are" is talk."""
+        return self._is_valid(text) and _parse(Source(text, ""))[0].verb != "orders"
 
     def _order(self, source: Source) -> st.Block:
         try:
@@ -153,7 +181,7 @@ class _Sorter:
         return statements
 
     def take(self, statements: st.Block) -> Paste:
-        self._paste.orders += statements
+        self._paste.messages[-1].orders += statements
         for statement in st.walk(statements):
             self._declared.update(fold(name) for name in declared_names(_CATALOG, statement) if isinstance(name, str))
             if isinstance(statement, st.Order) and statement.verb == "dialect":

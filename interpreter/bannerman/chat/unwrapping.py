@@ -21,7 +21,7 @@ _FOUNDRY_HEADER = re.compile(rf"\[{_WHEN}\]\s*(?P<rest>.*)")
 _BADGE = re.compile(r"APP|BOT|OP|Verified App")
 _RULE = re.compile(r"[-—_=]{3,}")
 _SPEAKER = re.compile(r"(?![/!#\[])(?P<name>[^:{]{1,60}?)(?P<gm> \(GM\))?:(?:\s+|$)")
-_WHISPERED = re.compile(r"\((?:To|From) [^)]{1,60}\):\s*")
+_WHISPERED = re.compile(r"\((?:To [^)]{1,60}|From (?P<sender>[^)]{1,60}))\):\s*")
 _BULLET = re.compile(r"(?:[-*+•◦‣]|\d{1,3}[.)]|-#|#{1,3}(?= *[*_`/]))\s+|\[\*\]\s*")
 _ESCAPE = re.compile(r"\\([*_~`|>\[\]()#.!-])")
 _EMPHASIS = [
@@ -50,6 +50,7 @@ class Line(Struct):
     quoted: bool = False
     """It repeats earlier words or is struck out, so it must not run."""
     opens_message: bool = False
+    speaker: str = ""
 
 
 def unwrap(text: str) -> list[Line]:
@@ -64,34 +65,45 @@ class _Unwrapper:
         self._quoting_to_the_end = False
         self._new_message = True
         self._under_a_header = False
+        self._speaker = ""
 
     def lines(self, raw: list[str]) -> Iterator[Line]:
         for index, line in enumerate(raw):
-            if self._is_header(raw, index):
+            if (name := self._header(raw, index)) is not None:
+                # A header inside a quotation is part of it.
+                self._speaker = name if name and not self._quotes else self._speaker
                 self._quoting_to_the_end, self._new_message, self._under_a_header = False, True, True
                 continue
             for piece in _HTML_BREAK.split(line):
                 yield from self._regions(index + 1, piece)
 
-    def _is_header(self, raw: list[str], index: int) -> bool:
-        """Discord writes a bot's header on three lines: its name, a badge, and the time."""
+    def _header(self, raw: list[str], index: int) -> str | None:
+        """The name in a header, if this line is one. Discord writes a bot's on three lines: name, badge and time."""
         line, *after = (each.strip() for each in raw[index : index + 3])
         if self._fenced or len(line) > 200:
-            return False
-        if _RULE.fullmatch(line) or _DISCORD_HEADER.fullmatch(line):
-            return True
+            return None
+        if _RULE.fullmatch(line):
+            return ""
+        if discord := _DISCORD_HEADER.fullmatch(line):
+            return discord["name"] or ""
         if (foundry := _FOUNDRY_HEADER.fullmatch(line)) and not re.search(r":\s", foundry["rest"]):
-            return True
+            return foundry["rest"]
         if after and _BADGE.fullmatch(after[0]):
             after.pop(0)
         lone_time = _DISCORD_HEADER.fullmatch(after[0]) if after and len(after[0]) < 60 else None
-        return bool(line and lone_time and not lone_time["name"])
+        if line and lone_time and not lone_time["name"]:
+            return "" if _BADGE.fullmatch(line) else line
+        return None
 
     def _regions(self, number: int, text: str) -> Iterator[Line]:
         quoted = False
         if not self._fenced:
             text = _ENTITY.sub(lambda found: html.unescape(found[0]), text).strip()
-            text = _without_speaker(text, names_likely=not self._under_a_header)
+            stamped = bool(_FOUNDRY_HEADER.fullmatch(text))
+            name, text = _split_speaker(text, names_likely=not self._under_a_header)
+            # Under a header, a name before the text is only something that its writer typed.
+            if name and (stamped or not self._under_a_header) and not self._quotes:
+                self._speaker, self._new_message = name, self._new_message or name != self._speaker
             self._quoting_to_the_end |= text.startswith(">>> ")
             quoted = self._quoting_to_the_end or text.startswith(">")
             text = text.lstrip("> ") if quoted else text
@@ -100,7 +112,14 @@ class _Unwrapper:
                 yield from self._enter(number, piece, quoted)
             elif cleaned := _HTML_TAG.sub("", piece).strip() if self._fenced else _without_markup(piece):
                 struck = not self._fenced and bool(_STRUCK.search(cleaned))
-                yield Line(number, cleaned, self._fenced, quoted or struck or self._quotes > 0, self._new_message)
+                yield Line(
+                    number,
+                    cleaned,
+                    self._fenced,
+                    quoted or struck or self._quotes > 0,
+                    self._new_message,
+                    self._speaker,
+                )
                 self._new_message = False
 
     def _enter(self, number: int, mark: str, quoted: bool) -> Iterator[Line]:
@@ -111,29 +130,29 @@ class _Unwrapper:
             self._fenced = not self._fenced
             # A word after the fence names a language, unless it is an order.
             if mark[3:].lower() in _FIRST_WORDS or (mark[3:] and not self._fenced):
-                yield Line(number, mark[3:], self._fenced, self._quotes > 0)
+                yield Line(number, mark[3:], self._fenced, self._quotes > 0, False, self._speaker)
         elif re.match(r"./?(?:code|pre)", mark, re.I):
             self._fenced = not closes
         else:
             self._quotes = max(0, self._quotes + (-1 if closes else 1))
 
 
-def _without_speaker(text: str, *, names_likely: bool) -> str:
+def _split_speaker(text: str, *, names_likely: bool) -> tuple[str, str]:
     """Roll20 puts a name before each message. Where messages have headers, such a word is more likely talk."""
     if stamped := _FOUNDRY_HEADER.fullmatch(text):
         text, names_likely = stamped["rest"], True
     if whispered := _WHISPERED.match(text):
-        return f"/gm {text[whispered.end() :]}" if text[whispered.end() :] else ""
+        return whispered["sender"] or "", f"/gm {text[whispered.end() :]}" if text[whispered.end() :] else ""
     found = _SPEAKER.match(text)
     if not found or is_record(text):
-        return text
+        return "", text
     words, said = found["name"].split(), text[found.end() :]
     if found["gm"]:
-        return said
+        return found["name"], said
     like_a_name = len(words) == 1 or all(not word[0].islower() or word in ("of", "the") for word in words)
     if not like_a_name or re.match(r"[>*_`|~<-]", words[0]) or _starts_a_statement(words, said):
-        return text
-    return said if names_likely or said.startswith(("/", "!")) else text
+        return "", text
+    return (found["name"], said) if names_likely or said.startswith(("/", "!")) else ("", text)
 
 
 def _starts_a_statement(words: list[str], said: str) -> bool:
@@ -154,7 +173,7 @@ def _without_markup(text: str) -> str:
     # In speech or a comment, stars and underscores are the writer's own.
     for pattern in () if _SPEECH.match(text) else _EMPHASIS:
         text = pattern.sub(_unless_quoted, text)
-    return _without_speaker(_ESCAPE.sub(r"\1", _INLINE_CODE.sub(r"\1", text)).strip(), names_likely=False)
+    return _split_speaker(_ESCAPE.sub(r"\1", _INLINE_CODE.sub(r"\1", text)).strip(), names_likely=False)[1]
 
 
 def _unless_quoted(found: re.Match[str]) -> str:

@@ -1,9 +1,12 @@
 """Opening battles, choosing among them, fighting and leaving them; and the passing of time."""
 
-from bannerman.engine import battles, calendar, field, rounds, spares
+from typing import Annotated
+
+from bannerman.engine import battles, calendar, field, names, players, rights, rounds, spares
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
-from bannerman.engine.verbs import Plan, Trait, command, order
+from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, command, order
+from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Focus
 from bannerman.event import Listing
@@ -11,11 +14,20 @@ from bannerman.events.field import BattleChosen
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import listed
 
 _WORK_OF_A_BATTLE = 70
+_FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
 
 
-@command("deploy", "deploy A vs B", "Open a battle", 'deploy Stark vs Lannister at "Green Fork"', topic="Battle")
+@command(
+    "deploy",
+    "deploy A vs B",
+    "Open a battle",
+    'deploy Stark vs Lannister at "Green Fork"',
+    topic="Battle",
+    who=Who.COMMANDER,
+)
 def deploy(run: Interpreter, statement: st.Deploy) -> None:
     game, scope = run.game, run.scope
     named = [scope.formation(name) for side in statement.sides for name in side]
@@ -23,8 +35,9 @@ def deploy(run: Interpreter, statement: st.Deploy) -> None:
     whole_armies = all(force.is_army and len(force.units) > 1 for force in named)
     is_pair = len(named) == 2 and not (whole_armies or statement.terrain or statement.place)
     if is_pair and numbers != {0} and (len(numbers) == 1 or not all(force.is_army for force in named)):
-        run.give(spares.pair, named)
+        _pair(run, named)
         return
+    run.require(Who.HOST, "open a battle")
     if run.mid_round:
         raise Refusal("a standing order cannot open a battle")
     armies = ([scope.army(name) for name in statement.sides[0]], [scope.army(name) for name in statement.sides[1]])
@@ -37,11 +50,27 @@ def deploy(run: Interpreter, statement: st.Deploy) -> None:
         with pointing_at(statement.terrain.span):
             terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
     run.work += _WORK_OF_A_BATTLE
-    run.acted_in = field.deploy(game, armies, terrain, place, run.draft.settings.shown_house_rules).number
+    run.acted_in = field.deploy(game, armies, terrain, place, run.whole.settings).number
+    run.whole.rounds_seen.pop(run.acted_in, None)
     run.focus = Focus(run.acted_in, on_contest=False)
 
 
-@command("battle", "battle NUMBER", 'Choose the current battle, by its number or its "PLACE"', "battle 1", Trait.LOOKS)
+def _pair(run: Interpreter, named: list[Force]) -> None:
+    """A player may name their own sub unit second."""
+    with run.speaking(run.speaker, run.caller):
+        seen = [names.same_in(run.game, force) for force in named]
+        seen.sort(key=lambda force: not rights.commands(run.game, run.speaker, run.whole.settings, force.formation))
+        orders.give(run, spares.pair, seen)
+
+
+@command(
+    "battle",
+    "battle NUMBER",
+    'Choose the current battle, by its number or its "PLACE"',
+    "battle 1",
+    Trait.LOOKS,
+    who=Who.ANYONE,
+)
 def choose_battle(run: Interpreter, statement: st.Order) -> None:
     if run.mid_round:
         raise Mistake("a standing order cannot give battle", "it belongs to the battle that it was given for")
@@ -52,16 +81,16 @@ def choose_battle(run: Interpreter, statement: st.Order) -> None:
     is_number = text.isdecimal() and len(text) < 19 and not (written and written.span.plain.startswith('"'))
     battle = battles.numbered(run.game, int(text)) if is_number else battles.at_place(run.game, text)
     run.focus = Focus(battle.number, on_contest=False)
-    run.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(battle)))
+    run.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(run.game, battle)))
 
 
-@command("battles", "battles", "List the open battles, and what each waits for", "battles", Trait.LOOKS)
+@command("battles", "battles", "List the open battles, and what each waits for", "battles", Trait.LOOKS, who=Who.ANYONE)
 def list_battles(run: Interpreter, statement: st.Order) -> None:
     rows = [
         [
             str(battle.number),
             battle.title,
-            battles.state_of(battle),
+            battles.state_of(run.game, battle),
             "current" if battle.number == run.focus.battle else "",
         ]
         for battle in battles.open_battles(run.game)
@@ -77,34 +106,60 @@ def list_battles(run: Interpreter, statement: st.Order) -> None:
     run.report(Listing("Open battles", rows, note))
 
 
-@order("round", "round", "Fight one round with the orders given", "round", Trait.PLAYS | Trait.IN_CURRENT_BATTLE)
+def _plan_round(game: Game, verb: str, *, waits: bool) -> Plan:
+    if waits and game.events is not None and (silent := players.silent(game)):
+        hint = f"{verb} now goes on without them; receipts shows what each has given"
+        raise Refusal(f"the round is waiting for {listed(silent)}", hint)
+    return rounds.plan(game, to_the_end=verb == "fight")
+
+
+@order("round", "round", "Fight one round with the orders given", "round", _FIGHTS, who=Who.HOST)
 def fight_round(game: Game) -> Plan:
-    return rounds.plan(game, to_the_end=False)
+    return _plan_round(game, "round", waits=True)
 
 
 @order(
-    "fight",
-    "fight",
-    "Fight to the end; the captain directs whatever has no order",
-    "fight",
-    Trait.PLAYS | Trait.IN_CURRENT_BATTLE,
+    "round now", "round now", "Fight one round without waiting for silent players", "round now", _FIGHTS, who=Who.HOST
 )
+def fight_round_now(game: Game) -> Plan:
+    return _plan_round(game, "round", waits=False)
+
+
+@order("fight", "fight", "Fight to the end; the captain directs whatever has no order", "fight", _FIGHTS, who=Who.HOST)
 def fight(game: Game) -> Plan:
-    return rounds.plan(game, to_the_end=True)
+    return _plan_round(game, "fight", waits=True)
 
 
-@order("retreat", "retreat FORMATION", "Leave the field without a roll", "retreat Stark.1")
-def retreat(game: Game, force: Force) -> Plan:
-    return field.leaving(game, game.book.plan_retreat(game, field.fighting(game, force)))
+@order(
+    "fight now", "fight now", "Fight to the end without waiting for silent players", "fight now", _FIGHTS, who=Who.HOST
+)
+def fight_now(game: Game) -> Plan:
+    return _plan_round(game, "fight", waits=False)
 
 
-@order("surrender", "surrender FORMATION", "Lay down arms", "surrender Lannister")
-def surrender(game: Game, force: Force) -> Plan:
+@order(
+    "retreat",
+    "retreat FORMATION",
+    "Leave the field without a roll",
+    "retreat Stark.1",
+    who=Who.COMMANDER,
+    stage=Stage.RETREAT,
+)
+def retreat(game: Game, force: Annotated[Force, OWN]) -> Plan:
+    return game.book.plan_retreat(game, field.fighting(game, force))
+
+
+@order(
+    "surrender", "surrender FORMATION", "Lay down arms", "surrender Lannister", who=Who.COMMANDER, stage=Stage.SURRENDER
+)
+def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
     units = field.fighting(game, force)
-    return field.leaving(game, Plan(lambda: game.book.surrender(game, units), units))
+    return Plan(lambda: game.book.surrender(game, units), units)
 
 
-@command("advance", "advance COUNT weeks", "Let weeks or real days pass", "advance 2 weeks", topic="Battle")
+@command(
+    "advance", "advance COUNT weeks", "Let weeks or real days pass", "advance 2 weeks", topic="Battle", who=Who.HOST
+)
 def advance(run: Interpreter, statement: st.Valued) -> None:
     count = run.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
@@ -125,7 +180,9 @@ VERBS = [
     spares.reserve,
     spares.flank,
     fight_round,
+    fight_round_now,
     fight,
+    fight_now,
     retreat,
     surrender,
     advance,

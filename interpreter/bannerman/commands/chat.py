@@ -9,14 +9,18 @@ from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller
 from bannerman.dice.values import Number, show
+from bannerman.engine import audiences
+from bannerman.engine.draft import Draft
+from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
 from bannerman.engine.values import stored
-from bannerman.engine.verbs import command
+from bannerman.engine.verbs import Who, command
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import Audience, Event
 from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, SPEECH_COMMANDS, WHISPERS
+from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
@@ -30,9 +34,10 @@ class _Message:
 
     def __init__(self, run: Interpreter, statement: st.Chat) -> None:
         self.run = run
-        self.secret = statement.command in (*HIDDEN_ROLLS, *WHISPERS)
+        self.audience = audiences.of_chat(run.whole, run.caller, statement.command)
         self.rolls: list[Working] = []
         self._thrown = 0
+        self._last: Number | None = None
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
         run.work += len(statement.body.text) // 50
@@ -49,13 +54,16 @@ class _Message:
         if self._thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
         run.work += roller.steps + roller.thrown + 5
-        self.secret |= run.scope.read_a_secret
-        self.remember(total)
+        self._last = total
         self.rolls.append(roller.working(formula.text, total))
         return self.rolls[-1], total, formula.label
 
-    def remember(self, total: Number) -> None:
-        self.run.draft.settings.last = stored(total, secret=self.secret)
+    def report(self, event: Event, total: Number | None = None) -> None:
+        """Its last total becomes `@last` for those who see it."""
+        event.audience = self.audience
+        self.run.report(event)
+        if (total := self._last if total is None else total) is not None:
+            _remember(self.run.whole, total, audiences.narrower(self.audience, self.run.scope.secrets_read))
 
     def fill_queries(self, text: str) -> str:
         return speech.fill_queries(text, self._answer)
@@ -73,7 +81,7 @@ class _Message:
             if answer is None:
                 raise Mistake(f'the query "{query.prompt}" needs an answer', f'add --answer "{query.prompt}=VALUE"')
             label, options.asked[key] = _chosen(query, " ".join(answer.split()))
-            self.run.report(events.QueryAnswered(query.prompt, label, given is None, secret=self.secret))
+            self.run.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
             self.run.answers_used[query.prompt] = label
         elif not query.choices:
             self.run.answers_used.setdefault(query.prompt, options.asked[key])
@@ -83,7 +91,9 @@ class _Message:
         parts: list[str | events.Inline] = []
         for part in speech.split_speech(text):
             if isinstance(part, speech.InlineRoll):
-                self.secret |= part.hidden
+                self.audience = audiences.narrower(
+                    self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
+                )
                 working, _, label = self.roll(self._earlier_totals(part.formula))
                 parts.append(events.Inline(working, _labels(label, part.label)))
             else:
@@ -106,13 +116,18 @@ class _Message:
 
     def _attributes(self, text: str) -> str:
         def value(found: re.Match[str]) -> str:
-            shown = show(
+            return show(
                 Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(found[0], "roll20").root)
             )
-            self.secret |= self.run.scope.read_a_secret
-            return shown
 
         return re.sub(r"@\{[^{}]+\}", value, text)
+
+
+def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
+    if audience is None:
+        draft.last_rolls.clear()
+    readers = [GAME_MASTER, *(Speaker("player", name) for name in audience.players)] if audience else [GUEST]
+    draft.last_rolls.update((reader.key, Variable(stored(total), audience is not None)) for reader in readers)
 
 
 def _chosen(query: speech.Query, answer: str) -> tuple[str, str]:
@@ -144,6 +159,7 @@ def _pointing_at(statement: st.Chat) -> Iterator[None]:
     "Roll dice; /gmr hides the roll, and !r is Avrae's",
     "/r 1d20 + 5 # charge",
     topic="Chat",
+    who=Who.ANYONE,
     aliases=tuple(word for word in ROLL_COMMANDS if word != "roll"),
 )
 def roll(run: Interpreter, statement: st.Chat) -> None:
@@ -159,11 +175,10 @@ def roll(run: Interpreter, statement: st.Chat) -> None:
         for _ in range(times):
             working, total, label = message.roll(text)
             totals.append(total)
-            run.report(events.Rolled(working, _labels(label, flavor), secret=message.secret))
+            message.report(events.Rolled(working, _labels(label, flavor)))
     if target is not None:
         successes = sum(total >= target for total in totals)
-        message.remember(successes)
-        run.report(events.RollsCounted(times, target, successes, secret=message.secret))
+        message.report(events.RollsCounted(times, target, successes), successes)
 
 
 def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
@@ -189,21 +204,23 @@ def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
     "Speak, with [[dice]] rolled; /em acts, and /w NAME whispers",
     "/em The wheat burns for [[2d6]] miles",
     topic="Chat",
+    who=Who.ANYONE,
     aliases=tuple(word for word in SPEECH_COMMANDS if word != "say"),
 )
 def speak(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
     text = message.fill_queries(statement.body.text)
     to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
+    message.audience = audiences.of_chat(run.whole, run.caller, command, to)
     fields = speech.split_template(text)
     with _pointing_at(statement):
         if fields is None:
             parts = message.with_earlier_totals(message.speech(text))
-            run.report(events.Spoke(_MANNERS.get(command, command), parts, to, secret=message.secret))
+            message.report(events.Spoke(_MANNERS.get(command, command), parts, to))
         else:
             rolled = [(message.speech(key), message.speech(value)) for key, value in fields]
             filled = [(message.with_earlier_totals(key), message.with_earlier_totals(value)) for key, value in rolled]
-            run.report(events.TemplateShown(filled, to, secret=message.secret))
+            message.report(events.TemplateShown(filled, to))
 
 
 VERBS = [roll, speak]

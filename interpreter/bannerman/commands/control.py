@@ -1,14 +1,21 @@
 """Variables, conditions and loops."""
 
+from msgspec import structs
+
 from bannerman import limits
 from bannerman.dice.values import show
+from bannerman.engine import names, rights
+from bannerman.engine.game import Force
+from bannerman.engine.state import Variable
 from bannerman.engine.values import stored
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.events.table import Printed
+from bannerman.evaluator.saved_code import reachable
+from bannerman.events.table import Defined, Printed
 from bannerman.language import statements as st
 from bannerman.language.expressions import Comparison, Reference
-from bannerman.refusal import Mistake, Refusal
+from bannerman.refusal import AssertFailed, Mistake
+from bannerman.text.english import with_article
 
 
 @command(
@@ -18,21 +25,57 @@ from bannerman.refusal import Mistake, Refusal
     "let levy = 2d6 * 100",
     Trait.SECRET,
     topic="Values and macros",
+    who=Who.AUTHOR,
 )
 def let(run: Interpreter, statement: st.Valued) -> None:
+    name, scope, variables = statement.word, run.scope, run.whole.variables
+    if name == "player" and (run.caller.role != "game master" or run.whole.settings.has_players):
+        raise Mistake("@player is the caller's name, and cannot be set", "choose another name")
     value = run.evaluate(statement.values[0])
-    if statement.word in run.scope.locals:
-        run.scope.locals[statement.word] = value
-        run.scope.secret_locals |= {statement.word} if run.scope.read_a_secret else set()
-    else:
-        run.draft.variables[statement.word] = stored(value, secret=run.scope.read_a_secret)
+    if name in scope.locals:
+        scope.locals[name] = value
+        return
+    key, by_guest = rights.own_key(run.speaker, name), run.speaker.role == "guest"
+    known = variables.get(key)
+    if run.speaker.role != "game master":
+        if named := names.find(scope.game, name):
+            raise Mistake(
+                f'"{named.name}" is already the name of {with_article(named.kind)}', "choose another for the variable"
+            )
+        rights.require_may_define(run.speaker, name, taken=known is not None and not known.by_guest)
+    secret = scope.secrets_read is not None and run.speaker.role == "game master"
+    variables[key] = Variable(stored(value), secret, by_guest, allowed=known is not None and known.allowed)
+    if by_guest and not (known and run.depth):
+        run.report(Defined(f"@{name}"))
 
 
-@command("print", "print VALUE", "Show a value on a line by itself", "print @Stark.men", topic="Values and macros")
+def _conceal_variables(run: Interpreter, *blocks: st.Block) -> None:
+    """Once a secret decides whether these blocks run, even a variable that they leave alone could give it away."""
+    if run.scope.secrets_read is not None and run.speaker.role == "game master":
+        variables = run.whole.variables
+        for each in (statement for block in blocks for statement in reachable(run, block)):
+            run.work += 1
+            if (
+                isinstance(each, st.Valued)
+                and each.verb == "let"
+                and each.word not in run.scope.locals
+                and each.word in variables
+            ):
+                variables[each.word] = structs.replace(variables[each.word], secret=True)
+
+
+@command(
+    "print",
+    "print VALUE",
+    "Show a value on a line by itself",
+    "print @Stark.men",
+    topic="Values and macros",
+    who=Who.ANYONE,
+)
 def print_value(run: Interpreter, statement: st.Valued) -> None:
     text = show(run.evaluate(statement.values[0]))
     run.work += len(text) // 100
-    run.report(Printed(text, secret=run.scope.read_a_secret))
+    run.report(Printed(text))
 
 
 @command(
@@ -41,13 +84,14 @@ def print_value(run: Interpreter, statement: st.Valued) -> None:
     "Stop with an error unless it holds",
     "assert @Stark.men > 0",
     topic="Values and macros",
+    who=Who.ANYONE,
 )
 def assert_holds(run: Interpreter, statement: st.Valued) -> None:
     condition = statement.values[0]
     if not run.holds(condition):
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
         facts = [f"{side.span.text} is {show(run.evaluate(side))}" for side in sides if isinstance(side, Reference)]
-        raise Refusal("the assert failed: this does not hold", ", and ".join(facts))
+        raise AssertFailed("the assert failed: this does not hold", ", and ".join(facts))
 
 
 @command(
@@ -56,19 +100,26 @@ def assert_holds(run: Interpreter, statement: st.Valued) -> None:
     "Choose what to do",
     'if @Stark.status == fighting { print "to arms" }',
     topic="Values and macros",
+    who=Who.ANYONE,
 )
 def choose(run: Interpreter, statement: st.Conditional) -> None:
-    run.execute_block(
-        next((body for condition, body in statement.branches if run.holds(condition)), statement.otherwise)
-    )
+    chosen = next((body for condition, body in statement.branches if run.holds(condition)), statement.otherwise)
+    _conceal_variables(run, statement.otherwise, *(body for _, body in statement.branches))
+    run.execute_block(chosen)
 
 
 @command(
-    "repeat", "repeat COUNT { … }", "Do something several times", "repeat 2 { /r 1d20 }", topic="Values and macros"
+    "repeat",
+    "repeat COUNT { … }",
+    "Do something several times",
+    "repeat 2 { /r 1d20 }",
+    topic="Values and macros",
+    who=Who.ANYONE,
 )
 def repeat(run: Interpreter, statement: st.Conditional) -> None:
     ((count, body),) = statement.branches
-    times = run.whole(count, "the number of times", 0)
+    times = run.whole_number(count, "the number of times", 0)
+    _conceal_variables(run, body)
     if times > limits.LOOP_STEPS:
         raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
     for _ in range(times):
@@ -82,6 +133,7 @@ def repeat(run: Interpreter, statement: st.Conditional) -> None:
     "Do something for as long as a condition holds",
     "while @battle.winner == none { round }",
     topic="Values and macros",
+    who=Who.ANYONE,
 )
 def loop(run: Interpreter, statement: st.Conditional) -> None:
     ((condition, body),) = statement.branches
@@ -92,6 +144,7 @@ def loop(run: Interpreter, statement: st.Conditional) -> None:
             problem = f"this while has passed the limit of {limits.WHILE_WORK:,} steps of work"
             raise Mistake(problem, "check that its condition can become false")
         run.execute_block(body)
+    _conceal_variables(run, body)
 
 
 @command(
@@ -100,16 +153,26 @@ def loop(run: Interpreter, statement: st.Conditional) -> None:
     "Visit each sub unit",
     "for u in Stark { print @u.men }",
     topic="Values and macros",
+    who=Who.ANYONE,
 )
 def visit(run: Interpreter, statement: st.For) -> None:
-    selection, names = run.scope.formation(statement.formation), run.scope.locals
-    shadowed = {statement.variable: names[statement.variable]} if statement.variable in names else {}
-    for name in [unit.name for unit in selection.units if unit.in_line or not selection.is_army]:
+    force, values = run.scope.formation(statement.formation), run.scope.locals
+    shadowed = {statement.variable: values[statement.variable]} if statement.variable in values else {}
+    if run.whole.settings.has_players:
+        run.scope.note_if_secret(
+            _visited(force), lambda scope: _visited(names.as_force(scope.game, scope.lookup(force.name)))
+        )
+    _conceal_variables(run, statement.body)
+    for name in _visited(force):
         run.count_pass()
-        names[statement.variable] = name
+        values[statement.variable] = name
         run.execute_block(statement.body)
-    names.pop(statement.variable, None)
-    names |= shadowed
+    values.pop(statement.variable, None)
+    values |= shadowed
+
+
+def _visited(force: Force) -> list[str]:
+    return [unit.name for unit in force.units if unit.in_line or not force.is_army]
 
 
 VERBS = [let, print_value, assert_holds, choose, repeat, loop, visit]

@@ -6,22 +6,16 @@ from bannerman.dice.source import fingerprint, fresh_secret, stirred_key
 from bannerman.dice.values import as_option, show
 from bannerman.engine import battles, checkpoints
 from bannerman.engine.attributes import as_within
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
 from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Seeded, Stirred
 from bannerman.language import statements as st
 from bannerman.refusal import Refusal
 
-_SEALING = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
-
 
 @command(
-    "dice",
-    "dice FACES",
-    "Enter faces thrown at the table; dice clear empties them",
-    "dice 20, 3, 15",
-    Trait.NEEDS_TRUST | Trait.SECRET,
+    "dice", "dice FACES", "Enter faces thrown at the table; dice clear empties them", "dice 20, 3, 15", Trait.SECRET
 )
 def enter_faces(run: Interpreter, statement: st.Valued) -> None:
     entered = run.draft.stream.entered
@@ -38,7 +32,7 @@ def enter_faces(run: Interpreter, statement: st.Valued) -> None:
     run.report(FacesEntered(len(statement.values), len(entered)))
 
 
-@command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.NEEDS_TRUST | Trait.SECRET)
+@command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.SECRET)
 def seed(run: Interpreter, statement: st.Valued) -> None:
     if run.draft.stream.seal:
         raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
@@ -51,7 +45,7 @@ def _restart(run: Interpreter, key: str) -> None:
     run.replay = f'seed "{key}"'
 
 
-@command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", _SEALING)
+@command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
 def seal(run: Interpreter, statement: st.Order) -> None:
     stream = run.draft.stream
     if stream.seal:
@@ -74,7 +68,9 @@ def stir(run: Interpreter, statement: st.Valued) -> None:
     run.game.report(Stirred(words))
 
 
-@command("reveal", "reveal", "Disclose the sealed secret, so that players can verify the dice", "reveal", _SEALING)
+@command(
+    "reveal", "reveal", "Disclose the sealed secret, so that players can verify the dice", "reveal", Trait.STANDS_ALONE
+)
 def reveal(run: Interpreter, statement: st.Order) -> None:
     stream = run.draft.stream
     if not stream.seal:
@@ -86,10 +82,14 @@ def reveal(run: Interpreter, statement: st.Order) -> None:
     _restart(run, fresh_secret())
 
 
-@command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20")
+@command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20", who=Who.ANYONE)
 def choose_dialect(run: Interpreter, statement: st.Order) -> None:
-    run.draft.settings.dialect = as_option(run.scope.text_of(statement.subject), TITLES, "the dialect")
-    run.options.dialect = ""
+    """Anybody else chooses only for the rest of their own text."""
+    dialect = as_option(run.scope.text_of(statement.subject), TITLES, "the dialect")
+    if run.speaker.role != "game master":
+        run.options.own_dialect = dialect
+        return
+    run.draft.settings.dialect, run.options.dialect = dialect, ""
     run.report(Notice(f"Dice are read as {TITLES[run.dialect]} reads them."))
 
 

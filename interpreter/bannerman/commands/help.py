@@ -1,9 +1,11 @@
 """`help`: on statements, macros and rules."""
 
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine import audiences, rights
+from bannerman.engine.state import GAME_MASTER
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, find_macro, signature
+from bannerman.evaluator.saved_code import all_macros, find_macro, saved_macro, signature
 from bannerman.event import Listing
 from bannerman.language import statements as st
 from bannerman.language.vocabulary import TOPICS
@@ -14,15 +16,20 @@ from bannerman.text.spelling import suggest
 _WORK_OF_A_PAGE = 300
 
 
-@command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS)
+@command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS, who=Who.ANYONE)
 def show_help(run: Interpreter, statement: st.Valued) -> None:
     run.work += _WORK_OF_A_PAGE
     topic, book = statement.word.removeprefix("/").removeprefix("!"), run.game.book.name
     own = all_macros(run)
     if not topic:
-        verbs = [each for each in run.catalog.verbs.values() if each.book in ("", book)]
+        verbs = [
+            each
+            for each in run.catalog.verbs.values()
+            if each.book in ("", book) and rights.may(run.speaker, each.who, run.draft.settings)
+        ]
         for title in TOPICS:
-            run.report(Listing(title, [[each.usage, each.summary] for each in verbs if each.topic == title]))
+            if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
+                run.report(Listing(title, rows))
         if own:
             run.report(Listing("Your macros", [[signature(macro)] for macro in own]))
         rows = [
@@ -39,8 +46,10 @@ def show_help(run: Interpreter, statement: st.Valued) -> None:
     elif macros := [(home, macro) for home, macro in library.macros(run.catalog) if topic in (home, fold(macro.name))]:
         for home, macro in macros:
             run.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
-    elif defined := find_macro(run, topic):
-        run.report(Listing(signature(defined), [[line] for line in defined.span.text.splitlines()], secret=True))
+    elif (saved := saved_macro(run, topic)) and (defined := find_macro(run, topic)):
+        text = defined.span.text if run.speaker is GAME_MASTER or saved.author == run.speaker else ""
+        audience = audiences.only(run.speaker) if text else None
+        run.report(Listing(signature(defined), [[line] for line in text.splitlines()], audience=audience))
     elif topic in library.book_cells(run.catalog, book) or topic in run.game.book.rulings:
         run.execute(st.Valued(statement.span, "rule", word=topic))
     else:

@@ -2,30 +2,28 @@
 
 import re
 
-from bannerman.engine import battles, checkpoints
+from bannerman.engine import audiences, battles, checkpoints
 from bannerman.engine.draft import GAME, STREAM
 from bannerman.engine.game import Game
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Listing, Notice
+from bannerman.event import Listing
 from bannerman.events.table import Undone
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.event_log import EventLog
 from bannerman.storage.history import Entry, History
 
-_TAKES_BACK = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
-
 
 def battle_list(game: Game, how_to_read_one: str) -> Listing:
     rows = [
-        [str(number), f"week {battle.week}", battle.title, battles.state_of(battle)]
+        [str(number), f"week {battle.week}", battle.title, battles.state_of(game, battle)]
         for number, battle in sorted(game.campaign.battles.items())
     ]
     return Listing("Battles", rows, how_to_read_one if rows else "None has been fought yet.")
 
 
-@command("log", "log NUMBER", "List the battles, or show one again", "log", Trait.LOOKS)
+@command("log", "log NUMBER", "List the battles, or show one again", "log", Trait.LOOKS, who=Who.ANYONE)
 def log(run: Interpreter, statement: st.Valued) -> None:
     if not statement.values:
         listing = battle_list(run.game, "log NUMBER shows one again.")
@@ -34,8 +32,9 @@ def log(run: Interpreter, statement: st.Valued) -> None:
         return
     if run.depth or not run.transaction or run.game.events is None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
-    battle = battles.numbered(run.game, run.whole(statement.values[0], "the number of a battle"))
-    run.game.events += EventLog(run.transaction, run.catalog.events_record).battle(battle.number)
+    battle = battles.numbered(run.game, run.whole_number(statement.values[0], "the number of a battle"))
+    logged = EventLog(run.transaction, run.catalog.events_record).battle(battle.number)
+    run.game.events += audiences.seen_by(run.speaker, audiences.resolve(logged, run.whole))
 
 
 @command(
@@ -43,14 +42,14 @@ def log(run: Interpreter, statement: st.Valued) -> None:
     "undo",
     "Take back the last statement that changed the game or threw dice",
     "undo",
-    _TAKES_BACK | Trait.REWINDS,
+    Trait.STANDS_ALONE | Trait.REWINDS,
 )
 def undo(run: Interpreter, statement: st.Order) -> None:
     assert run.transaction
     _report_step(run, History(run.transaction).undo(), redo=False)
 
 
-@command("redo", "redo", "Put back what undo took", "redo", _TAKES_BACK | Trait.REWINDS)
+@command("redo", "redo", "Put back what undo took", "redo", Trait.STANDS_ALONE | Trait.REWINDS)
 def redo(run: Interpreter, statement: st.Order) -> None:
     assert run.transaction
     _report_step(run, History(run.transaction).redo(), redo=True)
@@ -61,9 +60,8 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     statement = re.sub(r"\A(?:answer .*\n)+", "", entry.script)
     position = STREAM.decode(run.draft.source.fetch(GAME, "dice")).position
     assert run.game.events is not None
-    run.game.events.append(Undone("" if entry.secret else statement, position, redo, in_battle=entry.battle))
-    if entry.secret:
-        run.game.events.append(Notice(f"It was: {statement.splitlines()[0]}", secret=True, in_battle=entry.battle))
+    audience = audiences.of_statement(secret=entry.secret, public=entry.public)
+    run.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
 
 
 @command(
@@ -71,7 +69,7 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     "undo round",
     "Take back the current battle's last round, and what was done in that battle since",
     "undo round",
-    _TAKES_BACK,
+    Trait.STANDS_ALONE,
 )
 def undo_round(run: Interpreter, statement: st.Order) -> None:
     if not (number := run.current_battle()):

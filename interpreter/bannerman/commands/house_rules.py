@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bannerman.dice.values import show
 from bannerman.engine import figures
 from bannerman.engine.rulings import FIELD_RULINGS
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Listing
@@ -25,7 +25,7 @@ def cells_in_force(run: Interpreter) -> dict[str, str]:
     return library.cells_in_force(run.catalog, run.draft.settings.rulebook, run.draft.settings.house_rules)
 
 
-@command("house rule", "rule NAME = VALUE", "Change a ruling or a figure", "rule rounds = 6", Trait.NEEDS_TRUST)
+@command("house rule", "rule NAME = VALUE", "Change a ruling or a figure", "rule rounds = 6")
 def house_rule(run: Interpreter, statement: st.HouseRule) -> None:
     values = ((item, item.value) for item in statement.changes if isinstance(item.value, Node))
     change_rules(run, [(item.key, fold(show(run.evaluate(value))), item.span) for item, value in values])
@@ -71,7 +71,9 @@ def _check_rulebook(run: Interpreter, name: str) -> None:
         raise Mistake(f"this rulebook has no use for {table}", f"it belongs to the other rulebook: rules {other}")
 
 
-@command("rule", "rule NAME", "List the rulebook's rulings and figures, or explain one", "rule", Trait.LOOKS)
+@command(
+    "rule", "rule NAME", "List the rulebook's rulings and figures, or explain one", "rule", Trait.LOOKS, who=Who.ANYONE
+)
 def explain(run: Interpreter, statement: st.Valued) -> None:
     name, book, cells = statement.word, run.game.book, cells_in_force(run)
     rulings = {**FIELD_RULINGS, **book.rulings}

@@ -1,20 +1,22 @@
 """Defining and calling macros, and importing scripts."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from bannerman import limits
 from bannerman.dice.values import Value
-from bannerman.engine.state import SavedCode
-from bannerman.engine.verbs import command
+from bannerman.engine import rights
+from bannerman.engine.state import GUEST, SavedMacro
+from bannerman.engine.verbs import Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import find_macro, signature, to_save, unknown_macro
-from bannerman.evaluator.trust import TRUST_HINT
+from bannerman.evaluator.saved_code import find_macro, saved_macro, signature, to_save, unknown_macro
+from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, read_source
-from bannerman.refusal import Mistake
+from bannerman.refusal import AssertFailed, Mistake
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
@@ -26,15 +28,22 @@ from bannerman.text.spelling import suggest
     "Define a macro",
     "macro volley(bonus = 0) { /r 2d6 + @bonus }",
     topic="Values and macros",
+    who=Who.AUTHOR,
 )
 def define(run: Interpreter, statement: st.Macro) -> None:
     key = fold(statement.name)
     if key in (*run.catalog.vocabulary.first_words, "else"):
         raise Mistake(f'a macro cannot be called "{statement.name}": that is a statement', "choose another name")
-    known = find_macro(run, key)
-    if known and not run.options.trusted and known.span.text != statement.span.text:
-        raise Mistake(f'pasted text cannot redefine the macro "{known.name}"', TRUST_HINT)
-    run.draft.macros[key] = SavedCode(*to_save(statement))
+    known, author = run.whole.macros.get(rights.own_key(run.speaker, key)), run.speaker
+    if author.role == "guest":
+        if known and known.script.strip() == statement.span.text:
+            return
+        rights.require_may_define(author, statement.name, taken=known is not None and known.author.role != "guest")
+        run.report(Defined(f"/{statement.name}"))
+    saved = SavedMacro(
+        *to_save(statement), GUEST if author.role == "guest" else author, known is not None and known.allowed
+    )
+    run.whole.macros[rights.own_key(author, key)] = saved
 
 
 @command(
@@ -43,29 +52,45 @@ def define(run: Interpreter, statement: st.Macro) -> None:
     "Call a macro; also /macro NAME and /m NAME",
     "/volley 2",
     topic="Values and macros",
+    who=Who.ANYONE,
     aliases=("m",),
 )
 def call(run: Interpreter, statement: st.Valued) -> None:
-    macro = find_macro(run, statement.word)
-    if not macro:
+    saved, macro = saved_macro(run, statement.word), find_macro(run, statement.word)
+    if not (saved and macro):
         raise unknown_macro(run, statement.word)
     run.count_pass()
     if run.macro_depth >= limits.MACRO_DEPTH:
         problem = f"macros call one another here past the limit of {limits.MACRO_DEPTH} deep"
         raise Mistake(problem, "a macro that calls itself needs an if that stops it")
     given = _arguments(run, macro, statement)
-    run.scope.secret_locals |= given.keys() if run.scope.read_a_secret else set()
+    speaker = rights.for_macro(run.speaker, saved)
+    lent = speaker.role == "game master" and run.speaker.role != "game master"
+    # A guest's macro speaks under the guest's name, whoever calls it.
+    switch = nullcontext() if speaker == run.speaker else run.speaking(speaker, run.caller if lent else speaker)
     run.macro_depth += 1
     try:
-        with run.local_values(given):
+        with switch, run.local_values(given):
             for name, default in macro.parameters:
                 if default and name not in given:
                     given[name] = _argument(run, default)
             run.execute_block(macro.body)
     except ScriptError as error:
+        if lent and (run.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
+            raise _without_reason(error, macro, statement) from None
         error.note_caller(f"in the macro {macro.name}, called at", statement.span)
         raise
-    run.macro_depth -= 1
+    finally:
+        run.macro_depth -= 1
+
+
+def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -> ScriptError:
+    """An allowed macro sees everything, so why it failed may be a secret."""
+    masked = ScriptError(
+        f"/{macro.name} could not be carried out", statement.span, "ask the game master why", certain=False
+    )
+    masked.half_done = error.half_done
+    return masked
 
 
 def _arguments(run: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
@@ -94,7 +119,14 @@ def _argument(run: Interpreter, node: ast.Node) -> Value:
     return run.evaluate(node)
 
 
-@command("hash call", "#NAME", "Call a macro, in the roll20 dialect; elsewhere a comment", "#volley", topic="Chat")
+@command(
+    "hash call",
+    "#NAME",
+    "Call a macro, in the roll20 dialect; elsewhere a comment",
+    "#volley",
+    topic="Chat",
+    who=Who.ANYONE,
+)
 def hash_call(run: Interpreter, statement: st.Chat) -> None:
     if run.dialect != "roll20":
         return
@@ -115,6 +147,7 @@ def hash_call(run: Interpreter, statement: st.Chat) -> None:
     "Run another script, or one from the library by its name",
     "import skirmish",
     topic="Values and macros",
+    who=Who.AUTHOR,
 )
 def import_script(run: Interpreter, statement: st.Order) -> None:
     run.count_pass()
@@ -123,6 +156,7 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
         identity, script = fold(written), library.script(run.catalog, fold(written))
     else:
         path = _path_of(statement, written)
+        run.require(Who.GAME_MASTER, "import a file")
         source = read_source(path)
         run.work += len(source.text)
         identity, script = str(path.resolve()), None
@@ -135,11 +169,16 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
     run.importing.append(identity)
     try:
         with run.local_values({}):
-            run.execute_block(run.catalog.parser.parse(source) if script is None else script)
+            secrets_read = run.scope.secrets_read
+            for each in run.catalog.parser.parse(source) if script is None else script:
+                run.execute_block((each,))
+                # Each statement of a file starts afresh, as it would in a run.
+                run.scope.secrets_read = secrets_read
     except ScriptError as error:
         error.note_caller("imported at", statement.span)
         raise
-    run.importing.pop()
+    finally:
+        run.importing.pop()
 
 
 def _path_of(statement: st.Order, written: str) -> Path:

@@ -1,25 +1,35 @@
 """Choosing the rulebook, and raising, splitting and merging troops."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 from bannerman import limits
 from bannerman.commands.commanders import commander_called, family_name
 from bannerman.dice.values import as_option
-from bannerman.engine import roster
+from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Formation
 from bannerman.engine.troops import MAGES, SCORPIONS, read_words
-from bannerman.engine.verbs import Plan, command, order
+from bannerman.engine.verbs import OWN, Plan, Trait, Who, command, order
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
 from bannerman.events.field import Merged, Raised, Troops
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import listed
+from bannerman.text.names import fold
 
 
-@command("rules", "rules BOOK", "Choose dragons or warsystems, before the first army", "rules dragons", topic="Muster")
+@command(
+    "rules",
+    "rules BOOK",
+    "Choose dragons or warsystems, before the first army",
+    "rules dragons",
+    topic="Muster",
+    who=Who.HOST,
+)
 def choose_rulebook(run: Interpreter, statement: st.Order) -> None:
     draft = run.draft
     name = as_option(run.scope.text_of(statement.subject).replace(" ", ""), sorted(draft.books), "the rulebook")
@@ -32,7 +42,15 @@ def choose_rulebook(run: Interpreter, statement: st.Order) -> None:
     run.report(Notice(f"Rulebook: {run.game.book.title}."))
 
 
-@command("army", "army NAME: ITEMS", "Raise an army", "army Stark: 3000 men, 2 mages", topic="Muster", subject="new")
+@command(
+    "army",
+    "army NAME: ITEMS",
+    "Raise an army",
+    "army Stark: 3000 men, 2 mages",
+    topic="Muster",
+    who=Who.HOST,
+    subject="new",
+)
 def raise_army(run: Interpreter, statement: st.Declaration) -> None:
     game = run.game
     formation = roster.found(game, run.scope.new_name(statement.name), "army", None)
@@ -44,6 +62,7 @@ def raise_army(run: Interpreter, statement: st.Declaration) -> None:
     "unit NAME joins ARMY: ITEMS",
     "Add troops under their own name",
     "unit Outriders joins Stark: 1000 men",
+    who=Who.HOST,
     topic="Muster",
     subject="new",
 )
@@ -59,6 +78,7 @@ def raise_unit(run: Interpreter, statement: st.Declaration) -> None:
     "unit UNIT joins ARMY",
     "Move a unit to another army; with troops after it, the unit is new",
     "unit Vanguard joins Lannister",
+    who=Who.HOST,
     topic="Muster",
 )
 def transfer(game: Game, force: Force, army: Formation) -> Plan:
@@ -70,6 +90,11 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     if formation.army == army.id:
         raise Refusal(f"{formation.name} is already in {army.name}")
     roster.make_room(game, army, sum(unit.men for unit in units), len(units))
+    battle = game.campaign.battles[each.battle] if (each := game.campaign.commitments.get(army.id)) else None
+    if each and battle and players.side_of(game.campaign, battle, formation.player) == 1 - each.side:
+        raise Refusal(
+            f"{formation.player} would be on both sides of {battle.title}", "give the unit to another player first"
+        )
     return Plan(lambda: roster.change_army(game, force, army), units)
 
 
@@ -78,6 +103,7 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     "unit NAME from FORMATION: ITEMS",
     "Take troops out of a formation, as a unit",
     "unit Rearguard from Stark: 1000 men",
+    who=Who.COMMANDER,
     topic="Muster",
     subject="new",
 )
@@ -85,20 +111,44 @@ def split(run: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
     donor = run.scope.formation(statement.parent)
     game = run.game_for("unit", [donor])
-    formation = roster.found(game, run.scope.new_name(statement.name), "unit", game.formations[donor.formation.army])
-    try:
-        taken = game.book.split(game, formation, donor, _some_troops(run, statement))
-    except Refusal:
-        # In a standing order the round goes on, and must not keep a unit with no troops.
-        roster.dissolve_if_empty(game, formation)
-        raise
+    army = game.formations[donor.formation.army]
+    if run.speaker.role == "player" and not run.options.supposing:
+        rights.require_own_muster(game, run.speaker, run.whole.settings, [donor])
+        rights.require_between_battles(run.speaker, game.number, "unit")
+        _require_own_people(run, statement, army)
+    formation = roster.found(game, run.scope.new_name(statement.name), "unit", army)
+    formation.player = "" if donor.formation is army else donor.formation.player
+    taken = game.book.split(game, formation, donor, _some_troops(run, statement))
     _announce(run, game, statement, formation, taken, donor.name)
 
 
+def _require_own_people(run: Interpreter, statement: st.Declaration, army: Formation) -> None:
+    """A player's split names only that army's commanders and families."""
+    game = run.game
+    leaders = [
+        game.commanders[each.leader].name
+        for each in map(game.formations.__getitem__, (army.id, *army.attached))
+        if each.leader
+    ]
+    for item in keyed_items(statement, may_repeat="family"):
+        what, own = (
+            ("commander", leaders) if isinstance(item, st.Leader) else ("family", game.book.families(game, army))
+        )
+        if isinstance(item.value, st.Name) and fold(name := run.scope.text_of(item.value)) not in map(fold, own):
+            hint = f"it has {listed(dict.fromkeys(own))}" if own else "only the game master can bring in another"
+            raise ScriptError(f'{army.name} has no {what} called "{name}"', item.span, hint)
+
+
 @order(
-    "merge", "merge FORMATION into FORMATION", "Put troops back together", "merge Vanguard into Stark", topic="Muster"
+    "merge",
+    "merge FORMATION into FORMATION",
+    "Put troops back together",
+    "merge Vanguard into Stark",
+    Trait.BETWEEN_BATTLES,
+    topic="Muster",
+    who=Who.COMMANDER,
 )
-def merge(game: Game, source: Force, target: Force) -> Plan:
+def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OWN]) -> Plan:
     roster.own_troops(source, "merge")
     plan = game.book.plan_merge(game, source, target)
 

@@ -5,8 +5,9 @@ from bannerman.dice.values import show
 from bannerman.engine import battles, field
 from bannerman.engine.attributes import write_commander
 from bannerman.engine.state import Commander
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import command
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.scope import Scope
 from bannerman.events.table import Overridden
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -15,17 +16,12 @@ from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 
-@command(
-    "set",
-    "set NAME.ATTRIBUTE = VALUE",
-    "Override anything, visibly",
-    'set Stark.1.men = 900 "a hard winter"',
-    Trait.NEEDS_TRUST,
-)
+@command("set", "set NAME.ATTRIBUTE = VALUE", "Override anything, visibly", 'set Stark.1.men = 900 "a hard winter"')
 def override(run: Interpreter, statement: st.Set) -> None:
     scope, name, node = run.scope, statement.attribute, statement.value
     thing = scope.thing(statement.target)
-    before = show(scope.read(thing, name))
+    # What it was is told only to those who may see the change, so reading it makes nothing else secret.
+    before = show(Scope.read(scope, thing, name))
     if isinstance(thing, Commander):
         commitment = run.game.campaign.commitments.get(thing.id)
         game = run.game.at(commitment.battle if commitment else 0)
@@ -47,7 +43,7 @@ def override(run: Interpreter, statement: st.Set) -> None:
         settable = (key for key, each in game.book.attributes.items() if each.write)
         raise Mistake(f"{name} follows from other things, so it cannot be set", f"set {listed(settable, 'or')}")
     if name != "morale":
-        event.after = show(scope.read(thing, name))
+        event.after = show(Scope.read(scope, thing, name))
     field.end_if_a_side_is_gone(game)
 
 

@@ -7,10 +7,10 @@ from bannerman.language import statements as st
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
 
-_TRAITS = Trait.NEEDS_TRUST | Trait.STANDS_ALONE
 
-
-@command("answer", 'answer "PROMPT=VALUE"', "Answer a Roll20 query, as --answer does", 'answer "Bonus=3"', _TRAITS)
+@command(
+    "answer", 'answer "PROMPT=VALUE"', "Answer a Roll20 query, as --answer does", 'answer "Bonus=3"', Trait.STANDS_ALONE
+)
 def answer(run: Interpreter, statement: st.Valued) -> None:
     prompt, equals, text = show(run.evaluate(statement.values[0])).partition("=")
     if not equals:
@@ -24,13 +24,15 @@ def _refuse(run: Interpreter, statement: st.Valued) -> None:
     raise Mistake(f"{statement.verb} works only at the prompt", hint)
 
 
-save = command("save", "save FILE", "At the prompt: write what was played as a script", "save green-fork.war", _TRAITS)
+save = command(
+    "save", "save FILE", "At the prompt: write what was played as a script", "save green-fork.war", Trait.STANDS_ALONE
+)
 export = command(
     "export",
     "export FORMAT FILE",
     "At the prompt: write the current battle's report",
     "export html green-fork.html",
-    _TRAITS,
+    Trait.STANDS_ALONE,
 )
 
 VERBS = [answer, save(_refuse), export(_refuse)]

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
-from bannerman.engine import battles, names
+from bannerman.engine import battles, names, rights
 from bannerman.engine.game import Force, Game, Selection
+from bannerman.engine.names import Argument
 from bannerman.engine.verbs import FOLLOWS_AN_ANSWER, SUB_UNIT, Order, Verb
-from bannerman.evaluator.interpreter import Argument, Interpreter
+from bannerman.evaluator import orders
+from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language.expectation import Gap, Piece
 from bannerman.refusal import Incomplete, Refusal
 from bannerman.render.wording import phrases
@@ -35,7 +37,7 @@ _NOT_YET_TYPED = _NotYetTyped("…")
 
 def describe(game: Game, force: Force) -> str:
     if force.whole:
-        return f"{force.formation.kind}, {men(sum(unit.men for unit in force.units))}"
+        return force.formation.kind + (f", {men(sum(unit.men for unit in force.units))}" if force.units else "")
     card = game.book.card(game, force.units[0], False)
     facts = [phrases.size(card), *card.notes]
     facts += [] if card.morale is None else [f"morale {card.morale}"]
@@ -62,6 +64,7 @@ def for_orders(run: Interpreter, gap: Gap) -> Candidates:
         if (
             verb.plan
             and verb.book in ("", run.game.book.name)
+            and rights.may(run.speaker, verb.who, run.draft.settings)
             and (given := _arguments_so_far(verb, pieces)) is not None
         ):
             yield from _next_argument(run, verb, given, gap)
@@ -88,7 +91,7 @@ def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap) -> 
 
     def is_legal(argument: Argument) -> bool:
         try:
-            run.plan(verb, [*earlier, argument, *later])
+            orders.check(run, verb, [*earlier, argument, *later])
         except (_NotYetKnown, Incomplete):
             pass
         except Refusal:
@@ -148,9 +151,17 @@ def everything(run: Interpreter, gap: Gap) -> Candidates:
 
 def open_battles(run: Interpreter, gap: Gap) -> Candidates:
     for battle in battles.open_battles(run.game):
-        yield str(battle.number), f"{battle.title}: {battles.state_of(battle)}"
+        yield str(battle.number), f"{battle.title}: {battles.state_of(run.game, battle)}"
         yield from [(f'"{battle.place}"', f"battle {battle.number}")] if battle.place else ()
+
+
+def player_names(run: Interpreter, gap: Gap) -> Candidates:
+    return ((typed(player.name), "a player") for _, player in sorted(run.draft.players.items()))
 
 
 def book_words(run: Interpreter, sort: str) -> Candidates:
     return ((typed(word), f"one of the {sort}") for word in run.game.book.words(run.game.figures).get(sort, ()))
+
+
+def whole_formations(run: Interpreter, gap: Gap) -> Candidates:
+    return offer(run.game, map(run.game.select, names.all_formations(run.game)))

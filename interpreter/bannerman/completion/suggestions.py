@@ -1,6 +1,7 @@
 """Completion, in two steps: the grammar says what kind of thing fits, and the game says which ones."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,10 +10,11 @@ from bannerman.commands import house_rules
 from bannerman.completion import candidates, references
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
-from bannerman.engine import figures
+from bannerman.engine import figures, rights
 from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait, Verb
-from bannerman.evaluator import library
+from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, signature
 from bannerman.language.expectation import Gap, gaps
@@ -23,17 +25,21 @@ _OPERATORS = ("and", "or", "not")
 _LONG_FORMS = ("intelligence", "strength")
 _KEYWORDS = {
     "adv": "Throw the d20 twice, and keep the higher",
+    "aka": "Give the names used in chat",
     "and": "Add an ally, or another condition",
     "at": "Name the place",
     "clear": "Empty the entered faces",
     "dis": "Throw the d20 twice, and keep the lower",
+    "discord": "Give their Discord account",
     "else": "What to do otherwise",
     "from": "Take the troops out of a formation",
     "if": "Suppose some orders, or test a condition",
     "into": "Name where the troops go",
     "joins": "Name its army",
+    "leaves": "End their part in the war",
     "not": "The opposite of a condition",
     "or": "Either condition will do",
+    "plays": "Name their armies and units",
     "to": "Name the friend to reinforce",
     "vs": "Name the enemy",
     "with": "Name who does it",
@@ -82,18 +88,19 @@ def _options(run: Interpreter, gap: Gap) -> Candidates:
             yield from ((name, "a format") for name in FORMATS)
         elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set")):
             yield from _values(run, gap)
-        elif finder and gap.terminals & {"NAME", "BARE", "KEY", "RAW", "WORD"}:
+        elif finder and gap.terminals & {"NAME", "PLAYER", "BARE", "KEY", "RAW", "WORD"}:
             yield from finder(run, gap)
         if " " not in gap.partial:
             yield from _keywords(run, gap)
 
 
 def _verbs(run: Interpreter) -> Iterator[Verb]:
-    return (verb for verb in run.catalog.verbs.values() if verb.words and verb.book in ("", run.game.book.name))
+    in_force = (verb for verb in run.catalog.verbs.values() if verb.words and verb.book in ("", run.game.book.name))
+    return (verb for verb in in_force if rights.may(run.speaker, verb.who, run.draft.settings))
 
 
 def _statements(run: Interpreter, gap: Gap) -> Candidates:
-    if question := run.open_question():
+    if question := orders.open_question(run):
         yield from ((answer, f"{question.army}'s answer") for answer in question.answers)
     yield from ((verb.words.split()[0], verb.summary) for verb in _verbs(run) if Trait.ANSWERS not in verb.traits)
     if "WORD" in gap.terminals:
@@ -112,11 +119,11 @@ def _keywords(run: Interpreter, gap: Gap) -> Candidates:
     starts = [run.catalog.verbs[each.key] for each in vocabulary.lookup("".join(words[:1]))]
     declares = (
         len(words) == 1 and any(verb.run and verb.subject != "known" and ":" in verb.usage for verb in starts)
-    ) or words[-1:] in (["in"], ["at"], ["for"])
+    ) or words[-1:] in (["in"], ["at"], ["for"], ["player"])
     if gap.follows_a_name and not (declares or gap.names[-1].startswith("@") or run.scope.thing_called(gap.names[-1])):
         return
     meanings = {**_KEYWORDS, **run.game.book.keywords, **({"in": "Name the formation"} if words[:1] == ["for"] else {})}
-    question = run.open_question()
+    question = orders.open_question(run)
     for word in gap.keywords:
         unwanted = (
             word in _LONG_FORMS
@@ -181,6 +188,8 @@ def _rules(run: Interpreter, gap: Gap) -> Candidates:
 def _files(run: Interpreter, gap: Gap) -> Candidates:
     if gap.words == ["import"] and not gap.partial.startswith('"'):
         yield from ((name, "from the library") for name in library.names())
+    if run.speaker is not GAME_MASTER:
+        return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:
         paths = sorted(Path(folder).iterdir())
@@ -212,6 +221,11 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     **dict.fromkeys([("", "by"), ("", "rider")], candidates.commanders),
     ("", "in"): lambda run, gap: candidates.book_words(run, "terrains"),
     ("race", "race"): lambda run, gap: candidates.book_words(run, "races"),
+    **dict.fromkeys([("as", "as"), ("player", "player"), ("delegate", "to")], candidates.player_names),
+    **dict.fromkeys([("player", "plays"), ("delegate", "delegate"), ("cancel", "cancel")], candidates.whole_formations),
+    ("allow", "allow"): lambda run, gap: chain(
+        ((name, "a variable") for name in run.scope.variable_names()), _macros(run, gap)
+    ),
     ("status", "status"): candidates.everything,
     ("battle", "battle"): candidates.open_battles,
     ("rules", "rules"): lambda run, gap: ((name, book.title) for name, book in run.catalog.books.items()),

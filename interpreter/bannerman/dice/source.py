@@ -33,8 +33,12 @@ class Throw(Struct, frozen=True, omit_defaults=True):
 
 
 class Dice:
+    thrown = drawn = 0
+    """How many dice have been thrown, and how many of those were not entered. Only a game's own dice count."""
     tape: "Tape | None" = None
     """Set while a round is being fought. Only a game's own dice keep to it."""
+    before_private_roll: Callable[[], None] | None = None
+    """Set while the dice are a player's own, which never take entered faces. It is called first, and may refuse."""
 
     def roll(self, sides: int) -> int:
         raise NotImplementedError
@@ -119,16 +123,15 @@ class GameDice(Dice):
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
 
-        self.thrown = 0
-        self.drawn = 0
-        """How many of those were not entered."""
         self._unreported: list[Throw] = []
 
     def throw(self, sides: int) -> Throw:
         stream, tape = self.stream, self.tape
-        if tape and tape.to_repeat:
+        if self.before_private_roll and not tape:
+            self.before_private_roll()
+        if tape and tape.to_repeat and not (self.before_private_roll and tape.to_repeat[0].key is None):
             key, number = tape.take()
-        elif stream.entered:
+        elif stream.entered and not self.before_private_roll:
             key, number = None, stream.entered.pop(0)
         else:
             stream.position += 1

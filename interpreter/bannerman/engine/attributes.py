@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import get_args
 
 from bannerman.dice.values import Choice, Number, Value, as_option, as_whole, show
-from bannerman.engine import field
+from bannerman.engine import field, players
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.rulebook import Attribute, F, N, S, U
@@ -48,6 +48,10 @@ def only_unit(selection: Selection[UnitT, Formation], what: str) -> UnitT:
         hint = f"name one, such as {selection.units[0].name}" if selection.units else ""
         raise Refusal(f"{selection.name} has {len(selection.units):,} sub units, and {what} belongs to one", hint)
     return selection.units[0]
+
+
+def read_player(game: Game, selection: Force) -> Value:
+    return players.player_of(game, selection.formation) or "none"
 
 
 def read_men(game: Game, selection: Force) -> Value:

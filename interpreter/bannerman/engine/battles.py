@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from bannerman.engine import names, players
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import Battle, Commander, Commitment, Formation, Scene
+from bannerman.engine.state import Battle, Commander, Commitment, Formation, Scene, Speaker
 from bannerman.events.field import Question
 from bannerman.refusal import Refusal
 from bannerman.text.english import counted, listed
@@ -37,14 +38,20 @@ def at_place(game: Game, place: str) -> Battle[Scene]:
     raise Refusal(f'no battle has been fought at "{place}"', hint)
 
 
-def current(game: Game, chosen: int) -> int:
-    """The battle that was chosen, or else the only open one, or else the latest. It is 0 if there has been none."""
-    if 0 < chosen <= game.campaign.counters.battles:
+def current(game: Game, chosen: int, speaker: Speaker) -> int:
+    """The battle that was chosen, or else the only open one, or else the latest. It is 0 if there has been none.
+
+    A player need choose only among the battles that they are in.
+    """
+    campaign = game.campaign
+    if 0 < chosen <= campaign.counters.battles:
         return chosen
-    if len(game.campaign.open_battles) > 1:
-        hint = f"say which first, like battle {min(game.campaign.open_battles)}"
-        raise UnclearBattle(f"several battles are open: {_listed(open_battles(game))}", hint)
-    return next(iter(game.campaign.open_battles), game.campaign.counters.battles)
+    own = players.battles_of(campaign, speaker.name) if speaker.role == "player" else []
+    numbers = own or sorted(campaign.open_battles)
+    if len(numbers) > 1:
+        which = _listed([campaign.battles[number] for number in numbers])
+        raise UnclearBattle(f"several battles are open: {which}", f"say which first, like battle {numbers[0]}")
+    return numbers[0] if numbers else campaign.counters.battles
 
 
 class UnclearBattle(Refusal):
@@ -97,12 +104,18 @@ def commit(game: Game, who: Formation | Commander, side: int) -> None:
     game.battle.committed.append(who.id)
 
 
-def state_of(battle: Battle[Scene]) -> str:
+def waiting_for(game: Game) -> str:
+    """Who or what holds up this fight."""
+    if asked := game.encounter.question:
+        unit = names.as_force(game, names.lookup(game, asked.unit)).units[0]
+        player = players.commander_of(game, unit)
+        return f"{f'{player} ({asked.army})' if player else asked.army} to answer {listed(asked.answers, 'or')}"
+    return listed(players.silent(game)) or ("the round" if players.in_battle(game) else "orders")
+
+
+def state_of(game: Game, battle: Battle[Scene]) -> str:
     """What an open battle waits for, or how it ended."""
     if battle.over:
         result = "a draw" if battle.winner is None else f"won by {listed(battle.sides[battle.winner].names)}"
         return result + (f", {counted(battle.rounds_begun, 'round')}" if battle.rounds_begun else "")
-    asked = battle.question
-    return f"round {battle.round}, waiting for " + (
-        f"{asked.army} to answer {listed(asked.answers, 'or')}" if asked else "orders"
-    )
+    return f"round {battle.round}, waiting for {waiting_for(game.at(battle.number))}"

@@ -10,7 +10,7 @@ from hashlib import sha256
 from msgspec import MsgspecError, json, structs
 
 from bannerman.dice.source import Tape
-from bannerman.engine import battles, names, roster
+from bannerman.engine import battles, names, players, roster
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import Battle, Checkpoint, Formation, Named, Scene
@@ -76,7 +76,10 @@ def _hash_of_troops(draft: Draft, battle: Battle[Scene]) -> bytes:
     units = [campaign.units.get(member) for side in battle.sides for member in side.deployed]
     formations = (campaign.formations[unit.formation] for unit in units if unit)
     armies = (campaign.formations[army] for side in battle.sides for army in side.armies)
-    bare = {each.id: structs.replace(each, members=[], attached=[], numbered={}) for each in (*armies, *formations)}
+    bare = {
+        each.id: structs.replace(each, members=[], attached=[], numbered={}, player="")
+        for each in (*armies, *formations)
+    }
     commanders = [campaign.commanders.get(number) for number in battle.committed]
     return sha256(json.encode([units, bare, commanders])).digest()
 
@@ -84,10 +87,7 @@ def _hash_of_troops(draft: Draft, battle: Battle[Scene]) -> bytes:
 def undo_round(draft: Draft, game: Game) -> None:
     battle = draft.campaign.battles[game.number]
     checkpoint = _undoable(draft, battle)
-    try:
-        rows = unsaved(_ROWS.decode(zlib.decompress(checkpoint.rows)))
-    except (zlib.error, MsgspecError):
-        raise Damaged from None
+    rows = _rows_of(checkpoint)
     number, deployed = battle.rounds_begun, {member for side in battle.sides for member in side.deployed}
     _put_back_outside(draft, checkpoint, rows)
     _put_back_troops(draft, game, rows, deployed)
@@ -155,6 +155,7 @@ def _put_back_formation(game: Game, old: Formation, units: set[int]) -> None:
     old.numbered = {
         number: each for number, each in sorted((present.numbered | old.numbered).items()) if each in members
     }
+    old.player = present.player
     named = names.find(game, old.name)
     if named and named.id != old.id:
         raise Refusal(f'the round cannot be undone: the name "{old.name}" has been given to another since', _HINT)
@@ -176,6 +177,7 @@ def _reopen(draft: Draft, game: Game, rows: Rows) -> None:
     for (_, key), data in (row for row in rows.items() if row[0][0] == "commitments"):
         who = game.formations.get(int(key)) or game.commanders[int(key)]
         battles.commit(game, who, draft.table("commitments").record.decode(data).side)
+    players.require_one_side_each(game, battle.sides[0].armies)
 
 
 def drop_entered_faces(draft: Draft, battle: Battle[Scene]) -> None:
@@ -184,3 +186,23 @@ def drop_entered_faces(draft: Draft, battle: Battle[Scene]) -> None:
     while checkpoint := draft.checkpoints.get(_key(battle, number)):
         checkpoint.dice.to_repeat = [draw for draw in checkpoint.dice.to_repeat if draw.key is not None]
         number += 1
+
+
+def forget_undone_rounds(draft: Draft, battle: Battle[Scene]) -> None:
+    number = battle.round
+    while draft.checkpoints.pop(_key(battle, number), None):
+        number += 1
+
+
+def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
+    """If the coming round was undone along with the one before, it gets back the orders that were held for it."""
+    if checkpoint := draft.checkpoints.get(_key(battle, battle.round)):
+        then = draft.table("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
+        battle.held, battle.readiness = then.held, then.readiness
+
+
+def _rows_of(checkpoint: Checkpoint) -> Rows:
+    try:
+        return unsaved(_ROWS.decode(zlib.decompress(checkpoint.rows)))
+    except (zlib.error, MsgspecError):
+        raise Damaged from None

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
-from bannerman.dice.source import Stream
+from bannerman.dice.source import Stream, fingerprint
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.rulebook import AnyRulebook
 from bannerman.engine.state import (
@@ -18,17 +18,22 @@ from bannerman.engine.state import (
     Commitment,
     Counters,
     Encounter,
+    LastOdds,
     Named,
-    SavedCode,
+    Player,
+    RoundsSeen,
+    SavedMacro,
     Scene,
     Settings,
     StandingOrder,
-    StoredValue,
+    Variable,
 )
+from bannerman.engine.values import variable_from_pair
 from bannerman.storage.records import Record, Table
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
-GAME, NOTES = "game", "notes"
+GAME = "game"
+NEVER_UNDONE = ("last odds", "rounds seen", "hints given")
 SETTINGS, COUNTERS, STREAM, TEXT = Record(Settings), Record(Counters), Record(Stream), Record(str)
 STANDING_ORDER = Record(StandingOrder)
 _FLAG = Record(bool)
@@ -49,10 +54,14 @@ def tables_under(book: AnyRulebook) -> dict[str, tuple[type[int] | type[str], Re
         "recovering": (int, _FLAG),
         "names": (str, Record(Named)),
         "declared": (int, TEXT),
-        "variables": (str, Record(tuple[str, str])),
-        "macros": (str, Record(SavedCode)),
+        "players": (str, Record(Player)),
+        "variables": (str, Record(Variable, variable_from_pair)),
+        "macros": (str, Record(SavedMacro)),
+        "last rolls": (str, Record(Variable, variable_from_pair)),
         "checkpoints": (str, Record(Checkpoint)),
-        NOTES: (str, Record(dict[str, StoredValue])),
+        "last odds": (str, Record(LastOdds)),
+        "rounds seen": (int, Record(RoundsSeen)),
+        "hints given": (str, _FLAG),
     }
 
 
@@ -120,21 +129,40 @@ class Draft:
         return self.table("declared")
 
     @property
-    def variables(self) -> dict[str, StoredValue]:
+    def players(self) -> dict[str, Player]:
+        """By folded name."""
+        return self.table("players")
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        """These and the macros are by `rights.own_key`."""
         return self.table("variables")
 
     @property
-    def macros(self) -> dict[str, SavedCode]:
+    def macros(self) -> dict[str, SavedMacro]:
         return self.table("macros")
+
+    @property
+    def last_rolls(self) -> dict[str, Variable]:
+        """By reader. One who has no row has seen nothing since the last open roll, which is filed under the guests."""
+        return self.table("last rolls")
+
+    @property
+    def last_odds(self) -> dict[str, LastOdds]:
+        """By who asked."""
+        return self.table("last odds")
 
     @property
     def checkpoints(self) -> dict[str, Checkpoint]:
         return self.table("checkpoints")
 
     @property
-    def notes(self) -> dict[str, dict[str, StoredValue]]:
-        """What looking leaves behind, such as `@odds`. Undo passes over it."""
-        return self.table(NOTES)
+    def rounds_seen(self) -> dict[int, RoundsSeen]:
+        return self.table("rounds seen")
+
+    @property
+    def seal_hash(self) -> str:
+        return fingerprint(self.stream.seal) if self.stream.seal else ""
 
     def standing_orders(self, battle: int) -> dict[int, StandingOrder]:
         """By an id that grows in the order given."""
@@ -157,13 +185,19 @@ class Draft:
                 rows |= table.changes()
         return rows
 
+    def roll_back(self, earlier: Rows, kinds: Collection[str]) -> None:
+        """Put some tables back as they were when `changes` gave these rows."""
+        then = Overlay(self.source, earlier)
+        for kind, key in earlier | self.changes(kinds):
+            self.table(kind).restore(key, then.fetch(kind, key))
+
     def copy(self) -> "Draft":
         return Draft(Overlay(self.source, self.changes()), self.books)
 
     def kinds(self) -> list[str]:
         """The tables that hold the present state of the game."""
         by_battle = (f"standing orders/{number}" for number in self.campaign.open_battles)
-        return [*(kind for kind in tables_under(self.book) if kind != "checkpoints"), *by_battle]
+        return [*(kind for kind in tables_under(self.book) if kind not in ("checkpoints", "rounds seen")), *by_battle]
 
     def snapshot(self) -> Overlay:
         """The present state, needing neither the campaign file nor its lock."""

@@ -4,20 +4,19 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
-from bannerman.engine import battles
+from bannerman.engine import battles, players
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
-from bannerman.engine.state import Battle, Formation, Scene, Side, Unit
-from bannerman.engine.verbs import Plan
-from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Status
+from bannerman.engine.state import Battle, Formation, Scene, Settings, Side, Unit
+from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Status, StayedBehind
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import typed
 
 
 def deploy(
-    game: Game, armies: tuple[list[Formation], list[Formation]], terrain: str, place: str, house_rules: dict[str, str]
+    game: Game, armies: tuple[list[Formation], list[Formation]], terrain: str, place: str, settings: Settings
 ) -> Game:
     """Open a battle. Returns the game as seen from it."""
     named = [army for side in armies for army in side]
@@ -38,15 +37,16 @@ def deploy(
     campaign.open_battles[number] = True
     campaign.contest.cited = []
     game = game.at(number)
-    absent = {name: why for index in (0, 1) for name, why in _muster_side(game, index, armies[index]).items()}
+    absent = {army: why for index in (0, 1) for army, why in _muster_side(game, index, armies[index]).items()}
+    players.require_one_side_each(game, first.armies)
     game.book.take_the_field(game)
-    game.explain(_report_opening, absent, house_rules)
+    game.explain(_report_opening, absent, settings)
     return game
 
 
-def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, str]:
-    """Deploy all that can, and say why the rest cannot."""
-    absent: dict[str, str] = {}
+def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, dict[str, str]]:
+    """Deploy all that can, and say for each army why the rest cannot."""
+    absent: dict[str, dict[str, str]] = {}
     for army in armies:
         battles.commit(game, army, index)
         units = game.select(army).units
@@ -56,11 +56,11 @@ def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, s
             unit.status, unit.battle, unit.side, unit.opponent = FIGHTING, game.number, index, 0
         for formation in dict.fromkeys([army.id, *(unit.formation for unit in fit)]):
             commit_leader(game, game.formations[formation], index)
-        absent |= unfit
+        absent |= {army.name: unfit} if unfit else {}
     form_line(game, game.battle.sides[index])
     if not game.battle.sides[index].deployed:
         name = armies[0].name
-        reasons = listed((f"{unit} {why}" for unit, why in absent.items()), most=3)
+        reasons = listed((f"{unit} {why}" for unfit in absent.values() for unit, why in unfit.items()), most=3)
         recovery = f"status {typed(name)} says who can recover, and set can overrule it"
         problem = f"{name} has nothing that can deploy" + (f": {reasons}" if reasons else "")
         raise Refusal(problem, recovery if absent else "give it troops or a unit first")
@@ -76,12 +76,14 @@ def commit_leader(game: Game, formation: Formation, side: int) -> None:
         battles.commit(game, leader, side)
 
 
-def _report_opening(game: Game, absent: dict[str, str], house_rules: dict[str, str]) -> None:
+def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Settings) -> None:
     battle, book = game.battle, game.book
     arrays = [array(game, side, side.deployed, full=True) for side in battle.sides]
-    game.report(
-        BattleOpened(battle.number, book.title, book.measure, arrays, battle.terrain, battle.place, absent, house_rules)
-    )
+    told = {} if settings.has_players else {unit: why for unfit in absent.values() for unit, why in unfit.items()}
+    where = battle.terrain, battle.place
+    game.report(BattleOpened(battle.number, book.title, book.measure, arrays, *where, told, settings.shown_house_rules))
+    for army, unfit in absent.items() if settings.has_players else ():
+        game.report(StayedBehind(army, unfit))
 
 
 def form_line(game: Game, side: Side) -> None:
@@ -130,16 +132,6 @@ def leave(game: Game, unit: Unit, status: Status) -> None:
         unit.held_by = battle.sides[1 - unit.side].names[0]
 
 
-def leaving(game: Game, plan: Plan) -> Plan:
-    """The same plan, which also ends the battle if it empties a side."""
-
-    def carry_out() -> None:
-        plan.carry_out()
-        end_if_a_side_is_gone(game)
-
-    return Plan(carry_out, plan.actors)
-
-
 def end_if_a_side_is_gone(game: Game) -> None:
     if game.in_battle:
         first, second = game.battle.sides
@@ -156,7 +148,7 @@ def finish(game: Game, winner: int | None, because: str) -> None:
     for side in battle.sides:
         for unit in on_field(game, side):
             leave(game, unit, READY)
-    battle.over, battle.winner, battle.agenda = True, winner, []
+    battle.over, battle.winner, battle.agenda, battle.held, battle.readiness = True, winner, [], [], {}
     del campaign.open_battles[battle.number]
     for number in battle.committed:
         campaign.commitments.pop(number, None)
@@ -175,8 +167,10 @@ def _report_ending(game: Game, battle: Battle[Scene], because: str, scores: list
         structs.replace(array(game, side, side.deployed, full=True), score=score)
         for side, score in zip(battle.sides, scores, strict=True)
     ]
+    present = (game.units[member].formation for side in battle.sides for member in side.deployed)
+    present_in = {*present, *(army for side in battle.sides for army in side.armies)}
     armies = [game.formations[army] for side in battle.sides for army in side.armies]
-    formations = (game.formations[number] for army in armies for number in (army.id, *army.attached))
+    formations = (game.formations[each] for army in armies for each in (army.id, *army.attached) if each in present_in)
     leaders = (game.commanders[formation.leader] for formation in formations if formation.leader)
     fates = {leader.name: leader.fate for leader in leaders}
     game.report(BattleEnded(battle.number, battle.rounds_begun, battle.winner, because, arrays, fates))

@@ -38,9 +38,15 @@ class Selection(Struct, Generic[UnitT, FormationT], frozen=True):
 class Referee(Protocol):
     """What the rules leave to whoever runs the statements."""
 
-    def check_standing_orders(self, game: "Game") -> None: ...
+    def mark(self, game: "Game", event: Event) -> None:
+        """Give its audience to an event that is not for everyone."""
 
     def round_begins(self, game: "Game") -> None: ...
+
+    def carry_out_orders(self, game: "Game") -> None:
+        """At the start of a round: standing orders, and then those that were held."""
+
+    def check_standing_orders(self, game: "Game") -> None: ...
 
     def battle_ends(self, game: "Game") -> None: ...
 
@@ -52,7 +58,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
 
     __slots__ = (
         *("book", "campaign", "commanders", "dice", "encounter", "events", "figures", "formations"),
-        *("number", "referee", "units"),
+        *("number", "prefers", "referee", "units"),
     )
 
     def __init__(
@@ -74,6 +80,8 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         self.dice = dice
         self.events = events
         self.referee = referee
+        self.prefers: Callable[[Unit], bool] | None = None
+        """Which sub units are the speaker's own, for an order that leaves it open who is to carry it out."""
         self.number = number
         """The number of its battle, or 0 outside any."""
         self.encounter: Encounter[SceneT] = campaign.battles[number] if number else campaign.contest
@@ -99,6 +107,10 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         commitment = self.campaign.commitments.get(unit.army)
         return unit.battle if commitment and commitment.battle == unit.battle else 0
 
+    def preferred(self, units: list[UnitT]) -> list[UnitT]:
+        """The speaker's own among these, if they have any."""
+        return [unit for unit in units if self.prefers and self.prefers(unit)] or units
+
     def new_id(self) -> int:
         self.campaign.counters.last_id += 1
         return self.campaign.counters.last_id
@@ -110,6 +122,8 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
     def report(self, event: Event) -> None:
         if self.events is not None:
             event.in_battle = self.number
+            if event.privacy != "everyone" and self.referee:
+                self.referee.mark(self, event)
             self.events.append(event)
 
     def explain(self, write: Callable[[Self, *Facts], None], *facts: *Facts) -> None:

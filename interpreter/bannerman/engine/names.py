@@ -1,6 +1,7 @@
 """Declaring names, and finding what they stand for."""
 
 from itertools import zip_longest
+from typing import TypeAlias, TypeVar, cast
 
 from bannerman import limits
 from bannerman.engine.game import Force, Game, Selection
@@ -11,6 +12,8 @@ from bannerman.refusal import Mistake, Refusal, UnknownName
 from bannerman.text.english import listed, with_article
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import closest
+
+Argument: TypeAlias = Force | Formation | str | None
 
 
 def find(game: Game, text: str) -> Named | None:
@@ -92,12 +95,25 @@ def all_formations(game: Game) -> list[Formation]:
     return [game.formations[number] for number in ids]
 
 
-def arguments_of(game: Game, verb: Verb, given: Order) -> list[Force | Formation | str | None]:
+def arguments_of(game: Game, verb: Verb, given: Order) -> list[Argument]:
     """What the names in an order stand for in this game."""
 
-    def argument(parameter: Parameter, text: str | None) -> Force | Formation | str | None:
+    def argument(parameter: Parameter, text: str | None) -> Argument:
         if text is None or parameter.kind == "word":
             return text
         return (as_army if parameter.kind == "army" else as_force)(game, lookup(game, text))
 
     return [argument(parameter, text) for parameter, text in zip_longest(verb.parameters, given.arguments)]
+
+
+Thing = TypeVar("Thing", bound=Argument | Commander)
+
+
+def same_in(game: Game, thing: Thing) -> Thing:
+    """The same formation or commander in another game: the whole one, or somebody's view of it."""
+    if isinstance(thing, Selection):
+        units = [game.units[unit.id] for unit in thing.units]
+        return cast(Thing, Selection(thing.name, game.formations[thing.formation.id], units, thing.whole))
+    if isinstance(thing, Formation | Commander):
+        return cast(Thing, (game.formations if isinstance(thing, Formation) else game.commanders)[thing.id])
+    return thing

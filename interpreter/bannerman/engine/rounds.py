@@ -55,7 +55,7 @@ def _begin_round(game: Game, step: Step) -> None:
     battle.rounds_begun = battle.round
     game.explain(_report_beginning)
     if game.referee:
-        game.referee.check_standing_orders(game)
+        game.referee.carry_out_orders(game)
     if battle.over:
         return
     unpaired = _pair_off(game, battle)

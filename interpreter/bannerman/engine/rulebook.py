@@ -31,7 +31,6 @@ class Attribute(Struct, Generic[U, F, S, N], frozen=True):
     takes: Literal["a number", "a word", "a commander"] = "a number"
     """A word needs no quotes. A commander reaches `write` as their id."""
     options: tuple[str, ...] = ()
-    is_secret: Callable[[U], bool] | None = None
 
 
 class Rulebook(Protocol[U, F, S, N]):
@@ -88,6 +87,9 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def plan_merge(self, game: GameOf[U, F, S, N], source: Selection[U, F], target: Selection[U, F], /) -> Plan: ...
 
+    def families(self, game: GameOf[U, F, S, N], army: F, /) -> list[str]:
+        return []
+
     def add_family(self, formation: F, family: str, /) -> None:
         return
 
@@ -97,7 +99,19 @@ class Rulebook(Protocol[U, F, S, N]):
         """What players may know of a unit, briefly or in full."""
 
     def secrets(self, game: GameOf[U, F, S, N], unit: U, /) -> list[str]:
-        """What only the game master may know of it."""
+        """What its enemies do not know of it, in words."""
+        return []
+
+    def without_secrets(self, unit: U, /) -> U:
+        """The unit as its enemies know it: a copy, or itself if it has no secret."""
+        return unit
+
+    def without_choices(self, formation: F, /) -> F:
+        """The same for a formation."""
+        return formation
+
+    def choices(self, army: F, /) -> list[str]:
+        """What `without_choices` takes out, in words."""
         return []
 
     def army_notes(self, game: GameOf[U, F, S, N], army: Selection[U, F], /) -> list[str]:

@@ -6,7 +6,7 @@ from bannerman.engine.campaign import UnitT
 from bannerman.engine.field import fighting, first_army
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import Assignment, Formation, Side, Unit
-from bannerman.engine.verbs import SUB_UNIT, Plan, order
+from bannerman.engine.verbs import OWN, SUB_UNIT, Plan, Stage, Who, order
 from bannerman.events.field import FIGHTING, OrderGiven, OrderLapsed, Paired
 from bannerman.refusal import Incomplete, Refusal
 from bannerman.text.english import counted, listed, with_article
@@ -15,10 +15,18 @@ from bannerman.text.names import typed
 RESERVE, FLANK, REINFORCE = "reserve", "flank", "reinforce"
 
 SubUnit: TypeAlias = Annotated[Force, SUB_UNIT]
+OwnSubUnit: TypeAlias = Annotated[Force, OWN, SUB_UNIT]
 
 
-@order("pair", "deploy UNIT vs ENEMY", "Pair two free sub units by hand", "deploy Stark.1 vs Lannister.2")
-def pair(game: Game, first: SubUnit, second: SubUnit) -> Plan:
+@order(
+    "pair",
+    "deploy UNIT vs ENEMY",
+    "Pair two free sub units by hand",
+    "deploy Stark.1 vs Lannister.2",
+    who=Who.COMMANDER,
+    stage=Stage.PAIR,
+)
+def pair(game: Game, first: OwnSubUnit, second: SubUnit) -> Plan:
     one = single(game, first)
     _require_free(game, one, "can be paired")
     other = single(game, second)
@@ -43,9 +51,14 @@ def join(game: Game, one: Unit, other: Unit) -> None:
 
 
 @order(
-    "reinforce", "deploy UNIT to FRIEND", "Send a spare sub unit to fight beside a friend", "deploy Stark.3 to Stark.1"
+    "reinforce",
+    "deploy UNIT to FRIEND",
+    "Send a spare sub unit to fight beside a friend",
+    "deploy Stark.3 to Stark.1",
+    who=Who.COMMANDER,
+    stage=Stage.ASSIGN,
 )
-def reinforce(game: Game, spares: SubUnit, beside: SubUnit) -> Plan:
+def reinforce(game: Game, spares: OwnSubUnit, beside: SubUnit) -> Plan:
     units = _spare(game, _in_line(game, spares))
     friend = single(game, beside)
     if friend.side != units[0].side:
@@ -56,8 +69,10 @@ def reinforce(game: Game, spares: SubUnit, beside: SubUnit) -> Plan:
     return _assign(game, units, Assignment(REINFORCE, friend.id), friend.name)
 
 
-@order("reserve", "reserve UNIT", "Hold a spare sub unit back", "reserve Stark.3")
-def reserve(game: Game, spares: SubUnit) -> Plan:
+@order(
+    "reserve", "reserve UNIT", "Hold a spare sub unit back", "reserve Stark.3", who=Who.COMMANDER, stage=Stage.ASSIGN
+)
+def reserve(game: Game, spares: OwnSubUnit) -> Plan:
     return _assign(game, _spare(game, _in_line(game, spares)), Assignment(RESERVE), "")
 
 
@@ -66,8 +81,10 @@ def reserve(game: Game, spares: SubUnit) -> Plan:
     "flank ENEMY with UNIT",
     "Strike an end of the enemy line with a spare sub unit",
     "flank Lannister.1 with Stark.3",
+    who=Who.COMMANDER,
+    stage=Stage.ASSIGN,
 )
-def flank(game: Game, enemy: SubUnit, flankers: SubUnit | None) -> Plan:
+def flank(game: Game, enemy: SubUnit, flankers: OwnSubUnit | None) -> Plan:
     target = _in_line(game, enemy)[0]
     enemy_side = game.battle.sides[target.side]
     assignment = Assignment(FLANK, formation=enemy.formation.id) if enemy.whole else Assignment(FLANK, target.id)
@@ -120,10 +137,14 @@ def surplus(game: Game, side: int) -> int:
 
 
 def assigned(game: Game, side: int) -> set[int]:
-    """The sub units in a side's line whose orders still hold."""
+    """The sub units in a side's line whose orders still hold, or will once they are disclosed."""
     battle = game.battle
     own = ((number, each) for number, each in battle.orders.items() if number in battle.sides[side].line)
-    return {number for number, each in own if not _has_lapsed(game, game.units[number], each)}
+    busy = {number for number, each in own if not _has_lapsed(game, game.units[number], each)}
+    for held in battle.held:
+        if held.side == side:
+            busy = busy | (battle.sides[side].line.keys() & held.units) if held.assigns else busy.difference(held.units)
+    return busy
 
 
 def can_take_an_order(game: Game, side: int) -> list[Unit]:
@@ -171,9 +192,11 @@ def _require_surplus(game: Game, side: int) -> None:
 def _last_idle(game: Game, side: int) -> Unit:
     _require_surplus(game, side)
     busy = assigned(game, side)
-    for member in reversed(game.battle.sides[side].line):
-        if not game.units[member].opponent and member not in busy:
-            return game.units[member]
+    leaving = {member for held in game.battle.held for member in held.units}
+    line = game.preferred([game.units[member] for member in game.battle.sides[side].line])
+    for unit in reversed(line):
+        if not unit.opponent and unit.id not in busy and unit.id not in leaving:
+            return unit
     raise Incomplete("every spare sub unit already has an order", "to change one's order, add with UNIT")
 
 

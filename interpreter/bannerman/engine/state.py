@@ -10,10 +10,48 @@ from msgspec import Struct
 from bannerman.dice.source import Tape
 from bannerman.events.field import READY, Question, Status
 from bannerman.text.english import listed
+from bannerman.text.names import fold
 
 CommanderStatus: TypeAlias = Literal["free", "hostage", "dead"]
 StoredValue: TypeAlias = tuple[str, str]
 """A value as its type and its text, which keeps fractions and huge numbers exact in JSON."""
+
+
+class Speaker(Struct, frozen=True):
+    """Somebody who gives statements, or reads a report."""
+
+    role: Literal["game master", "player", "guest"]
+    name: str = ""
+    """A player's own, or the one that a guest has in chat."""
+
+    @property
+    def key(self) -> str:
+        """What their private rows are filed under. Guests have none of their own, and share one."""
+        return f"player {fold(self.name)}" if self.role == "player" else self.role
+
+
+GAME_MASTER, GUEST = Speaker("game master"), Speaker("guest")
+
+
+class Player(Struct, omit_defaults=True):
+    name: str
+    aliases: list[str] = []
+    discord: str = ""
+    refused: list[str] = []
+    """What they last wrote that could not be taken, and why."""
+
+
+class Variable(Struct, frozen=True, omit_defaults=True):
+    value: StoredValue
+    secret: bool = False
+    """Whether it was worked out from a secret."""
+    by_guest: bool = False
+    allowed: bool = False
+
+
+class LastOdds(Struct):
+    facts: dict[str, StoredValue]
+    secret: bool
 
 
 class Commander(Struct, kw_only=True):
@@ -45,6 +83,8 @@ class Formation(Struct, kw_only=True):
     """Its sub units in the order declared; an army's include those of the formations attached to it."""
     attached: list[int] = []
     leader: int = 0
+    player: str = ""
+    """A named unit with none is played by its army's."""
 
 
 class Unit(Struct, kw_only=True):
@@ -79,6 +119,20 @@ class Assignment(Struct, frozen=True):
     unit: int = 0
     formation: int = 0
     """A whole formation as the target, from which a sub unit is picked each round."""
+
+
+class HeldOrder(Struct):
+    verb: str
+    arguments: tuple[str | None, ...]
+    side: int
+    units: list[int]
+    """The sub units that it is for, less any that have been given a later order."""
+    assigns: bool
+    """Whether it uses up a spare."""
+    player: str = ""
+    """Who gave it, if the game master did not."""
+    narrowed: bool = False
+    """Whether it is for only some of the formation that it names."""
 
 
 class Step(Struct, frozen=True):
@@ -132,6 +186,11 @@ class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
     """The round being fought, or about to be."""
     rounds_begun: int = 0
     orders: dict[int, Assignment] = {}
+    held: list[HeldOrder] = []
+    readiness: dict[str, Literal["ordered", "ready"]] = {}
+    """By player. Those who are not here are silent."""
+    reopened_after: int = 0
+    """How many rounds had been played in it, undone ones too, when the game master last gave `reopen`."""
     committed: list[int] = []
     """The armies and commanders that it keeps out of other battles."""
     captain: bool = False
@@ -160,10 +219,33 @@ class SavedCode(Struct):
     line: int
 
 
-class StandingOrder(SavedCode):
+class SavedMacro(SavedCode, omit_defaults=True):
+    author: Speaker = GAME_MASTER
+    allowed: bool = False
+
+
+class StandingOrder(SavedCode, omit_defaults=True):
     values: dict[str, StoredValue]
     """The parameters of the macro that gave it."""
     secret: bool
+    """Whether it was worked out from something that only the game master knows."""
+    rights: Speaker = GAME_MASTER
+    giver: Speaker = GAME_MASTER
+    """These two differ when it comes from an allowed macro."""
+    side: int | None = None
+    """Whose it is. One of the game master's that orders no single side is nobody's."""
+    units: list[int] = []
+    """The sub units that it names to carry it out."""
+
+
+class RoundsSeen(Struct):
+    """How far a battle with players has ever been played. Undo leaves this alone, as it cannot make them forget."""
+
+    round: int = 0
+    played: int = 0
+    key: str = ""
+    position: int = 0
+    """The dice that had been used when it was last played."""
 
 
 class Checkpoint(Struct, omit_defaults=True):
@@ -192,7 +274,9 @@ class Settings(Struct, omit_defaults=True):
     dialect: str = "foundry"
     house_rules: dict[str, str | None] = {}
     """The cells that differ from the book; None for one that was taken out."""
-    last: StoredValue | None = None
+    has_players: bool = False
+    """Whether any has ever been declared."""
+    gamemaster_aliases: list[str] = []
 
     @property
     def shown_house_rules(self) -> dict[str, str]:

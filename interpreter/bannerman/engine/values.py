@@ -5,20 +5,18 @@ from fractions import Fraction
 from bannerman.dice.values import Value
 from bannerman.engine.state import StoredValue
 
-_SECRET = "secret "
 
-
-def stored(value: Value, *, secret: bool = False) -> StoredValue:
-    kind = "truth" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
-    return _SECRET + kind if secret else kind, str(value)
-
-
-def is_secret(value: StoredValue) -> bool:
-    return value[0].startswith(_SECRET)
+def stored(value: Value) -> StoredValue:
+    return "truth" if isinstance(value, bool) else "text" if isinstance(value, str) else "number", str(value)
 
 
 def restored(value: StoredValue) -> Value:
-    kind, text = value[0].removeprefix(_SECRET), value[1]
+    kind, text = value
     if kind == "number":
         return Fraction(text) if "/" in text else int(text)
     return text == "True" if kind == "truth" else text
+
+
+def variable_from_pair(pair: list[str]) -> dict[str, object]:
+    """Upgrade version 1 of a variable, which marked a secret in its type."""
+    return {"value": [pair[0].removeprefix("secret "), pair[1]], "secret": pair[0].startswith("secret ")}

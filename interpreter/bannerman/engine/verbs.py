@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -16,8 +16,7 @@ from bannerman.text.names import typed
 
 class Trait(Flag):
     NONE = 0
-    NEEDS_TRUST = auto()
-    """A paste may use it only with --trust."""
+
     STANDS_ALONE = auto()
     """It cannot be inside a block, a macro or an imported file."""
     PLAYS = auto()
@@ -26,12 +25,38 @@ class Trait(Flag):
     """It answers a pause."""
     IN_CURRENT_BATTLE = auto()
     """If it names no formation, it is meant for the current battle."""
+    BETWEEN_BATTLES = auto()
+    """A player cannot give it for troops whose battle is open."""
     LOOKS = auto()
     """It changes nothing, and is not kept in the history."""
+    SHOWS_THE_GAME = auto()
+    """What it shows depends on the reader, so under `--for` it is asked as they would ask it."""
     REWINDS = auto()
     """It moves through the history by itself, and is no step in it."""
     SECRET = auto()
     """Its text must not reach the players."""
+
+
+class Who(Enum):
+    """Who may give a verb, beside the game master. rights.py decides from this."""
+
+    GAME_MASTER = "nobody else"
+    HOST = "a guest, until a player is declared"
+    COMMANDER = "a player, for their own troops; a guest, until a player is declared"
+    AUTHOR = "a player, for names of their own; a guest, until a player is declared"
+    PLAYER = "a player"
+    ANYONE = "anyone"
+    """Unlike the others, such a verb is handed only the speaker's view."""
+
+
+class Stage(Enum):
+    """When a held order is carried out, in this order."""
+
+    WITHDRAW = auto()
+    RETREAT = auto()
+    SURRENDER = auto()
+    PAIR = auto()
+    ASSIGN = auto()
 
 
 class Plan(Struct, frozen=True):
@@ -40,6 +65,8 @@ class Plan(Struct, frozen=True):
     carry_out: Callable[[], object]
     actors: Sequence[Unit] = ()
     """The sub units that it is given to."""
+    roll: Callable[[], None] | None = None
+    """What is thrown first. Of orders that are carried out together, all are rolled for before any takes effect."""
 
 
 class Order(Struct, frozen=True):
@@ -53,7 +80,11 @@ class Parameter(Struct, frozen=True):
     kind: Literal["formation", "army", "word"]
     optional: bool
     marks: tuple[str, ...]
-    """What `Annotated` adds: `SUB_UNIT`, or the sort of word that it takes."""
+    """What `Annotated` adds: `OWN`, `SUB_UNIT`, or the sort of word that it takes."""
+
+
+OWN = "own"
+"""Marks the argument that an order is given to. It covers only what the speaker commands."""
 
 
 SUB_UNIT = "sub unit"
@@ -66,6 +97,9 @@ FOLLOWS_AN_ANSWER = "names in the question"
 
 class Verb(Description, frozen=True, kw_only=True, eq=False):
     traits: Trait = Trait.NONE
+    who: Who = Who.GAME_MASTER
+    stage: Stage | None = None
+    """For an order that is held until the round, in a battle with players."""
     plan: Callable[..., Plan] | None = None
     """For an order: checks it against a game, and changes nothing until the plan is carried out."""
     run: Callable[[Any, Any], None] | None = None
@@ -76,6 +110,11 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return _parameters(self.plan) if self.plan else ()
+
+    @property
+    def changes_troops(self) -> bool:
+        """Whether it could fail with troops half changed. An order cannot, as it is checked first."""
+        return self.key in ("set", "deploy", "merge") or (self.topic == "Muster" and not self.plan)
 
     def spell(self, order: Order) -> str:
         """The order as a statement."""
@@ -102,7 +141,15 @@ def _parameter(annotation: Any) -> Parameter:
 
 
 def order(
-    key: str, usage: str, summary: str, example: str, traits: Trait = Trait.NONE, *, topic: Topic = "Battle"
+    key: str,
+    usage: str,
+    summary: str,
+    example: str,
+    traits: Trait = Trait.NONE,
+    *,
+    topic: Topic = "Battle",
+    who: Who = Who.GAME_MASTER,
+    stage: Stage | None = None,
 ) -> Callable[[Callable[..., Plan]], Verb]:
     """Declare a verb that takes only names. Its function takes the game, and then one argument for each name:
     a `Selection` for any formation, a `Formation` for an army, or a `str` for a word.
@@ -111,7 +158,15 @@ def order(
     as completion asks it about orders that are only half typed.
     """
     return lambda plan: Verb(
-        key=key, topic=topic, usage=usage, summary=summary, example=example, traits=traits, plan=plan
+        key=key,
+        topic=topic,
+        usage=usage,
+        summary=summary,
+        example=example,
+        traits=traits,
+        plan=plan,
+        who=who,
+        stage=stage,
     )
 
 
@@ -123,6 +178,7 @@ def command(
     traits: Trait = Trait.NONE,
     *,
     topic: Topic = "Game master",
+    who: Who = Who.GAME_MASTER,
     subject: Literal["new", "known", "word"] = "word",
     aliases: tuple[str, ...] = (),
 ) -> Callable[[Callable[[Any, Any], None]], Verb]:
@@ -134,6 +190,7 @@ def command(
         summary=summary,
         example=example,
         traits=traits,
+        who=who,
         run=run,
         subject=subject,
         aliases=aliases,

@@ -24,10 +24,16 @@ class Options(Struct):
     ask: Callable[[Query], str] | None = None
     workers: int = 1
     progress: Callable[[float], None] | None = None
-    focus: Focus = Focus()
+    focuses: dict[str, Focus] = {}
+    """By speaker."""
 
     # These hold for one run.
-    trusted: bool = True
+    reader: str | None = None
+    """The player for whom the game master's `status` and the like are meant."""
+    own_dialect: str = ""
+    """What a player or a guest has chosen for their own text."""
+    supposing: bool = False
+    """The game is a copy of the speaker's view, in which they may imagine any order."""
     dry_run: bool = False
     """Only errors are wanted, so odds need not be worked out."""
     may_release: bool = True

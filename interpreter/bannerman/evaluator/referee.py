@@ -1,94 +1,160 @@
-"""What the rules leave to the interpreter during a battle: standing orders, and the way back for `undo round`."""
+"""What the rules leave to the interpreter in a battle: standing and held orders, and the way back for `undo round`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TypeAlias
 
-from bannerman.dice.source import Dice
-from bannerman.engine import checkpoints
+from bannerman.dice.source import Dice, ImpossibleFace
+from bannerman.engine import audiences, checkpoints, held_orders, players
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import StandingOrder
+from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder
 from bannerman.engine.values import restored
 from bannerman.engine.verbs import Verb
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.saved_code import parts_of, wording_of
-from bannerman.event import Event
-from bannerman.events.table import StandingOrderFired
+from bannerman.event import Audience, Event
+from bannerman.events.table import Rolled, StandingOrderFired, StandingOrderLapsed
 from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
 
 _VALUES = ("variables", "macros")
-_TROOPS = ("units", "formations", "commanders", "names", "declared")
+_TROOPS = ("units", "formations", "commanders", "names", "declared", "battles")
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
     run = Interpreter(catalog, draft, dice, events, options)
-    run.game.referee = _Referee(run)
+    run.whole_game.referee = _Referee(run)
     return run
 
 
 class _Referee:
     def __init__(self, run: Interpreter) -> None:
         self._run = run
-        self._is_trial = run.game.events is None
+        self._is_trial = run.whole_game.events is None
+        self._audience: Audience | None = None
+        """Of the standing order that is being checked."""
+        self._in_condition = False
+
+    def mark(self, game: Game, event: Event) -> None:
+        run = self._run
+        audiences.mark(event, run.whole_game, run.caller, run.scope.secrets_read)
+        if event.privacy == "standing order" or self._in_condition:
+            event.audience = audiences.GAME_MASTER_ALONE if run.scope.hides_from_caller else self._audience
 
     def round_begins(self, game: Game) -> None:
         if not self._is_trial:
-            self._run.dice.tape = checkpoints.save(self._run.draft, game.battle).dice
+            self._run.dice.tape = checkpoints.save(self._run.whole, game.battle).dice
+            if players.in_battle(game):
+                held_orders.note_played(self._run.whole, game.battle, new_round=True)
 
     def battle_ends(self, game: Game) -> None:
-        draft = self._run.draft
+        draft = self._run.whole
         draft.standing_orders(game.number).clear()
         if not self._is_trial:
             checkpoints.note_ending(draft, draft.campaign.battles[game.number])
 
     def troops_used_outside(self, battle: int, how: str) -> None:
-        checkpoints.note_outside_use(self._run.draft, self._run.draft.campaign.battles[battle], how)
+        checkpoints.note_outside_use(self._run.whole, self._run.whole.campaign.battles[battle], how)
+
+    def carry_out_orders(self, game: Game) -> None:
+        battle = game.battle
+        held, battle.held, battle.readiness = battle.held, [], {}
+        self._check(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
-        run = self._run
-        standing = run.draft.standing_orders(game.number)
-        if not standing or run.mid_round:
-            return
-        run.mid_round, run.watch = game.number, None if self._is_trial else self._watching
-        for key in sorted(standing):
-            if key in standing:
-                self._check(game, standing, key)
-        run.mid_round, run.watch = 0, None
-        game.figures = run.game.figures
+        if self._run.whole.standing_orders(game.number) and not self._run.mid_round:
+            self._check(game, [])
 
-    def _check(self, game: Game, standing: dict[int, StandingOrder], key: int) -> None:
-        run, order = self._run, standing[key]
-        statement, condition, body = parts_of(run.catalog, order)
+    def _check(self, game: Game, held: list[HeldOrder]) -> None:
+        """With players, every condition is read before any order is carried out, and those who leave go together."""
+        run, standing = self._run, self._run.whole.standing_orders(game.number)
+        departures = run.departures = [] if standing and players.in_battle(game) else None
+        run.mid_round, run.watch = game.number, self._watching
         try:
-            with run.local_values({name: restored(value) for name, value in order.values.items()}):
-                if run.holds(condition):
-                    del standing[key]
-                    game.explain(self._report_firing, order)
-                    run.count_pass()
-                    run.execute_block(body)
-        except ScriptError as error:
-            error.note_caller("in the standing order (when clear cancels it) given at", statement.span)
-            raise
+            if departures is None:
+                due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
+            else:
+                keys = sorted(standing, key=lambda key: (standing[key].side is not None, standing[key].side or 0, key))
+                due = [self._read(standing, key) for key in keys]
+            for each in due:
+                if each and game.in_battle:
+                    self._fire(*each)
+        finally:
+            run.mid_round, run.watch, run.departures = 0, None, None
+        game.figures = run.whole_game.figures
+        if game.in_battle and (departures or held):
+            held_orders.carry_out(game, run.catalog.verbs, departures or [], held)
 
-    def _report_firing(self, game: Game, order: StandingOrder) -> None:
-        game.report(StandingOrderFired(wording_of(self._run.catalog, order)[0], secret=order.secret))
+    def _read(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
+        """The order, taken off the list, if its condition holds."""
+        run, order = self._run, standing[key]
+        secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
+        with self._as_its_giver(order, secrets):
+            self._in_condition = True
+            holds, lapsed, secrets = run.holds(parts_of(run.catalog, order)[1]), False, run.scope.secrets_read
+            self._in_condition = False
+        if lapsed or holds:
+            del standing[key]
+        return (order, secrets) if not lapsed and holds else None
+
+    def _fire(self, order: StandingOrder, secrets: Audience | None) -> None:
+        run = self._run
+        with self._as_its_giver(order, secrets), run.own_limits():
+            if not self._is_trial:
+                run.report(StandingOrderFired(wording_of(run.catalog, order)[0]))
+            run.execute_block(parts_of(run.catalog, order)[2])
+
+    @contextmanager
+    def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
+        """A standing order that fails lapses. It never stops a round."""
+        run, scope = self._run, self._run.scope
+        outer = scope.secrets_read, scope.locals
+        scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
+        position, first_event = run.whole.stream.position, len(run.whole_game.events or ())
+        if not self._is_trial:
+            self._audience = audiences.of_standing_order(run.whole_game.at(run.mid_round), order)
+        is_the_speaker = order.rights == order.giver == run.speaker == run.caller == GAME_MASTER
+        with nullcontext() if is_the_speaker else run.speaking(order.rights, order.giver):
+            try:
+                yield
+            except (ScriptError, RecursionError) as error:
+                if isinstance(error, ScriptError) and isinstance(error.refusal, ImpossibleFace):
+                    raise
+                self._in_condition = False
+                run.account_for_dice(position, first_event)
+                because = error.message if isinstance(error, ScriptError) else "it is nested too deeply"
+                run.report(StandingOrderLapsed("when {}: {}".format(*wording_of(run.catalog, order)), because))
+            finally:
+                scope.secrets_read, scope.locals = outer
 
     @contextmanager
     def _watching(self, verb: Verb) -> Iterator[None]:
-        """What a standing order changes outside its battle must go back with the round."""
+        """A statement that fails must leave no troops half changed, as the round goes on. What it changes outside
+        its battle must go back with the round."""
         run = self._run
         kinds = (
-            _TROOPS if verb.topic == "Muster" or verb.key == "set" else _VALUES if verb.key in ("let", "macro") else ()
+            _TROOPS if verb.changes_troops else _VALUES if verb.key in ("let", "macro") and not self._is_trial else ()
         )
         if not kinds:
             yield
             return
-        earlier, run.acted_in = run.draft.changes(kinds), 0
-        yield
+        events = run.whole_game.events or []
+        earlier, first_event, run.acted_in = run.whole.changes(kinds), len(events), 0
         run.work += len(earlier)
-        if run.acted_in != run.mid_round:
+        try:
+            yield
+        except (Refusal, ScriptError):
+            run.whole.roll_back(earlier, kinds)
+            events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
+            raise
+        if run.acted_in != run.mid_round and not self._is_trial:
             checkpoints.note_changes(
-                run.draft, run.draft.campaign.battles[run.mid_round], earlier, run.draft.changes(kinds)
+                run.whole, run.whole.campaign.battles[run.mid_round], earlier, run.whole.changes(kinds)
             )
+
+
+_Due: TypeAlias = tuple[StandingOrder, Audience | None]
+"""A standing order whose condition holds, and who may know all that the condition read."""

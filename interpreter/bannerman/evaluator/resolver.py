@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from bannerman.dice.dialects import TITLES, read_modifiers
 from bannerman.dice.notation import read_roll
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES
-from bannerman.engine.verbs import Verb
+from bannerman.engine.verbs import Verb, Who
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
@@ -15,7 +15,7 @@ from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.speech import is_roll20, split_flavor
 from bannerman.text.names import fold, split_number
 from bannerman.text.spelling import suggest
@@ -69,7 +69,8 @@ class Resolver:
             if isinstance(name.text, str) and self._names.isdisjoint(
                 (fold(name.text), fold(split_number(name.text)[0]))
             ):
-                run.scope.thing(name)
+                with pointing_at(name.span):
+                    run.scope.lookup(name.text, name.number)
         match statement:
             case st.Order(verb="rules", names=(st.Name(text=str(book)),)) if (
                 fold(book).replace(" ", "") in run.catalog.books
@@ -97,6 +98,21 @@ class Resolver:
             if fold(reference.head) not in GAME_REFERENCES and not last.isdecimal() and last not in known:
                 hint = suggest(last, sorted(known), "help lists the statements; status shows what a formation has")
                 raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
+
+
+def require_rights(run: Interpreter, statements: Iterable[st.Statement], *, supposed: bool = False) -> None:
+    """Refuse a verb that the speaker may not give, wherever it stands. Orders are checked when they are given."""
+    for statement in statements:
+        verb = run.catalog.verbs[statement.verb]
+        with pointing_at(statement.span):
+            if isinstance(statement, st.Order) and verb.key == "import" and not library.is_named_by(statement.subject):
+                run.require(Who.GAME_MASTER, "import a file")
+            elif not (verb.plan and verb.who is Who.COMMANDER) and not (
+                supposed and verb.who in (Who.HOST, Who.COMMANDER)
+            ):
+                run.require(verb.who, f"use {verb.words}")
+        inner = (part for part in st.parts(statement) if isinstance(part, st.Statement))
+        require_rights(run, inner, supposed=supposed or isinstance(statement, st.Odds))
 
 
 def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Reference]:

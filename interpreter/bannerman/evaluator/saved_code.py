@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from bannerman.engine.state import SavedCode, StandingOrder
+from bannerman.engine import rights
+from bannerman.engine.state import SavedCode, SavedMacro, StandingOrder
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
@@ -37,14 +38,24 @@ def parse_saved(catalog: Catalog, code: SavedCode) -> st.Statement:
     raise Damaged
 
 
+def saved_macro(run: Interpreter, name: str) -> SavedMacro | None:
+    macros = run.scope.draft.macros
+    return macros.get(rights.own_key(run.speaker, name)) or macros.get(fold(name))
+
+
 def find_macro(run: Interpreter, name: str) -> st.Macro | None:
-    code = run.draft.macros.get(fold(name))
+    code = saved_macro(run, name)
     macro = parse_saved(run.catalog, code) if code else None
     return macro if isinstance(macro, st.Macro) else None
 
 
+def _macro_names(run: Interpreter) -> list[str]:
+    own = rights.own_key(run.speaker, "")
+    return sorted({key.removeprefix(own) for key in run.scope.draft.macros if ":" not in key.removeprefix(own)})
+
+
 def all_macros(run: Interpreter) -> list[st.Macro]:
-    return [macro for key in sorted(run.draft.macros) if (macro := find_macro(run, key))]
+    return [macro for name in _macro_names(run) if (macro := find_macro(run, name))]
 
 
 def signature(macro: st.Macro) -> str:
@@ -59,7 +70,7 @@ def unknown_macro(run: Interpreter, name: str) -> Mistake:
     if fold(name) in homes:
         hint = f"it is in the library: write import {homes[fold(name)]} first"
     else:
-        known = (f"/{each}" for each in (*run.draft.macros, *run.catalog.vocabulary.first_words))
+        known = (f"/{each}" for each in (*_macro_names(run), *run.catalog.vocabulary.first_words))
         hint = suggest(f"/{name}", known, "help lists the statements and the macros")
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 

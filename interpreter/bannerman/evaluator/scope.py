@@ -5,25 +5,31 @@ from collections.abc import Callable
 from bannerman.dice import roller
 from bannerman.dice.source import GameDice
 from bannerman.dice.values import Value, show
-from bannerman.engine import names
+from bannerman.engine import names, players, rights
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, read_commander
 from bannerman.engine.draft import Draft
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, Selection
+from bannerman.engine.names import Thing
 from bannerman.engine.rulebook import Attribute
-from bannerman.engine.state import Commander, Formation, Scene, StoredValue, Unit
-from bannerman.engine.values import is_secret, restored
+from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Scene, Unit, Variable
+from bannerman.engine.values import restored
+from bannerman.engine.views import View
 from bannerman.events.field import STATUSES
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
-from bannerman.refusal import Mistake, Refusal, UnknownName
+from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import suggest
 
 GAME_REFERENCES = {
-    "battle": {"round": "The round being fought, or about to be", "winner": "The winning army, draw or none"},
+    "battle": {
+        "round": "The round being fought, or about to be",
+        "winner": "The winning army, draw or none",
+        "waiting": "How many of its players are silent",
+    },
     "dice": {"left": "Entered faces not yet used"},
     "odds": {
         "win": "The chance to win, from 0 to 1",
@@ -38,14 +44,17 @@ GAME_REFERENCES = {
 
 
 class Scope(roller.Scope):
+    """It reads only the speaker's view."""
+
     def __init__(self, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
-        self._draft = draft
-        self._current_battle = current_battle
+        self.draft = draft
         self.game = game
+        self.current_battle = current_battle
+        self.speaker = self.caller = GAME_MASTER
+        self.acts_on: Game | None = None
+        """The whole game, while a statement that changes it needs the real things behind the names."""
         self.locals: dict[str, Value] = {}
-        self.secret_locals: set[str] = set()
         self.units_visited = 0
-        self.read_a_secret = False
 
     # Names
 
@@ -59,7 +68,7 @@ class Scope(roller.Scope):
         with pointing_at(name.span):
             head, path = name.text.head, name.text.path
             if all(part.isdecimal() for part in path):
-                held = self.variable(head)
+                held = self.variable(head) if fold(head) in self.locals or not (path and self.exists(head)) else None
                 return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
             return show(self.reference(name.text))
 
@@ -67,28 +76,40 @@ class Scope(roller.Scope):
         text = " ".join(self.text_of(name).split())
         with pointing_at(name.span):
             names.check_new(self.game, text)
+            if self.acts_on and names.find(self.acts_on, text):
+                raise Mistake(f'"{text}" cannot be the name of new troops', "choose another")
         return text
 
     def thing(self, name: st.Name) -> Force | Commander:
         with pointing_at(name.span):
-            return self._thing(self.text_of(name), name.number)
+            return self._real(self._known(self.lookup(self.text_of(name), name.number)))
 
     def thing_called(self, text: str) -> Force | Commander | None:
         """For where a name that stands for nothing is no error."""
         try:
-            return self._thing(text, None) if self.exists(text) else None
+            return self._known(self.lookup(text)) if self.exists(text) else None
         except Refusal:
             return None
 
     def formation(self, name: st.Name) -> Force:
         with pointing_at(name.span):
-            return names.as_force(self.game, self._thing(self.text_of(name), name.number))
+            return self._real(names.as_force(self.game, self._known(self.lookup(self.text_of(name), name.number))))
 
     def army(self, name: st.Name) -> Formation:
         with pointing_at(name.span):
-            return names.as_army(self.game, self._thing(self.text_of(name), name.number))
+            return self._real(names.as_army(self.game, self._known(self.lookup(self.text_of(name), name.number))))
 
-    def _thing(self, text: str, number: int | None) -> Force | Commander:
+    def _real(self, thing: Thing) -> Thing:
+        return names.same_in(self.acts_on, thing) if self.acts_on else thing
+
+    def _known(self, thing: Force | Commander) -> Force | Commander:
+        if isinstance(self.draft, View) and isinstance(thing, Selection) and not self.draft.knows(thing.formation):
+            played = f": {thing.formation.player} plays it" if thing.formation.player else ""
+            problem = f"{rights.called(self.speaker)} may not know how {thing.name} stands off the field{played}"
+            raise Forbidden(problem, "an army is seen by its own players, and by everyone while it is in a battle")
+        return thing
+
+    def lookup(self, text: str, number: int | None = None) -> Force | Commander:
         try:
             thing = names.lookup(self.game, text, number)
         except UnknownName as unknown:
@@ -102,15 +123,28 @@ class Scope(roller.Scope):
 
     def variable(self, name: str) -> Value | None:
         key = fold(name)
-        if key in self.locals:
-            self.read_a_secret |= key in self.secret_locals
+        if key in self.locals and (key != "player" or self.caller == self.speaker):
             return self.locals[key]
-        held = self._draft.variables.get(key)
-        return self._recall(held) if held else None
+        if key == "player" and (self.caller.role != "game master" or self.draft.settings.has_players):
+            return self.caller.name if self.caller.role == "player" else self.caller.role
+        held = self.held_variable(name)
+        return restored(held.value) if held else None
 
-    def _recall(self, held: StoredValue) -> Value:
-        self.read_a_secret |= is_secret(held)
-        return restored(held)
+    def held_variable(self, name: str) -> Variable | None:
+        variables = self.draft.variables
+        return (variables.get(rights.own_key(self.speaker, name)) if self.speaker.role == "player" else None) or (
+            None if ":" in name else variables.get(fold(name))
+        )
+
+    def variable_names(self) -> list[str]:
+        own = rights.own_key(self.speaker, "")
+        return sorted({key.removeprefix(own) for key in self.draft.variables if ":" not in key.removeprefix(own)})
+
+    def last_roll(self) -> Variable | None:
+        return self.draft.last_rolls.get(self.speaker.key) or self.draft.last_rolls.get(GUEST.key)
+
+    def last_odds(self) -> LastOdds | None:
+        return self.draft.last_odds.get(self.speaker.key)
 
     def reference(self, node: ast.Reference) -> Value:
         head, path = node.head, node.path
@@ -118,9 +152,10 @@ class Scope(roller.Scope):
             return self._about_the_game(fold(head), path)
         if not path:
             return self._plain(head)
-        held = self.variable(head)
+        # Only a parameter or a loop's variable can shadow a formation or a commander.
+        held = self.variable(head) if fold(head) in self.locals or not names.find(self.game, head) else None
         number = int(path[0][:9]) if path[0].isdecimal() else None
-        thing = self._thing(held if isinstance(held, str) else head, number)
+        thing = self.lookup(held if isinstance(held, str) else head, number)
         match path[number is not None :]:
             case ():
                 return thing.name
@@ -136,7 +171,7 @@ class Scope(roller.Scope):
         if named := names.find(self.game, head):
             example = f"@{typed(named.name)}.{'int' if named.kind == 'commander' else 'men'}"
             raise Mistake(f"@{head} needs to say what about {named.name}", f"write it like {example}")
-        known = [f"@{name}" for name in (*self.locals, *self._draft.variables, "last")]
+        known = [f"@{name}" for name in (*self.locals, *self.variable_names(), "last")]
         hint = suggest(f"@{head}", known, f"set it first, like let {head} = 1")
         raise UnknownName(head, f'nothing is called "@{head}"', hint)
 
@@ -144,7 +179,7 @@ class Scope(roller.Scope):
         book = self.game.book
         if name in book.attributes:
             return book.attributes[name]
-        for other in self._draft.books.values():
+        for other in self.draft.books.values():
             if name in other.attributes:
                 hint = f"it belongs to the other rulebook: rules {other.name}"
                 raise Mistake(f"this rulebook has no use for {name}", hint)
@@ -158,28 +193,30 @@ class Scope(roller.Scope):
                 raise Mistake(f'a commander has nothing called "{name}"', hint)
             return read_commander(thing, name)
         attribute = self.attribute(name)
-        if attribute.is_secret and any(map(attribute.is_secret, thing.units)):
-            self.read_a_secret = True
+        if name != "player":
+            self._known(thing)
         return attribute.read(self.game, thing)
 
     def _about_the_game(self, head: str, path: tuple[str, ...]) -> Value:
-        draft, known = self._draft, GAME_REFERENCES[head]
+        draft, known = self.draft, GAME_REFERENCES[head]
         if len(path) != bool(known) or (path and path[0] not in known):
             options = listed((f"@{head}.{name}" for name in known), "or") or f"@{head}"
             raise Mistake(f"there is no @{'.'.join([head, *path])}", f"write {options}")
         if head == "last":
-            if not draft.settings.last:
+            if not (last := self.last_roll()):
                 raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
-            return self._recall(draft.settings.last)
+            return restored(last.value)
         if head == "dice":
             return len(draft.stream.entered) if isinstance(self.game.dice, GameDice) else 0
         if head == "odds":
-            odds = draft.notes.get("odds", {})
+            odds = asked.facts if (asked := self.last_odds()) else {}
             if path[0] not in odds:
                 has = f"the last odds gave {listed(f'@odds.{name}' for name in odds)}"
                 raise Refusal(f"there is no @odds.{path[0]} yet", has if odds else "ask for odds first")
-            return self._recall(odds[path[0]])
-        battle = draft.campaign.battles.get(self._current_battle())
+            return restored(odds[path[0]])
+        battle = draft.campaign.battles.get(self.current_battle())
+        if path[0] == "waiting":
+            return len(players.silent(self.game.at(battle.number))) if battle else 0
         if path[0] == "round":
             return battle.round if battle else 0
         if not battle or not battle.over:
@@ -189,7 +226,7 @@ class Scope(roller.Scope):
     def bare(self, node: ast.Bare) -> Value:
         words, game = node.words, self.game
         if self.exists(words):
-            return self._thing(words, None).name
+            return self.lookup(words).name
         book_words = (word for sort in game.book.words(game.figures).values() for word in sort)
         known = [*STATUSES, *COMMANDER_STATUSES, "draw", "none", *book_words]
         if fold(words) in known:

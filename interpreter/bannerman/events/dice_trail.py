@@ -5,6 +5,7 @@ from collections import Counter
 from bannerman.dice.source import Throw
 from bannerman.event import Event, found_in
 from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.players import Reopened
 from bannerman.events.table import DiceUnseen, Undone
 
 
@@ -28,7 +29,7 @@ class RepeatedDice:
         battle = event.in_battle
         if isinstance(event, RoundUndone):
             self._undone[battle, event.number] = event.positions
-        elif isinstance(event, BattleOpened):
+        elif isinstance(event, BattleOpened | Reopened):
             self._undone = {key: positions for key, positions in self._undone.items() if key[0] != battle}
         elif isinstance(event, RoundBegan):
             self.rounds[battle] = event.number

@@ -1,5 +1,6 @@
 """What happens on the field under any rulebook."""
 
+from collections.abc import Iterable
 from typing import Final, Literal, TypeAlias, get_args
 
 from msgspec import Struct
@@ -76,20 +77,37 @@ class Raised(Event):
     taken_from: str = ""
     misses_battle: bool = False
 
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
+
 
 class CommanderAssumed(Event):
     name: str
+
+    privacy = "army"
 
 
 class ChangedArmy(Event):
     name: str
     army: str
 
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
+
 
 class Merged(Event):
     name: str
     into: str
     cards: list[Card]
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.into,)
 
 
 class BattleOpened(Event):
@@ -102,6 +120,18 @@ class BattleOpened(Event):
     place: str = ""
     absent: dict[str, str] = {}
     house_rules: dict[str, str] = {}
+
+
+class StayedBehind(Event):
+    """What an army could not deploy, and why. With no players, the opening of the battle says this."""
+
+    army: str
+    absent: dict[str, str]
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return self.absent
 
 
 class BattleChosen(Answer):
@@ -188,3 +218,8 @@ class TimePassed(Event):
 
 class Recovered(Event):
     card: Card
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.card.name,)

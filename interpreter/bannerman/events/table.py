@@ -1,5 +1,7 @@
 """What happens at the table, beyond the field."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from bannerman.dice.record import Working
@@ -10,10 +12,22 @@ from bannerman.events.field import Card, Question
 class Printed(Event):
     text: str
 
+    privacy = "speaker"
+
+
+class Defined(Event):
+    """A guest has made or changed a variable or a macro, which the game master's scripts can see."""
+
+    name: str
+
+    privacy = "speaker"
+
 
 class Rolled(Event):
     roll: Working
     label: str = ""
+
+    privacy = "speaker"
 
 
 class RollsCounted(Event):
@@ -21,11 +35,15 @@ class RollsCounted(Event):
     target: int | float
     successes: int
 
+    privacy = "speaker"
+
 
 class QueryAnswered(Event):
     prompt: str
     answer: str
     by_default: bool
+
+    privacy = "speaker"
 
 
 class Inline(Struct, omit_defaults=True):
@@ -38,10 +56,14 @@ class Spoke(Event):
     parts: list[str | Inline]
     to: list[str] = []
 
+    privacy = "speaker"
+
 
 class TemplateShown(Event):
     fields: list[tuple[list[str | Inline], list[str | Inline]]]
     to: list[str] = []
+
+    privacy = "speaker"
 
 
 class FacesEntered(Event):
@@ -52,9 +74,13 @@ class FacesEntered(Event):
 class FacesLeft(Event):
     faces: list[int]
 
+    privacy = "game master"
+
 
 class SeedDrawn(Event):
     seed: str
+
+    privacy = "game master"
 
 
 class Seeded(Event):
@@ -67,6 +93,11 @@ class Overridden(Event):
     before: str
     after: str
     reason: str = ""
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
 
 
 class RuleChanged(Event):
@@ -82,10 +113,14 @@ class StandingOrderGiven(Event):
 class StandingOrderFired(Event):
     condition: str
 
+    privacy = "standing order"
+
 
 class StandingOrderLapsed(Event):
     order: str
     because: str
+
+    privacy = "standing order"
 
 
 class Undone(Event):
@@ -127,11 +162,14 @@ class LineNotRun(Event):
     text: str
     because: str
 
+    privacy = "game master"
+
 
 class StillOpen(Event):
     sides: list[list[str]]
     round: int
     question: Question | None = None
+    silent: list[str] = []
     others: int = 0
     """How many other battles are open."""
     contest: str = ""

@@ -12,6 +12,7 @@ from bannerman.text.spelling import closest, suggest
 
 _KINDS = {
     "NAME": "a name",
+    "PLAYER": "a name",
     "WORD": "a word",
     "KEY": "the name of a rule",
     "RAW": "a value",
@@ -92,7 +93,8 @@ def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str)
         message = f"the statement stops where it needs {wanted}"
     else:
         message = f'expected {wanted}, but found "{culprit.text[:40].strip(chr(34))}"'
-    first_words = re.findall(r"\w+", re.split(r"[;{]", before)[-1].lower())[:2]
+    innermost = re.split(r"[;{]|\b(?:as|when)\s[^:;{]{1,200}:", before.lower())[-1]
+    first_words = re.findall(r"\w+", innermost)[:2]
     verbs = vocabulary.lookup(" ".join(first_words)) or vocabulary.lookup("".join(first_words[:1]))
     hint = _misspelled_verb(parse, verbs, first_words) or _likely_cause(parse, culprit, before)
     error = ScriptError(message, culprit, hint)

@@ -23,6 +23,10 @@ class ScriptError(Exception):
         self.notes: list[str] = []
         self.events: list[Event] = []
         """What the script did before the error."""
+        self.stands = False
+        """Whether that has been kept although the run is otherwise saved whole or not at all, as it threw dice."""
+        self.half_done = 0
+        """The number, in the order run, of a statement that it stopped in the middle of changing troops."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """An error in a trial for the odds may have to come back from another process."""

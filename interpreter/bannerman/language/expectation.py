@@ -13,9 +13,9 @@ from bannerman.text.names import fold
 
 _WORDS_BACK = 7
 _WORD_START = re.compile(r'(?<![^\s,;:{}()=<>+*/\[-])(?=[^\s,;:{}()=<>+*/\[-]|$)|(?<=["\w])(?=\.[a-zA-Z_]*$)')
-_NAMES = ("NAME", "TEXT", "REFERENCE", "SUB_UNIT", "BARE")
+_NAMES = ("NAME", "PLAYER", "TEXT", "REFERENCE", "SUB_UNIT", "BARE")
 _COLOURS = {
-    **dict.fromkeys(["NAME", "BARE", "SUB_UNIT", "WORD", "KEY"], "name"),
+    **dict.fromkeys(["NAME", "PLAYER", "BARE", "SUB_UNIT", "WORD", "KEY"], "name"),
     **dict.fromkeys(["NUMBER", "INTEGER", "DICE", "ROLL"], "number"),
     **dict.fromkeys(["TEXT", "SPEECH", "MARKUP", "RAW"], "text"),
     **dict.fromkeys(["REFERENCE", "ATTRIBUTE"], "reference"),

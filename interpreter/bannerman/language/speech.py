@@ -7,7 +7,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from bannerman import limits
-from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, any_of
+from bannerman.language.keywords import ROLL_COMMANDS, any_of
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 
@@ -26,7 +26,7 @@ class Query(Struct, frozen=True):
 class InlineRoll(Struct, frozen=True):
     formula: str
     label: str
-    hidden: bool = False
+    command: str = ""
 
 
 class EarlierRoll(Struct, frozen=True):
@@ -97,7 +97,7 @@ def _inline(inside: str, button: str) -> InlineRoll:
     command = _INLINE_COMMAND.match(inside)
     formula, flavor = split_flavor(inside[command.end() :] if command else inside)
     label = ", ".join(filter(None, [flavor, button]))
-    return InlineRoll(formula, label, command is not None and command[1].lower() in HIDDEN_ROLLS)
+    return InlineRoll(formula, label, command[1].lower() if command else "")
 
 
 def split_template(text: str) -> list[tuple[str, str]] | None:

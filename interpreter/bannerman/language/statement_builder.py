@@ -144,15 +144,21 @@ class StatementBuilder(ExpressionBuilder):
         return st.Deploy(span, "deploy", (first, second), terrain, place)
 
     def on_when(self, span: Span, condition: ast.Node, body: st.Block | st.Statement) -> st.Conditional:
-        if isinstance(body, st.Statement):
-            if after := re.compile(r"[ \t]*;").match(self.source.plain, span.end):
-                raise ScriptError(
-                    'after this ";" it is unclear where the standing order ends',
-                    Span(self.source, after.end() - 1, after.end()),
-                    "put all that it should do in { }, or start a new line",
-                )
-            body = (body,)
-        return st.Conditional(span, "when", ((condition, body),))
+        return st.Conditional(span, "when", ((condition, self._body(span, body, "the standing order")),))
+
+    def on_as(self, span: Span, speaker: st.Name, body: st.Block | st.Statement) -> st.As:
+        return st.As(span, "as", speaker, self._body(span, body, "what is said under that name"))
+
+    def _body(self, span: Span, body: st.Block | st.Statement, what: str) -> st.Block:
+        if not isinstance(body, st.Statement):
+            return body
+        if after := re.compile(r"[ \t]*;").match(self.source.plain, span.end):
+            raise ScriptError(
+                f'after this ";" it is unclear where {what} ends',
+                Span(self.source, after.end() - 1, after.end()),
+                "put all that it should do in { }, or start a new line",
+            )
+        return (body,)
 
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))

@@ -102,6 +102,11 @@ class Conditional(Statement, frozen=True):
     otherwise: Block = ()
 
 
+class As(Statement, frozen=True):
+    speaker: Name
+    body: Block
+
+
 class For(Statement, frozen=True):
     variable: str
     formation: Name

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
-Topic: TypeAlias = Literal["Muster", "Battle", "Game master", "Values and macros", "Chat"]
+Topic: TypeAlias = Literal["Muster", "Battle", "Players", "Game master", "Values and macros", "Chat"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 

@@ -1,7 +1,6 @@
 """Choosing a format, and what its readers may see."""
 
 import re
-from collections.abc import Iterable
 
 from msgspec import json
 
@@ -14,17 +13,10 @@ FORMATS = ("text", "markdown", "discord", "bbcode", "html", "json")
 _STEERS_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def visible(events: Iterable[Event], format: str, gm: bool) -> list[Event]:
-    """`text` is the game master's own view; the others are for posting."""
-    return [event for event in events if gm or format == "text" or not event.secret]
-
-
-def render(
-    wording: Wording, events: Iterable[Event], format: str, *, gm: bool = False, colour: bool = False, columns: int = 0
-) -> str:
+def render(wording: Wording, shown: list[Event], format: str, *, colour: bool = False, columns: int = 0) -> str:
     if format not in FORMATS:
         raise ValueError(f"the format must be {listed(FORMATS, 'or')}, not {format!r}")
-    shown = visible(events, format, gm)
+
     if format == "json":
         return _STEERS_A_TERMINAL.sub(
             lambda found: f"\\u{ord(found[0]):04x}", json.Encoder().encode_lines(shown).decode()

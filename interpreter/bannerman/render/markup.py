@@ -100,7 +100,9 @@ def _discord_line(line: Line, room: int) -> list[str]:
         return [whole]
     cut = re.compile(rf".{{1,{_LONGEST_PIECE}}}(?:\s|$)|.{{1,{_LONGEST_PIECE}}}", re.DOTALL)
     pieces = (Run(piece, run.style) for run in runs for piece in cut.findall(run.text))
-    return _pack((_dress(piece, _escape_markdown, _MARKDOWN) for piece in pieces), room)
+    first, *rest = _pack((_dress(piece, _escape_markdown, _MARKDOWN) for piece in pieces), room)
+    # Otherwise somebody's long speech could put what looks like a roll at the start of a line.
+    return [first, *(f"… {piece}" for piece in rest)]
 
 
 def _pack(pieces: Iterable[str], room: int) -> list[str]:

@@ -5,8 +5,10 @@ from typing import Any, TypeVar
 
 from bannerman.event import Event
 from bannerman.events.field import BattleChosen, BattleEnded, BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.players import Receipt
 from bannerman.events.table import Printed
 from bannerman.render.lines import Line, dim, line
+from bannerman.text.english import listed
 
 EventT = TypeVar("EventT", bound=Event)
 
@@ -47,9 +49,9 @@ def _with_battles_named(wording: Wording, events: Iterable[Event]) -> Iterator[t
     battle = 0
     for event in events:
         lines = list(wording[type(event)](event))
-        if event.secret and not isinstance(event, Printed):
-            lines[0].cells[0].insert(0, dim("(GM only) "))
-        names_it = isinstance(event, BattleOpened | BattleChosen | RoundUndone) or (
+        if event.secret and not isinstance(event, Receipt) and (event.speaker or not isinstance(event, Printed)):
+            lines[0].cells[0].insert(0, dim(f"({listed(['GM', *event.seen_by])} only) "))
+        names_it = isinstance(event, BattleOpened | BattleChosen | RoundUndone | Receipt) or (
             isinstance(event, RoundBegan) and event.title
         )
         if event.in_battle and (names_it or lines[0].depth or isinstance(event, RoundBegan | BattleEnded)):

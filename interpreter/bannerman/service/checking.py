@@ -7,6 +7,7 @@ to a sub unit that is paired; a dry run finds those, as far as the dice leave th
 from collections.abc import Iterator
 from itertools import islice
 
+from bannerman.engine.state import Speaker
 from bannerman.evaluator.resolver import Resolver, declared_names
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -19,37 +20,31 @@ from bannerman.text.names import fold
 _MOST_ERRORS = 50
 
 
-def make_dry(run: Run) -> None:
-    """For a run that will not be kept. It must not show what the real dice will do."""
-    run.options.dry_run = True
-    draft = run.interpreter().draft
-    draft.stream.restart("dry run")
-    run.transaction.write(draft.changes())
-
-
-def check(run: Run, sources: list[Source], first: st.Block) -> list[ScriptError]:
-    make_dry(run)
+def check(run: Run, sources: list[Source], first: st.Block, speaker: Speaker) -> list[ScriptError]:
+    run.make_dry()
     run.play(first)
-    dry_run = _DryRun(run)
+    dry_run = _DryRun(run, speaker)
     return [error for source in sources for error in _errors_in(run, source, dry_run)]
 
 
 def _errors_in(run: Run, source: Source, dry_run: "_DryRun") -> list[ScriptError]:
     statements, errors = parse_leniently(run.catalog.parser, source)
-    resolver = Resolver(run.interpreter(), statements, also_declared=dry_run.undeclared)
-    resolved = list(resolver.errors(st.walk(statements)))
+    with (view := run.interpreter()).speaking(dry_run.speaker):
+        resolver = Resolver(view, statements, also_declared=dry_run.undeclared)
+        resolved = list(resolver.errors(st.walk(statements)))
     errors += islice(dry_run.errors(statements), _MOST_ERRORS)
     if not resolver.is_complete:
         nested = (inner for outer in statements for inner in st.walk([outer]) if inner is not outer)
-        resolver = Resolver(run.interpreter(), statements, also_declared=dry_run.undeclared)
-        resolved += resolver.errors(nested, all_declared=True)
+        with (view := run.interpreter()).speaking(dry_run.speaker):
+            resolved += Resolver(view, statements, also_declared=dry_run.undeclared).errors(nested, all_declared=True)
     errors += (error for error in resolved if error.certain)
     one_a_line = {(error.span.source.name, error.line): error for error in reversed(errors)}
     return sorted(one_a_line.values(), key=lambda error: (error.span.source.name != source.name, error.line))
 
 
 class _DryRun:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, speaker: Speaker) -> None:
+        self.speaker = speaker
         self._run = run
         self._on_course = True
         """False once a statement that others may build on has failed."""
@@ -62,7 +57,7 @@ class _DryRun:
                 self._failed(statement)
                 continue
             try:
-                self._run.execute(statement)
+                self._run.execute(statement, self.speaker)
             except ScriptError as error:
                 as_it_will_be = self._on_course and not self._run.keys_drawn_from
                 unknown = fold(error.refusal.name) if isinstance(error.refusal, UnknownName) else None

@@ -2,6 +2,7 @@
 
 from msgspec import json
 
+from bannerman.engine import audiences
 from bannerman.engine.draft import GAME, TEXT
 from bannerman.service.run import Run
 from bannerman.storage.store import FORMAT_VERSION
@@ -12,19 +13,23 @@ def as_script(run: Run, first_dialect: str | None) -> str:
     seed = TEXT.decode(run.transaction.fetch(GAME, "first seed"))
     lines = ["# Written by save. It holds the seed and any secrets, so keep it from the players.", f'seed "{seed}"']
     lines += [f"dialect {first_dialect}"] if first_dialect else []
-    current = 0
+    chosen: dict[str, int] = {}
     for entry in run.history.entries():
         # The script is one run, and a choice of battle lasted only to the end of each.
-        lines += [f"battle {entry.current}"] if entry.current not in (0, current) else []
+        whose = "" if entry.speaker == "as guest" else entry.speaker
+        if entry.current not in (0, chosen.get(whose)):
+            lines.append(f"{entry.speaker}: " * bool(entry.speaker) + f"battle {entry.current}")
         lines.append(entry.script)
-        current = entry.opened or entry.current or current
+        chosen[whose] = entry.opened or entry.current or chosen.get(whose, 0)
     return "".join(f"{line}\n" for line in lines)
 
 
 def as_json(run: Run) -> bytes:
     """The state and the log, without the secrets behind the dice."""
-    draft = run.interpreter().draft
+    draft = run.draft()
     campaign = draft.campaign
     state: dict[str, object] = {"settings": draft.settings, "counters": campaign.counters, "contest": campaign.contest}
     state |= {kind: dict(sorted(draft.table(kind).items())) for kind in draft.kinds()}
-    return json.encode({"format": FORMAT_VERSION, "state": state, "events": run.log.everything()})
+    return json.encode(
+        {"format": FORMAT_VERSION, "state": state, "events": audiences.resolve(run.log.everything(), draft)}
+    )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from bannerman.engine import field, names, spares
-from bannerman.engine.battles import UnclearBattle
+from bannerman.engine import battles, field, names, players, spares
 from bannerman.engine.game import Game
 from bannerman.engine.verbs import Order
+from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.text.english import counted, decimal, listed
 from bannerman.text.names import typed
@@ -21,20 +21,17 @@ class Guidance(Struct):
 
 
 def guidance_for(view: Interpreter) -> Guidance:
-    question = view.open_question()
+    question = orders.open_question(view)
     return Guidance(_toolbar(view), _next_step(view), question.answers if question else [])
 
 
 def _current(view: Interpreter) -> Game:
     """Seen from the current battle, or from outside any if it is unclear which that is."""
-    try:
-        return view.game.at(view.current_battle())
-    except UnclearBattle:
-        return view.game
+    return view.game.at(view.current_battle_if_clear())
 
 
 def _toolbar(view: Interpreter) -> str:
-    game, question = _current(view), view.open_question()
+    game, question = _current(view), orders.open_question(view)
     parts, others = [game.book.name], len(game.campaign.open_battles) - game.in_battle
     if game.in_battle:
         sides = (field.array(game, side, []) for side in game.battle.sides)
@@ -42,7 +39,7 @@ def _toolbar(view: Interpreter) -> str:
         which = f"battle {game.number}, " if others else ""
         parts += [f"{which}round {game.battle.round}", f"{game.book.measure}: {scores}"]
         parts += [
-            f"waiting for {question.army if question else 'orders'}",
+            f"waiting for {question.army if question else battles.waiting_for(game)}",
             *([f"{others} more open"] if others else []),
         ]
     else:
@@ -59,8 +56,12 @@ def _toolbar(view: Interpreter) -> str:
 
 def _next_step(view: Interpreter) -> str:
     game = _current(view)
-    if view.open_question():
+    if orders.open_question(view):
         return ""
+    if view.speaker.role == "player":
+        return "Next: give your orders and then ready; or orders, status or odds"
+    if players.in_battle(game):
+        return "Next: paste the players' orders; or receipts, or round now" if players.silent(game) else "Next: round"
     if game.in_battle:
         return f"Next: {listed([*_orders_for_the_idle(view, game), 'odds', 'round', 'fight'], 'or')}"
     if game.campaign.open_battles:

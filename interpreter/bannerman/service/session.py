@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -13,11 +14,11 @@ from bannerman.catalog import catalog
 from bannerman.commands.history import battle_list
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.values import Value
-from bannerman.engine import battles
+from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
+from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
-from bannerman.evaluator.trust import needing_trust
 from bannerman.event import Event, Listing
 from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
 from bannerman.language import statements as st
@@ -27,6 +28,7 @@ from bannerman.refusal import Refusal
 from bannerman.service import exports
 from bannerman.service.guidance import Guidance, guidance_for
 from bannerman.service.run import Run
+from bannerman.storage.history import Entry
 from bannerman.storage.store import Backend, CampaignError, Conflict, Memory, ReadOnly, Store
 from bannerman.text.characters import printable
 from bannerman.text.english import listed
@@ -60,7 +62,7 @@ class Session:
         # A campaign's seed is never shown, so it can be as long as a key.
         self._seed = os.urandom(16 if campaign else 8).hex() if seed is None else printable(str(seed))
         self._seed_is_news = seed is None and not campaign
-        self._seed_was_used = self._threw_in_secret = False
+        self._seed_was_used = False
         self._first_dialect = dialect
         self._store = Store(_backend(self.campaign))
         try:
@@ -96,13 +98,15 @@ class Session:
                 transaction.write(first_rows(self.catalog.default_book, self._seed))
             yield Run(self.catalog, transaction, replace(self.options, **{"asked": {}, **options}))
 
-    def transact(self, action: Callable[[Run], Result], *, keep: bool = True, whole: bool = True) -> Result:
+    def transact(
+        self, action: Callable[[Run], Result], *, keep: bool = True, whole: bool = True, reader: str | None = None
+    ) -> Result:
         """Call `action` with the campaign to itself, and save what it did if `keep`.
 
         Long work lets go of the campaign; if another writer changes it meanwhile, `action` is called again.
         Unless it is to be done `whole`, the statements before an error are saved.
         """
-        remembered: dict[str, Any] = {"replies": {}, "odds_known": {}}
+        remembered: dict[str, Any] = {"replies": {}, "odds_known": {}, "reader": reader}
         for tries in count(1):
             with (
                 suppress(Conflict),
@@ -111,8 +115,9 @@ class Session:
                 before = replace(run.options)
                 try:
                     result = action(run)
-                except ScriptError:
-                    self._finish(run, before, keep=keep and not whole)
+                except ScriptError as error:
+                    error.events = audiences.resolve(error.events, run.draft())
+                    self._finish(run, before, keep=keep and (error.stands or not whole))
                     raise
                 self._finish(run, before, keep=keep)
                 return result
@@ -120,147 +125,206 @@ class Session:
 
     def _finish(self, run: Run, before: Options, *, keep: bool) -> None:
         self._seed_was_used |= self._seed in run.keys_drawn_from
-        self._threw_in_secret |= run.threw_in_secret
-        self.options.asked = run.options.asked
+
+        self.options.asked = self.options.asked | run.options.asked
         if not keep:
             return
         # A read-only campaign can be looked at, though what is printed is then not added to its log.
         with nullcontext() if run.changed_the_game else suppress(ReadOnly):
             run.transaction.commit()
-        for name in ("dialect", "answers", "focus"):
+        for name in ("dialect", "answers", "focuses"):
             if getattr(run.options, name) != getattr(before, name):
                 setattr(self.options, name, getattr(run.options, name))
 
-    @contextmanager
-    def looking(self) -> Iterator[Interpreter]:
-        """The present state. Nothing done to it is kept."""
-        with self._begin(writing=False, may_release=False) as run:
-            yield run.interpreter()
+    def _tell(self, action: Callable[[Run], list[Event]], player: str | None, **how: Any) -> list[Event]:
+        """The events of an action: all of them, or those that the player may see."""
+        reader = GAME_MASTER if player is None else Speaker("player", player)
 
-    # Playing
+        def resolved(run: Run) -> list[Event]:
+            events = action(run)
+            for name in (player, how.get("reader")):
+                run.speaker(name)
+            return audiences.resolve(events, run.draft())
+
+        try:
+            return (
+                audiences.seen_by(reader, events) if (events := self.transact(resolved, **how)) and player else events
+            )
+        except ScriptError as error:
+            error.events = audiences.seen_by(reader, error.events) if player else error.events
+            raise
+
+    @contextmanager
+    def looking(self, player: str | None = None) -> Iterator[Interpreter]:
+        """The present state, or a player's view of it. Nothing done to it is kept."""
+        with self._begin(writing=False, may_release=False) as run:
+            view = run.interpreter()
+            with view.speaking(run.speaker(player)):
+                yield view
+
+    # Playing. With `player`, it is they who speak, and what comes back is only what they may see.
 
     def parse(self, script: str | Source, name: str = "<script>") -> st.Block:
         return self.catalog.parser.parse(_source(script, name))
 
-    def run(self, script: str | Source) -> list[Event]:
+    def run(self, script: str | Source, *, player: str | None = None) -> list[Event]:
         """Parse a script whole, and run it until its first error. With a campaign, all or none is saved."""
-        return self.play(self.parse(script))
+        return self.play(self.parse(script), player=player)
 
-    def play(self, statements: Sequence[st.Statement]) -> list[Event]:
-        return self.transact(lambda run: run.play(statements), whole=bool(self.campaign))
+    def play(
+        self,
+        statements: Sequence[st.Statement],
+        *,
+        first: st.Block = (),
+        player: str | None = None,
+        reader: str | None = None,
+    ) -> list[Event]:
+        """`first` is the game master's in any case. Their `status` and the like show the view of `reader`."""
+        return self._tell(partial(_play, first, statements, player), player, whole=bool(self.campaign), reader=reader)
 
-    def sort_paste(self, text: str | Source) -> "Paste":
+    def sort_paste(self, text: str | Source, *, player: str | None = None) -> "Paste":
         from bannerman.chat.paste import sort_paste
 
-        with self.looking() as view:
-            return sort_paste(_source(text, "<paste>"), view.scope.exists, view.dialect)
+        with self.looking(player) as view:
+            has_players = view.draft.settings.has_players
+            # Whether a line is taken for an order must not depend on a name that its writer may not know.
+            with view.speaking(view.speaker if player or not has_players else GUEST):
+                return sort_paste(_source(text, "<paste>"), view.scope.exists, view.dialect, has_players=has_players)
 
-    def paste(self, text: "str | Source | Paste", *, trust: bool = False, first: st.Block = ()) -> list[Event]:
-        """Run the orders in text copied from chat, all or nothing, after the game master's statements in `first`."""
+    def paste(
+        self,
+        text: "str | Source | Paste",
+        *,
+        trust: bool = False,
+        player: str | None = None,
+        first: st.Block = (),
+        reader: str | None = None,
+    ) -> list[Event]:
+        """Run the orders in text copied from chat, each under its writer's name."""
         from bannerman.service import pasting
 
-        paste = self.sort_paste(text) if isinstance(text, str | Source) else text
-        return self.transact(lambda run: pasting.play(run, paste, trust, first))
+        paste = self.sort_paste(text, player=player) if isinstance(text, str | Source) else text
+        return self._tell(
+            lambda run: pasting.play(run, paste, first, trust=trust, player=_named(run, player)), player, reader=reader
+        )
 
-    def evaluate(self, expression: str) -> Value:
+    def evaluate(self, expression: str, *, player: str | None = None) -> Value:
         """A whole number, a `Fraction`, a bool or text. Dice in it are thrown, and recorded."""
         node = self.catalog.parser.parse_expression(expression)
 
         def work_out(run: Run) -> Value:
-            interpreter = run.interpreter()
-            value = interpreter.evaluate(node)
-            if interpreter.game.events:
-                run.record(interpreter, f"print {node.span.text}", secret=True)
+            view = run.interpreter()
+            with view.speaking(run.speaker(player)):
+                value = view.evaluate(node)
+            if view.game.events:
+                run.record(view, Entry(f"print {node.span.text}", secret=True))
             return value
 
         return self.transact(work_out)
 
     # Looking
 
-    def check(self, sources: list[Source], first: st.Block = ()) -> list[ScriptError]:
+    def check(self, sources: list[Source], first: st.Block = (), *, player: str | None = None) -> list[ScriptError]:
         from bannerman.service import checking
 
-        return self.transact(lambda run: checking.check(run, sources, first), keep=False)
+        return self.transact(lambda run: checking.check(run, sources, first, run.speaker(player)), keep=False)
 
-    def complete(self, text: str) -> "list[Suggestion]":
+    def complete(self, text: str, *, player: str | None = None) -> "list[Suggestion]":
         """What could be typed next after `text`."""
         from bannerman.completion.suggestions import complete
 
-        with self.looking() as view:
+        with self.looking(player) as view:
             return complete(view, text)
 
-    def guidance(self) -> Guidance:
-        with self.looking() as view:
+    def guidance(self, *, player: str | None = None) -> Guidance:
+        with self.looking(player) as view:
             return guidance_for(view)
 
-    def describe(self, paste: "Paste") -> list[Event]:
+    def describe(self, paste: "Paste", *, trust: bool = False, player: str | None = None) -> list[Event]:
         """What was understood of a paste."""
         from bannerman.service import pasting
 
-        with self.looking() as view:
-            return pasting.describe(view, paste)
+        def describe(run: Run) -> list[Event]:
+            return pasting.describe(run.interpreter(), paste, trust=trust, player=_named(run, player))
+
+        return self._tell(describe, player, keep=False)
 
     def needing_trust(self, paste: "Paste") -> list[ScriptError]:
-        return list(needing_trust(self.catalog, paste.orders))
-
-    def dry_run(self, paste: "Paste", *, trust: bool = False) -> None:
-        """Raise the error that running the paste would, unless it depends on the dice."""
         from bannerman.service import pasting
 
-        self.transact(lambda run: pasting.dry_run(run, paste, trust), keep=False)
+        with self.looking() as view:
+            return list(pasting.needing_trust(view, paste))
 
-    def suppose(self, statements: Sequence[st.Statement], question: Sequence[st.Statement]) -> list[Event]:
+    def dry_run(self, paste: "Paste", *, trust: bool = False, player: str | None = None) -> list[Event]:
+        """Raise the error that running the paste would, unless it depends on the dice. Returns the refused messages."""
+        from bannerman.service import pasting
+
+        return self._tell(
+            lambda run: pasting.dry_run(run, paste, trust=trust, player=_named(run, player)), player, keep=False
+        )
+
+    def suppose(
+        self,
+        first: st.Block,
+        statements: Sequence[st.Statement],
+        question: st.Block,
+        *,
+        player: str | None = None,
+        reader: str | None = None,
+    ) -> list[Event]:
         """The answer to a question, were the statements run first. Of their own events, only prints are given."""
 
         def ask(run: Run) -> list[Event]:
-            return [*(event for event in run.play(statements) if isinstance(event, Printed)), *run.play(question)]
+            if player:
+                # Nothing is kept, so a player could otherwise look at the coming dice.
+                run.hide_dice()
+            printed = [event for event in _play(first, statements, player, run) if isinstance(event, Printed)]
+            return printed + _play((), question, player, run)
 
-        return self.transact(ask, keep=False) + self.drawn_seed(unfinished=True)
+        return self._tell(ask, player, keep=False, reader=reader) + ([] if player else self.drawn_seed())
 
-    def battle_list(self, how_to_read_one: str) -> Listing:
-        with self.looking() as view:
+    def battle_list(self, how_to_read_one: str, *, player: str | None = None) -> Listing:
+        with self.looking(player) as view:
             return battle_list(view.game, how_to_read_one)
 
-    def log(self, battle: int | None = None, round_number: int | None = None) -> list[Event]:
+    def log(
+        self, battle: int | None = None, round_number: int | None = None, *, player: str | None = None
+    ) -> list[Event]:
         """All that has happened; or one battle, with 0 for the current one; or one round of it."""
-        with self._begin(writing=False) as run:
+
+        def read(run: Run) -> list[Event]:
             if battle is None:
                 return run.log.everything()
-            view = run.interpreter()
-            number = battles.numbered(view.game, battle or view.current_battle() or 1).number
-            events = run.log.round(number, round_number) if round_number else run.log.battle(number)
-        if not events:
-            raise Refusal(f"battle {number} has no round {round_number}")
-        return events
+            with (view := run.interpreter()).speaking(run.speaker(player)):
+                number = battles.numbered(view.game, battle or view.current_battle() or 1).number
+            if not (events := run.log.round(number, round_number) if round_number else run.log.battle(number)):
+                raise Refusal(f"battle {number} has no round {round_number}")
+            return events
+
+        return self._tell(read, player, keep=False)
 
     def loose_ends(self) -> list[Event]:
-        """What a game master should know when a run stops here."""
-        with self.looking() as view:
-            under_way, contest = battles.open_battles(view.game), view.game.encounter
-            events: list[Event] = [
-                StillOpen(
-                    [side.names for side in each.sides],
-                    each.round,
-                    each.question,
-                    len(under_way) - 1,
-                    in_battle=each.number,
-                )
-                for each in under_way
-            ]
-            events += [StillOpen([], 0, contest.question, contest=view.game.book.contest)] if contest.question else []
-            events += [FacesLeft(view.draft.stream.entered)] if view.draft.stream.entered else []
-        return events + self.drawn_seed()
+        """What should be known when a run stops here."""
+
+        def gather(run: Run) -> list[Event]:
+            view = run.interpreter()
+            game, under_way = view.game, battles.open_battles(view.game)
+            for each in under_way:
+                there, sides = game.at(each.number), [side.names for side in each.sides]
+                there.report(StillOpen(sides, each.round, each.question, players.silent(there), len(under_way) - 1))
+            if game.encounter.question:
+                game.report(StillOpen([], 0, game.encounter.question, contest=game.book.contest))
+            if view.draft.stream.entered:
+                game.report(FacesLeft(view.draft.stream.entered))
+            return game.events or []
+
+        return self._tell(gather, None, keep=False) + self.drawn_seed()
 
     def unused_answers(self) -> list[str]:
         return [prompt for prompt in self.options.answers if prompt not in self.options.asked]
 
-    def drawn_seed(self, *, unfinished: bool = False) -> list[Event]:
-        """It is not for posting while it would tell players a hidden roll, or the dice of an open battle."""
-        if not (self._seed_is_news and self._seed_was_used):
-            return []
-        with self.looking() as view:
-            unfinished |= bool(view.game.campaign.open_battles or view.game.encounter.question)
-        return [SeedDrawn(self._seed, secret=unfinished or self._threw_in_secret)]
+    def drawn_seed(self) -> list[Event]:
+        return [SeedDrawn(self._seed, secret=True)] if self._seed_is_news and self._seed_was_used else []
 
     def last_change(self) -> int:
         """A number that grows whenever the game changes, and not when it is only looked at."""
@@ -274,6 +338,17 @@ class Session:
     def export(self) -> bytes:
         with self._begin(writing=False) as run:
             return exports.as_json(run)
+
+
+def _play(first: st.Block, statements: Sequence[st.Statement], player: str | None, run: Run) -> list[Event]:
+    if player is None:
+        return run.play([*first, *statements])
+    events, speaker = run.play(first), run.speaker(player)
+    return events + run.play_for_others([(speaker, each) for each in statements])
+
+
+def _named(run: Run, player: str | None) -> Speaker | None:
+    return None if player is None else run.speaker(player)
 
 
 def _backend(path: Path | None) -> Backend:

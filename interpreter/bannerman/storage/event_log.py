@@ -10,6 +10,7 @@ from msgspec import Struct
 from bannerman.event import Event
 from bannerman.events.dice_trail import RepeatedDice, stream_positions
 from bannerman.events.field import BattleEnded, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.players import Reopened
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows
@@ -106,7 +107,7 @@ def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
         repeats.follow(event)
         if isinstance(event, Sealed | Stirred | Revealed):
             sealed, used = not isinstance(event, Revealed), 0
-        elif isinstance(event, Undone):
+        elif isinstance(event, Undone | Reopened):
             used = event.position
         elif sealed and (fresh := [at for at in stream_positions(event) if not repeats.take(event.in_battle, at)]):
             if fresh[0] > used + 1:

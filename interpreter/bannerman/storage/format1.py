@@ -12,6 +12,7 @@ from msgspec import MsgspecError, Raw, json
 
 from bannerman.storage.rows import Damaged, RowKey, Rows
 from bannerman.text.english import listed
+from bannerman.text.names import fold
 
 TABLES = ("state", "journal", "events")
 SCHEMA = (
@@ -25,6 +26,10 @@ SCHEMA = (
 )
 
 _NOW = ("game", "now")
+_AN_ARMYS_BUSINESS = (
+    *("raised", "changed_army", "merged", "recovered", "rested", "enlisted", "overridden", "dragon_joined"),
+    *("commander_declared", "commander_assumed", "choices_set", "standing_order_given", "faces_left", "undone"),
+)
 _MATTERS = {"overturn": "may overturn the roll that {} lost", "flee": "may have {} try to flee"}
 
 State: TypeAlias = dict[RowKey, Any]
@@ -36,7 +41,7 @@ def migrate(database: sqlite3.Connection) -> Rows:
         state = {(shelf, key): json.decode(data) for shelf, key, data in database.execute("SELECT * FROM state")}
         journal = database.execute("SELECT * FROM journal ORDER BY id").fetchall()
         batches = database.execute("SELECT * FROM events ORDER BY id").fetchall()
-        rows = _converted(state, state, _battle_numbers(state, state)) | _history(state, journal) | _log(batches)
+        rows = _converted(state, state, _battle_numbers(state, state)) | _history(state, journal) | _log(state, batches)
     except (MsgspecError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
         raise Damaged from None
     return rows | {("file", "revision"): b"1"}
@@ -56,11 +61,21 @@ def _battle_numbers(state: State, keys: Iterable[RowKey]) -> set[int]:
 
 def _converted(state: State, keys: Iterable[RowKey], battles: set[int]) -> Rows:
     """The new rows for these keys and battles, and all that come from `now`."""
-    rows: dict[RowKey, object] = {key: state.get(key) for key in keys if key != _NOW and key[0] != "battles"}
+    rows: dict[RowKey, Any] = {key: state.get(key) for key in keys if key != _NOW and key[0] != "battles"}
     rows |= {key: None for key, value in rows.items() if key[0] == "recovering" and not value}
-    rows["game", "settings"] = {"rulebook": "dragons"} | state["game", "settings"]
+    settings = {"rulebook": "dragons"} | state["game", "settings"]
+    last = rows["last rolls", "game master"] = settings.pop("last", None)
+    rows["last rolls", "guest"] = None if last is None or _is_secret(last) else last
+    rows["game", "settings"] = settings
+    if odds := rows.pop(("notes", "odds"), None):
+        facts = {name: [kind.removeprefix("secret "), text] for name, (kind, text) in odds.items()}
+        rows["last odds", "game master"] = {"facts": facts, "secret": any(map(_is_secret, odds.values()))}
     rows |= {("battles", str(number)): _finished_battle(state, number) for number in battles}
     return {key: _record(value) for key, value in (rows | _from_now(state)).items()}
+
+
+def _is_secret(value: list[str]) -> bool:
+    return value[0].startswith("secret ")
 
 
 def _finished_battle(state: State, number: int) -> dict[str, Any] | None:
@@ -164,10 +179,19 @@ def _stack(state: State, entries: list[Any]) -> Rows:
     return rows
 
 
-def _log(batches: list[Any]) -> Rows:
+def _with_audience(state: State, event: dict[str, Any]) -> dict[str, Any]:
+    """Musters and the like were public, and are to be hidden from other armies once there are players."""
+    if event["type"] not in _AN_ARMYS_BUSINESS or event.get("secret"):
+        return event
+    named = state.get(("names", fold(event.get("army", ""))))
+    audience = {"armies": [named["id"]] if named else [], "once_there_are_players": True}
+    return event | {"audience": audience}
+
+
+def _log(state: State, batches: list[Any]) -> Rows:
     rows = Rows()
     for number, battle, data in batches:
-        events = json.decode(data)
+        events = [_with_audience(state, event) for event in json.decode(data)]
         events = _with_new_fields(events) if b'"in_line":false' in data or b'"answers"' in data else events
         rows[f"events/{battle}", str(number)] = _record(
             [event | {"in_battle": battle} for event in events] if battle > 0 else events

@@ -16,6 +16,11 @@ class Entry(Struct, omit_defaults=True):
     script: str
     """What does the same again, for `save`."""
     secret: bool = False
+    """Whether its text is for the game master alone."""
+    public: bool = False
+    """Whether its text is for everyone, even once there are players."""
+    speaker: str = ""
+    """What goes before a statement to give it under the same name."""
     battle: int = 0
     """The battle that it belongs to."""
     current: int = 0

@@ -24,7 +24,8 @@ class Overlay:
     def __init__(self, base: RowSource | None = None, rows: Rows | None = None) -> None:
         self._base = base
         self._kinds: dict[str, dict[str, bytes | None]] = {}
-        self.write(rows or {})
+        if rows:
+            self.write(rows)
 
     def fetch(self, kind: str, key: str) -> bytes | None:
         own = self._kinds.get(kind)

@@ -1,7 +1,7 @@
 """Transactions on a campaign, from any thread or process. There is one writer at a time."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -98,6 +98,22 @@ class Transaction(Overlay):
         self._store = store
         self._writing = writing
         self._held = False
+        self._replaced: list[Rows] = []
+
+    def write(self, rows: Rows) -> None:
+        for replaced in self._replaced:
+            replaced.update((key, self.fetch(*key)) for key in rows if key not in replaced)
+        super().write(rows)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[Callable[[], None]]:
+        """Gives a function that takes back all that has been written since."""
+        replaced = Rows()
+        self._replaced.append(replaced)
+        try:
+            yield lambda: self.write(dict(replaced))
+        finally:
+            self._replaced.pop()
 
     def acquire(self) -> None:
         self._store.lock.acquire()

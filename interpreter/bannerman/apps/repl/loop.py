@@ -41,7 +41,7 @@ class Repl:
     def __init__(self, session: Session, call: Call) -> None:
         self._session = session
         self._call = call
-        self._prompt = Prompt(session)
+        self._prompt = Prompt(session, call.viewer)
         self._hint = ""
         self._line = 1
         self._old_copy = session.old_copy
@@ -68,7 +68,7 @@ class Repl:
 
     def _guidance(self) -> Guidance:
         try:
-            return self._session.guidance()
+            return self._session.guidance(player=self._call.player)
         except CampaignError as error:
             return Guidance(error.message, self._hint, [])
 
@@ -95,11 +95,16 @@ class Repl:
             self._play(statement)
 
     def _play(self, statement: st.Statement) -> None:
-        if isinstance(statement, st.Valued) and statement.verb in ("save", "export"):
-            self._write_file(statement)
-            return
+        call = self._call
+        match statement:
+            case st.Valued(verb="save" | "export") if call.player is None:
+                return self._write_file(statement, call.reader)
+            case st.As(speaker=st.Name(text=str(name)), body=(st.Valued(verb="export") as export,)) if (
+                call.player is None
+            ):
+                return self._write_file(export, name)
         try:
-            events = self._session.play([statement])
+            events = self._session.play([statement], player=call.player, reader=call.reader)
         except ScriptError as error:
             self._call.report(error.events)
             raise
@@ -115,28 +120,41 @@ class Repl:
             terminal.tell_of_migration(self._session)
 
     def _paste(self, text: str) -> None:
-        paste = self._session.sort_paste(Source(text, "<paste>", folder=Path()))
-        terminal.write_report(self._session.describe(paste))
-        if not paste.orders:
+        session, call = self._session, self._call
+        paste = session.sort_paste(Source(text, "<paste>", folder=Path()), player=call.player)
+        warnings = session.needing_trust(paste) if call.player is None else []
+        trust = call.trust or bool(warnings)
+        terminal.write_report(session.describe(paste, trust=trust, player=call.player), player=call.viewer)
+        unread = sum(bool(message.errors) for message in paste.messages)
+        if not (paste.orders or unread):
             return
-        warnings = self._session.needing_trust(paste)
         for warning in warnings:
             terminal.tell(f"Take care: line {warning.line} is one that only a game master should give.")
-        if confirm(f"Run {counted(len(paste.orders), 'order')}?"):
+        refusing = f", and refuse {counted(unread, 'message')} that cannot be read" if unread else ""
+        if confirm(f"Run {counted(len(paste.orders), 'order')}{refusing}?"):
             paste.not_run = []
-            self._call.report(self._session.paste(paste, trust=self._call.trust or bool(warnings)))
+            try:
+                call.report(session.paste(paste, trust=trust, player=call.player, reader=call.reader))
+            except ScriptError as error:
+                call.report(error.events)
+                raise
             self._tell_of_migration()
         else:
             terminal.tell("Nothing was run.")
 
-    def _write_file(self, statement: st.Valued) -> None:
+    def _write_file(self, statement: st.Valued, reader: str | None) -> None:
         session = self._session
         with session.looking() as view:
             name, battles_fought = show(view.evaluate(statement.values[0])), view.game.campaign.counters.battles
         if statement.verb == "save":
             content = session.as_script()
         elif battles_fought:
-            content = report(session.log(0), as_option(statement.word, FORMATS, "the format"), gm=self._call.gm)
+            content = report(
+                session.log(0, player=reader),
+                as_option(statement.word, FORMATS, "the format"),
+                gm=self._call.gm,
+                player=reader,
+            )
         else:
             raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
         try:

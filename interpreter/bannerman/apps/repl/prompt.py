@@ -49,7 +49,8 @@ def _history() -> History:
 
 
 class Prompt(Completer, Lexer):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, player: str | None) -> None:
+        self._player = player
         self._session = session
         self._earlier_lines = ""
         keys = KeyBindings()
@@ -58,7 +59,7 @@ class Prompt(Completer, Lexer):
             completer=self,
             lexer=self,
             style=_STYLE,
-            history=_history(),
+            history=_history() if player is None else InMemoryHistory(),
             auto_suggest=AutoSuggestFromHistory(),
             key_bindings=keys,
             reserve_space_for_menu=6,
@@ -76,7 +77,7 @@ class Prompt(Completer, Lexer):
             return
         found = []
         with suppress(CampaignError):
-            found = self._session.complete(self._earlier_lines + text)
+            found = self._session.complete(self._earlier_lines + text, player=self._player)
         yield from (Completion(each.text, -each.replaces, display_meta=each.description) for each in found)
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:

@@ -77,7 +77,16 @@ def _battle_opened(event: events.BattleOpened) -> Iterator[Line]:
     )
     for side in event.sides:
         yield from phrases.card_rows(side.cards, 1, statuses=False)
-    for why, absent in groupby(event.absent.items(), lambda item: item[1]):
+    yield from _not_deployed(event.absent)
+
+
+@WORDING.of(events.StayedBehind)
+def _stayed_behind(event: events.StayedBehind) -> Iterator[Line]:
+    return _not_deployed(event.absent)
+
+
+def _not_deployed(reasons: dict[str, str]) -> Iterator[Line]:
+    for why, absent in groupby(reasons.items(), lambda item: item[1]):
         names = [name for name, _ in absent]
         yield line(dim(f"Not deployed: {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}"), depth=1)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.record import Shown, Working
-from bannerman.event import Listing, Notice
+from bannerman.event import Event, Listing, Notice
 from bannerman.events import table as events
 from bannerman.render.lines import Line, Phrase, Run, dim, line, row, strong
 from bannerman.render.narration import Wording
@@ -14,7 +14,10 @@ from bannerman.text.english import counted, decimal, listed
 WORDING = Wording()
 
 _MANNERS = {"say": "Said: ", "ooc": "Out of character: ", "emote": "", "desc": ""}
+_DOINGS = {"say": "says", "ooc": "says, out of character", "emote": "acts", "desc": "describes"}
+_NOT_A_ROLL = str.maketrans("‹›", "<>")
 _NOT_RUN = {
+    "refused": "refused: {}",
     "talk": "talk: {}",
     "quote": "a quotation: {}",
     "record": "a bot's result: {}",
@@ -30,10 +33,18 @@ def _working(roll: Working) -> Phrase:
 
 
 def _speech(parts: list[str | events.Inline]) -> Phrase:
+    """Only a real roll stands between ‹ and ›."""
     return [
-        part if isinstance(part, str) else ["‹", f"{part.label}: " if part.label else "", _working(part.roll), "›"]
+        part.translate(_NOT_A_ROLL)
+        if isinstance(part, str)
+        else ["‹", f"{part.label.translate(_NOT_A_ROLL)}: " if part.label else "", _working(part.roll), "›"]
         for part in parts
     ]
+
+
+def _by(event: Event, doing: str) -> Phrase:
+    """What anybody but the game master writes starts with their name, so that it cannot pass for the report."""
+    return [strong(event.speaker), f" {doing}: "] if event.speaker else ""
 
 
 @WORDING.of(Notice)
@@ -51,40 +62,61 @@ def _listing(event: Listing) -> Iterator[Line]:
 
 @WORDING.of(events.Printed)
 def _printed(event: events.Printed) -> Iterator[Line]:
-    yield line(event.text)
+    yield line(_by(event, "prints"), event.text)
+
+
+@WORDING.of(events.Defined)
+def _defined(event: events.Defined) -> Iterator[Line]:
+    yield line(_by(event, "defines"), event.name)
 
 
 @WORDING.of(events.Rolled)
 def _rolled(event: events.Rolled) -> Iterator[Line]:
-    yield line(f"{event.label}: " if event.label else "Roll: ", _working(event.roll))
+    if event.speaker:
+        yield line(_by(event, "rolls"), _working(event.roll), dim(f" ({event.label})" if event.label else ""))
+    else:
+        yield line(f"{event.label}: " if event.label else "Roll: ", _working(event.roll))
 
 
 @WORDING.of(events.RollsCounted)
 def _rolls_counted(event: events.RollsCounted) -> Iterator[Line]:
-    yield line(strong(f"{event.successes} of {counted(event.rolls, 'roll')}"), f" reached {decimal(event.target)}")
+    yield line(
+        _by(event, "counts"),
+        strong(f"{event.successes} of {counted(event.rolls, 'roll')}"),
+        f" reached {decimal(event.target)}",
+    )
 
 
 @WORDING.of(events.QueryAnswered)
 def _query_answered(event: events.QueryAnswered) -> Iterator[Line]:
-    yield line(dim(f"Query {event.prompt}: {event.answer}" + (" (the default)" if event.by_default else "")))
+    yield line(
+        _by(event, "is asked"),
+        dim(f"Query {event.prompt}: {event.answer}" + (" (the default)" if event.by_default else "")),
+    )
 
 
 @WORDING.of(events.Spoke)
 def _spoke(event: events.Spoke) -> Iterator[Line]:
-    yield line(dim(f"Whisper to {listed(event.to)}: " if event.to else _MANNERS[event.manner]), _speech(event.parts))
+    if event.speaker:
+        start = _by(event, f"whispers to {listed(event.to)}" if event.to else _DOINGS[event.manner])
+    else:
+        start = dim(f"Whisper to {listed(event.to)}: " if event.to else _MANNERS[event.manner])
+    yield line(start, _speech(event.parts))
 
 
 @WORDING.of(events.TemplateShown)
 def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
     titles = [value for key, value in event.fields if key == ["name"]]
     yield line(
+        _by(event, "shows"),
         _speech(titles[0]) if titles else "Template",
         f" (whisper to {listed(event.to)})" if event.to else "",
         kind="heading",
     )
     for key, value in event.fields:
         if not titles or value is not titles[0]:
-            yield row(_speech(key), _speech(value)) if key else row(_speech(value))
+            cells = [_speech(key), _speech(value)] if key else [_speech(value)]
+            yield row([_by(event, "shows"), cells[0]], *cells[1:])
 
 
 @WORDING.of(events.FacesEntered)
@@ -183,8 +215,9 @@ def _still_open(event: events.StillOpen) -> Iterator[Line]:
     waits = (
         f"It waits for {asked.army} to answer {listed(asked.answers, 'or')}." if asked else "Go on with round or fight."
     )
+    waits = f"It waits for {listed(event.silent)}." if event.silent and not asked else waits
     if event.others:
-        waits = waits if asked else f"Go on with battle {event.in_battle}; round."
+        waits = waits if asked or event.silent else f"Go on with battle {event.in_battle}; round."
         yield line(strong(f"Battle {event.in_battle} is still open: {sides}, round {event.round}."), f" {waits}")
     else:
         what = (

@@ -5,7 +5,16 @@ from typing import TypeAlias
 from bannerman import limits
 from bannerman.dice.values import Value, as_whole, show
 from bannerman.engine import field, roster
-from bannerman.engine.attributes import FLAGS, as_flag, as_within, mean, only_unit, read_men, status_attribute
+from bannerman.engine.attributes import (
+    FLAGS,
+    as_flag,
+    as_within,
+    mean,
+    only_unit,
+    read_men,
+    read_player,
+    status_attribute,
+)
 from bannerman.engine.rulebook import Attribute
 from bannerman.events.field import FIGHTING, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
@@ -171,6 +180,7 @@ def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> N
 
 ATTRIBUTES: dict[str, DragonsAttribute] = {
     "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men),
+    "player": Attribute("Who plays it, or none", read_player),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "morale": Attribute("Its mean morale; for an army in battle, its score", _read_morale, _write_morale),
     "max_morale": Attribute(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec import structs
+
 from bannerman.engine import rounds
 from bannerman.engine.rulebook import Rulebook
 from bannerman.rulebooks.dragons import (
@@ -15,13 +17,14 @@ from bannerman.rulebooks.dragons import (
     leaving,
     muster,
     outcome,
+    overturns,
     pauses,
     recovery,
 )
 from bannerman.rulebooks.dragons.attributes import ATTRIBUTES, OWN_STATUSES
 from bannerman.rulebooks.dragons.figures import Figures, check
 from bannerman.rulebooks.dragons.rulings import RULINGS
-from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsScene, SubUnit
+from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, DragonsScene, SubUnit
 from bannerman.rulebooks.dragons.wording import WORDING
 
 
@@ -74,6 +77,19 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
     def words(self, figures: Figures) -> Mapping[str, list[str]]:
         return {"troops": muster.TROOP_WORDS}
+
+    def without_choices(self, formation: DragonsFormation) -> DragonsFormation:
+        return structs.replace(formation, overturn="first", flee="always") if self.choices(formation) else formation
+
+    def choices(self, army: DragonsFormation) -> list[str]:
+        return [
+            text
+            for text in (f"overturn {army.overturn}", f"flee {army.flee}")
+            if text not in ("overturn first", "flee always")
+        ]
+
+    def families(self, game: DragonsGame, army: DragonsFormation) -> list[str]:
+        return overturns.full_stock(game, army).families
 
     def add_family(self, formation: DragonsFormation, family: str) -> None:
         formation.families.append(family)

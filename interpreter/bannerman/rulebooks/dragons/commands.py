@@ -4,9 +4,10 @@ from typing import cast
 
 from bannerman.commands.commanders import commander_called, family_name, new_commander
 from bannerman.commands.muster import keyed_items
-from bannerman.engine import roster
+from bannerman.engine import rights, roster
 from bannerman.engine.attributes import as_within
-from bannerman.engine.verbs import command
+from bannerman.engine.verbs import Who, command
+from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -31,6 +32,7 @@ def _number(run: Interpreter, item: st.Item | None, least: int, most: int) -> in
     "Declare a commander and their modifiers",
     "commander Robb: int +2, str +1, deception -1, family Stark, military",
     topic="Muster",
+    who=Who.HOST,
     subject="new",
 )
 def declare_commander(run: Interpreter, statement: st.Declaration) -> None:
@@ -57,6 +59,7 @@ def declare_commander(run: Interpreter, statement: st.Declaration) -> None:
     "Add a dragon and its rider",
     "dragon Vhagar joins Stark: rider Visenya, age 60, bonded 10, veteran",
     topic="Muster",
+    who=Who.HOST,
     subject="new",
 )
 def add_dragon(run: Interpreter, statement: st.Declaration) -> None:
@@ -82,12 +85,17 @@ def add_dragon(run: Interpreter, statement: st.Declaration) -> None:
     "Set overturn first, ask or never, and flee always, ask or never",
     "orders Stark: overturn ask, flee never",
     topic="Battle",
+    who=Who.COMMANDER,
     subject="known",
 )
 def set_choices(run: Interpreter, statement: st.Declaration) -> None:
     chosen = run.scope.army(statement.name)
     game = cast(DragonsGame, run.game_for("orders", [run.game.select(chosen)]))
     army = game.formations[chosen.id]
+    if not run.options.supposing:
+        rights.require_command(game, run.speaker, run.whole.settings, army.name, army)
+    orders.require_open_to_orders(run, game)
+    orders.note_order(run, game.number)
     choices = {item.key: str(item.value) for item in keyed_items(statement)}
     army.overturn, army.flee = choices.get("overturn", army.overturn), choices.get("flee", army.flee)
     game.report(ChoicesSet(army.name, army.overturn, army.flee))

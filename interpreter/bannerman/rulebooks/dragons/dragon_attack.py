@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 from bannerman.engine import field
 from bannerman.engine.state import Assignment, Step
-from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, order
+from bannerman.engine.verbs import OWN, SUB_UNIT, Plan, Stage, Trait, Who, order
 from bannerman.events.field import FIGHTING, OrderGiven, Waited
 from bannerman.refusal import Incomplete, Mistake, Refusal
 from bannerman.rulebooks.dragons import duel, morale, reporting
@@ -17,6 +17,7 @@ from bannerman.text.names import typed
 ATTACK, HOLD = "attack", "hold"
 
 SingleUnit: TypeAlias = Annotated[DragonsForce, SUB_UNIT]
+OwnDragon: TypeAlias = Annotated[DragonsForce, OWN, SUB_UNIT]
 
 
 @order(
@@ -24,8 +25,10 @@ SingleUnit: TypeAlias = Annotated[DragonsForce, SUB_UNIT]
     "dragon attack ENEMY with DRAGON",
     "Name a dragon's target",
     "dragon attack Lannister.1 with Balerion",
+    who=Who.COMMANDER,
+    stage=Stage.ASSIGN,
 )
-def order_attack(game: DragonsGame, enemy: SingleUnit, chosen: SingleUnit | None) -> Plan:
+def order_attack(game: DragonsGame, enemy: SingleUnit, chosen: OwnDragon | None) -> Plan:
     target = field.fighting(game, enemy)[0]
     dragon = _which_dragon(game, chosen, [1 - target.side], f"against {enemy.name}", "with ")
     if dragon.side == target.side:
@@ -41,8 +44,10 @@ def order_attack(game: DragonsGame, enemy: SingleUnit, chosen: SingleUnit | None
     "Keep a dragon out of the fighting",
     "dragon hold Balerion",
     Trait.IN_CURRENT_BATTLE,
+    who=Who.COMMANDER,
+    stage=Stage.ASSIGN,
 )
-def order_hold(game: DragonsGame, chosen: SingleUnit | None) -> Plan:
+def order_hold(game: DragonsGame, chosen: OwnDragon | None) -> Plan:
     return _assign(game, _which_dragon(game, chosen, [0, 1], "in this battle", ""), Assignment(HOLD), "")
 
 
@@ -62,7 +67,7 @@ def _which_dragon(
         if not dragons:
             raise Mistake(f"{chosen.name} is not a dragon", "troops are directed with flank, reserve and deploy")
     else:
-        dragons = [game.units[member] for side in sides for member in game.battle.sides[side].roving]
+        dragons = game.preferred([game.units[member] for side in sides for member in game.battle.sides[side].roving])
         if not dragons:
             raise Refusal(f"there is no dragon on the field {where}", "status shows who is on the field")
     if len(dragons) > 1:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bannerman.engine import battles, field, rounds
 from bannerman.engine.state import Step
-from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, order
+from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, Who, order
 from bannerman.events.field import READY, Question, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import events, recovery, reporting, rolls
@@ -21,6 +21,7 @@ INITIATIVE, EXCHANGE, FLEE = "initiative", "exchange", "flee"
     "Set dragon against dragon, outside a battle",
     "duel Balerion vs Meraxes",
     Trait.PLAYS,
+    who=Who.HOST,
 )
 def arrange(
     game: DragonsGame, first: Annotated[DragonsForce, SUB_UNIT], second: Annotated[DragonsForce, SUB_UNIT]

@@ -1,7 +1,9 @@
 """Winning over troops that surrendered."""
 
+from typing import Annotated
+
 from bannerman.engine import roster
-from bannerman.engine.verbs import Plan, order
+from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import muster, reporting, rolls
 from bannerman.rulebooks.dragons.events import Enlisted
@@ -10,11 +12,16 @@ from bannerman.text.names import typed
 
 
 @order(
-    "enlist", "enlist FORMATION into ARMY", "Roll to win over troops that surrendered", "enlist Lannister into Stark"
+    "enlist",
+    "enlist FORMATION into ARMY",
+    "Roll to win over troops that surrendered",
+    "enlist Lannister into Stark",
+    Trait.BETWEEN_BATTLES,
+    who=Who.COMMANDER,
 )
-def enlist(game: DragonsGame, force: DragonsForce, captor: DragonsFormation) -> Plan:
+def enlist(game: DragonsGame, force: DragonsForce, captor: Annotated[DragonsFormation, OWN]) -> Plan:
     prisoners = _prisoners(game, force, captor)
-    return Plan(lambda: _roll_for(game, prisoners, captor), game.select(captor).units)
+    return Plan(lambda: _roll_for(game, prisoners, captor))
 
 
 def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormation) -> None:

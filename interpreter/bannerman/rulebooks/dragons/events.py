@@ -1,5 +1,7 @@
 """What happens under War and Dragon Combat."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from bannerman.dice.source import Throw
@@ -28,6 +30,8 @@ class CommanderDeclared(Event):
     family: str = ""
     military: bool = False
 
+    privacy = "army"
+
 
 class DragonJoined(Event):
     name: str
@@ -38,11 +42,21 @@ class DragonJoined(Event):
     kills: int
     veteran: bool
 
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
+
 
 class ChoicesSet(Event):
     army: str
     overturn: str
     flee: str
+
+    privacy = "side"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.army,)
 
 
 class Engaged(Event):
@@ -122,6 +136,11 @@ class Enlisted(Event):
     men: int
     sub_units: list[str]
     still_prisoners: int
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return self.sub_units or (self.army,)
 
 
 class Scored(Event):

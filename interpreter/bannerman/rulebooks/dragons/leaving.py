@@ -1,8 +1,10 @@
 """Rout, retreat, fighting withdrawal and surrender."""
 
+from typing import Annotated
+
 from bannerman.engine import field
 from bannerman.engine.state import Commander, Formation
-from bannerman.engine.verbs import Plan, order
+from bannerman.engine.verbs import OWN, Plan, Stage, Who, order
 from bannerman.events.field import Left
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import reporting, rolls
@@ -54,8 +56,15 @@ def surrender(game: DragonsGame, units: list[SubUnit]) -> None:
         _take_hostage(game, unit)
 
 
-@order("withdraw", "withdraw FORMATION", "Roll to break off without a penalty, after dealing damage", "withdraw Stark")
-def withdraw(game: DragonsGame, force: DragonsForce) -> Plan:
+@order(
+    "withdraw",
+    "withdraw FORMATION",
+    "Roll to break off without a penalty, after dealing damage",
+    "withdraw Stark",
+    who=Who.COMMANDER,
+    stage=Stage.WITHDRAW,
+)
+def withdraw(game: DragonsGame, force: Annotated[DragonsForce, OWN]) -> Plan:
     units = field.fighting(game, force)
     if not any(unit.dealt_damage for unit in force.units if unit.battle == game.number):
         problem = f"{force.name} has dealt no morale damage in this battle, and a fighting withdrawal needs some"
@@ -63,10 +72,17 @@ def withdraw(game: DragonsGame, force: DragonsForce) -> Plan:
     if any(unit.tried_withdrawal_in == game.battle.round for unit in units):
         problem = f"{force.name} has already tried to withdraw, and may try only once a round"
         raise Refusal(problem, "it can retreat, which needs no roll, or try again after the next round")
-    return field.leaving(game, Plan(lambda: _try_to_withdraw(game, force, units), units))
+    going: list[SubUnit] = []
+
+    def leave() -> None:
+        for unit in going:
+            field.leave(game, unit, "withdrawn")
+            game.report(Left(unit.name, "withdrawn"))
+
+    return Plan(leave, units, roll=lambda: going.extend(units if _breaks_off(game, force, units) else ()))
 
 
-def _try_to_withdraw(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]) -> None:
+def _breaks_off(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]) -> bool:
     own = _in_command(game, selection.formation)
     if len(units) == 1 and units[0].opponent:
         enemy: Formation | SubUnit = game.units[units[0].opponent]
@@ -81,9 +97,7 @@ def _try_to_withdraw(game: DragonsGame, selection: DragonsForce, units: list[Sub
     game.explain(reporting.withdrawal, (selection.name, deception), (enemy.name, watchfulness), succeeded)
     for unit in units:
         unit.tried_withdrawal_in = game.battle.round
-        if succeeded:
-            field.leave(game, unit, "withdrawn")
-            game.report(Left(unit.name, "withdrawn"))
+    return succeeded
 
 
 def _in_command(game: DragonsGame, formation: Formation) -> Commander:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from bannerman.engine import names
-from bannerman.engine.verbs import FOLLOWS_AN_ANSWER, Plan, Trait, order
+from bannerman.engine.verbs import FOLLOWS_AN_ANSWER, Plan, Trait, Who, order
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import duel, morale, overturns
 from bannerman.rulebooks.dragons.state import DragonsGame
@@ -14,7 +14,14 @@ from bannerman.text.spelling import suggest
 _TRAITS = Trait.PLAYS | Trait.ANSWERS
 
 
-@order("use", "use WHAT FAMILY", "Answer a pause: overturn with specialists, mages or a scorpion", "use mages", _TRAITS)
+@order(
+    "use",
+    "use WHAT FAMILY",
+    "Answer a pause: overturn with specialists, mages or a scorpion",
+    "use mages",
+    _TRAITS,
+    who=Who.COMMANDER,
+)
 def use(game: DragonsGame, means: str, family: Annotated[str, FOLLOWS_AN_ANSWER] | None) -> Plan:
     plan = _plan(game, f"use {means}", family)
     if family and f"use {means}" != overturns.SPECIALISTS:
@@ -26,12 +33,12 @@ def use(game: DragonsGame, means: str, family: Annotated[str, FOLLOWS_AN_ANSWER]
     return plan
 
 
-@order("flee", "flee", "Answer a pause: the dragon tries to flee its duel", "flee", _TRAITS)
+@order("flee", "flee", "Answer a pause: the dragon tries to flee its duel", "flee", _TRAITS, who=Who.COMMANDER)
 def flee(game: DragonsGame) -> Plan:
     return _plan(game, duel.FLEE)
 
 
-@order("pass", "pass", "Answer a pause: let the roll stand, or fight on", "pass", _TRAITS)
+@order("pass", "pass", "Answer a pause: let the roll stand, or fight on", "pass", _TRAITS, who=Who.COMMANDER)
 def let_pass(game: DragonsGame) -> Plan:
     return _plan(game, morale.PASS)
 

@@ -5,7 +5,7 @@ from msgspec import structs
 from bannerman import limits
 from bannerman.dice.values import Choice, Value, as_option
 from bannerman.engine import field, roster
-from bannerman.engine.attributes import as_within, mean, only_unit, read_men, status_attribute
+from bannerman.engine.attributes import as_within, mean, only_unit, read_men, read_player, status_attribute
 from bannerman.engine.rulebook import Attribute
 from bannerman.engine.state import Formation, Scene
 from bannerman.events.field import FIGHTING, READY, Status
@@ -66,11 +66,11 @@ def _write_level(game: WarGame, selection: Groups, value: Value) -> None:
 
 ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
     "men": Attribute("Its heads, of every class", read_men, _write_men),
+    "player": Attribute("Who plays it, or none", read_player),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "pool": Attribute(
         "A group's dice, largest first",
         lambda game, selection: str(groups.present_pool(game, only_unit(selection, "a pool"))),
-        is_secret=lambda group: group.has_secret,
     ),
     "fatigue": Attribute(
         "Its worst fatigue: none, moderate or severe", _read_fatigue, _write_fatigue, "a word", FATIGUES

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec import structs
+
 from bannerman.engine import rounds
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
@@ -60,6 +62,9 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
             "tactics": list(figures.tactics),
             "fatigues": list(FATIGUES),
         }
+
+    def without_secrets(self, unit: Group) -> Group:
+        return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit
 
     def score(self, units: list[Group]) -> float:
         return sum(group.men for group in units if group.status == FIGHTING)

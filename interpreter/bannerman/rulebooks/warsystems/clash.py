@@ -13,7 +13,7 @@ from bannerman.engine.figures import band_for
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK, single
 from bannerman.engine.state import Step
-from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, order
+from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, Who, order
 from bannerman.events.field import FIGHTING, READY
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.warsystems import casualties, groups, muster
@@ -47,6 +47,7 @@ def _throw(dice: Dice, hand: Hand) -> int:
     "Make one roll between two groups",
     "clash Stark.1 vs Lannister.1 in woods",
     Trait.PLAYS,
+    who=Who.HOST,
 )
 def arrange(game: WarGame, first: SingleGroup, second: SingleGroup, terrain: Annotated[str, "terrains"] | None) -> Plan:
     """A clash that the game master calls for, in a battle or outside one."""

@@ -5,7 +5,7 @@ from typing import cast
 from bannerman.commands.house_rules import change_rules
 from bannerman.commands.muster import keyed_items
 from bannerman.engine.troops import KINDS
-from bannerman.engine.verbs import Trait, command
+from bannerman.engine.verbs import command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import statements as st
@@ -16,11 +16,7 @@ from bannerman.text.names import fold
 
 
 @command(
-    "race",
-    "race NAME: DICE",
-    "Add or change a race: its die, and its die in a terrain",
-    "race orc: 1d4, hills 1d8",
-    Trait.NEEDS_TRUST,
+    "race", "race NAME: DICE", "Add or change a race: its die, and its die in a terrain", "race orc: 1d4, hills 1d8"
 )
 def define_race(run: Interpreter, statement: st.Declaration) -> None:
     written = fold(run.scope.text_of(statement.name))

@@ -1,5 +1,7 @@
 """What happens under War Systems."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from bannerman.dice.source import Throw
@@ -68,10 +70,25 @@ class TacticChosen(Event):
     unit: str
     tactic: str
 
+    privacy = "side"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.unit,)
+
 
 class Hid(Event):
     unit: str
 
+    privacy = "side"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.unit,)
+
 
 class Rested(Event):
     units: list[str]
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return self.units

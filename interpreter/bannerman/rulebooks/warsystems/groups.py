@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from bannerman.engine import field, roster
-from bannerman.engine.verbs import Plan, Trait, order
+from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
 from bannerman.events.field import FIGHTING, READY, Card, Left, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.warsystems.events import Hid, Rested, TacticChosen
@@ -20,8 +20,9 @@ from bannerman.text.spelling import suggest
     "Choose a tactic, secret until a clash uses it",
     "tactic Stark.1 wedge",
     Trait.SECRET,
+    who=Who.COMMANDER,
 )
-def choose_tactic(game: WarGame, force: Groups, name: Annotated[str, "tactics"]) -> Plan:
+def choose_tactic(game: WarGame, force: Annotated[Groups, OWN], name: Annotated[str, "tactics"]) -> Plan:
     able = _able(force, "take a tactic")
     known = {key.replace("_", "").replace("-", ""): key for key in game.figures.tactics} | {"none": ""}
     tactic = known.get("".join(fold(name).replace("_", " ").replace("-", " ").split()))
@@ -32,24 +33,24 @@ def choose_tactic(game: WarGame, force: Groups, name: Annotated[str, "tactics"])
     def carry_out() -> None:
         for group in able:
             group.tactic = tactic
-        game.report(TacticChosen(force.name, tactic, secret=True))
+        game.report(TacticChosen(force.name, tactic))
 
     return Plan(carry_out, able)
 
 
-@order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET)
-def hide(game: WarGame, force: Groups) -> Plan:
+@order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)
+def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
     able = _able(force, "hide")
 
     def carry_out() -> None:
         for group in able:
             group.hidden = True
-        game.report(Hid(force.name, secret=True))
+        game.report(Hid(force.name))
 
     return Plan(carry_out, able)
 
 
-@order("rest", "rest FORMATION", "Cure fatigue, and make routed groups ready", "rest Stark")
+@order("rest", "rest FORMATION", "Cure fatigue, and make routed groups ready", "rest Stark", who=Who.HOST)
 def rest(game: WarGame, force: Groups) -> Plan:
     roster.require_between_battles(game, force.units, "rest")
     resting = [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]

@@ -1,0 +1,148 @@
+"""Looking over held orders, taking them back, and saying that they are complete."""
+
+from msgspec import structs
+
+from bannerman.engine import audiences, battles, held_orders, players, rights
+from bannerman.engine.game import Force, Game
+from bannerman.engine.state import GAME_MASTER, Player, Speaker
+from bannerman.engine.verbs import Trait, Who, command
+from bannerman.evaluator import orders
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import wording_of
+from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
+from bannerman.language import statements as st
+from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import listed
+
+
+def receipt(run: Interpreter, game: Game, side: int, to: str) -> Receipt:
+    """`game` must hold nothing that the side may not know."""
+    battle, friends = game.battle, players.on_side(game.campaign, game.battle.sides[side])
+    standing = (each for _, each in sorted(run.draft.standing_orders(game.number).items()) if each.side == side)
+    return Receipt(
+        to,
+        battle.title,
+        battle.round,
+        held=[held_orders.spell(game, run.catalog.verbs, each) for each in battle.held if each.side == side],
+        standing=["when {}: {}".format(*wording_of(run.catalog, each)) for each in standing],
+        idle=held_orders.idle(game, side),
+        ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
+        silent=players.silent(game),
+    )
+
+
+def report_receipts(run: Interpreter, player: Player) -> None:
+    """One for each battle that they are in."""
+    with run.speaking(Speaker("player", player.name)):
+        campaign, refused = run.game.campaign, player.refused
+        for number in players.battles_of(campaign, player.name):
+            side, game = players.side_of(campaign, campaign.battles[number], player.name), run.game.at(number)
+            game.report(structs.replace(receipt(run, game, side or 0, player.name), refused=refused))
+            refused = []
+        if not players.battles_of(campaign, player.name):
+            run.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused))
+
+
+@command(
+    "list orders",
+    "orders",
+    "List your side's held and standing orders; for the game master, both sides'",
+    "orders",
+    Trait.LOOKS | Trait.SHOWS_THE_GAME,
+    topic="Players",
+    who=Who.PLAYER,
+)
+def list_orders(run: Interpreter, statement: st.Order) -> None:
+    if run.speaker.role == "player":
+        report_receipts(run, players.named(run.whole, run.speaker.name))
+        return
+    game = run.game.at(run.current_battle())
+    for index, side in enumerate(game.battle.sides):
+        game.report(
+            structs.replace(receipt(run, game, index, listed(side.names)), audience=audiences.GAME_MASTER_ALONE)
+        )
+
+
+@command("receipts", "receipts", "Show each player's receipt, ready to send", "receipts", Trait.LOOKS, topic="Players")
+def list_receipts(run: Interpreter, statement: st.Order) -> None:
+    known = [player for _, player in sorted(run.whole.players.items())]
+    if not known:
+        raise Refusal("there are no players", "declare one like this: player Alice plays Stark")
+    due = [player for player in known if player.refused or players.battles_of(run.whole.campaign, player.name)]
+    for player in due:
+        report_receipts(run, player)
+    if not due:
+        run.report(Advisory("No player is in an open battle."))
+
+
+def _own_battle(run: Interpreter, forces: list[Force], verb: str) -> tuple[Game, int | None]:
+    """The battle meant, and the caller's side in it."""
+    game = run.game_for(verb, forces) if forces else run.game.at(run.current_battle())
+    battles.require_not_paused(game, (), verb)
+    if run.mid_round:
+        raise Mistake(f"a standing order cannot give {verb}", "it is carried out in the middle of a round")
+    side = players.side_of(game.campaign, game.battle, run.caller.name) if run.caller.role == "player" else None
+    if run.caller.role == "player" and side is None:
+        raise Refusal(f"{run.caller.name} is not in battle {game.number}", "battles lists who is waited for in each")
+    return game, side
+
+
+@command("ready", "ready", "Say that your orders for the round are complete", "ready", topic="Players", who=Who.PLAYER)
+def ready(run: Interpreter, statement: st.Order) -> None:
+    if run.caller.role != "player":
+        raise Mistake("ready is for a player to say", "write as NAME: ready; round now goes on without them")
+    game, side = _own_battle(run, [], "ready")
+    orders.note_order(run, game.number, "ready")
+    game.report(PlayerReady(run.caller.name, held_orders.idle(game, side or 0), audience=audiences.of_side(game, side)))
+
+
+@command(
+    "cancel",
+    "cancel FORMATION",
+    "Take back your held and standing orders: all, or those for one formation",
+    "cancel Stark",
+    topic="Players",
+    who=Who.PLAYER,
+    subject="known",
+)
+def cancel(run: Interpreter, statement: st.Order) -> None:
+    forces = [run.scope.formation(name) for name in statement.names if name]
+    forces = [rights.own_part(run.game, run.speaker, run.whole.settings, force) for force in forces]
+    game, side = _own_battle(run, forces, "cancel")
+    orders.require_open_to_orders(run, game)
+    units = {unit.id for unit in forces[0].units} if forces else None
+    giver, battle, standing = run.caller.name, game.battle, run.whole.standing_orders(game.number)
+
+    def is_meant(name: str) -> bool:
+        return name == giver or (run.caller is GAME_MASTER and units is not None)
+
+    taken = held_orders.take_back(battle, units, lambda order: is_meant(order.player))
+    texts = [held_orders.spell(game, run.catalog.verbs, order) for order in taken]
+    for key, order in sorted(standing.items()):
+        if (
+            is_meant(order.giver.name)
+            and not (order.secret and side is not None)
+            and (units is None or units.intersection(order.units))
+        ):
+            texts.append("when {}: {}".format(*wording_of(run.catalog, standing.pop(key))))
+    orders.note_order(run, game.number)
+    still_ordering = {order.player for order in battle.held} | {
+        order.giver.name for order in standing.values() if not order.secret
+    }
+    for name in {giver, *(order.player for order in taken)} - still_ordering:
+        battle.readiness.pop(name, None)
+    game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
+
+
+@command(
+    "reopen",
+    "reopen",
+    "After a round is undone, let players change their orders; it gets fresh dice",
+    "reopen",
+    topic="Players",
+)
+def reopen(run: Interpreter, statement: st.Order) -> None:
+    held_orders.reopen(run.whole, _own_battle(run, [], "reopen")[0])
+
+
+VERBS = [list_orders, ready, cancel, list_receipts, reopen]

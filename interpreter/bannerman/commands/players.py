@@ -1,0 +1,237 @@
+"""Declaring players, speaking for them, and sharing with them."""
+
+import re
+from functools import partial
+
+from bannerman import limits
+from bannerman.engine import battles, held_orders, players, rights
+from bannerman.engine.state import GAME_MASTER, GUEST, Formation, Player, Speaker, Variable
+from bannerman.engine.verbs import Who, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import all_macros
+from bannerman.event import Notice
+from bannerman.events.players import Advisory, Delegated, PlayerDeclared, PlayerLeft
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.source import Span
+from bannerman.refusal import Mistake, Refusal, UnknownName
+from bannerman.text.english import listed
+from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
+
+_GUEST = "guest"
+_MOST_DIGITS_IN_AN_ID = 20
+
+
+def _player_name(run: Interpreter, name: st.Name) -> str:
+    text = " ".join(run.scope.text_of(name).split())
+    if (
+        fold(text) in ("", "none", "gm", "game master", _GUEST)
+        or re.search('[":]', fold(text))
+        or len(text) > limits.NAME_CHARACTERS
+    ):
+        raise ScriptError(
+            f'"{text}" cannot be the name of a player', name.span, "choose another, with no colon or quotes"
+        )
+    return text
+
+
+def _player(run: Interpreter, name: st.Name) -> Player:
+    with pointing_at(name.span):
+        return players.named(run.scope.draft, run.scope.text_of(name))
+
+
+def _declared(run: Interpreter, name: st.Name) -> Player:
+    text = _player_name(run, name)
+    if fold(text) not in run.whole.players:
+        _require_unclaimed(run, text, None, name.span)
+        run.whole.players[fold(text)] = Player(text)
+        run.whole.settings.has_players = True
+    return run.whole.players[fold(text)]
+
+
+def _require_unclaimed(run: Interpreter, alias: str, claimant: Player | None, span: Span) -> None:
+    holder = players.known_in_chat_as(run.whole, alias)
+    is_the_game_masters = fold(alias) in map(fold, run.whole.settings.gamemaster_aliases)
+    if (holder and holder is not claimant) or is_the_game_masters:
+        problem = f'"{alias}" already stands for {holder.name if holder else "the game master"}'
+        raise ScriptError(problem, span, "a name in chat can stand for only one person")
+
+
+def _whole_formation(run: Interpreter, name: st.Name) -> Formation:
+    force = run.scope.formation(name)
+    if not force.whole:
+        raise ScriptError(f"{force.name} is a numbered sub unit", name.span, "make it a unit first: unit NAME from …")
+    return force.formation
+
+
+@command(
+    "player",
+    "player NAME plays FORMATIONS",
+    "Declare a player, or give them more",
+    "player Alice plays Stark",
+    topic="Players",
+)
+def declare(run: Interpreter, statement: st.Order) -> None:
+    player, game = _declared(run, statement.subject), run.game
+    formations = [_whole_formation(run, name) for name in statement.names[1:] if name]
+    for formation in formations:
+        formation.player = player.name
+    players.require_one_side_each(game, (formation.army for formation in formations))
+    _drop_orders_of_former_players(run)
+    plays = (each.name if each.kind == "army" else f"part of {game.formations[each.army].name}" for each in formations)
+    game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays))))
+
+
+def _drop_orders_of_former_players(run: Interpreter) -> None:
+    """An order lasts only while its giver commands those that it is for."""
+    game = run.game
+    for battle in battles.open_battles(game):
+        for giver in {order.player for order in battle.held} - {""}:
+            deployed = (member for side in battle.sides for member in side.deployed)
+            lost = {member for member in deployed if players.commander_of(game, game.units[member]) != giver}
+            held_orders.take_back(battle, lost, partial(lambda giver, order: order.player == giver, giver))
+        standing = run.whole.standing_orders(battle.number)
+        for key, order in list(standing.items()):
+            if order.giver.role == "player" and players.side_of(game.campaign, battle, order.giver.name) != order.side:
+                del standing[key]
+        present = players.on_side(game.campaign, battle.sides[0]) | players.on_side(game.campaign, battle.sides[1])
+        battle.readiness = {name: state for name, state in battle.readiness.items() if name in present}
+
+
+@command(
+    "player aka",
+    'player NAME aka "TEXT"',
+    "Give a player's names in chat",
+    'player Alice aka "alice_77"',
+    topic="Players",
+)
+def add_aliases(run: Interpreter, statement: st.Order) -> None:
+    player = _declared(run, statement.subject)
+    for name in filter(None, statement.names[1:]):
+        _require_unclaimed(run, alias := run.scope.text_of(name), player, name.span)
+        player.aliases += [] if alias in player.aliases else [alias]
+    run.report(Advisory(f"In chat, {player.name} is also {listed(player.aliases)}."))
+
+
+@command(
+    "player discord",
+    "player NAME discord ID",
+    "Give a player's Discord account",
+    "player Alice discord 80351110224678912",
+    topic="Players",
+)
+def set_account(run: Interpreter, statement: st.Order) -> None:
+    player, account = _declared(run, statement.subject), str(statement.names[1] and statement.names[1].text)
+    if len(account) > _MOST_DIGITS_IN_AN_ID:
+        raise Mistake("this is too long for a Discord ID", "in Discord, right-click the user and choose Copy User ID")
+    if other := next(
+        (each for each in run.whole.players.values() if each.discord == account and each is not player), None
+    ):
+        raise Refusal(f"that account is already {other.name}'s", "an account can stand for only one player")
+    player.discord = account
+    run.report(Advisory(f"{player.name}'s Discord account is {account}."))
+
+
+@command(
+    "player leaves",
+    "player NAME leaves",
+    "End a player's part; their troops go back to the game master",
+    "player Alice leaves",
+    topic="Players",
+)
+def leave(run: Interpreter, statement: st.Order) -> None:
+    player = _player(run, statement.subject)
+    for formation in run.game.formations.values():
+        formation.player = "" if formation.player == player.name else formation.player
+    del run.whole.players[fold(player.name)]
+    _drop_orders_of_former_players(run)
+    run.game.report(PlayerLeft(player.name))
+
+
+@command(
+    "gamemaster aka",
+    'gamemaster aka "TEXT"',
+    "Give your own names in chat, for --trust",
+    'gamemaster aka "Mara"',
+    topic="Players",
+)
+def add_own_aliases(run: Interpreter, statement: st.Order) -> None:
+    aliases = run.whole.settings.gamemaster_aliases
+    for name in filter(None, statement.names):
+        if fold(alias := run.scope.text_of(name)) not in map(fold, aliases):
+            _require_unclaimed(run, alias, None, name.span)
+            aliases.append(alias)
+    run.report(Advisory(f"In chat, the game master is {listed(aliases)}."))
+
+
+@command(
+    "delegate",
+    "delegate UNIT to PLAYER",
+    "Between battles, hand a named unit to another player, or take it back",
+    "delegate Vanguard to Alice",
+    topic="Players",
+    who=Who.PLAYER,
+)
+def delegate(run: Interpreter, statement: st.Order) -> None:
+    assert statement.names[1]
+    game, formation = run.game, _whole_formation(run, statement.subject)
+    army, player = game.formations[formation.army], _player(run, statement.names[1])
+    rights.require_command(game, run.speaker, run.whole.settings, army.name, army)
+    if formation is army:
+        raise Mistake(
+            f"{army.name} is an army, and only a named unit can be delegated", "the game master gives out armies"
+        )
+    if army.id in game.campaign.commitments:
+        raise Refusal(
+            f"{army.name} is in an open battle, and units are delegated between battles", "finish the battle first"
+        )
+    formation.player = "" if player.name == army.player else player.name
+    game.report(Delegated(formation.name, player.name))
+
+
+@command(
+    "allow",
+    "allow NAME",
+    "Share a variable, or let others call a macro with your rights",
+    "allow volley",
+    topic="Players",
+)
+def allow(run: Interpreter, statement: st.Order) -> None:
+    name, whole = fold(run.scope.text_of(statement.subject).removeprefix("@")), run.whole
+    variable, macro = whole.variables.get(name), whole.macros.get(name)
+    if variable and macro:
+        raise Mistake(f'"{name}" is both a variable and a macro', "rename one, so that only the one you mean is shared")
+    if variable:
+        whole.variables[name] = Variable(variable.value, allowed=True)
+        run.report(Notice(f"Everyone may read @{name}."))
+    elif macro:
+        macro.author, macro.allowed = GAME_MASTER, True
+        run.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
+    else:
+        known = [*run.scope.variable_names(), *(each.name for each in all_macros(run))]
+        raise UnknownName(name, f'no variable or macro is called "{name}"', suggest(name, known, "define it first"))
+
+
+def speaker_of(run: Interpreter, statement: st.As) -> Speaker:
+    is_guest = fold(run.scope.text_of(statement.speaker)) == _GUEST
+    return GUEST if is_guest else Speaker("player", _player(run, statement.speaker).name)
+
+
+@command(
+    "as",
+    "as NAME: STATEMENT",
+    "Speak as a player, or as guest, with their rights and view",
+    "as Alice: status",
+    topic="Players",
+)
+def speak_as(run: Interpreter, statement: st.As) -> None:
+    speaker, outer = speaker_of(run, statement), (run.options.own_dialect, run.scope.secrets_read)
+    try:
+        with run.speaking(speaker), run.local_values(dict(run.scope.locals)):
+            run.execute_block(statement.body)
+    finally:
+        run.options.own_dialect, run.scope.secrets_read = outer
+
+
+VERBS = [declare, add_aliases, set_account, leave, add_own_aliases, delegate, allow, speak_as]

@@ -1,0 +1,180 @@
+"""Orders that wait for the round, so that nobody gains by answering last."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+
+from msgspec import structs
+
+from bannerman.engine import audiences, checkpoints, field, names, spares
+from bannerman.engine.draft import Draft
+from bannerman.engine.game import Game, Selection
+from bannerman.engine.names import Argument
+from bannerman.engine.state import Battle, HeldOrder, RoundsSeen, Scene, Speaker
+from bannerman.engine.verbs import OWN, Order, Plan, Stage, Verb
+from bannerman.events.field import FIGHTING
+from bannerman.events.players import HeldOrderLapsed, Reopened
+from bannerman.refusal import Forbidden, Refusal
+from bannerman.text.english import listed
+
+
+def as_held(verb: Verb, arguments: Sequence[Argument], plan: Plan, game: Game, speaker: Speaker) -> HeldOrder:
+    """An order that has been found legal, as data. It names its actor even if the speaker left that open."""
+    texts: list[str | None] = []
+    narrowed = False
+    for parameter, argument in zip(verb.parameters, arguments, strict=True):
+        texts.append(argument if argument is None or isinstance(argument, str) else argument.name)
+        if OWN in parameter.marks:
+            texts[-1] = texts[-1] or plan.actors[0].name
+            named = names.as_force(game, names.lookup(game, texts[-1] or "")).units
+            narrowed = len(plan.actors) < sum(unit.status == FIGHTING for unit in named)
+    units, player = [unit.id for unit in plan.actors], speaker.name if speaker.role == "player" else ""
+    return HeldOrder(verb.key, tuple(texts), plan.actors[0].side, units, verb.stage is Stage.ASSIGN, player, narrowed)
+
+
+def hold(battle: Battle[Scene], order: HeldOrder) -> None:
+    take_back(battle, set(order.units), lambda earlier: True)
+    battle.held.append(order)
+
+
+def take_back(
+    battle: Battle[Scene], units: Collection[int] | None, chosen: Callable[[HeldOrder], bool]
+) -> list[HeldOrder]:
+    """Take these sub units, or all, out of the chosen orders. Returns the parts that were taken out."""
+    taken = []
+    for order in filter(chosen, battle.held):
+        if gone := [member for member in order.units if units is None or member in units]:
+            order.narrowed |= len(gone) < len(order.units)
+            taken.append(structs.replace(order, units=gone))
+            order.units = [member for member in order.units if units is not None and member not in units]
+    battle.held = [order for order in battle.held if order.units]
+    return taken
+
+
+def spell(game: Game, verbs: Mapping[str, Verb], order: HeldOrder) -> str:
+    text = verbs[order.verb].spell(Order(order.verb, order.arguments))
+    present = [game.units[member].name for member in order.units if member in game.units] if order.narrowed else []
+    return f"{text} (only {listed(present, most=8)})" if present else text
+
+
+def idle(game: Game, side: int) -> list[str]:
+    """The spares and the rovers that would have nothing to do, if the round were fought with these orders."""
+    battle = game.battle
+    ordered = {member for order in battle.held if order.side == side for member in order.units}
+    busy = spares.assigned(game, side)
+    free = [each for each in battle.sides[side].line if not game.units[each].opponent and each not in busy | ordered]
+    departures = (order for order in battle.held if order.side == side and not order.assigns and order.verb != "pair")
+    leaving = {member for order in departures for member in order.units} & battle.sides[side].line.keys()
+    unordered = spares.surplus(game, side) - len(leaving) - len(busy)
+    rovers = [each for each in battle.sides[side].roving if each not in ordered and each not in battle.orders]
+    return [game.units[member].name for member in (*(free[-unordered:] if unordered > 0 else ()), *rovers)]
+
+
+def carry_out(game: Game, verbs: Mapping[str, Verb], departures: list[HeldOrder], held: list[HeldOrder]) -> None:
+    """Each stage for both sides before the next. `departures` come from standing orders, and lapse in private."""
+    lines = [member for side in game.battle.sides for member in (*side.line, *side.roving)]
+    place = {member: index for index, member in enumerate(lines)}
+    for stage in Stage:
+        orders = [each for each in (*departures, *held) if verbs[each.verb].stage is stage]
+        if stage is Stage.ASSIGN:
+            orders.sort(key=lambda each: each.side)
+        else:
+            orders.sort(key=lambda each: min(place.get(member, 0) for member in each.units))
+        if stage is Stage.PAIR:
+            orders = _uncontested(game, verbs, orders)
+        rolled = []
+        for order in orders:
+            if plan := _plan(game, verbs, order, in_private=any(order is each for each in departures)):
+                (plan.roll or plan.carry_out)()
+                rolled += [plan] if plan.roll else []
+        for plan in rolled:
+            plan.carry_out()
+        if stage is not Stage.WITHDRAW:
+            field.end_if_a_side_is_gone(game)
+        if not game.in_battle:
+            return
+
+
+def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, *, in_private: bool) -> Plan | None:
+    """None if it can no longer be obeyed."""
+    verb, units = verbs[order.verb], set(order.units)
+    assert verb.plan
+    if in_private and not any(member in game.units and game.units[member].status == FIGHTING for member in units):
+        return None
+    try:
+        arguments = names.arguments_of(game, verb, Order(order.verb, order.arguments))
+        for index, (parameter, force) in enumerate(zip(verb.parameters, arguments, strict=True)):
+            if OWN in parameter.marks and isinstance(force, Selection):
+                own = [unit for unit in force.units if unit.id in units or unit.status != FIGHTING]
+                arguments[index] = structs.replace(force, units=own)
+        return verb.plan(game, *arguments)
+    except Refusal as refusal:
+        audience = audiences.of_side(game, order.side) if in_private else None
+        game.report(HeldOrderLapsed(spell(game, verbs, order), refusal.message, audience=audience))
+        return None
+
+
+def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder]) -> list[HeldOrder]:
+    """Two that want the same sub unit both lapse. Two that want each other are one pairing."""
+
+    def wanted(order: HeldOrder) -> frozenset[int]:
+        with suppress(Refusal):
+            enemy = names.as_force(game, names.lookup(game, order.arguments[1] or ""))
+            return frozenset(
+                [*order.units, *(unit.id for unit in enemy.units if unit.status == FIGHTING and unit.in_line)]
+            )
+        return frozenset(order.units)
+
+    pairs = {wanted(order): order for order in reversed(pairings)}
+    claims = Counter(member for pair in pairs for member in pair)
+    kept = []
+    for order in pairings:
+        if any(claims[member] > 1 for member in wanted(order)):
+            game.report(HeldOrderLapsed(spell(game, verbs, order), "another pairing wants the same sub unit"))
+        elif pairs[wanted(order)] is order:
+            kept.append(order)
+    return kept
+
+
+# After a round has been undone
+
+
+def note_played(draft: Draft, battle: Battle[Scene], *, new_round: bool) -> None:
+    seen = draft.rounds_seen.get(battle.number) or RoundsSeen()
+    if new_round:
+        seen.round = max(battle.round, seen.round if seen.played > battle.reopened_after else 0)
+        seen.played += 1
+    seen.key, seen.position = draft.stream.key, draft.stream.position
+    draft.rounds_seen[battle.number] = seen
+
+
+def is_locked(draft: Draft, battle: Battle[Scene]) -> bool:
+    """Whether its players have already seen the dice of the coming round."""
+    seen = draft.rounds_seen.get(battle.number)
+    return bool(seen and battle.round <= seen.round and seen.played > battle.reopened_after and not battle.agenda)
+
+
+def require_unlocked(draft: Draft, battle: Battle[Scene]) -> None:
+    if is_locked(draft, battle):
+        problem = f"round {battle.round} was undone, and its orders cannot be changed now that its dice have been seen"
+        raise Forbidden(problem, "the game master can write reopen, which brings fresh dice")
+
+
+def dice_are_spoken_for(draft: Draft) -> bool:
+    """Whether plain `undo` has given a round's dice back to the stream, where anybody's roll would shift them."""
+    seen = (draft.rounds_seen.get(number) for number in draft.campaign.open_battles)
+    return any(each and each.key == draft.stream.key and each.position > draft.stream.position for each in seen)
+
+
+def reopen(draft: Draft, game: Game) -> None:
+    battle = game.battle
+    if not is_locked(draft, battle):
+        raise Refusal(
+            f"round {battle.round} has not been undone, so its orders are open already", "undo round takes one back"
+        )
+    seen = draft.rounds_seen[battle.number]
+    battle.reopened_after = seen.played
+    checkpoints.forget_undone_rounds(draft, battle)
+    if seen.key == draft.stream.key:
+        draft.stream.position = max(draft.stream.position, seen.position)
+    game.report(Reopened(battle.round, draft.stream.position))

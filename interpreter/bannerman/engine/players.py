@@ -1,0 +1,87 @@
+"""Who plays what."""
+
+from collections.abc import Iterable
+
+from bannerman.engine.campaign import Campaign
+from bannerman.engine.draft import Draft
+from bannerman.engine.game import Game
+from bannerman.engine.state import Battle, Formation, Player, Scene, Side, Unit
+from bannerman.refusal import Refusal, UnknownName
+from bannerman.text.english import listed
+from bannerman.text.names import fold, typed
+from bannerman.text.spelling import suggest
+
+
+def player_of(game: Game, formation: Formation) -> str:
+    """Its own player, or else its army's; nothing if it has none."""
+    return formation.player or game.formations[formation.army].player
+
+
+def commander_of(game: Game, unit: Unit) -> str:
+    return player_of(game, game.formations[unit.formation])
+
+
+def in_army(campaign: Campaign, army: int) -> set[str]:
+    """Whoever plays an army, or any part of it."""
+    formation = campaign.formations.get(army)
+    parts = [formation, *(campaign.formations[number] for number in formation.attached)] if formation else []
+    return {part.player for part in parts} - {""}
+
+
+def on_side(campaign: Campaign, side: Side) -> set[str]:
+    return {name for army in side.armies for name in in_army(campaign, army)}
+
+
+def side_of(campaign: Campaign, battle: Battle[Scene], player: str) -> int | None:
+    return next((index for index, side in enumerate(battle.sides) if player in on_side(campaign, side)), None)
+
+
+def in_battle(game: Game) -> bool:
+    """Whether anything in this battle has a player, which is when its orders are held."""
+    return game.in_battle and any(on_side(game.campaign, side) for side in game.battle.sides)
+
+
+def battles_of(campaign: Campaign, player: str) -> list[int]:
+    return [
+        number
+        for number in sorted(campaign.open_battles)
+        if side_of(campaign, campaign.battles[number], player) is not None
+    ]
+
+
+def silent(game: Game) -> list[str]:
+    """The players with something on the field who have not been heard from since the last round."""
+    if not in_battle(game):
+        return []
+    battle = game.battle
+    formations = {game.units[member].formation for side in battle.sides for member in (*side.line, *side.roving)}
+    return sorted(
+        {player_of(game, game.formations[number]) for number in formations} - {"", *battle.readiness}, key=fold
+    )
+
+
+def require_one_side_each(game: Game, armies: Iterable[int]) -> None:
+    """Check the open battles of these armies."""
+    campaign = game.campaign
+    for number in {campaign.commitments[army].battle for army in armies if army in campaign.commitments}:
+        first, second = (on_side(campaign, side) for side in campaign.battles[number].sides)
+        if both := sorted(first & second):
+            problem = f"{listed(both)} would be on both sides of {campaign.battles[number].title}"
+            raise Refusal(problem, "give one side's troops to another player")
+
+
+def named(draft: Draft, name: str) -> Player:
+    if player := draft.players.get(fold(name)):
+        return player
+    known = sorted(each.name for each in draft.players.values())
+    hint = (
+        f"the players are {listed(known, most=12)}" if known else f"declare them first: player {typed(name)} plays ARMY"
+    )
+    raise UnknownName(name, f'no player is called "{name}"', suggest(name, known, hint))
+
+
+def known_in_chat_as(draft: Draft, name: str) -> Player | None:
+    wanted = fold(name)
+    return draft.players.get(wanted) or next(
+        (each for each in draft.players.values() if wanted in map(fold, each.aliases)), None
+    )

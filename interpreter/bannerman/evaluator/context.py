@@ -1,0 +1,183 @@
+"""What a statement runs in: a campaign, somebody who speaks, and what they may see of it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from bannerman.dice.source import Dice
+from bannerman.engine import battles, held_orders, rights
+from bannerman.engine.battles import UnclearBattle
+from bannerman.engine.draft import Draft
+from bannerman.engine.figures import SharedFigures
+from bannerman.engine.game import Force, Game, GameOf
+from bannerman.engine.state import GAME_MASTER, HeldOrder, Settings, Speaker
+from bannerman.engine.verbs import Who
+from bannerman.engine.views import View
+from bannerman.evaluator import library
+from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.options import Focus, Options
+from bannerman.evaluator.tracking import TrackingScope
+from bannerman.event import Answer, Event
+from bannerman.events.dice_trail import stream_positions
+from bannerman.events.table import DiceUnseen
+from bannerman.refusal import Refusal
+from bannerman.storage.store import Transaction
+
+_NO_FOCUS = Focus()
+
+
+class Context:
+    """`draft` and `game` are the speaker's view. They are the whole campaign only for the game master, or while
+    a statement that has the right to change it is `acting`."""
+
+    def __init__(
+        self, catalog: Catalog, whole: Draft, dice: Dice, events: list[Event] | None, options: Options
+    ) -> None:
+        self.catalog = catalog
+        self.whole = whole
+        self.whole_game: Game = GameOf(whole.book, self._figures(), whole.campaign, dice, events)
+        self.dice = dice
+        self.options = options
+        self.focuses = options.focuses
+        self.speaker = GAME_MASTER
+        """Whose rights and names are in force."""
+        self.caller = GAME_MASTER
+        """Under whose name it all happens. It differs from the speaker inside an allowed macro."""
+        self.draft, self.game = whole, self.whole_game
+        self.scope = TrackingScope(whole, self.game, self.current_battle, None if events is None else self.view_of)
+        self.depth = 0
+        self.mid_round = 0
+        """The battle whose standing orders are being checked."""
+        self.departures: list[HeldOrder] | None = None
+        """Where standing orders put those who are to leave together."""
+        self.acted_in = 0
+        """The battle that the last order was for."""
+        self.took_as_current = 0
+        self._acting = False
+        self._views: dict[str, tuple[View, Game]] = {}
+
+    def _figures(self) -> SharedFigures:
+        settings = self.whole.settings
+        return library.figures_in_force(self.catalog, settings.rulebook, tuple(settings.house_rules.items()))
+
+    def reload_rules(self) -> None:
+        """After a change of rulebook or of a house rule."""
+        old, whole = self.whole_game, self.whole
+        self.whole_game = GameOf(whole.book, self._figures(), whole.campaign, self.dice, old.events, old.referee)
+        self._views = {}
+        self._become(self.speaker, self.caller, self._acting)
+
+    # Who speaks
+
+    def view_of(self, reader: Speaker) -> tuple[Draft, Game]:
+        if reader.role == "game master" or (self.options.supposing and not self.mid_round):
+            return self.whole, self.whole_game
+        if reader.key not in self._views:
+            view, whole = View(self.whole, reader), self.whole_game
+            self._views[reader.key] = (
+                view,
+                GameOf(view.book, whole.figures, view.campaign, self.dice, whole.events, whole.referee),
+            )
+        return self._views[reader.key]
+
+    def forget_views(self) -> None:
+        for view, _ in self._views.values():
+            view.forget()
+
+    def _become(self, speaker: Speaker, caller: Speaker, acting: bool) -> None:
+        self.speaker, self.caller, self._acting = speaker, caller, acting
+        scope, seen = self.scope, self.view_of(speaker)
+        self.draft, self.game = (self.whole, self.whole_game) if acting else seen
+        scope.draft, scope.game, scope.speaker, scope.caller = *seen, speaker, caller
+        scope.acts_on = self.whole_game if acting and seen[0] is not self.whole else None
+        takes_entered_faces = rights.may(caller, Who.HOST, self.whole.settings)
+        self.dice.before_private_roll = None if takes_entered_faces else self._before_private_roll
+
+    @contextmanager
+    def speaking(self, speaker: Speaker, caller: Speaker | None = None, *, acting: bool = False) -> Iterator[None]:
+        outer = self.speaker, self.caller, self._acting
+        self._become(speaker, caller or speaker, acting)
+        try:
+            yield
+        finally:
+            self._become(*outer)
+
+    def _before_private_roll(self) -> None:
+        if self.whole_game.events is not None and held_orders.dice_are_spoken_for(self.whole):
+            problem = "a round has been undone, and nobody else may roll until it is fought again with its dice"
+            raise Refusal(problem, "the game master can write round, or reopen")
+
+    def require(self, who: Who, what: str) -> None:
+        if not (self.options.supposing and who in (Who.HOST, Who.COMMANDER)):
+            rights.require(self.speaker, who, self.whole.settings, what)
+
+    @property
+    def dialect(self) -> str:
+        own = self.options.own_dialect if self.speaker.role != "game master" else ""
+        return own or self.options.dialect or self.whole.settings.dialect
+
+    # The campaign's store
+
+    @property
+    def transaction(self) -> Transaction | None:
+        """A trial has none."""
+        return self.whole.source if isinstance(self.whole.source, Transaction) else None
+
+    def released(self, *, only_looks: bool = False) -> AbstractContextManager[None]:
+        """Let others use the campaign during long work. A statement that `only_looks` need not mind what they do."""
+        if not (self.transaction and self.options.may_release):
+            return nullcontext()
+        return self.transaction.released(must_not_change=self.depth > 0 or not only_looks)
+
+    # Which battle
+
+    @property
+    def _focus_key(self) -> str:
+        return focus_key(self.caller, self.whole.settings)
+
+    @property
+    def focus(self) -> Focus:
+        return self.focuses.get(self._focus_key, _NO_FOCUS)
+
+    @focus.setter
+    def focus(self, focus: Focus) -> None:
+        self.focuses = self.focuses | {self._focus_key: focus}
+
+    def current_battle(self) -> int:
+        number = self.mid_round or battles.current(self.whole_game, self.focus.battle, self.caller)
+        if not self.mid_round and self.focus.battle == self.options.focuses.get(self._focus_key, _NO_FOCUS).battle:
+            self.took_as_current = number
+        return number
+
+    def current_battle_if_clear(self) -> int:
+        try:
+            return self.mid_round or battles.current(self.whole_game, self.focus.battle, self.caller)
+        except UnclearBattle:
+            return 0
+
+    def game_for(self, verb: str, forces: Sequence[Force]) -> Game:
+        """The game as seen from the battle that these are in, or from outside any. It is refused during their pause."""
+        game = self.game.at(battles.battle_among(self.game, forces))
+        battles.require_not_paused(game, forces, verb)
+        if self.mid_round and game.number not in (0, self.mid_round):
+            raise Refusal(f"a standing order of battle {self.mid_round} cannot act in battle {game.number}")
+        self.acted_in = game.number
+        return game
+
+    def report(self, event: Event) -> None:
+        """Report what happens at the table. It goes into the log of the current battle, if one is open."""
+        game = self.whole_game
+        number = 0 if game.events is None or isinstance(event, Answer) else self.current_battle_if_clear()
+        (game.at(number) if number and number in game.campaign.open_battles else game).report(event)
+
+    def account_for_dice(self, position: int, first_event: int) -> None:
+        """After a failure: players who verify must be told of the sealed dice since `position` that no event shows."""
+        stream, events = self.whole.stream, self.whole_game.events
+        if stream.seal and events is not None:
+            shown = max([position, *(at for event in events[first_event:] for at in stream_positions(event))])
+            if stream.position > shown:
+                self.report(DiceUnseen(shown + 1, stream.position - shown))
+
+
+def focus_key(speaker: Speaker, settings: Settings) -> str:
+    """A guest who runs the game shares the game master's choice of battle."""
+    return GAME_MASTER.key if rights.may(speaker, Who.HOST, settings) else speaker.key

@@ -1,0 +1,91 @@
+"""Noticing that a statement has read a secret, after which what it prints, rolls or keeps is secret too."""
+
+from collections.abc import Callable
+
+from bannerman.dice.values import Value
+from bannerman.engine import audiences
+from bannerman.engine.draft import Draft
+from bannerman.engine.game import Force, Game, Selection
+from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
+from bannerman.evaluator.scope import Scope
+from bannerman.event import Audience
+from bannerman.language import expressions as ast
+from bannerman.refusal import Refusal
+
+
+class TrackingScope(Scope):
+    """A value is a secret if the same words, read in the public view, give another value or none."""
+
+    def __init__(
+        self,
+        draft: Draft,
+        game: Game,
+        current_battle: Callable[[], int],
+        view_of: Callable[[Speaker], tuple[Draft, Game]] | None,
+    ) -> None:
+        """A trial has no `view_of`, as nobody reads it."""
+        super().__init__(draft, game, current_battle)
+        self._view_of = view_of
+        self.secrets_read: Audience | None = None
+        """Who may know all that has been read so far. None is everyone."""
+
+    @property
+    def hides_from_caller(self) -> bool:
+        return self.secrets_read is not None and self.caller.name not in self.secrets_read.players
+
+    def note_secret(self, audience: Audience | None) -> None:
+        self.secrets_read = audiences.narrower(self.secrets_read, audience)
+
+    def note_if_secret(self, value: object, read: Callable[[Scope], object]) -> None:
+        if self._view_of and self.speaker.role != "guest" and not self._reads_alike(GUEST, value, read):
+            caller_knows = self.caller == self.speaker or self._reads_alike(self.caller, value, read)
+            self.note_secret(audiences.only(self.caller) if caller_knows else audiences.GAME_MASTER_ALONE)
+
+    def _reads_alike(self, reader: Speaker, value: object, read: Callable[[Scope], object]) -> bool:
+        assert self._view_of
+        other = Scope(*self._view_of(reader), self.current_battle)
+        other.speaker = other.caller = reader
+        try:
+            return read(other) == value
+        except Refusal:
+            return False
+
+    def held_variable(self, name: str) -> Variable | None:
+        held = super().held_variable(name)
+        if held and (held.secret or self.draft.settings.has_players):
+            self.note_if_secret(held, lambda scope: scope.held_variable(name))
+        return held
+
+    def last_roll(self) -> Variable | None:
+        held = super().last_roll()
+        if held and held.secret:
+            self.note_if_secret(held, Scope.last_roll)
+        return held
+
+    def last_odds(self) -> LastOdds | None:
+        held = super().last_odds()
+        if held and held.secret:
+            self.note_secret(audiences.only(self.speaker))
+        return held
+
+    def read(self, thing: Force | Commander, name: str) -> Value:
+        value = super().read(thing, name)
+        units = thing.units if isinstance(thing, Selection) else ()
+        if self._view_of and (
+            self.draft.settings.has_players or any(self.game.book.without_secrets(each) is not each for each in units)
+        ):
+            self.note_if_secret(value, lambda scope: scope.read(scope.lookup(thing.name), name))
+        return value
+
+    def bare(self, node: ast.Bare) -> Value:
+        value = super().bare(node)
+        if self.draft.settings.has_players:
+            self.note_if_secret(value, lambda scope: scope.bare(node))
+        return value
+
+    def lookup(self, text: str, number: int | None = None) -> Force | Commander:
+        thing = super().lookup(text, number)
+        if self.caller != self.speaker and self.speaker.role == "game master":
+            # An allowed macro must not tell its caller that something which they cannot see exists.
+            self.note_if_secret(thing.name, lambda scope: scope.lookup(text, number).name)
+        return thing

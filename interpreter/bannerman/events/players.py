@@ -1,0 +1,76 @@
+"""Players, and the orders that they give in secret."""
+
+from collections.abc import Iterable
+
+from bannerman.event import Answer, Event
+
+
+class PlayerDeclared(Event):
+    name: str
+    plays: list[str]
+    """The armies that they play, or play in."""
+
+
+class PlayerLeft(Event):
+    name: str
+
+
+class Delegated(Event):
+    unit: str
+    player: str
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.unit,)
+
+
+class OrderHeld(Event):
+    statement: str
+    idle: list[str]
+    """The side's sub units that would have nothing to do."""
+
+
+class HeldOrderLapsed(Event):
+    statement: str
+    because: str
+
+
+class OrdersCancelled(Event):
+    statements: list[str]
+
+
+class PlayerReady(Event):
+    name: str
+    idle: list[str]
+
+
+class Reopened(Event):
+    """An undone round may be ordered afresh, and has new dice."""
+
+    round: int
+    position: int
+    """The dice used from the stream, counting those that are passed over."""
+
+
+class Receipt(Answer):
+    """Where one side's orders stand in one battle."""
+
+    to: str
+    title: str
+    round: int
+    held: list[str]
+    standing: list[str]
+    idle: list[str]
+    ready: list[str]
+    silent: list[str]
+    refused: list[str] = []
+    """What they last wrote that could not be taken, and why."""
+
+
+class Advisory(Answer):
+    """Something that the game master should know."""
+
+    text: str
+
+    privacy = "game master"

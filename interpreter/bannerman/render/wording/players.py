@@ -1,0 +1,80 @@
+"""Wording for players and their orders."""
+
+from collections.abc import Iterator
+
+from bannerman.events import players as events
+from bannerman.render.lines import Line, bad, dim, line, strong
+from bannerman.render.narration import Wording
+from bannerman.text.english import listed
+
+WORDING = Wording()
+
+
+def _idle(names: list[str]) -> Iterator[Line]:
+    if names:
+        yield line(dim(f"With no order, {listed(names, most=8)} would stand idle"), depth=2)
+
+
+@WORDING.of(events.PlayerDeclared)
+def _player_declared(event: events.PlayerDeclared) -> Iterator[Line]:
+    yield line("Player ", strong(event.name), f" plays {listed(event.plays)}" if event.plays else " has no troops yet")
+
+
+@WORDING.of(events.PlayerLeft)
+def _player_left(event: events.PlayerLeft) -> Iterator[Line]:
+    yield line("Player ", strong(event.name), " leaves the war")
+
+
+@WORDING.of(events.Delegated)
+def _delegated(event: events.Delegated) -> Iterator[Line]:
+    yield line(strong(event.unit), f" is now played by {event.player}")
+
+
+@WORDING.of(events.OrderHeld)
+def _order_held(event: events.OrderHeld) -> Iterator[Line]:
+    yield line("Held for the round: ", strong(event.statement), depth=1)
+    yield from _idle(event.idle)
+
+
+@WORDING.of(events.HeldOrderLapsed)
+def _held_order_lapsed(event: events.HeldOrderLapsed) -> Iterator[Line]:
+    yield line(dim(f'The order "{event.statement}" lapses: {event.because}'), depth=1)
+
+
+@WORDING.of(events.OrdersCancelled)
+def _orders_cancelled(event: events.OrdersCancelled) -> Iterator[Line]:
+    yield line(
+        f"Cancelled: {'; '.join(event.statements)}" if event.statements else "There was no order to cancel", depth=1
+    )
+
+
+@WORDING.of(events.PlayerReady)
+def _player_ready(event: events.PlayerReady) -> Iterator[Line]:
+    yield line(strong(event.name), " is ready", depth=1)
+    yield from _idle(event.idle)
+
+
+@WORDING.of(events.Reopened)
+def _reopened(event: events.Reopened) -> Iterator[Line]:
+    yield line(
+        strong(f"Round {event.round} is reopened:"), " orders can be changed, and it will have fresh dice", depth=1
+    )
+
+
+@WORDING.of(events.Receipt)
+def _receipt(event: events.Receipt) -> Iterator[Line]:
+    where = f": battle {event.in_battle}, {event.title}, round {event.round}" if event.title else ""
+    yield line(f"Orders of {event.to}{where}", kind="heading")
+    yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
+    yield from (line("Held: ", strong(text), depth=1) for text in event.held)
+    yield from (line(f"Standing: {text}", depth=1) for text in event.standing)
+    if not (event.held or event.standing):
+        yield line("No order is held" if event.title else "There is no open battle to give orders in", depth=1)
+    yield from _idle(event.idle)
+    states = {"Ready": event.ready, "Waiting for": event.silent}
+    yield from (line(dim(f"{label}: {listed(names)}"), depth=1) for label, names in states.items() if names)
+
+
+@WORDING.of(events.Advisory)
+def _advisory(event: events.Advisory) -> Iterator[Line]:
+    yield line(event.text)
