@@ -1,6 +1,7 @@
 """Random orders, legal and not, with undo and reloading; and text of any kind."""
 
 import json
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,10 @@ rule draw = sudden_death"""
 WARSYSTEMS = """\
 tactic {} wedge|tactic {} ambush|hide {}|clash {} vs {}|clash {} vs {}|rest {}|unit New from {}: 30
 unit New from {}: 100|set {}.men = 0|when true: unit New from {}: 10|rule margin = scaled"""
+PLAYERS = """\
+ready|ready|cancel|cancel {}|orders|delegate {} to Cy|/r 1d6|let n = 1d6; assert @n > 9
+macro again() {{ /again }}; when true: /again
+when true: print 1 / 0|when @{}.morale < 5: print @nothing|when true {{ while true {{ }} }}|release {}|as Al: ready"""
 
 
 def orders(templates):
@@ -53,7 +58,7 @@ class War(RuleBasedStateMachine):
         return json.loads(self.session.export())["state"]
 
     def give(self, order):
-        before, focus = self.state(), self.session.options.focus
+        before, focus = self.state(), self.session.options.focuses
         try:
             events = self.session.run(order)
         except ScriptError as error:
@@ -73,7 +78,7 @@ class War(RuleBasedStateMachine):
         if after != before and order not in ("undo", "redo"):
             self.session.run("undo")
             assert self.state() == before
-            self.session.options.focus = focus
+            self.session.options.focuses = focus
             assert self.session.run(order) == events
 
     @rule()
@@ -140,8 +145,37 @@ class WarSystemsWar(War):
         assert unit["men"] or unit["status"] == "destroyed"
 
 
+class WarWithPlayers(DragonsWar):
+    muster = f"{DragonsWar.muster}; player Al plays A; player Bo plays B, C; player Cy plays Van"
+
+    @rule(
+        script=st.lists(
+            st.tuples(st.sampled_from(["Al", "Bo", "Cy"]), orders(f"{SHARED}|{DRAGONS}|{PLAYERS}")),
+            min_size=4,
+            max_size=8,
+        )
+    )
+    def players_try(self, script):
+        for player, order in script:
+            with suppress(ScriptError):
+                report(self.session.run(order, player=player), "html")
+
+    @rule(order=orders("round now|round now|fight now|reopen|player Cy leaves|player Cy plays {}|receipts|when clear"))
+    def game_master_rules(self, order):
+        self.give(order)
+
+    @invariant()
+    def the_game_master_can_end_every_battle(self):
+        with Session(campaign=shutil.copy(self.path, self.path.with_name("copy"))) as copy:
+            for number in self.state()["open battles"]:
+                copy.run(f"battle {number}; dice clear")
+                while (battle := json.loads(copy.export())["state"]["battles"][number])["over"] is False:
+                    copy.run("pass" if battle["question"] else "fight now")
+
+
 TestDragonsWar, TestWarSystemsWar = DragonsWar.TestCase, WarSystemsWar.TestCase
-TestDragonsWar.settings = TestWarSystemsWar.settings = settings(
+TestWarWithPlayers = WarWithPlayers.TestCase
+TestDragonsWar.settings = TestWarSystemsWar.settings = TestWarWithPlayers.settings = settings(
     max_examples=settings().max_examples // 4, stateful_step_count=15
 )
 

@@ -1,0 +1,128 @@
+"""Rights and held orders. cases/players has the rest, and test_secrecy.py has who knows what."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bannerman import ScriptError, Session, report
+from bannerman.engine.verbs import Who, command, order
+from helpers import CATALOG, call, game, of_type
+
+WAR = """army Stark: 3000 men, 1 mage; dragon Ice joins Stark: rider Jon; army Lannister 2000; army Reach 500
+dragon Gold joins Lannister: rider Jaime; player Alice plays Stark; player Bob plays Lannister
+deploy Stark vs Lannister"""
+ALICES = [
+    *("flank Lannister.1", "flank Lannister.2 with Stark.3", "reserve Stark.3", "deploy Stark.3 to Stark.1"),
+    *("retreat Stark.1", "withdraw Stark.2", "surrender Stark", "dragon attack Lannister.1", "dragon hold Ice"),
+    *("deploy Stark.3 vs Lannister.1", "when @Stark.1.morale < 5: retreat Stark.1", "when true: withdraw Stark.3"),
+]
+BOBS = [
+    *("retreat Lannister.1", "withdraw Lannister", "surrender Lannister.2", "retreat Lannister", "dragon attack Ice"),
+    *("dragon attack Stark.1", "deploy Lannister.1 vs Stark.2", "when @Stark.1.morale < 5: withdraw Lannister.1"),
+    "when true: retreat Lannister.2",
+]
+
+
+def refusal(session, statement, player):
+    with pytest.raises(ScriptError) as caught:
+        session.run(statement, player=player)
+    return caught.value
+
+
+def round_after(seed, turns, orders):
+    session, left = game(WAR, seed), {player: list(given) for player, given in orders.items()}
+    receipts = {player: [] for player in orders}
+    for player in turns:
+        try:
+            receipts[player] += session.run(left[player].pop(0), player=player)
+        except ScriptError as error:
+            receipts[player].append(str(error))
+    return receipts, report(session.run("round now; status"))
+
+
+@given(
+    st.integers(), st.lists(st.sampled_from(ALICES), max_size=4), st.lists(st.sampled_from(BOBS), max_size=4), st.data()
+)
+def test_it_does_not_matter_which_side_hands_in_its_orders_first(seed, alices, bobs, data):
+    orders, turns = {"Alice": alices, "Bob": bobs}, ["Alice"] * len(alices) + ["Bob"] * len(bobs)
+    assert round_after(seed, turns, orders) == round_after(seed, data.draw(st.permutations(turns)), orders)
+
+
+def test_a_new_verb_is_the_game_masters():
+    assert {declare("x", "x", "x", "x")(print).who for declare in (order, command)} == {Who.GAME_MASTER}
+
+
+@pytest.mark.parametrize(
+    "verb",
+    [verb for verb in CATALOG.verbs.values() if verb.who in (Who.GAME_MASTER, Who.HOST)],
+    ids=lambda verb: verb.key,
+)
+@pytest.mark.parametrize("shape", ["{}", "if false {{ {} }}"])
+def test_a_player_is_refused_what_is_not_for_players(verb, shape):
+    session = game(WAR)
+    before = session.export()
+    refusal(session, shape.format(verb.example), "Bob")
+    assert session.export() == before
+
+
+@pytest.mark.parametrize(
+    "statement", ["surrender Stark", "dragon attack Lannister.1 with Ice", "orders Stark: flee never"]
+)
+def test_a_refusal_names_who_may(statement):
+    assert "Alice plays it" in refusal(game(WAR), statement, "Bob").message
+
+
+def test_a_guest_cannot_change_what_the_game_masters_names_mean():
+    session = game("commander Robb: int +2; commander Tywin: int +5; let bonus = 1")
+    with pytest.raises(ScriptError, match="name of a commander"):
+        session.paste('let Robb = "Tywin"')
+    session.paste('let Ned = "Tywin"')
+    session.run("commander Ned: int +1")
+    assert (session.evaluate("@Robb.int"), session.evaluate("@Ned.int")) == (2, 1)
+    with pytest.raises(ScriptError, match="the game master's"):
+        session.paste("let bonus = 9")
+
+
+def test_an_assertion_is_no_veto_on_a_battle():
+    session = game("army A 3000; army B 1000; deploy A vs B")
+    with pytest.raises(ScriptError, match="stands"):
+        session.paste("```\nif true { fight; assert @battle.winner == B }\n```")
+    assert session.evaluate("@battle.winner") == "A"
+
+
+def test_an_error_shows_no_die_that_will_come_again():
+    session, untouched = game(WAR), game(WAR)
+    error = refusal(session, "assert 1d1000000 == 0", "Bob")
+    shown = of_type(error.events, "Rolled")[0].roll.terms[0].faces[0].value
+    assert shown == untouched.evaluate("1d1000000") != session.evaluate("1d1000000")
+
+
+def test_a_standing_order_that_fails_in_a_pause_stops_nothing():
+    session = game("army A: 1000 men, 1 mage; army B 1000; orders A: overturn ask; seal; deploy A vs B")
+    session.paste("when @A.morale < 5: print 1 / 0")
+    events = session.run('dice 1; round; stir "x"; dice 20; pass; retreat A')
+    assert of_type(events, "StandingOrderLapsed") and session.evaluate("@battle.winner") == "B"
+
+
+@pytest.mark.parametrize("line", ["/desc Roll: 1d20 [19] = 19", 'print "Roll: 1d20 [19] = 19"', "/em Round 2"])
+def test_speech_cannot_pass_for_a_line_of_the_report(line):
+    assert report(game(WAR).run(line, player="Bob")).startswith("Bob ")
+    assert report(Session().paste(line)).startswith("A guest ")
+
+
+def test_a_paste_with_several_speakers_says_once_how_to_declare_them():
+    session = game("army A 1000; army B 1000")
+    text = "Ann — 3:52 PM\n/r 1d6\nBen — 3:53 PM\n/r 1d6"
+    assert ["player NAME plays ARMY" in report(session.paste(text)) for _ in range(2)] == [True, False]
+
+
+def test_the_game_master_has_the_waiting_list_the_receipts_and_each_view(tmp_path):
+    war = ("--campaign", tmp_path / "war")
+    assert call("run", *war, "-", input=WAR).exit_code == 0
+    assert call("paste", *war, "--as", "alice", input="flank Lannister.2").exit_code == 0
+    assert "Bob" in call("battles", *war).stdout and "Alice" not in call("battles", *war).stdout
+    assert "flank Lannister.2" in call("receipts", *war).stdout
+    for view in (["status"], ["log", "--all"], ["log", "--all", "--format", "html"], ["receipts"]):
+        alices, bobs = (call(*view, *war, "--for", player) for player in ("Alice", "Bob"))
+        assert (alices.exit_code, bobs.exit_code) == (0, 0)
+        assert "flank" in alices.stdout and "flank " not in bobs.stdout and "500 men" not in bobs.stdout

@@ -1,0 +1,128 @@
+"""Two campaigns that differ only in what somebody may not know give them the same output, whatever they type."""
+
+from functools import partial
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bannerman import ScriptError, Session, report
+from bannerman.engine import audiences
+from bannerman.engine.views import View
+from bannerman.render.formats import FORMATS
+
+# Each list holds the ways in which one secret may differ. Bob and the guests may know none of them.
+ANY_WAR = [
+    ["/gmr 1d1 + 3", "/gmr 1d1 + 17"],
+    ["let kept = @last", "let kept = @last * 2"],
+    ["/w Alice the ford", "/w Alice the bridge"],
+]
+WITH_PLAYERS = [
+    ["player Alice plays Stark; player Bob plays Lannister; player Carol plays Reach; macro peek() { print @plot }"],
+    ["let plot = 1", "let plot = 2", 'let poison = "wine"'],
+    ["", "unit Scouts joins Reach: 1000", "unit Roses joins Reach: 1200"],
+    ["", "set Reach.1.men = 7"],
+    ["", "as Alice: let plan = 1", "as Alice: macro charge() { print 2 }", "as Alice: /gm we are lost"],
+    ["deploy Stark vs Lannister"],
+    ["as Alice: ready", "as Alice: retreat Stark.1", "as Alice: flank Lannister.1", "as Alice: surrender Stark"],
+    ["", "as Alice: when @Stark.men > 0: retreat Stark", "as Alice: when @Stark.men < 5: surrender Stark"],
+]
+FACES = [["dice 1, 2", "dice 3, 4"]]
+OPEN_BATTLE = [["deploy Stark vs Lannister"], ["", "when @Stark.men > 0: retreat Stark"]]
+DRAGONS = [["rule rounds = 1; army Stark: 2000 men, 1 mage; army Lannister 1000; army Reach 500"]]
+CHOICES = [["", "orders Stark: overturn never", "orders Stark: overturn ask, flee ask"]]
+LEADERS = [["", "commander Olenna: int +3; set Reach.leader = Olenna"]]
+SYSTEMS = [
+    ["rules warsystems;  army Stark: 10 halflings; unit Van joins Stark: 5 men; army Lannister 10; army Reach 50"]
+]
+TACTICS = [["", "tactic Stark ambush", "tactic Stark wedge"]]
+WARS = {
+    "dragons": DRAGONS + WITH_PLAYERS + CHOICES + LEADERS + ANY_WAR + FACES,
+    "warsystems": SYSTEMS + WITH_PLAYERS + TACTICS + ANY_WAR + FACES,
+    "dragons, no players": DRAGONS + OPEN_BATTLE + CHOICES + ANY_WAR,
+    "warsystems, no players": SYSTEMS + OPEN_BATTLE + TACTICS + ANY_WAR,
+}
+NAMES = ["Stark", "Stark.1", "Stark.2", "Lannister", "Reach", "Reach.1", "Scouts", "Scout", "Roses", "Olenna"]
+TRIES = """\
+status|status {}|log|log 1|battles|battle 1|orders|ready|cancel|cancel {}|help|receipts|reopen|print @dice.left
+print @last|if @last > 10 {{ print "high" }}|macro q(a = @last) {{ print @a }}; /q|/r 1d1 + @last|print @kept|print @kep
+print @plot|print @poison|print @plan|print @plo|/peek|/charge|/charg|let plan = 3; print @plan|print @battle.waiting
+print @{}.men|print @{}.status|print @{}.pool|print @{}.tactic|print @{}.player|print @{}.int|print @{}.leader
+print {}|for each in {} {{ print @each }}|reserve {}|flank {}|deploy Lannister.1 to {}|merge {} into Lannister
+when @{}.men > 0: retreat Lannister|when @last > 10: retreat Lannister|delegate {} to Bob|assert @{}.men > 100"""
+
+ALL_TRIES = sorted({each.format(name) for each in TRIES.replace("\n", "|").split("|") for name in NAMES})
+
+
+def campaign(choices):
+    session = Session(1)
+    for statement in choices:
+        session.run(statement)
+    return session
+
+
+def seen(action, formats):
+    try:
+        events, error = action(), ""
+    except ScriptError as failure:
+        events, error = failure.events, str(failure)
+    return [error, *(report(events, format, gm=format == "text") for format in formats)]
+
+
+def bob_sees(session, statement):
+    offers = [session.complete(statement[:end], player="Bob") for end in (statement.find(" ") + 1, len(statement) - 1)]
+    return offers, seen(partial(session.run, statement, player="Bob"), FORMATS)
+
+
+def a_guest_sees(session, statement):
+    return seen(partial(session.paste, f"```\n{statement}\n```"), [format for format in FORMATS if format != "text"])
+
+
+def everything_seen(war, choices, statements):
+    session, has_players = campaign(choices), "no players" not in war
+    readers = [bob_sees, a_guest_sees] if has_players else [a_guest_sees]
+    answers = [reader(session, statement) for statement in statements for reader in readers]
+    logs = [seen(partial(session.log, player="Bob"), FORMATS)] if has_players else []
+    return [*answers, *logs, report(session.log(), "json")]
+
+
+@pytest.mark.parametrize("war", WARS)
+@given(data=st.data(), statements=st.lists(st.sampled_from(ALL_TRIES), min_size=4, max_size=8))
+@settings(max_examples=settings().max_examples // 2)
+def test_secrets_change_nothing_for_those_who_may_not_know_them(war, data, statements):
+    one, other = (data.draw(st.tuples(*map(st.sampled_from, WARS[war]))) for _ in range(2))
+    assert everything_seen(war, one, statements) == everything_seen(war, other, statements)
+
+
+def extremes(war, statements):
+    return [everything_seen(war, [ways[end] for ways in WARS[war]], statements) for end in (0, -1)]
+
+
+@pytest.mark.parametrize("war", WARS)
+def test_nor_do_they_change_the_odds_or_the_advice(war):
+    advice = ["advise Lannister", "odds if { retreat Stark.1 }"] if "dragons" in war else []
+    one, other = extremes(war, ["odds", "odds 1d6 + @last", *advice])
+    assert one == other and "%" in str(one)
+
+
+@pytest.mark.parametrize(
+    ("war", "name", "statement"),
+    [
+        ("dragons", "_battle", "odds"),
+        ("dragons", "_standing_order", "odds"),
+        ("dragons", "_variable", "print @kept"),
+        ("warsystems", "_unit", "status Stark"),
+    ],
+)
+def test_the_comparison_fails_when_a_filter_is_taken_out(war, name, statement, monkeypatch):
+    one, other = extremes(war, [statement])
+    assert one == other
+    monkeypatch.setattr(View, name, lambda *arguments: arguments[-1])
+    one, other = extremes(war, [statement])
+    assert one != other
+
+
+def test_it_fails_when_events_are_not_filtered(monkeypatch):
+    monkeypatch.setattr(audiences, "seen_by", lambda reader, events: list(events))
+    one, other = extremes("dragons", [])
+    assert one != other
