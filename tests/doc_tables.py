@@ -22,6 +22,8 @@ LIMITS = {
     "LOOP_STEPS": "Loop steps and macro calls in one statement",
     "LOOP_WORK": "Steps of work in one statement that repeats",
     "WHILE_WORK": "Steps of work in one `while`",
+    "PLAYERS_STANDING_ORDERS": "Standing orders of one player in one battle",
+    "PLAYERS_STANDING_ORDER_WORK": "Steps of work in a standing order of a player",
     "DICE_IN_A_ROLL": "Dice in a roll, counting rerolls and explosions",
     "SIDES": "Sides of a die",
     "REPEATED_ROLLS": "Rolls in `!rr` and `!rrr`",

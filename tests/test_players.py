@@ -126,3 +126,31 @@ def test_the_game_master_has_the_waiting_list_the_receipts_and_each_view(tmp_pat
         alices, bobs = (call(*view, *war, "--for", player) for player in ("Alice", "Bob"))
         assert (alices.exit_code, bobs.exit_code) == (0, 0)
         assert "flank" in alices.stdout and "flank " not in bobs.stdout and "500 men" not in bobs.stdout
+
+
+@pytest.mark.parametrize(
+    "change", ["let n = 1", "macro plan() { retreat Lannister }", "when @last > 3: retreat Lannister"]
+)
+def test_a_standing_order_cannot_be_steered_once_its_round_has_been_seen(change):
+    session = game(f"{WAR}; /r 1d6")
+    session.run("let n = 0; macro plan() { }; when true { repeat @n { /r 1d20 }; /plan }", player="Bob")
+    first = of_type(session.run("round now; undo round"), "OpposedRoll")
+    refusal(session, change, "Bob")
+    assert of_type(session.run("round now"), "OpposedRoll") == first
+
+
+def test_a_player_cannot_stall_or_flood_a_round():
+    session = game(WAR)
+    assert "limit" in refusal(session, "repeat 51 { when true: print 1 }", "Bob").message
+    session.run("when true { repeat 100000 { print 1 } }", player="Bob")
+    assert len(session.run("round now")) < 1000
+
+
+def test_a_players_unit_cannot_take_the_name_of_the_game_masters_variable():
+    session = game('army A 2000; army B 4000; player Bob plays A; let target = "B"')
+    refusal(session, "unit target from A: 1000 men", "Bob")
+    assert session.evaluate("@target.men") == 4000
+
+
+def test_a_hidden_army_is_not_said_to_be_empty():
+    assert "may not know" in refusal(game(WAR), "print @Reach.1.men", "Bob").message

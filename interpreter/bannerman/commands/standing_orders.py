@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from operator import itemgetter
 
+from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import RandomDice
 from bannerman.dice.values import as_truth
@@ -20,7 +21,7 @@ from bannerman.events.table import StandingOrderGiven
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
-from bannerman.refusal import Forbidden
+from bannerman.refusal import Forbidden, Refusal
 from bannerman.text.english import counted
 from bannerman.text.names import fold
 
@@ -43,6 +44,7 @@ def give(run: Interpreter, statement: st.Conditional) -> None:
     _check_body(run, body)
     battles.require_not_paused(game, (), "when")
     orders.require_open_to_orders(run, game)
+    _require_room(run, game)
     actors = [unit for force in _actors(run, body) for unit in force.units if unit.battle == game.battle.number]
     # Its wording shows these values, and one of them may have come from a hidden roll.
     values, secret = {name: stored(value) for name, value in run.scope.locals.items()}, run.scope.hides_from_caller
@@ -62,6 +64,14 @@ def give(run: Interpreter, statement: st.Conditional) -> None:
     game.report(StandingOrderGiven(*wording_of(run.catalog, standing_order), audience=audience))
 
 
+def _require_room(run: Interpreter, game: Game) -> None:
+    if run.caller.role == "player":
+        given = sum(each.giver == run.caller for each in run.whole.standing_orders(game.battle.number).values())
+        if given >= limits.PLAYERS_STANDING_ORDERS:
+            problem = f"{run.caller.name} has reached the limit of {given} standing orders in one battle"
+            raise Refusal(problem, "cancel takes them back")
+
+
 def _forces_named(run: Interpreter, statement: st.Conditional) -> Iterator[Force]:
     """In the order written."""
     names = [(name.span.start, name.text) for name in found_in(statement.branches, st.Name)]
@@ -77,11 +87,12 @@ def _forces_named(run: Interpreter, statement: st.Conditional) -> Iterator[Force
 def _try_condition(run: Interpreter, battle: int, condition: ast.Node) -> None:
     """Mistakes are found now, and not in the middle of a later round."""
     outer = run.mid_round, run.scope.secrets_read
-    run.mid_round = battle
+    thrown_before, run.mid_round = run.scope.thrown_before, battle
+    run.scope.thrown_before = run.dice.thrown if run.caller.role == "player" else None
     try:
         as_truth(Roller(RandomDice(0), run.dialect, run.scope).evaluate(condition))
     finally:
-        run.mid_round, run.scope.secrets_read = outer
+        run.mid_round, run.scope.secrets_read, run.scope.thrown_before = *outer, thrown_before
 
 
 def _check_body(run: Interpreter, body: st.Block) -> None:

@@ -44,6 +44,7 @@ class Interpreter(Context):
         self.answers_used: dict[str, str] = {}
         self.work = 0
         self.passes = 0
+        self._most_work = limits.LOOP_WORK
         self.watch: Callable[[Verb], AbstractContextManager[None]] | None = None
         """Stands around each statement of a standing order."""
         self.stop_at = 0
@@ -106,6 +107,10 @@ class Interpreter(Context):
         if self.speaker is not GAME_MASTER and not (verb.plan and verb.who is Who.COMMANDER):
             # An order is checked with its arguments, so that the refusal can name who may give it.
             self.require(verb.who, f"use {verb.words}")
+        if self.caller.role == "player" and (verb.who is Who.AUTHOR or verb.topic == "Muster"):
+            # Their standing orders can read what these change.
+            for number in players.battles_of(self.whole.campaign, self.caller.name):
+                orders.require_open_to_orders(self, self.whole_game.at(number))
         if self.depth and Trait.STANDS_ALONE in verb.traits:
             raise Mistake(f"{verb.words} must stand by itself", "take it out of the block, macro or imported file")
         if self.mid_round and Trait.PLAYS in verb.traits:
@@ -119,8 +124,8 @@ class Interpreter(Context):
         if self.passes > limits.LOOP_STEPS:
             problem = f"this has passed the limit of {limits.LOOP_STEPS:,} loop steps and macro calls"
             raise Mistake(problem, "check that it can end")
-        if self.work_done() > limits.LOOP_WORK:
-            problem = f"this has passed the limit of {limits.LOOP_WORK:,} steps of work in one statement"
+        if self.work_done() > self._most_work:
+            problem = f"this has passed the limit of {self._most_work:,} steps of work in one statement"
             raise Mistake(problem, "check that it can end, or split it into several statements")
 
     def work_done(self) -> int:
@@ -132,9 +137,11 @@ class Interpreter(Context):
         """Start from nothing, and leave nothing used up, so that one standing order cannot make another fail."""
         passes, work = self.passes, self.work_done()
         self.passes, self.work = 0, self.work - work
+        self._most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
         try:
             yield
         finally:
+            self._most_work = limits.LOOP_WORK
             self.passes, self.work = passes, self.work - self.work_done() + work
 
     # Values

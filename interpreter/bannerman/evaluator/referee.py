@@ -116,6 +116,7 @@ class _Referee:
         position, first_event = run.whole.stream.position, len(run.whole_game.events or ())
         if not self._is_trial:
             self._audience = audiences.of_standing_order(run.whole_game.at(run.mid_round), order)
+        scope.thrown_before = run.dice.thrown if order.giver.role == "player" else None
         is_the_speaker = order.rights == order.giver == run.speaker == run.caller == GAME_MASTER
         with nullcontext() if is_the_speaker else run.speaking(order.rights, order.giver):
             try:
@@ -128,7 +129,7 @@ class _Referee:
                 because = error.message if isinstance(error, ScriptError) else "it is nested too deeply"
                 run.report(StandingOrderLapsed("when {}: {}".format(*wording_of(run.catalog, order)), because))
             finally:
-                scope.secrets_read, scope.locals = outer
+                scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
 
     @contextmanager
     def _watching(self, verb: Verb) -> Iterator[None]:

@@ -47,7 +47,7 @@ class Scope(roller.Scope):
     """It reads only the speaker's view."""
 
     def __init__(self, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
-        self.draft = draft
+        self.draft = self._whole = draft
         self.game = game
         self.current_battle = current_battle
         self.speaker = self.caller = GAME_MASTER
@@ -76,9 +76,13 @@ class Scope(roller.Scope):
         text = " ".join(self.text_of(name).split())
         with pointing_at(name.span):
             names.check_new(self.game, text)
-            if self.acts_on and names.find(self.acts_on, text):
+            if self.acts_on and (names.find(self.acts_on, text) or self._is_game_masters_variable(text)):
                 raise Mistake(f'"{text}" cannot be the name of new troops', "choose another")
         return text
+
+    def _is_game_masters_variable(self, text: str) -> bool:
+        variable = self._whole.variables.get(fold(text))
+        return variable is not None and not variable.by_guest
 
     def thing(self, name: st.Name) -> Force | Commander:
         with pointing_at(name.span):
@@ -115,6 +119,9 @@ class Scope(roller.Scope):
         except UnknownName as unknown:
             if self.variable(unknown.name) is not None and "did you mean" not in unknown.hint:
                 unknown.hint = f"to use the variable, write @{unknown.name}"
+            raise
+        except Refusal:
+            self._known(names.lookup(self.game, text if names.find(self.game, text) else split_number(text)[0]))
             raise
         self.units_visited += len(thing.units) if isinstance(thing, Selection) else 0
         return thing

@@ -28,6 +28,9 @@ class TrackingScope(Scope):
         self._view_of = view_of
         self.secrets_read: Audience | None = None
         """Who may know all that has been read so far. None is everyone."""
+        self.thrown_before: int | None = None
+        """Set during a player's standing order. It cannot read earlier rolls or odds, or it could be steered after
+        its round has been seen and undone."""
 
     @property
     def hides_from_caller(self) -> bool:
@@ -57,13 +60,15 @@ class TrackingScope(Scope):
         return held
 
     def last_roll(self) -> Variable | None:
+        if self.thrown_before == self.game.dice.thrown:
+            raise Refusal("a player's standing order can read only its own rolls", "keep the number with let first")
         held = super().last_roll()
         if held and held.secret:
             self.note_if_secret(held, Scope.last_roll)
         return held
 
     def last_odds(self) -> LastOdds | None:
-        held = super().last_odds()
+        held = super().last_odds() if self.thrown_before is None else None
         if held and held.secret:
             self.note_secret(audiences.only(self.speaker))
         return held
