@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import struct
 import subprocess
 from functools import cache
 
@@ -11,7 +12,7 @@ import pytest
 from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
 from bannerman.render.narration import narrate
-from helpers import CASES, CATALOG, EXAMPLES, game
+from helpers import CASES, CATALOG, EXAMPLES, call, game
 
 POSTING = [format for format in FORMATS if format != "text"]
 THE_REST = """
@@ -25,8 +26,8 @@ army C 1000; unit D joins C: 1000 men; set D.status = captured; army E 1; deploy
 
 @cache
 def one_of_each_event():
-    events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1")
-    events += Session(1).run("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round; log 1")
+    events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1\narmy A 1") + Session(1).preview("hello").lines
+    events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round").log(1)
     session = Session()
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()
     for script in [THE_REST, *(path.read_text("utf-8") for path in sorted(CASES.rglob("*.war")))]:
@@ -139,8 +140,8 @@ document.body.textContent = JSON.stringify({
   overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
   requests: this.contentWindow.performance.getEntriesByType('resource').length,
   fields: count('.field'), lines: count('svg polyline'), rolls: count('.roll'), scripts: count('script, img'),
-  chart: page.querySelector('svg').getBoundingClientRect().width,
-  styled: this.contentWindow.getComputedStyle(page.querySelector('.side ul')).display})"></iframe>"""
+  chart: page.querySelector('figure svg').getBoundingClientRect().width,
+  styled: this.contentWindow.getComputedStyle(page.querySelector('.roll')).display})"></iframe>"""
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on the PATH")
@@ -157,4 +158,81 @@ def test_the_page_in_a_browser_the_width_of_a_phone(example, tmp_path):
     seen = json.loads(re.search(r"\{.*\}", dom)[0])
     rounds = sum(type(event).__name__ == "RoundEnded" for event in events)
     assert seen.pop("rolls") > 10 and seen.pop("chart") > 300
-    assert seen == {"overflow": 0, "requests": 0, "fields": rounds + 2, "lines": 2, "scripts": 0, "styled": "grid"}
+    assert seen == {"overflow": 0, "requests": 0, "fields": rounds + 2, "lines": 2, "scripts": 0, "styled": "flex"}
+
+
+@pytest.mark.parametrize("format", ["markdown", "discord", "bbcode"])
+@pytest.mark.parametrize("brief", [False, True])
+@pytest.mark.parametrize("player", [None, "Al"])
+def test_a_report_pasted_back_gives_no_order_and_no_question(format, brief, player):
+    muster = "army A 3000; army B 2000; army Stark 1000; " + ("player Al plays A; " if player else "")
+    events = [*one_of_each_event(), *Session(1).run('print "retreat A"; /em A flanks B\nprint "/r 1d6"')]
+    events += Session(1).run(f"{muster}deploy A vs B; flank B; when @A.men < 5: retreat A\nfight now")
+    preview = game(f"{muster}deploy A vs B").preview(report(events, format, gm=True, brief=brief), player=player)
+    assert len(preview.lines) > 50 and [each.text for each in preview.lines if each.reading != "talk"] == []
+
+
+def brief_messages(script):
+    session = Session(1)
+    return report(session.run(script) + session.loose_ends(), "discord", brief=True).split("\n\n")
+
+
+@pytest.mark.parametrize("first", ["A 20000", f'"{"Long Name " * 9}" 20000', "A 500000"])
+def test_a_brief_round_is_one_message_and_starts_with_any_outcome(first):
+    messages = brief_messages(f"army {first}; army B 18000; deploy {first.rpartition(' ')[0]} vs B; fight")
+    starts = [message.split(":")[0] for message in messages[2:]]
+    assert starts == [*(f"### Round {number}" for number in range(1, len(starts))), "### Outcome"]
+    assert all(len(message.encode("utf-16-le")) <= 4000 and "Part 1" not in message for message in messages)
+
+
+def test_a_brief_round_says_what_changed_who_left_and_who_is_waited_for():
+    script = "army A 2000; army B 1000; player Al plays A; deploy A vs B; retreat A.2; dice 20, 20; round now"
+    text = brief_messages(script)[-1].replace("\u200b", "")
+    assert "B.1 ●●●○○ 3 (-2)" in text and "Retreated: A.2" in text and text.endswith("Waiting for **Al**\n")
+
+
+def test_rolls_are_numbered_through_a_pause_and_name_both_rollers():
+    session = game(
+        "army A: 1000 men, 1 mage; army B 1000; orders A: overturn ask; deploy A vs B; dice 10, 10, 9, 9; round"
+    )
+    assert "2.1  A.1: 3*  vs  B.1: 8*" in report(session.run("dice 3, 8; round"))
+    assert "2.2  A.1: 7*  vs  B.1: 7*" in report(session.run("dice 7, 7; pass"))
+
+
+@pytest.mark.parametrize(
+    ("steps", "rounds"),
+    [("undo round", 1), ("undo", 1), ("undo; redo", 2), ("undo round; undo", 2), ("undo round; round; undo round", 1)],
+)
+def test_the_log_leaves_undone_rounds_out_and_says_so(steps, rounds):
+    session = game(f"army A 1000; army B 1000; deploy A vs B; round; round; {steps}")
+    text, whole = (report(session.log(1, undone=undone)) for undone in (False, True))
+    assert (text.count("After round"), "left out" in text) == (rounds, rounds == 1)
+    assert whole.count("After round") >= 2 and "left out" not in whole
+
+
+def test_the_page_opens_with_the_outcome():
+    page = report(Session(1).run("army A 1000; army B 1; deploy A vs B; surrender B"), "html")
+    assert page.index("Outcome: A wins") < page.index("<svg") < page.index("Battle 1")
+
+
+@pytest.mark.parametrize("men", [1000, 20000, 900000])
+def test_the_picture_is_a_png_as_wide_as_a_phone(men, tmp_path):
+    script = f'army "{HOSTILE}" {men}; army B {men}; deploy "{HOSTILE}" vs B; round'
+    assert call("run", "-", "--format", "png", "--output", tmp_path / "field.png", input=script).exit_code == 0
+    data = (tmp_path / "field.png").read_bytes()
+    width, height = struct.unpack(">II", data[16:24])
+    assert data.startswith(b"\x89PNG") and width == 3 * 390 and height < 3 * 1100
+
+
+def test_the_picture_shows_flanks_and_who_has_left():
+    page = report(Session(1).run("army A 3000; army B 1000; deploy A vs B; retreat A.3; flank B; round"), "html")
+    last = page[page.rindex("<svg") :]
+    assert ">flanks<" in last and ">retreated<" in last and "marker-end" in last
+
+
+def test_output_is_utf_8_and_never_overwrites_what_is_read(tmp_path):
+    script, war = tmp_path / "a.war", tmp_path / "war"
+    script.write_text("army Ærø 1000", "utf-8")
+    result = call("run", script, "--campaign", war, "--format", "markdown", "--output", tmp_path / "out.md")
+    assert result.stdout == "" and (tmp_path / "out.md").read_bytes() == "Army **Ærø**: 1,000 men\n".encode()
+    assert [call("run", script, "--campaign", war, "--output", each).exit_code for each in (script, war)] == [2, 2]

@@ -4,6 +4,7 @@ NAME.json is what 0.1.0 exported. NAME.steps.json holds statements that 0.1.0 ra
 """
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -41,6 +42,11 @@ def export(path):
         return json.loads(session.export())
 
 
+def figures(text):
+    """The dice, totals and losses. 0.1.0 did not number its rolls, or name both rollers."""
+    return re.findall(r"(?<![\w.])\d+(?![\d.])\*?|[●○]+|Undone.*|Redone.*|Paused.*", text)
+
+
 def holds(now, then):
     """Later versions may add to what was saved, but not change it."""
     if isinstance(then, dict):
@@ -66,7 +72,7 @@ def test_undo_redo_and_a_pause_go_on_as_they_did(name, tmp_path):
     with Session(campaign=copy_of(name, tmp_path)) as session:
         for statement, printed in saved(name, ".steps.json"):
             try:
-                assert report(session.run(statement)) == printed, statement
+                assert figures(report(session.run(statement))) == figures(printed), statement
             except ScriptError as error:
                 assert error.message == printed, statement
 

@@ -1,4 +1,5 @@
 import html
+import re
 
 import pytest
 from hypothesis import given
@@ -60,7 +61,9 @@ WRAPPERS = {
 def test_wrapping_changes_nothing(wrapper, orders):
     lines = MUSTER + orders
     events = Session(1).paste(WRAPPERS[wrapper](lines))
-    played = [replace(event, speaker="") for event in events if type(event).__name__ != "LineNotRun"]
+    played = [
+        replace(event, speaker="") for event in events if type(event).__name__ not in ("LineNotRun", "OrderPasted")
+    ]
     assert played == Session(1).run("\n".join(lines))
 
 
@@ -104,10 +107,8 @@ def test_talk_is_listed_and_not_run(talk):
         ("Fight!", "ambiguous"),
         ("retraet Stark", "ambiguous"),
         ("flnk Lannister", "ambiguous"),
-        ("army looks good", "ambiguous"),
-        ("retreat Strak", "did you mean Stark"),
-        ("flank with", "a name"),
-        ("Retreat: Stark", "a name"),
+        ("retreat Strak", "did you mean retreat Stark"),
+        ("Retreat: Stark", "did you mean retreat Stark"),
         ("retreat Stark - 3:52", "end of the line"),
         ("game.users.forEach(x)", "JavaScript"),
     ],
@@ -164,14 +165,14 @@ def test_a_whispered_order_is_pointed_out(line):
 
 def test_several_doubtful_lines_are_named_at_once():
     with pytest.raises(ScriptError, match=r"(?s)also line 2.*also line 3"):
-        battle().paste("Round 2 orders:\nretreet Stark\nfight me bro")
+        battle().paste("flank Lanister\nretreet Stark\nStark 2 surrenders")
     with pytest.raises(ScriptError, match="if this line is talk"):
-        battle().paste("Al: rest of us are ready")
+        battle().paste("Al: army Frey 3000 men led by Walder")
 
 
 def test_marks_in_comments_and_quotes_are_not_wrapping():
     assert report(Session().paste('let n = 1 # the *big* `one`\nprint "*x* <b>"', trust=True)) == "*x* <b>\n"
-    assert Session().paste('Tom — 3:52 PM\n**army "The *Stars*" 1**')[0].name == "The *Stars*"
+    assert Session().paste('Tom — 3:52 PM\n**army "The *Stars*" 1**')[1].name == "The *Stars*"
 
 
 def test_a_dry_run_for_posting_leaves_secrets_out():
@@ -210,7 +211,7 @@ def test_a_guest_can_call_a_macro_that_is_allowed_but_not_replace_it():
 def test_a_dry_run_shows_the_orders_and_saves_nothing(tmp_path):
     result = call("paste", "--dry-run", "--campaign", tmp_path / "war", EXAMPLES / "discord.txt")
     assert result.exit_code == 0
-    assert "line 11  flank Lannister.2 with Stark.3" in result.stdout
+    assert re.search(r"line 11 +Tom +order +flank Lannister.2 with Stark.3", result.stdout)
     assert "Round 1" not in result.stdout
     assert list(tmp_path.iterdir()) == []
 
@@ -219,3 +220,65 @@ def test_the_game_master_is_told_what_was_not_run_even_when_posting():
     result = call("paste", "--format", "discord", EXAMPLES / "discord.txt")
     assert "Retreat is not an option!" in result.stderr
     assert "Retreat is not an option!" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Al — 4/14/2026 9:01 PMTuesday, April 14, 2026 9:01 PM",
+        "Al — heute um 15:47 Uhr",
+        "Al — Aujourd’hui à 14:32",
+        "Al — ayer a las 9:05",
+        "Al — 14.04.2026 21:01Dienstag, 14. April 2026 21:01",
+        "Al — 今日 15:47",
+        "Al\n — hier à 14 h 32",
+        "[2026. 4. 14. 오후 9:02] Al#1234 (pinned)",
+        "[14/04/2026 21:02] Al",
+    ],
+)
+@pytest.mark.parametrize("ending", ["", " (modifié)", " (edited)Tuesday, April 14, 2026 9:05 PM"])
+def test_a_header_in_any_language(header, ending):
+    (line,) = battle().preview(f"{header}\nretreat Stark.1{ending}").lines
+    assert (line.speaker, line.statements) == ("Al", ["retreat Stark.1"])
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("tom b.: retreat Stark", ["order"]),
+        ("||my plan:\nretreat Stark.1||", ["talk", "order"]),
+        ("**retreat Stark.1\nretreat Stark.2**", ["order", "order"]),
+        ("[s]first\nretreat Stark\nno[/s]", ["talk"] * 3),
+        ("{Embed}\nretreat Stark", ["talk"] * 2),
+        ("To: Gamemaster\nretreat Stark", ["talk"]),
+        ("Dragon eggs are worth more\nOrders:\nfight me bro\narmy looks good\nflank with", ["talk"] * 5),
+        ("/calc 5 - 2\n!check\n!wd [[4d6]]\n#Initiative\nhi", ["talk"] * 5),
+        ("/retreet Stark\n!flank Lannister\n/min", ["question"] * 3),
+        ("retreat Stark — by 7:30", ["question"]),
+        ("army Frey 3000 men led by Walder", ["question"]),
+    ],
+)
+def test_what_each_line_is(text, readings):
+    assert [line.reading for line in battle().preview(text).lines] == readings
+
+
+@pytest.mark.parametrize(
+    ("text", "rolls"), [("/r 1d8; 1d6", 2), ("/r 3#1d6", 3), ("!r 1d20 if low we yield; surrender Stark", 1)]
+)
+def test_rolls_as_other_bots_take_them(text, rolls):
+    session = battle()
+    assert len(of_type(session.paste(text), "Rolled")) == rolls
+    assert session.evaluate("@Stark.status") == "fighting"
+
+
+def test_a_whispered_roll_stays_hidden():
+    assert "777" not in report(Session().paste("(To GM):\n/r 1d1 + 776\nI get [[777]]"), "discord")
+
+
+def test_roll20s_markup_holds_for_its_whole_message():
+    events = Session(1).paste("Al — 3:52 PM\n/r ?{Bonus|1}\n/r 3d6>4\nBo — 3:53 PM\n/r 1d6", trust=True)
+    assert int(of_type(events, "Rolled")[1].roll.result) <= 3
+
+
+def test_an_order_is_reported_with_its_speaker():
+    assert 'Guest "Al" orders: retreat Stark.1' in report(battle().paste("Al: retreat Stark.1"), "markdown")

@@ -56,7 +56,7 @@ def test_a_paste_is_shown_and_runs_on_confirmation(repl):
     for answer, status in (("no", "fighting"), ("yes", "retreated")):
         repl.send(paste)
         repl.wait_for_prompt("Run 1 order? [y/N]")
-        assert "line 3  retreat Stark.1" in repl.text and "talk  we hold!" in repl.text
+        assert "order  retreat Stark.1" in repl.text and "talk   we hold!" in repl.text
         repl.enter(answer)
         repl.enter("print @Stark.1.status")
         assert f"\n{status}\n" in repl.text

@@ -4,19 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bannerman.catalog import report
+    from bannerman.catalog import picture, report
     from bannerman.dice.api import distribution, roll
     from bannerman.language.errors import ScriptError
     from bannerman.service.session import Session
     from bannerman.storage.store import CampaignError
 
-__all__ = ["CampaignError", "ScriptError", "Session", "distribution", "report", "roll"]
+__all__ = ["CampaignError", "ScriptError", "Session", "distribution", "picture", "report", "roll"]
 
 _HOMES = {
     "CampaignError": "storage.store",
     "ScriptError": "language.errors",
     "Session": "service.session",
     "distribution": "dice.api",
+    "picture": "catalog",
     "report": "catalog",
     "roll": "dice.api",
 }

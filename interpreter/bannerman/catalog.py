@@ -76,8 +76,16 @@ def report(
     *,
     gm: bool = False,
     player: str | None = None,
+    brief: bool = False,
     colour: bool = False,
     columns: int = 0,
 ) -> str:
     shown = visible(events, format, gm=gm, player=player)
-    return formats.render(catalog().wording, shown, format, colour=colour, columns=columns)
+    return formats.render(catalog().wording, shown, format, brief=brief, colour=colour, columns=columns)
+
+
+def picture(events: Iterable[Event]) -> bytes:
+    """The field as these events leave it, as PNG. It shows only what everyone knows."""
+    from bannerman.render.picture import png
+
+    return png(visible(events, formats.PNG))

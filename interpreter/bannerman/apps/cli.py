@@ -16,6 +16,7 @@ from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
+from bannerman.render.formats import PNG
 from bannerman.text.english import counted
 from bannerman.text.names import typed
 
@@ -52,13 +53,21 @@ def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
 
 
 def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
-    statements = [statement for name in files for statement in parse(read(name))]
-    if files and not statements:
-        terminal.tell("There are no statements to run.")
+    call.require_output_apart_from(*files)
+    if interactive and (call.output or call.format == PNG):
+        raise click.UsageError("at the prompt, write a report to a file with export FORMAT FILE")
+    sources = [read(name) for name in files]
     with call.session() as session:
+        try:
+            statements = [statement for source in sources for statement in parse(source)]
+        except ScriptError as error:
+            raise session.with_plain_hint(error, has_run=False, player=call.player) from None
+        if files and not statements:
+            terminal.tell("There are no statements to run.")
         try:
             call.play(session, lambda: call.run(session, statements), goes_on=interactive)
         except ScriptError as error:
+            session.with_plain_hint(error, has_run=not call.campaign and call.player is None, player=call.player)
             if not interactive:
                 raise
             terminal.write_error(error)
@@ -77,15 +86,19 @@ def paste(file: str, dry_run: bool, **settings: Any) -> None:
     call = Call(**settings)
     if file == "-" and sys.stdin.isatty():
         terminal.tell("Paste the text, then press Ctrl-D on a new line (on Windows, Ctrl-Z and Enter).")
+    call.require_output_apart_from(file)
     source = read(file)
     who: dict[str, Any] = {"trust": call.trust, "player": call.player}
     with call.session() as session:
-        sorted_paste = session.sort_paste(source, player=call.player)
         if not dry_run:
-            call.play(session, lambda: session.paste(sorted_paste, first=call.entered_dice, reader=call.reader, **who))
+            call.play(session, lambda: session.paste(source, first=call.entered_dice, reader=call.reader, **who))
             return
-        call.report(session.describe(sorted_paste, **who))
-        call.report(session.dry_run(sorted_paste, **who))
+        preview = session.preview(source, for_posting=call.format not in ("json", "text") or bool(call.reader), **who)
+    call.report(
+        [*preview.lines, *([] if preview.orders or call.format == "json" else [Notice("No order would be run.")])]
+    )
+    if preview.error:
+        raise preview.error
 
 
 @main.command()
@@ -171,26 +184,28 @@ def _as_asked(text: str, call: Call) -> str:
 @main.command()
 @click.argument("battle", type=click.IntRange(1), required=False)
 @click.option("--round", "round_number", type=click.IntRange(1), metavar="N", help="Only this round of the battle.")
-@click.option("--all", "whole", is_flag=True, help="All that has happened, in battles and between them.")
+@click.option("--all", "whole", is_flag=True, help="Undone rounds too; with no BATTLE, all that has happened.")
 @click.option("--export", is_flag=True, help="The whole campaign, secrets too, as one JSON document.")
-@options("campaign", "format", "as", "for", "gm")
+@options("campaign", "format", "brief", "output", "as", "for", "gm")
 def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
     """List a campaign's battles, or print one. Any format but text prints all if none is named."""
 
     call = Call(**settings)
     if not call.campaign:
         raise click.UsageError("name the campaign: bannerman log --campaign FILE")
-    if (battle or round_number) and (whole or export):
-        raise click.UsageError("ask for one battle, or for --all or --export")
+    if (battle or round_number) and export:
+        raise click.UsageError("--export is of the whole campaign, so it takes no battle or round")
     if export and call.viewer is not None:
         raise click.UsageError("--export holds every secret; for a player, write log --all --format json --for NAME")
     with call.session(must_exist=True) as session:
+        # The dice of a record can be verified only if it is whole.
+        undone = whole or call.format == "json"
         if export:
-            click.echo(session.export())
-        elif battle or round_number:
-            call.report(session.log(battle or 0, round_number, player=call.viewer))
-        elif whole or call.format != "text":
-            call.report(session.log(player=call.viewer))
+            terminal.write_bytes(session.export() + b"\n", call.output)
+        elif battle or round_number or call.format == PNG:
+            call.report(session.log(battle or 0, round_number, player=call.viewer, undone=undone))
+        elif whole or call.brief or call.format != "text":
+            call.report(session.log(player=call.viewer, undone=undone))
         else:
             call.report(
                 [
@@ -210,21 +225,21 @@ def _look(statement: str, call: Call) -> None:
 
 @main.command()
 @click.argument("name", nargs=-1)
-@options("campaign", "format", "as", "for", "gm")
+@options("campaign", "format", "output", "as", "for", "gm")
 def status(name: tuple[str, ...], **settings: Any) -> None:
     """Show a campaign's armies and battles, or one formation."""
     _look(f"status {typed(' '.join(name))}" if name else "status", Call(**settings))
 
 
 @main.command()
-@options("campaign", "format", "as", "for")
+@options("campaign", "format", "output", "as", "for")
 def battles(**settings: Any) -> None:
     """List the open battles, and who is waited for in each."""
     _look("battles", Call(**settings))
 
 
 @main.command()
-@options("campaign", "format", "as", "for")
+@options("campaign", "format", "output", "as", "for")
 def receipts(**settings: Any) -> None:
     """Show each player's receipt, to be sent to them in private; with --for, one player's."""
     call = Call(**settings)

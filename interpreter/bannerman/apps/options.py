@@ -19,9 +19,10 @@ from bannerman.language.errors import ScriptError
 from bannerman.language.source import MOST_BYTES, Source, decode_source, read_source
 from bannerman.language.statements import Block, Statement
 from bannerman.refusal import Refusal
-from bannerman.render.formats import FORMATS
+from bannerman.render.formats import BRIEF_FORMATS, FORMATS, PNG
 from bannerman.service.session import Session
 from bannerman.storage.store import CampaignError
+from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -56,9 +57,16 @@ _OPTIONS = {
     ),
     "format": click.option(
         "--format",
-        type=click.Choice(FORMATS, case_sensitive=False),
+        type=click.Choice((*FORMATS, PNG), case_sensitive=False),
         default="text",
         help="All but text are for posting, and leave secrets out.",
+    ),
+    "brief": click.option("--brief", is_flag=True, help="Write each round as one short message."),
+    "output": click.option(
+        "--output",
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        metavar="FILE",
+        help="Write the report to this file, as UTF-8.",
     ),
     "as": click.option(
         "--as", "player", metavar="NAME", help="Speak as this player, with their rights and their view."
@@ -93,14 +101,27 @@ class Call(Struct, frozen=True):
     quiet: bool = False
     player: str | None = None
     reader: str | None = None
+    brief: bool = False
+    output: Path | None = None
 
     def __post_init__(self) -> None:
+        if self.brief and self.format not in BRIEF_FORMATS:
+            raise click.UsageError(f"--brief goes with {listed(BRIEF_FORMATS, 'or')}, not with {self.format}")
+        if self.format == PNG and not self.output and sys.stdout.isatty():
+            raise click.UsageError("a picture needs a file: add --output field.png")
+        if self.output and not self.output.parent.is_dir():
+            raise click.UsageError(f'--output: there is no folder "{self.output.parent}"')
+        self.require_output_apart_from(self.campaign)
         if self.viewer is not None and self.gm:
             raise click.UsageError("--gm shows every secret, so it cannot go with --as or --for")
         if self.player is not None and (self.trust or fold(self.reader or self.player) != fold(self.player)):
             raise click.UsageError(
                 "--as says who speaks and who reads, so it cannot go with --trust, or with --for another"
             )
+
+    def require_output_apart_from(self, *inputs: str | Path | None) -> None:
+        if self.output and any(each and Path(each).resolve() == self.output.resolve() for each in inputs):
+            raise click.UsageError(f'--output would overwrite "{self.output}", which this command reads')
 
     @property
     def viewer(self) -> str | None:
@@ -141,7 +162,8 @@ class Call(Struct, frozen=True):
             terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
 
     def report(self, events: list[Event]) -> None:
-        terminal.write_report(events, self.format, gm=self.gm, player=self.viewer, quiet=self.quiet)
+        how = {"gm": self.gm, "quiet": self.quiet, "brief": self.brief}
+        terminal.write_report(events, self.format, player=self.viewer, output=self.output, **how)
 
 
 def parse(source: Source) -> Block:

@@ -6,15 +6,17 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from bannerman.catalog import report, visible
+from bannerman.catalog import picture, report, visible
 from bannerman.event import Event
-from bannerman.events.players import Advisory
-from bannerman.events.table import FacesLeft, LineNotRun, Printed, SeedDrawn
+from bannerman.events.players import HINTS
+from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
+from bannerman.render.formats import PNG
 from bannerman.service.session import Session
 from bannerman.storage.store import FORMAT_VERSION
 from bannerman.text.characters import printable
@@ -22,9 +24,6 @@ from bannerman.text.english import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-
-_FOR_THE_GAME_MASTER = (LineNotRun, SeedDrawn, Advisory, FacesLeft)
 
 
 def use_utf8() -> None:
@@ -39,24 +38,45 @@ def wants_colour(stream: TextIO) -> bool:
 
 
 def write_report(
-    events: Iterable[Event], format: str = "text", *, gm: bool = False, player: str | None = None, quiet: bool = False
+    events: Iterable[Event],
+    format: str = "text",
+    *,
+    gm: bool = False,
+    player: str | None = None,
+    quiet: bool = False,
+    brief: bool = False,
+    output: Path | None = None,
 ) -> None:
     """What the game master must see, and the report does not hold, goes to standard error."""
     events = list(events)
     shown = visible(events, format, gm=gm, player=player)
-    reported = set(map(id, shown))
+    reported = {id(event) for event in shown if not ((brief or format == PNG) and isinstance(event, HINTS))}
     if quiet:
         shown, format, reported = [Printed(event.text) for event in shown if isinstance(event, Printed)], "text", set()
-    if shown or format == "html":
+    if format == PNG:
+        write_bytes(picture(shown), output)
+    elif output:
+        write_bytes(report(shown, format, gm=True, brief=brief).encode(), output)
+    elif shown or format == "html":
         columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
-        click.echo(report(shown, format, gm=True, colour=wants_colour(sys.stdout), columns=columns), nl=False)
+        text = report(shown, format, gm=True, brief=brief, colour=wants_colour(sys.stdout), columns=columns)
+        click.echo(text, nl=False)
     if player is not None:
         return
     left_out = [event for event in events if event.secret and id(event) not in reported]
-    click.echo(report(event for event in left_out if isinstance(event, _FOR_THE_GAME_MASTER)), nl=False, err=True)
-    secrets = sum(not isinstance(event, _FOR_THE_GAME_MASTER) for event in left_out)
-    if secrets and not quiet:
+    click.echo(report(event for event in left_out if isinstance(event, HINTS)), nl=False, err=True)
+    secrets = sum(not isinstance(event, HINTS) for event in left_out)
+    if secrets and not quiet and format != PNG:
         tell(f"Left out of this report: {counted(secrets, 'secret entry', 'secret entries')}, which --gm would show.")
+
+
+def write_bytes(data: bytes, output: Path | None) -> None:
+    try:
+        with click.open_file(output.absolute() if output else "-", "wb", atomic=bool(output)) as file:
+            file.write(data)
+    except OSError as error:
+        hint = "what was played has been saved, if there is a campaign; bannerman log shows it"
+        raise Refusal(f'cannot write "{output}": {error.strerror}', hint) from None
 
 
 def write_error(error: Exception) -> None:

@@ -41,7 +41,7 @@ class _Message:
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
         run.work += len(statement.body.text) // 50
-        marked = "roll20" if speech.is_roll20(statement.body.text) else run.dialect
+        marked = "roll20" if speech.is_roll20(statement.body.text) else statement.span.source.dialect or run.dialect
         self.dialect = "avrae" if statement.command.startswith("!") else marked
 
     def roll(self, text: str) -> tuple[Working, Number, str]:
@@ -70,13 +70,14 @@ class _Message:
 
     def _answer(self, query: speech.Query) -> str:
         options, key = self.run.options, fold(query.prompt)
-        if key not in options.asked:
-            given = options.answers.get(key, options.replies.get(key))
+        if key not in options.asked or options.asked_in.get(key, 0) != options.message:
+            options.asked_in = options.asked_in | {key: options.message}
+            given = options.answers.get(key, options.replies.get((options.message, key)))
             if given is None and options.ask:
                 with self.run.released():
                     given = options.ask(query)
                     # If the run has to start again, it must not ask twice.
-                    options.replies[key] = given
+                    options.replies[options.message, key] = given
             answer = query.default if given is None else given
             if answer is None:
                 raise Mistake(f'the query "{query.prompt}" needs an answer', f'add --answer "{query.prompt}=VALUE"')
@@ -164,10 +165,11 @@ def _pointing_at(statement: st.Chat) -> Iterator[None]:
 )
 def roll(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
-    text, flavor = map(message.fill_queries, speech.split_flavor(statement.body.text))
+    bulk = re.fullmatch(r"(\d{1,9})#(\(?\d*d[\d%f].*)", statement.body.text, re.I)
+    text, flavor = map(message.fill_queries, speech.split_flavor(bulk[2] if bulk else statement.body.text))
     if command.startswith("!") and re.fullmatch(r"(?:adv|dis)?", text, re.I):
         text = f"1d20 {text}"
-    times, target = 1, None
+    times, target = _within_limit(int(bulk[1])) if bulk else 1, None
     if command in ("!rr", "!rrr"):
         times, text, target = _repeated(command, text)
     totals = []
@@ -192,10 +194,15 @@ def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
             f"{command} needs a number of rolls, a formula{' and a DC' * (command == '!rrr')}",
             f"write it like {example}",
         )
-    if int(found[1]) > limits.REPEATED_ROLLS:
-        raise Mistake(f"this repeats a roll more often than the limit of {limits.REPEATED_ROLLS} times")
+
     formula = text[slice(*found.span(2))] + (text[found.start(4) :] if found[4] else "")
-    return int(found[1]), formula, int(found[3]) if found[3] else None
+    return _within_limit(int(found[1])), formula, int(found[3]) if found[3] else None
+
+
+def _within_limit(times: int) -> int:
+    if not 0 < times <= limits.REPEATED_ROLLS:
+        raise Mistake(f"a roll can be repeated from 1 to the limit of {limits.REPEATED_ROLLS} times")
+    return times
 
 
 @command(

@@ -1,5 +1,7 @@
 """Looking over held orders, taking them back, and saying that they are complete."""
 
+from collections.abc import Iterator, Sequence
+
 from msgspec import structs
 
 from bannerman.engine import audiences, battles, held_orders, players, rights
@@ -25,22 +27,33 @@ def receipt(run: Interpreter, game: Game, side: int, to: str) -> Receipt:
         battle.round,
         held=[held_orders.spell(game, run.catalog.verbs, each) for each in battle.held if each.side == side],
         standing=["when {}: {}".format(*wording_of(run.catalog, each)) for each in standing],
+        choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
         ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
         silent=players.silent(game),
     )
 
 
-def report_receipts(run: Interpreter, player: Player) -> None:
+def _choices(game: Game, side: int) -> Iterator[str]:
+    own = game.battle.sides[side]
+    for army in (game.formations[number] for number in own.armies):
+        yield from (f"{army.name}: {choice}" for choice in game.book.choices(army))
+    for unit in (game.units[member] for member in own.line):
+        yield from [f"{unit.name}: {', '.join(secrets)}"] if (secrets := game.book.secrets(game, unit)) else ()
+
+
+def report_receipts(run: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:
     """One for each battle that they are in."""
     with run.speaking(Speaker("player", player.name)):
         campaign, refused = run.game.campaign, player.refused
         for number in players.battles_of(campaign, player.name):
             side, game = players.side_of(campaign, campaign.battles[number], player.name), run.game.at(number)
-            game.report(structs.replace(receipt(run, game, side or 0, player.name), refused=refused))
-            refused = []
+            game.report(
+                structs.replace(receipt(run, game, side or 0, player.name), refused=refused, read_as=[*read_as])
+            )
+            refused, read_as = [], ()
         if not players.battles_of(campaign, player.name):
-            run.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused))
+            run.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused, [*read_as]))
 
 
 @command(

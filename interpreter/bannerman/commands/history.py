@@ -33,7 +33,7 @@ def log(run: Interpreter, statement: st.Valued) -> None:
     if run.depth or not run.transaction or run.game.events is None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
     battle = battles.numbered(run.game, run.whole_number(statement.values[0], "the number of a battle"))
-    logged = EventLog(run.transaction, run.catalog.events_record).battle(battle.number)
+    logged = EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=False).battle(battle.number)
     run.game.events += audiences.seen_by(run.speaker, audiences.resolve(logged, run.whole))
 
 
@@ -59,7 +59,8 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     """The draft is out of date by now, so nothing is read from it."""
     statement = re.sub(r"\A(?:answer .*\n)+", "", entry.script)
     position = STREAM.decode(run.draft.source.fetch(GAME, "dice")).position
-    assert run.game.events is not None
+    assert run.game.events is not None and run.transaction
+    EventLog(run.transaction, run.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
     run.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
 

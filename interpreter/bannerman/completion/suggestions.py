@@ -18,7 +18,7 @@ from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, signature
 from bannerman.language.expectation import Gap, gaps
-from bannerman.render.formats import FORMATS
+from bannerman.render.formats import FORMATS, PNG
 from bannerman.text.names import fold, split_number
 
 _OPERATORS = ("and", "or", "not")
@@ -85,7 +85,7 @@ def _options(run: Interpreter, gap: Gap) -> Candidates:
         if "WORDS" in gap.terminals:
             yield from _after_a_count(run, gap)
         elif words[:1] == ["export"] and last_kind == "EXPORT":
-            yield from ((name, "a format") for name in FORMATS)
+            yield from ((name, "a format") for name in (*FORMATS, PNG))
         elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set")):
             yield from _values(run, gap)
         elif finder and gap.terminals & {"NAME", "PLAYER", "BARE", "KEY", "RAW", "WORD"}:

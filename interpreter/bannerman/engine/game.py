@@ -11,7 +11,7 @@ from bannerman.engine.figures import SharedFigures
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.state import Battle, Encounter, Formation, Scene, SceneT, Unit
 from bannerman.event import Event
-from bannerman.events.field import FIGHTING, RulingApplied
+from bannerman.events.field import FIGHTING, BattleRoll, RulingApplied
 from bannerman.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -122,6 +122,9 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
     def report(self, event: Event) -> None:
         if self.events is not None:
             event.in_battle = self.number
+            if isinstance(event, BattleRoll) and self.in_battle:
+                self.battle.rolls += 1
+                event.roll_number = f"{self.battle.round}.{self.battle.rolls}"
             if event.privacy != "everyone" and self.referee:
                 self.referee.mark(self, event)
             self.events.append(event)

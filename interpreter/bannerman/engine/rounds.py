@@ -8,7 +8,7 @@ from bannerman.engine.field import array
 from bannerman.engine.game import Game
 from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
 from bannerman.engine.verbs import Plan
-from bannerman.events.field import Asked, Question, RoundBegan, RoundEnded, Waited
+from bannerman.events.field import FIGHTING, Asked, Question, RoundBegan, RoundEnded, Waited
 from bannerman.refusal import Refusal
 
 ENGAGE = "engage"
@@ -122,14 +122,18 @@ def _end_round(game: Game, step: Step) -> None:
     game.explain(_report_field)
     game.book.end_round(game)
     if not battle.over:
-        battle.round += 1
+        battle.round, battle.rolls = battle.round + 1, 0
         if battle.captain:
             battle.agenda.append(_BEGIN)
 
 
 def _report_field(game: Game) -> None:
     battle = game.battle
-    game.report(RoundEnded(battle.round, [array(game, side, [*side.line, *side.roving]) for side in battle.sides]))
+    arrays = [array(game, side, [*side.line, *side.roving]) for side in battle.sides]
+    for shown, side in zip(arrays, battle.sides, strict=True):
+        deployed = (game.units[member] for member in side.deployed if member in game.units)
+        shown.gone = {unit.name: unit.status for unit in deployed if unit.status != FIGHTING}
+    game.report(RoundEnded(battle.round, arrays))
 
 
 _STEPS = {_BEGIN.action: _begin_round, _END.action: _end_round}

@@ -98,6 +98,10 @@ class Rulebook(Protocol[U, F, S, N]):
     def card(self, game: GameOf[U, F, S, N], unit: U, full: bool, /) -> Card:
         """What players may know of a unit, briefly or in full."""
 
+    def kinds_in(self, unit: U, /) -> list[str]:
+        """The races and classes that a player might call it by, in the singular or the plural."""
+        return []
+
     def secrets(self, game: GameOf[U, F, S, N], unit: U, /) -> list[str]:
         """What its enemies do not know of it, in words."""
         return []

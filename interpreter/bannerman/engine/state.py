@@ -185,6 +185,8 @@ class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
     round: int = 1
     """The round being fought, or about to be."""
     rounds_begun: int = 0
+    rolls: int = 0
+    """How many have been reported in this round."""
     orders: dict[int, Assignment] = {}
     held: list[HeldOrder] = []
     readiness: dict[str, Literal["ordered", "ready"]] = {}

@@ -64,7 +64,7 @@ class Context:
         old, whole = self.whole_game, self.whole
         self.whole_game = GameOf(whole.book, self._figures(), whole.campaign, self.dice, old.events, old.referee)
         self._views = {}
-        self._become(self.speaker, self.caller, self._acting)
+        self.become(self.speaker, self.caller, self._acting)
 
     # Who speaks
 
@@ -83,7 +83,7 @@ class Context:
         for view, _ in self._views.values():
             view.forget()
 
-    def _become(self, speaker: Speaker, caller: Speaker, acting: bool) -> None:
+    def become(self, speaker: Speaker, caller: Speaker, acting: bool) -> None:
         self.speaker, self.caller, self._acting = speaker, caller, acting
         scope, seen = self.scope, self.view_of(speaker)
         self.draft, self.game = (self.whole, self.whole_game) if acting else seen
@@ -95,11 +95,11 @@ class Context:
     @contextmanager
     def speaking(self, speaker: Speaker, caller: Speaker | None = None, *, acting: bool = False) -> Iterator[None]:
         outer = self.speaker, self.caller, self._acting
-        self._become(speaker, caller or speaker, acting)
+        self.become(speaker, caller or speaker, acting)
         try:
             yield
         finally:
-            self._become(*outer)
+            self.become(*outer)
 
     def _before_private_roll(self) -> None:
         if self.whole_game.events is not None and held_orders.dice_are_spoken_for(self.whole):

@@ -40,8 +40,11 @@ class Options(Struct):
     """Whether others may use the campaign during long work."""
     asked: dict[str, str] = {}
     """The queries that have been answered."""
+    message: int = 0
+    asked_in: dict[str, int] = {}
+    """A query is answered once in each message of a paste: the one being run, and the last that asked each."""
 
     # These last while a run is tried again.
-    replies: dict[str, str] = {}
+    replies: dict[tuple[int, str], str] = {}
     """What `ask` has returned."""
     odds_known: dict[object, Any] = {}

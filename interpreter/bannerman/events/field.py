@@ -64,6 +64,31 @@ class Array(Struct):
     armies: list[str]
     cards: list[Card]
     score: float
+    gone: dict[str, Status] = {}
+    """At the end of a round: what has left the field, and how."""
+
+
+class Strike(Struct, frozen=True):
+    attacker: str
+    target: str
+    role: str
+    """`pair`, `flank`, `reinforce`, or a rulebook's own."""
+
+
+class Combat(Event):
+    """A detail of the fighting. A brief report and the picture of the field keep only what these methods give."""
+
+    def strike(self) -> Strike | None:
+        return None
+
+    def loss(self) -> tuple[str, int] | None:
+        """A sub unit, and the morale or the men that it lost."""
+        return None
+
+
+class BattleRoll(Combat, kw_only=True):
+    roll_number: str = ""
+    """`2.7` is the seventh roll of round 2. One outside a battle has none."""
 
 
 class Raised(Event):

@@ -1,8 +1,10 @@
 """Players, and the orders that they give in secret."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from bannerman.event import Answer, Event
+from bannerman.events.table import FacesLeft, LineNotRun, SeedDrawn
 
 
 class PlayerDeclared(Event):
@@ -66,6 +68,10 @@ class Receipt(Answer):
     silent: list[str]
     refused: list[str] = []
     """What they last wrote that could not be taken, and why."""
+    read_as: list[tuple[str, str]] = []
+    """What they have just written, each line with its statements, where those are not held or are spelled otherwise."""
+    choices: list[str] = []
+    """Their secret choices that are in force."""
 
 
 class Advisory(Answer):
@@ -74,3 +80,26 @@ class Advisory(Answer):
     text: str
 
     privacy = "game master"
+
+
+class OrderPasted(Event):
+    """Names the guest who gave the order that follows."""
+
+    statement: str
+
+    privacy = "speaker"
+
+
+class LineRead(Answer):
+    """How a line of a paste was understood."""
+
+    line: int
+    text: str
+    reading: Literal["order", "question", "talk"]
+    statements: list[str]
+    """For a question, the likely ones."""
+    because: str = ""
+
+
+HINTS = (LineNotRun, SeedDrawn, Advisory, FacesLeft)
+"""What the game master is told even when the report is for others."""

@@ -33,6 +33,10 @@ def _make_keyword(terminal: TerminalDef) -> None:
         terminal.priority = _KEYWORD_PRIORITY
 
 
+def grammar_folder() -> Path:
+    return Path(import_module("bannerman.grammar").__path__[0])
+
+
 class Grammar:
     """A file of grammar/, with any files that extend it. It is loaded when first used."""
 
@@ -42,7 +46,7 @@ class Grammar:
 
     @cached_property
     def lark(self) -> Lark:
-        folder = Path(import_module("bannerman.grammar").__path__[0])
+        folder = grammar_folder()
         files = (folder / f"{self._start}.lark", folder / "common.lark", *self._extensions)
         # Lark's own cache would unpickle a file from the shared temporary folder.
         cache = user_cache_path("bannerman")

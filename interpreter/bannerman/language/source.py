@@ -37,7 +37,7 @@ class Source:
     The parser reads `plain`. Lines and columns count in the text as it was written.
     """
 
-    __slots__ = ("_written_lines", "first_line", "folder", "name", "plain", "text")
+    __slots__ = ("_written_lines", "dialect", "first_line", "folder", "message", "name", "plain", "text")
 
     def __init__(self, text: str, name: str, first_line: int = 1, folder: Path | None = None) -> None:
         written = _LINE_END.sub("\n", text)
@@ -47,6 +47,14 @@ class Source:
         self.name = name
         self.first_line = first_line
         self.folder = folder
+        self.message = 0
+        """For a piece of a paste: the first line of its message."""
+        self.dialect = ""
+        """The dialect that the markup of that message calls for, if any."""
+
+    def written_line(self, index: int) -> str:
+        """With its invisible characters. It is empty if the text has none."""
+        return self._written_lines[index] if self._written_lines else ""
 
     def written_column(self, offset: int) -> int:
         """The column, from 1, at which the user wrote the character at this offset of `text`."""

@@ -13,6 +13,8 @@ from bannerman.text.characters import TO_PLAIN
 
 _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
 _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
+# Anything else between [[ and ]] is a link to a wiki page.
+_IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 
@@ -88,9 +90,22 @@ def split_speech(text: str) -> list[str | InlineRoll | EarlierRoll]:
         else:
             end = _closing(text, found.start(), "[]", '"[[" is never closed')
             button = re.compile(r"\{([^{}]*)\}").match(text, end)
-            parts.append(_inline(text[found.end() : end - 2], button[1] if button else ""))
-            position = button.end() if button else end
+            if _IS_A_FORMULA.search(inside := text[found.end() : end - 2]):
+                parts.append(_inline(inside, button[1] if button else ""))
+                position = button.end() if button else end
+            else:
+                parts.append(text[found.start() : end])
+                position = end
     return [part for part in (*parts, text[position:]) if part != ""]
+
+
+def has_inline_roll(text: str) -> bool:
+    if not re.search(r"^(?>.*?\[\[).*\]\]|\[/(?:roll|dice)\]|\[(?:roll|dice)[^\[\]]*\]\s*\d*d\d", text, re.I):
+        return False
+    try:
+        return any(isinstance(part, InlineRoll) and part.formula for part in split_speech(text))
+    except Mistake:
+        return True  # It is run, so that its error is shown.
 
 
 def _inline(inside: str, button: str) -> InlineRoll:

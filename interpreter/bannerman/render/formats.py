@@ -9,14 +9,20 @@ from bannerman.render import text
 from bannerman.render.narration import Wording, narrate
 from bannerman.text.english import listed
 
-FORMATS = ("text", "markdown", "discord", "bbcode", "html", "json")
+BRIEF_FORMATS = ("text", "markdown", "discord", "bbcode")
+FORMATS = (*BRIEF_FORMATS, "html", "json")
+PNG = "png"
+"""It is no text, so `picture.png` writes it."""
 _STEERS_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def render(wording: Wording, shown: list[Event], format: str, *, colour: bool = False, columns: int = 0) -> str:
+def render(
+    wording: Wording, shown: list[Event], format: str, *, brief: bool = False, colour: bool = False, columns: int = 0
+) -> str:
     if format not in FORMATS:
         raise ValueError(f"the format must be {listed(FORMATS, 'or')}, not {format!r}")
-
+    if brief and format not in BRIEF_FORMATS:
+        raise ValueError(f"a brief report is {listed(BRIEF_FORMATS, 'or')}, not {format}")
     if format == "json":
         return _STEERS_A_TERMINAL.sub(
             lambda found: f"\\u{ord(found[0]):04x}", json.Encoder().encode_lines(shown).decode()
@@ -25,7 +31,16 @@ def render(wording: Wording, shown: list[Event], format: str, *, colour: bool = 
         from bannerman.render import page
 
         return page.render(wording, shown)
-    lines = (line for _, own_lines in narrate(wording, shown) for line in own_lines)
+    if brief:
+        from bannerman.render import markup
+        from bannerman.render.brief import messages
+
+        found = messages(wording, shown, lambda message: len(markup.discord_parts(message)) == 1)
+        if format == "discord":
+            return "\n".join(part for message in found for part in markup.discord_parts(message))
+        lines = (line for message in found for line in message)
+    else:
+        lines = (line for _, own_lines in narrate(wording, shown) for line in own_lines)
     if format == "text":
         return text.render(lines, colour=colour, columns=columns)
     from bannerman.render import markup

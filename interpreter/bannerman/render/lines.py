@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 Style: TypeAlias = Literal["", "strong", "good", "bad", "dim", "struck"]
-Kind: TypeAlias = Literal["title", "heading", "text", "roll", "outcome", "ruling", "row", "card"]
+Kind: TypeAlias = Literal["title", "heading", "text", "muster", "roll", "outcome", "ruling", "row", "card"]
 
 
 class Run(Struct, frozen=True):
@@ -18,7 +18,10 @@ Phrase: TypeAlias = "str | Run | Iterable[Phrase]"
 
 
 class Line(Struct):
-    """A `roll` takes the `outcome` that follows it as a second cell. Rows and cards line up in columns."""
+    """A `roll` takes the `outcome` that follows it as a second cell.  Rows and cards line up in columns.
+
+    A `muster` line starts with Army, Unit, Commander or Dragon and a strong name, by which a paste knows it.
+    """
 
     cells: list[list[Run]]
     depth: int

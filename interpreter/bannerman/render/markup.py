@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from bannerman.render.lines import Line, Run
-from bannerman.text.characters import printable
+from bannerman.text.characters import REPORT_MARK, printable
 
 DISCORD_LIMIT = 2000
 _ROOM_FOR_NUMBER = 30
@@ -54,8 +54,12 @@ def _markdown_line(line: Line, text: str, indent: int) -> str:
     text = re.sub(r"^(\d+)([.)])(?= )", r"\1\\\2", re.sub(r"^[-+=](?=[-+= ]|$)", r"\\\g<0>", text.strip()))
     if line.kind in ("title", "heading"):
         return f"{'##' if line.kind == 'title' else '###'} {text}"
-    # A message that starts with / or ! could be taken for a command.
-    return f"{'  ' * indent}- {text}" if line.depth else (_BREAK if text.startswith(("/", "!")) else "") + text
+    return f"{'  ' * indent}- {_marked(line, text)}" if line.depth else _marked(line, text)
+
+
+def _marked(line: Line, text: str) -> str:
+    """The mark also keeps a message that starts with / or ! from being taken for a command."""
+    return text if line.kind == "muster" and not text.startswith("…") else REPORT_MARK + text
 
 
 def _with_indents(lines: Iterable[Line]) -> Iterator[tuple[Line, int]]:
@@ -82,14 +86,18 @@ def markdown(lines: Iterable[Line]) -> str:
 
 def discord(lines: Iterable[Line]) -> str:
     """Numbered parts, divided by a blank line."""
+    parts = discord_parts(lines)
+    return "\n".join(f"**Part {number}/{len(parts)}**\n{part}" for number, part in enumerate(parts, 1))
+
+
+def discord_parts(lines: Iterable[Line]) -> list[str]:
     room = DISCORD_LIMIT - _ROOM_FOR_NUMBER
     texts = (
         _markdown_line(line, text, indent)
         for line, indent in _with_indents(lines)
         for text in _discord_line(line, room - 20)
     )
-    parts = _pack((f"{text}\n" for text in texts if text), room)
-    return "\n".join(f"**Part {number}/{len(parts)}**\n{part}" for number, part in enumerate(parts, 1))
+    return _pack((f"{text}\n" for text in texts if text), room)
 
 
 def _discord_line(line: Line, room: int) -> list[str]:
@@ -129,5 +137,5 @@ def bbcode(lines: Iterable[Line]) -> str:
             output += ([""] if output else []) + [f"[b][u]{text}[/u][/b]" if line.kind == "title" else f"[b]{text}[/b]"]
         else:
             # Forums close up ordinary spaces.
-            output.append("\u00a0" * 3 * line.depth + text)
+            output.append("\u00a0" * 3 * line.depth + _marked(line, text))
     return "".join(f"{text}\n" for text in output)

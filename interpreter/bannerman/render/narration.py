@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from bannerman.event import Event
-from bannerman.events.field import BattleChosen, BattleEnded, BattleOpened, RoundBegan, RoundUndone
+from bannerman.events.field import BattleChosen, BattleEnded, BattleOpened, BattleRoll, RoundBegan, RoundUndone
 from bannerman.events.players import Receipt
 from bannerman.events.table import Printed
 from bannerman.render.lines import Line, dim, line
@@ -49,6 +49,9 @@ def _with_battles_named(wording: Wording, events: Iterable[Event]) -> Iterator[t
     battle = 0
     for event in events:
         lines = list(wording[type(event)](event))
+        if isinstance(event, BattleRoll) and event.roll_number:
+            roll = next((each for each in lines if each.kind == "roll"), lines[0])
+            roll.cells[0].insert(0, dim(f"{event.roll_number}  "))
         if event.secret and not isinstance(event, Receipt) and (event.speaker or not isinstance(event, Printed)):
             lines[0].cells[0].insert(0, dim(f"({listed(['GM', *event.seen_by])} only) "))
         names_it = isinstance(event, BattleOpened | BattleChosen | RoundUndone | Receipt) or (

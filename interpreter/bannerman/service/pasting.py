@@ -1,22 +1,27 @@
 """Running the orders of a paste under the names of those who wrote them, or only showing them."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 
-from bannerman.chat.paste import TALK_HINT, Message, Paste
+from msgspec import Struct
+
+from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
+from bannerman.chat.messages import split_messages
+from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.plain.words import NAMES
+from bannerman.chat.reading import Reading, read_message
 from bannerman.commands.held_orders import report_receipts
-from bannerman.engine import audiences, battles, held_orders, players, rights
+from bannerman.engine import battles, held_orders, players, rights
 from bannerman.engine.draft import Draft
-from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
+from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Who
-from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.resolver import require_rights
-from bannerman.evaluator.saved_code import holds_secrets
-from bannerman.event import Event, Listing, Notice
+from bannerman.event import Event
 from bannerman.events.players import Advisory
 from bannerman.events.table import LineNotRun
-from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import line_numbers
+from bannerman.language.script import check_length
+from bannerman.language.source import Source
+from bannerman.service.rehearsal import rehearsing
 from bannerman.service.run import Run
 from bannerman.storage.history import Entry
 from bannerman.text.names import fold
@@ -25,157 +30,192 @@ _HOW_TO_DECLARE = (
     "Several people speak in this paste, and any of them can order any army. To give each their own, write "
     'player NAME plays ARMY, and player NAME aka "their name in chat".'
 )
+_MOST_QUESTIONS_SHOWN = 50
 
 
-def writer_of(draft: Draft, name: str, *, trust: bool, player: Speaker | None) -> Speaker | None:
-    """Who a message under this name is from. None if it is only quoted."""
-    known = players.known_in_chat_as(draft, name) if name else None
-    if player:
-        return player if not name or (known and known.name == player.name) else None
-    is_own = not name or not draft.settings.has_players or fold(name) in map(fold, draft.settings.gamemaster_aliases)
-    if trust and is_own:
-        return GAME_MASTER
-    return Speaker("player", known.name) if known else Speaker("guest", name)
+class ReadMessage(Struct):
+    name: str
+    speaker: Speaker | None
+    """None if it is only quoted."""
+    readings: list[Reading]
+
+    @property
+    def questions(self) -> list[ScriptError]:
+        return [each.question for each in self.readings if each.question]
 
 
-def play(run: Run, paste: Paste, first: st.Block, *, trust: bool, player: Speaker | None) -> list[Event]:
-    events, draft = run.play(first), run.draft()
-    speakers = [writer_of(draft, message.speaker, trust=trust, player=player) for message in paste.messages]
-    not_run = [LineNotRun(line.line, line.text, line.because) for line in paste.not_run]
-    if draft.settings.has_players:
-        events += _play_each_alone(run, zip(speakers, paste.messages, strict=True), not_run)
-    else:
-        events += _play_together(run, paste, speakers) + _advice_on_players(run, paste)
-    view = run.interpreter()
-    for line in sorted(not_run, key=lambda line: line.line):
-        view.game.report(line)
-    return events + (view.game.events or [])
+class Pasting:
+    """One paste. `player` is who sent it, if that is known; under `trust`, the game master vouches for it."""
 
+    def __init__(self, run: Run, source: Source, *, trust: bool, player: Speaker | None) -> None:
+        check_length(source)
+        self._run, self._source, self._trust, self._player = run, source, trust, player
+        self._draft: Draft = run.draft()
+        self.messages: list[ReadMessage] = []
 
-def _play_together(run: Run, paste: Paste, speakers: list[Speaker | None]) -> list[Event]:
-    said = [
-        (who, each) for who, message in zip(speakers, paste.messages, strict=True) if who for each in message.orders
-    ]
-    try:
-        return run.play(paste.orders) if GAME_MASTER in speakers else run.play_for_others(said)
-    except ScriptError as error:
-        error.stands &= GAME_MASTER not in speakers
-        error.events = error.events if error.stands else []
-        error.notes += [TALK_HINT] if error.span.source in paste.might_be_talk else []
-        raise
+    def play(self) -> list[Event]:
+        events = self._play_each_alone() if self._draft.settings.has_players else self._play_together()
+        view = self._run.interpreter()
+        for message in self.messages:
+            for each in message.readings:
+                for line in self._not_run(message, each):
+                    view.game.report(line)
+        return events + (view.game.events or [])
 
+    def _not_run(self, message: ReadMessage, reading: Reading) -> Iterator[LineNotRun]:
+        line, text = reading.chunk.line.number, reading.chunk.text
+        if reading.question:
+            yield LineNotRun(line, f"{rights.called(message.speaker or GAME_MASTER)}: {explained(reading)}", "refused")
+        elif reading.not_run:
+            yield LineNotRun(line, text, reading.not_run)
 
-def _advice_on_players(run: Run, paste: Paste) -> list[Event]:
-    """It is given once in a campaign."""
-    view = run.interpreter()
-    given = view.whole.table("hints given")
-    if len({fold(message.speaker) for message in paste.messages if message.orders} - {""}) < 2 or "players" in given:
-        return []
-    given["players"] = True
-    run.transaction.write(view.whole.changes())
-    view.report(Advisory(_HOW_TO_DECLARE))
-    return view.game.events or []
+    # Who wrote what
 
+    def _cut(self) -> list[tuple[str, list[Chunk]]]:
+        if (chunks := script_chunks(self._source)) is not None:
+            return [("", chunks)]
+        view = self._run.interpreter()
+        with view.speaking(self._player or Speaker("guest")):
+            reader = PlainReader(view) if self._draft.settings.has_players else None
+            messages = split_messages(self._source, lambda name: self._is_speaker(name, reader))
+        return [(each.speaker, list(message_chunks(each, self._source))) for each in messages]
 
-def _play_each_alone(
-    run: Run, messages: Iterable[tuple[Speaker | None, Message]], not_run: list[LineNotRun]
-) -> list[Event]:
-    """One that is refused holds up nobody else. Each player who wrote gets a receipt."""
-    events, writers = list[Event](), set[str]()
-    for speaker, message in messages:
-        if speaker is None:
-            not_run += (LineNotRun(each.span.line, each.span.text, "quote") for each in message.orders)
-            continue
-        played, errors = _play_message(run, speaker, message)
-        events += played
-        not_run += (
-            LineNotRun(error.line, f"{rights.called(speaker)}: {_explained(error)}", "refused") for error in errors
-        )
-        if speaker.role == "player" and (
-            errors or any(run.catalog.verbs[each.verb].who is not Who.ANYONE for each in message.orders)
-        ):
-            writers.add(fold(speaker.name))
-            if errors:
-                _note_refusal(run, speaker, errors)
-    view = run.interpreter()
-    for name in sorted(writers & view.whole.players.keys()):
-        report_receipts(view, view.whole.players[name])
-    return events + (view.game.events or [])
+    def _is_speaker(self, name: str, reader: PlainReader | None) -> bool | None:
+        """ "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's."""
+        if players.known_in_chat_as(self._draft, name) or self._is_game_masters(name):
+            return True
+        words = reader.read(name).words if reader else []
+        is_a_label = any(word.value == "label" or word.kind == "DEED" for word in words)
+        is_a_label &= all(word.kind != "UNKNOWN" for word in words)
+        is_own_text = any(word.kind in (*NAMES, "ALL") for word in words) or (" " in name and not name.istitle())
+        return False if is_a_label or (self._player and is_own_text) else None
 
+    def _is_game_masters(self, name: str) -> bool:
+        return fold(name) in map(fold, self._draft.settings.gamemaster_aliases)
 
-def _play_message(run: Run, speaker: Speaker, message: Message) -> tuple[list[Event], list[ScriptError]]:
-    if message.errors:
-        return [], message.errors
-    with run.transaction.savepoint() as roll_back:
+    def _writer(self, name: str) -> Speaker | None:
+        known = players.known_in_chat_as(self._draft, name) if name else None
+        if self._player:
+            return self._player if not name or (known and known.name == self._player.name) else None
+        if self._trust and (not name or not self._draft.settings.has_players or self._is_game_masters(name)):
+            return GAME_MASTER
+        return Speaker("player", known.name) if known else Speaker("guest", name)
+
+    def _read(self, cut: list[tuple[str, list[Chunk]]]) -> list[ReadMessage]:
+        messages = []
+        with rehearsing(self._run) as table:
+            for name, chunks in cut:
+                speaker = self._writer(name)
+                readings = (
+                    read_message(chunks, speaker, table)
+                    if speaker
+                    else [Reading(each, not_run="quote") for each in chunks]
+                )
+                messages.append(ReadMessage(name, speaker, readings))
+        self.messages += messages
+        return messages
+
+    # Before there are players
+
+    def _play_together(self) -> list[Event]:
+        """It runs whole or not at all, and all its questions are listed at once."""
+        messages = self._read(self._cut())
+        if questions := [question for each in messages for question in each.questions]:
+            shown = questions[1:_MOST_QUESTIONS_SHOWN]
+            questions[0].notes += [f"also line {each.line}: {_with_hint(each)}" for each in shown]
+            questions[0].notes += [f"and {len(questions) - len(shown) - 1} more"] if questions[len(shown) + 1 :] else []
+            raise questions[0]
+        said = [
+            (each.speaker, statement)
+            for each in messages
+            for reading in each.readings
+            for statement in reading.statements
+            if each.speaker
+        ]
         try:
-            if speaker is GAME_MASTER:
-                return run.play(message.orders), []
-            return run.play_for_others([(speaker, each) for each in message.orders]), []
+            events = self._run.play([each for _, each in said]) if self._trust else self._run.play_for_others(said)
         except ScriptError as error:
-            if not error.stands:
-                roll_back()
-            return error.events if error.stands else [], [error]
-
-
-def _explained(error: ScriptError) -> str:
-    stands = " (what was played before it stands)" if error.stands else ""
-    line = error.span.source.text[error.span.line_start :].partition("\n")[0].strip()
-    return f'"{line[:200]}": {error.message}' + (f" ({error.hint})" if error.hint else "") + stands
-
-
-def _note_refusal(run: Run, speaker: Speaker, errors: list[ScriptError]) -> None:
-    """They count as silent until their next order, as they may believe that this one was given."""
-    view = run.interpreter()
-    view.whole.players[fold(speaker.name)].refused = list(map(_explained, errors))
-    for battle in battles.open_battles(view.game):
-        if not held_orders.is_locked(view.whole, battle):
-            battle.readiness.pop(speaker.name, None)
-    run.record(view, Entry(f"# A message from {speaker.name} was refused."))
-
-
-def describe(view: Interpreter, paste: Paste, *, trust: bool, player: Speaker | None) -> list[Event]:
-    """What was understood, for the game master to look over."""
-    found: dict[bool, list[list[str]]] = {False: [], True: []}
-    numbers, has_players = line_numbers(each.span for each in paste.orders), view.whole.settings.has_players
-    for message in paste.messages:
-        speaker = writer_of(view.whole, message.speaker, trust=trust, player=player)
-        who = [f"{rights.called(speaker)} ({speaker.role})" if speaker else "quoted"] if has_players else []
-        for given in message.orders:
-            secret = has_players or holds_secrets(view, (given,))
-            found[secret] += (
-                [f"line {number}", *who, text] for number, text in enumerate(given.span.text.split("\n"), next(numbers))
-            )
-    skipped = [[f"line {each.line}", each.because, each.text] for each in paste.not_run]
-
-    private = audiences.only(player or GAME_MASTER)
-    listings = [
-        Listing("Orders found", found[False]),
-        Listing("Secret orders found", found[True], audience=private),
-        Listing("Not run", skipped, audience=private),
-    ]
-    return [*(each for each in listings if each.rows), *([] if paste.orders else [Notice("No orders were found.")])]
-
-
-def needing_trust(view: Interpreter, paste: Paste) -> Iterator[ScriptError]:
-    """The lines that would be the game master's under --trust, and that nobody else may give."""
-    for message in paste.messages:
-        if writer_of(view.whole, message.speaker, trust=True, player=None) is GAME_MASTER:
-            for statement in message.orders:
-                try:
-                    with view.speaking(GUEST):
-                        require_rights(view, [statement])
-                except ScriptError as error:
-                    yield error
-
-
-def dry_run(run: Run, paste: Paste, *, trust: bool, player: Speaker | None) -> list[Event]:
-    """Raise the error that running the paste would, unless it depends on the dice. Returns the refused messages."""
-    run.make_dry()
-    try:
-        events = play(run, paste, (), trust=trust, player=player)
-    except ScriptError as error:
-        if error.certain or not run.keys_drawn_from:
-            error.events, error.stands = [], False
+            error.stands &= not self._trust
+            error.events = error.events if error.stands else []
             raise
-        return []
-    return [event for event in events if isinstance(event, LineNotRun) and event.because == "refused"]
+        return events + self._advice_on_players()
+
+    def _advice_on_players(self) -> list[Event]:
+        """It is given once in a campaign."""
+        writers = {fold(each.name) for each in self.messages if any(reading.statements for reading in each.readings)}
+        view = self._run.interpreter()
+        given = view.whole.table("hints given")
+        if len(writers - {""}) < 2 or "players" in given:
+            return []
+        given["players"] = True
+        self._run.transaction.write(view.whole.changes())
+        view.report(Advisory(_HOW_TO_DECLARE))
+        return view.game.events or []
+
+    # Afterwards
+
+    def _play_each_alone(self) -> list[Event]:
+        """Each is read on the field that those before it have left. Each player who wrote gets a receipt."""
+        events, receipts = list[Event](), defaultdict[str, list[tuple[str, str]]](list)
+        for piece in self._cut():
+            (message,) = self._read([piece])
+            events += self._play_message(message) if message.speaker and not message.questions else []
+            if message.speaker and message.speaker.role == "player":
+                verbs = [
+                    self._run.catalog.verbs[each.verb] for reading in message.readings for each in reading.statements
+                ]
+                if message.questions:
+                    self._note_refusal(message.speaker, message.readings)
+                if message.questions or any(verb.who is not Who.ANYONE for verb in verbs):
+                    receipts[fold(message.speaker.name)] += [] if message.questions else _read_as(message)
+        view = self._run.interpreter()
+        for name in sorted(name for name in receipts if name in view.whole.players):
+            report_receipts(view, view.whole.players[name], receipts[name])
+        return events + (view.game.events or [])
+
+    def _play_message(self, message: ReadMessage) -> list[Event]:
+        """An error becomes the question of its line."""
+        run, statements = self._run, [each for reading in message.readings for each in reading.statements]
+        assert message.speaker
+        with run.transaction.savepoint() as roll_back:
+            try:
+                if message.speaker is GAME_MASTER:
+                    return run.play(statements)
+                return run.play_for_others([(message.speaker, each) for each in statements])
+            except ScriptError as error:
+                if not error.stands:
+                    roll_back()
+                ran = [each for each in message.readings if each.statements]
+                before = [each for each in ran if each.chunk.line.number <= error.line]
+                (before[-1] if before and error.span.source.name == self._source.name else ran[0]).question = error
+                return error.events if error.stands else []
+
+    def _note_refusal(self, speaker: Speaker, readings: list[Reading]) -> None:
+        """They count as silent until their next order, as they may believe that this one was given."""
+        view, stands = self._run.interpreter(), any(each.question and each.question.stands for each in readings)
+        refused = [explained(each) for each in readings if each.question][:_MOST_QUESTIONS_SHOWN]
+        if (others := [text for each in readings if not each.question for text in each.spelled]) and not stands:
+            refused.append(f"the rest of that message, which must be sent again: {'; '.join(others)[:1000]}")
+        view.whole.players[fold(speaker.name)].refused = refused
+        for battle in battles.open_battles(view.game):
+            if not held_orders.is_locked(view.whole, battle):
+                battle.readiness.pop(speaker.name, None)
+        self._run.record(view, Entry(f"# A message from {speaker.name} was refused."))
+
+
+def _read_as(message: ReadMessage) -> list[tuple[str, str]]:
+    return [
+        (each.chunk.text[:200], "; ".join(each.spelled)) for each in message.readings if each.plain and each.spelled
+    ]
+
+
+def _with_hint(error: ScriptError) -> str:
+    return error.message + (f" ({error.hint})" if error.hint else "")
+
+
+def explained(reading: Reading) -> str:
+    error = reading.question
+    assert error
+    is_long = "\n" in reading.chunk.text
+    text = error.span.source.text[error.span.line_start :].partition("\n")[0].strip() if is_long else reading.chunk.text
+    return f'"{text[:200]}": {_with_hint(error)}' + (" (what was played before it stands)" if error.stands else "")

@@ -1,7 +1,7 @@
 """Statements, one after another, in one transaction."""
 
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from bannerman import limits
 from bannerman.commands.players import speaker_of
 from bannerman.dice.source import GameDice, ImpossibleFace
 from bannerman.engine import players
+from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import NEVER_UNDONE, Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
@@ -24,6 +25,7 @@ from bannerman.evaluator.resolver import Resolver, require_rights
 from bannerman.evaluator.saved_code import holds_secrets
 from bannerman.event import Answer, Event
 from bannerman.events.dice_trail import stream_positions
+from bannerman.events.players import OrderPasted
 from bannerman.events.table import DiceUnseen, Printed, Revealed, Sealed, Stirred
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
@@ -37,6 +39,7 @@ from bannerman.text.names import typed
 
 Said: TypeAlias = tuple[Speaker, st.Statement]
 
+_ORDERS = ("Muster", "Battle")
 _PUBLISHED = (Sealed, Stirred, Revealed)
 
 
@@ -134,24 +137,30 @@ class Run:
         for speaker, own in groupby(said, itemgetter(0)):
             with view.speaking(speaker):
                 require_rights(view, (statement for _, statement in own))
-        dry_run = Run(self.catalog, self.transaction, replace(self.options, asked=dict(self.options.asked)))
-        dry_run._keeps_history = False
-        with self.transaction.savepoint() as roll_back:
-            try:
-                dry_run._play_dry(said)
-            finally:
-                roll_back()
+        with self.dry_copy() as dry_run:
+            dry_run._play_dry(said)
         with view.speaking(said[0][0]):
             if error := next(
                 (each for each in Resolver(view, statements).errors(st.walk(statements)) if each.certain), None
             ):
                 raise error
 
+    @contextmanager
+    def dry_copy(self) -> Iterator["Run"]:
+        """A run with other dice, of which nothing is kept."""
+        copy = Run(self.catalog, self.transaction, replace(self.options, asked=dict(self.options.asked)))
+        copy._keeps_history = False
+        with self.transaction.savepoint() as roll_back:
+            try:
+                copy.make_dry()
+                draft = copy.draft()
+                draft.stream.entered = []
+                self.transaction.write(draft.changes())
+                yield copy
+            finally:
+                roll_back()
+
     def _play_dry(self, said: Sequence[Said]) -> None:
-        self.make_dry()
-        draft = self.draft()
-        draft.stream.entered = []
-        self.transaction.write(draft.changes())
         try:
             for speaker, statement in said:
                 self.execute(statement, speaker)
@@ -165,7 +174,9 @@ class Run:
     def execute(
         self, statement: st.Statement, speaker: Speaker = GAME_MASTER, *, keeps_dice: bool = False
     ) -> list[Event]:
-        run, dialect = self.interpreter(), self.options.own_dialect
+        self.options.message = statement.span.source.message
+        marked = statement.span.source.dialect if isinstance(statement, st.Chat) else ""
+        run, dialect = self.interpreter(), marked or self.options.own_dialect
         position = run.whole.stream.position
         try:
             self._attempt(run, statement, speaker)
@@ -188,6 +199,9 @@ class Run:
     def _attempt(self, run: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
         try:
             with nullcontext() if speaker is GAME_MASTER else run.speaking(speaker):
+                if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].topic in _ORDERS:
+                    audience = GAME_MASTER_ALONE if holds_secrets(run, (statement,)) else None
+                    run.report(OrderPasted(statement.span.text, audience=audience))
                 run.execute(statement)
         except RecursionError:
             problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
@@ -220,7 +234,7 @@ class Run:
             prefix = (
                 "" if speaker is GAME_MASTER else f"as {typed(speaker.name) if speaker.role == 'player' else 'guest'}"
             )
-            text = _spoken(prefix, run.replay or statement.span.text, own_dialect)
+            text = _spoken(prefix, run.replay or statement.span.text, own_dialect, run.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in run.answers_used.items()]
             is_open = (
                 verb.plan is not None or verb.key in ("deploy", "advance", "roll", "say", "undo round")
@@ -245,12 +259,16 @@ class Run:
         entry.battle = next((event.in_battle for event in reversed(events) if event.in_battle), 0)
         entry.current, key = run.took_as_current, focus_key(speaker, run.whole.settings)
         entry.opened = run.focuses[key].battle if run.focuses.get(key) != self.options.focuses.get(key) else 0
+        logged = [event for event in events if not isinstance(event, Answer)]
+        entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
         self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
-        self.log.add(event for event in events if not isinstance(event, Answer))
+        self.log.add(logged)
 
 
-def _spoken(prefix: str, text: str, own_dialect: str) -> str:
+def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
     """A statement as the game master would give it under the same name."""
+    if not prefix and own_dialect not in ("", dialect):
+        return f"dialect {own_dialect}\n{text}\ndialect {dialect}"
     if prefix and (own_dialect or text.startswith("#")):
         return "\n".join([f"{prefix} {{", *([f"dialect {own_dialect}"] if own_dialect else []), text, "}"])
     return f"{prefix}: {text}" if prefix else text

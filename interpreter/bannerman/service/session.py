@@ -16,7 +16,7 @@ from bannerman.dice.dialects import TITLES
 from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
-from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
+from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.event import Event, Listing
@@ -24,7 +24,7 @@ from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
-from bannerman.refusal import Refusal
+from bannerman.refusal import Refusal, UnknownName
 from bannerman.service import exports
 from bannerman.service.guidance import Guidance, guidance_for
 from bannerman.service.run import Run
@@ -35,8 +35,8 @@ from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 if TYPE_CHECKING:
-    from bannerman.chat.paste import Paste
     from bannerman.completion.suggestions import Suggestion
+    from bannerman.service.previewing import Preview
 
 Result = TypeVar("Result")
 
@@ -169,7 +169,13 @@ class Session:
 
     def run(self, script: str | Source, *, player: str | None = None) -> list[Event]:
         """Parse a script whole, and run it until its first error. With a campaign, all or none is saved."""
-        return self.play(self.parse(script), player=player)
+        has_run = False
+        try:
+            statements = self.parse(script)
+            has_run = not self.campaign and player is None
+            return self.play(statements, player=player)
+        except ScriptError as error:
+            raise self.with_plain_hint(error, has_run=has_run, player=player) from None
 
     def play(
         self,
@@ -182,18 +188,9 @@ class Session:
         """`first` is the game master's in any case. Their `status` and the like show the view of `reader`."""
         return self._tell(partial(_play, first, statements, player), player, whole=bool(self.campaign), reader=reader)
 
-    def sort_paste(self, text: str | Source, *, player: str | None = None) -> "Paste":
-        from bannerman.chat.paste import sort_paste
-
-        with self.looking(player) as view:
-            has_players = view.draft.settings.has_players
-            # Whether a line is taken for an order must not depend on a name that its writer may not know.
-            with view.speaking(view.speaker if player or not has_players else GUEST):
-                return sort_paste(_source(text, "<paste>"), view.scope.exists, view.dialect, has_players=has_players)
-
     def paste(
         self,
-        text: "str | Source | Paste",
+        text: str | Source,
         *,
         trust: bool = False,
         player: str | None = None,
@@ -201,12 +198,13 @@ class Session:
         reader: str | None = None,
     ) -> list[Event]:
         """Run the orders in text copied from chat, each under its writer's name."""
-        from bannerman.service import pasting
+        from bannerman.service.pasting import Pasting
 
-        paste = self.sort_paste(text, player=player) if isinstance(text, str | Source) else text
-        return self._tell(
-            lambda run: pasting.play(run, paste, first, trust=trust, player=_named(run, player)), player, reader=reader
-        )
+        def play(run: Run) -> list[Event]:
+            events = run.play(first)
+            return events + Pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
+
+        return self._tell(play, player, reader=reader)
 
     def evaluate(self, expression: str, *, player: str | None = None) -> Value:
         """A whole number, a `Fraction`, a bool or text. Dice in it are thrown, and recorded."""
@@ -240,28 +238,36 @@ class Session:
         with self.looking(player) as view:
             return guidance_for(view)
 
-    def describe(self, paste: "Paste", *, trust: bool = False, player: str | None = None) -> list[Event]:
-        """What was understood of a paste."""
-        from bannerman.service import pasting
+    def preview(
+        self, text: str | Source, *, trust: bool = False, player: str | None = None, for_posting: bool = False
+    ) -> "Preview":
+        """How each line of a paste is understood. Nothing is run."""
+        from bannerman.service import previewing
 
-        def describe(run: Run) -> list[Event]:
-            return pasting.describe(run.interpreter(), paste, trust=trust, player=_named(run, player))
+        def look(run: Run) -> "Preview":
+            source, speaker = _source(text, "<paste>"), _named(run, player)
+            found = previewing.preview(run, source, trust=trust, player=speaker, for_posting=for_posting)
+            return replace(found, lines=audiences.resolve(found.lines, run.draft()))
 
-        return self._tell(describe, player, keep=False)
+        return self.transact(look, keep=False)
 
-    def needing_trust(self, paste: "Paste") -> list[ScriptError]:
-        from bannerman.service import pasting
+    def plain_meaning(self, text: str, before: st.Block = (), *, player: str | None = None) -> str:
+        """The statements that a line of plain English would give after these others, if it is clear and legal."""
+        from bannerman.service.rehearsal import plain_meaning
 
-        with self.looking() as view:
-            return list(pasting.needing_trust(view, paste))
+        return self.transact(lambda run: plain_meaning(run, run.speaker(player), before, text), keep=False)
 
-    def dry_run(self, paste: "Paste", *, trust: bool = False, player: str | None = None) -> list[Event]:
-        """Raise the error that running the paste would, unless it depends on the dice. Returns the refused messages."""
-        from bannerman.service import pasting
-
-        return self._tell(
-            lambda run: pasting.dry_run(run, paste, trust=trust, player=_named(run, player)), player, keep=False
-        )
+    def with_plain_hint(self, error: ScriptError, *, has_run: bool, player: str | None = None) -> ScriptError:
+        """Where the line of an error is a plain order, hint at its statement. `has_run` is about the lines before."""
+        span = error.span
+        if not isinstance(error.refusal, UnknownName | None) or not span.source.text[span.line_start :][:1].isalpha():
+            return error
+        with suppress(ScriptError):
+            earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
+            line = span.source.text[span.line_start :].partition("\n")[0]
+            if meaning := self.plain_meaning(line, () if has_run else self.parse(earlier), player=player):
+                error.hint, error.notes = f"did you mean {meaning}?", []
+        return error
 
     def suppose(
         self,
@@ -288,11 +294,20 @@ class Session:
             return battle_list(view.game, how_to_read_one)
 
     def log(
-        self, battle: int | None = None, round_number: int | None = None, *, player: str | None = None
+        self,
+        battle: int | None = None,
+        round_number: int | None = None,
+        *,
+        player: str | None = None,
+        undone: bool = True,
     ) -> list[Event]:
-        """All that has happened; or one battle, with 0 for the current one; or one round of it."""
+        """All that has happened; or one battle, with 0 for the current one; or one round of it.
+
+        Without `undone`, a line stands in the place of each round that was undone.
+        """
 
         def read(run: Run) -> list[Event]:
+            run.log.keeps_undone_rounds = undone
             if battle is None:
                 return run.log.everything()
             with (view := run.interpreter()).speaking(run.speaker(player)):

@@ -1,21 +1,22 @@
 """What has happened, as events. The log is drawn from these, and never played again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.event import Event
+from bannerman.event import Event, Notice
 from bannerman.events.dice_trail import RepeatedDice, stream_positions
-from bannerman.events.field import BattleEnded, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone
 from bannerman.events.players import Reopened
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows
 
 _EVERY_BATTLE = -1
+_OF_A_ROUND = (RoundBegan, RoundEnded, RoundUndone, BattleRoll)
 _CONCERN_EVERY_BATTLE = (Sealed, Stirred, Revealed, RuleChanged)
 
 Batch: TypeAlias = tuple[int, list[Event]]
@@ -27,17 +28,30 @@ class LogHead(Struct):
     battles: int = 0
 
 
-LOG_HEAD = Record(LogHead)
+LOG_HEAD, _FLAG = Record(LogHead), Record(bool)
 
 
 class EventLog:
-    def __init__(self, rows: Overlay, record: Record[list[Event]]) -> None:
+    def __init__(self, rows: Overlay, record: Record[list[Event]], *, keeps_undone_rounds: bool = True) -> None:
+        self.keeps_undone_rounds = keeps_undone_rounds
         self._rows = rows
         self._record = record
 
     def _head(self) -> LogHead:
         data = self._rows.fetch("history", "log")
         return LOG_HEAD.decode(data) if data else LogHead()
+
+    def places_of_rounds(self, events: Iterable[Event]) -> list[int]:
+        """Where `add` will put those of these that fight or undo a round."""
+        batches = enumerate(groupby(events, _log_of), self._head().batches + 1)
+        return [
+            place
+            for place, (battle, batch) in batches
+            if battle > 0 and any(isinstance(each, _OF_A_ROUND) for each in batch)
+        ]
+
+    def mark_undone(self, places: list[int], *, undone: bool) -> None:
+        self._rows.write({("undone", str(place)): _FLAG.encode(True) if undone else None for place in places})
 
     def add(self, events: Iterable[Event]) -> None:
         head, rows = self._head(), Rows()
@@ -56,7 +70,7 @@ class EventLog:
         batches = self._batches(number)
         if batches:
             batches += _in_force(self._batches(_EVERY_BATTLE), batches[0][0], batches[-1][0])
-        return list(_with_gaps_marked(_in_order(batches)))
+        return list(_with_gaps_marked(_in_order(batches))) if self.keeps_undone_rounds else _in_order(batches)
 
     def round(self, battle: int, number: int) -> list[Event]:
         """With the orders before it and, for the last round, the outcome after it."""
@@ -75,7 +89,34 @@ class EventLog:
 
     def _batches(self, battle: int) -> list[Batch]:
         rows = self._rows.scan(f"events/{battle}")
-        return sorted(((int(key), self._record.decode(data)) for key, data in rows.items()), key=itemgetter(0))
+        batches = sorted(((int(key), self._record.decode(data)) for key, data in rows.items()), key=itemgetter(0))
+        return batches if self.keeps_undone_rounds else _without_undone_rounds(batches, self._rows.scan("undone"))
+
+
+def _without_undone_rounds(batches: list[Batch], undone: Container[str]) -> list[Batch]:
+    """What was said or rolled meanwhile stays."""
+    kept: list[tuple[int, Event]] = []
+    starts: list[int] = []
+    for place, batch in batches:
+        if str(place) in undone:
+            kept += ((place, _left_out(each)) for each in batch if isinstance(each, RoundBegan))
+            continue
+        for event in batch:
+            if isinstance(event, RoundUndone) and starts:
+                start = starts.pop()
+                kept[start:] = [
+                    each for each in kept[start:] if each[1].privacy == "speaker" or isinstance(each[1], Notice)
+                ]
+                event = _left_out(event)
+            starts += [len(kept)] if isinstance(event, RoundBegan) else []
+            kept.append((place, event))
+    return [(place, [event for _, event in own]) for place, own in groupby(kept, itemgetter(0))]
+
+
+def _left_out(event: RoundBegan | RoundUndone) -> Notice:
+    return Notice(
+        f"A round {event.number} was undone, and is left out here; log --all shows it.", in_battle=event.in_battle
+    )
 
 
 def _log_of(event: Event) -> int:

@@ -26,6 +26,8 @@ class Entry(Struct, omit_defaults=True):
     current: int = 0
     """The battle that it took as the current one, if it needed one."""
     opened: int = 0
+    rounds: list[int] = []
+    """The places in the log where it fought or undid a round."""
 
 
 class Change(Struct):

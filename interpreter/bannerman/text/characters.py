@@ -27,3 +27,7 @@ def width(text: str) -> int:
     from wcwidth import wcswidth
 
     return max(0, wcswidth(printable(text).replace("\t", " ").replace("\n", " ")))
+
+
+REPORT_MARK = "\u200b\u200b"
+"""It cannot be seen. It starts the lines of a post, so that they are known when they are pasted back."""

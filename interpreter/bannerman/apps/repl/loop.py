@@ -9,14 +9,15 @@ from msgspec import structs
 from bannerman.apps import terminal
 from bannerman.apps.options import Call
 from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
-from bannerman.catalog import report
+from bannerman.catalog import picture, report
 from bannerman.dice.values import as_option, show
+from bannerman.events.table import LineNotRun
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
 from bannerman.language.source import Source
 from bannerman.language.speech import Query
-from bannerman.refusal import Refusal
-from bannerman.render.formats import FORMATS
+from bannerman.refusal import Refusal, UnknownName
+from bannerman.render.formats import BRIEF_FORMATS, FORMATS, PNG
 from bannerman.service.guidance import Guidance
 from bannerman.service.session import Session
 from bannerman.storage.store import CampaignError
@@ -84,6 +85,19 @@ class Repl:
             self._paste(text)
             return
         text = _picked(text, answers)
+        try:
+            self._run_line(text, toolbar)
+        except ScriptError as error:
+            is_misread = isinstance(error.refusal, UnknownName | None) and not error.events and text[:1].isalpha()
+            meaning = (
+                self._session.plain_meaning(text, player=self._call.player) if is_misread and ";" not in text else ""
+            )
+            if not meaning:
+                raise
+            if confirm(f"Did you mean {meaning}?"):
+                self._run_line(meaning, toolbar)
+
+    def _run_line(self, text: str, toolbar: str) -> None:
         while True:
             try:
                 statements = self._session.parse(Source(text, "<prompt>", self._line, Path()))
@@ -121,23 +135,26 @@ class Repl:
 
     def _paste(self, text: str) -> None:
         session, call = self._session, self._call
-        paste = session.sort_paste(Source(text, "<paste>", folder=Path()), player=call.player)
-        warnings = session.needing_trust(paste) if call.player is None else []
-        trust = call.trust or bool(warnings)
-        terminal.write_report(session.describe(paste, trust=trust, player=call.player), player=call.viewer)
-        unread = sum(bool(message.errors) for message in paste.messages)
-        if not (paste.orders or unread):
+        source = Source(text, "<paste>", folder=Path())
+        preview = session.preview(source, trust=call.player is None, player=call.player)
+        if not (trust := call.trust or bool(preview.needing_trust)):
+            preview = session.preview(source, player=call.player)
+        terminal.write_report(preview.lines, player=call.viewer)
+        if preview.error:
+            raise preview.error
+        if not (preview.orders or preview.refused):
+            terminal.tell("No orders were found.")
             return
-        for warning in warnings:
-            terminal.tell(f"Take care: line {warning.line} is one that only a game master should give.")
-        refusing = f", and refuse {counted(unread, 'message')} that cannot be read" if unread else ""
-        if confirm(f"Run {counted(len(paste.orders), 'order')}{refusing}?"):
-            paste.not_run = []
+        for line in preview.needing_trust:
+            terminal.tell(f"Take care: line {line} is one that only a game master should give.")
+        refusing = f", and refuse {counted(preview.refused, 'message')} with a question" if preview.refused else ""
+        if confirm(f"Run {counted(preview.orders, 'order')}{refusing}?"):
             try:
-                call.report(session.paste(paste, trust=trust, player=call.player, reader=call.reader))
+                events = session.paste(source, trust=trust, player=call.player, reader=call.reader)
             except ScriptError as error:
                 call.report(error.events)
                 raise
+            call.report([event for event in events if not isinstance(event, LineNotRun)])
             self._tell_of_migration()
         else:
             terminal.tell("Nothing was run.")
@@ -147,13 +164,17 @@ class Repl:
         with session.looking() as view:
             name, battles_fought = show(view.evaluate(statement.values[0])), view.game.campaign.counters.battles
         if statement.verb == "save":
-            content = session.as_script()
+            content = session.as_script().encode()
         elif battles_fought:
-            content = report(
-                session.log(0, player=reader),
-                as_option(statement.word, FORMATS, "the format"),
-                gm=self._call.gm,
-                player=reader,
+            format = as_option(statement.word, (*FORMATS, PNG), "the format")
+            events, brief = (
+                session.log(0, player=reader, undone=format == "json"),
+                self._call.brief and format in BRIEF_FORMATS,
+            )
+            content = (
+                picture(events)
+                if format == PNG
+                else report(events, format, gm=self._call.gm, player=reader, brief=brief).encode()
             )
         else:
             raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
@@ -165,7 +186,7 @@ class Repl:
         if written and statement.verb == "save":
             self._saved = session.last_change()
 
-    def _write(self, path: Path, content: str) -> bool:
+    def _write(self, path: Path, content: bytes) -> bool:
         if path.is_dir():
             raise ValueError("it is a folder")
         if path.exists():
@@ -173,7 +194,7 @@ class Repl:
                 raise ValueError("it is the campaign file itself")
             if not confirm(f'"{path}" exists. Overwrite it?'):
                 return False
-        with click.open_file(path.absolute(), "w", encoding="utf-8", atomic=True) as file:
+        with click.open_file(path.absolute(), "wb", atomic=True) as file:
             file.write(content)
         return True
 

@@ -43,7 +43,11 @@ def _raised(event: events.Raised) -> Iterator[Line]:
     )
     sub_units = dim(f" ({counted(len(event.sub_units), 'sub unit')}: {cut})" if len(event.sub_units) > 1 else "")
     yield line(
-        "Army " if event.army == event.name else "Unit ", strong(event.name), f"{place}: {', '.join(facts)}", sub_units
+        "Army " if event.army == event.name else "Unit ",
+        strong(event.name),
+        f"{place}: {', '.join(facts)}",
+        sub_units,
+        kind="muster",
     )
     if event.misses_battle:
         yield line(dim("It takes no part in the battle under way."), depth=1)
@@ -159,12 +163,7 @@ def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
 
 @WORDING.of(events.BattleEnded)
 def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
-    when = f"in round {event.round}" if event.round else "before the first round"
-    if event.winner is None:
-        yield line(f"Outcome: a draw {when}", kind="heading")
-    else:
-        armies = event.sides[event.winner].armies
-        yield line(f"Outcome: {listed(armies)} {'wins' if len(armies) == 1 else 'win'} {when}", kind="heading")
+    yield line(f"Outcome: {phrases.outcome(event)}", kind="heading")
     scores = sorted((side.score for side in event.sides), reverse=True)
     figures = (
         f", {decimal(round(scores[0], 3))} to {decimal(round(scores[1], 3))}" if event.because == "higher score" else ""

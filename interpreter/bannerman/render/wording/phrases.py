@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from bannerman.dice.source import Throw
-from bannerman.events.field import FIGHTING, READY, SOLDIERS, Card, Troops
+from bannerman.events.field import FIGHTING, READY, SOLDIERS, BattleEnded, Card, Troops
 from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, row
-from bannerman.text.english import counted, men
+from bannerman.text.english import counted, listed, men
 
 _MOST_PIPS = 12
 _SHORTEST_RUN = 4
@@ -71,3 +71,11 @@ def card_rows(cards: list[Card], depth: int, *, statuses: bool = True) -> Iterat
             facing = f" {card.opponent}" if card.opponent else ""
             cells.append(card.status + facing if card.status in (READY, FIGHTING) else bad(card.status))
         yield row(*cells, dim(", ".join(card.notes)), depth=depth, kind="card")
+
+
+def outcome(event: BattleEnded) -> str:
+    when = f"in round {event.round}" if event.round else "before the first round"
+    if event.winner is None:
+        return f"a draw {when}"
+    armies = event.sides[event.winner].armies
+    return f"{listed(armies)} {'wins' if len(armies) == 1 else 'win'} {when}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bannerman.events import players as events
-from bannerman.render.lines import Line, bad, dim, line, strong
+from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.text.english import listed
 
@@ -66,9 +66,11 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
     where = f": battle {event.in_battle}, {event.title}, round {event.round}" if event.title else ""
     yield line(f"Orders of {event.to}{where}", kind="heading")
     yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
+    yield from (line(f'Taken: "{text}", as ', strong(statements), depth=1) for text, statements in event.read_as)
     yield from (line("Held: ", strong(text), depth=1) for text in event.held)
     yield from (line(f"Standing: {text}", depth=1) for text in event.standing)
-    if not (event.held or event.standing):
+    yield from (line(f"In force: {text}", depth=1) for text in event.choices)
+    if not (event.held or event.standing or event.choices):
         yield line("No order is held" if event.title else "There is no open battle to give orders in", depth=1)
     yield from _idle(event.idle)
     states = {"Ready": event.ready, "Waiting for": event.silent}
@@ -78,3 +80,21 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
 @WORDING.of(events.Advisory)
 def _advisory(event: events.Advisory) -> Iterator[Line]:
     yield line(event.text)
+
+
+@WORDING.of(events.OrderPasted)
+def _order_pasted(event: events.OrderPasted) -> Iterator[Line]:
+    yield line(dim(f"{event.speaker} orders: {event.statement}"))
+
+
+@WORDING.of(events.LineRead)
+def _line_read(event: events.LineRead) -> Iterator[Line]:
+    meant = "; ".join(event.statements) if event.reading == "order" else event.because
+    yield row(
+        f"line {event.line}",
+        event.speaker,
+        event.reading,
+        event.text,
+        dim("" if meant == event.text else meant),
+        depth=0,
+    )

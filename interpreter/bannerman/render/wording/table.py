@@ -20,6 +20,7 @@ _NOT_RUN = {
     "refused": "refused: {}",
     "talk": "talk: {}",
     "quote": "a quotation: {}",
+    "another program": "another program's command: {}",
     "record": "a bot's result: {}",
     "like an order": "taken for talk, though it starts like an order: {}",
     "whispered order": "an order inside a whisper; give it on a line of its own",

@@ -82,7 +82,7 @@ def add_dragon(run: Interpreter, statement: st.Declaration) -> None:
 @command(
     "orders",
     "orders ARMY: CHOICES",
-    "Set overturn first, ask or never, and flee always, ask or never",
+    "Set overturn first, late, ask or never, and flee always, ask or never",
     "orders Stark: overturn ask, flee never",
     topic="Battle",
     who=Who.COMMANDER,
@@ -127,6 +127,7 @@ KEYWORDS = {
     "flee": "Whether its dragons try to flee duels",
     "int": "The modifier for fighting, like +2",
     "kills": "Dragons that it has beaten",
+    "late": "Spend each only to stop a rout, or in the last round",
     "led": "led by a commander",
     "mages": "Overturn the roll with the mages",
     "military": "Of a military family: +1 in battle",

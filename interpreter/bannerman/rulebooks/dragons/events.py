@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.event import Event
+from bannerman.events.field import BattleRoll, Combat, Strike
 
 
 class Bonus(Struct, frozen=True):
@@ -59,7 +60,7 @@ class ChoicesSet(Event):
         return (self.army,)
 
 
-class Engaged(Event):
+class Engaged(Combat):
     first: str
     second: str
     role: str
@@ -68,17 +69,22 @@ class Engaged(Event):
     """How many of the rolls can hurt the larger party."""
     by_captain: bool = False
 
+    def strike(self) -> Strike:
+        return Strike(self.first, self.second, self.role)
 
-class OpposedRoll(Event):
+
+class OpposedRoll(BattleRoll):
     first: Check
     second: Check | None
     """Null where the first party's natural made it needless."""
     winner: str
     natural: bool = False
     harmless: bool = False
+    against: str = ""
+    """The second party, where it did not roll."""
 
 
-class Overturned(Event):
+class Overturned(Combat):
     unit: str
     """Whose lost roll it was."""
     army: str
@@ -87,18 +93,21 @@ class Overturned(Event):
     cancelled: bool = False
 
 
-class RollStood(Event):
+class RollStood(Combat):
     army: str
 
 
-class MoraleLost(Event):
+class MoraleLost(Combat):
     unit: str
     amount: int
     morale: int
     max_morale: int
 
+    def loss(self) -> tuple[str, int]:
+        return self.unit, self.amount
 
-class RoutRoll(Event):
+
+class RoutRoll(BattleRoll):
     check: Check
     needs_over: int
     escaped: bool
@@ -117,7 +126,7 @@ class RetreatSpent(Event):
     units: list[str]
 
 
-class WithdrawalRoll(Event):
+class WithdrawalRoll(BattleRoll):
     own: Check
     enemy: Check
     succeeded: bool
@@ -143,7 +152,7 @@ class Enlisted(Event):
         return self.sub_units or (self.army,)
 
 
-class Scored(Event):
+class Scored(Combat):
     sides: list[str]
     morale: list[list[int]]
     """Of all that each side deployed, with 0 for what has left."""
@@ -152,19 +161,22 @@ class Scored(Event):
     fought_on: bool = False
 
 
-class DuelBegan(Event):
+class DuelBegan(Combat):
     challenger: str
     defender: str
     hit_points: int
 
+    def strike(self) -> Strike:
+        return Strike(self.challenger, self.defender, "attack")
 
-class Initiative(Event):
+
+class Initiative(BattleRoll):
     first: Check
     second: Check
     winner: str
 
 
-class Exchange(Event):
+class Exchange(BattleRoll):
     first: Check
     second: Check
     loser: str
@@ -172,13 +184,13 @@ class Exchange(Event):
     max_hit_points: int
 
 
-class FleeRoll(Event):
+class FleeRoll(BattleRoll):
     check: Check
     needs: int
     fled: bool
 
 
-class FatalityRoll(Event):
+class FatalityRoll(BattleRoll):
     name: str
     die: Throw
     fate: str

@@ -15,7 +15,8 @@ def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, i
     stock = game.encounter.scene.overturns[loser.army]
     answers = overturns.available(stock, winner)
     army = game.formations[loser.army]
-    if not answers or army.overturn == "never":
+    can_wait = damage < loser.morale and game.battle.round < game.figures.rounds
+    if not answers or army.overturn == "never" or (army.overturn == "late" and can_wait):
         _hurt(game, winner, loser, damage)
     elif army.overturn == "ask":
         game.encounter.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)

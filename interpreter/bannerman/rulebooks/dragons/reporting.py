@@ -31,7 +31,7 @@ def opposed_roll(
     natural = not answer or (not first.dragon and answer[0].face in (1, game.figures.die))
     checks = own.check(first.name, [die]), other.check(second.name, answer) if answer else None
     name = "" if winner is NEITHER else (first if winner is FIRST else second).name
-    game.report(events.OpposedRoll(*checks, name, natural, harmless=bool(name) and not damage))
+    game.report(events.OpposedRoll(*checks, name, natural, bool(name) and not damage, "" if answer else second.name))
     if winner is NEITHER:
         game.cite("ties")
 

@@ -24,8 +24,8 @@ def _sum(check: events.Check) -> str:
     return f"{text}{bonuses} = {check.total}" if bonuses else text
 
 
-def _versus(first: events.Check, second: events.Check, *, named: bool = False) -> str:
-    return "  vs  ".join((f"{check.name} " if named else "") + _sum(check) for check in (first, second))
+def _versus(first: events.Check, second: events.Check) -> str:
+    return "  vs  ".join(f"{check.name}: {_sum(check)}" for check in (first, second))
 
 
 def _roll(roll: Phrase, outcome: Phrase) -> Line:
@@ -36,7 +36,9 @@ def _roll(roll: Phrase, outcome: Phrase) -> Line:
 def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
     traits = f"Int {event.intelligence:+}, Str {event.strength:+}, Deception {event.deception:+}"
     family = f", family {event.family}" if event.family else ""
-    yield line("Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "")
+    yield line(
+        "Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "", kind="muster"
+    )
 
 
 @WORDING.of(events.DragonJoined)
@@ -47,7 +49,7 @@ def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
         "veteran" if event.veteran else "green",
     ]
     facts += [counted(event.kills, "kill") if event.kills else ""]
-    yield line("Dragon ", strong(event.name), f" joins {event.army}: {', '.join(filter(None, facts))}")
+    yield line("Dragon ", strong(event.name), f" joins {event.army}: {', '.join(filter(None, facts))}", kind="muster")
 
 
 @WORDING.of(events.ChoicesSet)
@@ -77,9 +79,11 @@ def _engaged(event: events.Engaged) -> Iterator[Line]:
 def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
     first, second = event.first, event.second
     if second is None:
-        roll = f"natural {phrases.face(first.dice[0])}"
+        roll = f"{first.name}: natural {phrases.face(first.dice[0])}" + (
+            f"  vs  {event.against}" if event.against else ""
+        )
     elif event.natural:
-        roll = f"{_sum(first)}  vs  natural {phrases.face(second.dice[0])}"
+        roll = f"{first.name}: {_sum(first)}  vs  {second.name}: natural {phrases.face(second.dice[0])}"
     else:
         roll = _versus(first, second)
     if not event.winner or event.harmless:
@@ -148,7 +152,7 @@ def _withdrawal_roll(event: events.WithdrawalRoll) -> Iterator[Line]:
 @WORDING.of(events.EnlistRoll)
 def _enlist_roll(event: events.EnlistRoll) -> Iterator[Line]:
     outcome = good(f"{men(event.men)} won over") if event.won_over else dim(f"{men(event.men)} stay prisoners")
-    yield row(f"Enlisting: {_versus(event.captor, event.prisoners, named=True)}", outcome, depth=0, kind="roll")
+    yield row(f"Enlisting: {_versus(event.captor, event.prisoners)}", outcome, depth=0, kind="roll")
 
 
 @WORDING.of(events.Enlisted)
@@ -178,13 +182,13 @@ def _duel_began(event: events.DuelBegan) -> Iterator[Line]:
 @WORDING.of(events.Initiative)
 def _initiative(event: events.Initiative) -> Iterator[Line]:
     outcome = f"{event.winner} goes first" if event.winner else dim("a tie, thrown again")
-    yield _roll(f"initiative: {_versus(event.first, event.second, named=True)}", outcome)
+    yield _roll(f"initiative: {_versus(event.first, event.second)}", outcome)
 
 
 @WORDING.of(events.Exchange)
 def _exchange(event: events.Exchange) -> Iterator[Line]:
     hit: Phrase = [f"{event.loser} is hit  ", phrases.gauge(event.hit_points, event.max_hit_points)]
-    yield _roll(_versus(event.first, event.second, named=True), hit if event.loser else dim("a tie"))
+    yield _roll(_versus(event.first, event.second), hit if event.loser else dim("a tie"))
 
 
 @WORDING.of(events.FleeRoll)

@@ -9,7 +9,7 @@ from bannerman.engine import rounds
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
-from bannerman.events.field import FIGHTING
+from bannerman.events.field import FIGHTING, SOLDIERS
 from bannerman.rulebooks.warsystems import advice, clash, commands, groups, muster
 from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
@@ -62,6 +62,11 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
             "tactics": list(figures.tactics),
             "fatigues": list(FATIGUES),
         }
+
+    def kinds_in(self, unit: Group) -> list[str]:
+        races = [each.race for each in unit.contingents]
+        plurals = [f"{race[:-1]}ves" for race in races if race.endswith("f")]
+        return [*races, *plurals, *(each.kind for each in unit.contingents if each.kind != SOLDIERS)]
 
     def without_secrets(self, unit: Group) -> Group:
         return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit

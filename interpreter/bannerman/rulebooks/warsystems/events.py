@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.event import Event
-from bannerman.events.field import Troops
+from bannerman.events.field import BattleRoll, Combat, Strike, Troops
 
 
 class Cause(Struct, frozen=True, omit_defaults=True):
@@ -33,7 +33,7 @@ class Party(Struct):
     tactic: str
 
 
-class Clashed(Event):
+class Clashed(BattleRoll):
     first: Party
     second: Party
     role: str
@@ -45,6 +45,9 @@ class Clashed(Event):
     """The difference that picks the row."""
     row: tuple[int, int] | None
 
+    def strike(self) -> Strike:
+        return Strike(self.first.name, self.second.name, self.role)
+
 
 class ContingentLoss(Struct):
     before: Troops
@@ -52,7 +55,7 @@ class ContingentLoss(Struct):
     """After healing."""
 
 
-class Casualties(Event):
+class Casualties(Combat):
     unit: str
     won: bool
     percent: int
@@ -64,6 +67,9 @@ class Casualties(Event):
     fatigue: str
     """What the row gave; the group keeps a worse one."""
     ground: str
+
+    def loss(self) -> tuple[str, int]:
+        return self.unit, self.lost - self.returned
 
 
 class TacticChosen(Event):

@@ -1,0 +1,106 @@
+"""The pieces of a message that are read as one: a line, a block, a code fence, or one statement of a script."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from msgspec import Struct
+
+from bannerman.catalog import catalog
+from bannerman.chat import commands
+from bannerman.chat.messages import Line, Message, split_messages
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError, Unfinished
+from bannerman.language.source import Source, line_numbers
+from bannerman.language.speech import is_roll20
+from bannerman.text.characters import REPORT_MARK, TO_PLAIN
+
+_FIRST_WORDS = catalog().vocabulary.first_words
+_parse = catalog().parser.parse
+_GOES_ON = re.compile(r",\s*(?:#.*)?$")
+
+
+class Chunk(Struct):
+    line: Line
+    """The first."""
+    source: Source
+    statement: st.Statement | None = None
+    """Where the whole paste is a script, it has been parsed already."""
+
+    @property
+    def text(self) -> str:
+        return self.statement.span.text if self.statement else self.source.text
+
+
+def first_word(text: str) -> str:
+    found = re.match(r"[^\W\d][\w']*", text[:100].translate(TO_PLAIN))
+    return found[0].lower() if found else ""
+
+
+def script_chunks(source: Source) -> list[Chunk] | None:
+    """Text with no wrapping that parses whole is a script."""
+    with suppress(ScriptError):
+        statements = _parse(source)
+        lines = source.text.split("\n")
+        is_marked = any(REPORT_MARK in source.written_line(place) for place in range(len(lines)))
+        # A roll or speech takes any text at all, so it is the one place where wrapping can parse.
+        chat = [each for each in st.walk(statements) if isinstance(each, st.Chat)]
+        if not is_marked and all(map(_is_bare_chat, chat)) and all(commands.as_ours(each) == each for each in lines):
+            numbers = line_numbers(each.span for each in statements)
+            return [Chunk(Line(next(numbers), each.span.text), source, each) for each in statements]
+    return None
+
+
+def _is_bare_chat(statement: st.Chat) -> bool:
+    """ "Me too" and "roll the dice" parse, but are talk."""
+    text = statement.span.text.strip()
+    if text[0].isalpha() and statement.command not in ("say", "ooc", "emote", "desc") and not re.search(r"\d", text):
+        return False
+    found = split_messages(Source(text, ""), lambda name: False)
+    return [line.text for message in found for line in message.lines] == [text]
+
+
+def message_chunks(message: Message, paste: Source) -> Iterator[Chunk]:
+    lines, start = message.lines, 0
+    dialect = "roll20" if any(is_roll20(line.text) for line in lines if not line.quoted) else ""
+    while start < len(lines):
+        chunk = _chunk_at(lines, start)
+        source = Source(_joined(chunk), paste.name, chunk[0].number, paste.folder)
+        source.message, source.dialect = lines[0].number, dialect
+        yield Chunk(chunk[0], source)
+        start += len(chunk)
+
+
+def _chunk_at(lines: list[Line], start: int) -> list[Line]:
+    """A line, with the rest of its block or the lines that continue it."""
+    first = lines[start]
+    chunk, depth = [first], 0
+    if first.quoted or not (first.fenced or commands.OURS.match(first.text) or first_word(first.text) in _FIRST_WORDS):
+        return chunk
+    for index in range(start + 1, len(lines)):
+        line, last = lines[index], chunk[-1].text
+        depth += last.count("{") - last.count("}")
+        goes_on = (first.fenced and line.fenced) or (first_word(line.text) == "else" and last.endswith("}"))
+        if line.quoted or not (goes_on or _is_unfinished(chunk, depth)):
+            break
+        chunk.append(line)
+    return chunk
+
+
+def _is_unfinished(chunk: list[Line], depth: int) -> bool:
+    if len(chunk) > 1:
+        return depth > 0 or bool(_GOES_ON.search(chunk[-1].text))
+    if "{" not in chunk[0].text and not _GOES_ON.search(chunk[0].text):
+        return False
+    try:
+        _parse(Source(chunk[0].text, ""))
+    except ScriptError as error:
+        return isinstance(error, Unfinished)
+    return False
+
+
+def _joined(chunk: list[Line]) -> str:
+    """With its blank lines, so that errors have their true line numbers."""
+    rest = ("\n" * max(1, line.number - before.number) + line.text for before, line in pairwise(chunk))
+    return (chunk[0].text if chunk[0].fenced else commands.as_ours(chunk[0].text)) + "".join(rest)

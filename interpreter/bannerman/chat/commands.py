@@ -1,0 +1,46 @@
+"""Lines that start like a command: ours as chat programs write them, and other programs'."""
+
+import re
+
+from bannerman.evaluator import library
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import all_macros
+from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, any_of
+from bannerman.text.names import fold
+from bannerman.text.spelling import one_slip_from
+
+OURS = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|&\{|\?\{", re.I)
+_ANYONES = re.compile(r"[/!#]([^\W\d][\w-]*)")
+_ROLL = re.compile(rf"/{any_of(ROLL_COMMANDS)}\b", re.I)
+_AT_A_BOT = re.compile(r"^(/\w+)@\w+")
+_LATER_FORMULA = re.compile(r";\s*(?=\(?\d*d[\d%f])", re.I)
+_SHORTEST_SLIP = 4
+
+
+def as_ours(text: str) -> str:
+    """`/roll@bot 1d20`, `/r 1d8; 1d6` and `!r 1d20 and; a comment` as a script would have them."""
+    text = _AT_A_BOT.sub(r"\1", text)
+    if text.startswith("!") and OURS.match(text) and "#" not in text.partition(";")[0]:
+        return text.replace(";", " #", 1)
+    roll = _ROLL.match(text)
+    return _LATER_FORMULA.sub(f"; {roll[0]} ", text) if roll and "#" not in text else text
+
+
+def hidden(text: str) -> str | None:
+    """A roll that was whispered, as a hidden one."""
+    roll = _ROLL.match(text)
+    if not roll or ";" in text:
+        return None
+    return text if roll[0][1:].lower() in HIDDEN_ROLLS else f"/gmr{text[roll.end() :]}"
+
+
+def name_in(text: str) -> str:
+    found = _ANYONES.match(text)
+    return fold(found[1]) if found else ""
+
+
+def meant_by(name: str, view: Interpreter) -> str:
+    """The verb or macro of ours that another program's command is too close to."""
+    macros = [fold(each.name) for each in (*all_macros(view), *(each for _, each in library.macros(view.catalog)))]
+    known = [*macros, *(word for word in view.catalog.vocabulary.first_words if len(word) >= _SHORTEST_SLIP)]
+    return name if name in known else next(one_slip_from(name, known), "") if len(name) >= _SHORTEST_SLIP - 1 else ""

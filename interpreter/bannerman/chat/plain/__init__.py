@@ -1,0 +1,1 @@
+"""Orders in plain English: words, then clauses, then statements."""

@@ -1,0 +1,130 @@
+"""A report in which each round is one message for a phone: what changed, and how the sides stand."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from bannerman.event import Event
+from bannerman.events import field as events
+from bannerman.events.field import Status
+from bannerman.events.players import HINTS
+from bannerman.events.table import FacesEntered, Seeded, StillOpen
+from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
+from bannerman.render.narration import Wording, narrate
+from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
+from bannerman.render.wording import phrases
+from bannerman.text.english import counted, listed
+
+_DETAILS = (events.Combat, events.Left, events.Paired, events.OrderGiven, events.OrderLapsed, events.Waited)
+_LEFT_OUT = (*HINTS, events.RulingApplied, events.RoundBegan, FacesEntered, Seeded)
+_MOST_SUB_UNITS_SINGLY = 40
+_MOST_NAMES = 6
+
+Message: TypeAlias = list[Line]
+Detail: TypeAlias = Callable[[SideStanding, Counter[str]], Iterator[Line]]
+
+
+class _Round(Struct):
+    headings: list[str]
+    standing: Standing
+    news: Message
+    waiting: Message = []
+
+
+def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], bool]) -> list[Message]:
+    """What is no part of a round is worded as usual, in messages of its own."""
+    tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
+    news: dict[int, Message] = defaultdict(list)
+    for event in shown:
+        battle = event.in_battle
+        is_mid_round = battle in tracker.fighting
+        if standing := tracker.follow(event):
+            if standing.amends_the_last:
+                latest[battle].headings, latest[battle].standing = _headings(event, standing), standing
+                latest[battle].news += news.pop(battle, [])
+            else:
+                latest[battle] = _Round(_headings(event, standing), standing, news.pop(battle, []))
+                parts += [latest[battle], []]
+        elif isinstance(event, StillOpen) and battle in latest and not is_mid_round:
+            latest[battle].waiting = _waiting(event)
+        elif not (isinstance(event, _LEFT_OUT) or (battle and isinstance(event, _DETAILS))):
+            lines = (
+                _waiting(event)
+                if isinstance(event, StillOpen)
+                else [each for _, own in narrate(wording, [event]) for each in own]
+            )
+            assert isinstance(parts[-1], list)
+            (news[battle] if is_mid_round else parts[-1]).extend(lines)
+    parts += ([*_so_far(fighting.losses), *news[battle]] for battle, fighting in tracker.fighting.items())
+    return [_fitted(part, fits) if isinstance(part, _Round) else part for part in parts if part]
+
+
+def _headings(event: Event, standing: Standing) -> list[str]:
+    if isinstance(event, events.BattleEnded):
+        return [f"Outcome: {standing.moment}", standing.title]
+    if isinstance(event, events.BattleOpened):
+        return [f"Battle {event.number}: {standing.title}" + (f" at {event.place}" if event.place else "")]
+    assert isinstance(event, events.RoundEnded)
+    return [f"Round {event.number}: {standing.title}"]
+
+
+def _waiting(event: StillOpen) -> Message:
+    who = [event.question.army] if event.question else event.silent
+    return [line("Waiting for ", strong(listed(who, most=12)))] if who else []
+
+
+def _so_far(losses: Counter[str]) -> Message:
+    """For a round that is paused."""
+    lost = [f"{name} {_change(amount)}" for name, amount in losses.items() if amount]
+    return [line(f"So far this round: {listed(lost, most=_MOST_SUB_UNITS_SINGLY)}")] if lost else []
+
+
+def _fitted(part: _Round, fits: Callable[[Message], bool]) -> Message:
+    """In as much detail as one message has room for."""
+    standing = part.standing
+    is_small = sum(len(side.cards) + len(side.gone) for side in standing.sides) <= _MOST_SUB_UNITS_SINGLY
+    details: list[Detail] = [_singly, _in_one_line] if is_small else []
+    message: Message = []
+    for detail in (*details, _summed_by_formation, None):
+        message = [line(part.headings[0], kind="heading"), *map(line, part.headings[1:])]
+        for side in standing.sides:
+            total = f": {counted(len(side.cards), 'sub unit')}, {summed(side.cards)}" if side.cards else ": none left"
+            message += [line(strong(side.name), total), *(detail(side, standing.fighting.losses) if detail else ())]
+            message += _departures(side, standing.fighting.involved)
+        if fits(message := [*message, *part.news, *part.waiting]):
+            break
+    return message
+
+
+def _change(loss: int) -> str:
+    return f"({-loss:+,})" if loss else ""
+
+
+def _singly(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
+    for card in side.cards:
+        yield line(f"{card.name} ", phrases.strength(card), dim(f" {_change(losses[card.name])}".rstrip()), depth=1)
+
+
+def _in_one_line(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
+    for name, cards in by_formation(side.cards):
+        figures = (
+            f"{card.men if card.morale is None else card.morale:,}{_change(losses[card.name])}" for card in cards
+        )
+        yield line(f"{name}: {' · '.join(figures)}", depth=1)
+
+
+def _summed_by_formation(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
+    for name, cards in by_formation(side.cards):
+        lost = sum(losses[card.name] for card in cards)
+        change: Phrase = dim(f" ({lost:,} lost{' in all' * (len(cards) > 1)})" if lost else "")
+        yield line(f"{name}: {counted(len(cards), 'sub unit')}, {summed(cards)}", change, depth=1)
+
+
+def _departures(side: SideStanding, involved: set[str]) -> Iterator[Line]:
+    by_status: dict[Status, list[str]] = defaultdict(list)
+    for name, status in side.gone.items():
+        by_status[status] += [name] if name in involved else []
+    for status, names in by_status.items():
+        yield from [line(bad(f"{status.capitalize()}: {listed(names, most=_MOST_NAMES)}"), depth=1)] if names else ()

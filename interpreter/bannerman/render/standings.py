@@ -1,0 +1,112 @@
+"""How a battle stood at its opening, after each round and at its end, with the fighting that led there."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from msgspec import Struct, field
+
+from bannerman.event import Event
+from bannerman.events.field import (
+    FIGHTING,
+    READY,
+    Array,
+    BattleEnded,
+    BattleOpened,
+    Card,
+    Combat,
+    Left,
+    RoundEnded,
+    RoundUndone,
+    Status,
+    Strike,
+)
+from bannerman.render.wording import phrases
+from bannerman.text.english import decimal, listed, men
+from bannerman.text.names import split_number
+
+
+class SideStanding(Struct):
+    name: str
+    cards: list[Card]
+    """What is still on the field."""
+    gone: dict[str, Status]
+
+
+class Fighting(Struct):
+    strikes: list[Strike] = []
+    losses: Counter[str] = field(default_factory=Counter)
+    involved: set[str] = set()
+
+
+class Standing(Struct):
+    moment: str
+    sides: list[SideStanding]
+    fighting: Fighting
+    amends_the_last: bool
+    """Whether it is the end of the battle, in the round of the standing before."""
+
+    @property
+    def title(self) -> str:
+        return " vs ".join(side.name for side in self.sides)
+
+
+class Tracker:
+    """It is shown the events in order."""
+
+    def __init__(self) -> None:
+        self.fighting: dict[int, Fighting] = defaultdict(Fighting)
+        """By battle, since its last standing."""
+        self._last_round: dict[int, tuple[int, Fighting]] = {}
+
+    def follow(self, event: Event) -> Standing | None:
+        battle = event.in_battle
+        if isinstance(event, Combat | Left) and battle:
+            _note(self.fighting[battle], event)
+        if not isinstance(event, BattleOpened | RoundEnded | BattleEnded | RoundUndone):
+            return None
+        fighting = self.fighting.pop(battle, Fighting())
+        number, earlier = self._last_round.pop(battle, (-1, fighting))
+        if isinstance(event, RoundUndone):
+            return None
+        if isinstance(event, RoundEnded):
+            self._last_round[battle] = event.number, fighting
+        # The score, or a departure, can end a battle straight after a round.
+        if amends := isinstance(event, BattleEnded) and event.round == number:
+            fighting = Fighting(earlier.strikes, earlier.losses, earlier.involved | fighting.involved)
+        return Standing(_moment(event), [_side(side) for side in event.sides], fighting, amends)
+
+
+def _side(array: Array) -> SideStanding:
+    """Those who held the field to the end of a battle are `ready` by then, and did not leave it."""
+    gone = {card.name: card.status for card in array.cards if card.status not in (FIGHTING, READY)}
+    return SideStanding(
+        listed(array.armies), [card for card in array.cards if card.name not in gone], array.gone | gone
+    )
+
+
+def _note(fighting: Fighting, event: Combat | Left) -> None:
+    if isinstance(event, Left):
+        fighting.involved.add(event.unit)
+    elif strike := event.strike():
+        fighting.strikes.append(strike)
+        fighting.involved |= {strike.attacker, strike.target}
+    elif loss := event.loss():
+        fighting.losses[loss[0]] += loss[1]
+        fighting.involved.add(loss[0])
+
+
+def _moment(event: BattleOpened | RoundEnded | BattleEnded) -> str:
+    if isinstance(event, BattleEnded):
+        return phrases.outcome(event)
+    return f"After round {event.number}" if isinstance(event, RoundEnded) else "As deployed"
+
+
+def by_formation(cards: Iterable[Card]) -> list[tuple[str, list[Card]]]:
+    return [(name, list(group)) for name, group in groupby(cards, lambda card: split_number(card.name)[0])]
+
+
+def summed(cards: list[Card]) -> str:
+    """Several sub units, as one figure."""
+    morale = [card.morale for card in cards if card.morale is not None]
+    return f"morale {decimal(round(sum(morale) / len(morale), 1))}" if morale else men(sum(card.men for card in cards))

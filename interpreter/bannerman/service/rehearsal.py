@@ -1,0 +1,82 @@
+"""Trying out a paste's lines while it is read, on dice that show nothing of the real ones."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.reading import one_line
+from bannerman.engine.state import Speaker
+from bannerman.engine.verbs import Who
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.events.players import OrderHeld
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
+from bannerman.service.run import Run, Said
+
+
+class Rehearsal:
+    """It is the `Table` of chat/reading.py. A statement is run only when a later line needs its result."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._waiting: list[Said] = []
+        self._views: dict[str, Interpreter] = {}
+        self._readers: dict[str, PlainReader] = {}
+
+    def suppose(self, speaker: Speaker, statements: st.Block) -> None:
+        verbs = self._run.catalog.verbs
+        self._waiting += ((speaker, each) for each in statements if verbs[each.verb].topic != "Chat")
+
+    def _catch_up(self) -> None:
+        for speaker, statement in self._waiting:
+            with suppress(ScriptError):
+                self._run.execute(statement, speaker)
+            verb = self._run.catalog.verbs[statement.verb]
+            # An order that is held changes nothing that the plain reader looks at.
+            if not (speaker.role == "player" and verb.who is Who.COMMANDER and verb.topic == "Battle"):
+                self._views, self._readers = {}, {}
+        self._waiting = []
+
+    def view(self, speaker: Speaker) -> Interpreter:
+        self._catch_up()
+        if speaker.key not in self._views:
+            view = self._views[speaker.key] = self._run.interpreter()
+            view.become(speaker, speaker, False)
+        return self._views[speaker.key]
+
+    def plain_reader(self, speaker: Speaker) -> PlainReader:
+        view = self.view(speaker)
+        if speaker.key not in self._readers:
+            self._readers[speaker.key] = PlainReader(view)
+        return self._readers[speaker.key]
+
+    def check(self, speaker: Speaker, statements: st.Block) -> list[str]:
+        self._catch_up()
+        spelled, focuses = [], self._run.options.focuses
+        with self._run.transaction.savepoint() as roll_back:
+            try:
+                for statement in statements:
+                    held = [
+                        each.statement for each in self._run.execute(statement, speaker) if isinstance(each, OrderHeld)
+                    ]
+                    spelled.append(held[0] if len(held) == 1 and statement.verb != "call" else statement.span.text)
+            finally:
+                roll_back()
+                self._run.options.focuses = focuses
+        return spelled
+
+
+@contextmanager
+def rehearsing(run: Run) -> Iterator[Rehearsal]:
+    with run.dry_copy() as dry_run:
+        yield Rehearsal(dry_run)
+
+
+def plain_meaning(run: Run, speaker: Speaker, before: st.Block, text: str) -> str:
+    with rehearsing(run) as table, suppress(ScriptError):
+        table.suppose(speaker, before)
+        plain = table.plain_reader(speaker).read(text)
+        if plain.statements and not plain.doubt:
+            return one_line(table.check(speaker, run.catalog.parser.parse(Source("\n".join(plain.statements), ""))))
+    return ""
