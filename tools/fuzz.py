@@ -1,4 +1,4 @@
-"""Fuzz one reader with atheris: python tools/fuzz.py script|formula|paste [libFuzzer flags]
+"""Fuzz one reader with atheris: python tools/fuzz.py script|formula|paste|plain [libFuzzer flags]
 
 Anything but a result or a ScriptError is a find, and belongs in the tests.
 """
@@ -6,6 +6,7 @@ Anything but a result or a ScriptError is a find, and belongs in the tests.
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import atheris
@@ -27,6 +28,18 @@ def play(way, text):
         report(getattr(session, way)(text), FORMATS[len(text) % len(FORMATS)], gm=True).encode()
 
 
+@cache
+def scene():
+    session = Session(1)
+    session.run((ROOT / "tests/orders/ford.war").read_text("utf-8"))
+    return session
+
+
+def plain(text):
+    with suppress(ScriptError):
+        report(scene().preview(text, player="Alice").lines).encode()
+
+
 def formula(text):
     for dialect in ("foundry", "roll20", "avrae"):
         with suppress(ScriptError):
@@ -36,6 +49,8 @@ def formula(text):
 
 
 def samples(target):
+    if target == "plain":
+        return {line.split("\t")[2] for line in (ROOT / "tests/orders/tuning.tsv").read_text("utf-8").splitlines()}
     texts = [path.read_text("utf-8") for folder in ("tests/cases", "examples") for path in (ROOT / folder).rglob("*.*")]
     # Loops that run to their limit would take all the time.
     texts = [text for text in texts if len(text) < 700 and "limit" not in text]
@@ -45,9 +60,7 @@ def samples(target):
 
 
 def main(target, *flags):
-    run = {"script": lambda text: play("run", text), "paste": lambda text: play("paste", text), "formula": formula}[
-        target
-    ]
+    run = {"script": partial(play, "run"), "paste": partial(play, "paste"), "plain": plain, "formula": formula}[target]
     with tempfile.TemporaryDirectory() as corpus:
         for number, text in enumerate(samples(target)):
             Path(corpus, str(number)).write_text(text, "utf-8")

@@ -1,0 +1,119 @@
+"""Orders in plain English. The lines in orders/ are model-written and model-labelled."""
+
+import pytest
+
+from bannerman import ScriptError, report
+from helpers import call, game, of_type
+from order_scores import FOLDER, scene, score
+
+
+def read(text, player="Alice", name="ford"):
+    return scene(name).preview(text, player=player).lines
+
+
+def test_the_lines_that_it_was_tuned_on():
+    found = score(FOLDER / "tuning.tsv")
+    assert (found["misread"], found["missed"]) == (0, 0)
+    assert found["understood"] >= 0.9 * found["orders"] and found["talk questioned"] <= 0.2 * found["talk lines"]
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        ("My vanguard flanks their left.", ["flank Lannister.1 with Vanguard"]),
+        ("flank lannister 1 with tully 2 pls", ["flank Lannister.1 with Tully.2"]),
+        ("Send Greatjon to help North 1, and keep Tully in reserve", ["deploy Vanguard to North.1", "reserve Tully"]),
+        ("we surrender", ["surrender North"]),
+        ("hold the line", ["ready"]),
+        ("fight on", ["ready"]),
+        ("retreat if we drop to 2", ["when @North.morale <= 2: retreat North"]),
+        ("only use my mage to stop a rout", ["orders North: overturn late"]),
+        ("retreat North 1 and 2", ["retreat North.1", "retreat North.2"]),
+        ("Vanguard: flank left", ["flank Lannister.1 with Vanguard"]),
+        ("dragon attack Lannister.2", ["dragon attack Lannister.2 with Caraxes"]),
+        ("retreat ~~North 1~~ North 2", ["retreat North.2"]),
+        ("/w gm North 1 retreats", ["retreat North.1"]),
+    ],
+)
+def test_orders(text, statements):
+    assert [each.statements for each in read(text) if each.reading != "talk"] == [statements]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "retreat North 1 if its morale is over 2",
+        "retreat North 1 if it takes 2 morale",
+        "retreat North 1 if it drops 2 morale",
+        "retreat if we drop to 500",
+        "retreat North 1 unless they flank",
+        "retreat North 1 tomorrow",
+        "retreat North 1. jk",
+        "retreat North 1\nscratch that",
+        "retreat North.1\nbut only if it goes badly",
+        "only if we drop to 2:\nretreat North",
+        "retreat North # if we are losing",
+        "if we lose: retreat North",
+        "North 1 retreats behind Tully",
+        "Kingsguard flanks Vanguard",
+        "Vanguard covers the retreat",
+        "retreat everyone except Tully",
+        "don't ask me before using the mage",
+        "retreat North 1 and withdraw North 2 if morale is 2",
+        "help North 1",
+        "at army morale 3 or less, general withdrawal",
+        "Vanguard reinforces my right",
+        "retreat Kingsguard",
+    ],
+)
+def test_questions(text):
+    readings = {each.reading for each in read(text)}
+    assert "question" in readings and "order" not in readings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Should I flank?",
+        "I wish I had retreated",
+        "Northerners don't surrender",
+        "me too",
+        "Well done!",
+        "Round 1",
+        "Orders:",
+    ],
+)
+def test_talk(text):
+    assert [each.reading for each in read(text)] == ["talk"]
+
+
+def test_a_question_offers_what_is_legal():
+    assert read("pull North 1 back")[0].statements == ["retreat North.1", "withdraw North.1"]
+
+
+def test_a_receipt_shows_a_mended_name_and_a_question_holds_up_the_whole_message():
+    session = game((FOLDER / "ford.war").read_text("utf-8"))
+    text = report(session.paste("Vangaurd flanks left", player="Alice"))
+    assert 'Taken: "Vangaurd flanks left", as flank Lannister.1 with Vanguard' in text
+    (receipt,) = of_type(session.paste("Tully 1 in reserve\npull back", player="Alice"), "Receipt")
+    assert receipt.held == ["flank Lannister.1 with Vanguard"] and "Alice" in receipt.silent
+    assert "retreat North or withdraw North" in receipt.refused[0] and "reserve Tully.1" in receipt.refused[1]
+
+
+def test_a_guests_plain_line_is_a_question_and_a_scripts_is_an_error_with_a_hint():
+    muster = "army Stark 3000; army Frey 1000; deploy Stark vs Frey\n"
+    with pytest.raises(ScriptError, match=r"did you mean flank Frey\.1 with Stark\.3"):
+        game(muster).paste("Stark 3 flanks their left.")
+    for line in ("Stark 3 flanks their left.", "reserve the third Stark"):
+        assert "Stark.3?" in call("run", "-", input=muster + line).stderr
+
+
+@pytest.mark.parametrize(("morale", "overturned"), [(5, False), (1, True)])
+def test_overturn_late_waits_for_a_rout(morale, overturned):
+    session = game(f"army A: 500 men, 1 mage; army B 500; orders A: overturn late; set A.morale = {morale}")
+    assert bool(of_type(session.run("deploy A vs B; dice 1; round"), "Overturned")) == overturned
+
+
+def test_overturn_late_is_spent_in_the_last_round():
+    session = game("rule rounds = 1; army A: 500 men, 1 mage; army B 500; orders A: overturn late")
+    assert of_type(session.run("deploy A vs B; dice 1; round"), "Overturned")
