@@ -109,7 +109,7 @@ def test_talk_is_listed_and_not_run(talk):
         ("flnk Lannister", "ambiguous"),
         ("retreat Strak", "did you mean retreat Stark"),
         ("Retreat: Stark", "did you mean retreat Stark"),
-        ("retreat Stark - 3:52", "end of the line"),
+        ("retreat Stark - 3:52", "did you mean retreat Stark"),
         ("game.users.forEach(x)", "JavaScript"),
     ],
 )

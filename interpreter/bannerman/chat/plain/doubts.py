@@ -62,5 +62,7 @@ def hedge(piece: Piece) -> str:
     if piece.condition or piece.deeds & {"if", "unless"} or piece.has("MEASURE", "COMPARISON", "OR_LESS"):
         return UNCHECKABLE
     is_about_the_order = not piece.has("UNKNOWN") or bool(piece.strong_deeds)
-    steps_back = piece.has("DOUBT") or (is_about_the_order and (piece.has("TALK", "NUMBER") or "not" in piece.deeds))
-    return UNDECIDED if steps_back else ""
+    steps_back = piece.has("DOUBT") or (is_about_the_order and (piece.has("TALK") or "not" in piece.deeds))
+    if steps_back:
+        return UNDECIDED
+    return "it has a number that was not understood" if is_about_the_order and piece.has("NUMBER") else ""
