@@ -22,6 +22,11 @@ LIMITS = {
     "LOOP_STEPS": "Loop steps and macro calls in one statement",
     "LOOP_WORK": "Steps of work in one statement that repeats",
     "WHILE_WORK": "Steps of work in one `while`",
+    "BONUSES": "Bonuses on one formation",
+    "BONUS_DICE": "Dice in a bonus",
+    "RECURRING_EVENTS": "Recurring events",
+    "ROSTER_BYTES": "Bytes in a roster",
+    "ROSTER_ROWS": "Rows in a roster",
     "PLAYERS_STANDING_ORDERS": "Standing orders of one player in one battle",
     "PLAYERS_STANDING_ORDER_WORK": "Steps of work in a standing order of a player",
     "DICE_IN_A_ROLL": "Dice in a roll, counting rerolls and explosions",
@@ -56,9 +61,10 @@ def attributes():
     rows = {}
     for name in CATALOG.books:
         for key, attribute in CATALOG.books[name].attributes.items():
+            differs = key in rows and rows[key][1] != attribute.meaning
             rows[key] = [
                 f"`{key}`",
-                attribute.meaning,
+                f"{rows[key][1]}. In {name}: {attribute.meaning.lower()}" if differs else attribute.meaning,
                 "both" if key in rows else name,
                 "yes" if attribute.write else "no",
             ]

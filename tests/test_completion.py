@@ -46,7 +46,7 @@ def completed(text, suggestion):
         (DRAGONS, "army X: 100 men, led by ", ["Aegon"]),
         (DRAGONS, "import sk", ["skirmish"]),
         (DRAGONS, "export h", ["html"]),
-        (DRAGONS, "ta", []),
+        (DRAGONS, "tac", []),
         (DRAGONS, "round # fl", []),
         (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "use ", ["mages", "specialists"]),
         (DRAGONS + "orders Targaryen: overturn ask; dice 20; round", "use specialists ", ["Velaryon"]),

@@ -64,10 +64,10 @@ def test_each_example_checks_and_runs(example):
 
 
 MUSTER = {
-    "dragons": """army Stark 3000; army Lannister 2000; unit Vanguard joins Stark: 1000 men; macro volley(n = 1) { }
+    "dragons": """army Stark 3000; army Lannister 2000; unit Vanguard joins Stark: 1000 men; macro volley(n = 1) { return @n }
         dragon Balerion joins Stark: rider Aegon; dragon Meraxes joins Lannister: rider Rhaenys""",
     "warsystems": """rules warsystems; army Stark 300; army Lannister 200; unit Vanguard joins Stark: 100
-        macro volley(n = 1) { }""",
+        macro volley(n = 1) { return @n }""",
 }
 STATES = {
     "empty": "",
@@ -75,6 +75,8 @@ STATES = {
     "fighting": "{}; deploy Stark vs Lannister",
     "blooded": "{}; deploy Stark vs Lannister; dice 4, 2; round",
     "over": "{}; deploy Stark vs Lannister; surrender Stark",
+    "relieved": '{}; army Relief 1000; every week "news" {{ }}; deploy Stark vs Lannister',
+    "beaten": "{}; deploy Stark vs Lannister; surrender Lannister",
     "paused": "{}; set Stark.mages = 1; orders Stark: overturn ask; deploy Stark vs Lannister; dice 1; round",
     "with players": "{}; player Alice plays Stark; player Bob",
     "undone": "{}; player Alice plays Stark; deploy Stark vs Lannister; round now; undo round",
@@ -84,8 +86,9 @@ STATES = {
 @pytest.mark.parametrize("verb", CATALOG.verbs.values(), ids=CATALOG.verbs)
 def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(verb):
     (statement,) = parse(Source(verb.example, "example"))
-    # Only the game can tell a pairing from the opening of a battle.
-    assert statement.verb == {"pair": "deploy"}.get(verb.key, verb.key)
+    # Only the game can tell a pairing from the opening of a battle, and some verbs stand inside another.
+    outer = {"pair": "deploy", "arrive": "reinforce", "function": "print", "return": "macro"}
+    assert statement.verb == outer.get(verb.key, verb.key)
     errors = []
     setups = [
         state.format(muster)
@@ -103,5 +106,5 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
             errors.append(error)
     assert [error.message for error in errors if not error.hint] == []
     # These need a state that is not among the above, or the prompt, or a player to speak.
-    special = {"ready", "flee", "enlist", "redo", "stir", "reveal", "save", "export"}
+    special = {"ready", "flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
     assert (len(errors) == len(setups)) == (verb.key in special)

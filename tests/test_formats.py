@@ -21,6 +21,8 @@ army A 2000; army B 1000; deploy A vs B; advise A
 round; undo round; battle 1
 player Alice plays A; player Alice aka "al"; round now; undo round; reopen; receipts; player Alice leaves
 army C 1000; unit D joins C: 1000 men; set D.status = captured; army E 1; deploy C vs E
+commander Ned; set Ned.status = hostage; execute Ned; macro one { return 1 }; /one
+every week "fails" { assert false }; advance 1 week
 """
 
 

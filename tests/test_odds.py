@@ -23,7 +23,9 @@ GROUPS = "rules warsystems; army A: 80 elves, 20 clerics; army B 100; tactic A f
     ("armies", "chance"),
     [
         ("army A 1000; army B 1000", 0.40),
-        ("army A 1000; army B 500", 0.73),
+        ("army A 1000; army B 500", 0.67),
+        ('army A 1000; army B 1000; bonus A +2 "walls"', 0.59),
+        ("rules warsystems; army A 105 dwarves level 5; army B 100 dwarves level 5", 0.515),
         ("army A 3000; army B 2000", 0.81),
         ("army A 2000; dragon D joins A: rider R; army B 3000", 0.78),
     ],

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,10 +14,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 import bannerman
 from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
-from helpers import CASES
+from helpers import CASES, of_type
 
 NAMES = st.sampled_from(["A", "B", "C", "A.1", "A.2", "A.3", "B.1", "B.2", "Van", "New", "D", "E", "F", "Ra"])
 SHARED = """\
+bonus {} +1d4 "night" for 1 round|bonus {} -2 "mud"|bonus {} clear|deploy F to {}|truce|release {}|\
 deploy A vs B|deploy B vs A and C|deploy {} vs {}|deploy {} to {}|reserve {}|flank {}|flank {} with {}|round
 battle 1|battle 2|undo round|undo round|deploy C vs F|deploy F vs B
 round|round|fight|retreat {}|surrender {}|advance 2 weeks|merge {} into {}|unit {} joins {}|status|dice 1
@@ -87,6 +89,18 @@ class War(RuleBasedStateMachine):
         self.session.close()
         self.session = Session(campaign=self.path)
         assert self.state() == before
+
+    @rule()
+    def odds_accept_every_position_that_round_accepts(self):
+        with Session(campaign=shutil.copy(self.path, self.path.with_name("copy"))) as copy:
+            for number in self.state()["open battles"]:
+                try:
+                    copy.run(f"battle {number}; round now")
+                except ScriptError:
+                    continue
+                copy.run("undo")
+                with mock.patch("bannerman.analysis.odds.SAMPLES", 1):
+                    assert of_type(copy.run("odds"), "FightOdds")
 
     @invariant()
     def the_field_is_sound(self):

@@ -77,7 +77,7 @@ def test_a_block_runs_when_it_closes_and_an_error_changes_nothing(repl):
     repl.enter("if true {", then="...")
     repl.enter("retreat Stark.1", then="...")
     repl.enter("retreat Strak }")
-    assert "did you mean Stark?" in repl.text
+    assert "did you mean retreat Stark?" in repl.text
     repl.enter("print @Stark.1.status")
     assert "\nfighting\n" in repl.text
 
@@ -137,3 +137,14 @@ def test_poor_terminals_and_a_home_that_cannot_be_written(setting):
         assert repl.exit_status() == 0
         coloured = re.search(r"\x1b\[(?:\d+;)*3[1-8][;m]", repl.raw)
         assert bool(coloured) == ("TERM" not in setting and "NO_COLOR" not in setting)
+
+
+def test_dice_ask_names_each_throw(repl):
+    repl.enter("dice ask")
+    repl.enter("round", then="Stark.1 throws 1d20:")
+    repl.enter("20", then="Stark.1 throws 1d20:")
+    repl.send(CTRL_C)
+    repl.wait_for_prompt()
+    repl.enter("/r 2d6", then="throws 2d6:")
+    repl.enter("6 5")
+    assert "= 11" in repl.text

@@ -6,6 +6,7 @@ from functools import cache
 from bannerman.analysis import verbs as analysis
 from bannerman.commands import (
     battle,
+    bonuses,
     chat,
     control,
     dice,
@@ -17,7 +18,9 @@ from bannerman.commands import (
     muster,
     overrides,
     players,
+    prisoners,
     prompt,
+    recurring,
     standing_orders,
     status,
 )
@@ -30,6 +33,7 @@ from bannerman.render import formats
 from bannerman.render.wording import field as field_wording
 from bannerman.render.wording import odds as odds_wording
 from bannerman.render.wording import players as players_wording
+from bannerman.render.wording import referee as referee_wording
 from bannerman.render.wording import table as table_wording
 from bannerman.rulebooks.dragons.book import Dragons
 from bannerman.rulebooks.warsystems.book import WarSystems
@@ -40,22 +44,31 @@ VERBS = [
     *muster.VERBS,
     *battle.VERBS,
     *standing_orders.VERBS,
+    *prisoners.VERBS,
     *players.VERBS,
     *held_orders.VERBS,
     *status.VERBS,
     *help.VERBS,
     *analysis.VERBS,
     *overrides.VERBS,
+    *bonuses.VERBS,
     *house_rules.VERBS,
     *history.VERBS,
     *dice.VERBS,
     *prompt.VERBS,
     *control.VERBS,
     *macros.VERBS,
+    *recurring.VERBS,
     *chat.VERBS,
 ]
 
-WORDINGS = [field_wording.WORDING, table_wording.WORDING, odds_wording.WORDING, players_wording.WORDING]
+WORDINGS = [
+    field_wording.WORDING,
+    table_wording.WORDING,
+    odds_wording.WORDING,
+    players_wording.WORDING,
+    referee_wording.WORDING,
+]
 
 
 @cache

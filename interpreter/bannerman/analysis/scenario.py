@@ -22,7 +22,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Speaker, Unit
 from bannerman.engine.verbs import Order
-from bannerman.evaluator import orders, referee
+from bannerman.evaluator import orders, recurring, referee
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.options import Focus, Options
 from bannerman.language import statements as st
@@ -163,7 +163,8 @@ def set_up(
     standing = [each for draft in (before, trial.draft) for each in draft.standing_orders(number).values()]
     units = [start.campaign.units.get(member) or game.units[member] for member in watched]
     facts = (run.catalog, game.book.name, game.figures)
-    if standing or dice.used or (game.in_battle and game.battle.held):
+    each_round = bool(recurring.due(trial, "round"))
+    if standing or each_round or dice.used or (game.in_battle and game.battle.held):
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
         position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, *script)
     else:
@@ -215,7 +216,9 @@ def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
     units = {member: game.units[member] for formation in formations.values() for member in formation.members}
     leaders = {*(each.leader for each in formations.values()), *(unit.commander for unit in units.values())} - {0}
     return CampaignOf(
-        counters=Counters(weeks=campaign.counters.weeks, days=campaign.counters.days),
+        counters=Counters(
+            weeks=campaign.counters.weeks, days=campaign.counters.days, has_bonuses=campaign.counters.has_bonuses
+        ),
         contest=Encounter(scene=game.book.scene_type()) if fought else campaign.contest,
         units=units,
         formations=formations,
@@ -238,6 +241,11 @@ def note_secrets(
             for unit in units
         )
         or any(each.side in sides for each in held)
+        or any(
+            key not in run.view_of(GUEST)[0].recurring
+            for key, each in run.draft.recurring.items()
+            if each.period == "round"
+        )
         or any(each.side in sides for each in run.draft.standing_orders(battle).values())
     )
     if secret and run.speaker.role != "guest":

@@ -15,7 +15,7 @@ from bannerman.event import Event, Listing, Notice
 from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import Source
+from bannerman.language.source import Source, is_a_roster
 from bannerman.render.formats import PNG
 from bannerman.text.english import counted
 from bannerman.text.names import typed
@@ -52,11 +52,15 @@ def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
     _run(Call(**settings), files, interactive=interactive)
 
 
+def _script(name: str) -> Source:
+    return Source(f'import "{name}"', "<command>", folder=Path()) if is_a_roster(Path(name)) else read(name)
+
+
 def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
     call.require_output_apart_from(*files)
     if interactive and (call.output or call.format == PNG):
         raise click.UsageError("at the prompt, write a report to a file with export FORMAT FILE")
-    sources = [read(name) for name in files]
+    sources = [_script(name) for name in files]
     with call.session() as session:
         try:
             statements = [statement for source in sources for statement in parse(source)]
@@ -248,6 +252,23 @@ def receipts(**settings: Any) -> None:
         terminal.tell("Each receipt is for its own player alone.")
     else:
         _look("orders", call)
+
+
+@main.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@options("campaign", "output", "as", "for")
+def roster(files: tuple[str, ...], **settings: Any) -> None:
+    """Write the armies of a campaign or a script as CSV, which import reads."""
+    call = Call(**settings)
+    if not (files or call.campaign):
+        raise click.UsageError("name a script, or a --campaign")
+    call.require_output_apart_from(*files)
+    script = tuple(statement for name in files for statement in parse(_script(name)))
+    with call.session(must_exist=True) as session:
+        # Excel takes a file for UTF-8 only if it has the mark.
+        terminal.write_bytes(
+            session.roster(script, player=call.viewer).encode("utf-8-sig" if call.output else "utf-8"), call.output
+        )
 
 
 @main.command()

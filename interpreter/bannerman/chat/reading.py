@@ -24,7 +24,7 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import used_names
 from bannerman.evaluator.saved_code import find_macro
 from bannerman.language import statements as st
-from bannerman.language.diagnosis import find_javascript
+from bannerman.language.diagnosis import find_javascript, likely_verb
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, Span
 from bannerman.language.speech import has_inline_roll, split_whisper
@@ -172,7 +172,7 @@ class _Reader:
             if meant == name and chunk.text[0] == "/":
                 return self._exact(chunk)
             problem = f'this is ambiguous: "{name}" may be another program\'s command, or a slip'
-            raise ScriptError(problem, _span(chunk), f"did you mean /{meant}? Otherwise take the line out")
+            raise ScriptError(problem, _span(chunk), likely_verb(name, [meant], "/") or f"did you mean /{meant}?")
         return Reading(chunk, not_run="another program")
 
     def _whisper(self, chunk: Chunk, to: str, said: str, typed: str = "") -> Reading:

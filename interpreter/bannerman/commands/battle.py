@@ -2,21 +2,23 @@
 
 from typing import Annotated
 
-from bannerman.engine import battles, calendar, field, names, players, rights, rounds, spares
+from bannerman.engine import arrivals, battles, calendar, field, names, players, rights, rounds, spares
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, command, order
-from bannerman.evaluator import orders
+from bannerman.evaluator import orders, recurring
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Focus
 from bannerman.event import Listing
 from bannerman.events.field import BattleChosen
+from bannerman.events.referee import TruceCalled
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 
 _WORK_OF_A_BATTLE = 70
+_WEEKS_IN_A_MOON = 4
 _FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
 
 
@@ -158,25 +160,64 @@ def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
 
 
 @command(
-    "advance", "advance COUNT weeks", "Let weeks or real days pass", "advance 2 weeks", topic="Battle", who=Who.HOST
+    "advance",
+    "advance COUNT weeks",
+    "Let weeks, moons or real days pass",
+    "advance 2 weeks",
+    topic="Battle",
+    who=Who.HOST,
 )
 def advance(run: Interpreter, statement: st.Valued) -> None:
     count = run.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
+    if unit in ("moon", "month"):
+        unit, count = "week", count * _WEEKS_IN_A_MOON
     if unit not in ("week", "real day"):
         problem = '"days" is ambiguous here' if unit == "day" else f'time is not counted in "{statement.word}"'
         week = f"{run.game.figures.real_days_in_a_week} real days are a week"
         raise Mistake(problem, f"write weeks for the campaign's time, or real days for yours: {week}")
-    if run.mid_round:
-        raise Refusal("time cannot pass in the middle of a round")
-    run.work += len(run.game.campaign.recovering)
-    calendar.advance(run.game, *((count, 0) if unit == "week" else (0, count)))
+    if run.mid_round or run.in_a_recurring_event:
+        raise Refusal("time cannot pass in the middle of a round, or of a recurring event")
+    game = run.game
+    per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
+    while True:
+        # What happens every week must see each week's state.
+        to_next_week = max(1, per_week - game.campaign.counters.days) if unit != "week" else 1
+        step = min(count, to_next_week) if recurring.due(run, "week") else count
+        weeks_before = game.campaign.counters.weeks
+        run.work += len(game.campaign.recovering)
+        calendar.advance(game, *((step, 0) if unit == "week" else (0, step)))
+        if game.campaign.counters.weeks > weeks_before:
+            recurring.run_all(run, "week")
+        if not (count := count - step):
+            return
+        run.count_pass()
+
+
+@order(
+    "truce",
+    "truce REASON",
+    "End the battle as a draw, with nobody routed",
+    'truce "nightfall"',
+    Trait.IN_CURRENT_BATTLE,
+    topic="Game master",
+)
+def truce(game: Game, reason: str | None) -> Plan:
+    battle = game.battle
+
+    def carry_out() -> None:
+        game.report(TruceCalled(reason or ""))
+        field.finish(game.at(battle.number), None, "truce")
+
+    return Plan(carry_out)
 
 
 VERBS = [
     deploy,
     spares.pair,
     spares.reinforce,
+    arrivals.arrive,
+    truce,
     spares.reserve,
     spares.flank,
     fight_round,

@@ -20,12 +20,14 @@ from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
+from bannerman.language.expressions import Call
 from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 
+_TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
 _MANNERS = {"em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
 
 
@@ -33,7 +35,7 @@ class _Message:
     """One line of chat: its dialect, who may see it, and what it has rolled."""
 
     def __init__(self, run: Interpreter, statement: st.Chat) -> None:
-        self.run = run
+        self.run, self._statement = run, statement
         self.audience = audiences.of_chat(run.whole, run.caller, statement.command)
         self.rolls: list[Working] = []
         self._thrown = 0
@@ -57,6 +59,10 @@ class _Message:
         self._last = total
         self.rolls.append(roller.working(formula.text, total))
         return self.rolls[-1], total, formula.label
+
+    def roll_on_table(self, name: str) -> str:
+        self.run.scope.note_secret(self.audience)
+        return show(self.run.evaluate(Call(self._statement.body, name.strip(), ())))
 
     def report(self, event: Event, total: Number | None = None) -> None:
         """Its last total becomes `@last` for those who see it."""
@@ -95,6 +101,10 @@ class _Message:
                 self.audience = audiences.narrower(
                     self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
                 )
+                if on_a_table := _TABLE_ROLL.fullmatch(part.formula):
+                    rows = (self.roll_on_table(on_a_table[2]) for _ in range(_within_limit(int(on_a_table[1] or 1))))
+                    parts.append(", ".join(rows))
+                    continue
                 working, _, label = self.roll(self._earlier_totals(part.formula))
                 parts.append(events.Inline(working, _labels(label, part.label)))
             else:
@@ -165,6 +175,10 @@ def _pointing_at(statement: st.Chat) -> Iterator[None]:
 )
 def roll(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
+    if on_a_table := _TABLE_ROLL.fullmatch(statement.body.text):
+        for _ in range(_within_limit(int(on_a_table[1] or 1))):
+            message.roll_on_table(on_a_table[2])
+        return
     bulk = re.fullmatch(r"(\d{1,9})#(\(?\d*d[\d%f].*)", statement.body.text, re.I)
     text, flavor = map(message.fill_queries, speech.split_flavor(bulk[2] if bulk else statement.body.text))
     if command.startswith("!") and re.fullmatch(r"(?:adv|dis)?", text, re.I):

@@ -1,9 +1,13 @@
 """Variables, conditions and loops."""
 
+import re
+from collections.abc import Sequence
+
 from msgspec import structs
 
 from bannerman import limits
-from bannerman.dice.values import show
+from bannerman.commands.overrides import change_of
+from bannerman.dice.values import Value, as_number, calculate, show
 from bannerman.engine import names, rights
 from bannerman.engine.game import Force
 from bannerman.engine.state import Variable
@@ -13,15 +17,17 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import reachable
 from bannerman.events.table import Defined, Printed
 from bannerman.language import statements as st
-from bannerman.language.expressions import Comparison, Reference
+from bannerman.language.errors import ScriptError
+from bannerman.language.expressions import Bare, Chain, Comparison, Reference
 from bannerman.refusal import AssertFailed, Mistake
 from bannerman.text.english import with_article
+from bannerman.text.names import fold
 
 
 @command(
     "let",
     "let NAME = VALUE",
-    "Set a variable, read as @NAME",
+    "Set a variable, read as @NAME; += and -= change it",
     "let levy = 2d6 * 100",
     Trait.SECRET,
     topic="Values and macros",
@@ -32,6 +38,11 @@ def let(run: Interpreter, statement: st.Valued) -> None:
     if name == "player" and (run.caller.role != "game master" or run.whole.settings.has_players):
         raise Mistake("@player is the caller's name, and cannot be set", "choose another name")
     value = run.evaluate(statement.values[0])
+    if isinstance(statement, st.Changing):
+        before = scope.reference(Reference(statement.span, name, ()))
+        is_text = isinstance(before, str) and statement.operator == "+=" and not statement.is_percent
+        value = calculate("+", before, value) if is_text else change_of(statement, value).applied_to(as_number(before))
+        value = value if is_text else calculate("+", value, 0)
     if name in scope.locals:
         scope.locals[name] = value
         return
@@ -150,25 +161,43 @@ def loop(run: Interpreter, statement: st.Conditional) -> None:
 @command(
     "for",
     "for NAME in FORMATION { … }",
-    "Visit each sub unit",
+    "Visit each sub unit; or a list like A, B, a range like 1..3, or armies",
     "for u in Stark { print @u.men }",
     topic="Values and macros",
     who=Who.ANYONE,
 )
 def visit(run: Interpreter, statement: st.For) -> None:
-    force, values = run.scope.formation(statement.formation), run.scope.locals
+    items, values = _items(run, statement), run.scope.locals
     shadowed = {statement.variable: values[statement.variable]} if statement.variable in values else {}
-    if run.whole.settings.has_players:
-        run.scope.note_if_secret(
-            _visited(force), lambda scope: _visited(names.as_force(scope.game, scope.lookup(force.name)))
-        )
     _conceal_variables(run, statement.body)
-    for name in _visited(force):
+    for item in items:
         run.count_pass()
-        values[statement.variable] = name
+        values[statement.variable] = item
         run.execute_block(statement.body)
     values.pop(statement.variable, None)
     values |= shadowed
+
+
+def _items(run: Interpreter, statement: st.For) -> Sequence[Value]:
+    scope, (first, *rest) = run.scope, statement.items
+    if statement.is_range:
+        low, high = (run.whole_number(node, "an end of the range") for node in statement.items)
+        if high - low >= limits.LOOP_STEPS:
+            raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
+        return range(low, high + 1)
+    if rest:
+        return [run.evaluate(node) for node in statement.items]
+    if isinstance(first, Bare) and fold(first.words) == "armies" and not scope.exists(first.words):
+        return [each.name for each in names.all_formations(scope.game) if each.kind == "army"]
+    if isinstance(first, Chain) and re.fullmatch(r"\d+ ?- ?\d+", first.span.plain):
+        raise ScriptError("this is a subtraction, and not a range", first.span, "write it like 1..3")
+    name = (
+        first if isinstance(first, Reference) else first.words if isinstance(first, Bare) else show(run.evaluate(first))
+    )
+    force = scope.formation(st.Name(first.span, name))
+    if run.whole.settings.has_players:
+        scope.note_if_secret(_visited(force), lambda seen: _visited(names.as_force(seen.game, seen.lookup(force.name))))
+    return _visited(force)
 
 
 def _visited(force: Force) -> list[str]:

@@ -2,15 +2,17 @@
 
 from bannerman import limits
 from bannerman.dice.dialects import TITLES
-from bannerman.dice.source import fingerprint, fresh_secret, stirred_key
+from bannerman.dice.source import RANDOM, fingerprint, fresh_secret, stirred_key
 from bannerman.dice.values import as_option, show
 from bannerman.engine import battles, checkpoints
 from bannerman.engine.attributes import as_within
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
+from bannerman.events.players import Advisory
 from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Seeded, Stirred
 from bannerman.language import statements as st
+from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
 
 
@@ -27,9 +29,27 @@ def enter_faces(run: Interpreter, statement: st.Valued) -> None:
         run.report(FacesLeft(entered[:]))
         return
     entered += [
-        run.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES)) for node in statement.values
+        RANDOM
+        if isinstance(node, Bare)
+        else run.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES))
+        for node in statement.values
     ]
     run.report(FacesEntered(len(statement.values), len(entered)))
+
+
+@command(
+    "dice ask",
+    "dice ask",
+    "At the prompt, ask for each throw by name; dice ask off ends it",
+    "dice ask",
+    Trait.STANDS_ALONE | Trait.LOOKS,
+)
+def ask_for_dice(run: Interpreter, statement: st.Valued) -> None:
+    if statement.word == "on" and not run.options.ask_for_dice:
+        raise Refusal("dice ask works only at the prompt", "in a script, enter the faces first, like dice 20, 3")
+    run.options.asks_for_dice = statement.word == "on"
+    how = "Each throw is asked for: give its faces or its total, or press Enter for random dice."
+    run.report(Advisory(how if run.options.asks_for_dice else "Throws are no longer asked for."))
 
 
 @command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.SECRET)
@@ -93,4 +113,4 @@ def choose_dialect(run: Interpreter, statement: st.Order) -> None:
     run.report(Notice(f"Dice are read as {TITLES[run.dialect]} reads them."))
 
 
-VERBS = [enter_faces, seed, seal, stir, reveal, choose_dialect]
+VERBS = [enter_faces, ask_for_dice, seed, seal, stir, reveal, choose_dialect]

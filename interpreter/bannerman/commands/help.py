@@ -31,7 +31,7 @@ def show_help(run: Interpreter, statement: st.Valued) -> None:
             if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
                 run.report(Listing(title, rows))
         if own:
-            run.report(Listing("Your macros", [[signature(macro)] for macro in own]))
+            run.report(Listing("Your macros", [[signature(macro), _help_of(run, macro.name)] for macro in own]))
         rows = [
             [f"import {home}", signature(macro), library.comment_on(macro)]
             for home, macro in library.macros(run.catalog)
@@ -43,18 +43,27 @@ def show_help(run: Interpreter, statement: st.Valued) -> None:
             rows += [["Also: " + ", ".join(f"/{alias}" for alias in each.aliases)]] if each.aliases else []
             rows += [[f"Only under rules {each.book}."]] if each.book else []
             run.report(Listing(each.usage, rows))
-    elif macros := [(home, macro) for home, macro in library.macros(run.catalog) if topic in (home, fold(macro.name))]:
+    elif not saved_macro(run, topic) and (
+        macros := [(home, macro) for home, macro in library.macros(run.catalog) if topic in (home, fold(macro.name))]
+    ):
         for home, macro in macros:
             run.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
     elif (saved := saved_macro(run, topic)) and (defined := find_macro(run, topic)):
         text = defined.span.text if run.speaker is GAME_MASTER or saved.author == run.speaker else ""
         audience = audiences.only(run.speaker) if text else None
-        run.report(Listing(signature(defined), [[line] for line in text.splitlines()], audience=audience))
+        lines = filter(None, [_help_of(run, topic), *text.splitlines()])
+        run.report(Listing(signature(defined), [[line] for line in lines], audience=audience))
     elif topic in library.book_cells(run.catalog, book) or topic in run.game.book.rulings:
         run.execute(st.Valued(statement.span, "rule", word=topic))
     else:
         known = [*run.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
         raise Mistake(f'there is no help on "{topic}"', suggest(topic, known, "help by itself lists the statements"))
+
+
+def _help_of(run: Interpreter, name: str) -> str:
+    """The game master's comment is for others only once the macro is allowed."""
+    saved = saved_macro(run, name)
+    return saved.help if saved and (run.speaker is GAME_MASTER or saved.allowed or saved.author == run.speaker) else ""
 
 
 VERBS = [show_help]

@@ -1,21 +1,26 @@
 """Defining and calling macros, and importing scripts."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from msgspec import structs
+
 from bannerman import limits
-from bannerman.dice.values import Value
+from bannerman.commands import tables
+from bannerman.dice.values import Value, show
 from bannerman.engine import rights
 from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator import library
-from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import find_macro, saved_macro, signature, to_save, unknown_macro
+from bannerman.evaluator.interpreter import Interpreter, Returning
+from bannerman.evaluator.saved_code import all_macros, find_macro, saved_macro, signature, to_save, unknown_macro
+from bannerman.events.referee import Returned
 from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import Source, read_source
+from bannerman.language.habits import unknown_function
+from bannerman.language.source import Source, is_a_roster, read_source
 from bannerman.refusal import AssertFailed, Mistake
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
@@ -34,6 +39,8 @@ def define(run: Interpreter, statement: st.Macro) -> None:
     key = fold(statement.name)
     if key in (*run.catalog.vocabulary.first_words, "else"):
         raise Mistake(f'a macro cannot be called "{statement.name}": that is a statement', "choose another name")
+    if isinstance(statement, st.Table):
+        tables.check(run, statement)
     known, author = run.whole.macros.get(rights.own_key(run.speaker, key)), run.speaker
     if author.role == "guest":
         if known and known.script.strip() == statement.span.text:
@@ -41,9 +48,21 @@ def define(run: Interpreter, statement: st.Macro) -> None:
         rights.require_may_define(author, statement.name, taken=known is not None and known.author.role != "guest")
         run.report(Defined(f"/{statement.name}"))
     saved = SavedMacro(
-        *to_save(statement), GUEST if author.role == "guest" else author, known is not None and known.allowed
+        *to_save(statement),
+        GUEST if author.role == "guest" else author,
+        known is not None and known.allowed,
+        library.comment_on(statement),
     )
     run.whole.macros[rights.own_key(author, key)] = saved
+
+
+define_table = structs.replace(
+    define,
+    key="table",
+    usage="table NAME FORMULA { ROWS }",
+    summary="Define a table: /NAME rolls on it, and NAME() is the row's text",
+    example='table weather 1d6 { 1-2: "storm"; 3-6: "clear" }',
+)
 
 
 @command(
@@ -57,8 +76,10 @@ def define(run: Interpreter, statement: st.Macro) -> None:
 )
 def call(run: Interpreter, statement: st.Valued) -> None:
     saved, macro = saved_macro(run, statement.word), find_macro(run, statement.word)
+    is_a_function = statement.verb == "function"
     if not (saved and macro):
-        raise unknown_macro(run, statement.word)
+        known = (each.name for each in all_macros(run))
+        raise unknown_function(statement.word, known) if is_a_function else unknown_macro(run, statement.word)
     run.count_pass()
     if run.macro_depth >= limits.MACRO_DEPTH:
         problem = f"macros call one another here past the limit of {limits.MACRO_DEPTH} deep"
@@ -69,12 +90,13 @@ def call(run: Interpreter, statement: st.Valued) -> None:
     # A guest's macro speaks under the guest's name, whoever calls it.
     switch = nullcontext() if speaker == run.speaker else run.speaking(speaker, run.caller if lent else speaker)
     run.macro_depth += 1
+    could_return, run.may_return = run.may_return, True
     try:
         with switch, run.local_values(given):
             for name, default in macro.parameters:
                 if default and name not in given:
                     given[name] = _argument(run, default)
-            run.execute_block(macro.body)
+            _run_body(run, macro)
     except ScriptError as error:
         if lent and (run.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             raise _without_reason(error, macro, statement) from None
@@ -82,6 +104,45 @@ def call(run: Interpreter, statement: st.Valued) -> None:
         raise
     finally:
         run.macro_depth -= 1
+        run.may_return = could_return
+    if is_a_function and lent and run.scope.hides_from_caller:
+        raise _without_reason(ScriptError("", statement.span), macro, statement)
+    if run.returned is not None and not (is_a_function or run.depth or isinstance(macro, st.Table)):
+        run.report(Returned(macro.name, show(run.returned)))
+
+
+call_as_function = structs.replace(
+    call,
+    key="function",
+    usage="NAME(ARGUMENTS)",
+    summary="In an expression: what a macro returns",
+    example="print volley(2)",
+    aliases=(),
+)
+
+
+def _run_body(run: Interpreter, macro: st.Macro) -> None:
+    with suppress(Returning):
+        if isinstance(macro, st.Table):
+            tables.roll_on(run, macro)
+        else:
+            run.execute_block(macro.body)
+            run.returned = None
+
+
+@command(
+    "return",
+    "return VALUE",
+    "End a macro, and give its value",
+    "macro upkeep(force) { return @force.men / 100 }",
+    topic="Values and macros",
+    who=Who.ANYONE,
+)
+def give_back(run: Interpreter, statement: st.Valued) -> None:
+    if not run.may_return:
+        raise Mistake("return belongs inside a macro", "to show a value, use print")
+    run.returned = run.evaluate(statement.values[0]) if statement.values else None
+    raise Returning
 
 
 def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -> ScriptError:
@@ -144,7 +205,7 @@ def hash_call(run: Interpreter, statement: st.Chat) -> None:
 @command(
     "import",
     'import "FILE"',
-    "Run another script, or one from the library by its name",
+    "Run another script, read a roster, or load a script of the library by its name",
     "import skirmish",
     topic="Values and macros",
     who=Who.AUTHOR,
@@ -157,6 +218,12 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
     else:
         path = _path_of(statement, written)
         run.require(Who.GAME_MASTER, "import a file")
+        if is_a_roster(path):
+            from bannerman.commands.rosters import import_roster
+
+            run.replay = None if run.depth else f'import "{path.resolve()}"'
+            import_roster(run, path)
+            return
         source = read_source(path)
         run.work += len(source.text)
         identity, script = str(path.resolve()), None
@@ -167,6 +234,7 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
     if len(run.importing) >= limits.NESTING:
         raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
     run.importing.append(identity)
+    could_return, run.may_return = run.may_return, False
     try:
         with run.local_values({}):
             secrets_read = run.scope.secrets_read
@@ -179,6 +247,7 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
         raise
     finally:
         run.importing.pop()
+        run.may_return = could_return
 
 
 def _path_of(statement: st.Order, written: str) -> Path:
@@ -193,4 +262,4 @@ def _path_of(statement: st.Order, written: str) -> Path:
     return folder / literal
 
 
-VERBS = [define, call, hash_call, import_script]
+VERBS = [define, define_table, call, call_as_function, give_back, hash_call, import_script]

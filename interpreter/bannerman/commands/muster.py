@@ -10,8 +10,9 @@ from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Formation
-from bannerman.engine.troops import MAGES, SCORPIONS, read_words
+from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, read_words
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, command, order
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
 from bannerman.events.field import Merged, Raised, Troops
@@ -20,6 +21,7 @@ from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
 
 
 @command(
@@ -180,11 +182,44 @@ def _troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
             count = run.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
             level = run.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
             with pointing_at(item.span):
-                read = run.game.book.read_troops(run.game, read_words(count, item.words, level))
+                read = _read_troops(run, count, item.words, level)
             if not count and read.kind not in (MAGES, SCORPIONS):
                 raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
             troops += [read] if count else []
     return troops
+
+
+def _kinds(run: Interpreter) -> dict[str, str]:
+    return {**library.kinds(run.catalog), **dict(run.draft.kinds_of_troops.items())}
+
+
+def _read_troops(run: Interpreter, count: int, words: str, level: int) -> Troops:
+    """A race of that name wins over a kind."""
+    book = run.game.book
+    try:
+        return book.read_troops(run.game, read_words(count, words, level))
+    except Mistake:
+        if not (named := read_named_kind(count, words, level, _kinds(run))):
+            raise
+        return book.read_troops(run.game, named)
+
+
+@command(
+    "kind", "kind NAME: CLASS", "Name a kind of troops that fight as a class", "kind lancers: soldiers", who=Who.HOST
+)
+def define_kind(run: Interpreter, statement: st.Order) -> None:
+    name, written = (fold(run.scope.text_of(each)) for each in statement.names if each)
+    fights_as = KINDS.get(written) or _kinds(run).get(written)
+    if name in KINDS or len(name) > limits.NAME_CHARACTERS:
+        raise Mistake(f'"{name}" cannot be the name of a kind', "choose another")
+    if not fights_as:
+        raise Mistake(
+            f'there is no class called "{written}"',
+            suggest(written, KINDS, f"the classes are {listed(dict.fromkeys(KINDS.values()))}"),
+        )
+    run.game.book.read_troops(run.game, Troops(1, fights_as))
+    run.draft.kinds_of_troops[name] = fights_as
+    run.report(Notice(f"Troops called {name} fight as {fights_as}."))
 
 
 def _some_troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
@@ -222,4 +257,4 @@ def _appoint(run: Interpreter, statement: st.Declaration, formation: Formation) 
     return families
 
 
-VERBS = [choose_rulebook, raise_army, raise_unit, transfer, split, merge]
+VERBS = [choose_rulebook, define_kind, raise_army, raise_unit, transfer, split, merge]

@@ -1,22 +1,29 @@
 """`status`: how the armies and the battles stand."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec import structs
 
+from bannerman.commands.bonuses import how_long
+from bannerman.dice.source import spell_dice
+from bannerman.dice.values import show
 from bannerman.engine import audiences, battles, held_orders, names, players, spares
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, Scene, Unit
+from bannerman.engine.roster import OUT_OF_THE_WAR
+from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, GivenBonus, Scene, Unit
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.engine.views import View
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import wording_of
+from bannerman.evaluator.scope import Scope
 from bannerman.event import Listing
 from bannerman.events.field import FIGHTING, Card
 from bannerman.events.table import ArmyStatus, StatusShown
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
+from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed, men
 
 _WORK_OF_A_PAGE = 30
@@ -56,7 +63,10 @@ def _status(run: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[l
         forces = [game.select(formation) for formation in names.all_formations(game) if formation.kind == "army"]
         commanders = [commander for _, commander in sorted(game.commanders.items())]
         under_way = battles.open_battles(game)
-    armies = [ArmyStatus(each.name, _notes(run, each), [_card(game, unit) for unit in each.units]) for each in forces]
+    held = _by_captor(game) if game.campaign.counters.battles and any(each.is_army for each in forces) else {}
+    armies = [
+        ArmyStatus(each.name, _notes(run, each, held), [_card(game, unit) for unit in each.units]) for each in forces
+    ]
     run.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
     headline = (
         _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
@@ -67,6 +77,7 @@ def _status(run: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[l
     notes += [(force.name, game.book.choices(force.formation)) for force in forces if force.is_army]
     secrets = [[whose, ", ".join(words)] for whose, words in notes if words]
     secrets += [] if name else [row for battle in under_way for row in _secret_orders(run, battle)]
+    secrets += [] if name else [[f"Every {each.period}", each.name] for _, each in sorted(run.draft.recurring.items())]
     return StatusShown(game.book.title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
 
 
@@ -78,20 +89,55 @@ def _card(game: Game, unit: Unit) -> Card:
     card = game.book.card(game, unit, True)
     if unit.status == FIGHTING and (assignment := game.campaign.battles[unit.battle].orders.get(unit.id)):
         card.notes.append(f"order: {assignment.kind} {spares.target_name(game, assignment)}".strip())
+    card.notes += (phrases.troops(each) for each in game.book.made_of(unit))
+    own = game.formations[unit.formation].bonuses if unit.formation != unit.army else ()
+    card.notes += map(_bonus, (*own, *unit.bonuses))
     if player := game.formations[unit.formation].player if unit.formation != unit.army else "":
         card.notes.append(f"played by {player}")
     return card
 
 
-def _notes(run: Interpreter, force: Force) -> list[str]:
+def _notes(run: Interpreter, force: Force, held: dict[str, list[str]]) -> list[str]:
     game, army = run.game, force.formation
     if not force.is_army:
         return []
     player = [f"played by {army.player}"] if army.player else []
     if isinstance(run.draft, View) and not run.draft.knows(army):
-        return [*player, "not seen, as it is in no battle"]
+        return [*player, "not seen, as it is in no battle", *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
-    return [men(sum(unit.men for unit in force.units)), *game.book.army_notes(game, force), *leader, *player]
+    free_men = sum(unit.men for unit in force.units if unit.status not in OUT_OF_THE_WAR)
+    kinds = [phrases.troops(each) for each in game.book.troops_of(game, army) if each.name and not each.race]
+    tracked = run.scope.tracked_names() if run.draft.knows_muster_of(army.id) else []
+    return [
+        men(free_men) + (f" (its own are {listed(kinds)})" if kinds else ""),
+        *game.book.army_notes(game, force),
+        *leader,
+        *player,
+        *(f"{name} {show(value)}" for name in tracked if (value := Scope.read(run.scope, force, name))),
+        *map(_bonus, army.bonuses),
+        *_captives(game, force, held),
+    ]
+
+
+def _bonus(bonus: GivenBonus) -> str:
+    return f"{spell_dice(bonus.dice, bonus.amount)} for {bonus.reason} {how_long(bonus)}"
+
+
+def _by_captor(game: Game) -> dict[str, list[str]]:
+    held: dict[str, list[str]] = defaultdict(list)
+    captives: list[Commander | Unit] = [*game.commanders.values(), *game.units.values()]
+    for captive in sorted(captives, key=lambda each: each.id):
+        held[captive.held_by] += [captive.name] if captive.held_by else []
+    return held
+
+
+def _captives(game: Game, army: Force, held: dict[str, list[str]]) -> Iterator[str]:
+    formations = (game.formations[number] for number in (army.formation.id, *army.formation.attached))
+    leaders = {each.leader: game.commanders[each.leader] for each in formations if each.leader}
+    lost = [each.name for each in leaders.values() if each.status == "hostage"]
+    lost += (unit.name for unit in army.units if unit.status in ("captured", "surrendered"))
+    yield from [f"holds {listed(held[army.name], most=12)}"] if held.get(army.name) else ()
+    yield from [f"in enemy hands: {listed(lost, most=12)}"] if lost else ()
 
 
 def _traits(commander: Commander) -> str:

@@ -39,7 +39,8 @@ def attributes(run: Interpreter, name: str, prefix: str, *, settable: bool = Fal
     if isinstance(thing, Commander):
         yield from ((prefix + key, f"the commander's {meaning}") for key, meaning in COMMANDER_ATTRIBUTES.items())
     elif thing:
-        for key, attribute in run.game.book.attributes.items():
+        for key in (*run.game.book.attributes, *run.scope.tracked_names()):
+            attribute = run.scope.attribute(key)
             with suppress(Refusal):
                 attribute.read(run.game, thing)
                 if attribute.write or not settable:

@@ -18,6 +18,7 @@ from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, signature
 from bannerman.language.expectation import Gap, gaps
+from bannerman.language.source import is_a_roster
 from bannerman.render.formats import FORMATS, PNG
 from bannerman.text.names import fold, split_number
 
@@ -28,6 +29,9 @@ _KEYWORDS = {
     "aka": "Give the names used in chat",
     "and": "Add an ally, or another condition",
     "at": "Name the place",
+    "battle": "At the end of each battle",
+    "round": "Before each round",
+    "week": "As each week turns",
     "clear": "Empty the entered faces",
     "dis": "Throw the d20 twice, and keep the lower",
     "discord": "Give their Discord account",
@@ -86,7 +90,7 @@ def _options(run: Interpreter, gap: Gap) -> Candidates:
             yield from _after_a_count(run, gap)
         elif words[:1] == ["export"] and last_kind == "EXPORT":
             yield from ((name, "a format") for name in (*FORMATS, PNG))
-        elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set")):
+        elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set", "for")):
             yield from _values(run, gap)
         elif finder and gap.terminals & {"NAME", "PLAYER", "BARE", "KEY", "RAW", "WORD"}:
             yield from finder(run, gap)
@@ -201,7 +205,7 @@ def _files(run: Interpreter, gap: Gap) -> Candidates:
             continue
         if path.is_dir():
             yield f'"{written}/', "a folder"
-        elif path.suffix == ".war" or gap.words == ["export"]:
+        elif path.suffix == ".war" or is_a_roster(path) or gap.words == ["export"]:
             yield f'"{written}"', "a file"
 
 
@@ -217,7 +221,7 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
         [("odds", "odds"), ("odds", "and"), ("", "joins"), ("orders", "orders"), ("advise", "advise")],
         candidates.armies,
     ),
-    **dict.fromkeys([("for", "in"), ("unit", "from")], candidates.formations),
+    **dict.fromkeys([("for", "in"), ("unit", "from"), ("bonus", "bonus")], candidates.formations),
     **dict.fromkeys([("", "by"), ("", "rider")], candidates.commanders),
     ("", "in"): lambda run, gap: candidates.book_words(run, "terrains"),
     ("race", "race"): lambda run, gap: candidates.book_words(run, "races"),
@@ -226,7 +230,8 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     ("allow", "allow"): lambda run, gap: chain(
         ((name, "a variable") for name in run.scope.variable_names()), _macros(run, gap)
     ),
-    ("status", "status"): candidates.everything,
+    **dict.fromkeys([("status", "status"), ("release", "release")], candidates.everything),
+    ("execute", "execute"): candidates.commanders,
     ("battle", "battle"): candidates.open_battles,
     ("rules", "rules"): lambda run, gap: ((name, book.title) for name, book in run.catalog.books.items()),
     ("dialect", "dialect"): lambda run, gap: ((name, f"as {title} reads dice") for name, title in TITLES.items()),

@@ -20,6 +20,7 @@ from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, 
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
+from bannerman.language.habits import refuse_if_mistaken
 from bannerman.refusal import Mistake, Refusal
 
 SAMPLES = 10_000
@@ -104,6 +105,7 @@ class _Exact:
 
     def of(self, node: ast.Node) -> Weights[Value]:
         try:
+            refuse_if_mistaken(node)
             return self._of(node)
         except NoQuickMethod:
             return self._brute_force(node)

@@ -12,13 +12,16 @@ from bannerman.dice.record import Shown, Term, Working
 from bannerman.dice.source import Dice
 from bannerman.dice.values import Choice, Number, Value, as_number, as_truth, as_whole, plain
 from bannerman.language import expressions as ast
+from bannerman.language import habits
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
 
 
 class Scope:
-    """What references and bare words stand for. Outside a game, nothing."""
+    """What references, bare words and functions stand for. Outside a game, nothing."""
+
+    call_function: Callable[[ast.Call, Dice], Value] | None = None
 
     def reference(self, node: ast.Reference) -> Value:
         raise Mistake(f'nothing is called "{node.head}"', "references need a game: use a script or --campaign")
@@ -129,12 +132,31 @@ class Roller:
         return value
 
     def _comparison(self, node: ast.Comparison) -> Value:
-        left = self.evaluate(node.left)
-        if isinstance(left, Choice) and isinstance(node.right, ast.Bare):
-            return values.compare(node.operator, left, node.right.words)
-        return values.compare(node.operator, left, self.evaluate(node.right))
+        habits.refuse_if_mistaken(node)
+        return self._compare(node.operator, self.evaluate(node.left), node.right)
+
+    def _compare(self, operator: str, left: Value, right: ast.Node) -> bool:
+        is_a_word = isinstance(left, Choice) and isinstance(right, ast.Bare)
+        return values.compare(
+            operator, left, right.words if is_a_word and isinstance(right, ast.Bare) else self.evaluate(right)
+        )
+
+    def _among(self, node: ast.Among) -> Value:
+        value = self.evaluate(node.value)
+        if node.is_range:
+            return self._compare(">=", value, node.options[0]) & self._compare("<=", value, node.options[1])
+        return any(self._compare("==", value, option) for option in node.options)
+
+    def _call(self, node: ast.Call) -> Value:
+        if not self._scope.call_function:
+            raise habits.unknown_function(node.name, ())
+        value = self._scope.call_function(node, self._dice)
+        if not isinstance(value, str):
+            self._record(node, [Face(value)])
+        return value
 
     def _logic(self, node: ast.Logic) -> Value:
+        habits.refuse_if_mistaken(node)
         truths = (as_truth(self.evaluate(operand)) for operand in node.operands)
         return all(truths) if node.operator == "and" else any(truths)
 
@@ -179,6 +201,8 @@ class Roller:
         if self.thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this roll needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
         faces, sides = [], len(shows)
+        if self._dice.asker:
+            self._dice.asker.announce([("The table", (sides,) * count)])
         for _ in range(count):
             throw = self._dice.throw(sides)
             value = shows[throw.face - 1]
@@ -237,6 +261,8 @@ _EVALUATORS: dict[type, Callable[[Roller, Any], Value]] = {
     ast.Chain: Roller._chain,
     ast.Comparison: Roller._comparison,
     ast.Logic: Roller._logic,
+    ast.Among: Roller._among,
+    ast.Call: Roller._call,
     ast.Function: Roller._function,
     ast.Embedded: Roller._embedded,
     ast.Dice: Roller._dice_term,

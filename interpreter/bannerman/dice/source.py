@@ -1,10 +1,11 @@
 """Where faces come from. The rules and the roller see only `Dice`."""
 
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from hashlib import sha256
+from itertools import groupby
 from random import Random
-from typing import TypeVar, TypeVarTuple
+from typing import Protocol, TypeAlias, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
@@ -32,7 +33,25 @@ class Throw(Struct, frozen=True, omit_defaults=True):
         return self.position is None
 
 
+SignedDice: TypeAlias = tuple[int, ...]
+"""The sides of each die. A die with negative sides is taken off."""
+
+RANDOM = 0
+"""Among entered faces, it stands for a die from the stream."""
+
+
+class Asker(Protocol):
+    """Gets faces from somebody at the table."""
+
+    def announce(self, hands: list[tuple[str, SignedDice]]) -> None:
+        """Who is about to throw what, in order."""
+
+    def face(self, sides: int, *, is_needed: bool) -> int:
+        """Called for every die, and it asks only if the face `is_needed`."""
+
+
 class Dice:
+    asker: Asker | None = None
     thrown = drawn = 0
     """How many dice have been thrown, and how many of those were not entered. Only a game's own dice count."""
     tape: "Tape | None" = None
@@ -60,6 +79,20 @@ class Dice:
     def report(self) -> list[Throw]:
         """The dice rolled since the last report."""
         return []
+
+
+def throw_signed(dice: Dice, signed: SignedDice) -> int:
+    return sum([dice.roll(sides) if sides > 0 else -dice.roll(-sides) for sides in signed])
+
+
+def sum_of(signed: SignedDice, thrown: Iterable[Throw]) -> int:
+    return sum(die.face if sides > 0 else -die.face for sides, die in zip(signed, thrown, strict=True))
+
+
+def spell_dice(signed: SignedDice, amount: int = 0) -> str:
+    """With a sign before each term: `+2d6-1`."""
+    terms = (f"{'+' if sides > 0 else '-'}{len(list(same))}d{abs(sides)}" for sides, same in groupby(signed))
+    return "".join(terms) + (f"{amount:+}" if amount or not signed else "")
 
 
 class RandomDice(Dice):
@@ -129,10 +162,13 @@ class GameDice(Dice):
         stream, tape = self.stream, self.tape
         if self.before_private_roll and not tape:
             self.before_private_roll()
-        if tape and tape.to_repeat and not (self.before_private_roll and tape.to_repeat[0].key is None):
+        repeats = bool(tape and tape.to_repeat and not (self.before_private_roll and tape.to_repeat[0].key is None))
+        takes_entered = not (repeats or self.before_private_roll)
+        face = self.asker.face(sides, is_needed=takes_entered and not stream.entered) if self.asker else RANDOM
+        if tape and repeats:
             key, number = tape.take()
-        elif stream.entered and not self.before_private_roll:
-            key, number = None, stream.entered.pop(0)
+        elif face := stream.entered.pop(0) if takes_entered and stream.entered else face:
+            key, number = None, face
         else:
             stream.position += 1
             key, number = stream.key, stream.position

@@ -7,11 +7,15 @@ from typing import get_args
 from bannerman.dice.values import Choice, Number, Value, as_option, as_whole, show
 from bannerman.engine import field, players
 from bannerman.engine.campaign import UnitT
+from bannerman.engine.changes import Change
 from bannerman.engine.game import Force, Game, GameOf, Selection
+from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.rulebook import Attribute, F, N, S, U
 from bannerman.engine.state import Commander, CommanderStatus, Formation
+from bannerman.engine.troops import share_out
 from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import men
 from bannerman.text.names import fold
 
 COMMANDER_STATUSES: tuple[CommanderStatus, ...] = get_args(CommanderStatus)
@@ -101,3 +105,27 @@ def write_commander(commander: Commander, attribute: str, value: Value) -> None:
             commander.military = as_flag(value, "military")
         case _:
             setattr(commander, COMMANDER_ATTRIBUTES[attribute], as_within(value, "a modifier", -1000, 1000))
+
+
+def at_liberty(selection: Selection[UnitT, Formation]) -> list[UnitT]:
+    """What a change to a formation reaches: not its prisoners or its dead, unless it has nothing else."""
+    return [unit for unit in selection.units if unit.status not in OUT_OF_THE_WAR] or selection.units
+
+
+def change_men(
+    write: Callable[[GameOf[U, F, S, N], Selection[U, F], Value], None],
+) -> Callable[[GameOf[U, F, S, N], Selection[U, F], Change], None]:
+    """A percentage is of each sub unit's own men, and a plain number is shared out in proportion."""
+
+    def change(game: GameOf[U, F, S, N], selection: Selection[U, F], by: Change) -> None:
+        units = [unit for unit in at_liberty(selection) if unit.men]
+        counts = [unit.men for unit in units]
+        difference = by.whole(sum(counts), "a count of men") - sum(counts)
+        if not units or -difference > sum(counts):
+            raise Refusal(f"{selection.name} has {'only ' * bool(units)}{men(sum(counts))}", "status shows what it has")
+        shares = share_out(abs(difference), counts)
+        for unit, share in zip(units, shares, strict=True):
+            after = by.applied_to(unit.men) if by.is_percent else unit.men + (share if difference > 0 else -share)
+            write(game, Selection(unit.name, game.formations[unit.formation], [unit], whole=False), after)
+
+    return change

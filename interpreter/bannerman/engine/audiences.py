@@ -70,7 +70,9 @@ def mark(event: Event, game: Game, speaker: Speaker, secrets_read: Audience | No
             event.audience = Audience(
                 armies=tuple(army for name in event.subjects() for army in _with_allies(game, name))
             )
-        case "army" if not _is_in_the_open(event, game):
+        case "unit" if all(isinstance(each, Selection) and each.is_army for each in _subjects(event, game)):
+            pass
+        case "army" | "unit" if not _is_in_the_open(event, game):
             armies = {thing.formation.army for thing in _subjects(event, game) if isinstance(thing, Selection)}
             event.audience = Audience(armies=tuple(sorted(armies)), once_there_are_players=True)
 

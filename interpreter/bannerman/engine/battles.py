@@ -92,16 +92,21 @@ def require_uncommitted(game: Game, who: Formation | Commander) -> None:
         raise Refusal(problem, "nobody fights in two at once; finish that one with fight, or retreat")
 
 
+def require_free_to_join(game: Game, who: Formation | Commander, side: int) -> None:
+    commitment = game.campaign.commitments.get(who.id)
+    if not commitment or commitment.battle != game.number:
+        require_uncommitted(game, who)
+    elif commitment.side != side:
+        hint = "give one side another leader" if isinstance(who, Commander) else "name a friend on its own side"
+        raise Refusal(f"{who.name} would be on both sides of the battle", hint)
+
+
 def commit(game: Game, who: Formation | Commander, side: int) -> None:
     """Keep an army or a commander to one side of this battle, until it ends."""
-    commitment = game.campaign.commitments.get(who.id)
-    if commitment and commitment.battle == game.number:
-        if commitment.side != side:
-            raise Refusal(f"{who.name} would be on both sides of the battle", "give one side another leader")
-        return
-    require_uncommitted(game, who)
-    game.campaign.commitments[who.id] = Commitment(game.number, side)
-    game.battle.committed.append(who.id)
+    require_free_to_join(game, who, side)
+    if who.id not in game.campaign.commitments:
+        game.campaign.commitments[who.id] = Commitment(game.number, side)
+        game.battle.committed.append(who.id)
 
 
 def waiting_for(game: Game) -> str:

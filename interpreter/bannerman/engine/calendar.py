@@ -14,3 +14,5 @@ def advance(game: Game, weeks: int, real_days: int) -> None:
         unit = game.units.get(member)
         if not (unit and (game.battle_of(unit) or game.book.recover(game, unit, weeks))):
             del recovering[member]
+    if weeks:
+        game.book.pass_a_week(game)

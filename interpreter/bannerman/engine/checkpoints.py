@@ -13,7 +13,7 @@ from bannerman.dice.source import Tape
 from bannerman.engine import battles, names, players, roster
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Battle, Checkpoint, Formation, Named, Scene
+from bannerman.engine.state import Battle, Checkpoint, Formation, Named, Scene, Unit
 from bannerman.events.field import RoundUndone
 from bannerman.refusal import Refusal
 from bannerman.storage.history import SavedRows, saved, unsaved
@@ -55,6 +55,16 @@ def save(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
     checkpoint = Checkpoint(zlib.compress(json.encode(saved(rows)), 1), undone.dice if undone else Tape())
     draft.checkpoints[_key(battle, battle.round)] = checkpoint
     return checkpoint
+
+
+def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None:
+    """Called before they arrive, so that undoing the last round sends them back as they were."""
+    if checkpoint := latest(draft, battle):
+        formations = {number for unit in units for number in (unit.army, unit.formation)}
+        leaders = {draft.campaign.formations[number].leader for number in formations} - {0}
+        keys = {"units": {unit.id for unit in units}, "formations": formations, "commanders": leaders}
+        rows = {(kind, str(key)): draft.table(kind).dump(key) for kind in keys for key in sorted(keys[kind])}
+        checkpoint.rows = zlib.compress(json.encode(saved(rows | _rows_of(checkpoint))), 1)
 
 
 def note_changes(draft: Draft, battle: Battle[Scene], earlier: Rows, later: Rows) -> None:

@@ -21,6 +21,7 @@ from bannerman.engine.state import (
     LastOdds,
     Named,
     Player,
+    Recurring,
     RoundsSeen,
     SavedMacro,
     Scene,
@@ -57,6 +58,9 @@ def tables_under(book: AnyRulebook) -> dict[str, tuple[type[int] | type[str], Re
         "players": (str, Record(Player)),
         "variables": (str, Record(Variable, variable_from_pair)),
         "macros": (str, Record(SavedMacro)),
+        "recurring": (str, Record(Recurring)),
+        "tracked": (str, Record(Variable)),
+        "kinds": (str, TEXT),
         "last rolls": (str, Record(Variable, variable_from_pair)),
         "checkpoints": (str, Record(Checkpoint)),
         "last odds": (str, Record(LastOdds)),
@@ -143,6 +147,21 @@ class Draft:
         return self.table("macros")
 
     @property
+    def recurring(self) -> dict[str, Recurring]:
+        """By folded name."""
+        return self.table("recurring")
+
+    @property
+    def tracked(self) -> dict[str, Variable]:
+        """What each number starts at, by its name; and an army's own, by `ARMY_ID:NAME`."""
+        return self.table("tracked")
+
+    @property
+    def kinds_of_troops(self) -> dict[str, str]:
+        """The class that each fights as."""
+        return self.table("kinds")
+
+    @property
     def last_rolls(self) -> dict[str, Variable]:
         """By reader. One who has no row has seen nothing since the last open roll, which is filed under the guests."""
         return self.table("last rolls")
@@ -163,6 +182,9 @@ class Draft:
     @property
     def seal_hash(self) -> str:
         return fingerprint(self.stream.seal) if self.stream.seal else ""
+
+    def knows_muster_of(self, army: int) -> bool:
+        return True
 
     def standing_orders(self, battle: int) -> dict[int, StandingOrder]:
         """By an id that grows in the order given."""

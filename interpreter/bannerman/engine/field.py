@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
-from bannerman.engine import battles, players
+from bannerman.engine import battles, bonuses, players
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
@@ -39,7 +39,7 @@ def deploy(
     game = game.at(number)
     absent = {army: why for index in (0, 1) for army, why in _muster_side(game, index, armies[index]).items()}
     players.require_one_side_each(game, first.armies)
-    game.book.take_the_field(game)
+    game.book.take_the_field(game, on_field(game, first) + on_field(game, second))
     game.explain(_report_opening, absent, settings)
     return game
 
@@ -48,14 +48,9 @@ def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, d
     """Deploy all that can, and say for each army why the rest cannot."""
     absent: dict[str, dict[str, str]] = {}
     for army in armies:
-        battles.commit(game, army, index)
         units = game.select(army).units
         unfit = {unit.name: why for unit in units if (why := game.book.why_unfit(game, unit))}
-        fit = [unit for unit in units if unit.name not in unfit]
-        for unit in fit:
-            unit.status, unit.battle, unit.side, unit.opponent = FIGHTING, game.number, index, 0
-        for formation in dict.fromkeys([army.id, *(unit.formation for unit in fit)]):
-            commit_leader(game, game.formations[formation], index)
+        bring_on(game, army, [unit for unit in units if unit.name not in unfit], index)
         absent |= {army.name: unfit} if unfit else {}
     form_line(game, game.battle.sides[index])
     if not game.battle.sides[index].deployed:
@@ -65,6 +60,15 @@ def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, d
         problem = f"{name} has nothing that can deploy" + (f": {reasons}" if reasons else "")
         raise Refusal(problem, recovery if absent else "give it troops or a unit first")
     return absent
+
+
+def bring_on(game: Game, army: Formation, units: list[Unit], side: int) -> None:
+    battles.commit(game, army, side)
+    wave = len(game.battle.sides[side].deployed)
+    for unit in units:
+        unit.status, unit.battle, unit.side, unit.opponent, unit.wave = FIGHTING, game.number, side, 0, wave
+    for formation in dict.fromkeys([army.id, *(unit.formation for unit in units)]):
+        commit_leader(game, game.formations[formation], side)
 
 
 def commit_leader(game: Game, formation: Formation, side: int) -> None:
@@ -88,7 +92,7 @@ def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Set
 
 def form_line(game: Game, side: Side) -> None:
     members = (game.units[member] for army in side.armies for member in game.formations[army].members)
-    deployed = [unit for unit in members if unit.battle == game.number]
+    deployed = sorted((unit for unit in members if unit.battle == game.number), key=lambda unit: unit.wave)
     side.deployed = [unit.id for unit in deployed]
     side.line = dict.fromkeys(unit.id for unit in deployed if unit.status == FIGHTING and unit.in_line)
     side.roving = dict.fromkeys(unit.id for unit in deployed if unit.status == FIGHTING and not unit.in_line)
@@ -150,6 +154,8 @@ def finish(game: Game, winner: int | None, because: str) -> None:
             leave(game, unit, READY)
     battle.over, battle.winner, battle.agenda, battle.held, battle.readiness = True, winner, [], [], {}
     del campaign.open_battles[battle.number]
+    if campaign.counters.has_bonuses:
+        bonuses.end_with_the_battle(game, battle)
     for number in battle.committed:
         campaign.commitments.pop(number, None)
     game.explain(_report_ending, battle, because, scores)

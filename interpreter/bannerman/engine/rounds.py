@@ -3,7 +3,7 @@
 from itertools import cycle
 
 from bannerman import limits
-from bannerman.engine import spares
+from bannerman.engine import bonuses, spares
 from bannerman.engine.field import array
 from bannerman.engine.game import Game
 from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
@@ -120,6 +120,8 @@ def _report_waiting(game: Game, unit: Unit, assignment: Assignment | None, enemy
 def _end_round(game: Game, step: Step) -> None:
     battle = game.battle
     game.explain(_report_field)
+    if game.campaign.counters.has_bonuses:
+        bonuses.count_a_round(game)
     game.book.end_round(game)
     if not battle.over:
         battle.round, battle.rolls = battle.round + 1, 0

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, Final, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
 from bannerman.dice.values import Value
+from bannerman.engine.changes import Change
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.rulings import Ruling
@@ -31,6 +32,14 @@ class Attribute(Struct, Generic[U, F, S, N], frozen=True):
     takes: Literal["a number", "a word", "a commander"] = "a number"
     """A word needs no quotes. A commander reaches `write` as their id."""
     options: tuple[str, ...] = ()
+    change: Callable[[GameOf[U, F, S, N], Selection[U, F], Change], None] | Literal["for each"] | None = None
+    """How `+=` works, if it does not simply read the formation's figure and write it."""
+    signed: bool = False
+    """Whether `= +1` is a value, and no slip for `+= 1`."""
+
+
+FOR_EACH: Final = "for each"
+"""The change is made to each sub unit's own figure."""
 
 
 class Rulebook(Protocol[U, F, S, N]):
@@ -90,6 +99,18 @@ class Rulebook(Protocol[U, F, S, N]):
     def families(self, game: GameOf[U, F, S, N], army: F, /) -> list[str]:
         return []
 
+    def troops_of(self, game: GameOf[U, F, S, N], formation: F, /) -> list[Troops]:
+        """Its own, as they would be raised again."""
+        return [Troops(sum(game.units[member].men for member in formation.numbered.values()))]
+
+    def roster_cells(self, game: GameOf[U, F, S, N], formation: F, /) -> Iterator[dict[str, str | int]]:
+        """Rows for what it has beside troops and a leader."""
+        return iter(())
+
+    def made_of(self, unit: U, /) -> Sequence[Troops]:
+        """Nothing, if its men are all alike."""
+        return ()
+
     def add_family(self, formation: F, family: str, /) -> None:
         return
 
@@ -131,7 +152,8 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def read_terrain(self, game: GameOf[U, F, S, N], name: str, /) -> str: ...
 
-    def take_the_field(self, game: GameOf[U, F, S, N], /) -> None: ...
+    def take_the_field(self, game: GameOf[U, F, S, N], units: list[U], /) -> None:
+        """They have just been deployed, or have arrived."""
 
     def after_the_line(self, game: GameOf[U, F, S, N], /) -> list[Step]:
         """What is played in a round after the pairs and the spares."""
@@ -153,6 +175,10 @@ class Rulebook(Protocol[U, F, S, N]):
     def recover(self, game: GameOf[U, F, S, N], unit: U, weeks: int, /) -> bool:
         """Whether more time would do it more good."""
         return False
+
+    def pass_a_week(self, game: GameOf[U, F, S, N], /) -> None:
+        """Called once, however many weeks have passed."""
+        return
 
     # Advice
 

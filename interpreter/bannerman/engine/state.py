@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from bannerman.dice.source import Tape
+from bannerman.dice.source import SignedDice, Tape
 from bannerman.events.field import READY, Question, Status
 from bannerman.text.english import listed
 from bannerman.text.names import fold
@@ -54,6 +54,16 @@ class LastOdds(Struct):
     secret: bool
 
 
+class GivenBonus(Struct, frozen=True):
+    id: int
+    """It grows in the order given."""
+    reason: str
+    amount: int
+    dice: SignedDice
+    rounds: int | Literal["battle", "always"]
+    """How long it has left."""
+
+
 class Commander(Struct, kw_only=True):
     id: int
     name: str
@@ -85,6 +95,7 @@ class Formation(Struct, kw_only=True):
     leader: int = 0
     player: str = ""
     """A named unit with none is played by its army's."""
+    bonuses: tuple[GivenBonus, ...] = ()
 
 
 class Unit(Struct, kw_only=True):
@@ -104,6 +115,9 @@ class Unit(Struct, kw_only=True):
     commander: int = 0
     """Its leader in that battle, if they were free when it deployed."""
     held_by: str = ""
+    wave: int = 0
+    """How many sub units its side had deployed before it arrived in that battle."""
+    bonuses: tuple[GivenBonus, ...] = ()
 
 
 class Named(Struct, frozen=True):
@@ -224,6 +238,17 @@ class SavedCode(Struct):
 class SavedMacro(SavedCode, omit_defaults=True):
     author: Speaker = GAME_MASTER
     allowed: bool = False
+    help: str = ""
+    """The comment above it."""
+
+
+class Recurring(SavedCode):
+    id: int
+    name: str
+    period: str
+    values: dict[str, StoredValue]
+    """The parameters of the macro that gave it."""
+    secret: bool
 
 
 class StandingOrder(SavedCode, omit_defaults=True):
@@ -269,6 +294,8 @@ class Counters(Struct):
     battles: int = 0
     weeks: int = 0
     days: int = 0
+    has_bonuses: bool = False
+    """Whether any has ever been given. Until then no roll need look for one."""
 
 
 class Settings(Struct, omit_defaults=True):

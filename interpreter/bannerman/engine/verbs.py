@@ -114,7 +114,7 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
     @property
     def changes_troops(self) -> bool:
         """Whether it could fail with troops half changed. An order cannot, as it is checked first."""
-        return self.key in ("set", "deploy", "merge") or (self.topic == "Muster" and not self.plan)
+        return self.key in ("set", "deploy", "merge", "arrive") or (self.topic == "Muster" and not self.plan)
 
     def spell(self, order: Order) -> str:
         """The order as a statement."""

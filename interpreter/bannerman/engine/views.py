@@ -30,7 +30,7 @@ from bannerman.engine.state import (
 from bannerman.storage.rows import Rows
 from bannerman.text.names import fold
 
-_PUBLIC = ("open battles", "commitments")
+_PUBLIC = ("open battles", "commitments", "kinds")
 
 Filter: TypeAlias = Callable[[Any, Any], Any]
 """From a key and its row to the row as the reader knows it, or None."""
@@ -95,6 +95,8 @@ class View(Draft):
             "players": lambda key, player: player if player.name == self._player else Player(player.name),
             "variables": self._variable,
             "macros": lambda key, macro: macro if ":" not in key or self._is_own(key) else None,
+            "tracked": self._tracked,
+            "recurring": lambda key, each: None if each.secret or self.settings.has_players else each,
             "last rolls": lambda key, roll: roll if key in (self._reader.key, GUEST.key) else None,
             "last odds": lambda key, odds: odds if key == self._reader.key else None,
         }
@@ -129,7 +131,7 @@ class View(Draft):
         commitment = self._all.commitments.get(army)
         return self._is_in(army) or (commitment is not None and self._is_on(commitment.battle, commitment.side))
 
-    def _knows_muster_of(self, army: int) -> bool:
+    def knows_muster_of(self, army: int) -> bool:
         return not self.settings.has_players or self._is_in(army)
 
     def _holds(self, captive: Unit | Commander) -> bool:
@@ -140,7 +142,7 @@ class View(Draft):
         commitment, contest = self._all.commitments.get(unit.army), self._all.contest
         return (
             (commitment is not None and commitment.battle == unit.battle)
-            or self._knows_muster_of(unit.army)
+            or self.knows_muster_of(unit.army)
             or (contest.question is not None and unit.id in contest.contestants)
             or self._holds(unit)
         )
@@ -156,7 +158,7 @@ class View(Draft):
 
     def _formation(self, key: int, formation: Formation) -> Formation | None:
         known = formation if self._shares_secrets_of(formation.army) else self.book.without_choices(formation)
-        if self._knows_muster_of(formation.army):
+        if self.knows_muster_of(formation.army):
             return known
         members = {
             member: self._all.units[member] for member in formation.members if self._sees(self._all.units[member])
@@ -167,6 +169,8 @@ class View(Draft):
             known = self.book.formation_type(
                 id=key, name=known.name, kind=known.kind, army=known.army, player=known.player
             )
+            if self._all.contest.question and not members.keys().isdisjoint(self._all.contest.contestants):
+                known.bonuses = formation.bonuses
         holders = {unit.formation for unit in members.values()}
         return structs.replace(
             known,
@@ -206,7 +210,11 @@ class View(Draft):
 
     def knows(self, formation: Formation) -> bool:
         """Whether anything can be said of a formation of this view, beyond its name and its player."""
-        return bool(formation.members) or self._knows_muster_of(formation.army) or self._stands_in_the_open(formation)
+        return bool(formation.members) or self.knows_muster_of(formation.army) or self._stands_in_the_open(formation)
+
+    def _tracked(self, key: str, number: Variable) -> Variable | None:
+        army = key.rpartition(":")[0]
+        return number if not army or self.knows_muster_of(int(army)) else None
 
     # Orders
 

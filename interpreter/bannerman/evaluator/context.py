@@ -1,6 +1,6 @@
 """What a statement runs in: a campaign, somebody who speaks, and what they may see of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from bannerman.dice.source import Dice
@@ -10,7 +10,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf
 from bannerman.engine.state import GAME_MASTER, HeldOrder, Settings, Speaker
-from bannerman.engine.verbs import Who
+from bannerman.engine.verbs import Verb, Who
 from bannerman.engine.views import View
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
@@ -49,6 +49,8 @@ class Context:
         """The battle whose standing orders are being checked."""
         self.departures: list[HeldOrder] | None = None
         """Where standing orders put those who are to leave together."""
+        self.watch: Callable[[Verb], AbstractContextManager[None]] | None = None
+        """Stands around each statement of a standing order or a recurring event."""
         self.acted_in = 0
         """The battle that the last order was for."""
         self.took_as_current = 0

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.dice.values import Value, as_truth, as_whole
 from bannerman.engine import players
+from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait, Verb, Who
@@ -30,6 +33,10 @@ class Stopped(Exception):
     """The statement that `stop_at` numbers has been reached."""
 
 
+class Returning(Exception):
+    """`return` has been reached."""
+
+
 class Interpreter(Context):
     """Serves one top-level statement, or one trial for the odds. Make one with `referee.start`."""
 
@@ -45,8 +52,11 @@ class Interpreter(Context):
         self.work = 0
         self.passes = 0
         self._most_work = limits.LOOP_WORK
-        self.watch: Callable[[Verb], AbstractContextManager[None]] | None = None
-        """Stands around each statement of a standing order."""
+        self.may_return = False
+        self.returned: Value | None = None
+        """What the last macro that was called gave back."""
+        self.in_a_recurring_event = False
+        self.scope.call_function = self._call_function
         self.stop_at = 0
         self._statements_run = 0
 
@@ -66,7 +76,12 @@ class Interpreter(Context):
             else:
                 self._dispatch(verb, statement)
         except Refusal as refusal:
-            if self.mid_round and verb.topic in ("Muster", "Battle") and not isinstance(refusal, ImpossibleFace):
+            if (
+                self.mid_round
+                and not self.in_a_recurring_event
+                and verb.topic in ("Muster", "Battle")
+                and not isinstance(refusal, ImpossibleFace)
+            ):
                 self.report(StandingOrderLapsed(statement.span.text, refusal.message))
                 return
             raise self._failed(ScriptError.of(refusal, statement.span), verb, number) from None
@@ -161,6 +176,27 @@ class Interpreter(Context):
         self.work += roller.steps + roller.thrown
         if roller.thrown and self.whole_game.events is not None:
             self.report(Rolled(roller.working(node.span.text, value, node.span.start)))
+        return value
+
+    def _call_function(self, node: ast.Call, dice: Dice) -> Value:
+        if dice is not self.dice:
+            return self._imagine(node, dice)
+        self.returned = None
+        self.execute(st.Valued(node.span, "function", node.arguments, node.name))
+        if self.returned is None:
+            raise Mistake(f"{node.name} gives no value", "end it with return VALUE, or call it as a statement")
+        return self.returned
+
+    def _imagine(self, node: ast.Call, dice: Dice) -> Value:
+        """For the odds of a formula, and for trying a condition: it must change nothing, and throw no real dice."""
+        trial = Interpreter(self.catalog, self.draft.copy(), dice, None, replace(self.options, supposing=True))
+        trial.focuses, trial.mid_round = self.focuses, self.mid_round
+        if self.speaker.role == "game master":
+            self.scope.note_secret(GAME_MASTER_ALONE)
+        with trial.speaking(self.speaker, self.caller), trial.local_values(dict(self.scope.locals)):
+            value = trial.evaluate(node)
+        self.work += trial.work_done()
+        self.count_pass()
         return value
 
     def convert(self, node: ast.Node, conversion: Callable[[Value], Result]) -> Result:

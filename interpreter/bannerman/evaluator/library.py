@@ -36,9 +36,17 @@ def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
         yield from ((name, statement) for statement in script(catalog, name) if isinstance(statement, st.Macro))
 
 
+@cache
+def kinds(catalog: Catalog) -> dict[str, str]:
+    """These need no import."""
+    declared = (each for each in script(catalog, "kinds") if isinstance(each, st.Order) and each.names[1])
+    return {str(each.subject.text): str(each.names[1] and each.names[1].text) for each in declared}
+
+
 def comment_on(statement: st.Statement) -> str:
     """The line of comment above a statement."""
-    above = statement.span.source.text[: statement.span.start].rstrip().rpartition("\n")[2]
+    text, end = statement.span.source.text, statement.span.line_start - 1
+    above = text[text.rfind("\n", 0, end) + 1 : end].strip() if end > 0 else ""
     return above.removeprefix("#").strip() if above.startswith("#") else ""
 
 

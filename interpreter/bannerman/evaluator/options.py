@@ -22,6 +22,9 @@ class Options(Struct):
     answers: dict[str, str] = {}
     """For Roll20's queries, by folded prompt."""
     ask: Callable[[Query], str] | None = None
+    ask_for_dice: Callable[[str], str] | None = None
+    asks_for_dice: bool = False
+    """Whether `dice ask` is on."""
     workers: int = 1
     progress: Callable[[float], None] | None = None
     focuses: dict[str, Focus] = {}

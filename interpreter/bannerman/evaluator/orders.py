@@ -6,7 +6,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bannerman.engine import audiences, battles, checkpoints, field, held_orders, names, players, rights, rounds
+from bannerman.engine import (
+    arrivals,
+    audiences,
+    battles,
+    checkpoints,
+    field,
+    held_orders,
+    names,
+    players,
+    rights,
+    rounds,
+    spares,
+)
 from bannerman.engine.battles import paused
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.names import Argument
@@ -134,6 +146,10 @@ def note_order(run: Context, battle: int, state: Literal["ordered", "ready"] = "
 
 
 def give(run: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
+    forces = [each for each in arguments if isinstance(each, Selection)]
+    if verb is spares.reinforce and run.speaker.role != "player" and arrivals.is_meant(run.game, *forces):
+        _arrive(run, *forces)
+        return
     checked = check(run, verb, arguments)
     game = run.whole_game.at(checked.game.number) if run.game is not run.whole_game else checked.game
     if verb.stage and players.in_battle(game):
@@ -155,6 +171,14 @@ def give(run: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
     with _with_the_games_dice(run):
         field.end_if_a_side_is_gone(game)
     note_order(run, game.number if game.in_battle else 0)
+
+
+def _arrive(run: Context, force: Force, friend: Force) -> None:
+    run.require(arrivals.arrive.who, "bring troops into a battle")
+    game = run.whole_game.at(run.game_for("deploy", [friend, force]).number)
+    assert arrivals.arrive.plan
+    with run.watch(arrivals.arrive) if run.watch else nullcontext():
+        arrivals.arrive.plan(game, names.same_in(game, force), names.same_in(game, friend)).carry_out()
 
 
 def _plan_in_whole_game(verb: Verb, checked: Checked, game: Game) -> Plan:

@@ -2,26 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import TypeAlias
 
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import audiences, checkpoints, held_orders, players
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder
+from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder, Unit
 from bannerman.engine.values import restored
-from bannerman.engine.verbs import Verb
+from bannerman.evaluator import recurring
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.saved_code import parts_of, wording_of
+from bannerman.evaluator.watching import watching
 from bannerman.event import Audience, Event
-from bannerman.events.table import Rolled, StandingOrderFired, StandingOrderLapsed
+from bannerman.events.table import StandingOrderFired, StandingOrderLapsed
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Refusal
-
-_VALUES = ("variables", "macros")
-_TROOPS = ("units", "formations", "commanders", "names", "declared", "battles")
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
@@ -54,7 +52,12 @@ class _Referee:
         draft = self._run.whole
         draft.standing_orders(game.number).clear()
         if not self._is_trial:
+            recurring.run_all(self._run, "battle", game.number)
             checkpoints.note_ending(draft, draft.campaign.battles[game.number])
+
+    def troops_will_arrive(self, game: Game, units: list[Unit]) -> None:
+        if not self._is_trial:
+            checkpoints.note_arrival(self._run.whole, game.battle, units)
 
     def troops_used_outside(self, battle: int, how: str) -> None:
         checkpoints.note_outside_use(self._run.whole, self._run.whole.campaign.battles[battle], how)
@@ -62,7 +65,9 @@ class _Referee:
     def carry_out_orders(self, game: Game) -> None:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
-        self._check(game, held)
+        recurring.run_all(self._run, "round", game.number)
+        if game.in_battle:
+            self._check(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
         if self._run.whole.standing_orders(game.number) and not self._run.mid_round:
@@ -72,7 +77,7 @@ class _Referee:
         """With players, every condition is read before any order is carried out, and those who leave go together."""
         run, standing = self._run, self._run.whole.standing_orders(game.number)
         departures = run.departures = [] if standing and players.in_battle(game) else None
-        run.mid_round, run.watch = game.number, self._watching
+        run.mid_round, run.watch = game.number, partial(watching, run)
         try:
             if departures is None:
                 due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
@@ -111,7 +116,7 @@ class _Referee:
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
         """A standing order that fails lapses. It never stops a round."""
         run, scope = self._run, self._run.scope
-        outer = scope.secrets_read, scope.locals
+        outer, may_return, run.may_return = (scope.secrets_read, scope.locals), run.may_return, False
         scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
         position, first_event = run.whole.stream.position, len(run.whole_game.events or ())
         if not self._is_trial:
@@ -130,31 +135,7 @@ class _Referee:
                 run.report(StandingOrderLapsed("when {}: {}".format(*wording_of(run.catalog, order)), because))
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
-
-    @contextmanager
-    def _watching(self, verb: Verb) -> Iterator[None]:
-        """A statement that fails must leave no troops half changed, as the round goes on. What it changes outside
-        its battle must go back with the round."""
-        run = self._run
-        kinds = (
-            _TROOPS if verb.changes_troops else _VALUES if verb.key in ("let", "macro") and not self._is_trial else ()
-        )
-        if not kinds:
-            yield
-            return
-        events = run.whole_game.events or []
-        earlier, first_event, run.acted_in = run.whole.changes(kinds), len(events), 0
-        run.work += len(earlier)
-        try:
-            yield
-        except (Refusal, ScriptError):
-            run.whole.roll_back(earlier, kinds)
-            events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
-            raise
-        if run.acted_in != run.mid_round and not self._is_trial:
-            checkpoints.note_changes(
-                run.whole, run.whole.campaign.battles[run.mid_round], earlier, run.whole.changes(kinds)
-            )
+                run.may_return = may_return
 
 
 _Due: TypeAlias = tuple[StandingOrder, Audience | None]

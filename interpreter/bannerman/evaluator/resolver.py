@@ -3,6 +3,8 @@ formulas that cannot be read. It looks into every branch, macro and standing ord
 
 from collections.abc import Collection, Iterable, Iterator
 
+from msgspec import Struct
+
 from bannerman.dice.dialects import TITLES, read_modifiers
 from bannerman.dice.notation import read_roll
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES
@@ -16,6 +18,7 @@ from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.habits import refuse_if_mistaken, unknown_function
 from bannerman.language.speech import is_roll20, split_flavor
 from bannerman.text.names import fold, split_number
 from bannerman.text.spelling import suggest
@@ -24,13 +27,16 @@ from bannerman.text.spelling import suggest
 class Resolver:
     """Whatever the statements declare anywhere is taken to exist, beside what the game already has."""
 
-    def __init__(self, run: Interpreter, statements: st.Block, also_declared: Collection[str] = ()) -> None:
+    def __init__(
+        self, run: Interpreter, statements: st.Block, also_declared: Collection[str] = (), *, is_complete: bool = True
+    ) -> None:
         self._run = run
         self._rulebook = run.game.book.name
         self._dialect = run.dialect
         self._names = set(also_declared)
         self._macros = set(also_declared)
-        self.is_complete = True
+        self._tracked = set(run.scope.tracked_names())
+        self.is_complete = is_complete
         """False if running the statements may declare more: by computed names, or in a file that they import."""
         for statement in reachable(run, statements):
             self._declare(statement)
@@ -44,6 +50,8 @@ class Resolver:
         match statement:
             case st.Macro(name=name):
                 self._macros.add(fold(name))
+            case st.Valued(verb="track", word=name):
+                self._tracked.add(name)
             case st.Unread(names=names):
                 self._macros.update(map(fold, names))
             case st.Order(verb="import") if library.is_named_by(statement.subject):
@@ -79,7 +87,7 @@ class Resolver:
             case st.Order(verb="dialect", names=(st.Name(text=str(dialect)),)) if fold(dialect) in TITLES:
                 self._dialect = fold(dialect)
             case st.Valued(verb="call", word=macro) if knows_all_names:
-                if fold(macro) not in self._macros and not find_macro(run, macro):
+                if not self._has_macro(macro):
                     raise ScriptError.of(unknown_macro(run, macro), statement.span)
             case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
                 try:
@@ -87,15 +95,34 @@ class Resolver:
                 except ScriptError as error:
                     raise error.move_into(body) from None
         self._resolve_attributes(statement)
+        for node in _nodes(statement):
+            with pointing_at(node.span):
+                refuse_if_mistaken(node)
+                if isinstance(node, ast.Call) and knows_all_names and not self._has_macro(node.name):
+                    raise unknown_function(node.name, self._macros)
+        if isinstance(statement, st.For) and knows_all_names and len(statement.items) == 1:
+            for item in (each for each in statement.items if isinstance(each, ast.Bare)):
+                if fold(split_number(item.words)[0]) not in (*self._names, "armies"):
+                    with pointing_at(item.span):
+                        run.scope.lookup(item.words)
+
+    def _has_macro(self, name: str) -> bool:
+        return fold(name) in self._macros or find_macro(self._run, name) is not None
 
     def _resolve_attributes(self, statement: st.Statement) -> None:
         known = {
             *COMMANDER_ATTRIBUTES,
+            *self._tracked,
             *(name for book in self._run.catalog.books.values() for name in book.attributes),
         }
         for reference in _references(statement):
             last = reference.path[-1] if reference.path else "1"
-            if fold(reference.head) not in GAME_REFERENCES and not last.isdecimal() and last not in known:
+            if (
+                fold(reference.head) not in GAME_REFERENCES
+                and not last.isdecimal()
+                and last not in known
+                and self.is_complete
+            ):
                 hint = suggest(last, sorted(known), "help lists the statements; status shows what a formation has")
                 raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
 
@@ -137,9 +164,17 @@ def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
             names = (statement.name if verb.subject == "known" else None, statement.parent)
         case st.Deploy():
             names = statement.sides[0] + statement.sides[1]
-        case st.Set(target=name) | st.For(formation=name):
+        case st.Set(target=name) | st.Bonus(target=name):
             names = (name,)
     return [name for name in names if name]
+
+
+def _nodes(holder: Struct) -> Iterator[ast.Node]:
+    """Every part of a statement's own expressions."""
+    for part in st.parts(holder):
+        if isinstance(part, ast.Node | st.Item | st.Troops):
+            yield from [part] if isinstance(part, ast.Node) else ()
+            yield from _nodes(part)
 
 
 def _references(statement: st.Statement) -> Iterator[ast.Reference]:

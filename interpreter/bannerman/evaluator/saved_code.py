@@ -10,14 +10,15 @@ from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
+from bannerman.language.diagnosis import likely_verb
 from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake, UnknownName
 from bannerman.storage.rows import Damaged
 from bannerman.text.names import fold
-from bannerman.text.spelling import suggest
 
 
 def to_save(statement: st.Statement) -> tuple[str, str, int]:
@@ -66,25 +67,39 @@ def signature(macro: st.Macro) -> str:
 
 
 def unknown_macro(run: Interpreter, name: str) -> Mistake:
-    homes = {fold(macro.name): home for home, macro in library.macros(run.catalog)}
+    homes = {each: each for each in library.names()} | {
+        fold(macro.name): home for home, macro in library.macros(run.catalog)
+    }
     if fold(name) in homes:
         hint = f"it is in the library: write import {homes[fold(name)]} first"
     else:
-        known = (f"/{each}" for each in (*_macro_names(run), *run.catalog.vocabulary.first_words))
-        hint = suggest(f"/{name}", known, "help lists the statements and the macros")
+        hint = (
+            likely_verb(name, [*_macro_names(run), *run.catalog.vocabulary.first_words], "/")
+            or "help lists the statements and the macros"
+        )
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 
 
 def reachable(run: Interpreter, block: st.Block) -> Iterator[st.Statement]:
     """The statements of a block, and of the macros that it calls."""
-    blocks, seen = [block], set()
+    blocks, seen = [block], set[str]()
     while blocks:
         for statement in st.walk(blocks.pop()):
             yield statement
-            if isinstance(statement, st.Valued) and statement.verb == "call" and fold(statement.word) not in seen:
-                seen.add(fold(statement.word))
-                if macro := find_macro(run, statement.word):
+            for name in called_by(statement) - seen:
+                seen.add(name)
+                if macro := find_macro(run, name):
                     blocks.append(macro.body)
+
+
+def called_by(statement: st.Statement) -> set[str]:
+    called = {fold(statement.word)} if isinstance(statement, st.Valued) and statement.verb == "call" else set()
+    nodes = (
+        (part for part in st.parts(statement) if isinstance(part, ast.Node))
+        if "(" in statement.span.text[:2000]
+        else ()
+    )
+    return called | {fold(call.name) for node in nodes for call in found_in(node, ast.Call)}
 
 
 def holds_secrets(run: Interpreter, block: st.Block) -> bool:

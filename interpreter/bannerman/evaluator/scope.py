@@ -1,10 +1,11 @@
 """What names, references and bare words stand for."""
 
 from collections.abc import Callable
+from functools import partial
 
 from bannerman.dice import roller
 from bannerman.dice.source import GameDice
-from bannerman.dice.values import Value, show
+from bannerman.dice.values import Value, as_number, show
 from bannerman.engine import names, players, rights
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, read_commander
 from bannerman.engine.draft import Draft
@@ -13,7 +14,7 @@ from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.names import Thing
 from bannerman.engine.rulebook import Attribute
 from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Scene, Unit, Variable
-from bannerman.engine.values import restored
+from bannerman.engine.values import restored, stored
 from bannerman.engine.views import View
 from bannerman.events.field import STATUSES
 from bannerman.language import expressions as ast
@@ -39,6 +40,7 @@ GAME_REFERENCES = {
         "mean": "The mean of the formula",
         "chance": "The chance that the condition holds",
     },
+    "campaign": {"week": "The weeks since the campaign began"},
     "last": {},
 }
 
@@ -155,7 +157,7 @@ class Scope(roller.Scope):
 
     def reference(self, node: ast.Reference) -> Value:
         head, path = node.head, node.path
-        if fold(head) in GAME_REFERENCES:
+        if fold(head) in GAME_REFERENCES and (fold(head) in st.TAKEN_NAMES or path == ("week",)):
             return self._about_the_game(fold(head), path)
         if not path:
             return self._plain(head)
@@ -171,7 +173,7 @@ class Scope(roller.Scope):
         raise Mistake(f"{thing.name} has no {'.'.join(path)}", f"write it like @{typed(thing.name)}.men")
 
     def _plain(self, head: str) -> Value:
-        if fold(head) in GAME_REFERENCES:
+        if fold(head) in st.TAKEN_NAMES:
             return self._about_the_game(fold(head), ())
         if (held := self.variable(head)) is not None:
             return held
@@ -186,12 +188,32 @@ class Scope(roller.Scope):
         book = self.game.book
         if name in book.attributes:
             return book.attributes[name]
+        if self.is_tracked(name):
+            return Attribute(f"Its {name}", partial(self._read_tracked, name), partial(self._write_tracked, name))
         for other in self.draft.books.values():
             if name in other.attributes:
                 hint = f"it belongs to the other rulebook: rules {other.name}"
                 raise Mistake(f"this rulebook has no use for {name}", hint)
-        hint = suggest(name, book.attributes, f"there are {listed(book.attributes)}")
+        known = [*book.attributes, *self.tracked_names()]
+        hint = suggest(name, known, f"there are {listed(known)}; track {name} = 0 adds one")
         raise Mistake(f'a formation has nothing called "{name}"', hint)
+
+    def is_tracked(self, name: str) -> bool:
+        return ":" not in name and name in self.draft.tracked
+
+    def tracked_names(self) -> list[str]:
+        return sorted(name for name in self.draft.tracked if ":" not in name)
+
+    def _read_tracked(self, name: str, game: Game, force: Force) -> Value:
+        army = names.as_army(game, force)
+        if not self.draft.knows_muster_of(army.id):
+            raise Forbidden(
+                f"{rights.called(self.speaker)} may not know the {name} of {army.name}", "only its own players do"
+            )
+        return restored((self.draft.tracked.get(f"{army.id}:{name}") or self.draft.tracked[name]).value)
+
+    def _write_tracked(self, name: str, game: Game, force: Force, value: Value) -> None:
+        self.draft.tracked[f"{force.formation.id}:{name}"] = Variable(stored(as_number(value)))
 
     def read(self, thing: Force | Commander, name: str) -> Value:
         if isinstance(thing, Commander):
@@ -213,6 +235,8 @@ class Scope(roller.Scope):
             if not (last := self.last_roll()):
                 raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
             return restored(last.value)
+        if head == "campaign":
+            return draft.campaign.counters.weeks
         if head == "dice":
             return len(draft.stream.entered) if isinstance(self.game.dice, GameDice) else 0
         if head == "odds":

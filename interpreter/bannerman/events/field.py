@@ -27,6 +27,8 @@ class Troops(Struct, frozen=True, omit_defaults=True):
     kind: str = ""
     race: str = ""
     level: int = 0
+    name: str = ""
+    """What they are called, if they only fight as their kind: lancers."""
 
 
 class Question(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Why a script does not parse, in plain words."""
 
 import re
+from collections.abc import Iterable
 
 from bannerman.language.errors import ScriptError, Unfinished
 from bannerman.language.parser import END, Parse
@@ -8,7 +9,7 @@ from bannerman.language.source import Span
 from bannerman.language.vocabulary import Description, Vocabulary
 from bannerman.text.english import listed
 from bannerman.text.names import RESERVED
-from bannerman.text.spelling import closest, suggest
+from bannerman.text.spelling import closest, one_slip_from, suggest
 
 _KINDS = {
     "NAME": "a name",
@@ -76,15 +77,33 @@ def _unknown_statement(culprit: Span, first_words: list[str]) -> ScriptError:
         return ScriptError('this "}" closes no block', culprit)
     if word == "else":
         return ScriptError('this "else" follows no "if" block', culprit, "write if … { … } else { … }")
+    text = culprit.source.text
+    rest = re.split(r"[;\n#]", text[culprit.start : culprit.start + 200])[0].strip()
     if re.match(r"\d*d\d", word):
-        hint = f"to roll it, write /r {culprit.text}"
-    elif joined := [verb for verb in first_words if len(verb) > 3 and word.startswith(verb)]:
+        hint = f"to roll it, write /r {rest}"
+    elif attack := re.fullmatch(r"(.+?) (?:attacks?|charges?|fights?) (.+)", rest, re.I):
+        one, other = attack.groups()
+        ways = f"to choose a pair write deploy {one} vs {other}, and for a spare flank {other} with {one}"
+        hint = f"sub units pair off and fight at round; {ways}"
+    elif re.search(rf"(?im)\b(?:macro|table)[ \t]+{re.escape(word)}\b", text):
+        hint = f"a macro is called with a slash: write /{rest}"
+    elif joined := [verb for verb in first_words if len(verb) > 4 and word.startswith(verb)]:
         verb = max(joined, key=len)
         rest = culprit.text[len(verb) :]
         hint = f"did you mean {verb} {rest}?" if len(rest) > 1 else f"did you mean {verb}?"
     else:
-        hint = suggest(word, first_words, "help lists the statements; a macro is called with / before its name")
+        hint = likely_verb(word, first_words) or "help lists the statements; a macro is called with / before its name"
     return ScriptError(f'no statement starts with "{culprit.text}"', culprit, hint)
+
+
+def likely_verb(word: str, known: Iterable[str], prefix: str = "") -> str:
+    """A hint for a slip of the fingers. A word that only looks alike, and means something else, gets none."""
+    word, known = word.lower(), list(known)
+    if "roll" in word and word not in ("rolll", "rroll", "rolls"):
+        return "/roll is open, /gmroll is hidden, and /blindroll is hidden even from its roller"
+    slips = [each for each in one_slip_from(word, known) if each[0] == word[0] or len(word) > 4]
+    slips = slips or list(filter(None, [closest(word, known, 0.8)]))
+    return f"did you mean {listed((prefix + each for each in slips), 'or', most=3)}?" if slips else ""
 
 
 def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str) -> ScriptError:
@@ -114,6 +133,9 @@ def _misspelled_verb(parse: Parse, verbs: list[Description], first_words: list[s
 def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
     spellings = parse.grammar.spellings
     word, expected = culprit.plain.lower(), parse.expected()
+    if share := re.search(r"([+-])\s*([\d.]+)\s*%\s*$", before + culprit.plain):
+        sign, percent = share[1], share[2]
+        return f"to change an attribute, write set NAME.men {sign}= {percent}%; in a sum, * (1 {sign} {percent}/100)"
     after_name = parse.last is not None and parse.last.type == "NAME"
     if word in ("led", "family") and ("COLON" in expected or "_COMMA" in expected):
         mark = "a comma between the items" if "_COMMA" in expected else "a colon before the items"

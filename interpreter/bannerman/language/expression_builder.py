@@ -9,10 +9,9 @@ from lark import Token, Tree
 from bannerman import limits
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
+from bannerman.language.habits import FUNCTIONS
 from bannerman.language.source import Source, Span
-from bannerman.text.spelling import suggest
 
-FUNCTIONS = ("floor", "ceil", "round", "abs", "min", "max")
 _OPERATORS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
 
@@ -72,12 +71,11 @@ class ExpressionBuilder:
     def on_comparison(self, span: Span, left: ast.Node, operator: Token, right: ast.Node) -> ast.Comparison:
         return ast.Comparison(span, left, _OPERATORS.get(operator.value, operator.value), right)
 
-    def on_function(self, span: Span, token: Token, *arguments: ast.Node) -> ast.Function:
+    def on_function(self, span: Span, token: Token, *arguments: ast.Node) -> ast.Function | ast.Call:
         name = token.lower()
         if name not in FUNCTIONS:
-            hint = suggest(name, FUNCTIONS, f"the functions are {', '.join(FUNCTIONS)}")
-            raise ScriptError(f'there is no function "{token}"', self.span_of(token), hint)
-        if name not in ("min", "max") and len(arguments) != 1:
+            return ast.Call(span, str(token), arguments)
+        if not arguments or (name not in ("min", "max") and len(arguments) != 1):
             raise ScriptError(f"{name} takes one number", span, f"write it like {name}(7 / 2)")
         if name in ("min", "max") and len(arguments) == 1 and re.search(r"\d,\d", span.plain):
             hint = "put a space after the comma to divide two numbers"

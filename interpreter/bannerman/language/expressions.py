@@ -61,6 +61,21 @@ class Function(Node, frozen=True):
     arguments: tuple[Node, ...]
 
 
+class Call(Node, frozen=True):
+    """A macro or a table, used as a function."""
+
+    name: str
+    arguments: tuple[Node, ...]
+
+
+class Among(Node, frozen=True):
+    """`x in (1, 4)`, or `x in 1..3` with the two ends as its options."""
+
+    value: Node
+    options: tuple[Node, ...]
+    is_range: bool
+
+
 class Modifier(Node, frozen=True):
     """A piece of a run of modifiers: letters or a comparison, and the number that follows."""
 

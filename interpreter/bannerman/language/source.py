@@ -147,3 +147,7 @@ def decode_source(data: bytes, name: str, folder: Path | None = None) -> Source:
             f'"{name}" is not UTF-8 text: line {line} has a byte that cannot be read',
             "open it in a text editor and save it as plain text with the encoding UTF-8",
         ) from None
+
+
+def is_a_roster(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")

@@ -14,7 +14,7 @@ from bannerman.text.characters import TO_PLAIN
 _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
 _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 # Anything else between [[ and ]] is a link to a wiki page.
-_IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
+_IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 

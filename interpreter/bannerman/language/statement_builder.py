@@ -16,7 +16,7 @@ from bannerman.text.names import fold, split_number
 
 _BLOCKS = ("script", "block")
 _LISTS = (*_BLOCKS, "side", "arguments", "parameter")
-_VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save")
+_VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save", "return", "stop")
 _SHORT_FORMS = {"intelligence": "int", "strength": "str"}
 
 
@@ -101,6 +101,18 @@ class StatementBuilder(ExpressionBuilder):
             raise error.move_into(span) from None
         return ast.Embedded(span)
 
+    def on_table_roll(self, span: Span, token: Token) -> ast.Call:
+        return ast.Call(span, token[3:-1].strip(), ())
+
+    def on_in_range(self, span: Span, value: ast.Node, *ends: ast.Node) -> ast.Among:
+        return ast.Among(span, value, ends, True)
+
+    def on_in_list(self, span: Span, value: ast.Node, *options: ast.Node) -> ast.Among:
+        for option in (each for each in options if re.fullmatch(r"\d+,\d+|\d+-\d+", each.span.plain)):
+            hint = "write a list like (1, 400), and a range like 1..3"
+            raise ScriptError(f"{option.span.text} can be read in more than one way here", option.span, hint)
+        return ast.Among(span, value, options, False)
+
     def on_any_of(self, span: Span, *operands: ast.Node) -> ast.Logic:
         return ast.Logic(span, "or", operands)
 
@@ -127,12 +139,15 @@ class StatementBuilder(ExpressionBuilder):
             raise ScriptError(f"a modifier needs its sign: {written} could be a score", value.span, hint)
         return self.on_item(span, key, value)
 
-    def on_troops(self, span: Span, count: ast.Node, words: Token | None, level: Any) -> st.Troops:
+    def on_ordinal(self, span: Span, token: Token) -> ast.Number:
+        return ast.Number(span, int(re.sub(r"\D", "", token)[:20]))
+
+    def on_troops(self, span: Span, count: ast.Node, words: Token | None, level: Any, more: Token | None) -> st.Troops:
         digits_around = self.source.plain[count.span.start : count.span.end + 2]
         if re.fullmatch(r"\d+\.\d{3}\D*|\d+,\d", digits_around):
             hint = "write a count as 3000, 3,000 or 3k, and put a space after a comma between two items"
             raise ScriptError("this count can be read in more than one way", count.span, hint)
-        return st.Troops(span, count, fold(words or ""), level)
+        return st.Troops(span, count, fold(f"{words or ''} {more or ''}"), level)
 
     def on_labelled(self, span: Span, raw: ast.Text) -> st.Item:
         """`hills 1d8` has the key `hills`, and `1d4` has none."""
@@ -160,6 +175,37 @@ class StatementBuilder(ExpressionBuilder):
             )
         return (body,)
 
+    def on_bonus(self, span: Span, target: st.Name, value: ast.Node, reason: ast.Text, lasts: Any) -> st.Bonus:
+        return st.Bonus(span, "bonus", target, value, reason.value, lasts or "battle")
+
+    def on_always(self, span: Span) -> str:
+        return "always"
+
+    def on_rounds(self, span: Span, count: ast.Node, unit: Token) -> ast.Node:
+        if fold(unit) not in ("round", "rounds"):
+            raise ScriptError("a bonus is counted in rounds", self.span_of(unit), "write for 2 rounds, or always")
+        return count
+
+    def on_bonus_clear(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
+        return st.Order(span, "bonus clear", (target, reason))
+
+    def on_bonus_without_value(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
+        """With nothing between them, `clear` is read as the end of the name."""
+        found = re.fullmatch(r'([^"@]*\S)\s+clear', target.span.plain, re.I)
+        if not found:
+            raise ScriptError("a bonus needs a value and a reason", span, 'write it like bonus Keep +2 "walls"')
+        name = target.span.part(*found.span(1))
+        return st.Order(span, "bonus clear", (st.Name(name, " ".join(name.text.split())), reason))
+
+    def on_every(self, span: Span, period: Token, name: ast.Text, body: st.Block) -> st.Every:
+        return st.Every(span, "every", period.lower(), name.value, body)
+
+    def on_period(self, span: Span, word: Token) -> Token:
+        return word
+
+    def on_track(self, span: Span, name: Token, value: ast.Node | None) -> st.Valued:
+        return st.Valued(span, "track", (value,) if value else (), self._variable(name))
+
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
 
@@ -173,6 +219,12 @@ class StatementBuilder(ExpressionBuilder):
 
     def on_dice_clear(self, span: Span) -> st.Valued:
         return st.Valued(span, "dice", word="clear")
+
+    def on_random_face(self, span: Span) -> ast.Bare:
+        return ast.Bare(span, "random")
+
+    def on_dice_ask(self, span: Span) -> st.Valued:
+        return st.Valued(span, "dice ask", word="off" if span.plain.lower().endswith("off") else "on")
 
     def on_export(self, span: Span, format_name: Token, path: ast.Node) -> st.Valued:
         return st.Valued(span, "export", (path,), format_name.lower())
@@ -198,7 +250,9 @@ class StatementBuilder(ExpressionBuilder):
         names = tuple(map(_as_name, allies))
         return st.Odds(span, "odds", sides=st.Deploy(span, "deploy", (names, second), terrain, None))
 
-    def on_set(self, span: Span, target: st.Name, attribute: Any, value: ast.Node, reason: Any) -> st.Set:
+    def on_set(
+        self, span: Span, target: st.Name, attribute: Any, change: Any, value: ast.Node, percent: Any, reason: Any
+    ) -> st.Set:
         held = target.text
         if attribute:
             attribute = attribute[1:].lower()
@@ -208,7 +262,19 @@ class StatementBuilder(ExpressionBuilder):
         else:
             hint = "write it like set Stark.morale = 3; for a variable use let, and for a figure use rule"
             raise ScriptError("set needs to know what to change", target.span, hint)
-        return st.Set(span, "set", target, attribute, value, reason.value if reason else "")
+        return st.Set(
+            span, "set", target, attribute, value, reason.value if reason else "", *self._change(change, percent)
+        )
+
+    def _change(self, change: Token | None, percent: Token | None) -> tuple[str, bool]:
+        if percent and not change:
+            raise ScriptError(
+                "a percentage is a change, and not a value", self.span_of(percent), "write += 10% or -= 10%"
+            )
+        return str(change or "="), bool(percent)
+
+    def on_operator(self, span: Span, change: Token | None = None) -> Token | None:
+        return change
 
     def on_rule(self, span: Span, key: Token | None) -> st.Valued:
         return st.Valued(span, "rule", word=fold(key or ""))
@@ -231,14 +297,33 @@ class StatementBuilder(ExpressionBuilder):
 
     # Control
 
-    def on_let(self, span: Span, name: Token, value: ast.Node) -> st.Valued:
+    def on_let(self, span: Span, name: Token, change: Any, value: ast.Node, percent: Any) -> st.Valued:
+        if change or percent:
+            return st.Changing(span, "let", (value,), self._variable(name), *self._change(change, percent))
         return st.Valued(span, "let", (value,), self._variable(name))
 
     def on_if(self, span: Span, *parts: Any) -> st.Conditional:
         return st.Conditional(span, "if", tuple(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1] or ())
 
-    def on_for(self, span: Span, variable: Token, formation: st.Name, body: st.Block) -> st.For:
-        return st.For(span, "for", self._variable(variable), formation, body)
+    def on_for(self, span: Span, variable: Token, *parts: Any) -> st.For:
+        return st.For(span, "for", self._variable(variable), parts[:-1], False, parts[-1])
+
+    def on_for_range(self, span: Span, variable: Token, first: ast.Node, last: ast.Node, body: st.Block) -> st.For:
+        return st.For(span, "for", self._variable(variable), (first, last), True, body)
+
+    def on_table(self, span: Span, name: Token, formula: Token | None, *rows: st.Row) -> st.Table:
+        body = tuple(statement for row in rows for statement in row.body)
+        return st.Table(span, "table", str(name), (), body, self.span_of(formula).stripped() if formula else None, rows)
+
+    def on_table_row(self, span: Span, numbers: Token | None, content: Any) -> st.Row:
+        bounds = None
+        if found := re.match(r"(-?\d+)\s*(?:(\+)|(?:-|\.\.|to)\s*(-?\d+))?", numbers or ""):
+            bounds = int(found[1][:20]), None if found[2] else int((found[3] or found[1])[:20])
+        if isinstance(content, ast.Text):
+            return st.Row(span, bounds, content.value, ())
+        body: st.Block = (content,) if isinstance(content, st.Statement) else content
+        reasons = [each.reason for each in body if isinstance(each, st.Set | st.Bonus) and each.reason]
+        return st.Row(span, bounds, reasons[0] if reasons else "; ".join(each.span.text for each in body), body)
 
     def on_macro(self, span: Span, name: Token, *parts: Any) -> st.Macro:
         parameters: dict[str, ast.Node | None] = {}

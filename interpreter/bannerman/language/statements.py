@@ -1,7 +1,7 @@
 """The statements of the language, as the parser hands them on."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
 
@@ -84,11 +84,33 @@ class Valued(Statement, frozen=True):
     word: str = ""
 
 
+class Changing(Valued, frozen=True):
+    """`let n += 1`."""
+
+    operator: str = "+="
+    is_percent: bool = False
+
+
 class Set(Statement, frozen=True):
     target: Name
     attribute: str
     value: Node
     reason: str
+    operator: str = "="
+    is_percent: bool = False
+
+
+class Bonus(Statement, frozen=True):
+    target: Name
+    value: Node
+    reason: str
+    lasts: Node | Literal["battle", "always"]
+
+
+class Every(Statement, frozen=True):
+    period: str
+    name: str
+    body: Block
 
 
 class HouseRule(Statement, frozen=True):
@@ -109,7 +131,9 @@ class As(Statement, frozen=True):
 
 class For(Statement, frozen=True):
     variable: str
-    formation: Name
+    items: tuple[Node, ...]
+    """One by itself may be a formation, or the word `armies`."""
+    is_range: bool
     body: Block
 
 
@@ -117,6 +141,20 @@ class Macro(Statement, frozen=True):
     name: str
     parameters: tuple[tuple[str, Node | None], ...]
     body: Block
+
+
+class Row(Struct, frozen=True):
+    span: Span
+    bounds: tuple[int, int | None] | None
+    text: str
+    body: Block
+
+
+class Table(Macro, frozen=True):
+    """It is kept and called as a macro is. Its body holds every row's statements."""
+
+    formula: Span | None
+    rows: tuple[Row, ...]
 
 
 class Odds(Statement, frozen=True):

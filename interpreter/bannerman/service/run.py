@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from bannerman import limits
 from bannerman.commands.players import speaker_of
+from bannerman.dice.asking import TableAsker
 from bannerman.dice.source import GameDice, ImpossibleFace
 from bannerman.engine import players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
@@ -23,7 +25,7 @@ from bannerman.evaluator.interpreter import Interpreter, Stopped
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.resolver import Resolver, require_rights
 from bannerman.evaluator.saved_code import holds_secrets
-from bannerman.event import Answer, Event
+from bannerman.event import Answer, Event, Notice
 from bannerman.events.dice_trail import stream_positions
 from bannerman.events.players import OrderPasted
 from bannerman.events.table import DiceUnseen, Printed, Revealed, Sealed, Stirred
@@ -178,6 +180,12 @@ class Run:
         marked = statement.span.source.dialect if isinstance(statement, st.Chat) else ""
         run, dialect = self.interpreter(), marked or self.options.own_dialect
         position = run.whole.stream.position
+        asker = (
+            TableAsker(partial(self._ask_for_dice, run))
+            if self.options.asks_for_dice and not self.options.dry_run
+            else None
+        )
+        run.dice.asker = asker
         try:
             self._attempt(run, statement, speaker)
         except ScriptError as error:
@@ -193,8 +201,22 @@ class Run:
                 self._dice_thrown += 0 if keeps_dice else thrown
                 error.events = [event for event in run.whole_game.events or () if isinstance(event, Printed)]
             raise
+        if asker and asker.faces:
+            faces = ", ".join(str(face or "random") for face in asker.faces)
+            run.replay = f"dice {faces}\n{run.replay or statement.span.text}"
+            for throw in asker.totals:
+                run.report(Notice(f"{throw}. Only that total was given, so the faces shown are spread to match it."))
         self._record(run, statement, speaker, dialect)
         return run.whole_game.events or []
+
+    def _ask_for_dice(self, run: Interpreter, question: str) -> str:
+        """If the run has to start again, it does not ask twice."""
+        options, key = self.options, (self._dice_thrown + run.dice.thrown, question)
+        assert options.ask_for_dice
+        if key not in options.replies or question.startswith("That does not fit"):
+            with run.released():
+                options.replies[key] = options.ask_for_dice(question)
+        return options.replies[key]
 
     def _attempt(self, run: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
         try:

@@ -17,8 +17,10 @@ from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
+from bannerman.evaluator.saved_code import find_macro
 from bannerman.event import Event, Listing
 from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
 from bannerman.language import statements as st
@@ -132,7 +134,7 @@ class Session:
         # A read-only campaign can be looked at, though what is printed is then not added to its log.
         with nullcontext() if run.changed_the_game else suppress(ReadOnly):
             run.transaction.commit()
-        for name in ("dialect", "answers", "focuses"):
+        for name in ("dialect", "answers", "focuses", "asks_for_dice"):
             if getattr(run.options, name) != getattr(before, name):
                 setattr(self.options, name, getattr(run.options, name))
 
@@ -265,6 +267,12 @@ class Session:
         with suppress(ScriptError):
             earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
             line = span.source.text[span.line_start :].partition("\n")[0]
+            word = fold(line.split()[0])
+            with self.looking(player) as view:
+                if error.refusal is None and span.start == span.line_start and find_macro(view, word):
+                    error.hint = f"a macro is called with a slash: write /{line.strip()}"
+                elif error.refusal is None and span.start == span.line_start and word in library.names():
+                    error.hint = f"it is in the library: write import {word}, and help {word} lists its macros"
             if meaning := self.plain_meaning(line, () if has_run else self.parse(earlier), player=player):
                 error.hint, error.notes = f"did you mean {meaning}?", []
         return error
@@ -349,6 +357,17 @@ class Session:
     def as_script(self) -> str:
         with self._begin(writing=False) as run:
             return exports.as_script(run, self._first_dialect)
+
+    def roster(self, script: st.Block = (), *, player: str | None = None) -> str:
+        """The armies as CSV, were the script run first."""
+        from bannerman.service.roster_export import as_csv
+
+        def write(run: Run) -> str:
+            run.play(script)
+            with (view := run.interpreter()).speaking(run.speaker(player)):
+                return as_csv(view)
+
+        return self.transact(write, keep=False)
 
     def export(self) -> bytes:
         with self._begin(writing=False) as run:

@@ -45,9 +45,11 @@ class Repl:
         self._prompt = Prompt(session, call.viewer)
         self._hint = ""
         self._line = 1
+        self._turns, self._faulted_at = 0, -1
         self._old_copy = session.old_copy
         self._saved = session.last_change()
         session.options.ask = _ask_query
+        session.options.ask_for_dice = lambda question: ask(f"{printable(question)}: ", [])
 
     def run(self) -> None:
         if not self._saved:
@@ -66,6 +68,16 @@ class Repl:
                 if self._may_leave():
                     self._call.report(self._session.drawn_seed())
                     return
+            except Exception as fault:
+                self._survive(fault)
+
+    def _survive(self, fault: Exception) -> None:
+        """A fault of ours must not cost the game. One that comes again before anything is typed would never end."""
+        if self._faulted_at == self._turns:
+            raise fault
+        self._faulted_at = self._turns
+        terminal.tell(f"error: Bannerman itself failed here ({type(fault).__name__}: {fault}).")
+        terminal.tell("  = this is a fault in the program; what was not reported above was not played")
 
     def _guidance(self) -> Guidance:
         try:
@@ -79,6 +91,7 @@ class Repl:
             click.echo(click.style(printable(hint), dim=True), color=terminal.wants_colour(sys.stdout))
         self._hint = hint
         text = self._prompt.read(f"{_menu(answers)}? " if answers else "bannerman> ", toolbar)
+        self._turns += 1
         if fold(text) in _LEAVING:
             raise EOFError
         if isinstance(text, Pasted):
@@ -93,7 +106,7 @@ class Repl:
                 self._session.plain_meaning(text, player=self._call.player) if is_misread and ";" not in text else ""
             )
             if not meaning:
-                raise
+                raise self._session.with_plain_hint(error, has_run=True, player=self._call.player) from None
             if confirm(f"Did you mean {meaning}?"):
                 self._run_line(meaning, toolbar)
 

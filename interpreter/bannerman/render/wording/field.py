@@ -8,6 +8,7 @@ from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, stro
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, decimal, listed
+from bannerman.text.names import typed
 
 WORDING = Wording()
 
@@ -24,6 +25,7 @@ _ENDINGS = {
     "holds the field": "the enemy has nothing left on the field",
     "empty field": "neither side has anything left on the field",
     "higher score": "it has the higher score",
+    "truce": "a truce",
     "equal scores": "the scores are equal",
     "no damage": "the side with the higher score has dealt no damage",
     "outnumbered": "the side with the higher score is too badly outnumbered",
@@ -50,7 +52,13 @@ def _raised(event: events.Raised) -> Iterator[Line]:
         kind="muster",
     )
     if event.misses_battle:
-        yield line(dim("It takes no part in the battle under way."), depth=1)
+        yield line(
+            dim(
+                "It takes no part in the battle under way until it arrives: "
+                f"deploy {typed(event.name)} to {typed(event.army)}"
+            ),
+            depth=1,
+        )
 
 
 @WORDING.of(events.CommanderAssumed)

@@ -19,6 +19,8 @@ def face(throw: Throw) -> str:
 
 def troops(each: Troops, count: int | None = None) -> str:
     count = each.count if count is None else count
+    if each.name:
+        return " ".join(filter(None, [f"{count:,}", each.race, each.name, f"of level {each.level}" * bool(each.level)]))
     if not each.race:
         return men(count) if each.kind == SOLDIERS else counted(count, each.kind[:-1])
     return f"{counted(count, f'{each.race} {each.kind[:-1]}')} of level {each.level}"

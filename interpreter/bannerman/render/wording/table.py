@@ -27,7 +27,7 @@ _NOT_RUN = {
 }
 
 
-def _working(roll: Working) -> Phrase:
+def working(roll: Working) -> Phrase:
     pieces = [Run(str(p), "" if p.counts else "struck") if isinstance(p, Shown) else p for p in roll.pieces()]
     dialects = f" (read as {listed(TITLES[name] for name in roll.dialects)})" if roll.dialects else ""
     return [pieces, " = ", strong(roll.result), dim(dialects)]
@@ -38,12 +38,12 @@ def _speech(parts: list[str | events.Inline]) -> Phrase:
     return [
         part.translate(_NOT_A_ROLL)
         if isinstance(part, str)
-        else ["‹", f"{part.label.translate(_NOT_A_ROLL)}: " if part.label else "", _working(part.roll), "›"]
+        else ["‹", f"{part.label.translate(_NOT_A_ROLL)}: " if part.label else "", working(part.roll), "›"]
         for part in parts
     ]
 
 
-def _by(event: Event, doing: str) -> Phrase:
+def by_speaker(event: Event, doing: str) -> Phrase:
     """What anybody but the game master writes starts with their name, so that it cannot pass for the report."""
     return [strong(event.speaker), f" {doing}: "] if event.speaker else ""
 
@@ -63,26 +63,26 @@ def _listing(event: Listing) -> Iterator[Line]:
 
 @WORDING.of(events.Printed)
 def _printed(event: events.Printed) -> Iterator[Line]:
-    yield line(_by(event, "prints"), event.text)
+    yield line(by_speaker(event, "prints"), event.text)
 
 
 @WORDING.of(events.Defined)
 def _defined(event: events.Defined) -> Iterator[Line]:
-    yield line(_by(event, "defines"), event.name)
+    yield line(by_speaker(event, "defines"), event.name)
 
 
 @WORDING.of(events.Rolled)
 def _rolled(event: events.Rolled) -> Iterator[Line]:
     if event.speaker:
-        yield line(_by(event, "rolls"), _working(event.roll), dim(f" ({event.label})" if event.label else ""))
+        yield line(by_speaker(event, "rolls"), working(event.roll), dim(f" ({event.label})" if event.label else ""))
     else:
-        yield line(f"{event.label}: " if event.label else "Roll: ", _working(event.roll))
+        yield line(f"{event.label}: " if event.label else "Roll: ", working(event.roll))
 
 
 @WORDING.of(events.RollsCounted)
 def _rolls_counted(event: events.RollsCounted) -> Iterator[Line]:
     yield line(
-        _by(event, "counts"),
+        by_speaker(event, "counts"),
         strong(f"{event.successes} of {counted(event.rolls, 'roll')}"),
         f" reached {decimal(event.target)}",
     )
@@ -91,7 +91,7 @@ def _rolls_counted(event: events.RollsCounted) -> Iterator[Line]:
 @WORDING.of(events.QueryAnswered)
 def _query_answered(event: events.QueryAnswered) -> Iterator[Line]:
     yield line(
-        _by(event, "is asked"),
+        by_speaker(event, "is asked"),
         dim(f"Query {event.prompt}: {event.answer}" + (" (the default)" if event.by_default else "")),
     )
 
@@ -99,7 +99,7 @@ def _query_answered(event: events.QueryAnswered) -> Iterator[Line]:
 @WORDING.of(events.Spoke)
 def _spoke(event: events.Spoke) -> Iterator[Line]:
     if event.speaker:
-        start = _by(event, f"whispers to {listed(event.to)}" if event.to else _DOINGS[event.manner])
+        start = by_speaker(event, f"whispers to {listed(event.to)}" if event.to else _DOINGS[event.manner])
     else:
         start = dim(f"Whisper to {listed(event.to)}: " if event.to else _MANNERS[event.manner])
     yield line(start, _speech(event.parts))
@@ -109,7 +109,7 @@ def _spoke(event: events.Spoke) -> Iterator[Line]:
 def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
     titles = [value for key, value in event.fields if key == ["name"]]
     yield line(
-        _by(event, "shows"),
+        by_speaker(event, "shows"),
         _speech(titles[0]) if titles else "Template",
         f" (whisper to {listed(event.to)})" if event.to else "",
         kind="heading",
@@ -117,7 +117,7 @@ def _template_shown(event: events.TemplateShown) -> Iterator[Line]:
     for key, value in event.fields:
         if not titles or value is not titles[0]:
             cells = [_speech(key), _speech(value)] if key else [_speech(value)]
-            yield row([_by(event, "shows"), cells[0]], *cells[1:])
+            yield row([by_speaker(event, "shows"), cells[0]], *cells[1:])
 
 
 @WORDING.of(events.FacesEntered)
@@ -129,7 +129,7 @@ def _faces_entered(event: events.FacesEntered) -> Iterator[Line]:
 
 @WORDING.of(events.FacesLeft)
 def _faces_left(event: events.FacesLeft) -> Iterator[Line]:
-    yield line(f"Entered faces not yet used: {', '.join(map(str, event.faces)) or 'none'}")
+    yield line(f"Entered faces not yet used: {', '.join(str(face or 'random') for face in event.faces) or 'none'}")
 
 
 @WORDING.of(events.SeedDrawn)

@@ -9,13 +9,16 @@ from bannerman.engine.attributes import (
     FLAGS,
     as_flag,
     as_within,
+    at_liberty,
+    change_men,
     mean,
     only_unit,
     read_men,
     read_player,
     status_attribute,
 )
-from bannerman.engine.rulebook import Attribute
+from bannerman.engine.changes import Change
+from bannerman.engine.rulebook import FOR_EACH, Attribute
 from bannerman.events.field import FIGHTING, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import leaving, outcome, overturns, recovery
@@ -39,10 +42,21 @@ _MANY = 1_000_000
 
 
 def _read_morale(game: DragonsGame, selection: DragonsForce) -> Value:
+    return mean(
+        unit.morale for unit in [each for each in selection.units if each.status == FIGHTING] or selection.units
+    )
+
+
+def _read_score(game: DragonsGame, selection: DragonsForce) -> Value:
     deployed = [unit for unit in selection.units if game.battle_of(unit)]
-    if selection.is_army and deployed:
-        return mean(outcome.counted_morale(deployed))
-    return mean(unit.morale for unit in selection.units)
+    return mean(outcome.counted_morale(deployed) if deployed else (unit.morale for unit in selection.units))
+
+
+def _change_morale(game: DragonsGame, selection: DragonsForce, change: Change) -> None:
+    for unit in at_liberty(selection):
+        most = max_morale(game.figures, unit) + (unit.heartened_by if unit.status == FIGHTING else 0)
+        unit.morale = max(0, min(most, change.whole(unit.morale, "morale")))
+        _changed(game, unit)
 
 
 def _write_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
@@ -179,14 +193,24 @@ def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> N
 
 
 ATTRIBUTES: dict[str, DragonsAttribute] = {
-    "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men),
+    "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men, change=change_men(_write_men)),
+    "soldiers": Attribute("Its soldiers", read_men),
     "player": Attribute("Who plays it, or none", read_player),
     "status": status_attribute(_after_status, OWN_STATUSES),
-    "morale": Attribute("Its mean morale; for an army in battle, its score", _read_morale, _write_morale),
+    "morale": Attribute(
+        "The mean morale of what it has on the field, or else of all of it",
+        _read_morale,
+        _write_morale,
+        change=_change_morale,
+    ),
+    "score": Attribute(
+        "The mean morale of all that it deployed; what has left counts 0, unless it withdrew", _read_score
+    ),
     "max_morale": Attribute(
         "The morale that it recovers to",
         lambda game, selection: mean(max_morale(game.figures, unit) for unit in selection.units),
         _write_max_morale,
+        change=FOR_EACH,
     ),
     "defeated": _mark("defeated", "Whether any of it bears the mark of defeat"),
     "retreated": _mark("retreats", "Whether any of it has used its retreat"),
@@ -198,5 +222,5 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
     "kills": _of_dragon("kills", "The dragons that a dragon has beaten"),
     "age": _of_dragon("age", "A dragon's age"),
     "bonded": _of_dragon("bonded", "A dragon's years with its rider"),
-    "experience": Attribute("A dragon's experience: -1, 0 or 1", _read_experience, _write_experience),
+    "experience": Attribute("A dragon's experience: -1, 0 or 1", _read_experience, _write_experience, signed=True),
 }

@@ -1,6 +1,6 @@
 """War and Dragon Combat, as the rest of the program sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import structs
@@ -58,6 +58,7 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     check_figures = staticmethod(check)
     read_troops = staticmethod(muster.read_troops)
     raise_troops = staticmethod(muster.raise_troops)
+    troops_of = staticmethod(muster.troops_of)
     split = staticmethod(muster.split)
     plan_merge = staticmethod(muster.plan_merge)
     card = staticmethod(cards.card)
@@ -90,6 +91,19 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
     def families(self, game: DragonsGame, army: DragonsFormation) -> list[str]:
         return overturns.full_stock(game, army).families
+
+    def roster_cells(self, game: DragonsGame, formation: DragonsFormation) -> Iterator[dict[str, str | int]]:
+        if formation.kind == "dragon" and (dragon := game.select(formation).units[0].dragon):
+            veteran = "yes" if dragon.seasoned else ""
+            yield {
+                "kind": "dragon",
+                "age": dragon.age,
+                "bonded": dragon.bonded,
+                "kills": dragon.kills,
+                "veteran": veteran,
+            }
+        for family in formation.families:
+            yield {"family": family}
 
     def add_family(self, formation: DragonsFormation, family: str) -> None:
         formation.families.append(family)

@@ -9,7 +9,7 @@ from bannerman.events.field import FIGHTING, OrderGiven, Waited
 from bannerman.refusal import Incomplete, Mistake, Refusal
 from bannerman.rulebooks.dragons import duel, morale, reporting
 from bannerman.rulebooks.dragons.events import Engaged
-from bannerman.rulebooks.dragons.rolls import FIRST, NEITHER, battle_modifier, dragon_roll
+from bannerman.rulebooks.dragons.rolls import FIRST, NEITHER, announce, battle_modifier, dragon_roll
 from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, SubUnit
 from bannerman.text.english import listed
 from bannerman.text.names import typed
@@ -77,7 +77,7 @@ def _which_dragon(
 
 
 def schedule_attacks(game: DragonsGame) -> list[Step]:
-    """Targets are fixed at the start of the round."""
+    """Targets are fixed at the start of the round. Duels come first, or the side named first would strike twice."""
     battle, steps = game.battle, []
     for index, side in enumerate(battle.sides):
         for member in side.roving:
@@ -91,7 +91,7 @@ def schedule_attacks(game: DragonsGame) -> list[Step]:
             else:
                 why = "it was told to hold" if assignment else "it has no order to attack"
                 game.report(Waited(game.units[member].name, why))
-    return steps
+    return sorted(steps, key=lambda step: game.units[step.target].in_line)
 
 
 def _weakest(units: list[SubUnit]) -> int:
@@ -113,7 +113,8 @@ def attack(game: DragonsGame, step: Step) -> None:
     after_engagement = target.engaged_in == game.battle.round
     damage = figures.damage + (figures.dragon_extra_damage if after_engagement else 0)
     own, other = battle_modifier(game, dragon), battle_modifier(game, target)
-    winner = game.dice.decide(dragon_roll, figures.die, own.total, figures.dice_against_dragon, other.total)
+    announce(game, (dragon.name, own), (target.name, other), figures.dice_against_dragon)
+    winner = game.dice.decide(dragon_roll, figures.die, own, figures.dice_against_dragon, other)
     game.report(Engaged(dragon.name, target.name, ATTACK, 1, 1, by_captain=bool(step.role)))
     game.explain(
         reporting.opposed_roll, dragon, own, target, other, winner, damage if winner is FIRST else figures.damage

@@ -62,7 +62,7 @@ def challenge(game: DragonsGame, challenger: SubUnit, defender: SubUnit) -> None
 def duel_modifier(game: DragonsGame, unit: SubUnit) -> rolls.Modifier:
     figures, dragon = game.figures, unit.dragon
     assert dragon
-    return rolls.modifier(
+    own = rolls.modifier(
         (rolls.commander_of(game, unit).intelligence, "Int"),
         (figures.dragon_bonus, "dragon"),
         (figures.bonded_bonus * (dragon.bonded >= figures.bonded_years), "bonded"),
@@ -70,15 +70,16 @@ def duel_modifier(game: DragonsGame, unit: SubUnit) -> rolls.Modifier:
         (figures.experience_bonus * experience(unit), "experience"),
         (figures.kill_bonus * dragon.kills, "kills"),
     )
+    return rolls.with_bonuses(game, unit, own)
 
 
-def _parties(game: DragonsGame, *members: int) -> list[reporting.Party]:
+def _parties(game: DragonsGame, *members: int) -> list[rolls.Party]:
     return [(game.units[member].name, duel_modifier(game, game.units[member])) for member in members]
 
 
 def initiative(game: DragonsGame, step: Step) -> None:
     first, second = _parties(game, step.actor, step.target)
-    winner = rolls.contest(game, first[1], second[1])
+    winner = rolls.contest(game, first, second)
     game.explain(reporting.initiative, first, second, winner)
     order = (step.actor, step.target) if winner is rolls.FIRST else (step.target, step.actor)
     if winner is rolls.NEITHER:
@@ -107,7 +108,7 @@ def exchange(game: DragonsGame, step: Step) -> None:
             return
     duel.may_still_flee = [0, 1]
     first, second = _parties(game, *duel.order)
-    winner = rolls.contest(game, first[1], second[1])
+    winner = rolls.contest(game, first, second)
     loser = int(winner is rolls.FIRST)
     if winner is not rolls.NEITHER:
         duel.hit_points[loser] -= 1
@@ -123,6 +124,7 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
         return False
     unit, figures = game.units[duel.order[index]], game.figures
     strength = rolls.strength_modifier(game, unit)
+    rolls.announce(game, (unit.name, strength))
     fled = game.dice.decide(rolls.flees, figures.die, strength.total, figures.flee_needs)
     game.explain(reporting.flight, unit, strength, fled)
     if fled:
@@ -139,6 +141,7 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
     figures = game.figures
     winner.dragon.kills += 1
     mark_defeated(figures, loser)
+    rolls.announce(game, (loser.name, rolls.PLAIN))
     fate = game.dice.decide(rolls.dragons_fate, figures.die, figures.dragon_lives, figures.lightly_wounded)
     game.explain(reporting.dragons_fate, loser, fate)
     if fate == "wounded":
@@ -146,6 +149,7 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
         game.cite("healing")
     if fate == "dead":
         rider = game.commanders[loser.commander]
+        rolls.announce(game, (rider.name, rolls.PLAIN))
         lives = game.dice.decide(rolls.rider_survives, figures.die, figures.rider_lives)
         rider.status = rider.status if lives else "dead"
         game.explain(reporting.riders_fate, rider, lives)

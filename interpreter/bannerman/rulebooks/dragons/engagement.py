@@ -21,11 +21,17 @@ def engage(game: DragonsGame, step: Step) -> None:
     if men_covered + figures.men_per_roll < max(first.men, second.men):
         game.encounter.agenda.append(Step(ENGAGE, first.id, second.id, role, step.count + 1))
 
-    # A party is hurt only by the rolls that its enemy has the men for.
-    to_first = figures.damage if second.men > men_covered else 0
-    to_second = (figures.damage if role == PAIR else figures.support_damage) if first.men > men_covered else 0
     own, other = battle_modifier(game, first, role == _FIRST_FLANK), battle_modifier(game, second)
-    winner = game.dice.decide(rolls.opposed_roll, figures.die, own.total, other.total)
+    to_first, to_second = figures.damage, figures.damage if role == PAIR else figures.support_damage
+    if game.dice.asker:
+        rolls.announce(game, (first.name, own), (second.name, other))
+    if first.men > men_covered and second.men > men_covered:
+        winner = game.dice.decide(rolls.opposed_roll, figures.die, own, other)
+    else:
+        winner, natural = game.dice.decide(rolls.unmatched_roll, figures.die, own, other)
+        if not natural:
+            # A party is hurt only by the rolls that its enemy has the men for.
+            to_first, to_second = to_first * (second.men > men_covered), to_second * (first.men > men_covered)
     game.explain(reporting.opposed_roll, first, own, second, other, winner, to_second if winner is FIRST else to_first)
     if role != PAIR:
         game.cite("support")

@@ -35,7 +35,7 @@ def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormat
         loyalty = rolls.modifier((rolls.commander_of(game, unit).intelligence, "Int"))
         batch = game.figures.men_per_roll
         for men in [min(batch, left) for left in range(unit.men, 0, -batch)]:
-            persuaded = rolls.contest(game, persuasion, loyalty) is rolls.FIRST
+            persuaded = rolls.contest(game, (captor.name, persuasion), (unit.name, loyalty)) is rolls.FIRST
             game.explain(reporting.enlisting, men, (captor.name, persuasion), (unit.name, loyalty), persuaded)
             if persuaded:
                 unit.men -= men

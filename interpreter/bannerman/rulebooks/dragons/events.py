@@ -9,9 +9,11 @@ from bannerman.event import Event
 from bannerman.events.field import BattleRoll, Combat, Strike
 
 
-class Bonus(Struct, frozen=True):
+class Bonus(Struct, frozen=True, omit_defaults=True):
     amount: int
     reason: str
+    dice: tuple[Throw, ...] = ()
+    """What was thrown for it, if it is no fixed number."""
 
 
 class Check(Struct):

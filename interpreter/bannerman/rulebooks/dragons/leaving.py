@@ -15,13 +15,12 @@ from bannerman.text.english import listed
 
 def rout(game: DragonsGame, unit: SubUnit) -> None:
     figures, strength = game.figures, rolls.strength_modifier(game, unit)
+    rolls.announce(game, (unit.name, strength))
     escaped = game.dice.decide(rolls.escapes, figures.die, strength.total, figures.escape_over)
     game.explain(reporting.rout, unit, strength, escaped)
-    if escaped:
-        field.leave(game, unit, "escaped")
-        mark_defeated(figures, unit)
-    else:
-        field.leave(game, unit, "captured")
+    field.leave(game, unit, "escaped" if escaped else "captured")
+    mark_defeated(figures, unit)
+    if not escaped:
         _take_hostage(game, unit)
 
 
@@ -93,7 +92,7 @@ def _breaks_off(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]
     dragon_bonus = game.figures.dragon_bonus if selection.formation.kind == "dragon" else 0
     deception = rolls.modifier((own.deception, "Deception"), (dragon_bonus, "dragon"))
     watchfulness = rolls.modifier((watcher.intelligence, "Int"))
-    succeeded = rolls.contest(game, deception, watchfulness) is rolls.FIRST
+    succeeded = rolls.contest(game, (selection.name, deception), (enemy.name, watchfulness)) is rolls.FIRST
     game.explain(reporting.withdrawal, (selection.name, deception), (enemy.name, watchfulness), succeeded)
     for unit in units:
         unit.tried_withdrawal_in = game.battle.round

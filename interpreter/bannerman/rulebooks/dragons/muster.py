@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from bannerman.engine import roster
-from bannerman.engine.troops import MAGES, SCORPIONS
+from bannerman.engine.troops import MAGES, SCORPIONS, share_out
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import READY, SOLDIERS, Troops
 from bannerman.refusal import Mistake, Refusal
@@ -20,7 +20,7 @@ def read_troops(game: DragonsGame, troops: Troops) -> Troops:
         raise Mistake(f'this rulebook has no troops called "{troops.race}"', suggest(troops.race, TROOP_WORDS, known))
     if troops.level or troops.kind not in ("", SOLDIERS, MAGES, SCORPIONS):
         raise Mistake(f"this rulebook has no use for {'levels' if troops.level else troops.kind}", _OTHER_BOOK)
-    return Troops(troops.count, troops.kind or SOLDIERS)
+    return Troops(troops.count, troops.kind or SOLDIERS, name=troops.name)
 
 
 def read_terrain(game: DragonsGame, terrain: str) -> str:
@@ -44,7 +44,24 @@ def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Tr
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)
     roster.enrol(game, formation, cut(game, formation, men))
+    formation.raised_as = _named_kinds(troops)
     return troops
+
+
+def _named_kinds(troops: list[Troops]) -> list[Troops]:
+    soldiers = [each for each in troops if each.kind == SOLDIERS]
+    return soldiers if any(each.name for each in soldiers) else []
+
+
+def troops_of(game: DragonsGame, formation: DragonsFormation) -> list[Troops]:
+    """Losses are taken to fall evenly on the kinds that it was raised with."""
+    men = sum(game.units[member].men for member in formation.numbered.values())
+    kinds = formation.raised_as or [Troops(1, SOLDIERS)]
+    counts = share_out(men, [each.count for each in kinds])
+    troops = [structs.replace(each, count=count) for each, count in zip(kinds, counts, strict=True)]
+    return [
+        each for each in (*troops, Troops(formation.mages, MAGES), Troops(formation.scorpions, SCORPIONS)) if each.count
+    ]
 
 
 def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -> None:
@@ -68,6 +85,7 @@ def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, t
     _require_enough(game, formation, men)
     units: list[SubUnit] = roster.own_troops(donor, "split")
     roster.require_between_battles(game, units, "split")
+    kinds = troops_of(game, donor.formation)
     source, present = donor.formation, sum(unit.men for unit in units)
     for wanted, has, what in (
         (men, present, "men"),
@@ -90,7 +108,14 @@ def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, t
         left += drawn_on[-1].men
     _recut(game, source, drawn_on[::-1], _like_the_worst(game, drawn_on[-2:], left))
     _recut(game, formation, [], taken)
+    formation.raised_as = _named_kinds(troops)
+    source.raised_as = _named_kinds(_without(kinds, troops))
     return troops
+
+
+def _without(kinds: list[Troops], taken: list[Troops]) -> list[Troops]:
+    left = ((each, each.count - sum(other.count for other in taken if other.name == each.name)) for each in kinds)
+    return [structs.replace(each, count=count) for each, count in left if count > 0]
 
 
 def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) -> Plan:
@@ -104,6 +129,8 @@ def _merge(
     game: DragonsGame, source: DragonsForce, target: DragonsForce, joining: list[SubUnit], staying: list[SubUnit]
 ) -> None:
     merged = _like_the_worst(game, staying + joining, sum(unit.men for unit in staying + joining))
+    if source.whole:
+        target.formation.raised_as = _named_kinds(troops_of(game, target.formation) + troops_of(game, source.formation))
     roster.strike_off(game, joining)
     roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
     _recut(game, target.formation, staying, merged)
@@ -133,7 +160,7 @@ def _recut(game: DragonsGame, formation: DragonsFormation, old: list[SubUnit], n
     """The new sub units take the numbers, and the places in line, of the old."""
     for before, after in zip(old, new, strict=False):
         after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
-        game.units[after.id] = after
+        game.units[after.id], after.bonuses = after, before.bonuses
     roster.strike_off(game, old[len(new) :])
     roster.enrol(game, formation, new[len(old) :])
     game.campaign.recovering.update((unit.id, True) for unit in new)

@@ -12,19 +12,22 @@ from bannerman.text.english import listed
 HIGHER_SCORE, EQUAL_SCORES, NO_DAMAGE, OUTNUMBERED = ("higher score", "equal scores", "no damage", "outnumbered")
 
 
-def take_the_field(game: DragonsGame) -> None:
-    scene = game.encounter.scene
-    for side in game.battle.sides:
+def take_the_field(game: DragonsGame, units: list[SubUnit]) -> None:
+    scene, figures = game.encounter.scene, game.figures
+    for unit in units:
+        take_command(game, unit)
+        unit.dealt_damage = unit.has_flanked = False
+        unit.engaged_in = unit.duelled_in = unit.tried_withdrawal_in = unit.heartened_by = 0
+        cut_morale(figures, unit)
+        game.campaign.recovering[unit.id] = True
+    for side in (game.battle.sides[index] for index in {unit.side for unit in units}):
         for army in side.armies:
-            scene.overturns[army] = overturns.full_stock(game, game.formations[army])
-        for unit in field.on_field(game, side):
-            take_command(game, unit)
-            unit.dealt_damage = unit.has_flanked = False
-            unit.engaged_in = unit.duelled_in = unit.tried_withdrawal_in = 0
-            cut_morale(game.figures, unit)
-            unit.heartened_by = game.figures.dragon_presence if side.roving and unit.in_line else 0
-            unit.morale += unit.heartened_by
-            game.campaign.recovering[unit.id] = True
+            if army not in scene.overturns:
+                scene.overturns[army] = overturns.full_stock(game, game.formations[army])
+        for unit in (game.units[member] for member in side.line if side.roving):
+            if not unit.heartened_by:
+                unit.heartened_by = figures.dragon_presence
+                unit.morale += unit.heartened_by
 
 
 def take_command(game: DragonsGame, unit: SubUnit) -> None:
@@ -32,7 +35,7 @@ def take_command(game: DragonsGame, unit: SubUnit) -> None:
 
 
 def counted_morale(units: list[SubUnit]) -> list[int]:
-    return [unit.morale if unit.status == FIGHTING else 0 for unit in units]
+    return [unit.morale if unit.status in (FIGHTING, "withdrawn") else 0 for unit in units]
 
 
 def score(units: list[SubUnit]) -> Fraction:

@@ -1,21 +1,17 @@
 """The events of the rolls that have just been made. The rules call these through `game.explain`."""
 
-from typing import TypeAlias
-
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK
 from bannerman.engine.state import Commander
 from bannerman.events.field import Status
 from bannerman.rulebooks.dragons import events
-from bannerman.rulebooks.dragons.rolls import FIRST, NEITHER, Modifier, Winner
+from bannerman.rulebooks.dragons.rolls import FIRST, NEITHER, Modifier, Party, Winner
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, max_morale
-
-Party: TypeAlias = tuple[str, Modifier]
 
 
 def _checks(game: DragonsGame, first: Party, second: Party) -> tuple[events.Check, events.Check]:
-    one, other = game.dice.report()
-    return first[1].check(first[0], [one]), second[1].check(second[0], [other])
+    thrown, split = game.dice.report(), 1 + len(first[1].dice)
+    return first[1].check(first[0], thrown[:split]), second[1].check(second[0], thrown[split:])
 
 
 def engagement(game: DragonsGame, first: SubUnit, second: SubUnit, role: str) -> None:
@@ -27,9 +23,10 @@ def engagement(game: DragonsGame, first: SubUnit, second: SubUnit, role: str) ->
 def opposed_roll(
     game: DragonsGame, first: SubUnit, own: Modifier, second: SubUnit, other: Modifier, winner: Winner, damage: int
 ) -> None:
-    die, *answer = game.dice.report()
+    thrown, split = game.dice.report(), 1 + len(own.dice)
+    answer, answering_dice = thrown[split:], game.figures.dice_against_dragon if first.dragon else 1
     natural = not answer or (not first.dragon and answer[0].face in (1, game.figures.die))
-    checks = own.check(first.name, [die]), other.check(second.name, answer) if answer else None
+    checks = own.check(first.name, thrown[:split]), other.check(second.name, answer, answering_dice) if answer else None
     name = "" if winner is NEITHER else (first if winner is FIRST else second).name
     game.report(events.OpposedRoll(*checks, name, natural, bool(name) and not damage, "" if answer else second.name))
     if winner is NEITHER:

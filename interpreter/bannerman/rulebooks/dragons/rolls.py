@@ -2,11 +2,14 @@
 
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
+from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, Throw
-from bannerman.engine.state import Commander, Formation
+from bannerman.dice.source import Dice, SignedDice, Throw, sum_of, throw_signed
+from bannerman.engine import bonuses
+from bannerman.engine.state import Commander, Formation, GivenBonus
 from bannerman.events.field import Status
 from bannerman.rulebooks.dragons.events import Bonus, Check
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit
@@ -26,9 +29,35 @@ FIRST, NEITHER, SECOND = Winner
 class Modifier(Struct, frozen=True):
     total: int
     bonuses: tuple[Bonus, ...]
+    dice: SignedDice = ()
+    rolled: tuple[GivenBonus, ...] = ()
+    """The bonuses that those dice are for."""
 
-    def check(self, name: str, dice: list[Throw]) -> Check:
-        return Check(name, dice, self.bonuses, sum(die.face for die in dice) // len(dice) + self.total)
+    def check(self, name: str, thrown: list[Throw], own_dice: int = 1) -> Check:
+        """The bonus dice follow the party's own, unless a natural made them needless."""
+        own, rest = thrown[:own_dice], iter(thrown[own_dice:])
+        rolled = [(each, tuple(islice(rest, len(each.dice)))) for each in self.rolled if thrown[own_dice:]]
+        shown = (
+            *self.bonuses,
+            *(Bonus(each.amount + sum_of(each.dice, dice), each.reason, dice) for each, dice in rolled),
+        )
+        return Check(name, own, shown, sum(die.face for die in own) // len(own) + sum(each.amount for each in shown))
+
+
+def with_bonuses(game: DragonsGame, unit: SubUnit, own: Modifier) -> Modifier:
+    if not (given := bonuses.on(game, unit)):
+        return own
+    fixed = tuple(Bonus(each.amount, each.reason) for each in given if not each.dice)
+    return Modifier(
+        own.total + sum(each.amount for each in given),
+        own.bonuses + fixed,
+        tuple(sides for each in given for sides in each.dice),
+        tuple(each for each in given if each.dice),
+    )
+
+
+Party: TypeAlias = tuple[str, Modifier]
+PLAIN = Modifier(0, ())
 
 
 def modifier(*parts: tuple[int, str]) -> Modifier:
@@ -50,12 +79,13 @@ def commander_of(game: DragonsGame, unit: SubUnit) -> Commander:
 
 def battle_modifier(game: DragonsGame, unit: SubUnit, first_flank: bool = False) -> Modifier:
     commander, figures = commander_of(game, unit), game.figures
-    return _battle_modifier(
+    own = _battle_modifier(
         commander.intelligence,
         figures.military_bonus if commander.military else 0,
         figures.dragon_bonus if unit.dragon else 0,
         figures.flank_bonus if first_flank else 0,
     )
+    return with_bonuses(game, unit, own) if game.campaign.counters.has_bonuses else own
 
 
 @lru_cache(maxsize=256)
@@ -72,28 +102,36 @@ def _strength_modifier(strength: int, dragon: int) -> Modifier:
     return modifier((strength, "Str"), (dragon, "dragon"))
 
 
-def opposed_roll(dice: Dice, sides: int, first_modifier: int, second_modifier: int) -> Winner:
-    first = dice.roll(sides)
-    if first in (1, sides):
-        return SECOND if first == 1 else FIRST
-    second = dice.roll(sides)
-    if second in (1, sides):
-        return FIRST if second == 1 else SECOND
-    return _higher(first + first_modifier, second + second_modifier)
+def opposed_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
+    return unmatched_roll(dice, sides, first, second)[0]
 
 
-def dragon_roll(dice: Dice, sides: int, dragon_modifier: int, target_dice: int, target_modifier: int) -> Winner:
+def unmatched_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) -> tuple[Winner, bool]:
+    """An opposed roll, and whether a natural settled it."""
+    one = dice.roll(sides)
+    if one in (1, sides):
+        return SECOND if one == 1 else FIRST, True
+    one += first.total + (throw_signed(dice, first.dice) if first.dice else 0)
+    other = dice.roll(sides)
+    if other in (1, sides):
+        return FIRST if other == 1 else SECOND, True
+    return _higher(one, other + second.total + (throw_signed(dice, second.dice) if second.dice else 0)), False
+
+
+def dragon_roll(dice: Dice, sides: int, dragon: Modifier, target_dice: int, target: Modifier) -> Winner:
     """The target has no naturals: it answers with the mean of its dice."""
-    dragon = dice.roll(sides)
-    if dragon in (1, sides):
-        return SECOND if dragon == 1 else FIRST
+    face = dice.roll(sides)
+    if face in (1, sides):
+        return SECOND if face == 1 else FIRST
+    attack = face + dragon.total + throw_signed(dice, dragon.dice)
     mean = dice.total((sides,) * target_dice) // target_dice
-    return _higher(dragon + dragon_modifier, mean + target_modifier)
+    return _higher(attack, mean + target.total + throw_signed(dice, target.dice))
 
 
-def plain_contest(dice: Dice, sides: int, first_modifier: int, second_modifier: int) -> Winner:
+def plain_contest(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
     """For duels, withdrawals and enlisting, where naturals mean nothing."""
-    return _higher(dice.roll(sides) + first_modifier, dice.roll(sides) + second_modifier)
+    one = dice.roll(sides) + first.total + throw_signed(dice, first.dice)
+    return _higher(one, dice.roll(sides) + second.total + throw_signed(dice, second.dice))
 
 
 def escapes(dice: Dice, sides: int, strength: int, escape_over: int) -> bool:
@@ -115,8 +153,17 @@ def rider_survives(dice: Dice, sides: int, rider_lives: int) -> bool:
     return dice.roll(sides) >= rider_lives
 
 
-def contest(game: DragonsGame, first: Modifier, second: Modifier) -> Winner:
-    return game.dice.decide(plain_contest, game.figures.die, first.total, second.total)
+def contest(game: DragonsGame, first: Party, second: Party) -> Winner:
+    announce(game, first, second)
+    return game.dice.decide(plain_contest, game.figures.die, first[1], second[1])
+
+
+def announce(game: DragonsGame, first: Party, second: Party | None = None, second_dice: int = 1) -> None:
+    """Say who is about to throw, for dice that are asked for at the table."""
+    if game.dice.asker:
+        parties = [(first, 1), *([(second, second_dice)] if second else [])]
+        hands = [(name, sides) for (name, own), count in parties for sides in ((game.figures.die,) * count, own.dice)]
+        game.dice.asker.announce(hands)
 
 
 def _higher(first: int, second: int) -> Winner:

@@ -20,7 +20,7 @@ RULINGS = {
         "The book does not say who takes over; set NAME.leader appoints someone.",
     ),
     "unmatched_rolls": Ruling(
-        "Rolls beyond the smaller party's own count can hurt only the smaller party.",
+        "Rolls beyond the smaller party's own count can hurt only the smaller party, unless a natural settles them.",
         "Otherwise more men would only mean more chances to lose.",
     ),
     "support": Ruling(
@@ -44,8 +44,8 @@ RULINGS = {
         "The book takes the commander with any formation, though they may lead many.",
     ),
     "score": Ruling(
-        "A side's score is the mean morale of all that it deployed, and what has left counts 0.",
-        "With the sum, flanking is worse than standing idle.",
+        "A side's score is the mean morale of all that it deployed. What has left counts 0, unless it withdrew.",
+        "With the sum, flanking is worse than standing idle; and a withdrawal has no penalty.",
     ),
     "decisive": Ruling(
         "To win on score, a side must have dealt damage and not be badly outnumbered (rule outnumbered).",
@@ -77,6 +77,13 @@ RULINGS = {
     "duels": Ruling(
         "In a duel, naturals and military mean nothing, and no morale is lost.",
         "Dragons are immune to criticals, and the duel has its own modifiers and hit points.",
+    ),
+    "duels_first": Ruling(
+        "Dragons fight their duels before any attacks troops.", "Otherwise the side named first strikes twice."
+    ),
+    "captured": Ruling(
+        "Troops that are captured are marked defeated, like those that escape.",
+        "Otherwise ransomed troops are better off than those who got away.",
     ),
     "failed_flight": Ruling("A failed try at fleeing costs nothing.", "The book names no price for it."),
     "fatality_bands": Ruling("A fatality roll of 15 is badly wounded.", "The book has 15 in two rows."),

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.state import Formation, Scene, Unit
+from bannerman.events.field import Troops
 from bannerman.rulebooks.dragons.figures import Figures
 
 
@@ -25,6 +26,8 @@ class DragonsFormation(Formation, kw_only=True):
     scorpions: int = 0
     overturn: str = "first"
     flee: str = "always"
+    raised_as: list[Troops] = []
+    """The kinds of its soldiers, if any has a name of its own. They all fight alike."""
 
 
 class SubUnit(Unit, kw_only=True):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby
 
+from bannerman.dice.source import Throw
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
@@ -20,8 +21,12 @@ def _sum(check: events.Check) -> str:
     faces = [phrases.face(die) for die in check.dice]
     mean = check.total - sum(bonus.amount for bonus in check.bonuses)
     text = faces[0] if len(faces) == 1 else f"({' + '.join(faces)})/{len(faces)} → {mean}"
-    bonuses = "".join(f" {bonus.amount:+} {bonus.reason}" for bonus in check.bonuses)
+    bonuses = "".join(f" {bonus.amount:+} {bonus.reason}{_thrown(bonus.dice)}" for bonus in check.bonuses)
     return f"{text}{bonuses} = {check.total}" if bonuses else text
+
+
+def _thrown(dice: tuple[Throw, ...]) -> str:
+    return f" ({', '.join(f'd{die.sides}: {phrases.face(die)}' for die in dice)})" if dice else ""
 
 
 def _versus(first: events.Check, second: events.Check) -> str:

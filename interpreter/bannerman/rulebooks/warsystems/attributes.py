@@ -5,14 +5,25 @@ from msgspec import structs
 from bannerman import limits
 from bannerman.dice.values import Choice, Value, as_option
 from bannerman.engine import field, roster
-from bannerman.engine.attributes import as_within, mean, only_unit, read_men, read_player, status_attribute
-from bannerman.engine.rulebook import Attribute
+from bannerman.engine.attributes import (
+    as_within,
+    at_liberty,
+    change_men,
+    mean,
+    only_unit,
+    read_men,
+    read_player,
+    status_attribute,
+)
+from bannerman.engine.changes import Change
+from bannerman.engine.rulebook import FOR_EACH, Attribute
 from bannerman.engine.state import Formation, Scene
+from bannerman.engine.troops import share_out
 from bannerman.events.field import FIGHTING, READY, Status
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.warsystems import groups, muster
-from bannerman.rulebooks.warsystems.casualties import share_out
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
+from bannerman.rulebooks.warsystems.pool import CLASSES
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 
 OWN_STATUSES: tuple[Status, ...] = (FIGHTING, READY, "retreated", "surrendered", "routed", "destroyed")
@@ -64,8 +75,26 @@ def _write_level(game: WarGame, selection: Groups, value: Value) -> None:
         group.set_contingents(structs.replace(each, level=level) for each in group.contingents)
 
 
+def _change_level(game: WarGame, selection: Groups, change: Change) -> None:
+    for group in at_liberty(selection):
+        levels = [max(1, min(1000, change.whole(each.level, "a level"))) for each in group.contingents]
+        group.set_contingents(structs.replace(each, level=n) for each, n in zip(group.contingents, levels, strict=True))
+
+
+def _heads(kind: str) -> Attribute[Group, Formation, Scene, Figures]:
+    return Attribute(
+        f"Its {kind}",
+        lambda game, force: sum(each.count for group in force.units for each in group.contingents if each.kind == kind),
+    )
+
+
 ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
-    "men": Attribute("Its heads, of every class", read_men, _write_men),
+    "men": Attribute("Its heads, of every class", read_men, _write_men, change=change_men(_write_men)),
+    **{kind: _heads(kind) for kind in CLASSES},
+    "score": Attribute(
+        "The men that it has on the field",
+        lambda game, selection: sum(group.men for group in selection.units if group.status == FIGHTING),
+    ),
     "player": Attribute("Who plays it, or none", read_player),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "pool": Attribute(
@@ -83,6 +112,8 @@ ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
         "The mean ground gained since it was deployed",
         lambda game, selection: mean(group.ground for group in selection.units),
         _write_ground,
+        change=FOR_EACH,
+        signed=True,
     ),
-    "level": Attribute("Its mean level, rounded down", _read_level, _write_level),
+    "level": Attribute("Its mean level, rounded down", _read_level, _write_level, change=_change_level),
 }

@@ -1,6 +1,6 @@
 """War Systems, as the rest of the program sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -9,7 +9,7 @@ from bannerman.engine import rounds
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
-from bannerman.events.field import FIGHTING, SOLDIERS
+from bannerman.events.field import FIGHTING, SOLDIERS, Troops
 from bannerman.rulebooks.warsystems import advice, clash, commands, groups, muster
 from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
@@ -49,6 +49,7 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     read_terrain = staticmethod(muster.read_terrain)
     take_the_field = staticmethod(groups.take_the_field)
     end_round = staticmethod(groups.end_round)
+    pass_a_week = staticmethod(groups.pass_a_week)
     orders_to_try = staticmethod(advice.orders_to_try)
     risk_to = staticmethod(advice.share_of_men_lost)
     guesses = staticmethod(advice.guesses)
@@ -66,7 +67,17 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     def kinds_in(self, unit: Group) -> list[str]:
         races = [each.race for each in unit.contingents]
         plurals = [f"{race[:-1]}ves" for race in races if race.endswith("f")]
-        return [*races, *plurals, *(each.kind for each in unit.contingents if each.kind != SOLDIERS)]
+        return [
+            *races,
+            *plurals,
+            *(each.name or each.kind for each in unit.contingents if each.name or each.kind != SOLDIERS),
+        ]
+
+    def troops_of(self, game: WarGame, formation: Formation) -> list[Troops]:
+        return [each for member in formation.numbered.values() for each in game.units[member].contingents]
+
+    def made_of(self, unit: Group) -> Sequence[Troops]:
+        return unit.contingents
 
     def without_secrets(self, unit: Group) -> Group:
         return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit

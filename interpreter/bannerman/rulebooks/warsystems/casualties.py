@@ -1,9 +1,9 @@
 """What a row of the results table does to the two groups."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from bannerman.engine import field
+from bannerman.engine.troops import share_out
 from bannerman.events.field import FIGHTING, Left, Status, Troops
 from bannerman.rulebooks.warsystems.events import Casualties, ContingentLoss
 from bannerman.rulebooks.warsystems.figures import FALLS_BACK, HOLDS, ROUTS, Effect, Result
@@ -14,7 +14,7 @@ def inflict(
     game: WarGame, row: Result, winner: Group, loser: Group, winners_healing: Fraction, losers_healing: Fraction
 ) -> None:
     by_the_table = _percent_of(winner.men, row.winner.losses), _percent_of(loser.men, row.loser.losses)
-    losses = min(by_the_table[0], loser.men), max(by_the_table[1], 1)
+    losses = min(by_the_table[0], loser.men), min(max(by_the_table[1], 1), winner.men)
     _suffer(game, winner, row.winner, losses[0], winners_healing, won=True)
     _suffer(game, loser, row.loser, losses[1], losers_healing, won=False)
     if losses != by_the_table:
@@ -31,7 +31,10 @@ def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fra
     returned = _heal(group, lost, healing) if healing and not status else 0
     shares = share_out(lost - returned, [each.count for each in before])
     group.set_contingents(
-        [Troops(each.count - loss, each.kind, each.race, each.level) for each, loss in zip(before, shares, strict=True)]
+        [
+            Troops(each.count - loss, each.kind, each.race, each.level, each.name)
+            for each, loss in zip(before, shares, strict=True)
+        ]
     )
     group.tire("severe" if effect.ground == ROUTS else effect.fatigue)
     if effect.ground not in (HOLDS, FALLS_BACK, ROUTS):
@@ -65,15 +68,3 @@ def _heal(group: Group, lost: int, healing: Fraction) -> int:
     returned, carried = divmod(lost * healing + Fraction(*group.healing_carried), 1)
     group.healing_carried = carried.as_integer_ratio()
     return returned
-
-
-def share_out(total: int, weights: Sequence[int]) -> list[int]:
-    """In proportion, by largest remainder, and the first among equals."""
-    if len(weights) == 1:
-        return [total]
-    whole = sum(weights)
-    shares = [total * weight // whole for weight in weights]
-    by_remainder = sorted(range(len(weights)), key=lambda index: -(total * weights[index] % whole))
-    for index in by_remainder[: total - sum(shares)]:
-        shares[index] += 1
-    return shares

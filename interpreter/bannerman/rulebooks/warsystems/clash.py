@@ -1,14 +1,14 @@
 """One roll between two groups."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from math import isqrt
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, Throw
-from bannerman.engine import field
+from bannerman.dice.source import Dice, SignedDice, Throw, throw_signed
+from bannerman.engine import bonuses, field
 from bannerman.engine.figures import band_for
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK, single
@@ -35,10 +35,17 @@ class Hand(Struct, frozen=True):
     tactic_sign: int
     tactic: Sides
     fatigue: Sides
+    bonus: int = 0
+    bonus_dice: SignedDice = ()
+
+    @property
+    def dice(self) -> tuple[Sides, ...]:
+        return self.pool, self.tactic, self.fatigue, self.bonus_dice
 
 
 def _throw(dice: Dice, hand: Hand) -> int:
-    return dice.total(hand.pool) + hand.tactic_sign * dice.total(hand.tactic) - dice.total(hand.fatigue)
+    own = dice.total(hand.pool) + hand.tactic_sign * dice.total(hand.tactic) - dice.total(hand.fatigue)
+    return own + hand.bonus + (throw_signed(dice, hand.bonus_dice) if hand.bonus_dice else 0)
 
 
 @order(
@@ -98,12 +105,15 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         pool_of(figures, first, terrain, tactics[0], first.hidden),
         pool_of(figures, second, terrain, tactics[1], second.hidden),
     )
-    hands = _hand(figures, first, pools[0], *tactics), _hand(figures, second, pools[1], *tactics[::-1])
+    hands = _hand(game, first, pools[0], *tactics), _hand(game, second, pools[1], *tactics[::-1])
+    if game.dice.asker:
+        parties = zip((first, second), hands, strict=True)
+        game.dice.asker.announce([(group.name, sides) for group, hand in parties for sides in hand.dice])
     companies = min(pools[0].companies, pools[1].companies) if figures.margin == "scaled" else 1
     first_won, row = game.dice.decide(_clash_roll, figures, *hands, companies)
     game.explain(_report, (first, second), pools, hands, tactics, role, terrain, companies, row)
     first.hidden = second.hidden = False
-    first.fatigue_spent = second.fatigue_spent = True
+    first.fatigue_spent = second.fatigue_spent = first.has_clashed = second.has_clashed = True
     second.shown_tactic = second.tactic
     if not flanking:
         first.shown_tactic = first.tactic
@@ -114,10 +124,15 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         field.end_if_a_side_is_gone(game)
 
 
-def _hand(figures: Figures, group: Group, pool: Pool, tactic: str, against: str) -> Hand:
+def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) -> Hand:
+    figures = game.figures
     sign, edge = figures.tactics.get(tactic, {}).get(against, (1, ()))
     spent = figures.fatigue == "next_roll" and group.fatigue_spent
-    return Hand(pool.sides, sign, edge, () if spent or group.fatigue == "none" else figures.toll(group.fatigue).die)
+    fatigue = () if spent or group.fatigue == "none" else figures.toll(group.fatigue).die
+    if not (game.campaign.counters.has_bonuses and (given := bonuses.on(game, group))):
+        return Hand(pool.sides, sign, edge, fatigue)
+    dice = tuple(sides for each in given for sides in each.dice)
+    return Hand(pool.sides, sign, edge, fatigue, sum(each.amount for each in given), dice)
 
 
 def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:
@@ -130,7 +145,9 @@ def _scaled(difference: int, companies: int) -> int:
     return isqrt((difference**2 - 1) // companies) + 1 if difference else 0
 
 
-def _party(group: Group, pool: Pool, hand: Hand, tactic: str, against: str, dice: Iterator[Throw]) -> Party:
+def _party(
+    game: WarGame, group: Group, pool: Pool, hand: Hand, tactic: str, against: str, dice: Iterator[Throw]
+) -> Party:
     sources = [Source(part.cause, list(islice(dice, part.count))) for part in pool.parts]
     if hand.tactic:
         sources.append(
@@ -138,7 +155,12 @@ def _party(group: Group, pool: Pool, hand: Hand, tactic: str, against: str, dice
         )
     if hand.fatigue:
         sources.append(Source(Cause("fatigue", group.fatigue), list(islice(dice, len(hand.fatigue))), -1))
-    total = sum(source.sign * die.face for source in sources for die in source.dice)
+    for bonus in bonuses.on(game, group):
+        cause = Cause("bonus", bonus.reason)
+        for sign, run in groupby(bonus.dice, lambda sides: 1 if sides > 0 else -1):
+            sources.append(Source(cause, list(islice(dice, len(list(run)))), sign))
+        sources += [Source(cause, [], amount=bonus.amount)] if bonus.amount else []
+    total = hand.bonus + sum(source.sign * die.face for source in sources for die in source.dice)
     return Party(group.name, group.men, sources, total, tactic)
 
 
@@ -155,7 +177,8 @@ def _report(
 ) -> None:
     throws = iter(game.dice.report())
     first, second = parties = [
-        _party(groups[side], pools[side], hands[side], tactics[side], tactics[1 - side], throws) for side in (0, 1)
+        _party(game, groups[side], pools[side], hands[side], tactics[side], tactics[1 - side], throws)
+        for side in (0, 1)
     ]
     difference = abs(first.total - second.total)
     scaled, by_captain = _scaled(difference, companies), role == CAPTAINS_FLANK

@@ -10,7 +10,7 @@ from bannerman.events.field import BattleRoll, Combat, Strike, Troops
 
 
 class Cause(Struct, frozen=True, omit_defaults=True):
-    """Why a die is thrown: `size`, `recruits`, `level`, `share`, `race`, `tactic` or `fatigue`."""
+    """Why a die is thrown: `size`, `recruits`, `level`, `share`, `race`, `tactic`, `fatigue` or `bonus`."""
 
     sort: str
     subject: str = ""
@@ -23,6 +23,8 @@ class Source(Struct, omit_defaults=True):
     cause: Cause
     dice: list[Throw]
     sign: int = 1
+    amount: int = 0
+    """For a bonus that is a fixed number, and has no dice."""
 
 
 class Party(Struct):

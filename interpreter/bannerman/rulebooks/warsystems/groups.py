@@ -1,5 +1,6 @@
 """What a group can be told to do, and how it stands."""
 
+from collections import defaultdict
 from typing import Annotated
 
 from bannerman.engine import field, roster
@@ -41,6 +42,9 @@ def choose_tactic(game: WarGame, force: Annotated[Groups, OWN], name: Annotated[
 @order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)
 def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
     able = _able(force, "hide")
+    if engaged := next((group for group in able if group.opponent), None):
+        problem = f"{engaged.name} cannot hide while it has an opponent, {game.units[engaged.opponent].name}"
+        raise Refusal(problem, "only a group that is free can hide")
 
     def carry_out() -> None:
         for group in able:
@@ -55,12 +59,23 @@ def rest(game: WarGame, force: Groups) -> Plan:
     roster.require_between_battles(game, force.units, "rest")
     resting = [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]
 
-    def carry_out() -> None:
-        for group in resting:
-            group.fatigue, group.status = "none", READY
-        game.report(Rested([group.name for group in resting]))
+    return Plan(lambda: _rest(game, resting), resting)
 
-    return Plan(carry_out, resting)
+
+def _rest(game: WarGame, groups: list[Group]) -> None:
+    for group in groups:
+        group.fatigue, group.status = "none", READY
+    game.report(Rested([group.name for group in groups]))
+
+
+def pass_a_week(game: WarGame) -> None:
+    by_army: dict[int, list[Group]] = defaultdict(list)
+    for _, group in sorted(game.units.items()):
+        is_worn = group.fatigue != "none" or group.status != READY
+        if is_worn and group.status not in roster.OUT_OF_THE_WAR and not game.battle_of(group):
+            by_army[group.army].append(group)
+    for groups in by_army.values():
+        _rest(game, groups)
 
 
 def _able(selection: Groups, verb: str) -> list[Group]:
@@ -76,10 +91,9 @@ def leave_as(status: Status, game: WarGame, groups: list[Group], because: str = 
         game.report(Left(group.name, status, because))
 
 
-def take_the_field(game: WarGame) -> None:
-    for side in game.battle.sides:
-        for group in field.on_field(game, side):
-            group.ground, group.deployed_with = 0, group.men
+def take_the_field(game: WarGame, groups: list[Group]) -> None:
+    for group in groups:
+        group.ground, group.deployed_with, group.has_clashed = 0, group.men, False
 
 
 def end_round(game: WarGame) -> None:

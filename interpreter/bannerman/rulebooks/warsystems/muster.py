@@ -68,7 +68,10 @@ def read_terrain(game: WarGame, name: str) -> str:
 
 def raise_troops(game: WarGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
     level = game.figures.default_level
-    filled = [Troops(each.count, each.kind or SOLDIERS, each.race or "human", each.level or level) for each in troops]
+    filled = [
+        Troops(each.count, each.kind or SOLDIERS, each.race or "human", each.level or level, each.name)
+        for each in troops
+    ]
     _make_room(game, formation, sum(each.count for each in filled))
     roster.enrol(game, formation, map(_group_of, _cut(game, filled) if formation.kind == "army" else [filled]))
     return filled
@@ -118,6 +121,7 @@ def _take_the_worst(group: Group, others: list[Group]) -> None:
         group.ground = min(each.ground for each in others)
         group.hidden = all(each.hidden for each in others)
         first = others[0]
+        group.has_clashed, group.wave = any(each.has_clashed for each in others), first.wave
         group.tactic, group.shown_tactic, group.battle, group.side = (
             first.tactic,
             first.shown_tactic,
@@ -174,14 +178,16 @@ def _draw(name: str, groups: list[Group], wanted: Troops) -> list[Troops]:
         remaining = []
         for each in group.contingents:
             fits = wanted.kind in ("", each.kind) and wanted.race in ("", each.race) and wanted.level in (0, each.level)
-            count = min(missing, each.count) if fits else 0
+            count = min(missing, each.count) if fits and wanted.name in ("", each.name) else 0
             missing -= count
             taken += [structs.replace(each, count=count)] if count else []
             remaining.append(structs.replace(each, count=each.count - count))
         group.set_contingents(remaining)
         if not missing:
             return taken
-    has = listed((f"{each.count:,} {each.race} {each.kind} of level {each.level}" for each in present), most=8)
+    has = listed(
+        (f"{each.count:,} {each.race} {each.name or each.kind} of level {each.level}" for each in present), most=8
+    )
     raise Refusal(
         f"{name} has only {wanted.count - missing:,} such troops of its own, not {wanted.count:,}",
         f"it has {has or 'none'}",

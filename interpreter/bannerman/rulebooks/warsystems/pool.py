@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from bannerman.engine.figures import band_for
 from bannerman.engine.troops import CLERICS, MAGES, PALADINS
-from bannerman.events.field import SOLDIERS, Troops
+from bannerman.events.field import FIGHTING, SOLDIERS, Troops
 from bannerman.rulebooks.warsystems.events import Cause
 from bannerman.rulebooks.warsystems.figures import AMBUSH_TACTIC, ANYWHERE, HIDDEN, Figures, Sides
 from bannerman.rulebooks.warsystems.state import Group
@@ -36,7 +36,8 @@ class Pool(Struct, frozen=True):
 
 
 def pool_of(figures: Figures, group: Group, terrain: str, tactic: str, hidden: bool) -> Pool:
-    return _pool(figures, group.contingents, terrain, hidden or tactic == AMBUSH_TACTIC)
+    surprises = tactic == AMBUSH_TACTIC and not (group.has_clashed and group.status == FIGHTING)
+    return _pool(figures, group.contingents, terrain, hidden or surprises)
 
 
 @lru_cache(maxsize=4096)
@@ -59,14 +60,20 @@ def _pool(figures: Figures, contingents: tuple[Troops, ...], terrain: str, lurki
     ]
     full, remainder = divmod(men, figures.company)
     tally: Counter[tuple[int, Cause]] = Counter()
-    for size, companies in ((figures.company, full), (remainder, int(remainder > 0))):
-        for die in _company_dice(figures, size, counted, level, bonuses) if companies else ():
+    is_a_handful = bool(full) and 0 < remainder < figures.least_group
+    together = {max(counted, key=counted.__getitem__): men}
+    for size, companies, classes, added in (
+        (figures.company, full, counted, bonuses),
+        (remainder, int(remainder > 0), *((together, []) if is_a_handful else (counted, bonuses))),
+    ):
+        for die in _company_dice(figures, size, classes, level, added) if companies else ():
             tally[die] += companies
     parts = sorted(
         (PoolDice(sides, count, cause) for (sides, cause), count in tally.items()), key=lambda part: -part.sides
     )
     rulings = {
         "tokens": any(heads[kind] for kind in heads.keys() - counted.keys()),
+        "handful": is_a_handful,
         "small_bonus": any(part.cause.capped_from for part in parts),
         "mixed_groups": len({(each.race, each.level) for each in contingents}) > 1,
     }

@@ -19,6 +19,18 @@ RULINGS = {
         "A small company's added dice are no larger than its size die (rule small_bonus).",
         "Otherwise one dwarf mage of level 21 beats 100 men nine times in ten.",
     ),
+    "handful": Ruling(
+        "In a group of over 100, a remainder under 50 throws one size die and nothing more.",
+        "The book gives the added dice for each 100; otherwise 105 dwarves win 85% of their clashes with 100.",
+    ),
+    "ambush": Ruling(
+        "In a battle, an ambush gives halflings their die only in their first clash; nobody hides from an opponent.",
+        "An enemy who is already fighting them cannot be surprised.",
+    ),
+    "weeks": Ruling(
+        "Each week that passes rests every group that is in no open battle.",
+        "The book does not say how long rest takes.",
+    ),
     "level_20": Ruling("Level 20 gives a d12, and the d20 starts at 21.", "The book has 20 in two rows."),
     "magic_bands": Ruling(
         "The middle band of mages or clerics runs from over 40% to 80%; above it they count as 100.",
@@ -38,7 +50,7 @@ RULINGS = {
         "The table stops at 36, and large groups pass it easily.",
     ),
     "losses": Ruling(
-        "The loser loses at least one man, and the winner no more men than the loser had.",
+        "The loser loses at least one man, and neither loses more men than the other had.",
         "Otherwise a handful could never be beaten, and would kill dozens in losing.",
     ),
     "break_point": Ruling(

@@ -20,6 +20,8 @@ class Group(Unit, kw_only=True):
     shown_tactic: str = ""
     """Its tactic when it last clashed, which is all that the players know."""
     hidden: bool = False
+    has_clashed: bool = False
+    """In its last battle."""
     ground: int = 0
     deployed_with: int = 0
 

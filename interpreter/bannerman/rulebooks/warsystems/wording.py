@@ -24,6 +24,7 @@ def _cause(cause: events.Cause) -> str:
         "race": f"{subject} troops{where}",
         "tactic": f"{subject} against {cause.where}",
         "fatigue": f"{subject} fatigue",
+        "bonus": subject,
     }
     reason = reasons.get(cause.sort) or counted(int(cause.amount), subject[:-1]) + (
         " as recruits" if cause.sort == "recruits" else ""
@@ -32,6 +33,8 @@ def _cause(cause: events.Cause) -> str:
 
 
 def _source(source: events.Source) -> str:
+    if not source.dice:
+        return f"{source.amount:+} for {_cause(source.cause)}"
     count, sides = len(source.dice), {die.sides for die in source.dice}
     dice = (
         f"{count if count > 1 else ''}d{min(sides)}"
@@ -46,6 +49,7 @@ def _party(party: events.Party) -> Iterator[Line]:
     faces = "".join(
         f" {'+' if source.sign > 0 else '-'} {phrases.face(die)}" for source in party.sources for die in source.dice
     )
+    faces += "".join(f" {'+-'[each.amount < 0]} {abs(each.amount)}" for each in party.sources if each.amount)
     thrown = faces.removeprefix(" + ")
     total = strong(str(party.total)) if " " in thrown else ""
     tactic = f", {party.tactic}" if party.tactic else ""

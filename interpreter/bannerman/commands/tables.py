@@ -1,0 +1,75 @@
+"""Tables to roll on. macros.py keeps and calls them."""
+
+from itertools import pairwise
+
+from bannerman.dice.distribution import distribution_of
+from bannerman.dice.notation import read_roll
+from bannerman.dice.roller import Roller
+from bannerman.dice.values import Number, show
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import found_in
+from bannerman.events.referee import TableRolled
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.formula import Formula
+from bannerman.refusal import Mistake, Refusal
+
+
+def _bounds(table: st.Table) -> list[tuple[int, int | None, st.Row]]:
+    """From the lowest. Rows with no numbers count from 1."""
+    rows = [(*(row.bounds or (place, place)), row) for place, row in enumerate(table.rows, 1)]
+    return sorted(rows, key=lambda each: each[0])
+
+
+def _formula(run: Interpreter, table: st.Table) -> Formula:
+    if not table.formula:
+        low, high, _ = _bounds(table)[-1]
+        return read_roll(f"1d{max(1, high or low)}", run.dialect)
+    try:
+        return read_roll(table.formula.text, run.dialect)
+    except ScriptError as error:
+        raise error.move_into(table.formula) from None
+
+
+def _row_for(table: st.Table, total: Number) -> st.Row | None:
+    return next((row for low, high, row in _bounds(table) if low <= total and (high is None or total <= high)), None)
+
+
+def check(run: Interpreter, table: st.Table) -> None:
+    if not table.rows:
+        raise Mistake("a table needs some rows", 'write it like table omen { "a raven"; "a comet" }')
+    if odd := next((row for row in table.rows if (row.bounds is None) != (table.rows[0].bounds is None)), None):
+        raise ScriptError("either every row has its numbers, or none has", odd.span, 'write a row like 2-4: "storm"')
+    for low, high, row in _bounds(table):
+        if high is not None and high < low:
+            raise ScriptError("this row's numbers run backwards", row.span, f"write {high}-{low}")
+    for (_, high, _), (low, _, row) in pairwise(_bounds(table)):
+        if high is None or low <= high:
+            raise ScriptError(f"two rows overlap at {low}", row.span, "each number belongs to one row")
+        if low > high + 1:
+            raise ScriptError(f"the table has a gap: no row is for {high + 1}", row.span, "each number needs a row")
+    formula = _formula(run, table)
+    if not any(any(found_in(formula.root, kind)) for kind in (ast.Reference, ast.Call)):
+        chances = distribution_of(formula.root, run.dialect, run.scope, chat=True)
+        for total in (each for each in (min(chances), max(chances)) if not _row_for(table, each)):
+            problem = f"the table has a gap: {formula.text} can give {show(total)}, and no row is for that"
+            raise Mistake(problem, "add a row; a last row like 12+ takes all that is higher")
+
+
+def roll_on(run: Interpreter, table: st.Table) -> None:
+    """The row's text becomes what is returned, unless its statements return something else."""
+    formula, roller = _formula(run, table), Roller(run.dice, run.dialect, run.scope)
+    try:
+        total = roller.roll(formula.root)
+    except ScriptError as error:
+        raise error.move_into(table.formula or table.span) from None
+    run.work += roller.steps + roller.thrown + len(table.rows) // 10
+    row = _row_for(table, total)
+    run.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))
+    if not row:
+        raise Refusal(
+            f"the table {table.name} has no row for {show(total)}", "add one; a row like 12+ takes all that is higher"
+        )
+    run.execute_block(row.body)
+    run.returned = row.text

@@ -1,0 +1,42 @@
+"""Standing around a statement whose failure must not stop the game."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bannerman.engine import checkpoints
+from bannerman.engine.verbs import Verb
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.events.table import Rolled
+from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
+
+_VALUES = ("variables", "macros", "recurring", "tracked")
+_TROOPS = ("units", "formations", "commanders", "names", "declared", "battles", "commitments", "tracked")
+
+
+@contextmanager
+def watching(run: Interpreter, verb: Verb) -> Iterator[None]:
+    """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
+    of a round, must go back with that round."""
+    must_be_noted = bool(run.mid_round) and run.whole_game.events is not None
+    kinds: tuple[str, ...] = ()
+    if verb.changes_troops or (must_be_noted and verb.key in ("bonus", "bonus clear", "release", "execute")):
+        kinds = _TROOPS
+    elif must_be_noted and verb.key in ("let", "macro", "table", "every", "stop", "track"):
+        kinds = _VALUES
+    if not kinds:
+        yield
+        return
+    events = run.whole_game.events or []
+    earlier, first_event, run.acted_in = run.whole.changes(kinds), len(events), 0
+    run.work += len(earlier)
+    try:
+        yield
+    except (Refusal, ScriptError):
+        run.whole.roll_back(earlier, kinds)
+        events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
+        raise
+    if must_be_noted and run.acted_in != run.mid_round:
+        checkpoints.note_changes(
+            run.whole, run.whole.campaign.battles[run.mid_round], earlier, run.whole.changes(kinds)
+        )

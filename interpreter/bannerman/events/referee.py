@@ -1,0 +1,81 @@
+"""What the game master adds to the rules: bonuses, arrivals, prisoners, tables and recurring events."""
+
+from collections.abc import Iterable
+
+from bannerman.dice.record import Working
+from bannerman.event import Event
+from bannerman.events.field import Card
+
+
+class BonusGiven(Event):
+    name: str
+    value: str
+    reason: str
+    lasts: str
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
+
+
+class BonusEnded(Event):
+    name: str
+    reasons: list[str]
+
+    privacy = "army"
+
+    def subjects(self) -> Iterable[str]:
+        return (self.name,)
+
+
+class Arrived(Event):
+    name: str
+    friend: str
+    cards: list[Card]
+
+
+class TruceCalled(Event):
+    reason: str
+
+
+class Released(Event):
+    names: list[str]
+    by: str
+
+
+class Executed(Event):
+    name: str
+    by: str
+
+
+class TableRolled(Event):
+    table: str
+    roll: Working
+    row: str
+
+    privacy = "speaker"
+
+
+class Returned(Event):
+    """The value of a macro that was called as a statement."""
+
+    macro: str
+    value: str
+
+    privacy = "speaker"
+
+
+class RecurringRan(Event):
+    period: str
+    name: str
+
+    privacy = "game master"
+
+
+class RecurringFailed(Event):
+    name: str
+    because: str
+    place: str
+
+    privacy = "game master"

@@ -1,0 +1,63 @@
+"""Wording for what the game master adds to the rules."""
+
+from collections.abc import Iterator
+
+from bannerman.events import referee as events
+from bannerman.render.lines import Line, bad, dim, good, line, strong
+from bannerman.render.narration import Wording
+from bannerman.render.wording import phrases
+from bannerman.render.wording.table import by_speaker, working
+from bannerman.text.english import listed
+
+WORDING = Wording()
+
+
+@WORDING.of(events.BonusGiven)
+def _bonus_given(event: events.BonusGiven) -> Iterator[Line]:
+    yield line("Bonus: ", strong(event.name), f" has {event.value} for {event.reason}, {event.lasts}")
+
+
+@WORDING.of(events.BonusEnded)
+def _bonus_ended(event: events.BonusEnded) -> Iterator[Line]:
+    yield line(dim(f"{event.name} no longer has a bonus for {listed(event.reasons, 'or')}"))
+
+
+@WORDING.of(events.Arrived)
+def _arrived(event: events.Arrived) -> Iterator[Line]:
+    yield line(strong(f"{event.name} arrives"), f" on the side of {event.friend}", depth=1)
+    yield from phrases.card_rows(event.cards, 2, statuses=False)
+
+
+@WORDING.of(events.TruceCalled)
+def _truce_called(event: events.TruceCalled) -> Iterator[Line]:
+    yield line(strong("A truce ends the battle"), f": {event.reason}" if event.reason else "", depth=1)
+
+
+@WORDING.of(events.Released)
+def _released(event: events.Released) -> Iterator[Line]:
+    yield line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed(event.names, most=8)}"))
+
+
+@WORDING.of(events.Executed)
+def _executed(event: events.Executed) -> Iterator[Line]:
+    yield line(bad(f"{event.name} is put to death{f' by {event.by}' * bool(event.by)}"))
+
+
+@WORDING.of(events.TableRolled)
+def _table_rolled(event: events.TableRolled) -> Iterator[Line]:
+    yield line(by_speaker(event, "rolls"), f"Table {event.table}: ", working(event.roll), ": ", strong(event.row))
+
+
+@WORDING.of(events.Returned)
+def _returned(event: events.Returned) -> Iterator[Line]:
+    yield line(by_speaker(event, "calls"), f"{event.macro} gives ", strong(event.value))
+
+
+@WORDING.of(events.RecurringRan)
+def _recurring_ran(event: events.RecurringRan) -> Iterator[Line]:
+    yield line(dim(f"Every {event.period}: {event.name}"))
+
+
+@WORDING.of(events.RecurringFailed)
+def _recurring_failed(event: events.RecurringFailed) -> Iterator[Line]:
+    yield line(bad(f'"{event.name}" failed at {event.place}: {event.because}.'), " The game goes on.")
