@@ -64,7 +64,8 @@ def test_each_example_checks_and_runs(example):
 
 
 MUSTER = {
-    "dragons": """army Stark 3000; army Lannister 2000; unit Vanguard joins Stark: 1000 men; macro volley(n = 1) { return @n }
+    "dragons": """army Stark 3000; army Lannister 2000; unit Vanguard joins Stark: 1000 men
+        macro volley(n = 1) { return @n }
         dragon Balerion joins Stark: rider Aegon; dragon Meraxes joins Lannister: rider Rhaenys""",
     "warsystems": """rules warsystems; army Stark 300; army Lannister 200; unit Vanguard joins Stark: 100
         macro volley(n = 1) { return @n }""",

@@ -64,7 +64,10 @@ def _of_workbook(path: Path, data: bytes) -> dict[str, Sheet]:
     try:
         _require_small(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        cells = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        cells = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise Mistake(f'"{path}" cannot be read as a spreadsheet: {error}', "open it, and save it again") from None
     return {
