@@ -16,7 +16,8 @@ from bannerman import ScriptError, Session, report
 from bannerman.render.formats import FORMATS
 from helpers import CASES, of_type
 
-NAMES = st.sampled_from(["A", "B", "C", "A.1", "A.2", "A.3", "B.1", "B.2", "Van", "New", "D", "E", "F", "Ra"])
+NAMES_TO_TRY = ["A", "B", "C", "A.1", "A.2", "A.3", "B.1", "B.2", "Van", "New", "D", "E", "F", "Ra"]
+NAMES = st.sampled_from(NAMES_TO_TRY)
 SHARED = """\
 bonus {} +1d4 "night" for 1 round|bonus {} -2 "mud"|bonus {} clear|deploy F to {}|truce|release {}|\
 deploy A vs B|deploy B vs A and C|deploy {} vs {}|deploy {} to {}|reserve {}|flank {}|flank {} with {}|round

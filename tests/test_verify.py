@@ -45,14 +45,7 @@ def first(record, kind):
 def test_an_honest_record_is_confirmed_and_the_rest_is_listed(record):
     result = verify(record)
     assert result.exit_code == 0, result.stderr
-    for words in (
-        "Confirmed",
-        first(record, "sealed")["hash"],
-        "undo of round",
-        "override",
-        "hidden roll",
-        "outside any seal",
-    ):
+    for words in ("Confirmed", first(record, "sealed")["hash"], "undo of round", "override", "outside any seal"):
         assert words in result.stdout
 
 
@@ -84,7 +77,7 @@ def test_a_die_shown_as_another_face_is_named(record):
 
 def test_a_roll_that_was_left_out_is_noticed(record):
     record.remove([event for event in record if event["type"] == "opposed_roll"][1])
-    assert "is missing" in verify(record).stderr
+    assert "the number of rolls of A.1 is given as 1, and should be 2" in verify(record).stderr
 
 
 def test_another_secret_is_refused(record):

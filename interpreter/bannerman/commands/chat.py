@@ -1,8 +1,8 @@
 """Rolls and speech."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from bannerman import limits
 from bannerman.dice.notation import read_roll
@@ -20,7 +20,7 @@ from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.expressions import Call
+from bannerman.language.expressions import Call, Node
 from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
@@ -51,7 +51,8 @@ class _Message:
         run = self.run
         formula = read_roll(text, self.dialect)
         roller = Roller(run.dice, self.dialect, run.scope)
-        total = roller.roll(formula.root)
+        with self.hiding_secret_dice([formula.root]):
+            total = roller.roll(formula.root)
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
@@ -59,6 +60,23 @@ class _Message:
         self._last = total
         self.rolls.append(roller.working(formula.text, total))
         return self.rolls[-1], total, formula.label
+
+    def hiding_secret_dice(self, formulas: Iterable[Node]) -> AbstractContextManager[None]:
+        if not self.run.dice.have_hidden_stream:
+            return nullcontext()
+        return self.run.hiding_secret_dice(formulas, are_secret=self.audience is not None)
+
+    def settle_audience(self, text: str) -> None:
+        """One hidden roll hides the whole line, with the dice that come before it."""
+        for part in (each for each in speech.split_speech(text) if isinstance(each, speech.InlineRoll)):
+            self.audience = audiences.narrower(
+                self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
+            )
+        for reference in (
+            re.findall(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)', text) if self.run.dice.have_hidden_stream else ()
+        ):
+            with suppress(ScriptError):
+                Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(reference, "roll20").root)
 
     def roll_on_table(self, name: str) -> str:
         self.run.scope.note_secret(self.audience)
@@ -98,9 +116,6 @@ class _Message:
         parts: list[str | events.Inline] = []
         for part in speech.split_speech(text):
             if isinstance(part, speech.InlineRoll):
-                self.audience = audiences.narrower(
-                    self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
-                )
                 if on_a_table := _TABLE_ROLL.fullmatch(part.formula):
                     rows = (self.roll_on_table(on_a_table[2]) for _ in range(_within_limit(int(on_a_table[1] or 1))))
                     parts.append(", ".join(rows))
@@ -235,6 +250,7 @@ def speak(run: Interpreter, statement: st.Chat) -> None:
     message.audience = audiences.of_chat(run.whole, run.caller, command, to)
     fields = speech.split_template(text)
     with _pointing_at(statement):
+        message.settle_audience(text)
         if fields is None:
             parts = message.with_earlier_totals(message.speech(text))
             message.report(events.Spoke(_MANNERS.get(command, command), parts, to))

@@ -56,13 +56,13 @@ def ask_for_dice(run: Interpreter, statement: st.Valued) -> None:
 def seed(run: Interpreter, statement: st.Valued) -> None:
     if run.draft.stream.seal:
         raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
-    run.draft.stream.restart(show(run.evaluate(statement.values[0])))
+    run.draft.stream.restart(*(show(run.evaluate(value)) for value in statement.values))
     run.report(Seeded())
 
 
-def _restart(run: Interpreter, key: str) -> None:
-    run.draft.stream.restart(key)
-    run.replay = f'seed "{key}"'
+def _restart(run: Interpreter, key: str, hidden_key: str = "") -> None:
+    run.draft.stream.restart(key, hidden_key)
+    run.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
 
 @command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
@@ -72,8 +72,8 @@ def seal(run: Interpreter, statement: st.Order) -> None:
         problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
         raise Refusal(problem, "reveal that secret first")
     stream.seal = fresh_secret()
-    _restart(run, stream.seal)
-    run.game.report(Sealed(fingerprint(stream.seal)))
+    _restart(run, stream.seal, fresh_secret())
+    run.game.report(Sealed(fingerprint(stream.seal), covers_results=True))
 
 
 @command(
@@ -84,8 +84,9 @@ def stir(run: Interpreter, statement: st.Valued) -> None:
         hint = "seal first, and let a player choose words after seeing its hash"
         raise Refusal("there is no sealed secret to stir", hint)
     words = show(run.evaluate(statement.values[0]))
-    _restart(run, stirred_key(run.draft.stream.key, words))
-    run.game.report(Stirred(words))
+    stream = run.draft.stream
+    run.game.report(Stirred(words, stream.position))
+    _restart(run, stirred_key(stream.key, words), fresh_secret())
 
 
 @command(
@@ -97,7 +98,7 @@ def reveal(run: Interpreter, statement: st.Order) -> None:
         raise Refusal(
             "there is no sealed secret to reveal", "seal before the dice that players should be able to check"
         )
-    run.game.report(Revealed(stream.seal))
+    run.game.report(Revealed(stream.seal, stream.position))
     stream.seal = ""
     _restart(run, fresh_secret())
 

@@ -3,12 +3,13 @@
 import re
 
 from bannerman.engine import audiences, battles, checkpoints
-from bannerman.engine.draft import GAME, STREAM
+from bannerman.engine.draft import GAME, SETTINGS, STREAM
 from bannerman.engine.game import Game
 from bannerman.engine.verbs import Trait, Who, command
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Listing
-from bannerman.events.table import Undone
+from bannerman.events.table import RuleChanged, Undone
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.event_log import EventLog
@@ -63,6 +64,16 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     EventLog(run.transaction, run.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
     run.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
+    settings = SETTINGS.decode(run.draft.source.fetch(GAME, "settings"))
+    if settings.house_rules != run.draft.settings.house_rules and settings.rulebook == run.draft.settings.rulebook:
+        before, now = (
+            library.cells_in_force(run.catalog, each.rulebook, each.house_rules)
+            for each in (run.draft.settings, settings)
+        )
+        changes = {name: now.get(name, "none") for name in before | now if before.get(name) != now.get(name)}
+        run.game.events.append(
+            RuleChanged(changes, {name: before[name] for name in changes if name in before}, settings.house_rules)
+        )
 
 
 @command(

@@ -50,7 +50,7 @@ def change_rules(run: Interpreter, changes: Iterable[tuple[str, str, Span]]) -> 
     run.game.campaign.recovering.update(dict.fromkeys(units, True))
     run.work += _WORK_OF_READING_FIGURES + len(units)
     asked |= dict.fromkeys((name for name in before if name not in cells), "none")
-    run.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}))
+    run.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}, differences))
 
 
 def _as_printed(run: Interpreter, name: str, cells: dict[str, str]) -> bool:

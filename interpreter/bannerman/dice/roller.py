@@ -85,6 +85,10 @@ class Roller:
         self._disputed += ("avrae" if isinstance(value, bool) else self._dialect,)
         return chat_total(value, self._dialect)
 
+    @property
+    def terms_recorded(self) -> int:
+        return len(self._hands)
+
     def working(self, text: str, total: Value, start: int = 0) -> Working:
         """The record of what was evaluated: `text`, which begins at `start` in its source."""
         terms = [Term(end - start, [_shown(face) for face in faces]) for _, end, faces in self._hands]

@@ -7,7 +7,7 @@ from itertools import groupby
 from random import Random
 from typing import Protocol, TypeAlias, TypeVar, TypeVarTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bannerman.refusal import Refusal
 
@@ -26,7 +26,7 @@ class Throw(Struct, frozen=True, omit_defaults=True):
     sides: int
     face: int
     position: int | None = None
-    """Its place in the stream of the seed or sealed secret. An entered face has none."""
+    """Its place in the stream of the seed or sealed secret. It is 0 for a hidden die, and an entered face has none."""
 
     @property
     def entered(self) -> bool:
@@ -58,6 +58,10 @@ class Dice:
     """Set while a round is being fought. Only a game's own dice keep to it."""
     before_private_roll: Callable[[], None] | None = None
     """Set while the dice are a player's own, which never take entered faces. It is called first, and may refuse."""
+
+    are_hidden = False
+    """Set while the dice are for a roll that not everyone will see."""
+    have_hidden_stream = False
 
     def roll(self, sides: int) -> int:
         raise NotImplementedError
@@ -114,8 +118,12 @@ class Stream(Struct, omit_defaults=True):
     seal: str = ""
     """The secret whose hash has been published, until it is revealed."""
 
-    def restart(self, key: str) -> None:
-        self.key, self.position = key, 0
+    hidden_key: str = ""
+    """Under a seal, hidden rolls follow this secret, which is never revealed."""
+    hidden_position: int = 0
+
+    def restart(self, key: str, hidden_key: str = "") -> None:
+        self.key, self.position, self.hidden_key, self.hidden_position = key, 0, hidden_key, 0
 
 
 class Draw(Struct, omit_defaults=True):
@@ -126,9 +134,7 @@ class Draw(Struct, omit_defaults=True):
     count: int = 1
 
 
-class Tape(Struct, omit_defaults=True):
-    """The dice of one round, so that it throws the same ones if it is undone and fought again."""
-
+class Draws(Struct, omit_defaults=True):
     thrown: list[Draw] = []
     to_repeat: list[Draw] = []
 
@@ -150,18 +156,31 @@ class Tape(Struct, omit_defaults=True):
             self.thrown.append(Draw(key, number))
 
 
+class Tape(Draws):
+    """The dice of one round, so that it throws the same ones if it is undone and fought again."""
+
+    hidden: Draws = field(default_factory=Draws)
+
+    def rewind(self) -> None:
+        Draws.rewind(self)
+        self.hidden.rewind()
+
+
 class GameDice(Dice):
     """The dice of an undone round first, then entered faces, then the stream."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
-
+        self.have_hidden_stream = bool(stream.hidden_key)
         self._unreported: list[Throw] = []
 
     def throw(self, sides: int) -> Throw:
-        stream, tape = self.stream, self.tape
+        stream = self.stream
+        is_hidden = self.are_hidden and bool(stream.hidden_key)
+        tape = self.tape.hidden if self.tape and is_hidden else self.tape
         if self.before_private_roll and not tape:
             self.before_private_roll()
+
         repeats = bool(tape and tape.to_repeat and not (self.before_private_roll and tape.to_repeat[0].key is None))
         takes_entered = not (repeats or self.before_private_roll)
         face = self.asker.face(sides, is_needed=takes_entered and not stream.entered) if self.asker else RANDOM
@@ -169,6 +188,9 @@ class GameDice(Dice):
             key, number = tape.take()
         elif face := stream.entered.pop(0) if takes_entered and stream.entered else face:
             key, number = None, face
+        elif is_hidden:
+            stream.hidden_position += 1
+            key, number = stream.hidden_key, stream.hidden_position
         else:
             stream.position += 1
             key, number = stream.key, stream.position
@@ -177,7 +199,7 @@ class GameDice(Dice):
             tape.add(key, number)
         if key is not None:
             self.drawn += 1
-            return Throw(sides, face_at(key, number, sides), number)
+            return Throw(sides, face_at(key, number, sides), 0 if is_hidden else number)
         if number > sides:
             problem = f"the next entered face is {number}, but the die to throw is a d{sides}"
             raise ImpossibleFace(problem, "check the order of the faces; dice clear empties them")

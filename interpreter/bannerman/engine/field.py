@@ -85,7 +85,10 @@ def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Set
     arrays = [array(game, side, side.deployed, full=True) for side in battle.sides]
     told = {} if settings.has_players else {unit: why for unfit in absent.values() for unit, why in unfit.items()}
     where = battle.terrain, battle.place
-    game.report(BattleOpened(battle.number, book.title, book.measure, arrays, *where, told, settings.shown_house_rules))
+    removed = [name for name, value in settings.house_rules.items() if value is None]
+    game.report(
+        BattleOpened(battle.number, book.title, book.measure, arrays, *where, told, settings.shown_house_rules, removed)
+    )
     for army, unfit in absent.items() if settings.has_players else ():
         game.report(StayedBehind(army, unfit))
 

@@ -7,6 +7,7 @@ from typing import Any, Final, Generic, Literal, Protocol, TypeAlias, TypeVar
 from msgspec import Struct
 
 from bannerman.dice.values import Value
+from bannerman.engine.audit import FieldAudit
 from bannerman.engine.changes import Change
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import GameOf, Selection
@@ -179,6 +180,10 @@ class Rulebook(Protocol[U, F, S, N]):
     def pass_a_week(self, game: GameOf[U, F, S, N], /) -> None:
         """Called once, however many weeks have passed."""
         return
+
+    def audit(self, figures: N, /) -> FieldAudit[N]:
+        """What `verify` checks a published battle with."""
+        return FieldAudit(figures)
 
     # Advice
 

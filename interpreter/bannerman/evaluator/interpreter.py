@@ -1,7 +1,7 @@
 """Running statements."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -19,11 +19,12 @@ from bannerman.evaluator import orders
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Options
-from bannerman.event import Event
+from bannerman.event import Event, found_in
 from bannerman.events.table import Rolled, StandingOrderLapsed
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
+from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
 
 Result = TypeVar("Result")
@@ -172,17 +173,35 @@ class Interpreter(Context):
     def evaluate(self, node: ast.Node) -> Value:
         """Any dice in it are reported."""
         roller = Roller(self.dice, self.dialect, self.scope)
-        value = roller.evaluate(node)
+        if self.dice.have_hidden_stream:
+            with self.hiding_secret_dice([node]):
+                value = roller.evaluate(node)
+        else:
+            value = roller.evaluate(node)
         self.work += roller.steps + roller.thrown
         if roller.thrown and self.whole_game.events is not None:
             self.report(Rolled(roller.working(node.span.text, value, node.span.start)))
         return value
+
+    @contextmanager
+    def hiding_secret_dice(self, formulas: Iterable[ast.Node], *, are_secret: bool = False) -> Iterator[None]:
+        """A roll that reads a secret is secret, and that must be known before its first die is thrown."""
+        for reference in (each for formula in formulas for each in _references_beside_dice(formula)):
+            with suppress(Refusal, ScriptError):
+                self.scope.reference(reference)
+        outer = self.dice.are_hidden
+        self.dice.are_hidden |= are_secret or self.scope.secrets_read is not None
+        try:
+            yield
+        finally:
+            self.dice.are_hidden = outer
 
     def _call_function(self, node: ast.Call, dice: Dice) -> Value:
         if dice is not self.dice:
             return self._imagine(node, dice)
         self.returned = None
         self.execute(st.Valued(node.span, "function", node.arguments, node.name))
+        dice.are_hidden |= dice.have_hidden_stream and self.scope.secrets_read is not None
         if self.returned is None:
             raise Mistake(f"{node.name} gives no value", "end it with return VALUE, or call it as a statement")
         return self.returned
@@ -210,6 +229,14 @@ class Interpreter(Context):
 
     def whole_number(self, node: ast.Node, what: str, least: int | None = None) -> int:
         return self.convert(node, lambda value: as_whole(value, what, least))
+
+
+def _references_beside_dice(formula: ast.Node) -> Iterator[ast.Reference]:
+    for part in found_in(formula, ast.Embedded):
+        with suppress(ScriptError):
+            yield from found_in(parse_formula(part.span.text).root, ast.Reference)
+    if any(found_in(formula, ast.Embedded)) or any(found_in(formula, ast.Dice)):
+        yield from found_in(formula, ast.Reference)
 
 
 def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:

@@ -98,9 +98,9 @@ class _Referee:
         run, order = self._run, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
         with self._as_its_giver(order, secrets):
-            self._in_condition = True
+            self._in_condition = run.dice.are_hidden = True
             holds, lapsed, secrets = run.holds(parts_of(run.catalog, order)[1]), False, run.scope.secrets_read
-            self._in_condition = False
+        self._in_condition = run.dice.are_hidden = False
         if lapsed or holds:
             del standing[key]
         return (order, secrets) if not lapsed and holds else None

@@ -147,6 +147,7 @@ class BattleOpened(Event):
     place: str = ""
     absent: dict[str, str] = {}
     house_rules: dict[str, str] = {}
+    rules_removed: list[str] = []
 
 
 class StayedBehind(Event):

@@ -103,6 +103,8 @@ class Overridden(Event):
 class RuleChanged(Event):
     changes: dict[str, str]
     before: dict[str, str]
+    in_force: dict[str, str | None] | None = None
+    """All that now differs from the book, with null for a cell that is taken out."""
 
 
 class StandingOrderGiven(Event):
@@ -133,14 +135,20 @@ class Undone(Event):
 
 class Sealed(Event):
     hash: str
+    covers_results: bool = False
+    """Whether its record holds what is needed to check losses and outcomes. One of 0.1.0 does not."""
 
 
 class Stirred(Event):
     words: str
+    dice: int | None = None
+    """How many were thrown since the seal, or the stir before."""
 
 
 class Revealed(Event):
     key: str
+    dice: int | None = None
+    """How many were thrown since the seal, or the last stir."""
 
 
 class DiceUnseen(Event):

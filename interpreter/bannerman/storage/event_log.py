@@ -146,6 +146,8 @@ def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
     sealed, used, repeats = False, 0, RepeatedDice()
     for event in events:
         repeats.follow(event)
+        if isinstance(event, Stirred | Revealed) and sealed and (event.dice or 0) > used:
+            yield DiceElsewhere(used + 1, (event.dice or 0) - used)
         if isinstance(event, Sealed | Stirred | Revealed):
             sealed, used = not isinstance(event, Revealed), 0
         elif isinstance(event, Undone | Reopened):

@@ -191,7 +191,8 @@ def _stirred(event: events.Stirred) -> Iterator[Line]:
 
 @WORDING.of(events.Revealed)
 def _revealed(event: events.Revealed) -> Iterator[Line]:
-    yield line(strong("The secret is revealed: "), event.key, dim(" (later dice have a new one)"))
+    thrown = "" if event.dice is None else f"its last die was number {event.dice:,}, and "
+    yield line(strong("The secret is revealed: "), event.key, dim(f" ({thrown}later dice have a new one)"))
 
 
 @WORDING.of(events.DiceUnseen)

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from bannerman.engine import rounds
+from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.rulebooks.dragons import (
     advice,
@@ -107,6 +108,11 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
     def add_family(self, formation: DragonsFormation, family: str) -> None:
         formation.families.append(family)
+
+    def audit(self, figures: Figures) -> FieldAudit[Figures]:
+        from bannerman.rulebooks.dragons.audit import DragonsAudit
+
+        return DragonsAudit(figures)
 
     def score(self, units: list[SubUnit]) -> float:
         return float(outcome.score(units))

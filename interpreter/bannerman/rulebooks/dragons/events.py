@@ -14,6 +14,7 @@ class Bonus(Struct, frozen=True, omit_defaults=True):
     reason: str
     dice: tuple[Throw, ...] = ()
     """What was thrown for it, if it is no fixed number."""
+    formula: str = ""
 
 
 class Check(Struct):

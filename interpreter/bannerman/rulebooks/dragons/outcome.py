@@ -6,6 +6,7 @@ from bannerman.engine import field
 from bannerman.events.field import FIGHTING
 from bannerman.rulebooks.dragons import leaving, overturns, recovery, rolls
 from bannerman.rulebooks.dragons.events import Freed, Scored
+from bannerman.rulebooks.dragons.figures import Figures
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, cut_morale, mark_defeated
 from bannerman.text.english import listed
 
@@ -47,23 +48,29 @@ def end_round(game: DragonsGame) -> None:
     if battle.round < figures.rounds:
         return
     deployed = [[game.units[member] for member in side.deployed] for side in battle.sides]
-    winner, because = _judge(game, deployed)
-    last_round = figures.rounds + (figures.sudden_death_rounds if figures.draw == "sudden_death" else 0)
-    fought_on = winner is None and battle.round < last_round
+    dealt = [any(unit.dealt_damage for unit in units) for units in deployed]
+    present = [len(side.line) + len(side.roving) for side in battle.sides]
+    winner, because = judge(figures, list(map(score, deployed)), dealt, present)
+    fought_on = winner is None and battle.round < last_round(figures)
     game.explain(_report_score, deployed, winner, because, fought_on)
     if not fought_on:
         field.finish(game, winner, because)
 
 
-def _judge(game: DragonsGame, deployed: list[list[SubUnit]]) -> tuple[int | None, str]:
-    first, second = map(score, deployed)
+def last_round(figures: Figures) -> int:
+    return figures.rounds + (figures.sudden_death_rounds if figures.draw == "sudden_death" else 0)
+
+
+def judge(
+    figures: Figures, scores: list[Fraction], dealt_damage: list[bool], present: list[int]
+) -> tuple[int | None, str]:
+    first, second = scores
     if first == second:
         return None, EQUAL_SCORES
     ahead = int(second > first)
-    if not any(unit.dealt_damage for unit in deployed[ahead]):
+    if not dealt_damage[ahead]:
         return None, NO_DAMAGE
-    present = [len(side.line) + len(side.roving) for side in game.battle.sides]
-    if present[1 - ahead] > game.figures.outnumbered * present[ahead]:
+    if present[1 - ahead] > figures.outnumbered * present[ahead]:
         return None, OUTNUMBERED
     return ahead, HIGHER_SCORE
 

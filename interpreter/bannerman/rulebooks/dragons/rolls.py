@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, SignedDice, Throw, sum_of, throw_signed
+from bannerman.dice.source import Dice, SignedDice, Throw, spell_dice, sum_of, throw_signed
 from bannerman.engine import bonuses
 from bannerman.engine.state import Commander, Formation, GivenBonus
 from bannerman.events.field import Status
@@ -39,7 +39,10 @@ class Modifier(Struct, frozen=True):
         rolled = [(each, tuple(islice(rest, len(each.dice)))) for each in self.rolled if thrown[own_dice:]]
         shown = (
             *self.bonuses,
-            *(Bonus(each.amount + sum_of(each.dice, dice), each.reason, dice) for each, dice in rolled),
+            *(
+                Bonus(each.amount + sum_of(each.dice, dice), each.reason, dice, spell_dice(each.dice, each.amount))
+                for each, dice in rolled
+            ),
         )
         return Check(name, own, shown, sum(die.face for die in own) // len(own) + sum(each.amount for each in shown))
 

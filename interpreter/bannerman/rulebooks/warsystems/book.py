@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from bannerman.engine import rounds
+from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
@@ -81,6 +82,11 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
 
     def without_secrets(self, unit: Group) -> Group:
         return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit
+
+    def audit(self, figures: Figures) -> FieldAudit[Figures]:
+        from bannerman.rulebooks.warsystems.audit import WarSystemsAudit
+
+        return WarSystemsAudit(figures)
 
     def score(self, units: list[Group]) -> float:
         return sum(group.men for group in units if group.status == FIGHTING)

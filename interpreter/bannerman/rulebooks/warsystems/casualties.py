@@ -13,12 +13,25 @@ from bannerman.rulebooks.warsystems.state import Group, WarGame
 def inflict(
     game: WarGame, row: Result, winner: Group, loser: Group, winners_healing: Fraction, losers_healing: Fraction
 ) -> None:
-    by_the_table = _percent_of(winner.men, row.winner.losses), _percent_of(loser.men, row.loser.losses)
-    losses = min(by_the_table[0], loser.men), min(max(by_the_table[1], 1), winner.men)
-    _suffer(game, winner, row.winner, losses[0], winners_healing, won=True)
-    _suffer(game, loser, row.loser, losses[1], losers_healing, won=False)
-    if losses != by_the_table:
+    by_the_table, lost = _by_the_table(row, winner.men, loser.men), losses(row, winner.men, loser.men)
+    _suffer(game, winner, row.winner, lost[0], winners_healing, won=True)
+    _suffer(game, loser, row.loser, lost[1], losers_healing, won=False)
+    if lost != by_the_table:
         game.cite("losses")
+
+
+def losses(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
+    winners, losers = _by_the_table(row, winners_men, losers_men)
+    return min(winners, losers_men), min(max(losers, 1), winners_men)
+
+
+def _by_the_table(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
+    return _percent_of(winners_men, row.winner.losses), _percent_of(losers_men, row.loser.losses)
+
+
+def fate(men: int, lost: int, effect: Effect) -> Status | None:
+    """How it leaves the field, if it does."""
+    return "destroyed" if lost == men else "routed" if effect.ground == ROUTS else None
 
 
 def _percent_of(men: int, percent: int) -> int:
@@ -27,7 +40,7 @@ def _percent_of(men: int, percent: int) -> int:
 
 def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fraction, *, won: bool) -> None:
     men, before = group.men, group.contingents
-    status: Status | None = "destroyed" if lost == men else "routed" if effect.ground == ROUTS else None
+    status = fate(men, lost, effect)
     returned = _heal(group, lost, healing) if healing and not status else 0
     shares = share_out(lost - returned, [each.count for each in before])
     group.set_contingents(

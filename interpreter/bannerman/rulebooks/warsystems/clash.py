@@ -137,10 +137,10 @@ def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) ->
 
 def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:
     lead = dice.decide(_throw, first) - dice.decide(_throw, second)
-    return lead > 0, band_for(figures.results, _scaled(abs(lead), companies)) if lead else None
+    return lead > 0, band_for(figures.results, scaled(abs(lead), companies)) if lead else None
 
 
-def _scaled(difference: int, companies: int) -> int:
+def scaled(difference: int, companies: int) -> int:
     """The difference over the square root of the companies, rounded up, with no floating point."""
     return isqrt((difference**2 - 1) // companies) + 1 if difference else 0
 
@@ -161,7 +161,7 @@ def _party(
             sources.append(Source(cause, list(islice(dice, len(list(run)))), sign))
         sources += [Source(cause, [], amount=bonus.amount)] if bonus.amount else []
     total = hand.bonus + sum(source.sign * die.face for source in sources for die in source.dice)
-    return Party(group.name, group.men, sources, total, tactic)
+    return Party(group.name, group.men, sources, total, tactic, group.contingents)
 
 
 def _report(
@@ -181,16 +181,16 @@ def _report(
         for side in (0, 1)
     ]
     difference = abs(first.total - second.total)
-    scaled, by_captain = _scaled(difference, companies), role == CAPTAINS_FLANK
+    margin, by_captain = scaled(difference, companies), role == CAPTAINS_FLANK
     winner = max(parties, key=lambda party: party.total).name if row else ""
     bounds = (row.from_, row.to) if row else None
     game.report(
-        Clashed(first, second, FLANK if by_captain else role, by_captain, terrain, winner, difference, scaled, bounds)
+        Clashed(first, second, FLANK if by_captain else role, by_captain, terrain, winner, difference, margin, bounds)
     )
     causes = [source.cause for party in parties for source in party.sources]
     rulings = {
         "ties": not row,
-        "margin": row and scaled > row.to,
+        "margin": row and margin > row.to,
         "own_row": any(cause.sort == "tactic" for cause in causes),
         "fatigue": game.figures.fatigue == "until_rested" and any(cause.sort == "fatigue" for cause in causes),
         "underdark": any((cause.subject, cause.where) == ("dwarf", "underdark") for cause in causes),

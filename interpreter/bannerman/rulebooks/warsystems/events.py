@@ -33,6 +33,7 @@ class Party(Struct):
     sources: list[Source]
     total: int
     tactic: str
+    troops: tuple[Troops, ...] = ()
 
 
 class Clashed(BattleRoll):

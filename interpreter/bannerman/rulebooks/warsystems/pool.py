@@ -37,11 +37,11 @@ class Pool(Struct, frozen=True):
 
 def pool_of(figures: Figures, group: Group, terrain: str, tactic: str, hidden: bool) -> Pool:
     surprises = tactic == AMBUSH_TACTIC and not (group.has_clashed and group.status == FIGHTING)
-    return _pool(figures, group.contingents, terrain, hidden or surprises)
+    return pool_of_troops(figures, group.contingents, terrain, hidden or surprises)
 
 
 @lru_cache(maxsize=4096)
-def _pool(figures: Figures, contingents: tuple[Troops, ...], terrain: str, lurking: bool) -> Pool:
+def pool_of_troops(figures: Figures, contingents: tuple[Troops, ...], terrain: str, lurking: bool) -> Pool:
     men = sum(each.count for each in contingents)
     if not men:
         return Pool((), (), Fraction(0), 0, ())

@@ -1,0 +1,85 @@
+"""Working out a published roll again, from the dice that it shows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from bannerman.dice.dialects import TITLES
+from bannerman.dice.notation import read_roll
+from bannerman.dice.record import Working
+from bannerman.dice.roller import Roller, Scope
+from bannerman.dice.source import Dice, Throw
+from bannerman.dice.values import Value
+from bannerman.event import found_in
+from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
+
+
+class NotShown(Exception):
+    """The roll depends on something that its record does not hold."""
+
+
+class _ShownDice(Dice):
+    def __init__(self, throws: Sequence[Throw]) -> None:
+        self.left = list(reversed(throws))
+
+    def throw(self, sides: int) -> Throw:
+        if not self.left or self.left[-1].sides != sides or not 0 < self.left[-1].face <= sides:
+            raise Refusal("the formula calls for another die")
+        return self.left.pop()
+
+
+class _ShownValues(Scope):
+    """References and functions have the values that the record gives them."""
+
+    roller: Roller
+
+    def __init__(self, working: Working) -> None:
+        self._working = working
+        self.call_function = lambda node, dice: self._value_of(node)
+
+    def reference(self, node: ast.Reference) -> Value:
+        return self._value_of(node)
+
+    def bare(self, node: ast.Bare) -> Value:
+        raise NotShown
+
+    def _value_of(self, node: ast.Node) -> Value:
+        for term in self._working.terms[self.roller.terms_recorded :][:1]:
+            if self._working.formula[: term.end].endswith(node.span.text) and term.faces:
+                value = term.faces[0].value
+                return value if isinstance(value, int) else Fraction(value).limit_denominator(10**9)
+        raise NotShown
+
+
+def follows(working: Working, parse_expression: Callable[[str], ast.Node]) -> bool:
+    """Whether its formula calls for just these dice, in this order, and gives this total."""
+    throws = list(found_in(working, Throw))
+    if not all(die.position for die in throws) and any(face.marks for term in working.terms for face in term.faces):
+        raise NotShown
+    in_order = sorted(throws, key=lambda die: die.position or 0) if all(die.position for die in throws) else throws
+    return any(
+        (again.terms, again.total) == (working.terms, working.total)
+        for again in _readings(working, in_order, parse_expression)
+    )
+
+
+def _readings(working: Working, throws: list[Throw], parse_expression: Callable[[str], ast.Node]) -> Iterator[Working]:
+    """The record does not say in which dialect it was written, nor whether in chat or in a script."""
+    for is_chat, dialect in ((is_chat, dialect) for is_chat in (True, False) for dialect in TITLES):
+        scope = _ShownValues(working)
+        scope.roller = roller = Roller(_ShownDice(throws), dialect, scope)
+        with suppress(ScriptError, Refusal):
+            if is_chat and (formula := read_roll(working.formula, dialect)).text == working.formula:
+                yield roller.working(working.formula, roller.roll(formula.root))
+            elif not is_chat:
+                node = parse_expression(working.formula)
+                yield roller.working(working.formula, roller.evaluate(node), node.span.start)
+
+
+def bonus_follows(formula: str, throws: Sequence[Throw], amount: int) -> bool:
+    dice = _ShownDice(throws)
+    with suppress(ScriptError):
+        return Roller(dice, "foundry", Scope()).roll(read_roll(formula, "foundry").root) == amount and not dice.left
+    return False
