@@ -160,6 +160,27 @@ def scaling():
         yield name, result, "13 or less", max(slower, larger) <= 13
 
 
+def growth():
+    jobs = {
+        "1,000 units that join one army": ("army A 1000", "unit U{0} joins A: 1000 men"),
+        "1,000 standing orders": ("army A 1000; army B 1000; deploy A vs B", "when @A.men < {0}: retreat A"),
+        "1,000 undeclared leaders": ("", "army A{0}: 1000 men, led by Lord{0}"),
+    }
+    for name, (start, line) in jobs.items():
+        seconds, sizes = [], []
+        for count in (100, 100, 1000):
+            with tempfile.TemporaryDirectory() as folder, bannerman.Session(1, campaign=f"{folder}/war") as session:
+                began = time.perf_counter()
+                session.run("\n".join([start, *map(line.format, range(count))]))
+                seconds.append(time.perf_counter() - began)
+                sizes.append(session.campaign.stat().st_size)
+        slower, larger = seconds[2] / seconds[1], sizes[2] / sizes[1]
+        result = (
+            f"{seconds[2]:.2f} s and a file of {sizes[2] / 1e6:.1f} MB: {slower:.1f} × and {larger:.1f} × a tenth of it"
+        )
+        yield name, result, "13 or less", max(slower, larger) <= 13
+
+
 def refusals():
     bodies = [
         "let x = 1",
@@ -195,7 +216,18 @@ def main(words):
         subprocess.run([PEERS, "-m", "pip", "install", "--quiet", "d20", "icepool"], check=True)
     missed = 0
     print("| Work | Measured | Target |\n|---|---|---|")
-    for measure in (rolls, distributions, start_up, odds, completion, campaign, open_battles, scaling, refusals):
+    for measure in (
+        rolls,
+        distributions,
+        start_up,
+        odds,
+        completion,
+        campaign,
+        open_battles,
+        scaling,
+        growth,
+        refusals,
+    ):
         for work, result, target, met in (
             measure() if not words or any(word in measure.__name__ for word in words) else ()
         ):

@@ -10,6 +10,7 @@ from functools import cache
 import pytest
 
 from bannerman import ScriptError, Session, report
+from bannerman.events.table import DiceUnseen
 from bannerman.render.formats import FORMATS
 from bannerman.render.narration import narrate
 from helpers import CASES, CATALOG, EXAMPLES, call, game
@@ -31,6 +32,7 @@ def one_of_each_event():
     events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1\narmy A 1") + Session(1).preview("hello").lines
     events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round").log(1)
     session = Session()
+    events.append(DiceUnseen(1, 2))
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()
     for script in [THE_REST, *(path.read_text("utf-8") for path in sorted(CASES.rglob("*.war")))]:
         try:

@@ -114,7 +114,9 @@ def test_a_read_only_file_can_be_looked_at(tmp_path, monkeypatch):
     war, connect = copy_of("dragons", tmp_path), sqlite3.connect
     # Permissions do not stop root, so SQLite is told directly.
     monkeypatch.setattr(
-        sqlite3, "connect", lambda address, *more, **named: connect(f"{address}?mode=ro", *more, **named)
+        sqlite3,
+        "connect",
+        lambda address, *more, **named: connect(f"{address.as_uri()}?mode=ro", *more, uri=True, **named),
     )
     with Session(campaign=war) as session:
         assert report(session.run("status; print @A.men; odds 1d2")).count("\n2000\n") == 1

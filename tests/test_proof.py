@@ -21,7 +21,8 @@ from test_properties import DRAGONS, NAMES_TO_TRY, SHARED, WARSYSTEMS, DragonsWa
 BATTLES = {
     "dragons": """army A: 2000 men, 1 mage, led by Ra; commander Sif: int +2; army B: 2600 men, 1 scorpion; army C 400
         dragon D joins A: rider Ra; dragon E joins B: rider Sif; bonus A +1d4 "luck"
-        seal; stir "winter"; /r 4d6kh3 + 2; deploy A vs B and C; dragon attack E with D; dragon attack A with E; fight""",
+        seal; stir "winter"; /r 4d6kh3 + 2; deploy A vs B and C; dragon attack E with D
+        dragon attack A with E; fight""",
     "warsystems": """rules warsystems; army A: 150 elves level 5, 60 clerics; army B: 140 dwarves; tactic A wedge
         tactic B phalanx; seal; stir "winter"; deploy A vs B in woods; fight""",
 }

@@ -1,6 +1,7 @@
 """The `bannerman` command."""
 
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, is_a_roster
 from bannerman.render.formats import PNG
+from bannerman.service.session import back_up
 from bannerman.text.english import counted
 from bannerman.text.names import typed
 
@@ -128,6 +130,9 @@ def _joined(words: tuple[str, ...]) -> str:
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word)
+    files = {path.name for path in Path().glob("[!.]*")} if words[1:] else set()
+    if files and files <= set(words):
+        raise click.UsageError('the shell has put file names in the place of *: use quotes, like "2d6 * 2"')
     return " ".join(" ".join(words).split())
 
 
@@ -269,6 +274,19 @@ def roster(files: tuple[str, ...], **settings: Any) -> None:
         terminal.write_bytes(
             session.roster(script, player=call.viewer).encode("utf-8-sig" if call.output else "utf-8"), call.output
         )
+
+
+@main.command()
+@click.argument("copy", required=False, type=click.Path(path_type=Path))
+@options("campaign")
+def backup(copy: Path | None, campaign: Path | None) -> None:
+    """Copy a campaign safely, even while it is in use."""
+    if not campaign or not campaign.is_file():
+        raise click.UsageError("name a campaign that exists: bannerman backup --campaign FILE")
+    dated = f"{campaign.name}.{time.strftime('%Y-%m-%d-%H%M%S')}"
+    copy = campaign.with_name(dated) if copy is None else copy / dated if copy.is_dir() else copy
+    back_up(campaign, copy)
+    terminal.write_report([Notice(f'Copied to "{copy}". Open the copy with --campaign, like any other.')])
 
 
 @main.command()

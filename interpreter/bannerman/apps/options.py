@@ -28,7 +28,7 @@ from bannerman.text.names import fold
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _MOST_WORKERS = 4
-_INTERRUPTED = 130
+_SAVED_BUT_NOT_SHOWN, _INTERRUPTED = 3, 130
 
 
 def _faces(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -134,7 +134,13 @@ class Call(Struct, frozen=True):
         with Session(self.seed, campaign=self.campaign, dialect=self.dialect, answers=self.answers) as session:
             session.options.workers = min(_MOST_WORKERS, os.cpu_count() or 1)
             session.options.progress = terminal.ProgressBar()
-            yield session
+            try:
+                yield session
+            except (OSError, terminal.NotWritten, KeyboardInterrupt) as error:
+                if not (self.campaign and session.has_saved):
+                    raise
+                terminal.tell_that_it_was_saved(error, self.campaign)
+                sys.exit(_SAVED_BUT_NOT_SHOWN)
 
     @property
     def entered_dice(self) -> Block:

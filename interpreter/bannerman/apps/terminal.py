@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
+class NotWritten(Refusal):
+    """A report could not be written."""
+
+
 def use_utf8() -> None:
     """Reports hold ● and names in any script, whatever the system's own encoding is."""
     for stream in (sys.stdout, sys.stderr):
@@ -34,7 +39,7 @@ def use_utf8() -> None:
 
 
 def wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return bool(stream) and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def write_report(
@@ -58,9 +63,10 @@ def write_report(
     elif output:
         write_bytes(report(shown, format, gm=True, brief=brief).encode(), output)
     elif shown or format == "html":
-        columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
+        columns = shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else 0
         text = report(shown, format, gm=True, brief=brief, colour=wants_colour(sys.stdout), columns=columns)
-        click.echo(text, nl=False)
+        with _writing(None):
+            click.echo(text, nl=False)
     if player is not None:
         return
     left_out = [event for event in events if event.secret and id(event) not in reported]
@@ -71,12 +77,30 @@ def write_report(
 
 
 def write_bytes(data: bytes, output: Path | None) -> None:
+    with _writing(output), click.open_file(output.absolute() if output else "-", "wb", atomic=bool(output)) as file:
+        file.write(data)
+        file.flush()
+
+
+@contextmanager
+def _writing(output: Path | None) -> Iterator[None]:
+    if not output and sys.stdout is None:
+        raise NotWritten("cannot write the report: the output is closed")
     try:
-        with click.open_file(output.absolute() if output else "-", "wb", atomic=bool(output)) as file:
-            file.write(data)
+        yield
     except OSError as error:
-        hint = "what was played has been saved, if there is a campaign; bannerman log shows it"
-        raise Refusal(f'cannot write "{output}": {error.strerror}', hint) from None
+        if not output:
+            # Python would try again as it exits, and fail with a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        where = f'"{output}"' if output else "the report"
+        raise NotWritten(f"cannot write {where}: {error.strerror}") from None
+
+
+def tell_that_it_was_saved(error: BaseException, campaign: Path) -> None:
+    tell(f"error: {error.message}" if isinstance(error, Refusal) else f"Stopped. {error}".strip())
+    tell(
+        f"What was played HAS been saved, so do not run it again. To see it: bannerman log --campaign {campaign} --all"
+    )
 
 
 def write_error(error: Exception) -> None:

@@ -12,6 +12,7 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import with_article
 from bannerman.text.names import fold
 
+_SMALL_ADDITION, _SHORT_LIST = 10_000, 50
 OUT_OF_THE_WAR: tuple[Status, ...] = ("captured", "surrendered", "destroyed", "dead")
 
 
@@ -37,7 +38,9 @@ def dissolve_if_empty(game: Game, formation: Formation) -> None:
 def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
     """Asked before troops are cut, so that an absurd count is refused at once."""
     army = game.formations[formation.army]
-    if men + sum(game.units[member].men for member in army.members) > limits.MEN_IN_AN_ARMY:
+    # Counting a long list at every small addition would take time that grows with its square.
+    is_counted = men > _SMALL_ADDITION or len(army.members) <= _SHORT_LIST
+    if is_counted and men + sum(game.units[member].men for member in army.members) > limits.MEN_IN_AN_ARMY:
         raise Mistake(f"{army.name} would have more men than the limit of {limits.MEN_IN_AN_ARMY:,}")
     if sub_units + len(army.members) > limits.SUB_UNITS_IN_AN_ARMY:
         raise Mistake(f"{army.name} would have more sub units than the limit of {limits.SUB_UNITS_IN_AN_ARMY:,}")

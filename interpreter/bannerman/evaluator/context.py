@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from msgspec import json
+
 from bannerman.dice.source import Dice
 from bannerman.engine import battles, held_orders, rights
 from bannerman.engine.battles import UnclearBattle
@@ -13,6 +15,7 @@ from bannerman.engine.state import GAME_MASTER, HeldOrder, Settings, Speaker
 from bannerman.engine.verbs import Verb, Who
 from bannerman.engine.views import View
 from bannerman.evaluator import library
+from bannerman.evaluator.allowance import Allowance
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.options import Focus, Options
 from bannerman.evaluator.tracking import TrackingScope
@@ -34,6 +37,7 @@ class Context:
     ) -> None:
         self.catalog = catalog
         self.whole = whole
+        self.allowance = Allowance()
         self.whole_game: Game = GameOf(whole.book, self._figures(), whole.campaign, dice, events)
         self.dice = dice
         self.options = options
@@ -168,6 +172,8 @@ class Context:
     def report(self, event: Event) -> None:
         """Report what happens at the table. It goes into the log of the current battle, if one is open."""
         game = self.whole_game
+        if game.events is not None:
+            self.allowance.spend_characters(len(json.encode(event)))
         number = 0 if game.events is None or isinstance(event, Answer) else self.current_battle_if_clear()
         (game.at(number) if number and number in game.campaign.open_battles else game).report(event)
 

@@ -51,6 +51,7 @@ class Interpreter(Context):
         """What `save` should write, where the statement's own text would not do the same again."""
         self.answers_used: dict[str, str] = {}
         self.work = 0
+        self.work_of_players_orders = 0
         self.passes = 0
         self._most_work = limits.LOOP_WORK
         self.may_return = False
@@ -140,7 +141,9 @@ class Interpreter(Context):
         if self.passes > limits.LOOP_STEPS:
             problem = f"this has passed the limit of {limits.LOOP_STEPS:,} loop steps and macro calls"
             raise Mistake(problem, "check that it can end")
-        if self.work_done() > self._most_work:
+        work = self.work_done()
+        self.allowance.require_work(work, is_the_game_masters=self.caller is GAME_MASTER)
+        if work > self._most_work:
             problem = f"this has passed the limit of {self._most_work:,} steps of work in one statement"
             raise Mistake(problem, "check that it can end, or split it into several statements")
 
@@ -158,6 +161,7 @@ class Interpreter(Context):
             yield
         finally:
             self._most_work = limits.LOOP_WORK
+            self.work_of_players_orders += self.work_done() if self.speaker.role == "player" else 0
             self.passes, self.work = passes, self.work - self.work_done() + work
 
     # Values

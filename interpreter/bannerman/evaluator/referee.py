@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias
 
+from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import audiences, checkpoints, held_orders, players
 from bannerman.engine.draft import Draft
@@ -20,6 +21,7 @@ from bannerman.evaluator.watching import watching
 from bannerman.event import Audience, Event
 from bannerman.events.table import StandingOrderFired, StandingOrderLapsed
 from bannerman.language.errors import ScriptError
+from bannerman.refusal import Mistake
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
@@ -116,6 +118,9 @@ class _Referee:
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
         """A standing order that fails lapses. It never stops a round."""
         run, scope = self._run, self._run.scope
+        if self._is_trial and run.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
+            problem = f"the players' standing orders pass the limit of {limits.PLAYERS_WORK_IN_A_TRIAL:,} steps of work"
+            raise Mistake(f"{problem} in one trial", "when clear ends them; the battle itself can be fought")
         outer, may_return, run.may_return = (scope.secrets_read, scope.locals), run.may_return, False
         scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
         position, first_event = run.whole.stream.position, len(run.whole_game.events or ())

@@ -103,6 +103,10 @@ class Scope(roller.Scope):
 
     def army(self, name: st.Name) -> Formation:
         with pointing_at(name.span):
+            # Looking it up would load all its sub units.
+            named = names.find(self.game, self.text_of(name)) if name.number is None else None
+            if named and named.kind == "army" and self.caller == self.speaker and not isinstance(self.draft, View):
+                return self._real(self.game.formations[named.id])
             return self._real(names.as_army(self.game, self._known(self.lookup(self.text_of(name), name.number))))
 
     def _real(self, thing: Thing) -> Thing:

@@ -23,7 +23,11 @@ _BBCODE = {
 
 def _defuse(text: str) -> str:
     """Mentions and bare links act even where markup is escaped, so they are broken by an invisible space."""
-    return re.sub(r"@|:(?=//)|(?i:www)(?=\.)|<(?=[\w/#!?:])", rf"\g<0>{_BREAK}", printable(text).replace("\n", " "))
+    return re.sub(
+        r"@|:(?=//)|(?i:www)(?=\.)|(?<=\w)\.(?=[a-zA-Z]{2,}/)|<(?=[\w/#!?:])",
+        rf"\g<0>{_BREAK}",
+        printable(text).replace("\n", " "),
+    )
 
 
 def _escape_markdown(text: str) -> str:
@@ -51,7 +55,7 @@ def _runs(line: Line) -> list[Run]:
 
 
 def _markdown_line(line: Line, text: str, indent: int) -> str:
-    text = re.sub(r"^(\d+)([.)])(?= )", r"\1\\\2", re.sub(r"^[-+=](?=[-+= ]|$)", r"\\\g<0>", text.strip()))
+    text = re.sub(r"^(\d+)([.)])(?=\s|$)", r"\1\\\2", re.sub(r"^[-+=](?=[-+= ]|$)", r"\\\g<0>", text.strip()))
     if line.kind in ("title", "heading"):
         return f"{'##' if line.kind == 'title' else '###'} {text}"
     return f"{'  ' * indent}- {_marked(line, text)}" if line.depth else _marked(line, text)

@@ -19,6 +19,7 @@ from bannerman.engine.draft import NEVER_UNDONE, Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import referee
+from bannerman.evaluator.allowance import Allowance
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import focus_key
 from bannerman.evaluator.interpreter import Interpreter, Stopped
@@ -60,6 +61,7 @@ class Run:
         """The streams that random dice have come from, counting those of failed statements."""
         self._dice_thrown = 0
         self._keeps_history = True
+        self._allowance, self._allowance_for_rehearsals = Allowance(), Allowance()
 
     def interpreter(self) -> Interpreter:
         draft = self.draft()
@@ -151,7 +153,7 @@ class Run:
     def dry_copy(self) -> Iterator["Run"]:
         """A run with other dice, of which nothing is kept."""
         copy = Run(self.catalog, self.transaction, replace(self.options, asked=dict(self.options.asked)))
-        copy._keeps_history = False
+        copy._keeps_history, copy._allowance = False, self._allowance_for_rehearsals
         with self.transaction.savepoint() as roll_back:
             try:
                 copy.make_dry()
@@ -219,7 +221,10 @@ class Run:
         return options.replies[key]
 
     def _attempt(self, run: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
+        run.allowance, is_the_game_masters = self._allowance, speaker is GAME_MASTER
         try:
+            with pointing_at(statement.span):
+                run.allowance.require_work(0, is_the_game_masters=is_the_game_masters)
             with nullcontext() if speaker is GAME_MASTER else run.speaking(speaker):
                 if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].topic in _ORDERS:
                     audience = GAME_MASTER_ALONE if holds_secrets(run, (statement,)) else None
@@ -229,6 +234,7 @@ class Run:
             problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
             raise ScriptError(problem, statement.span) from None
         finally:
+            run.allowance.spend_work(run.work_done(), is_the_game_masters=is_the_game_masters)
             self.keys_drawn_from |= {run.whole.stream.key} if run.dice.drawn else set()
 
     def _up_to_the_failure(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -65,6 +65,7 @@ class Session:
         self._seed = os.urandom(16 if campaign else 8).hex() if seed is None else printable(str(seed))
         self._seed_is_news = seed is None and not campaign
         self._seed_was_used = False
+        self.has_saved = False
         self._first_dialect = dialect
         self._store = Store(_backend(self.campaign))
         try:
@@ -134,6 +135,7 @@ class Session:
         # A read-only campaign can be looked at, though what is printed is then not added to its log.
         with nullcontext() if run.changed_the_game else suppress(ReadOnly):
             run.transaction.commit()
+            self.has_saved |= run.changed_the_game
         for name in ("dialect", "answers", "focuses", "asks_for_dice"):
             if getattr(run.options, name) != getattr(before, name):
                 setattr(self.options, name, getattr(run.options, name))
@@ -383,6 +385,13 @@ def _play(first: st.Block, statements: Sequence[st.Statement], player: str | Non
 
 def _named(run: Run, player: str | None) -> Speaker | None:
     return None if player is None else run.speaker(player)
+
+
+def back_up(campaign: Path, copy: Path) -> None:
+    from bannerman.storage.campaign_file import CampaignFile
+
+    with closing(CampaignFile(campaign)) as file:
+        file.back_up(copy)
 
 
 def _backend(path: Path | None) -> Backend:

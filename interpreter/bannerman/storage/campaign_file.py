@@ -43,9 +43,7 @@ class CampaignFile:
         self._migrated: Overlay | None = None
         self._migrated_from = -1
         with self._explained():
-            self._db = sqlite3.connect(
-                path.absolute().as_uri(), _SECONDS_TO_WAIT, isolation_level=None, uri=True, check_same_thread=False
-            )
+            self._db = sqlite3.connect(path.absolute(), _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False)
         # A session that is dropped need not be closed by hand.
         weakref.finalize(self, self._db.close)
         try:
@@ -61,7 +59,8 @@ class CampaignFile:
         self._db.execute("BEGIN")
         schema = {sql for (sql,) in self._db.execute("SELECT sql FROM sqlite_master")}
         application, self._version = self._pragma("application_id"), self._pragma("user_version")
-        sound = self._pragma("quick_check(1)") == "ok"
+        # The checksums cannot show a row that the index has lost, and quick_check does not look for one.
+        sound = self._pragma("integrity_check(1)") == "ok"
         # SQLite takes a file of one byte for an empty database.
         empty = not (schema or application or self.path.stat().st_size)
         self._db.execute("COMMIT")
@@ -83,8 +82,10 @@ class CampaignFile:
     def _pragma(self, name: str) -> Any:
         return self._db.execute(f"PRAGMA {name}").fetchone()[0]
 
-    def _error(self, code: str) -> CampaignError:
-        problem, hint = _CAUSES.get(code, _CAUSES["SQLITE_CORRUPT"])
+    def _error(self, code: str, message: str = "") -> CampaignError:
+        problem, hint = _CAUSES.get(
+            code, (f"cannot be used: {message}", "try a copy of it on this computer's own disk")
+        )
         kind = ReadOnly if code == "SQLITE_READONLY" else CampaignError
         return kind(f'the campaign file "{self.path}" {problem}', f"{hint}; the file has not been changed")
 
@@ -96,7 +97,9 @@ class CampaignFile:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            raise self._error("_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])) from error
+            # An error with no code is Python's own, for text in the file that is not UTF-8.
+            code = "_".join(getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[:2])
+            raise self._error(code, str(error)) from error
 
     def begin(self, *, writing: bool) -> None:
         with suppress(ReadOnly), self._explained():
@@ -153,13 +156,10 @@ class CampaignFile:
 
     def _keep_old_copy(self) -> None:
         """The copy appears whole or not at all, and never takes the place of a different file."""
-        partial = self.path.with_name(f"{self.path.name}.copying")
+
         names = (f"{self.path.name}.format-{self._version}{f'.{n}' * (n > 1)}" for n in count(1))
         try:
-            partial.unlink(missing_ok=True)
-            partial.touch(self.path.stat().st_mode & 0o777)
-            with closing(sqlite3.connect(self.path)) as old, closing(sqlite3.connect(partial)) as new:
-                old.backup(new)
+            partial = self._copy_beside(self.path)
             free = (
                 path
                 for path in map(self.path.with_name, names)
@@ -171,6 +171,32 @@ class CampaignFile:
             raise CampaignError(
                 problem, "make room in its folder, or work on a copy; the file has not been changed"
             ) from None
+
+    def _copy_beside(self, path: Path) -> Path:
+        partial = path.with_name(f"{path.name}.copying")
+        partial.unlink(missing_ok=True)
+        partial.touch(self.path.stat().st_mode & 0o777)
+        with (
+            closing(sqlite3.connect(self.path.absolute(), _SECONDS_TO_WAIT)) as old,
+            closing(sqlite3.connect(partial.absolute())) as new,
+        ):
+            old.backup(new)
+        return partial
+
+    def back_up(self, path: Path) -> None:
+        """It is safe while others play. A damaged campaign is refused, so that it cannot pass for a good copy."""
+        if path.exists():
+            raise CampaignError(f'"{path}" already exists', "choose another name for the copy")
+        try:
+            with self._explained():
+                if self._version == FORMAT_VERSION:
+                    for (kind,) in self._db.execute("SELECT DISTINCT kind FROM records").fetchall():
+                        self._select(kind, "")
+                self._copy_beside(path).replace(path)
+        except Damaged:
+            raise self.damaged() from None
+        except OSError as error:
+            raise CampaignError(f'cannot write "{path}": {error.strerror}', "choose another place") from None
 
     def end(self) -> None:
         # SQLite has already rolled back after some errors, such as a full disk.

@@ -5,6 +5,8 @@ from typing import TypeAlias
 from msgspec import Raw, Struct
 
 from bannerman.refusal import Refusal
+from bannerman.storage import patches
+from bannerman.storage.patches import Patch
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows
 
@@ -36,6 +38,8 @@ class Change(Struct):
     rows: SavedRows
     below: int
     """The next entry on the same stack."""
+    patches: list[tuple[str, str, Patch]] = []
+    """Long rows, each as its difference from the version that is in the game."""
 
 
 class Head(Struct, omit_defaults=True):
@@ -108,12 +112,19 @@ class History:
         """Put a change's rows into the game, and move it to the other stack. Returns the entry that was below it."""
         change = CHANGE.decode(self._rows.fetch("changes", str(number)))
         rows = unsaved(change.rows)
+        rows.update(
+            ((kind, key), patches.applied(patch, self._rows.fetch(kind, key))) for kind, key, patch in change.patches
+        )
         self._write_change(number, rows, other_stack)
         self._rows.write(rows)
         return change.below
 
     def _write_change(self, number: int, rows: Rows, below: int) -> None:
-        change = Change(saved({key: self._rows.fetch(*key) for key in rows}), below)
+        others = {key: self._rows.fetch(*key) for key in rows}
+        patched = [(*key, patch) for key, data in rows.items() if (patch := patches.between(data, others[key]))]
+        for kind, key, _ in patched:
+            del others[kind, key]
+        change = Change(saved(others), below, patched)
         self._rows.write({("changes", str(number)): CHANGE.encode(change)})
 
     def _stepped(self, head: Head, number: int, script: str) -> Entry:

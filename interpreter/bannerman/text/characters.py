@@ -12,12 +12,14 @@ TO_PLAIN = {ord(fancy): plain for plain, fancies in _LOOKALIKES.items() for fanc
 
 # Nearly every report has these, and wcwidth is slow to import.
 _OWN_SYMBOLS = re.compile("[●○→×–…‹›±]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Phones put these around names unasked, so they are left out, and not shown as faults.
+_DIRECTION_MARKS = "\u200e\u200f\u061c"
+_UNPRINTABLE = re.compile(f"[{_DIRECTION_MARKS}\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or reverse the writing around it."""
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return _UNPRINTABLE.sub(lambda found: "" if found[0] in _DIRECTION_MARKS else "\ufffd", text)
 
 
 def width(text: str) -> int:

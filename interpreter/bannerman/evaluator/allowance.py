@@ -1,0 +1,29 @@
+"""What a whole run or paste may still use, however it is divided into statements."""
+
+from msgspec import Struct
+
+from bannerman import limits
+from bannerman.refusal import Mistake
+
+_HINT = "split it into several runs"
+
+
+class Allowance(Struct):
+    work: int = 0
+    work_of_others: int = 0
+    """By players and guests."""
+    characters: int = 0
+
+    def require_work(self, more: int, *, is_the_game_masters: bool) -> None:
+        used, most = (self.work, limits.RUN_WORK) if is_the_game_masters else (self.work_of_others, limits.PASTE_WORK)
+        if used + more > most:
+            raise Mistake(f"all this together has passed the limit of {most:,} steps of work", _HINT)
+
+    def spend_work(self, work: int, *, is_the_game_masters: bool) -> None:
+        self.work += work
+        self.work_of_others += 0 if is_the_game_masters else work
+
+    def spend_characters(self, count: int) -> None:
+        self.characters += count
+        if self.characters > limits.OUTPUT_CHARACTERS:
+            raise Mistake(f"the report would pass the limit of {limits.OUTPUT_CHARACTERS:,} characters", _HINT)
