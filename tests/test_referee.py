@@ -181,7 +181,7 @@ def test_values(script, expression, wanted):
         ("macro dawn { }\ndawn", "/dawn"),
         ("1d20+5", "/r 1d20+5"),
         ("/siege", "import siege"),
-        ("/sroll 1d20", "/gmroll"),
+        ("/secretroll 1d20", "/gmroll"),
         ("macro f { return f() }; print f()", "limit"),
         ("macro f { }; print f()", "return"),
         ("return 1", "macro"),

@@ -18,6 +18,7 @@ from bannerman.text.characters import REPORT_MARK, TO_PLAIN
 
 _FIRST_WORDS = catalog().vocabulary.first_words
 _parse = catalog().parser.parse
+_OPEN_QUERY = re.compile(r"\?\{[^{}]{0,500}$")
 _GOES_ON = re.compile(r",\s*(?:#.*)?$")
 
 
@@ -76,7 +77,12 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
     """A line, with the rest of its block or the lines that continue it."""
     first = lines[start]
     chunk, depth = [first], 0
-    if first.quoted or not (first.fenced or commands.OURS.match(first.text) or first_word(first.text) in _FIRST_WORDS):
+    if first.quoted or not (
+        first.fenced
+        or _OPEN_QUERY.search(first.text)
+        or commands.OURS.match(first.text)
+        or first_word(first.text) in _FIRST_WORDS
+    ):
         return chunk
     for index in range(start + 1, len(lines)):
         line, last = lines[index], chunk[-1].text
@@ -91,6 +97,8 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
 def _is_unfinished(chunk: list[Line], depth: int) -> bool:
     if len(chunk) > 1:
         return depth > 0 or bool(_GOES_ON.search(chunk[-1].text))
+    if _OPEN_QUERY.search(chunk[0].text):
+        return True
     if "{" not in chunk[0].text and not _GOES_ON.search(chunk[0].text):
         return False
     try:

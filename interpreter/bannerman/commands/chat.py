@@ -15,20 +15,23 @@ from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
 from bannerman.engine.values import stored
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Audience, Event
+from bannerman.event import Audience, Event, Notice
 from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.expressions import Call, Node
-from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS
+from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS, any_of
+from bannerman.language.source import Source
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 
 _TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
-_MANNERS = {"em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
+_TRACKER = re.compile(r"\s*&\{tracker(?::[+-])?\}", re.I)
+_CHAT_COMMAND = re.compile(rf"/({any_of((*ROLL_COMMANDS, *SPEECH_COMMANDS, 'as'))})\s+(.+)", re.I | re.S)
+_MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
 
 
 class _Message:
@@ -37,7 +40,7 @@ class _Message:
     def __init__(self, run: Interpreter, statement: st.Chat) -> None:
         self.run, self._statement = run, statement
         self.audience = audiences.of_chat(run.whole, run.caller, statement.command)
-        self.rolls: list[Working] = []
+        self._totals: list[str] = []
         self._thrown = 0
         self._last: Number | None = None
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
@@ -49,6 +52,9 @@ class _Message:
     def roll(self, text: str) -> tuple[Working, Number, str]:
         """The record, the total, and the label that followed the formula."""
         run = self.run
+        if _TRACKER.search(text):
+            text = _TRACKER.sub("", text).strip()
+            run.report(Notice("There is no turn tracker here, so &{tracker} does nothing.", audience=self.audience))
         formula = read_roll(text, self.dialect)
         roller = Roller(run.dice, self.dialect, run.scope)
         with self.hiding_secret_dice([formula.root]):
@@ -58,8 +64,9 @@ class _Message:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
         run.work += roller.steps + roller.thrown + 5
         self._last = total
-        self.rolls.append(roller.working(formula.text, total))
-        return self.rolls[-1], total, formula.label
+        working = roller.working(formula.text, total)
+        self._totals += [*map(show, roller.inline_totals), working.result]
+        return working, total, formula.label
 
     def hiding_secret_dice(self, formulas: Iterable[Node]) -> AbstractContextManager[None]:
         if not self.run.dice.have_hidden_stream:
@@ -91,6 +98,15 @@ class _Message:
 
     def fill_queries(self, text: str) -> str:
         return speech.fill_queries(text, self._answer)
+
+    def chosen_command(self) -> st.Chat | None:
+        """A line that is one query may list chat commands as its choices. Only a listed one can be run."""
+        query = speech.as_one_query(self._statement.body.text) if self._statement.span.text[0] == "?" else None
+        found = _CHAT_COMMAND.fullmatch(self._answer(query)) if query and query.choices else None
+        if not found:
+            return None
+        command, body = found[1].lower(), Source(found[2], "<choice>").whole()
+        return st.Chat(self._statement.span, "roll" if command in ROLL_COMMANDS else "say", command, body)
 
     def _answer(self, query: speech.Query) -> str:
         options, key = self.run.options, fold(query.prompt)
@@ -132,11 +148,11 @@ class _Message:
 
     def _earlier_totals(self, text: str) -> str:
         def total(found: re.Match[str]) -> str:
-            if int(found[1]) >= len(self.rolls):
+            if int(found[1]) >= len(self._totals):
                 raise Mistake(
-                    f"there is no {found[0]}: this line has {counted(len(self.rolls), 'roll')}", "they count from 0"
+                    f"there is no {found[0]}: this line has {counted(len(self._totals), 'roll')}", "they count from 0"
                 )
-            return self.rolls[int(found[1])].result
+            return self._totals[int(found[1])]
 
         return re.sub(r"\$\[\[(\d{1,4})\]\]", total, text)
 
@@ -245,7 +261,14 @@ def _within_limit(times: int) -> int:
 )
 def speak(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
+    if chosen := message.chosen_command():
+        with _pointing_at(statement):
+            run.execute(chosen)
+        return
     text = message.fill_queries(statement.body.text)
+    if command in ("as", "emas"):
+        names, text = speech.split_whisper(text)
+        text = f"{', '.join(names)}{':' * (command == 'as')} {text}"
     to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
     message.audience = audiences.of_chat(run.whole, run.caller, command, to)
     fields = speech.split_template(text)

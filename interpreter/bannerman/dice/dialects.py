@@ -99,7 +99,7 @@ def _clamp(clause: Clause) -> Meaning:
     if clause.amount is None:
         return ()
     action, beyond = (Action.AT_LEAST, "<") if clause.word.startswith("mi") else (Action.AT_MOST, ">")
-    return _meaning(action, Selector(beyond, clause.amount))
+    return _meaning(Action.COUNT_AS if clause.word in ("min", "max") else action, Selector(beyond, clause.amount))
 
 
 def _foundry(clause: Clause) -> Meaning:

@@ -18,6 +18,7 @@ from bannerman.dice.source import Dice, RandomDice
 from bannerman.dice.values import Number, Value, as_number, as_truth, as_whole
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
 from bannerman.language import expressions as ast
+from bannerman.language import habits
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
 from bannerman.language.habits import refuse_if_mistaken
@@ -120,9 +121,13 @@ class _Exact:
                 return self._compare(symbol, self.of(left), self.of(right))
             case ast.Logic(_, operator, operands):
                 return self._logic(operator == "or", operands)
+            case ast.Function(span, "clamp", (number, least, most)):
+                return self.of(ast.Function(span, "min", (ast.Function(span, "max", (number, least)), most)))
             case ast.Function(_, name, (argument,)):
+                habits.refuse_unclear_comma(node)
                 return transform(self.of(argument), partial(values.call, name))
             case ast.Function(_, name, arguments):
+                habits.refuse_unclear_comma(node)
                 pick = partial(values.call, name)
                 return reduce(lambda a, b: combine(a, b, pick, self.budget), map(self.of, arguments))
             case ast.Embedded(span):

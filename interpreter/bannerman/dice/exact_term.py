@@ -40,8 +40,13 @@ class ExactTerm:
             die = self._change(die, left.pop(0))
         explosion = left.pop(0) if left and left[0].action in _ADD_DICE and not _is_ranked(left[0]) else None
         ranks = range(count)
-        while left and not explosion and _is_ranked(left[0]):
-            ranks = _narrow(ranks, left.pop(0))
+        bounds = []
+        while left and not explosion and (_is_ranked(left[0]) or left[0].action is Action.COUNT_AS):
+            if _is_ranked(left[0]):
+                ranks = _narrow(ranks, left.pop(0))
+            else:
+                bounds.append(left.pop(0))
+        left[:0] = bounds
         if any(op.action in THROWS_MORE or op.action is Action.MARGIN or _is_ranked(op) for op in left):
             raise NoQuickMethod
 

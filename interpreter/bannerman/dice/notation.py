@@ -7,6 +7,7 @@ from bannerman.dice.dialects import TITLES
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import Formula, parse_formula
+from bannerman.language.habits import FUNCTIONS
 from bannerman.language.source import Source
 from bannerman.text.english import listed
 
@@ -14,11 +15,27 @@ _ADVANTAGE = re.compile(r"^(adv|dis)(?:\s+|$)|(?<=\s)(adv|dis)$", re.IGNORECASE)
 _LONE_D20 = re.compile(r"(?<![\w)\]}])1?d20(?![\d,]|k)", re.IGNORECASE)
 
 
+def _with_arguments_apart(text: str) -> str:
+    """Between a function's brackets a comma divides, and never groups thousands."""
+    in_a_function: list[bool] = []
+
+    def follow(found: re.Match[str]) -> str:
+        if found[0].endswith("("):
+            in_a_function.append((found[1] or "").lower() in FUNCTIONS or any(in_a_function[-1:]))
+        elif found[0] == ")":
+            del in_a_function[-1:]
+        elif any(in_a_function[-1:]):
+            return ", "
+        return found[0]
+
+    return re.sub(r"(?:\b([a-zA-Z]{3,5}) ?)?\(|\)|(?<=\d),(?=\d{3}(?!\d))", follow, text)
+
+
 @lru_cache(maxsize=1024)
 def read_roll(text: str, dialect: str) -> Formula:
     if dialect not in TITLES:
         raise ValueError(f"the dialect must be {listed(TITLES, 'or')}, not {dialect!r}")
-    formula = parse_formula(text, dialect == "avrae")
+    formula = parse_formula(_with_arguments_apart(text), dialect == "avrae")
     root = formula.root
     if dialect == "roll20" and isinstance(root, ast.Comparison) and root.operator in ("<", ">"):
         hint = f'write {root.operator}= to include the number, as Roll20 does, or put it in "if" or "print"'

@@ -26,6 +26,7 @@ class Action(Enum):
     PENETRATE = "penetrates on"
     AT_LEAST = "raises to the least allowed"
     AT_MOST = "lowers to the most allowed"
+    COUNT_AS = "keeps the face, but counts as the bound,"
     COUNT = "counts"
     COUNT_FAILURES = "counts as failures"
     DEDUCT = "counts -1 for"
@@ -76,6 +77,13 @@ class Face(Struct):
     score: Number | None = None
     """What it adds once it has been counted as a success or a failure."""
 
+    bound: Number | None = None
+    """What Foundry's min or max makes it count as. Later modifiers still see its value."""
+
+    @property
+    def counts_as(self) -> Number:
+        return self.value if self.bound is None else self.bound
+
     def discard(self, mark: str) -> None:
         self.active = False
         self.marks += (mark,)
@@ -93,7 +101,7 @@ class Hand:
 
     @property
     def total(self) -> Number:
-        total = sum([face.value if face.score is None else face.score for face in self.faces if face.active])
+        total = sum([face.counts_as if face.score is None else face.score for face in self.faces if face.active])
         if self._margin is None:
             return total
         return self._margin.amount - total if "<" in self._margin.kind else total - self._margin.amount
@@ -111,6 +119,9 @@ class Hand:
         elif action is Action.AT_LEAST or action is Action.AT_MOST:
             for face in self._select(operation, active):
                 face.value = operation.selectors[0].amount
+        elif action is Action.COUNT_AS:
+            for face in self._select(operation, active):
+                face.bound = operation.selectors[0].amount
         elif action is Action.MARGIN:
             self._margin = operation.selectors[0]
         elif action is Action.SORT_UP or action is Action.SORT_DOWN:

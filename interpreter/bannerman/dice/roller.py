@@ -56,7 +56,7 @@ def chat_total(value: Value, dialect: str) -> Number:
 class Roller:
     """Serves one roll or one expression."""
 
-    __slots__ = ("_dialect", "_dice", "_disputed", "_hands", "_offset", "_scope", "steps", "thrown")
+    __slots__ = ("_dialect", "_dice", "_disputed", "_hands", "_offset", "_scope", "inline_totals", "steps", "thrown")
 
     def __init__(self, dice: Dice, dialect: str, scope: Scope) -> None:
         self._dice = dice
@@ -67,6 +67,8 @@ class Roller:
         self._offset = 0
         self.thrown = 0
         self.steps = 0
+        self.inline_totals: tuple[Value, ...] = ()
+        """Of the rolls in double brackets, innermost first."""
 
     def evaluate(self, node: ast.Node) -> Value:
         self.steps += 1
@@ -131,6 +133,8 @@ class Roller:
 
     def _chain(self, node: ast.Chain) -> Value:
         value = self.evaluate(node.first)
+        if not node.rest and node.span.text.startswith("[["):
+            self.inline_totals += (value,)
         for symbol, operand in node.rest:
             value = values.calculate(symbol, value, self.evaluate(operand))
         return value
@@ -154,6 +158,7 @@ class Roller:
     def _call(self, node: ast.Call) -> Value:
         if not self._scope.call_function:
             raise habits.unknown_function(node.name, ())
+        habits.refuse_unclear_comma(node)
         value = self._scope.call_function(node, self._dice)
         if not isinstance(value, str):
             self._record(node, [Face(value)])
@@ -165,6 +170,7 @@ class Roller:
         return all(truths) if node.operator == "and" else any(truths)
 
     def _function(self, node: ast.Function) -> Value:
+        habits.refuse_unclear_comma(node)
         return values.call(node.name, *map(self.evaluate, node.arguments))
 
     def _embedded(self, node: ast.Embedded) -> Value:
@@ -252,8 +258,8 @@ def _added_dice(node: ast.Node, thrown: dict[ast.Dice, list[Face]]) -> list[Face
 
 
 def _shown(face: Face) -> Shown:
-    natural = None if face.natural == face.value else face.natural
-    return Shown(plain(face.value), face.throw, natural, tuple(m for m in face.marks if m != "passed"))
+    natural = None if face.natural == face.counts_as else face.natural
+    return Shown(plain(face.counts_as), face.throw, natural, tuple(m for m in face.marks if m != "passed"))
 
 
 _EVALUATORS: dict[type, Callable[[Roller, Any], Value]] = {

@@ -86,6 +86,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Number]] = {
     "/": Fraction,
     "//": operator.floordiv,
     "%": operator.mod,
+    "remainder": lambda left, right: left - right * math.trunc(Fraction(left, right)),
     "**": _power,
 }
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -131,11 +132,26 @@ def compare(symbol: str, left: Value, right: Value) -> bool:
     return COMPARISONS[symbol](as_number(left), as_number(right))
 
 
+def _square_root(number: Number) -> Number:
+    """Exact where it can be, and otherwise rounded down at the fifteenth decimal."""
+    if number < 0:
+        raise Refusal("a negative number has no square root")
+    scale = 10**15 * number.denominator
+    return as_number(calculate("/", math.isqrt(number.numerator * number.denominator * 10**30), scale))
+
+
 _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "floor": math.floor,
     "ceil": math.ceil,
     "round": lambda number: math.floor(number + Fraction(1, 2)),
     "abs": abs,
+    "trunc": math.trunc,
+    "sign": lambda number: (number > 0) - (number < 0),
+    "sqrt": _square_root,
+    "pow": lambda base, exponent: (
+        _square_root(base) if exponent * 2 == 1 else as_number(calculate("**", base, exponent))
+    ),
+    "clamp": lambda number, least, most: min(max(number, least), most),
     "min": lambda *numbers: min(numbers),
     "max": lambda *numbers: max(numbers),
     "-": operator.neg,

@@ -1,6 +1,5 @@
 """Lark's tree to the nodes of an expression or a formula: a method for each rule of the grammars."""
 
-import re
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +10,7 @@ from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.habits import FUNCTIONS
 from bannerman.language.source import Source, Span
+from bannerman.text.english import counted
 
 _OPERATORS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
@@ -45,6 +45,12 @@ class ExpressionBuilder:
     def on_reference(self, span: Span, token: Token) -> ast.Reference:
         if token.startswith("@{"):
             head, *path = (part.strip() for part in token[2:-1].split("|"))
+            if head == "target" or head.lower() == "selected":
+                raise ScriptError(
+                    f'there are no tokens here, so nothing is "{head}"',
+                    span,
+                    "name the formation, like @{Stark|morale}",
+                )
             if len(path) == 2 and path[1].lower() == "max":
                 path = [f"max_{path[0]}"]
         elif token.startswith('@"'):
@@ -75,11 +81,10 @@ class ExpressionBuilder:
         name = token.lower()
         if name not in FUNCTIONS:
             return ast.Call(span, str(token), arguments)
-        if not arguments or (name not in ("min", "max") and len(arguments) != 1):
-            raise ScriptError(f"{name} takes one number", span, f"write it like {name}(7 / 2)")
-        if name in ("min", "max") and len(arguments) == 1 and re.search(r"\d,\d", span.plain):
-            hint = "put a space after the comma to divide two numbers"
-            raise ScriptError(f"{name} has only one number here, as the comma groups thousands", span, hint)
+        if not arguments or FUNCTIONS[name] not in (0, len(arguments)):
+            wanted = FUNCTIONS[name] or 2
+            example = ", ".join(("7 / 2", "2", "5")[:wanted])
+            raise ScriptError(f"{name} takes {counted(wanted, 'number')}", span, f"write it like {name}({example})")
         return ast.Function(span, name, arguments)
 
     def on_dice(self, span: Span, count: ast.Node | None, sides: Any, modifiers: Any) -> ast.Dice:
@@ -90,6 +95,12 @@ class ExpressionBuilder:
 
     def on_group(self, span: Span, *children: Any) -> ast.Group:
         return ast.Group(span, children[:-1], children[-1])
+
+    def on_set_of_one(self, span: Span, member: ast.Node, modifiers: Any) -> ast.Node:
+        """Avrae's `(4d6)kh3` works on the dice, and its `(1)k1` on the one value."""
+        if isinstance(member, ast.Dice):
+            return ast.Dice(span, member.count, member.sides, member.modifiers + modifiers)
+        return ast.Group(span, (member,), modifiers)
 
     def on_modifiers(self, span: Span, *children: Any) -> tuple[ast.Modifier, ...]:
         pieces = []

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 from lark import Token
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 from bannerman import limits
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
-from bannerman.language.expressions import Node
+from bannerman.language.expressions import Chain, Node
 from bannerman.language.keywords import MODIFIERS, any_of
 from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source, Span
@@ -39,6 +40,15 @@ class Formula(Struct, frozen=True):
     label: str
 
 
+class _JavaScriptBuilder(ExpressionBuilder):
+    """In Foundry and Roll20, `%` keeps the sign of what is divided."""
+
+    def on_product(self, span: Span, first: Node, *rest: Any) -> Chain:
+        return self.on_sum(
+            span, first, *("remainder" if isinstance(each, Token) and each == "%" else each for each in rest)
+        )
+
+
 @lru_cache(maxsize=1024)
 def parse_formula(text: str, compares_totals: bool = False) -> Formula:
     """Spans count from the start of `text`. With `compares_totals`, `3d6>4` is Avrae's comparison."""
@@ -56,7 +66,8 @@ def parse_formula(text: str, compares_totals: bool = False) -> Formula:
         raise _unfinished(parse, rest)
     if rest.text:
         _check_label(rest)
-    return Formula(ExpressionBuilder(source).build(parse.tree()), source.text[:end].rstrip(), rest.text)
+    builder = ExpressionBuilder if compares_totals else _JavaScriptBuilder
+    return Formula(builder(source).build(parse.tree()), source.text[:end].rstrip(), rest.text)
 
 
 def _read_as_avrae(token: Token, parse: Parse) -> None:

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from bannerman.event import found_in
 from bannerman.language import expressions as ast
+from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake, UnknownName
 from bannerman.text.spelling import suggest
 
-FUNCTIONS = ("floor", "ceil", "round", "abs", "min", "max")
+FUNCTIONS = {
+    **dict.fromkeys(("floor", "ceil", "round", "abs", "trunc", "sign", "sqrt"), 1),
+    **{"pow": 2, "clamp": 3, "min": 0, "max": 0},
+}
+"""How many numbers each takes, with 0 for any."""
 
 
 def refuse_if_mistaken(node: ast.Node) -> None:
@@ -34,3 +40,10 @@ def _is_only_a_value(node: ast.Node) -> bool:
 def unknown_function(name: str, macros: Iterable[str]) -> Mistake:
     hint = suggest(name, [*FUNCTIONS, *macros], f"the functions are {', '.join(FUNCTIONS)}, and any macro or table")
     return UnknownName(name, f'there is no function "{name}"', hint)
+
+
+def refuse_unclear_comma(call: ast.Function | ast.Call) -> None:
+    if "," in call.span.text and call.name not in ("+", "-", "not"):
+        for number in (each for each in found_in(call.arguments, ast.Number) if "," in each.span.plain):
+            hint = "put a space after it to divide two numbers, or leave it out"
+            raise ScriptError("it is unclear whether this comma divides numbers or groups thousands", number.span, hint)

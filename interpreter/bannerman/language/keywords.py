@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from bannerman.text.names import RESERVED
 
-OPEN_ROLLS = ("r", "roll", "pr", "publicroll")
-BLIND_ROLLS = ("br", "broll", "blindroll")
-HIDDEN_ROLLS = ("gmr", "gmroll", "gr", *BLIND_ROLLS, "sr", "selfroll")
+OPEN_ROLLS = ("r", "roll", "pr", "proll", "publicr", "publicroll")
+BLIND_ROLLS = ("br", "broll", "blindr", "blindroll")
+HIDDEN_ROLLS = ("gmr", "gmroll", "gr", *BLIND_ROLLS, "sr", "sroll", "selfr", "selfroll")
 WHISPERS = ("w", "whisper", "gm")
 ROLL_COMMANDS = (*OPEN_ROLLS, *HIDDEN_ROLLS)
-SPEECH_COMMANDS = ("say", "ic", "ooc", "em", "emote", "me", "desc", *WHISPERS)
+SPEECH_COMMANDS = ("say", "ic", "ooc", "em", "emote", "me", "emas", "desc", *WHISPERS)
 
 TOTAL_MODIFIERS = ("kh", "kl", "d", "dh", "dl", "ph", "pl", "min", "max", "mi", "ma", "even", "odd")
 """A comparison after one of these compares the total, as in `2d20kh>15`."""

@@ -15,6 +15,8 @@ _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|di
 _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 # Anything else between [[ and ]] is a link to a wiki page.
 _IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
+_ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
+"""How Roll20 closes a query inside another."""
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 
@@ -60,6 +62,11 @@ def fill_queries(text: str, answer: Callable[[Query], str]) -> str:
         if len(text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"these queries expand past the limit of {limits.FORMULA_CHARACTERS:,} characters")
     raise Mistake(f"these queries are nested more deeply than the limit of {limits.NESTING} levels")
+
+
+def as_one_query(text: str) -> Query | None:
+    is_whole = text.startswith("?{") and _closing(text, 1, "{}", '"?{" is never closed') == len(text)
+    return _query(text[2:-1]) if is_whole else None
 
 
 def _query(inside: str) -> Query:
@@ -139,7 +146,9 @@ def split_whisper(text: str) -> tuple[list[str], str]:
 def _closing(text: str, start: int, pair: str, problem: str) -> int:
     """The position after the bracket that closes the one at `start`."""
     depth = 0
-    for bracket in re.compile(f"[{re.escape(pair)}]").finditer(text, start):
+    for bracket in re.compile(f"[{re.escape(pair)}]|{_ESCAPED_CLOSE}").finditer(text, start):
+        if bracket[0][1:] and (pair != "{}" or depth < 2):
+            continue
         depth += 1 if bracket[0] == pair[0] else -1
         if not depth:
             return bracket.end()
@@ -148,7 +157,7 @@ def _closing(text: str, start: int, pair: str, problem: str) -> int:
 
 def _split_outside_brackets(text: str, separator: str) -> list[str]:
     parts, depth, start = [], 0, 0
-    for found in re.finditer(rf"[\[\]{{}}]|{re.escape(separator)}", text):
+    for found in re.finditer(rf"[\[\]{{}}]|{_ESCAPED_CLOSE}|{re.escape(separator)}", text):
         if found[0] != separator:
             depth = max(0, depth + (1 if found[0] in "[{" else -1))
         elif not depth:

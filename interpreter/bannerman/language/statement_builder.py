@@ -101,6 +101,9 @@ class StatementBuilder(ExpressionBuilder):
             raise error.move_into(span) from None
         return ast.Embedded(span)
 
+    def on_speak_as(self, span: Span, body: Token) -> st.Chat:
+        return st.Chat(self._with_slash(span), "say", "as", self.span_of(body).stripped())
+
     def on_table_roll(self, span: Span, token: Token) -> ast.Call:
         return ast.Call(span, token[3:-1].strip(), ())
 
