@@ -14,6 +14,8 @@ from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.service.run import Run, Said
 
+_FEW_ARMIES = 100
+
 
 class Rehearsal:
     """It is the `Table` of chat/reading.py. A statement is run only when a later line needs its result."""
@@ -23,6 +25,7 @@ class Rehearsal:
         self._waiting: list[Said] = []
         self._views: dict[str, Interpreter] = {}
         self._readers: dict[str, PlainReader] = {}
+        self._armies = 0
 
     def suppose(self, speaker: Speaker, statements: st.Block) -> None:
         verbs = self._run.catalog.verbs
@@ -35,8 +38,16 @@ class Rehearsal:
             verb = self._run.catalog.verbs[statement.verb]
             # An order that is held changes nothing that the plain reader looks at.
             if not (speaker.role == "player" and verb.who is Who.COMMANDER and verb.topic == "Battle"):
-                self._views, self._readers = {}, {}
+                self._views, self._readers = {}, self._readers if self._can_wait(statement) else {}
         self._waiting = []
+
+    def _can_wait(self, statement: st.Statement) -> bool:
+        """Learning every name again after each of thousands of new armies would take time that grows with their
+        square. A new army is in no battle, so no order can be about it yet."""
+        if statement.verb != "army":
+            return False
+        self._armies += 1
+        return self._armies > _FEW_ARMIES and self._armies.bit_count() > 1
 
     def view(self, speaker: Speaker) -> Interpreter:
         self._catch_up()
