@@ -168,10 +168,11 @@ def growth():
     }
     for name, (start, line) in jobs.items():
         seconds, sizes = [], []
-        for count in (100, 100, 1000):
+        # The first run warms up. No two share a line, as a line that has been parsed is remembered.
+        for numbers in (range(100), range(100, 200), range(200, 1200)):
             with tempfile.TemporaryDirectory() as folder, bannerman.Session(1, campaign=f"{folder}/war") as session:
                 began = time.perf_counter()
-                session.run("\n".join([start, *map(line.format, range(count))]))
+                session.run("\n".join([start, *map(line.format, numbers)]))
                 seconds.append(time.perf_counter() - began)
                 sizes.append(session.campaign.stat().st_size)
         slower, larger = seconds[2] / seconds[1], sizes[2] / sizes[1]
