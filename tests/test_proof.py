@@ -133,7 +133,7 @@ def test_the_last_round_cannot_be_dropped(record):
         verdict([*record[:start], record[-1]])
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 68, 308, 571, 609])
 def test_an_honest_war_is_confirmed(seed):
     war, own = [(DragonsWar, DRAGONS), (WarSystemsWar, WARSYSTEMS), (WarWithPlayers, DRAGONS)][seed % 3]
     chance, session = random.Random(seed), game(f"{war.muster}; seal; deploy A vs B")
@@ -192,3 +192,11 @@ def test_hidden_rolls_come_again_after_undo_and_in_a_saved_script():
     first = of_type(session.run("round"), "Rolled")
     assert first and of_type(session.run("undo round; round"), "Rolled") == first
     assert of_type(Session().run(session.as_script()), "Rolled") == first * 2
+
+
+@pytest.mark.parametrize(
+    "script", ["round now; undo round; reopen; undo; round now", "surrender A.2; round now; release A.2; round now"]
+)
+def test_what_is_taken_back_or_set_free_is_no_forgery(script):
+    session = game(f"army A 2000; army B 2000; player Al plays A; seal; deploy A vs B; {script}; reveal")
+    assert verdict(published(session, 1)).confirmed

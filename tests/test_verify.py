@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helpers import call
+from helpers import ROOT, call
 
 SCRIPT = """
 /r 1d6
@@ -98,3 +98,9 @@ def test_dice_after_a_reveal_do_not_follow_from_the_secret_or_the_seed():
         return call("run", "--seed", "1", "-", input="seal; reveal; /r 20d100").stdout.splitlines()[-1]
 
     assert last_roll() != last_roll()
+
+
+@pytest.mark.parametrize("book", ["dragons", "warsystems"])
+def test_a_record_of_the_first_release_is_confirmed_as_far_as_it_can_be(book):
+    result = call("verify", ROOT / "tests" / "records" / f"0.1.0-{book}.json")
+    assert result.exit_code == 0 and "losses, outcomes and the last die" in result.stdout

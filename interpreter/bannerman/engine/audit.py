@@ -37,6 +37,12 @@ def require_dice(name: str, dice: Iterable[Throw], wanted: Iterable[int]) -> Non
     agree(f"the list of sides of the dice of {name}", [die.sides for die in dice], list(wanted))
 
 
+def _agree_on_status(name: str, claimed: Status, derived: Status | None) -> Status:
+    """Prisoners may have been released in a statement that belongs to no battle's record."""
+    is_released = claimed == READY and derived in ("captured", "surrendered")
+    return claimed if is_released else agree(f"the status of {name}", claimed, derived)
+
+
 class Standing(Struct):
     """A sub unit, as far as the record has shown it. None is for what is not known."""
 
@@ -129,9 +135,10 @@ class FieldAudit(Generic[N]):
         for index, side in enumerate(sides):
             for name, status in side.gone.items():
                 unit = self.units[name]
-                unit.side, unit.status = index, agree(f"the status of {name}", status, unit.status)
+                unit.side, unit.status = index, _agree_on_status(name, status, unit.status)
             for card in side.cards:
-                unit = self.units[card.name]
+                # They are kept in line order, which is the order in which they rout.
+                unit = self.units[card.name] = self.units.pop(card.name, Standing())
                 unit.side, unit.status = index, agree(f"the status of {card.name}", card.status, unit.status)
                 self._check_card(card, unit, unit.morale)
             agree("the score", side.score, self.score(self.side(index)))
@@ -177,6 +184,6 @@ class FieldAudit(Generic[N]):
             )
             for card in side.cards:
                 unit = self.units[card.name]
-                agree(f"the status of {card.name}", card.status, READY if unit.status == FIGHTING else unit.status)
+                _agree_on_status(card.name, card.status, READY if unit.status == FIGHTING else unit.status)
                 capped = None if unit.morale is None or card.max_morale is None else min(unit.morale, card.max_morale)
                 self._check_card(card, unit, capped)

@@ -23,13 +23,18 @@ class RepeatedDice:
         self.rounds: dict[int, int] = {}
         """The round that each battle is in."""
         self._undone: dict[tuple[int, int], list[int]] = {}
+        self._before_reopening: dict[tuple[int, int], list[int]] = {}
         self._waiting: dict[int, Counter[int]] = {}
 
     def follow(self, event: Event) -> None:
         battle = event.in_battle
         if isinstance(event, RoundUndone):
             self._undone[battle, event.number] = event.positions
+        elif isinstance(event, Undone):
+            # It may be `reopen` that is taken back.
+            self._undone = self._before_reopening | self._undone
         elif isinstance(event, BattleOpened | Reopened):
+            self._before_reopening = self._undone if isinstance(event, Reopened) else {}
             self._undone = {key: positions for key, positions in self._undone.items() if key[0] != battle}
         elif isinstance(event, RoundBegan):
             self.rounds[battle] = event.number
