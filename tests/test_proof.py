@@ -133,7 +133,7 @@ def test_the_last_round_cannot_be_dropped(record):
         verdict([*record[:start], record[-1]])
 
 
-@pytest.mark.parametrize("seed", [*range(60), 68, 308, 571, 609])
+@pytest.mark.parametrize("seed", [*range(60), 68, 308, 571, 609, 1213, 1535])
 def test_an_honest_war_is_confirmed(seed):
     war, own = [(DragonsWar, DRAGONS), (WarSystemsWar, WARSYSTEMS), (WarWithPlayers, DRAGONS)][seed % 3]
     chance, session = random.Random(seed), game(f"{war.muster}; seal; deploy A vs B")

@@ -92,7 +92,7 @@ class _Audit:
         self._gap: tuple[set[int], str] | None = None
         """Dice that have been passed over, and the error if they never come. A roll is reported after those of
         the functions in it, though its own dice may have been thrown first."""
-        self._used = 0
+        self._used = self._last_shown = 0
         self._may_skip = True
         """A record of one battle does not hold the dice thrown before it."""
         self._round = ""
@@ -114,6 +114,7 @@ class _Audit:
             self.require_no_gap()
         if isinstance(event, events.Stirred | events.Revealed) and self._key:
             self._check_count(place, event.dice)
+            self._last_shown = 0
         match event:
             case events.Sealed():
                 self._open(place, event)
@@ -174,7 +175,8 @@ class _Audit:
     def _check_count(self, place: str, thrown: int | None) -> None:
         if thrown is None and self.covers_results:
             raise Mistake(f"{place}: this should say how many dice were thrown")
-        if thrown is not None and thrown != self._used:
+        # In the record of one battle, dice that went elsewhere may have been taken back elsewhere too.
+        if thrown is not None and not min(self._last_shown, self._used) <= thrown <= self._used:
             fault = f"die {self._used + 1} is missing" if thrown > self._used else f"die {thrown + 1} was never thrown"
             raise Mistake(f"{place}: {counted(thrown, 'die was', 'dice were')} thrown before this, and {fault}")
 
@@ -206,6 +208,7 @@ class _Audit:
                 self._gap = self._gap if self._gap[0] else None
             else:
                 self._advance(place, position, 1)
+            self._last_shown = max(self._last_shown, position)
             keys.add(self._key)
             allowed = {self._key}
         else:

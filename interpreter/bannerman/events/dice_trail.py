@@ -38,10 +38,13 @@ class RepeatedDice:
             self._undone = {key: positions for key, positions in self._undone.items() if key[0] != battle}
         elif isinstance(event, RoundBegan):
             self.rounds[battle] = event.number
-        if isinstance(event, RoundBegan | Undone):
+        # Undo may lead back into the middle of a round that is being fought again.
+        if isinstance(event, RoundBegan) or (isinstance(event, Undone) and battle in self._waiting):
             self._waiting[battle] = Counter(self._undone.get((battle, self.rounds.get(battle, 0)), ()))
-        elif isinstance(event, RoundUndone | BattleEnded):
+        elif isinstance(event, RoundUndone):
             self._waiting.pop(battle, None)
+        elif isinstance(event, BattleEnded) and battle in self._waiting:
+            self._waiting[battle].clear()
 
     def take(self, battle: int, position: int) -> bool:
         """Whether the die at this position is one that is thrown again. Each counts once."""
