@@ -1,7 +1,7 @@
 """Rolls and speech."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from bannerman import limits
@@ -57,7 +57,7 @@ class _Message:
             run.report(Notice("There is no turn tracker here, so &{tracker} does nothing.", audience=self.audience))
         formula = read_roll(text, self.dialect)
         roller = Roller(run.dice, self.dialect, run.scope)
-        with self.hiding_secret_dice([formula.root]):
+        with self.hiding_secret_dice(formula.root):
             total = roller.roll(formula.root)
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
@@ -68,10 +68,10 @@ class _Message:
         self._totals += [*map(show, roller.inline_totals), working.result]
         return working, total, formula.label
 
-    def hiding_secret_dice(self, formulas: Iterable[Node]) -> AbstractContextManager[None]:
+    def hiding_secret_dice(self, formula: Node) -> AbstractContextManager[None]:
         if not self.run.dice.have_hidden_stream:
             return nullcontext()
-        return self.run.hiding_secret_dice(formulas, are_secret=self.audience is not None)
+        return self.run.hiding_secret_dice(formula, are_secret=self.audience is not None)
 
     def settle_audience(self, text: str) -> None:
         """One hidden roll hides the whole line, with the dice that come before it."""

@@ -61,7 +61,7 @@ def roll_on(run: Interpreter, table: st.Table) -> None:
     """The row's text becomes what is returned, unless its statements return something else."""
     formula, roller = _formula(run, table), Roller(run.dice, run.dialect, run.scope)
     try:
-        with run.hiding_secret_dice([formula.root]):
+        with run.hiding_secret_dice(formula.root):
             total = roller.roll(formula.root)
     except ScriptError as error:
         raise error.move_into(table.formula or table.span) from None

@@ -1,6 +1,6 @@
 """Running statements."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TypeVar
 
@@ -178,7 +178,7 @@ class Interpreter(Context):
         """Any dice in it are reported."""
         roller = Roller(self.dice, self.dialect, self.scope)
         if self.dice.have_hidden_stream:
-            with self.hiding_secret_dice([node]):
+            with self.hiding_secret_dice(node):
                 value = roller.evaluate(node)
         else:
             value = roller.evaluate(node)
@@ -188,9 +188,9 @@ class Interpreter(Context):
         return value
 
     @contextmanager
-    def hiding_secret_dice(self, formulas: Iterable[ast.Node], *, are_secret: bool = False) -> Iterator[None]:
+    def hiding_secret_dice(self, formula: ast.Node, *, are_secret: bool = False) -> Iterator[None]:
         """A roll that reads a secret is secret, and that must be known before its first die is thrown."""
-        for reference in (each for formula in formulas for each in _references_beside_dice(formula)):
+        for reference in _references_beside_dice(formula):
             with suppress(Refusal, ScriptError):
                 self.scope.reference(reference)
         outer = self.dice.are_hidden
