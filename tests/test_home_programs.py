@@ -49,3 +49,7 @@ def test_odds_of_bounded_dice_are_exact():
     assert distribution("12d6min2kh3").exact and distribution("4d6min2kh3") == distribution(
         "4d6mi2kh3", dialect="avrae"
     )
+
+
+def test_a_label_keeps_its_commas():
+    assert "for min(1,000), or so: max(2, 300) = 300" in report(Session(1).run("/r max(2,300) for min(1,000), or so"))

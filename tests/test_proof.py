@@ -200,3 +200,9 @@ def test_hidden_rolls_come_again_after_undo_and_in_a_saved_script():
 def test_what_is_taken_back_or_set_free_is_no_forgery(script):
     session = game(f"army A 2000; army B 2000; player Al plays A; seal; deploy A vs B; {script}; reveal")
     assert verdict(published(session, 1)).confirmed
+
+
+def test_a_release_that_is_slipped_into_a_record_is_listed(record):
+    honest = verdict(record)
+    record.insert(-2, {"type": "released", "names": ["A.1"], "by": "B"})
+    assert not passes_unnoticed(record, honest)

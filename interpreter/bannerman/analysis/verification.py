@@ -140,7 +140,7 @@ class _Audit:
                 if not [at for at in stream_positions(event) if self._repeats.take(event.in_battle, at)]:
                     self._advance(place, first, count)
                 self._note(place, f"{counted(count, 'die', 'dice')} in a hidden roll")
-            case Released(names) if event.in_battle:
+            case Released(names) if event.in_battle or self._key:
                 self._note(place, f"the men and morale on the field, as {listed(names, most=3)} went free")
             case events.Overridden(name, attribute, _, after):
                 self._note(place, f"override: {name}.{attribute} set to {after}")

@@ -35,7 +35,11 @@ def _with_arguments_apart(text: str) -> str:
 def read_roll(text: str, dialect: str) -> Formula:
     if dialect not in TITLES:
         raise ValueError(f"the dialect must be {listed(TITLES, 'or')}, not {dialect!r}")
-    formula = parse_formula(_with_arguments_apart(text), dialect == "avrae")
+    formula = parse_formula(spaced := _with_arguments_apart(text), dialect == "avrae")
+    if spaced != text and formula.label:
+        # The label stays as it was written.
+        written = re.search(re.escape(formula.label).replace(r",\ ", ", ?") + r"(?=\s*$)", text)
+        formula = Formula(formula.root, formula.text, written[0] if written else formula.label)
     root = formula.root
     if dialect == "roll20" and isinstance(root, ast.Comparison) and root.operator in ("<", ">"):
         hint = f'write {root.operator}= to include the number, as Roll20 does, or put it in "if" or "print"'
