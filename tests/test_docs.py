@@ -80,7 +80,7 @@ STATES = {
     "beaten": "{}; deploy Stark vs Lannister; surrender Lannister",
     "paused": "{}; set Stark.mages = 1; orders Stark: overturn ask; deploy Stark vs Lannister; dice 1; round",
     "with players": "{}; player Alice plays Stark; player Bob",
-    "undone": "{}; player Alice plays Stark; deploy Stark vs Lannister; round now; undo round",
+    "undone": "{}; player Alice plays Stark; deadline 1 day; deploy Stark vs Lannister; round now; undo round",
 }
 
 
@@ -106,6 +106,6 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
         except ScriptError as error:
             errors.append(error)
     assert [error.message for error in errors if not error.hint] == []
-    # These need a state that is not among the above, or the prompt, or a player to speak.
-    special = {"ready", "flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
+    # These need a state that is not among the above, or the prompt.
+    special = {"flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
     assert (len(errors) == len(setups)) == (verb.key in special)

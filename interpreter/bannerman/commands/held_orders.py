@@ -102,11 +102,20 @@ def _own_battle(run: Interpreter, forces: list[Force], verb: str) -> tuple[Game,
 
 @command("ready", "ready", "Say that your orders for the round are complete", "ready", topic="Players", who=Who.PLAYER)
 def ready(run: Interpreter, statement: st.Order) -> None:
-    if run.caller.role != "player":
-        raise Mistake("ready is for a player to say", "write as NAME: ready; round now goes on without them")
     game, side = _own_battle(run, [], "ready")
+    if side is None:
+        _ready_as_game_master(game)
+        return
     orders.note_order(run, game.number, "ready")
-    game.report(PlayerReady(run.caller.name, held_orders.idle(game, side or 0), audience=audiences.of_side(game, side)))
+    game.report(PlayerReady(run.caller.name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
+
+
+def _ready_as_game_master(game: Game) -> None:
+    if not players.in_battle(game) or "" not in players.fielded(game).values():
+        hint = "for a player, write as NAME: ready; round now goes on without them"
+        raise Refusal("the game master is not waited for here", hint)
+    game.battle.readiness[""] = "ready"
+    game.report(PlayerReady("The game master", [], audience=audiences.GAME_MASTER_ALONE))
 
 
 @command(

@@ -96,7 +96,7 @@ def _drop_orders_of_former_players(run: Interpreter) -> None:
             if order.giver.role == "player" and players.side_of(game.campaign, battle, order.giver.name) != order.side:
                 del standing[key]
         present = players.on_side(game.campaign, battle.sides[0]) | players.on_side(game.campaign, battle.sides[1])
-        battle.readiness = {name: state for name, state in battle.readiness.items() if name in present}
+        battle.readiness = {name: state for name, state in battle.readiness.items() if name in {"", *present}}
 
 
 @command(

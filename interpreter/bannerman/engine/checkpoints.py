@@ -208,7 +208,7 @@ def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
     """If the coming round was undone along with the one before, it gets back the orders that were held for it."""
     if checkpoint := draft.checkpoints.get(_key(battle, battle.round)):
         then = draft.table("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
-        battle.held, battle.readiness = then.held, then.readiness
+        battle.held, battle.readiness, battle.left_to_the_captain = then.held, then.readiness, then.left_to_the_captain
 
 
 def _rows_of(checkpoint: Checkpoint) -> Rows:

@@ -174,6 +174,7 @@ def reopen(draft: Draft, game: Game) -> None:
         )
     seen = draft.rounds_seen[battle.number]
     battle.reopened_after = seen.played
+    battle.readiness, battle.left_to_the_captain = dict.fromkeys(battle.readiness, "ordered"), []
     checkpoints.forget_undone_rounds(draft, battle)
     if seen.key == draft.stream.key:
         draft.stream.position = max(draft.stream.position, seen.position)

@@ -49,15 +49,21 @@ def battles_of(campaign: Campaign, player: str) -> list[int]:
     ]
 
 
+def fielded(game: Game) -> dict[int, str]:
+    """The player of each formation that has something on the field, with "" for the game master."""
+    members = (member for side in game.battle.sides for member in (*side.line, *side.roving))
+    formations = dict.fromkeys(game.units[member].formation for member in members)
+    return {number: player_of(game, game.formations[number]) for number in formations}
+
+
 def silent(game: Game) -> list[str]:
     """The players with something on the field who have not been heard from since the last round."""
-    if not in_battle(game):
-        return []
-    battle = game.battle
-    formations = {game.units[member].formation for side in battle.sides for member in (*side.line, *side.roving)}
-    return sorted(
-        {player_of(game, game.formations[number]) for number in formations} - {"", *battle.readiness}, key=fold
-    )
+    return sorted({*fielded(game).values()} - {"", *game.battle.readiness}, key=fold) if in_battle(game) else []
+
+
+def not_ready(game: Game) -> list[str]:
+    """Here the game master, as "", counts as the player of whatever has none."""
+    return sorted({name for name in fielded(game).values() if game.battle.readiness.get(name) != "ready"}, key=fold)
 
 
 def require_one_side_each(game: Game, armies: Iterable[int]) -> None:

@@ -91,7 +91,7 @@ def _direct_spares(game: Game, battle: Battle[Scene], unpaired: list[Unit]) -> l
     for unit in unpaired:
         assignment = battle.orders.get(unit.id)
         if assignment is None:
-            role, target = CAPTAINS_FLANK, next(captains_targets, 0) if battle.captain else 0
+            role, target = CAPTAINS_FLANK, next(captains_targets, 0) if battle.captain_directs(unit) else 0
         elif assignment.kind == spares.FLANK:
             role, target = assignment.kind, spares.flank_target(game, assignment, enemy)
         else:
@@ -124,7 +124,7 @@ def _end_round(game: Game, step: Step) -> None:
         bonuses.count_a_round(game)
     game.book.end_round(game)
     if not battle.over:
-        battle.round, battle.rolls = battle.round + 1, 0
+        battle.round, battle.rolls, battle.left_to_the_captain = battle.round + 1, 0, []
         if battle.captain:
             battle.agenda.append(_BEGIN)
 

@@ -204,7 +204,11 @@ class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
     orders: dict[int, Assignment] = {}
     held: list[HeldOrder] = []
     readiness: dict[str, Literal["ordered", "ready"]] = {}
-    """By player. Those who are not here are silent."""
+    """By player, with "" for the game master. Those who are not here are silent."""
+    left_to_the_captain: list[int] = []
+    """The formations whose player missed this round's deadline."""
+    minutes_extended: int = 0
+    """All the time that has been added to its deadlines."""
     reopened_after: int = 0
     """How many rounds had been played in it, undone ones too, when the game master last gave `reopen`."""
     committed: list[int] = []
@@ -213,6 +217,10 @@ class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
     """Whether `fight` is running it to the end."""
     over: bool = False
     winner: int | None = None
+
+    def captain_directs(self, unit: Unit) -> bool:
+        """Whether it is given something to do if it has no order."""
+        return self.captain or unit.formation in self.left_to_the_captain
 
     @property
     def title(self) -> str:
@@ -306,6 +314,10 @@ class Settings(Struct, omit_defaults=True):
     has_players: bool = False
     """Whether any has ever been declared."""
     gamemaster_aliases: list[str] = []
+    deadline: int = 0
+    """The minutes that the bot gives each round and each pause; 0 for no end."""
+    autoplay: bool = True
+    """Whether the bot plays a round by itself."""
 
     @property
     def shown_house_rules(self) -> dict[str, str]:

@@ -223,7 +223,8 @@ class View(Draft):
             return battle
         own = next((side for side in (0, 1) if self._is_on(key, side)), None)
         friends = set() if own is None else players.on_side(self._all, battle.sides[own])
-        readiness = {name: state if name in friends else "ready" for name, state in sorted(battle.readiness.items())}
+        heard_from = sorted(battle.readiness.keys() - {""})
+        readiness = {name: battle.readiness[name] if name in friends else "ready" for name in heard_from}
         return structs.replace(battle, held=[each for each in battle.held if each.side == own], readiness=readiness)
 
     def _standing_order(self, battle: str, key: int, order: StandingOrder) -> StandingOrder | None:

@@ -55,6 +55,24 @@ class Reopened(Event):
     """The dice used from the stream, counting those that are passed over."""
 
 
+class DeadlineSet(Event):
+    minutes: int
+    """0 for none."""
+
+
+class DeadlineExtended(Event):
+    minutes: int
+
+
+class DeadlineMissed(Event):
+    silent: list[str]
+    """Those whose troops the captain directs."""
+
+
+class AutoplaySet(Event):
+    on: bool
+
+
 class Receipt(Answer):
     """Where one side's orders stand in one battle."""
 

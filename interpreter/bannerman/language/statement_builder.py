@@ -212,6 +212,12 @@ class StatementBuilder(ExpressionBuilder):
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
 
+    def on_deadline(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
+        return st.Valued(span, "deadline", (count,), fold(unit))
+
+    def on_deadline_extend(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
+        return st.Valued(span, "deadline extend", (count,), fold(unit))
+
     # The game master's table
 
     def on_help(self, span: Span, topic: Token | None) -> st.Valued:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from bannerman.event import Event
 from bannerman.events import field as events
 from bannerman.events.field import Status
-from bannerman.events.players import HINTS
+from bannerman.events.players import HINTS, DeadlineMissed
 from bannerman.events.table import FacesEntered, Seeded, StillOpen
 from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
 from bannerman.render.narration import Wording, narrate
@@ -56,8 +56,9 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
                 else [each for _, own in narrate(wording, [event]) for each in own]
             )
             assert isinstance(parts[-1], list)
-            (news[battle] if is_mid_round else parts[-1]).extend(lines)
+            (news[battle] if is_mid_round or isinstance(event, DeadlineMissed) else parts[-1]).extend(lines)
     parts += ([*_so_far(fighting.losses), *news[battle]] for battle, fighting in tracker.fighting.items())
+    parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(part, fits) if isinstance(part, _Round) else part for part in parts if part]
 
 

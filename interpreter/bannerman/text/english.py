@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+MINUTES_IN = {"day": 24 * 60, "hour": 60, "minute": 1}
+
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
@@ -11,6 +13,16 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def men(count: int) -> str:
     return counted(count, "man", "men")
+
+
+def duration(minutes: int) -> str:
+    """Up to two days are told in hours."""
+    parts = []
+    for unit, length in MINUTES_IN.items():
+        if minutes >= length * (2 if unit == "day" else 1):
+            count, minutes = divmod(minutes, length)
+            parts.append(counted(count, unit))
+    return listed(parts)
 
 
 def listed(items: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:

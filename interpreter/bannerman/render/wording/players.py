@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bannerman.events import players as events
 from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
-from bannerman.text.english import listed
+from bannerman.text.english import duration, listed
 
 WORDING = Wording()
 
@@ -59,6 +59,30 @@ def _reopened(event: events.Reopened) -> Iterator[Line]:
     yield line(
         strong(f"Round {event.round} is reopened:"), " orders can be changed, and it will have fresh dice", depth=1
     )
+
+
+@WORDING.of(events.DeadlineSet)
+def _deadline_set(event: events.DeadlineSet) -> Iterator[Line]:
+    yield line(
+        f"Each round and each pause has {duration(event.minutes)}" if event.minutes else "There are no deadlines"
+    )
+
+
+@WORDING.of(events.DeadlineExtended)
+def _deadline_extended(event: events.DeadlineExtended) -> Iterator[Line]:
+    yield line(f"The deadline is extended by {duration(event.minutes)}", depth=1)
+
+
+@WORDING.of(events.DeadlineMissed)
+def _deadline_missed(event: events.DeadlineMissed) -> Iterator[Line]:
+    yield line(
+        "Time is up" + (f": the captain directs the troops of {listed(event.silent)}" if event.silent else ""), depth=1
+    )
+
+
+@WORDING.of(events.AutoplaySet)
+def _autoplay_set(event: events.AutoplaySet) -> Iterator[Line]:
+    yield line("A round is played when all are ready" if event.on else "A round is played when the game master says")
 
 
 @WORDING.of(events.Receipt)

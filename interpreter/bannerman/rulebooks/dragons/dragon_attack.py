@@ -85,7 +85,7 @@ def schedule_attacks(game: DragonsGame) -> list[Step]:
             if assignment and assignment.kind == ATTACK:
                 target = assignment.unit or _weakest(game.select(game.formations[assignment.formation]).units)
                 steps.append(Step(ATTACK, member, target))
-            elif not assignment and battle.captain:
+            elif not assignment and battle.captain_directs(game.units[member]):
                 target = _weakest(field.on_field(game, battle.sides[1 - index]))
                 steps.append(Step(ATTACK, member, target, "captain"))
             else:

@@ -1,0 +1,94 @@
+"""How long a round may take, and what happens when that runs out. It is the bot that keeps the time."""
+
+from bannerman import limits
+from bannerman.engine import players, rounds
+from bannerman.engine.attributes import as_within
+from bannerman.engine.game import Game
+from bannerman.engine.verbs import Plan, Trait, command, order
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.events.players import AutoplaySet, DeadlineExtended, DeadlineMissed, DeadlineSet
+from bannerman.language import statements as st
+from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import MINUTES_IN
+from bannerman.text.names import fold
+
+
+def _minutes(run: Interpreter, statement: st.Valued) -> int:
+    unit = statement.word.removesuffix("s")
+    if unit not in MINUTES_IN:
+        raise Mistake(f'a deadline is not counted in "{statement.word}"', "write minutes, hours or days")
+    most = limits.DEADLINE_DAYS * MINUTES_IN["day"] // MINUTES_IN[unit]
+    return MINUTES_IN[unit] * run.convert(statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most))
+
+
+@command(
+    "deadline",
+    "deadline COUNT hours",
+    "Have the bot give each round and each pause so long",
+    "deadline 24 hours",
+    topic="Players",
+)
+def set_deadline(run: Interpreter, statement: st.Valued) -> None:
+    run.whole.settings.deadline = _minutes(run, statement)
+    run.game.report(DeadlineSet(run.whole.settings.deadline))
+
+
+@command("deadline off", "deadline off", "Have the bot wait until everyone is ready", "deadline off", topic="Players")
+def end_deadlines(run: Interpreter, statement: st.Order) -> None:
+    run.whole.settings.deadline = 0
+    run.game.report(DeadlineSet(0))
+
+
+@command(
+    "deadline extend",
+    "deadline extend COUNT hours",
+    "Give the current battle more time, this once",
+    "deadline extend 12 hours",
+    topic="Players",
+)
+def extend(run: Interpreter, statement: st.Valued) -> None:
+    minutes, game = _minutes(run, statement), run.game.at(run.current_battle())
+    if not run.whole.settings.deadline:
+        raise Refusal("there is no deadline to extend", "set one like this: deadline 24 hours")
+    game.battle.minutes_extended += minutes
+    game.report(DeadlineExtended(minutes))
+
+
+@order(
+    "deadline now",
+    "deadline now",
+    "Fight one round, with the captain directing the troops of the silent",
+    "deadline now",
+    Trait.PLAYS | Trait.IN_CURRENT_BATTLE,
+    topic="Players",
+)
+def run_out(game: Game) -> Plan:
+    battle, fielded, the_round = game.battle, players.fielded(game), rounds.plan(game, to_the_end=False)
+    heard_from = {*battle.readiness, *(each.player for each in battle.held if not each.player)}
+    silent = {number: name for number, name in fielded.items() if name not in heard_from}
+
+    def carry_out() -> None:
+        battle.left_to_the_captain = list(silent)
+        game.report(DeadlineMissed(sorted({name or "the game master" for name in silent.values()}, key=fold)))
+        the_round.carry_out()
+
+    return Plan(carry_out)
+
+
+@command(
+    "autoplay on", "autoplay on", "Have the bot play each round when all are ready", "autoplay on", topic="Players"
+)
+def start_autoplay(run: Interpreter, statement: st.Order) -> None:
+    run.whole.settings.autoplay = True
+    run.game.report(AutoplaySet(True))
+
+
+@command(
+    "autoplay off", "autoplay off", "Have the bot leave each round for you to play", "autoplay off", topic="Players"
+)
+def stop_autoplay(run: Interpreter, statement: st.Order) -> None:
+    run.whole.settings.autoplay = False
+    run.game.report(AutoplaySet(False))
+
+
+VERBS = [set_deadline, end_deadlines, extend, run_out, start_autoplay, stop_autoplay]
