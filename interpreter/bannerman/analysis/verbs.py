@@ -10,7 +10,7 @@ from bannerman.language import statements as st
     "odds",
     "Chances of the current battle, of A vs B, or if { ORDERS } were given",
     "odds if { reserve Stark.3 }",
-    Trait.PLAYS | Trait.SHOWS_THE_GAME,
+    Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
     who=Who.ANYONE,
 )
 def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
@@ -19,7 +19,14 @@ def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
     odds.fight_odds(run, statement)
 
 
-@command("odds formula", "odds FORMULA", "Chances of a formula or a condition", "odds 1d20 + 1 > 15", who=Who.ANYONE)
+@command(
+    "odds formula",
+    "odds FORMULA",
+    "Chances of a formula or a condition",
+    "odds 1d20 + 1 > 15",
+    Trait.SLOW,
+    who=Who.ANYONE,
+)
 def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
     from bannerman.analysis import formula_odds
 
@@ -31,7 +38,7 @@ def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
     "advise ARMY",
     "Rank an army's orders for the coming round",
     "advise Stark",
-    Trait.PLAYS | Trait.SHOWS_THE_GAME,
+    Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
     who=Who.ANYONE,
     subject="known",
 )

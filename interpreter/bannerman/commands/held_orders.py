@@ -30,7 +30,7 @@ def receipt(run: Interpreter, game: Game, side: int, to: str) -> Receipt:
         choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
         ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
-        silent=players.silent(game),
+        silent=[] if battle.question else players.silent(game),
     )
 
 

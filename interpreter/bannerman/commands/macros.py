@@ -216,7 +216,7 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
     if library.is_named_by(statement.subject):
         identity, script = fold(written), library.script(run.catalog, fold(written))
     else:
-        path = _path_of(statement, written)
+        path = _path_of(run, statement, written)
         run.require(Who.GAME_MASTER, "import a file")
         if is_a_roster(path):
             from bannerman.commands.rosters import import_roster
@@ -250,11 +250,13 @@ def import_script(run: Interpreter, statement: st.Order) -> None:
         run.may_return = could_return
 
 
-def _path_of(statement: st.Order, written: str) -> Path:
+def _path_of(run: Interpreter, statement: st.Order, written: str) -> Path:
     if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
         known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
         raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
     folder = statement.span.source.folder
+    if folder is None and run.options.from_chat:
+        raise Mistake("text sent to the bot cannot import a file", "attach the file to /gm")
     if folder is None:
         # Saved code may come from somebody else's campaign.
         raise Mistake("a macro or a standing order cannot import a file", "import it at the top of the script")

@@ -20,16 +20,13 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
 _GUEST = "guest"
+NO_PLAYERS_NAMES = ("", "none", "gm", "game master", _GUEST)
 _MOST_DIGITS_IN_AN_ID = 20
 
 
 def _player_name(run: Interpreter, name: st.Name) -> str:
     text = " ".join(run.scope.text_of(name).split())
-    if (
-        fold(text) in ("", "none", "gm", "game master", _GUEST)
-        or re.search('[":]', fold(text))
-        or len(text) > limits.NAME_CHARACTERS
-    ):
+    if fold(text) in NO_PLAYERS_NAMES or re.search('[":]', fold(text)) or len(text) > limits.NAME_CHARACTERS:
         raise ScriptError(
             f'"{text}" cannot be the name of a player', name.span, "choose another, with no colon or quotes"
         )
@@ -125,9 +122,7 @@ def set_account(run: Interpreter, statement: st.Order) -> None:
     player, account = _declared(run, statement.subject), str(statement.names[1] and statement.names[1].text)
     if len(account) > _MOST_DIGITS_IN_AN_ID:
         raise Mistake("this is too long for a Discord ID", "in Discord, right-click the user and choose Copy User ID")
-    if other := next(
-        (each for each in run.whole.players.values() if each.discord == account and each is not player), None
-    ):
+    if (other := players.with_account(run.whole, int(account))) and other is not player:
         raise Refusal(f"that account is already {other.name}'s", "an account can stand for only one player")
     player.discord = account
     run.report(Advisory(f"{player.name}'s Discord account is {account}."))

@@ -192,7 +192,7 @@ def _rules(run: Interpreter, gap: Gap) -> Candidates:
 def _files(run: Interpreter, gap: Gap) -> Candidates:
     if gap.words == ["import"] and not gap.partial.startswith('"'):
         yield from ((name, "from the library") for name in library.names())
-    if run.speaker is not GAME_MASTER:
+    if run.speaker is not GAME_MASTER or run.options.from_chat:
         return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:

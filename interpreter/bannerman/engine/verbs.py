@@ -31,6 +31,8 @@ class Trait(Flag):
     """It changes nothing, and is not kept in the history."""
     SHOWS_THE_GAME = auto()
     """What it shows depends on the reader, so under `--for` it is asked as they would ask it."""
+    SLOW = auto()
+    """It works out chances, which can take seconds."""
     REWINDS = auto()
     """It moves through the history by itself, and is no step in it."""
     SECRET = auto()

@@ -13,9 +13,13 @@ class Allowance(Struct):
     work_of_others: int = 0
     """By players and guests."""
     characters: int = 0
+    most_work_of_others: int = limits.PASTE_WORK
+    most_characters: int = limits.OUTPUT_CHARACTERS
 
     def require_work(self, more: int, *, is_the_game_masters: bool) -> None:
-        used, most = (self.work, limits.RUN_WORK) if is_the_game_masters else (self.work_of_others, limits.PASTE_WORK)
+        used, most = (
+            (self.work, limits.RUN_WORK) if is_the_game_masters else (self.work_of_others, self.most_work_of_others)
+        )
         if used + more > most:
             raise Mistake(f"all this together has passed the limit of {most:,} steps of work", _HINT)
 
@@ -25,5 +29,5 @@ class Allowance(Struct):
 
     def spend_characters(self, count: int) -> None:
         self.characters += count
-        if self.characters > limits.OUTPUT_CHARACTERS:
-            raise Mistake(f"the report would pass the limit of {limits.OUTPUT_CHARACTERS:,} characters", _HINT)
+        if self.characters > self.most_characters:
+            raise Mistake(f"the report would pass the limit of {self.most_characters:,} characters", _HINT)

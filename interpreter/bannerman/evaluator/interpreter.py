@@ -130,6 +130,8 @@ class Interpreter(Context):
                 orders.require_open_to_orders(self, self.whole_game.at(number))
         if self.depth and Trait.STANDS_ALONE in verb.traits:
             raise Mistake(f"{verb.words} must stand by itself", "take it out of the block, macro or imported file")
+        if Trait.SLOW in verb.traits and self.options.from_chat and not (self.caller is GAME_MASTER or self.mid_round):
+            raise Mistake(f"here {verb.words} must be asked by itself", "use /odds or /advise")
         if self.mid_round and Trait.PLAYS in verb.traits:
             raise Mistake(f"a standing order cannot give {verb.words}", "it is carried out in the middle of a round")
 

@@ -35,6 +35,8 @@ class Options(Struct):
     """The player for whom the game master's `status` and the like are meant."""
     own_dialect: str = ""
     """What a player or a guest has chosen for their own text."""
+    from_chat: bool = False
+    """The text was sent to the bot. It cannot name files, and a player's odds must not hold up the others."""
     supposing: bool = False
     """The game is a copy of the speaker's view, in which they may imagine any order."""
     dry_run: bool = False

@@ -182,6 +182,8 @@ class StillOpen(Event):
     """How many other battles are open."""
     contest: str = ""
     """What it is, if it is no battle."""
+    minutes: int = 0
+    """How long the bot will wait."""
 
 
 class ArmyStatus(Struct):

@@ -15,7 +15,7 @@ from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
 from bannerman.render.narration import Wording, narrate
 from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
 from bannerman.render.wording import phrases
-from bannerman.text.english import counted, listed
+from bannerman.text.english import counted, duration, listed
 
 _DETAILS = (events.Combat, events.Left, events.Paired, events.OrderGiven, events.OrderLapsed, events.Waited)
 _LEFT_OUT = (*HINTS, events.RulingApplied, events.RoundBegan, FacesEntered, Seeded)
@@ -73,7 +73,8 @@ def _headings(event: Event, standing: Standing) -> list[str]:
 
 def _waiting(event: StillOpen) -> Message:
     who = [event.question.army] if event.question else event.silent
-    return [line("Waiting for ", strong(listed(who, most=12)))] if who else []
+    time = f", for up to {duration(event.minutes)}" if event.minutes else ""
+    return [line("Waiting for ", strong(listed(who, most=12)), time)] if who else []
 
 
 def _so_far(losses: Counter[str]) -> Message:

@@ -6,6 +6,7 @@ from msgspec import json
 
 from bannerman.event import Event
 from bannerman.render import text
+from bannerman.render.lines import Line
 from bannerman.render.narration import Wording, narrate
 from bannerman.text.english import listed
 
@@ -31,14 +32,10 @@ def render(
         from bannerman.render import page
 
         return page.render(wording, shown)
+    if brief and format == "discord":
+        return "\n".join(discord_messages(wording, shown, brief=True))
     if brief:
-        from bannerman.render import markup
-        from bannerman.render.brief import messages
-
-        found = messages(wording, shown, lambda message: len(markup.discord_parts(message)) == 1)
-        if format == "discord":
-            return "\n".join(part for message in found for part in markup.discord_parts(message))
-        lines = (line for message in found for line in message)
+        lines = (line for message in _brief_messages(wording, shown) for line in message)
     else:
         lines = (line for _, own_lines in narrate(wording, shown) for line in own_lines)
     if format == "text":
@@ -46,3 +43,18 @@ def render(
     from bannerman.render import markup
 
     return {"markdown": markup.markdown, "discord": markup.discord, "bbcode": markup.bbcode}[format](lines)
+
+
+def discord_messages(wording: Wording, shown: list[Event], *, brief: bool) -> list[str]:
+    from bannerman.render.markup import discord_parts
+
+    if brief:
+        return [part for message in _brief_messages(wording, shown) for part in discord_parts(message)]
+    return discord_parts(line for _, own_lines in narrate(wording, shown) for line in own_lines)
+
+
+def _brief_messages(wording: Wording, shown: list[Event]) -> list[list[Line]]:
+    from bannerman.render.brief import messages
+    from bannerman.render.markup import discord_parts
+
+    return messages(wording, shown, lambda message: len(discord_parts(message)) == 1)

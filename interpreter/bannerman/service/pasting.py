@@ -47,10 +47,14 @@ class ReadMessage(Struct):
 class Pasting:
     """One paste. `player` is who sent it, if that is known; under `trust`, the game master vouches for it."""
 
-    def __init__(self, run: Run, source: Source, *, trust: bool, player: Speaker | None) -> None:
+    def __init__(
+        self, run: Run, source: Source, *, trust: bool, player: Speaker | None, offers_ready: bool = False
+    ) -> None:
+        """With `offers_ready`, a message with plain orders does not make its writer ready."""
         check_length(source)
         self._run, self._source, self._trust, self._player = run, source, trust, player
         self._draft: Draft = run.draft()
+        self._offers_ready = offers_ready
         self.messages: list[ReadMessage] = []
 
     def play(self) -> list[Event]:
@@ -159,14 +163,18 @@ class Pasting:
         events, receipts = list[Event](), defaultdict[str, list[tuple[str, str]]](list)
         for piece in self._cut():
             (message,) = self._read([piece])
+            gives_orders = any(
+                self._run.catalog.verbs[each.verb].who is not Who.ANYONE
+                for reading in message.readings
+                for each in reading.statements
+            )
+            if self._offers_ready and any(each.plain and each.statements for each in message.readings):
+                _leave_out_ready(message)
             events += self._play_message(message) if message.speaker and not message.questions else []
             if message.speaker and message.speaker.role == "player":
-                verbs = [
-                    self._run.catalog.verbs[each.verb] for reading in message.readings for each in reading.statements
-                ]
                 if message.questions:
                     self._note_refusal(message.speaker, message.readings)
-                if message.questions or any(verb.who is not Who.ANYONE for verb in verbs):
+                if message.questions or gives_orders:
                     receipts[fold(message.speaker.name)] += [] if message.questions else _read_as(message)
         view = self._run.interpreter()
         for name in sorted(name for name in receipts if name in view.whole.players):
@@ -179,9 +187,7 @@ class Pasting:
         assert message.speaker
         with run.transaction.savepoint() as roll_back:
             try:
-                if message.speaker is GAME_MASTER:
-                    return run.play(statements)
-                return run.play_for_others([(message.speaker, each) for each in statements])
+                return run.play_as(message.speaker, statements)
             except ScriptError as error:
                 if not error.stands:
                     roll_back()
@@ -201,6 +207,12 @@ class Pasting:
             if not held_orders.is_locked(view.whole, battle):
                 battle.readiness.pop(speaker.name, None)
         self._run.record(view, Entry(f"# A message from {speaker.name} was refused."))
+
+
+def _leave_out_ready(message: ReadMessage) -> None:
+    for reading in message.readings:
+        reading.statements = tuple(each for each in reading.statements if each.verb != "ready")
+        reading.spelled = [text for text in reading.spelled if fold(text) != "ready"]
 
 
 def _read_as(message: ReadMessage) -> list[tuple[str, str]]:

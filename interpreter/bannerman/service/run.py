@@ -13,7 +13,7 @@ from bannerman import limits
 from bannerman.commands.players import speaker_of
 from bannerman.dice.asking import TableAsker
 from bannerman.dice.source import GameDice, ImpossibleFace
-from bannerman.engine import players
+from bannerman.engine import audiences, players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import NEVER_UNDONE, Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
@@ -80,6 +80,10 @@ class Run:
         with pointing_at(Source(player, "<player>").whole()):
             return Speaker("player", players.named(self.draft(), player).name)
 
+    def limit(self, *, work_of_others: int, characters: int) -> None:
+        for allowance in (self._allowance, self._allowance_for_rehearsals):
+            allowance.most_work_of_others, allowance.most_characters = work_of_others, characters
+
     def make_dry(self) -> None:
         """For a run that is only to find errors."""
         self.options.dry_run = True
@@ -91,20 +95,28 @@ class Run:
         draft.stream.restart("dry run")
         self.transaction.write(draft.changes())
 
+    def seen_by(self, reader: Speaker, events: Sequence[Event]) -> list[Event]:
+        return audiences.seen_by(reader, audiences.resolve(events, self.draft()))
+
+    def play_as(self, speaker: Speaker, statements: Sequence[st.Statement]) -> list[Event]:
+        if speaker is GAME_MASTER:
+            return self.play(statements)
+        return self.play_for_others([(speaker, each) for each in statements])
+
     # The game master's statements
 
     def play(self, statements: Sequence[st.Statement]) -> list[Event]:
         events: list[Event] = []
         try:
             for statement in statements:
-                events += self._play_as(statement) if isinstance(statement, st.As) else self.execute(statement)
+                events += self._play_block_as(statement) if isinstance(statement, st.As) else self.execute(statement)
         except ScriptError as error:
             error.events[:0] = events
             error.stands &= len(statements) == 1
             raise
         return events
 
-    def _play_as(self, statement: st.As) -> list[Event]:
+    def _play_block_as(self, statement: st.As) -> list[Event]:
         speaker = speaker_of(self.interpreter(), statement)
         said = [(speaker, each) for each in statement.body]
         # A block is one statement for undo.

@@ -379,8 +379,7 @@ class Session:
 def _play(first: st.Block, statements: Sequence[st.Statement], player: str | None, run: Run) -> list[Event]:
     if player is None:
         return run.play([*first, *statements])
-    events, speaker = run.play(first), run.speaker(player)
-    return events + run.play_for_others([(speaker, each) for each in statements])
+    return run.play(first) + run.play_as(run.speaker(player), statements)
 
 
 def _named(run: Run, player: str | None) -> Speaker | None:

@@ -26,9 +26,11 @@ Batch: TypeAlias = tuple[int, list[Event]]
 class LogHead(Struct):
     batches: int = 0
     battles: int = 0
+    is_posted: bool = False
+    """Whether each new batch is also queued for the bot."""
 
 
-LOG_HEAD, _FLAG = Record(LogHead), Record(bool)
+LOG_HEAD, _FLAG, _NUMBER = Record(LogHead), Record(bool), Record(int)
 
 
 class EventLog:
@@ -58,8 +60,35 @@ class EventLog:
         for battle, batch in groupby(events, _log_of):
             head.batches, head.battles = head.batches + 1, max(head.battles, battle)
             rows[f"events/{battle}", str(head.batches)] = self._record.encode(list(batch))
+            if head.is_posted:
+                rows["unposted", str(head.batches)] = _NUMBER.encode(battle)
         if rows:
             self._rows.write(rows | {("history", "log"): LOG_HEAD.encode(head)})
+
+    def start_queueing(self) -> None:
+        head = self._head()
+        head.is_posted = True
+        self._rows.write({("history", "log"): LOG_HEAD.encode(head)})
+
+    def take_queued(self) -> list[Batch]:
+        """What any program has logged since this was last called."""
+        queued = self._rows.scan("unposted")
+        self._rows.write({("unposted", place): None for place in queued})
+        return [
+            (int(place), self._record.decode(self._rows.fetch(f"events/{_NUMBER.decode(queued[place])}", place)))
+            for place in sorted(queued, key=int)
+        ]
+
+    def round_so_far(self, battle: int, before: int | None = None) -> list[Event]:
+        """The fighting since its latest round began, or the latest before a place in the log."""
+        undone = self._rows.scan("undone")
+        events = _in_order(
+            (place, batch)
+            for place, batch in self._batches(battle)
+            if str(place) not in undone and (before is None or place < before)
+        )
+        start = max((index for index, each in enumerate(events) if isinstance(each, RoundBegan)), default=len(events))
+        return [each for each in events[start:] if each.privacy != "speaker"]
 
     def everything(self) -> list[Event]:
         logs = range(_EVERY_BATTLE, self._head().battles + 1)
