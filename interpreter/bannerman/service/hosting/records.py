@@ -1,0 +1,139 @@
+"""What the bot keeps in the campaign file. It is saved with the game, but undo leaves it alone."""
+
+import secrets
+from typing import Literal
+
+from msgspec import Struct
+
+from bannerman.engine.draft import AnyTable
+from bannerman.storage.records import Record, Table
+from bannerman.storage.rows import Overlay
+
+_MOST_BUTTONS_KEPT = 60
+
+
+class Setup(Struct, omit_defaults=True):
+    owner: int = 0
+    game_masters: list[int] = []
+    """The accounts that the owner has named."""
+    server: int = 0
+    channel: int = 0
+    first_message: int = 0
+    """The id of the command that chose the channel. Discord's ids grow with time."""
+    last_message: int = 0
+    """The id of the last post that is known to have arrived."""
+    posts: int = 0
+    seconds_up: float = 0
+    """How long the bot has been connected, in all. It is the clock for deadlines."""
+
+
+class Button(Struct, frozen=True):
+    label: str
+    text: str
+    """What its owner says by pressing it."""
+    battle: int | None
+    turns: dict[int, str]
+    """It works only while each of these fights is in this turn."""
+    as_game_master: bool = False
+
+
+class Account(Struct, omit_defaults=True):
+    handled: list[int] = []
+    """The ids of its last commands, as Discord may deliver one twice."""
+    last_direct_message: int = 0
+    buttons: dict[int, Button] = {}
+
+    def offer(self, button: Button) -> tuple[int, str]:
+        """Returns its id and its label."""
+        number = next((key for key, each in self.buttons.items() if each == button), max(self.buttons, default=0) + 1)
+        self.buttons[number] = button
+        if len(self.buttons) > _MOST_BUTTONS_KEPT:
+            del self.buttons[min(self.buttons)]
+        return number, button.label
+
+
+class Turn(Struct, omit_defaults=True):
+    """A round that waits for orders, or a pause that waits for its answer."""
+
+    name: str
+    began: float
+    """By `Setup.seconds_up`."""
+    deadline: int
+    minutes_extended: int
+    """The battle's total when it began."""
+    reminded: bool = False
+    handed_over: int | None = None
+    """If it has been left to the game master: the campaign's last change at that time."""
+
+
+class Message(Struct, omit_defaults=True):
+    text: str
+    """In Discord's markup."""
+    buttons: list[tuple[int, str]] = []
+    mentions: list[int] = []
+    """The only accounts that it pings."""
+    files: list[Literal["picture", "report", "record"]] = []
+    events: bytes = b""
+    """What the files are drawn from."""
+
+
+class Post(Struct, omit_defaults=True):
+    """A message that waits to be sent: to an account if it has one, and otherwise in public."""
+
+    message: Message
+    account: int = 0
+    battle: int = 0
+    channel: int = 0
+    """Where it was asked for, if that is not its battle's thread or the war's channel."""
+    opens_thread: str = ""
+    """The name of the thread that starts from it."""
+    if_refused: Message | None = None
+    """What is said in public if the account takes no direct messages."""
+    number: int = 0
+    nonce: str = ""
+    tried_after: int = 0
+    """If it may have been sent already: the id of a message that is older than it would be."""
+
+
+class Thread(Struct):
+    id: int
+    """It is also the id of the message that the thread starts from."""
+    name: str
+
+
+SETUP, ACCOUNT, TURN, POST, THREAD = Record(Setup), Record(Account), Record(Turn), Record(Post), Record(Thread)
+
+
+class Records:
+    def __init__(self, rows: Overlay) -> None:
+        self._rows = rows
+        self._setups = Table(rows, "bot/setup", int, SETUP)
+        self.setup = self._setups[0] = self._setups.get(0) or Setup()
+        self.accounts = Table(rows, "bot/accounts", int, ACCOUNT)
+        self.turns = Table(rows, "bot/turns", int, TURN)
+        """By battle, with 0 for a contest outside any."""
+        self.outbox = Table(rows, "bot/outbox", int, POST)
+        self.threads = Table(rows, "bot/threads", int, THREAD)
+        self._mail: dict[int, Table[int, Post]] = {}
+
+    @property
+    def game_masters(self) -> list[int]:
+        return [self.setup.owner, *self.setup.game_masters]
+
+    def account(self, number: int) -> Account:
+        account = self.accounts[number] = self.accounts.get(number) or Account()
+        return account
+
+    def mail(self, account: int) -> Table[int, Post]:
+        """The direct messages that an account has refused. They go with the next answer that it gets."""
+        return self._mail.setdefault(account, Table(self._rows, f"bot/mail/{account}", int, POST))
+
+    def queue(self, post: Post) -> None:
+        self.setup.posts += 1
+        post.number, post.nonce = self.setup.posts, secrets.token_hex(12)
+        self.outbox[post.number] = post
+
+    def save(self) -> None:
+        tables: list[AnyTable] = [self._setups, self.accounts, self.turns, self.outbox, self.threads]
+        for table in (*tables, *self._mail.values()):
+            self._rows.write(table.changes())
