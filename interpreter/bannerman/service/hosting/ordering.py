@@ -1,0 +1,121 @@
+"""A player's orders, their receipts and their buttons."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bannerman.chat.reading import Reading
+from bannerman.commands.held_orders import report_receipts
+from bannerman.engine import players
+from bannerman.engine.state import GAME_MASTER
+from bannerman.engine.verbs import Who
+from bannerman.event import Answer, Event, Listing, Notice
+from bannerman.events.players import Receipt
+from bannerman.events.table import StandingOrderGiven
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
+from bannerman.refusal import Forbidden, Refusal
+from bannerman.service.hosting import game_master, turns
+from bannerman.service.hosting.messages import compose
+from bannerman.service.hosting.posting import IN_A_RECEIPT
+from bannerman.service.hosting.records import Button, Message
+from bannerman.service.hosting.request import Reply, Request
+from bannerman.service.pasting import Pasting
+from bannerman.text.english import listed
+
+_MOST_OFFERS = 5
+
+
+def order(request: Request, text: str, *, author: int | None = None, battle: int | None = None) -> Reply:
+    if author not in (None, request.caller.account):
+        raise Forbidden("only a message of your own can be read as your orders")
+    request.require(Who.PLAYER, "give orders")
+    source, speaker = Source(text, "<your message>"), request.speaker
+    if speaker is GAME_MASTER:
+        return game_master.run_script(request, source, battle=battle)
+    request.focus_on_own(battle)
+    with suppress(ScriptError):
+        statements = request.parse(source)
+        if [each.verb for each in statements] == ["list orders"]:
+            return list_orders(request)
+        if question := request.as_odds(speaker, statements):
+            return question
+    pasting = Pasting(request.run, source, trust=False, player=speaker, offers_ready=True)
+    events = request.run.seen_by(speaker, pasting.play())
+    readings = [each for message in pasting.messages for each in message.readings]
+    events += (Notice(f'Not read as an order: "{each.chunk.text[:200]}"') for each in readings if each.not_run)
+    offers = [request.account.offer(each) for each in _offers(request, source, readings)]
+    return _with_receipts(request, events or [Notice("Done." if readings else "There is no text to read.")], offers)
+
+
+def _offers(request: Request, source: Source, readings: list[Reading]) -> Iterator[Button]:
+    """Nothing in a message with a question is taken, so each button sends all of it again, with one line mended."""
+    asked = next((each for each in readings if each.question and each.plain and each.plain.doubt), None)
+    if asked is None:
+        return
+    view, lines, place = request.run.interpreter(), source.text.split("\n"), asked.chunk.line.number - 1
+    waits = (turns.wait_in(view, each) for each in players.battles_of(view.game.campaign, request.speaker.name))
+    now = {wait.number: wait.turn for wait in waits if wait}
+    is_alone = sum(each.chunk.line.number == asked.chunk.line.number for each in readings) == 1
+    for offer in asked.spelled[:_MOST_OFFERS] if is_alone else ():
+        yield Button(offer, "\n".join([*lines[:place], offer, *lines[place + 1 :]]), request.thread, now)
+
+
+def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int, str]]) -> list[Message]:
+    """Each receipt is a message of its own, with the buttons of its battle."""
+    receipts = [each for each in events if isinstance(each, Receipt)]
+    messages = compose([each for each in events if not (receipts and _is_told_elsewhere(each))])
+    view, name = request.run.interpreter(), request.speaker.name
+    for receipt in receipts:
+        wait = turns.wait_in(view, receipt.in_battle) if receipt.in_battle else None
+        answers = []
+        if wait and not (wait.question or wait.was_undone):
+            answers = ["ready"] * (name in wait.names) + ["cancel"] * bool(receipt.held or receipt.standing)
+        messages += compose([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)])
+        own = [request.account.offer(turns.button(wait, name, each)) for each in answers if wait]
+        messages[-1].buttons, offers = [*offers, *own], []
+    return messages
+
+
+def _is_told_elsewhere(event: Event) -> bool:
+    """A receipt repeats the orders, and the fighting that an answer sets going is posted."""
+    is_posted = event.in_battle and not (event.secret or event.speaker or isinstance(event, Answer))
+    return (
+        bool(is_posted)
+        or (event.privacy == "side" and event.in_battle > 0)
+        or isinstance(event, (Receipt, StandingOrderGiven, *IN_A_RECEIPT))
+    )
+
+
+def list_orders(request: Request) -> Reply:
+    """Private answers vanish, so this repeats all that waits for the caller."""
+    request.require(Who.PLAYER, "list orders")
+    run, speaker, messages = request.run, request.speaker, list[Message]()
+    view = run.interpreter()
+    waits = turns.all_waits(view)
+    if speaker.role == "player":
+        report_receipts(view, players.named(view.whole, speaker.name))
+        messages += _with_receipts(request, run.seen_by(speaker, view.game.events or []), [])
+        for wait in (each for each in waits if each.question and speaker.name in each.names):
+            messages += turns.ask(run, wait, speaker.name, request.account)
+    if request.is_game_master:
+        rows = [[each.title, listed(name or "you" for name in each.names) or "nobody"] for each in waits]
+        messages += compose([Listing("Who is not ready", rows, "In a battle's thread, /gm orders lists its orders.")])
+        for wait in (each for each in waits if "" in each.names and not each.was_undone):
+            messages += turns.ask(run, wait, "", request.account)
+    return messages
+
+
+def press(request: Request, number: int) -> Reply:
+    button, view = request.account.buttons.get(number), request.run.interpreter()
+    waits = (turns.wait_in(view, each) for each in (button.turns if button else ()))
+    if button is None or {wait.number: wait.turn for wait in waits if wait} != button.turns:
+        raise Refusal("this button belongs to an earlier round or pause", "/orders shows what waits for you now")
+    if button.as_game_master:
+        return game_master.run_script(request, Source(button.text, "<button>"), battle=button.battle)
+    return order(request, button.text, battle=button.battle)
+
+
+def refuse_files(request: Request) -> Reply:
+    raise Refusal(
+        "nothing in a message with a file is read", "send orders as text; the game master attaches files to /gm"
+    )
