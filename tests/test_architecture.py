@@ -12,6 +12,7 @@ from bannerman.engine import draft
 from bannerman.engine.verbs import Plan, order
 from bannerman.event import Notice
 from bannerman.rulebooks.warsystems.book import WarSystems
+from bannerman.service.hosting import records as hosting_records
 from bannerman.storage import event_log, history
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Damaged
@@ -77,7 +78,7 @@ def stored_fields(shape, lines):
 
 def test_what_is_stored_changes_only_on_purpose():
     """A new field needs a default (`?`). Any other change to this snapshot needs an upgrade in its `Record`."""
-    modules = (draft, history, event_log)
+    modules = (draft, history, event_log, hosting_records)
     records = {f"{name}": each for module in modules for name, each in vars(module).items() if isinstance(each, Record)}
     for name, book in CATALOG.books.items():
         records |= {f"{name} {kind}": record for kind, (_, record) in draft.tables_under(book).items()}

@@ -45,14 +45,14 @@ def _choices(game: Game, side: int) -> Iterator[str]:
 def report_receipts(run: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:
     """One for each battle that they are in."""
     with run.speaking(Speaker("player", player.name)):
-        campaign, refused = run.game.campaign, player.refused
-        for number in players.battles_of(campaign, player.name):
+        campaign, refused = run.whole.campaign, player.refused
+        for number in (numbers := players.battles_of(campaign, player.name)):
             side, game = players.side_of(campaign, campaign.battles[number], player.name), run.game.at(number)
             game.report(
                 structs.replace(receipt(run, game, side or 0, player.name), refused=refused, read_as=[*read_as])
             )
             refused, read_as = [], ()
-        if not players.battles_of(campaign, player.name):
+        if not numbers:
             run.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused, [*read_as]))
 
 

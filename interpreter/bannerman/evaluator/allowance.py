@@ -1,6 +1,6 @@
 """What a whole run or paste may still use, however it is divided into statements."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bannerman import limits
 from bannerman.refusal import Mistake
@@ -13,8 +13,8 @@ class Allowance(Struct):
     work_of_others: int = 0
     """By players and guests."""
     characters: int = 0
-    most_work_of_others: int = limits.PASTE_WORK
-    most_characters: int = limits.OUTPUT_CHARACTERS
+    most_work_of_others: int = field(default_factory=lambda: limits.PASTE_WORK)
+    most_characters: int = field(default_factory=lambda: limits.OUTPUT_CHARACTERS)
 
     def require_work(self, more: int, *, is_the_game_masters: bool) -> None:
         used, most = (

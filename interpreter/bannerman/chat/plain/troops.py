@@ -23,7 +23,7 @@ class Troops:
     def __init__(self, view: Context) -> None:
         self._game, self._speaker, self._settings = view.game, view.speaker, view.draft.settings
         game = view.game
-        own = players.battles_of(game.campaign, view.speaker.name) if view.speaker.role == "player" else []
+        own = players.battles_of(view.whole.campaign, view.speaker.name) if view.speaker.role == "player" else []
         fought = [game.campaign.battles[number] for number in own] or battles.open_battles(game)
         in_battle = [game.formations[army] for battle in fought for side in battle.sides for army in side.armies]
         self._armies = [army for army in in_battle if self._commands_any(army)]

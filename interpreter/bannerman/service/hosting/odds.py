@@ -1,16 +1,11 @@
-"""Odds and advice, worked out in a process of their own so that the bot goes on answering."""
-
-import os
-import signal
-from multiprocessing import TimeoutError, get_context
+"""A question of odds or advice, with all that another process needs to answer it."""
 
 from msgspec import Struct
 
-from bannerman import limits
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.evaluator.options import Focus
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Refusal
+from bannerman.language.source import Source
 from bannerman.service.hosting.messages import compose, explain
 from bannerman.service.hosting.records import Message
 from bannerman.service.run import Run
@@ -25,32 +20,16 @@ class OddsQuestion(Struct, frozen=True):
     focuses: dict[str, Focus]
 
     def answer(self) -> list[Message]:
-        with get_context("spawn").Pool(1, _give_way) as pool:
-            try:
-                return pool.apply_async(_work_out, (self,)).get(limits.BOT_SECONDS_FOR_ODDS)
-            except TimeoutError:
-                problem = f"this takes longer than the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
-                return compose(explain(Refusal(problem, "ask about a smaller fight, like odds UNIT vs UNIT")))
+        return Session().transact(self._ask, keep=False)
 
-
-def _give_way() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(10)
-
-
-def _work_out(question: OddsQuestion) -> list[Message]:
-    session = Session()
-    # The game master is told from others by identity, which pickling loses.
-    speaker = GAME_MASTER if question.speaker == GAME_MASTER else question.speaker
-
-    def ask(run: Run) -> list[Message]:
-        run.transaction.write(question.snapshot)
-        run.options.focuses = question.focuses
+    def _ask(self, run: Run) -> list[Message]:
+        # The game master is told from others by identity, which pickling loses.
+        speaker = GAME_MASTER if self.speaker == GAME_MASTER else self.speaker
+        run.transaction.write(self.snapshot)
+        run.options.focuses = self.focuses
         run.hide_dice()
         try:
-            return compose(run.seen_by(speaker, run.play_as(speaker, session.parse(question.text, "<command>"))))
+            statements = run.catalog.parser.parse(Source(self.text, "<command>"))
+            return compose(run.seen_by(speaker, run.play_as(speaker, statements)))
         except ScriptError as error:
             return compose(explain(error))
-
-    return session.transact(ask, keep=False)
