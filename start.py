@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
+EXTRAS = ("discord", "test")
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -37,7 +38,7 @@ def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is run before anything has checked the version
         sys.exit("Bannerman needs Python 3.11 or later: see https://www.python.org/downloads/")
     testing = arguments[:1] == ["test"]
-    set_up("[test]" if testing else "")
+    set_up(f"[{arguments[0]}]" if arguments and arguments[0] in EXTRAS else "")
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     if testing:

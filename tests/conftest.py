@@ -18,3 +18,11 @@ def _own_folders(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         yield
+
+
+@pytest.fixture
+def simcord_bot():
+    """What simcord starts with. The bot itself is started once its owner's account exists."""
+    from discord_table import no_bot
+
+    return no_bot()

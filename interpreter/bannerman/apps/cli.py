@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, is_a_roster
+from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
-from bannerman.service.session import back_up
+from bannerman.service.session import Session, back_up
 from bannerman.text.english import counted
 from bannerman.text.names import typed
 
@@ -287,6 +289,27 @@ def backup(copy: Path | None, campaign: Path | None) -> None:
     copy = campaign.with_name(dated) if copy is None else copy / dated if copy.is_dir() else copy
     back_up(campaign, copy)
     terminal.write_report([Notice(f'Copied to "{copy}". Open the copy with --campaign, like any other.')])
+
+
+@main.command()
+@options("campaign")
+def discord(campaign: Path | None) -> None:
+    """Run the war in a Discord server."""
+    if not campaign:
+        raise click.UsageError("name the campaign: bannerman discord --campaign FILE")
+    _require_extra("discord", "discord")
+    from bannerman.apps.discord.start import serve
+
+    with Session(campaign=campaign) as session:
+        if session.is_new:
+            terminal.tell(f'Started a new campaign in "{campaign}".')
+        serve(session)
+
+
+def _require_extra(extra: str, module: str) -> None:
+    if not find_spec(module):
+        hint = f'in the project\'s folder, run python3 start.py {extra}, or pip install ".[{extra}]"'
+        raise Refusal(f"the {extra} extra is not installed", hint)
 
 
 @main.command()

@@ -1,0 +1,1 @@
+"""The Discord bot. It carries commands to service/hosting, and its messages back."""

@@ -1,0 +1,188 @@
+"""The slash commands. Each hands its text to the service, which decides who may do what."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+
+import discord
+from discord import Interaction, app_commands
+
+from bannerman import limits
+from bannerman.apps.discord.answering import Answering, caller_of
+from bannerman.apps.discord.campaign_thread import CampaignThread
+from bannerman.apps.discord.delivery import PERMISSIONS
+from bannerman.completion.suggestions import Suggestion
+from bannerman.language.source import Source
+from bannerman.service.hosting import game_master, looking, ordering
+from bannerman.service.hosting.messages import said
+from bannerman.service.hosting.request import Caller
+from bannerman.storage.store import CampaignError
+from bannerman.text.english import listed
+
+_MOST_CHOICES, _LONGEST_CHOICE = 25, 100
+_SECONDS_FOR_COMPLETION = 2
+_SECONDS_FOR_A_FORM = 6 * 3600
+
+
+def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: CampaignThread) -> None:
+    completion = _Completion(campaign)
+    _add_players_commands(tree, answering, completion)
+    _add_game_masters_commands(tree, answering, completion, campaign)
+
+
+def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, completion: "_Completion") -> None:
+    answer = answering.command
+
+    @tree.command(description="Give orders in your own words. Only your side sees them")
+    @app_commands.describe(text="Like: Vanguard flanks their left")
+    @app_commands.autocomplete(text=completion.after(""))
+    async def order(interaction: Interaction, text: str) -> None:
+        await answer(interaction, partial(ordering.order, text=text))
+
+    @tree.context_menu(name="Read as orders")
+    async def read_as_orders(interaction: Interaction, message: discord.Message) -> None:
+        await answer(interaction, partial(ordering.order, text=message.content, author=message.author.id))
+
+    @tree.command(description="See your orders again, and what waits for you")
+    async def orders(interaction: Interaction) -> None:
+        await answer(interaction, ordering.list_orders)
+
+    @tree.command(description="Say that your orders for the round are complete")
+    async def ready(interaction: Interaction) -> None:
+        await answer(interaction, partial(ordering.order, text="ready"))
+
+    @tree.command(description="See the armies, or one formation")
+    @app_commands.describe(name="A formation or a commander")
+    @app_commands.autocomplete(name=completion.after("status "))
+    async def status(interaction: Interaction, name: str = "") -> None:
+        await answer(interaction, partial(looking.look, verb="status", argument=name))
+
+    @tree.command(description="See the chances of your battle")
+    @app_commands.describe(question="Or a formula, or: if { retreat Stark.2 }")
+    async def odds(interaction: Interaction, question: str = "") -> None:
+        await answer(interaction, partial(looking.look, verb="odds", argument=question))
+
+    @tree.command(description="Rank your army's orders for the coming round")
+    @app_commands.describe(army="Another army than your own")
+    @app_commands.autocomplete(army=completion.after("advise "))
+    async def advise(interaction: Interaction, army: str = "") -> None:
+        await answer(interaction, partial(looking.advise, army=army))
+
+    @tree.command(description="Roll in public")
+    @app_commands.describe(formula="Like: 1d20 + 2")
+    async def roll(interaction: Interaction, formula: str) -> None:
+        await answer(interaction, partial(looking.roll, formula=formula))
+
+    @tree.command(description="How to play")
+    @app_commands.describe(topic="A word, like flank")
+    async def help(interaction: Interaction, topic: str = "") -> None:
+        await answer(interaction, partial(looking.show_help, topic=topic))
+
+
+def _add_game_masters_commands(
+    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: CampaignThread
+) -> None:
+    answer = answering.command
+
+    @tree.command(description="Game master: run statements, a script or a roster. With neither, a form opens")
+    @app_commands.describe(text="Like: deploy Stark vs Lannister", file="A script, or a roster")
+    @app_commands.autocomplete(text=completion.after("", as_game_master=True))
+    async def gm(interaction: Interaction, text: str = "", file: discord.Attachment | None = None) -> None:
+        if file:
+            await _run_attachment(interaction, file, text, answering, campaign)
+        elif text:
+            await answer(interaction, partial(game_master.run_script, source=Source(text, "<your text>")))
+        else:
+            await interaction.response.send_modal(_ScriptForm(answering))
+
+    @tree.command(description="Game master: make an account the player of an army or a unit")
+    @app_commands.describe(user="Who plays", formation="What they play")
+    @app_commands.autocomplete(formation=completion.after("player X plays ", as_game_master=True))
+    async def player(interaction: Interaction, user: discord.User, formation: str) -> None:
+
+        await answer(
+            interaction, lambda request: game_master.add_player(request, user.id, user.display_name, formation)
+        )
+
+    @tree.command(description="Game master: post the war in this channel")
+    @app_commands.guild_only()
+    async def here(interaction: Interaction) -> None:
+        missing = [title for name, title in PERMISSIONS.items() if not getattr(interaction.app_permissions, name)]
+        if not isinstance(interaction.channel, discord.TextChannel):
+            problem = "Not done: the war needs an ordinary text channel, in which threads can be made."
+        elif missing:
+            problem = f"Not done: the bot lacks {listed(missing)} here. Allow that under Edit Channel, Permissions."
+        else:
+            await answer(interaction, game_master.post_here)
+            return
+        await interaction.response.send_message(problem, ephemeral=True)
+
+    @tree.command(description="The bot's owner: name another game master, who will see every secret")
+    @app_commands.describe(user="Who", remove="Take it away again")
+    async def gamemaster(interaction: Interaction, user: discord.User, remove: bool = False) -> None:
+        await answer(
+            interaction,
+            partial(game_master.name_game_master, account=user.id, shown_name=user.display_name, remove=remove),
+        )
+
+
+async def _run_attachment(
+    interaction: Interaction, file: discord.Attachment, text: str, answering: Answering, campaign: CampaignThread
+) -> None:
+    if not await answering.acknowledge(interaction):
+        return
+    if refusal := await campaign.call(campaign.host.refusal_for_others, caller_of(interaction)):
+        await answering.reply(interaction, refusal)
+    elif file.size > limits.ROSTER_BYTES:
+        await answering.reply(interaction, [said(f"Not done: the limit for a file is {limits.ROSTER_BYTES:,} bytes.")])
+    else:
+        data, folder = await file.read(), campaign.host.roster_folder
+        await answering.command(
+            interaction, partial(game_master.run_file, name=file.filename, data=data, folder=folder, then=text)
+        )
+
+
+class _ScriptForm(discord.ui.Modal):
+    def __init__(self, answering: Answering) -> None:
+        super().__init__(title="Statements", timeout=_SECONDS_FOR_A_FORM)
+        self._answering = answering
+        self._script = discord.ui.TextInput[_ScriptForm](style=discord.TextStyle.paragraph, custom_id="script")
+        self.add_item(discord.ui.Label(text="One on each line", component=self._script))
+
+    async def on_submit(self, interaction: Interaction, /) -> None:
+        source = Source(self._script.value, "<your text>")
+        await self._answering.command(interaction, partial(game_master.run_script, source=source))
+
+
+class _Completion:
+    def __init__(self, campaign: CampaignThread) -> None:
+        self._campaign = campaign
+        self._typing: set[int] = set()
+
+    def after(
+        self, start: str, *, as_game_master: bool = False
+    ) -> Callable[[Interaction, str], Coroutine[None, None, list[app_commands.Choice[str]]]]:
+        """For an option whose text follows `start` in a statement."""
+
+        async def choices(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            found = await self._suggestions(caller_of(interaction), start + typed, as_game_master)
+            whole = (typed[: len(typed) - each.replaces] + each.text for each in found if each.replaces <= len(typed))
+            # Enter takes the first choice, so that must be what they typed.
+            texts = dict.fromkeys([typed, *whole] if len(typed) <= _LONGEST_CHOICE else [])
+            fitting = [each for each in texts if each.strip() and len(each) <= _LONGEST_CHOICE]
+            return [app_commands.Choice(name=each, value=each) for each in fitting[:_MOST_CHOICES]]
+
+        return choices
+
+    async def _suggestions(self, caller: Caller, text: str, as_game_master: bool) -> list[Suggestion]:
+        """Completion cannot be put off, so a busy campaign gives none."""
+        if caller.account in self._typing:
+            return []
+        self._typing.add(caller.account)
+        try:
+            asking = self._campaign.call(self._campaign.host.suggest, caller, text, as_game_master=as_game_master)
+            return await asyncio.wait_for(asking, _SECONDS_FOR_COMPLETION)
+        except (TimeoutError, CampaignError):
+            return []
+        finally:
+            self._typing.remove(caller.account)

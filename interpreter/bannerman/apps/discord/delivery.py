@@ -1,0 +1,122 @@
+"""Sending the outbox, so that each post arrives once."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import Final
+
+import discord
+from msgspec.structs import replace
+
+from bannerman.apps.discord.campaign_thread import CampaignThread
+from bannerman.apps.discord.sending import as_arguments
+from bannerman.service.hosting.host import Outbox
+from bannerman.service.hosting.records import Post, Thread
+from bannerman.text.english import listed
+
+PERMISSIONS = {
+    "view_channel": "View Channel",
+    "send_messages": "Send Messages",
+    "attach_files": "Attach Files",
+    "read_message_history": "Read Message History",
+    "create_public_threads": "Create Public Threads",
+    "send_messages_in_threads": "Send Messages in Threads",
+}
+_A_WEEK_IN_MINUTES: Final = 10080
+_SECONDS_BEFORE_TRYING_AGAIN = 30
+
+
+class Delivery:
+    def __init__(
+        self, client: discord.Client, campaign: CampaignThread, warn: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self._client, self._campaign, self._warn = client, campaign, warn
+        self._host = campaign.host
+        self._channel_is_shut_until = 0.0
+
+    async def send_all(self) -> None:
+        """A failure of the network is raised, and leaves the rest for next time."""
+        while await self._send_batch(await self._campaign.call(self._host.outbox)):
+            pass
+
+    async def _send_batch(self, outbox: Outbox) -> bool:
+        """Returns whether any post left the outbox, as that may have put another in."""
+        progress = False
+        for post in outbox.posts:
+            if not post.account and time.monotonic() < self._channel_is_shut_until:
+                continue
+            await self._campaign.call(self._host.note_attempt, post)
+            try:
+                message = await (self._send_directly if post.account else self._send_in_public)(post, outbox)
+            except discord.DiscordServerError:
+                raise
+            except discord.HTTPException as error:
+                progress |= await self._refused(post, outbox, error)
+                continue
+            await self._campaign.call(self._host.note_arrival, post, message)
+            progress = True
+            if post.opens_thread:
+                outbox.threads[post.battle] = Thread(message, post.opens_thread)
+        return progress
+
+    async def _refused(self, post: Post, outbox: Outbox, error: discord.HTTPException) -> bool:
+        if error.status in (401, 429):
+            raise error
+        if not post.account and isinstance(error, discord.Forbidden | discord.NotFound):
+            self._channel_is_shut_until = time.monotonic() + _SECONDS_BEFORE_TRYING_AGAIN
+            await self._warn(
+                f"The bot cannot post in the war's channel ({error.text}). Give it {listed(PERMISSIONS.values())}"
+                " there, or choose another channel with /here. The posts are kept, and will be sent."
+            )
+            return False
+        if not post.account:
+            await self._warn(f"Discord refused a post ({error.text}). It comes with the answer to your next command.")
+        await self._campaign.call(self._host.note_refusal, post)
+        return True
+
+    async def _send_directly(self, post: Post, outbox: Outbox) -> int:
+        if thread := outbox.threads.get(post.battle):
+            post = replace(post, message=replace(post.message, text=f"{post.message.text}\n<#{thread.id}>"))
+        return await self._send_once(post, await self._client.create_dm(discord.Object(post.account)))
+
+    async def _send_in_public(self, post: Post, outbox: Outbox) -> int:
+        """What cannot go to its own place goes to the war's channel."""
+        channel = self._client.get_partial_messageable(outbox.setup.channel)
+        thread = None if post.opens_thread else outbox.threads.get(post.battle)
+        try:
+            if post.channel:
+                return await self._send_once(post, self._client.get_partial_messageable(post.channel))
+            if thread:
+                return await self._send_in_thread(post, thread, channel)
+        except (discord.Forbidden, discord.NotFound) as error:
+            if thread and not post.channel:
+                await self._warn(
+                    f'The bot cannot post in the thread "{thread.name}" ({error.text}), so it uses the channel.'
+                    " Unlock the thread, or give the bot Create Public Threads and Send Messages in Threads."
+                )
+        return await self._send_once(post, channel)
+
+    async def _send_in_thread(self, post: Post, thread: Thread, channel: discord.PartialMessageable) -> int:
+        """A thread has the id of the message that it starts from, so it cannot be made twice."""
+        place = self._client.get_partial_messageable(thread.id)
+        if not self._client.get_channel(thread.id):
+            try:
+                await self._client.fetch_channel(thread.id)
+            except discord.NotFound:
+                # Message.create_thread works only once the server is in the library's cache.
+                await self._client.http.start_thread_with_message(
+                    channel.id, thread.id, name=thread.name, auto_archive_duration=_A_WEEK_IN_MINUTES
+                )
+        return await self._send_once(post, place)
+
+    async def _send_once(self, post: Post, place: discord.abc.Messageable) -> int:
+        """The nonce guards against a repeat for a few minutes; after that only the channel's history can."""
+        if post.tried_after:
+            async for message in place.history(after=discord.Object(post.tried_after), limit=None):
+                if message.author == self._client.user and _letters(message.content) == _letters(post.message.text):
+                    return message.id
+        return (await place.send(nonce=post.nonce, **await as_arguments(post.message))).id
+
+
+def _letters(text: str) -> str:
+    """Discord trims a message, and may take out its invisible characters."""
+    return "".join(filter(str.isalnum, text))
