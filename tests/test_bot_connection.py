@@ -1,0 +1,162 @@
+"""The bot as a process, with the unchanged library, against a stand-in for Discord on loopback."""
+
+import itertools
+import signal
+import time
+
+import pytest
+
+from bannerman import Session
+from discord_stand_in import OWNER, TOKEN, StandIn, answer, direct_channel
+from helpers import call, of_type
+
+ALICE, BOB = 11, 12
+WAR = f"""rule rounds = 99, morale = 99; army North 1000; army South 1000
+    player Alice plays North; player Alice discord {ALICE}; player Bob plays South; player Bob discord {BOB}
+    deploy North vs South"""
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    with Session(1, campaign=tmp_path / "war") as session:
+        session.run(WAR)
+    return tmp_path / "war"
+
+
+@pytest.fixture
+async def discord():
+    async with StandIn() as stand_in:
+        yield stand_in
+
+
+def was_called_to(discord, round_number):
+    """The last thing that the bot sends about a round is its call to Bob for the next."""
+    return sum(f"Round {round_number} of" in each["content"] for each in discord.messages[direct_channel(BOB)])
+
+
+async def start(discord, campaign, **how):
+    await discord.launch(campaign, **how)
+    printed = await discord.printed("Connected")
+    await discord.ask(OWNER, "here")
+    await discord.until(lambda: was_called_to(discord, 1))
+    await discord.ask(ALICE, "ready")
+    return printed
+
+
+async def require_played_and_posted_once(discord, campaign, rounds=1):
+    await discord.until(lambda: was_called_to(discord, rounds + 1))
+    # A command that is answered has waited behind all that the bot had to save.
+    await discord.ask(OWNER, "help")
+    with Session(campaign=campaign) as session:
+        assert [each.number for each in of_type(session.log(), "RoundEnded")] == [*range(1, rounds + 1)]
+    assert [each.split()[2] for each in discord.posts("### Round")] == [f"{each}:" for each in range(1, rounds + 1)]
+    assert (was_called_to(discord, rounds + 1), len(discord.threads)) == (1, 1)
+
+
+async def test_it_starts_plays_a_round_and_stops(discord, campaign):
+    printed = await start(discord, campaign, token=f' "{TOKEN}"\n')
+    assert "https://discord.com/oauth2/authorize?client_id=1&" in printed and "/here" in printed
+    assert {"order", "orders", "ready", "status", "odds", "advise", "help", "roll", "gm", "player"} <= {
+        *discord.commands
+    }
+    await discord.ask(BOB, "ready")
+    await require_played_and_posted_once(discord, campaign)
+    discord.process.send_signal(signal.SIGINT)
+    printed += await discord.printed("All is saved")
+    assert await discord.process.wait() == 0 and "Traceback" not in printed
+    assert TOKEN not in printed and TOKEN.encode() not in campaign.read_bytes()
+
+
+@pytest.mark.parametrize(("token", "words"), [("not.this.one", "does not accept"), ("123456789", "not a bot's token")])
+async def test_a_wrong_token(discord, campaign, token, words):
+    await discord.launch(campaign, token)
+    printed = await discord.printed("Reset Token")
+    assert words in printed and token not in printed and await discord.process.wait() == 1
+
+
+async def test_no_connection(campaign):
+    async with StandIn() as discord:
+        pass
+    await discord.launch(campaign)
+    assert "Traceback" not in await discord.printed("check your internet connection")
+    assert await discord.process.wait() == 1
+
+
+def test_it_needs_a_campaign():
+    assert "--campaign FILE" in call("discord").stderr
+
+
+async def test_a_dropped_connection_whose_events_are_replayed(discord, campaign):
+    await start(discord, campaign)
+    await discord.write(ALICE, "ready")
+    await discord.write(ALICE, "/r 1d20")
+    await discord.until(lambda: discord.posts("\u200b\u200b"))
+    await discord.socket.close(code=4000)
+    await discord.write(BOB, "ready")
+    assert "keeps trying" in await discord.printed("The connection is back")
+    await require_played_and_posted_once(discord, campaign)
+    await discord.socket.close(code=4000)
+    await discord.printed("The connection is back")
+    await require_played_and_posted_once(discord, campaign)
+    assert (discord.log_ins, discord.resumes, sum("rolls" in each for each in discord.posts(""))) == (1, 2, 1)
+
+
+def is_the_rounds_post(request):
+    return request.content_type == "multipart/form-data"
+
+
+async def test_a_429_is_obeyed(discord, campaign):
+    times = []
+
+    async def slow_down(request, handler):
+        times.extend([time.monotonic()] * is_the_rounds_post(request))
+        if is_the_rounds_post(request):
+            return answer({"message": "You are being rate limited.", "retry_after": 0.3, "global": False}, 429, Via="1")
+        return None
+
+    await start(discord, campaign)
+    discord.faults += [slow_down, slow_down]
+    await discord.ask(BOB, "ready")
+    await require_played_and_posted_once(discord, campaign)
+    assert times[1] - times[0] >= 0.3
+
+
+@pytest.mark.parametrize("how", ["cut off", "cut off for long", "bad gateway"])
+async def test_a_post_whose_answer_is_lost(discord, campaign, how):
+    async def lose_the_answer(request, handler):
+        if not is_the_rounds_post(request):
+            return None
+        await handler(request)
+        if how == "cut off for long":
+            discord.nonces.clear()
+        if how != "bad gateway":
+            request.transport.close()
+        return answer({}, 502)
+
+    await start(discord, campaign)
+    discord.faults.append(lose_the_answer)
+    await discord.ask(BOB, "ready")
+    await discord.until(lambda: not discord.faults)
+    await discord.ask(ALICE, "help")
+    await require_played_and_posted_once(discord, campaign)
+
+
+async def test_killed_at_each_step_between_the_last_ready_and_the_post(discord, campaign):
+    await start(discord, campaign, mode="report commits")
+    for step in itertools.count(1):
+        await discord.until(lambda: time.monotonic() - discord.last_step > 0.2)
+        discord.steps_to_live = step
+        await discord.write(BOB, "ready")
+        await discord.until(lambda step=step: discord.process.returncode or was_called_to(discord, step + 1))
+        was_killed, discord.steps_to_live = discord.steps_to_live is None, None
+        if was_killed:
+            await discord.process.wait()
+            # It may be down for longer than Discord remembers a nonce.
+            discord.nonces.clear()
+            await discord.launch(campaign, mode="report commits")
+            await discord.printed("Connected")
+        await require_played_and_posted_once(discord, campaign, rounds=step)
+        if not was_killed:
+            break
+        await discord.ask(ALICE, "ready")
+    assert step > 10
