@@ -263,7 +263,7 @@ class _Reader:
             return not plain.doubt
         unknown = [name for name in _names_in(statements) if not self._exists(name)]
         declares_talk = any(map(_has_a_small_name, statements)) and plain.has("UNKNOWN") and len(chunk.text.split()) > 4
-        is_a_name = all(not name[0].islower() for name in unknown) or "did you mean" in mistake.hint
+        is_a_name = all(not name[0].islower() for name in unknown) or mistake.hint.startswith("did you mean")
         return is_a_name and not declares_talk and not (unknown and plain.statements)
 
     def _refuse_if_nearly_a_statement(self, chunk: Chunk) -> None:

@@ -7,7 +7,7 @@ from bannerman.events.field import CommanderAssumed
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.text.names import fold, typed
-from bannerman.text.spelling import closest
+from bannerman.text.spelling import closest, did_you_mean
 
 _TOO_ALIKE = 0.75
 
@@ -26,7 +26,9 @@ def commander_called(run: Interpreter, name: st.Name) -> int:
             raise ScriptError(f"{named.name} is not a commander", name.span, "a leader needs a name of their own")
         return named.id
     if alike := closest(text, run.draft.declared.values(), _TOO_ALIKE):
-        hint = f"did you mean {typed(alike)}? If this is someone else, declare them first: commander {typed(text)}"
+        hint = did_you_mean(
+            text, [typed(alike)], f"If this is someone else, declare them first: commander {typed(text)}"
+        )
         raise ScriptError(f'no commander is called "{text}"', name.span, hint)
     commander = new_commander(run, name)
     run.game.report(CommanderAssumed(commander.name))

@@ -11,7 +11,7 @@ from bannerman.language.statements import TAKEN_NAMES
 from bannerman.refusal import Mistake, Refusal, UnknownName
 from bannerman.text.english import listed, with_article
 from bannerman.text.names import fold, split_number, typed
-from bannerman.text.spelling import closest
+from bannerman.text.spelling import closest, did_you_mean
 
 Argument: TypeAlias = Force | Formation | str | None
 
@@ -68,7 +68,7 @@ def unknown(game: Game, text: str, number: int | None) -> UnknownName:
     names = sorted((named.name for named in game.campaign.names.values()), key=fold)
     partly = (name for name in names if set(fold(text).split()) <= set(fold(name).split()))
     if match := closest(text, names) or next(partly, None):
-        hint = f"did you mean {typed(match + suffix)}?"
+        hint = did_you_mean(text + suffix, [typed(match + suffix)])
     else:
         hint = f"the names are {listed(names, most=8)}" if names else "raise an army first, like army Stark 3000"
     return UnknownName(text, f'nothing is called "{text}{suffix}"', hint)
@@ -77,7 +77,7 @@ def unknown(game: Game, text: str, number: int | None) -> UnknownName:
 def as_force(game: Game, thing: Force | Commander) -> Force:
     if isinstance(thing, Commander):
         led = [typed(each.name) for each in all_formations(game) if each.leader == thing.id]
-        hint = f"did you mean {listed(led, 'or', most=3)}?" if led else ""
+        hint = did_you_mean(thing.name, led)
         raise Mistake(f"{thing.name} is a commander, and troops are needed here", hint)
     return thing
 

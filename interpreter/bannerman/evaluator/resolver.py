@@ -19,9 +19,11 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.habits import refuse_if_mistaken, unknown_function
+from bannerman.language.source import Span
 from bannerman.language.speech import is_roll20, split_flavor
-from bannerman.text.names import fold, split_number
-from bannerman.text.spelling import suggest
+from bannerman.refusal import UnknownName
+from bannerman.text.names import fold, split_number, typed
+from bannerman.text.spelling import Correction, closest, did_you_mean, suggest
 
 
 class Resolver:
@@ -33,9 +35,13 @@ class Resolver:
         self._run = run
         self._rulebook = run.game.book.name
         self._dialect = run.dialect
-        self._names = set(also_declared)
+        self._names = {name: name for name in also_declared}
+        """As written, by folded name."""
         self._macros = set(also_declared)
-        self._tracked = set(run.scope.tracked_names())
+        books = run.catalog.books.values()
+        self._attributes = {*COMMANDER_ATTRIBUTES, *run.scope.tracked_names()}.union(
+            *(each.attributes for each in books)
+        )
         self.is_complete = is_complete
         """False if running the statements may declare more: by computed names, or in a file that they import."""
         for statement in reachable(run, statements):
@@ -44,14 +50,14 @@ class Resolver:
     def _declare(self, statement: st.Statement) -> None:
         for name in declared_names(self._run.catalog, statement):
             if isinstance(name, str):
-                self._names.add(fold(name))
+                self._names[fold(name)] = name
             else:
                 self.is_complete = False
         match statement:
             case st.Macro(name=name):
                 self._macros.add(fold(name))
             case st.Valued(verb="track", word=name):
-                self._tracked.add(name)
+                self._attributes.add(name)
             case st.Unread(names=names):
                 self._macros.update(map(fold, names))
             case st.Order(verb="import") if library.is_named_by(statement.subject):
@@ -74,11 +80,8 @@ class Resolver:
         verb = run.catalog.verbs[statement.verb]
         check_rulebook(verb, statement, self._rulebook)
         for name in used_names(verb, statement) if knows_all_names else ():
-            if isinstance(name.text, str) and self._names.isdisjoint(
-                (fold(name.text), fold(split_number(name.text)[0]))
-            ):
-                with pointing_at(name.span):
-                    run.scope.lookup(name.text, name.number)
+            if isinstance(name.text, str) and fold(name.text) not in self._names:
+                self._require_name(name.text, name.span, name.number)
         match statement:
             case st.Order(verb="rules", names=(st.Name(text=str(book)),)) if (
                 fold(book).replace(" ", "") in run.catalog.books
@@ -88,7 +91,7 @@ class Resolver:
                 self._dialect = fold(dialect)
             case st.Valued(verb="call", word=macro) if knows_all_names:
                 if not self._has_macro(macro):
-                    raise ScriptError.of(unknown_macro(run, macro), statement.span)
+                    raise ScriptError.of(unknown_macro(run, macro, self._macros), statement.span)
             case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
                 try:
                     _read_every_modifier(read_roll(split_flavor(body.text)[0], self._dialect).root, self._dialect)
@@ -102,28 +105,37 @@ class Resolver:
                     raise unknown_function(node.name, self._macros)
         if isinstance(statement, st.For) and knows_all_names and len(statement.items) == 1:
             for item in (each for each in statement.items if isinstance(each, ast.Bare)):
-                if fold(split_number(item.words)[0]) not in (*self._names, "armies"):
-                    with pointing_at(item.span):
-                        run.scope.lookup(item.words)
+                if fold(item.words) != "armies":
+                    self._require_name(item.words, item.span)
+
+    def _require_name(self, text: str, span: Span, number: int | None = None) -> None:
+        stem = split_number(text)[0]
+        if fold(stem) in self._names:
+            return
+        with pointing_at(span):
+            try:
+                self._run.scope.lookup(text, number)
+            except UnknownName as unknown:
+                if not isinstance(unknown.hint, Correction) and self._names:
+                    match = closest(stem, self._names.values())
+                    unknown.hint = did_you_mean(stem, [typed(match)]) if match else "check how it was declared"
+                raise
 
     def _has_macro(self, name: str) -> bool:
         return fold(name) in self._macros or find_macro(self._run, name) is not None
 
     def _resolve_attributes(self, statement: st.Statement) -> None:
-        known = {
-            *COMMANDER_ATTRIBUTES,
-            *self._tracked,
-            *(name for book in self._run.catalog.books.values() for name in book.attributes),
-        }
         for reference in _references(statement):
             last = reference.path[-1] if reference.path else "1"
             if (
                 fold(reference.head) not in GAME_REFERENCES
                 and not last.isdecimal()
-                and last not in known
+                and last not in self._attributes
                 and self.is_complete
             ):
-                hint = suggest(last, sorted(known), "help lists the statements; status shows what a formation has")
+                hint = suggest(
+                    last, sorted(self._attributes), "help lists the statements; status shows what a formation has"
+                )
                 raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
 
 

@@ -1,7 +1,7 @@
 """Macros and standing orders are saved as their own text, and parsed again when they are needed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from bannerman.engine import rights
@@ -66,7 +66,7 @@ def signature(macro: st.Macro) -> str:
     return f"/{macro.name} {', '.join(parameters)}".strip()
 
 
-def unknown_macro(run: Interpreter, name: str) -> Mistake:
+def unknown_macro(run: Interpreter, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
     homes = {each: each for each in library.names()} | {
         fold(macro.name): home for home, macro in library.macros(run.catalog)
     }
@@ -74,7 +74,9 @@ def unknown_macro(run: Interpreter, name: str) -> Mistake:
         hint = f"it is in the library: write import {homes[fold(name)]} first"
     else:
         hint = (
-            likely_verb(name, [*_macro_names(run), *run.catalog.vocabulary.first_words], "/")
+            likely_verb(
+                name, [*sorted({*_macro_names(run), *not_yet_defined}), *run.catalog.vocabulary.first_words], "/"
+            )
             or "help lists the statements and the macros"
         )
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)

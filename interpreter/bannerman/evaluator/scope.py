@@ -23,7 +23,7 @@ from bannerman.language.errors import pointing_at
 from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
-from bannerman.text.spelling import suggest
+from bannerman.text.spelling import Correction, suggest
 
 GAME_REFERENCES = {
     "battle": {
@@ -123,7 +123,7 @@ class Scope(roller.Scope):
         try:
             thing = names.lookup(self.game, text, number)
         except UnknownName as unknown:
-            if self.variable(unknown.name) is not None and "did you mean" not in unknown.hint:
+            if self.variable(unknown.name) is not None and not isinstance(unknown.hint, Correction):
                 unknown.hint = f"to use the variable, write @{unknown.name}"
             raise
         except Refusal:
@@ -272,4 +272,4 @@ class Scope(roller.Scope):
             raise Mistake(f'"{words}" lacks its @', f"write {written}")
         unknown = names.unknown(game, *split_number(words))
         fallback = suggest(words, known, "text needs quotes, and a variable needs @")
-        raise UnknownName(words, unknown.message, unknown.hint if "did you" in unknown.hint else fallback)
+        raise UnknownName(words, unknown.message, unknown.hint if isinstance(unknown.hint, Correction) else fallback)

@@ -2,7 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 
+from bannerman.text.english import listed
 from bannerman.text.names import fold
+
+
+class Correction(str):
+    """A hint that an editor can carry out: `wrong` is to be replaced by one of `options`."""
+
+    wrong: str
+    options: list[str]
+
+    @classmethod
+    def of(cls, hint: str, wrong: str, options: list[str]) -> "Correction":
+        correction = cls(hint)
+        correction.wrong, correction.options = wrong, options
+        return correction
+
+
+def did_you_mean(wrong: str, options: list[str], otherwise: str = "") -> str:
+    """`otherwise` says what to do if none was meant."""
+    hint = f"did you mean {listed(options, 'or', most=3)}? {otherwise}".rstrip()
+    return Correction.of(hint, wrong, options[:3]) if options else ""
 
 
 def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
@@ -15,7 +35,7 @@ def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | Non
 
 def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     match = closest(word, known)
-    return f"did you mean {match}?" if match else otherwise
+    return did_you_mean(word, [match]) if match else otherwise
 
 
 def one_slip_from(word: str, known: Iterable[str]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from bannerman.rulebooks.warsystems.figures import ANYWHERE, FATIGUES, HIDDEN, F
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.text.spelling import closest, suggest
+from bannerman.text.spelling import closest, did_you_mean, suggest
 
 TROOP_WORDS = ["soldiers", "mages", "clerics", "paladins", "rangers"]
 _PLURALS = (
@@ -60,7 +60,7 @@ def read_terrain(game: WarGame, name: str) -> str:
     if terrain in (ANYWHERE, HIDDEN):
         raise Mistake(f'"{name}" is not a terrain', "a group lies hidden after hide GROUP")
     if near := _SAME_TERRAIN.get(terrain) or closest(terrain, known, 0.75):
-        hint = f"did you mean {near}? To make it a terrain of its own, write rule races.human.{terrain} = none"
+        hint = did_you_mean(name, [near], f"To make it a terrain of its own, write rule races.human.{terrain} = none")
         raise Mistake(f'there is no terrain called "{name}"', hint)
     game.report(Notice(f"No race has a die for {terrain}; the terrains that matter are {listed(known)}."))
     return terrain
