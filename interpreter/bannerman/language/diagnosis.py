@@ -9,7 +9,7 @@ from bannerman.language.source import Span
 from bannerman.language.vocabulary import Description, Vocabulary
 from bannerman.text.english import listed
 from bannerman.text.names import RESERVED
-from bannerman.text.spelling import closest, one_slip_from, suggest
+from bannerman.text.spelling import Correction, closest, did_you_mean, one_slip_from, suggest
 
 _KINDS = {
     "NAME": "a name",
@@ -38,7 +38,8 @@ def find_javascript(text: Span) -> ScriptError | None:
     return ScriptError("this is JavaScript, not a chat macro", text.part(*found.span()).stripped(), hint)
 
 
-def diagnose(parse: Parse, vocabulary: Vocabulary) -> ScriptError:
+def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
+    """`script` is the whole text, of which the parse may have read only a section."""
     source = parse.source
     if parse.stopped_at is None and (unfinished := _unfinished(parse)):
         return unfinished
@@ -56,7 +57,7 @@ def diagnose(parse: Parse, vocabulary: Vocabulary) -> ScriptError:
     if culprit.plain == '"':
         return ScriptError("these quotes are never closed", culprit, 'end the text with " on the same line')
     if "ARMY" in parse.expected():
-        return _unknown_statement(culprit, vocabulary.first_words)
+        return _unknown_statement(culprit, vocabulary.first_words, script)
     return _misplaced(parse, vocabulary, culprit, source.plain[start:position])
 
 
@@ -69,7 +70,7 @@ def _unfinished(parse: Parse) -> Unfinished | None:
     return None
 
 
-def _unknown_statement(culprit: Span, first_words: list[str]) -> ScriptError:
+def _unknown_statement(culprit: Span, first_words: list[str], script: str) -> ScriptError:
     word = culprit.plain.lower()
     if word in ("", ";"):
         return ScriptError("a statement is missing here", culprit, "help lists the statements")
@@ -80,17 +81,17 @@ def _unknown_statement(culprit: Span, first_words: list[str]) -> ScriptError:
     text = culprit.source.text
     rest = re.split(r"[;\n#]", text[culprit.start : culprit.start + 200])[0].strip()
     if re.match(r"\d*d\d", word):
-        hint = f"to roll it, write /r {rest}"
+        hint: str = Correction.of(f"to roll it, write /r {rest}", culprit.text, [f"/r {culprit.text}"])
     elif attack := re.fullmatch(r"(.+?) (?:attacks?|charges?|fights?) (.+)", rest, re.I):
         one, other = attack.groups()
         ways = f"to choose a pair write deploy {one} vs {other}, and for a spare flank {other} with {one}"
         hint = f"sub units pair off and fight at round; {ways}"
-    elif re.search(rf"(?im)\b(?:macro|table)[ \t]+{re.escape(word)}\b", text):
-        hint = f"a macro is called with a slash: write /{rest}"
+    elif re.search(rf"(?im)\b(?:macro|table)[ \t]+{re.escape(word)}\b", script):
+        hint = Correction.of(f"a macro is called with a slash: write /{rest}", culprit.text, [f"/{culprit.text}"])
     elif joined := [verb for verb in first_words if len(verb) > 4 and word.startswith(verb)]:
         verb = max(joined, key=len)
         rest = culprit.text[len(verb) :]
-        hint = f"did you mean {verb} {rest}?" if len(rest) > 1 else f"did you mean {verb}?"
+        hint = did_you_mean(culprit.text, [f"{verb} {rest}" if len(rest) > 1 else verb])
     else:
         hint = likely_verb(word, first_words) or "help lists the statements; a macro is called with / before its name"
     return ScriptError(f'no statement starts with "{culprit.text}"', culprit, hint)
@@ -103,7 +104,7 @@ def likely_verb(word: str, known: Iterable[str], prefix: str = "") -> str:
         return "/roll is open, /gmroll is hidden, and /blindroll is hidden even from its roller"
     slips = [each for each in one_slip_from(word, known) if each[0] == word[0] or len(word) > 4]
     slips = slips or list(filter(None, [closest(word, known, 0.8)]))
-    return f"did you mean {listed((prefix + each for each in slips), 'or', most=3)}?" if slips else ""
+    return did_you_mean(prefix + word, [prefix + each for each in slips])
 
 
 def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str) -> ScriptError:
@@ -127,7 +128,7 @@ def _misspelled_verb(parse: Parse, verbs: list[Description], first_words: list[s
     if len(first_words) < 2 or first_words[1] in seconds or "JOINS" not in parse.expected():
         return ""
     meant = closest(first_words[1], seconds, 0.7)
-    return f"did you mean {first_words[0]} {meant}?" if meant else ""
+    return did_you_mean(" ".join(first_words), [f"{first_words[0]} {meant}"] if meant else [])
 
 
 def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:

@@ -9,27 +9,26 @@ from bannerman.language import statements as st
 from bannerman.language.diagnosis import diagnose
 from bannerman.language.errors import ScriptError, Unfinished
 from bannerman.language.parser import Grammar, Parse
-from bannerman.language.script import ScriptParser, check_length
+from bannerman.language.script import ScriptParser
 from bannerman.language.source import Source
 from bannerman.language.statement_builder import StatementBuilder
 
-_MOST_ERRORS = 20
+MOST_ERRORS = 20
 _NAMES = ("NAME", "TEXT", "WORD")
 _REST_OF_STATEMENT = re.compile(r"(?:[^\n]*,[ \t]*\n)*[^\n]*")
 _BRACES = {"{": ["LBRACE"], "}": ["RBRACE", "_END", "UNREAD"]}
 
 
-def parse_leniently(parser: ScriptParser, source: Source) -> tuple[st.Block, list[ScriptError]]:
-    """The statements, with an `Unread` for each that has an error, and those errors."""
+def parse_leniently(parser: ScriptParser, source: Source, script: str = "") -> tuple[st.Block, list[ScriptError]]:
+    """The statements, with an `Unread` for each that has an error, and those errors. `source` is part of `script`."""
     errors: list[ScriptError] = []
     unread: dict[int, list[Token]] = {}
     try:
-        check_length(source)
-        while len(errors) < _MOST_ERRORS:
+        while len(errors) < MOST_ERRORS:
             parse = _SkippingParse(parser.grammar, source, unread).read()
             if parse.stopped_at is None and parse.complete:
                 return StatementBuilder(source, errors).build(parse.tree()), errors
-            errors.append(diagnose(parse, parser.vocabulary))
+            errors.append(diagnose(parse, parser.vocabulary, script))
             if isinstance(errors[-1], Unfinished) or parse.statement_start in unread:
                 break
             unread[parse.statement_start] = parse.stand_ins(errors[-1].span.start)

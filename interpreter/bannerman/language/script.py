@@ -22,7 +22,7 @@ class ScriptParser:
         check_length(source)
         parse = Parse(self.grammar, source).read()
         if parse.stopped_at is not None or not parse.complete:
-            raise diagnose(parse, self.vocabulary)
+            raise diagnose(parse, self.vocabulary, source.text)
         statements: st.Block = StatementBuilder(source).build(parse.tree())
         return statements
 

@@ -13,7 +13,7 @@ from bannerman import limits
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 
-_LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+LINE_END = re.compile("\r\n?|[\n\v\f\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Joiners carry meaning inside emoji and in some scripts, but never beside ASCII.
@@ -40,7 +40,7 @@ class Source:
     __slots__ = ("_written_lines", "dialect", "first_line", "folder", "message", "name", "plain", "text")
 
     def __init__(self, text: str, name: str, first_line: int = 1, folder: Path | None = None) -> None:
-        written = _LINE_END.sub("\n", text)
+        written = LINE_END.sub("\n", text)
         self.text = _cleaned(written)
         self.plain = self.text if self.text.isascii() else self.text.translate(TO_PLAIN)
         self._written_lines = [] if written == self.text else written.split("\n")
@@ -55,6 +55,9 @@ class Source:
     def written_line(self, index: int) -> str:
         """With its invisible characters. It is empty if the text has none."""
         return self._written_lines[index] if self._written_lines else ""
+
+    def written_lines(self) -> list[str]:
+        return self._written_lines or self.text.split("\n")
 
     def written_column(self, offset: int) -> int:
         """The column, from 1, at which the user wrote the character at this offset of `text`."""

@@ -4,14 +4,16 @@ The resolver finds what can be found from the text. Some errors depend on how th
 to a sub unit that is paired; a dry run finds those, as far as the dice leave them certain.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
 
 from bannerman.engine.state import Speaker
 from bannerman.evaluator.resolver import Resolver, declared_names
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.recovery import parse_leniently
+from bannerman.language.sections import Section, parse_sections
 from bannerman.language.source import Source
 from bannerman.refusal import UnknownName
 from bannerman.service.run import Run
@@ -23,33 +25,53 @@ _MOST_ERRORS = 50
 def check(run: Run, sources: list[Source], first: st.Block, speaker: Speaker) -> list[ScriptError]:
     run.make_dry()
     run.play(first)
-    dry_run = _DryRun(run, speaker)
-    return [error for source in sources for error in _errors_in(run, source, dry_run)]
+    dry_run = DryRun(run, speaker)
+    return [error for source in sources for error in _errors_in(source, dry_run)]
 
 
-def _errors_in(run: Run, source: Source, dry_run: "_DryRun") -> list[ScriptError]:
-    statements, errors = parse_leniently(run.catalog.parser, source)
-    with (view := run.interpreter()).speaking(dry_run.speaker):
-        resolver = Resolver(view, statements, also_declared=dry_run.undeclared)
+def _errors_in(source: Source, dry_run: "DryRun") -> list[ScriptError]:
+    sections = parse_sections(dry_run.run.catalog.parser, source)
+    statements = statements_of(sections)
+    with dry_run.resolver(statements) as resolver:
         resolved = list(resolver.errors(st.walk(statements)))
-    errors += islice(dry_run.errors(statements), _MOST_ERRORS)
+    failures = list(dry_run.errors(statements))
     if not resolver.is_complete:
-        nested = (inner for outer in statements for inner in st.walk([outer]) if inner is not outer)
-        with (view := run.interpreter()).speaking(dry_run.speaker):
-            resolved += Resolver(view, statements, also_declared=dry_run.undeclared).errors(nested, all_declared=True)
-    errors += (error for error in resolved if error.certain)
+        resolved += dry_run.errors_in_blocks(statements)
+    return merged(source.name, sections, failures, resolved)
+
+
+def statements_of(sections: list[Section]) -> st.Block:
+    return tuple(statement for section in sections for statement in section.statements)
+
+
+def merged(
+    name: str, sections: list[Section], failures: list[ScriptError], resolved: Iterable[ScriptError]
+) -> list[ScriptError]:
+    """One error a line: that of the parser, or else of the dry run, or else of the resolver."""
+    errors = [error for section in sections for error in section.errors]
+    errors += [*failures[:_MOST_ERRORS], *(error for error in resolved if error.certain)]
     one_a_line = {(error.span.source.name, error.line): error for error in reversed(errors)}
-    return sorted(one_a_line.values(), key=lambda error: (error.span.source.name != source.name, error.line))
+    return sorted(one_a_line.values(), key=lambda error: (error.span.source.name != name, error.line))
 
 
-class _DryRun:
-    def __init__(self, run: Run, speaker: Speaker) -> None:
-        self.speaker = speaker
-        self._run = run
-        self._on_course = True
-        """False once a statement that others may build on has failed."""
-        self.undeclared: set[str] = set()
-        """The names that failed statements would have made. It is no news that they are unknown."""
+class DryRun(Struct):
+    run: Run
+    speaker: Speaker
+    is_on_course: bool = True
+    """False once a statement that others may build on has failed."""
+    undeclared: frozenset[str] = frozenset()
+    """The names that failed statements would have made. It is no news that they are unknown."""
+
+    @contextmanager
+    def resolver(self, statements: st.Block) -> Iterator[Resolver]:
+        with (view := self.run.interpreter()).speaking(self.speaker):
+            yield Resolver(view, statements, also_declared=self.undeclared)
+
+    def errors_in_blocks(self, statements: st.Block) -> list[ScriptError]:
+        """Once they have been run, all that their imports and computed names declare is known."""
+        nested = (inner for outer in statements for inner in st.walk([outer]) if inner is not outer)
+        with self.resolver(statements) as resolver:
+            return list(resolver.errors(nested, all_declared=True))
 
     def errors(self, statements: st.Block) -> Iterator[ScriptError]:
         for statement in statements:
@@ -57,20 +79,21 @@ class _DryRun:
                 self._failed(statement)
                 continue
             try:
-                self._run.execute(statement, self.speaker)
+                self.run.execute(statement, self.speaker)
             except ScriptError as error:
-                as_it_will_be = self._on_course and not self._run.keys_drawn_from
+                as_it_will_be = self.is_on_course and not self.run.keys_drawn_from
                 unknown = fold(error.refusal.name) if isinstance(error.refusal, UnknownName) else None
                 if (error.certain or as_it_will_be) and unknown not in self.undeclared:
                     yield error
                 self._failed(statement)
 
     def _failed(self, statement: st.Statement) -> None:
-        verb = self._run.catalog.verbs.get(statement.verb)
-        self._on_course &= bool(
+        verb = self.run.catalog.verbs.get(statement.verb)
+        self.is_on_course &= bool(
             verb and (verb.plan or verb.topic == "Chat" or verb.key in ("print", "assert", "status"))
         )
         for each in st.walk([statement]):
-            made = [*declared_names(self._run.catalog, each), *([each.name] if isinstance(each, st.Macro) else [])]
+            made = [*declared_names(self.run.catalog, each), *([each.name] if isinstance(each, st.Macro) else [])]
             made += [each.word] if isinstance(each, st.Valued) and each.verb == "let" else []
-            self.undeclared.update(fold(name) for name in made if isinstance(name, str))
+            if new := {fold(name) for name in made if isinstance(name, str)} - self.undeclared:
+                self.undeclared |= new

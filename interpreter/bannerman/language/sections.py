@@ -1,0 +1,137 @@
+"""A script as runs of whole lines that parse by themselves. An error then spoils only its own section, and an
+editor need parse again only what has changed."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from msgspec import Struct
+
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError, Unfinished
+from bannerman.language.recovery import MOST_ERRORS, parse_leniently
+from bannerman.language.script import ScriptParser, check_length
+from bannerman.language.source import Source
+
+_QUOTED, _BALANCED = re.compile(r'"[^"]*"'), re.compile(r"\{[^{}]*\}")
+_OPENS_A_BLOCK = re.compile(
+    r"\s*/?(?:\}|if|else|macro|table|when|repeat|while|for|every|odds)[^#?]*\{\s*(?:#.*)?$", re.I
+)
+_ENDS_IN_A_COMMA, _ELSE = re.compile(r",\s*(?:#.*)?$"), re.compile(r"\s*else\b", re.I)
+_MOST_LINES_IN_A_QUERY = 500
+
+
+class Section(Struct, eq=False):
+    """The comments and blank lines above a statement belong to it."""
+
+    written: str
+    source: Source
+    statements: st.Block
+    errors: list[ScriptError]
+
+
+def parse_sections(parser: ScriptParser, script: Source, earlier: Sequence[Section] = ()) -> list[Section]:
+    """Those of an `earlier` version of the script are used again, and moved to their new lines."""
+    try:
+        check_length(script)
+    except ScriptError as error:
+        return [Section("", script, (), [error])]
+    return list(_Cutter(parser, script, earlier).sections())
+
+
+class _Cutter:
+    """A glance at each line says where a section may end. The parser then says whether it does."""
+
+    def __init__(self, parser: ScriptParser, script: Source, earlier: Sequence[Section]) -> None:
+        self._parser, self._script = parser, script
+        self._lines, self._written = script.plain.split("\n"), script.written_lines()
+        self._unused = defaultdict[str, deque[Section]](deque)
+        for section in earlier:
+            if not section.errors:
+                self._unused[section.written].append(section)
+
+    def sections(self) -> Iterator[Section]:
+        start = errors = 0
+        while start < len(self._lines) and errors < MOST_ERRORS:
+            yield (section := self._section_at(start))
+            start, errors = start + section.written.count("\n") + 1, errors + len(section.errors)
+
+    def _section_at(self, start: int) -> Section:
+        tried = skipped = start
+        for end in self._possible_ends(start):
+            # Trying every one could take time that grows with the square of the length.
+            if end - start < 2 * (tried - start):
+                skipped = end
+            elif not _is_unfinished(section := self._parse(start, tried := end)):
+                return section
+        if skipped > tried and not _is_unfinished(section := self._parse(start, skipped)):
+            return section
+        return self._never_closed(start)
+
+    def _possible_ends(self, start: int) -> Iterator[int]:
+        """It may count a block as closed too early, but never too late."""
+        lines, depth, may_end, end_of_query = self._lines, 0, True, 0
+        for index in range(start, len(lines)):
+            line = lines[index]
+            if not _holds_code(line):
+                continue
+            if "{" in line or "}" in line:
+                depth += bool(_OPENS_A_BLOCK.match(line)) - _unmatched_closings(line)
+                may_end, depth = may_end or depth < 0, max(depth, 0)
+                end_of_query = max(end_of_query, self._end_of_query(index) if "?{" in line else 0)
+            if may_end and not depth and index >= end_of_query and not self._goes_on_after(index):
+                yield index + 1
+                may_end = False
+        if may_end and not depth:
+            yield len(lines)
+
+    def _end_of_query(self, index: int) -> int:
+        """One of Roll20's may run over several lines."""
+        lines = self._lines[index : index + _MOST_LINES_IN_A_QUERY]
+        lines[0] = lines[0][lines[0].index("?{") :]
+        depths = enumerate(accumulate(line.count("{") - line.count("}") for line in lines), index)
+        return next((number for number, depth in depths if depth <= 0), index)
+
+    def _goes_on_after(self, index: int) -> bool:
+        lines = self._lines
+        following = next((lines[each] for each in range(index + 1, len(lines)) if _holds_code(lines[each])), "")
+        return bool(following and (_ENDS_IN_A_COMMA.search(lines[index][-2000:]) or _ELSE.match(following)))
+
+    def _never_closed(self, start: int) -> Section:
+        """Its indented lines are taken for its block, so that what they declare is known."""
+        lines = self._lines
+        first = next(index for index in range(start, len(lines)) if _holds_code(lines[index]))
+        end = next((each for each in range(first + 1, len(lines)) if lines[each][:1] not in " \t}#"), len(lines))
+        section = self._parse(start, end)
+        if _is_unfinished(section):
+            braces = section.source.plain.count("{") - section.source.plain.count("}")
+            closed = parse_leniently(self._parser, self._source(section.written + "\n}" * braces, start))[0]
+            section.statements = (st.Unread(section.errors[-1].span, "", (), closed),)
+        return section
+
+    def _parse(self, start: int, end: int) -> Section:
+        written = "\n".join(self._written[start:end])
+        if unused := self._unused.get(written):
+            section = unused.popleft()
+            section.source.first_line = self._script.first_line + start
+            return section
+        source = self._source(written, start)
+        return Section(written, source, *parse_leniently(self._parser, source, self._script.text))
+
+    def _source(self, written: str, start: int) -> Source:
+        return Source(written, self._script.name, self._script.first_line + start, self._script.folder)
+
+
+def _holds_code(line: str) -> bool:
+    """Roll20's `#name` is a statement."""
+    return line.lstrip()[:1] not in "#" or (line[1:2].isidentifier() and line[0] == "#")
+
+
+def _unmatched_closings(line: str) -> int:
+    line = _QUOTED.sub("", line)
+    return _BALANCED.sub("", _BALANCED.sub("", line)).count("}")
+
+
+def _is_unfinished(section: Section) -> bool:
+    return bool(section.errors) and isinstance(section.errors[-1], Unfinished)
