@@ -33,3 +33,7 @@ class Forbidden(Mistake):
 
 class AssertFailed(Refusal):
     """A script's own check."""
+
+
+class Interrupted(Exception):
+    """Work has been given up, as its result is no longer wanted."""

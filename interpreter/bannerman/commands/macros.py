@@ -1,5 +1,6 @@
 """Defining and calling macros, and importing scripts."""
 
+import os
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -261,7 +262,10 @@ def _path_of(run: Interpreter, statement: st.Order, written: str) -> Path:
         # Saved code may come from somebody else's campaign.
         raise Mistake("a macro or a standing order cannot import a file", "import it at the top of the script")
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
-    return folder / literal
+    if os.path.exists(path := folder / literal) and not os.path.isfile(path):  # noqa: PTH110, PTH113 - these never raise
+        # Reading a pipe or a device could wait for ever.
+        raise Mistake(f'cannot read "{path}": it is not an ordinary file', "name a script or a roster")
+    return path
 
 
 VERBS = [define, define_table, call, call_as_function, give_back, hash_call, import_script]

@@ -57,7 +57,7 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
     return ((typed(force.name), describe(game, force)) for force in found)
 
 
-def for_orders(run: Interpreter, gap: Gap) -> Candidates:
+def for_orders(run: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
     """The arguments that would make a legal order, of each verb that the statement may be the beginning of."""
     pieces = gap.pieces[1:] if gap.words[:1] == ["odds"] else gap.pieces
     for verb in run.catalog.verbs.values():
@@ -67,7 +67,7 @@ def for_orders(run: Interpreter, gap: Gap) -> Candidates:
             and rights.may(run.speaker, verb.who, run.draft.settings)
             and (given := _arguments_so_far(verb, pieces)) is not None
         ):
-            yield from _next_argument(run, verb, given, gap)
+            yield from _next_argument(run, verb, given, gap, only_legal)
 
 
 def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
@@ -81,7 +81,7 @@ def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
     return [piece.text for word, piece in pairs if word.isupper()]
 
 
-def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap) -> Candidates:
+def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap, only_legal: bool) -> Candidates:
     game, parameter = run.game, verb.parameters[len(given)]
     later = [None if each.optional else _NOT_YET_TYPED for each in verb.parameters[len(given) + 1 :]]
     try:
@@ -91,7 +91,8 @@ def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap) -> 
 
     def is_legal(argument: Argument) -> bool:
         try:
-            orders.check(run, verb, [*earlier, argument, *later])
+            if only_legal:
+                orders.check(run, verb, [*earlier, argument, *later])
         except (_NotYetKnown, Incomplete):
             pass
         except Refusal:

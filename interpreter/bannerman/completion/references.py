@@ -18,7 +18,7 @@ from bannerman.text.names import fold, typed
 def references(run: Interpreter, partial: str) -> Candidates:
     found = re.fullmatch(r'@("[^"]+"|[^."\s]+)(\.\d+)?\.[^.\s]*', partial)
     if not found:
-        yield from ((f"@{name}", "a variable") for name in run.scope.variable_names())
+        yield from ((f"@{name}", "a variable") for name in (*run.scope.locals, *run.scope.variable_names()))
         for head, known in GAME_REFERENCES.items():
             yield from ((f"@{head}.{name}", meaning) for name, meaning in known.items())
         yield "@last", "The last roll's total"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -58,11 +57,11 @@ class Suggestion(Struct, frozen=True):
     description: str
 
 
-def complete(run: Interpreter, text: str) -> list[Suggestion]:
-    """What could be typed next after `text`."""
+def complete(run: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
+    """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
     found: dict[str, Suggestion] = {}
     for gap in gaps(run.catalog.parser.grammar, text):
-        for option, description in _options(run, gap):
+        for option, description in _options(run, gap, game_is_certain):
             if gap.may_become(option):
                 option = _in_quotes(option) if gap.partial.startswith('"') else option
                 found.setdefault(option, Suggestion(option, len(gap.partial), description))
@@ -74,7 +73,7 @@ def _in_quotes(option: str) -> str:
     return option if '"' in option else f'"{stem}"' + ("" if number is None else f".{number}")
 
 
-def _options(run: Interpreter, gap: Gap) -> Candidates:
+def _options(run: Interpreter, gap: Gap, game_is_certain: bool) -> Candidates:
     words, last_kind = gap.words, gap.tokens[-1][0] if gap.tokens else ""
     if gap.partial.startswith("@"):
         if "REFERENCE" in gap.terminals or "ROLL" in gap.terminals or last_kind == "ROLL":
@@ -85,7 +84,7 @@ def _options(run: Interpreter, gap: Gap) -> Candidates:
         yield from _statements(run, gap) if " " not in gap.partial else ()
     else:
         finder = _FINDERS.get((words[0], words[-1])) or _FINDERS.get(("", words[-1])) if words else None
-        yield from candidates.for_orders(run, gap) if "NAME" in gap.terminals else ()
+        yield from candidates.for_orders(run, gap, only_legal=game_is_certain) if "NAME" in gap.terminals else ()
         if "WORDS" in gap.terminals:
             yield from _after_a_count(run, gap)
         elif words[:1] == ["export"] and last_kind == "EXPORT":
@@ -196,7 +195,7 @@ def _files(run: Interpreter, gap: Gap) -> Candidates:
         return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:
-        paths = sorted(Path(folder).iterdir())
+        paths = sorted((run.options.folder / folder).iterdir())
     except (OSError, ValueError):
         return
     for path in paths:

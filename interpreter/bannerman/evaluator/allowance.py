@@ -1,9 +1,11 @@
 """What a whole run or paste may still use, however it is divided into statements."""
 
+from collections.abc import Callable
+
 from msgspec import Struct, field
 
 from bannerman import limits
-from bannerman.refusal import Mistake
+from bannerman.refusal import Interrupted, Mistake
 
 _HINT = "split it into several runs"
 
@@ -16,7 +18,11 @@ class Allowance(Struct):
     most_work_of_others: int = field(default_factory=lambda: limits.PASTE_WORK)
     most_characters: int = field(default_factory=lambda: limits.OUTPUT_CHARACTERS)
 
+    should_stop: Callable[[], bool] | None = None
+
     def require_work(self, more: int, *, is_the_game_masters: bool) -> None:
+        if self.should_stop and self.should_stop():
+            raise Interrupted
         used, most = (
             (self.work, limits.RUN_WORK) if is_the_game_masters else (self.work_of_others, self.most_work_of_others)
         )

@@ -17,7 +17,7 @@ _FOLDER = Path(import_module("bannerman.stdlib").__path__[0])
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.war"))
+    return sorted(each.stem for each in _FOLDER.glob("*.war"))
 
 
 def is_named_by(name: st.Name) -> bool:
@@ -25,9 +25,13 @@ def is_named_by(name: st.Name) -> bool:
     return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
 
 
+def path(name: str) -> Path:
+    return _FOLDER / f"{name}.war"
+
+
 @cache
 def script(catalog: Catalog, name: str) -> st.Block:
-    return catalog.parser.parse(Source((_FOLDER / f"{name}.war").read_text("utf-8"), f"stdlib/{name}.war"))
+    return catalog.parser.parse(Source(path(name).read_text("utf-8"), f"stdlib/{name}.war"))
 
 
 def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:

@@ -1,9 +1,10 @@
 """How statements are being run. None of it is saved in a campaign."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bannerman.language.speech import Query
 
@@ -25,6 +26,8 @@ class Options(Struct):
     ask_for_dice: Callable[[str], str] | None = None
     asks_for_dice: bool = False
     """Whether `dice ask` is on."""
+    folder: Path = field(default_factory=Path)
+    """Where completion looks for files."""
     workers: int = 1
     progress: Callable[[float], None] | None = None
     focuses: dict[str, Focus] = {}

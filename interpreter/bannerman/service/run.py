@@ -1,6 +1,6 @@
 """Statements, one after another, in one transaction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import groupby
@@ -59,7 +59,7 @@ class Run:
         self.changed_the_game = False
         self.keys_drawn_from: set[str] = set()
         """The streams that random dice have come from, counting those of failed statements."""
-        self._dice_thrown = 0
+        self.dice_thrown = 0
         self._keeps_history = True
         self._allowance, self._allowance_for_rehearsals = Allowance(), Allowance()
 
@@ -83,6 +83,14 @@ class Run:
     def limit(self, *, work_of_others: int, characters: int) -> None:
         for allowance in (self._allowance, self._allowance_for_rehearsals):
             allowance.most_work_of_others, allowance.most_characters = work_of_others, characters
+
+    def continued(self, transaction: Transaction, should_stop: Callable[[], bool]) -> "Run":
+        """A run that goes on from here, and leaves this one as it is."""
+        run = Run(self.catalog, transaction, replace(self.options, asked=dict(self.options.asked)))
+        run.keys_drawn_from, run.dice_thrown = set(self.keys_drawn_from), self.dice_thrown
+        run._allowance = replace(self._allowance, should_stop=should_stop)
+        run._allowance_for_rehearsals = replace(self._allowance_for_rehearsals, should_stop=should_stop)
+        return run
 
     def make_dry(self) -> None:
         """For a run that is only to find errors."""
@@ -126,14 +134,14 @@ class Run:
 
     def play_for_others(self, said: Sequence[Said], to_run: Sequence[Said] | None = None) -> list[Event]:
         """Errors that do not depend on the dice are found first, and then nothing runs."""
-        events, thrown, focuses = list[Event](), self._dice_thrown, self.options.focuses
+        events, thrown, focuses = list[Event](), self.dice_thrown, self.options.focuses
         self.rehearse(said)
         with self.transaction.savepoint() as roll_back:
             try:
                 for speaker, statement in to_run or said:
                     events += self.execute(statement, speaker, keeps_dice=True)
             except ScriptError as error:
-                error.stands = self._dice_thrown > thrown
+                error.stands = self.dice_thrown > thrown
                 error.events = events + error.events if error.stands else []
                 if error.stands:
                     error.notes.append("dice had been thrown by then, so what was played up to here stands")
@@ -181,7 +189,7 @@ class Run:
             for speaker, statement in said:
                 self.execute(statement, speaker)
         except ScriptError as error:
-            if error.certain or not self._dice_thrown:
+            if error.certain or not self.dice_thrown:
                 error.events = []
                 raise
 
@@ -212,7 +220,7 @@ class Run:
                 self._record(run, statement, speaker, dialect)
                 error.events = run.whole_game.events or []
             else:
-                self._dice_thrown += 0 if keeps_dice else thrown
+                self.dice_thrown += 0 if keeps_dice else thrown
                 error.events = [event for event in run.whole_game.events or () if isinstance(event, Printed)]
             raise
         if asker and asker.faces:
@@ -225,7 +233,7 @@ class Run:
 
     def _ask_for_dice(self, run: Interpreter, question: str) -> str:
         """If the run has to start again, it does not ask twice."""
-        options, key = self.options, (self._dice_thrown + run.dice.thrown, question)
+        options, key = self.options, (self.dice_thrown + run.dice.thrown, question)
         assert options.ask_for_dice
         if key not in options.replies or question.startswith("That does not fit"):
             with run.released():
@@ -266,7 +274,7 @@ class Run:
 
     def _record(self, run: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
         verb, events = self.catalog.verbs[statement.verb], run.whole_game.events or []
-        self._dice_thrown += run.dice.thrown
+        self.dice_thrown += run.dice.thrown
         if Trait.REWINDS in verb.traits:
             self.changed_the_game = True
             self.log.add(events)

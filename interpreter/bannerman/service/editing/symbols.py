@@ -1,0 +1,176 @@
+"""Where a script declares and uses its names."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bannerman.catalog import catalog
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+from bannerman.language.source import Span
+from bannerman.text.names import fold
+
+Kind: TypeAlias = Literal["troops", "macro", "variable", "player"]
+"""Commanders share one set of names with troops, and tables with macros."""
+
+_WORD = r"(?:[\w']|[^\x00-\x9f≤≥≠])+"
+_REFERENCE = re.compile(rf'@(?:\{{\s*([^|{{}}]*?)\s*(?=[|}}])|"([^"]*)"|({_WORD}(?:(?:-\w+)+(?=\.\w))?))(?=([.|]\w)?)')
+_CALL = re.compile(r"1t\[\s*([^\[\]]+?)\s*\]|\b([^\W\d]\w*)\(")
+_FORMULA_IN_SPEECH = re.compile(r"\[\[.*?\]\]+|@\{[^{}]*\}|\[(roll|dice)\b.*?\[/\1\]", re.I)
+_NAMES_OF_OTHER_THINGS = ("rules", "dialect", "import", "kind", "battle", "race", "gamemaster aka")
+
+
+class Symbol(Struct, frozen=True):
+    kind: Kind
+    name: str
+    """Folded."""
+    scope: int = 0
+    """For a parameter or a loop's variable: the identity of its statement."""
+
+
+class Mention(Struct, frozen=True):
+    span: Span
+    """Of the name alone, without quotes."""
+    kinds: tuple[Kind, ...]
+    """It stands for the first of these that the script declares."""
+    declared_by: st.Statement | None = None
+    scope: int = 0
+    form: Literal["name", "reference", "enclosed"] = "name"
+    """How a name with spaces would have to be written there."""
+
+
+def mentions_in(statements: st.Block) -> list[Mention]:
+    return [mention for statement in statements for mention in _in_statement(statement, {})]
+
+
+def _in_statement(statement: st.Statement, scopes: dict[str, int]) -> Iterator[Mention]:
+    inner = scopes
+    match statement:
+        case st.Macro(name=name, parameters=parameters):
+            yield from _word(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
+            inner = {parameter: id(statement) for parameter, _ in parameters}
+            for parameter in inner:
+                yield from _word(statement.span, parameter, _local(statement), r"[(,]\s*@?")
+            if isinstance(statement, st.Table):
+                yield from _in_formula(statement.formula, scopes) if statement.formula else ()
+                yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
+        case st.For(variable=variable):
+            yield from _word(statement.span, variable, _local(statement), r"\s@?")
+            inner = scopes | {variable: id(statement)}
+        case st.Valued(verb="let", word=name):
+            is_local = name in scopes
+            mention = Mention(statement.span, ("variable",), None if is_local else statement, scopes.get(name, 0))
+            yield from _word(statement.span, name, mention, r"\s@?")
+        case st.Valued(verb="call", word=name):
+            yield from _word(statement.span, name, Mention(statement.span, ("macro",)), r"^/?\s*(?:m(?:acro)?\s+)?")
+        case st.Chat(verb="hash call", body=body):
+            yield Mention(body.part(0, len(body.plain.split()[0])), ("macro",))
+        case st.Chat(verb=verb, body=body):
+            yield from (_in_formula if verb == "roll" else _in_speech)(body, scopes)
+    for each, kinds, declares in _names_of(statement):
+        yield from _in_name(each, Mention(each.span, kinds, statement if declares else None), scopes)
+    for part in st.parts(statement):
+        if isinstance(part, st.Statement):
+            yield from _in_statement(part, inner)
+        elif isinstance(part, ast.Node | st.Item | st.Troops):
+            holds_names = isinstance(statement, st.For) or statement.verb in ("call", "let", "set", "return")
+            yield from _in_node(part, inner if isinstance(statement, st.Macro) else scopes, holds_names=holds_names)
+
+
+def _local(statement: st.Statement) -> Mention:
+    return Mention(statement.span, ("variable",), statement, id(statement))
+
+
+def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ...], bool]]:
+    """Each name, with what it may stand for and whether the statement declares it."""
+    verb = catalog().verbs.get(statement.verb)
+    names = [part for part in st.parts(statement) if isinstance(part, st.Name)]
+    kinds: list[tuple[Kind, ...]] = [("troops",)] * len(names)
+    match statement:
+        case _ if verb is None or verb.key in _NAMES_OF_OTHER_THINGS:
+            kinds = []
+        case st.Deploy(sides=sides):
+            kinds = kinds[: sum(map(len, sides))]
+        case st.Order(names=given) if verb and verb.plan:
+            kinds = [
+                () if each.kind == "word" else ("troops",)
+                for each, name in zip(verb.parameters, given, strict=False)
+                if name
+            ]
+        case st.Order(verb="player"):
+            kinds[0] = ("player",)
+        case st.As() | st.Order(verb="player aka" | "player discord" | "player leaves"):
+            kinds = [("player",)]
+        case st.Order(verb="delegate"):
+            kinds[1] = ("player",)
+        case st.Order(verb="allow"):
+            kinds = [("variable", "macro")]
+        case st.Order(verb="bonus clear"):
+            kinds = kinds[:1]
+    declares = verb is not None and (verb.subject == "new" or verb.key in ("player", "player aka", "player discord"))
+    for index, name in enumerate(names):
+        yield name, kinds[index] if index < len(kinds) else (), declares and not index
+    for item in (part for part in st.parts(statement) if isinstance(part, st.Item)):
+        if isinstance(item.value, st.Name):
+            yield item.value, ("troops",) if isinstance(item, st.Leader) else (), True
+
+
+def _in_name(name: st.Name, mention: Mention, scopes: dict[str, int]) -> Iterator[Mention]:
+    if isinstance(name.text, ast.Reference):
+        yield from _references(name.span, scopes)
+    elif mention.kinds:
+        yield _bare(mention)
+
+
+def _bare(mention: Mention) -> Mention:
+    """With its span narrowed to the name."""
+    found = re.match(r'@?"\s*(.*?)(?:\.\d+)?\s*"|@?(.*?)(?:\s*\.\d+)?$', mention.span.plain)
+    assert found and found.lastindex
+    form: Literal["name", "enclosed"] = "enclosed" if found.lastindex == 1 else "name"
+    return replace(mention, span=mention.span.part(*found.span(found.lastindex)), form=form)
+
+
+def _in_node(node: Struct, scopes: dict[str, int], *, holds_names: bool) -> Iterator[Mention]:
+    """Text in quotes counts as a name only where it is compared, kept or handed on."""
+    match node:
+        case ast.Reference(span=span) | ast.Embedded(span=span):
+            yield from _in_formula(span, scopes)
+        case ast.Bare(span=span):
+            yield _bare(Mention(span, ("troops",)))
+        case ast.Text(span=span) if holds_names and span.plain.startswith('"'):
+            yield _bare(Mention(span, ("troops", "player")))
+        case ast.Call(span=span, name=name):
+            yield from _word(span, name, Mention(span, ("macro",)), r"(?:^|\[\s*)")
+    holds_names = isinstance(node, ast.Comparison | ast.Among | ast.Call)
+    for part in st.parts(node):
+        if isinstance(part, ast.Node):
+            yield from _in_node(part, scopes, holds_names=holds_names)
+
+
+def _in_speech(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+    for found in _FORMULA_IN_SPEECH.finditer(span.plain):
+        yield from _in_formula(span.part(*found.span()), scopes)
+
+
+def _in_formula(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+    yield from _references(span, scopes)
+    for found in _CALL.finditer(span.plain):
+        yield Mention(span.part(*found.span(found.lastindex or 0)), ("macro",))
+
+
+def _references(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+    for found in _REFERENCE.finditer(span.plain):
+        group = next(number for number in (1, 2, 3) if found[number] is not None)
+        scope = scopes.get(fold(found[group]), 0)
+        kinds: tuple[Kind, ...] = ("troops", "variable") if found[4] and not scope else ("variable", "troops")
+        yield Mention(span.part(*found.span(group)), kinds, None, scope, "reference" if group == 3 else "enclosed")
+
+
+def _word(span: Span, word: str, mention: Mention, before: str) -> Iterator[Mention]:
+    """The tree keeps no place for a word, so it is looked for after what must stand before it."""
+    places = (found for found in re.finditer(rf"{before}({_WORD}(?:-(?=[^\W\d]){_WORD})*)", span.plain[:2000], re.I))
+    if found := next((each for each in places if fold(each[1]) == fold(word)), None):
+        yield replace(mention, span=span.part(*found.span(1)))
