@@ -14,13 +14,6 @@ from bannerman.text.names import fold
 _WORDS_BACK = 7
 _WORD_START = re.compile(r'(?<![^\s,;:{}()=<>+*/\[-])(?=[^\s,;:{}()=<>+*/\[-]|$)|(?<=["\w])(?=\.[a-zA-Z_]*$)')
 _NAMES = ("NAME", "PLAYER", "TEXT", "REFERENCE", "SUB_UNIT", "BARE")
-_COLOURS = {
-    **dict.fromkeys(["NAME", "PLAYER", "BARE", "SUB_UNIT", "WORD", "KEY"], "name"),
-    **dict.fromkeys(["NUMBER", "INTEGER", "DICE", "ROLL"], "number"),
-    **dict.fromkeys(["TEXT", "SPEECH", "MARKUP", "RAW"], "text"),
-    **dict.fromkeys(["REFERENCE", "ATTRIBUTE"], "reference"),
-    **dict.fromkeys(["ROLL_VERB", "AVRAE_VERB", "SPEECH_VERB", "FUNCTION"], "keyword"),
-}
 
 
 class Piece(Struct, frozen=True):
@@ -101,15 +94,3 @@ def _pieces(grammar: Grammar, tokens: list[tuple[str, str]]) -> list[Piece]:
         elif (word := grammar.spellings.get(kind, "")).isalpha():
             pieces.append(Piece(word, False))
     return pieces
-
-
-def colours(grammar: Grammar, text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and sort of each part that the grammar recognises."""
-    source = Source(text, "")
-    if len(source.text) != len(text):
-        return
-    with suppress(ScriptError):
-        for token in Parse(grammar, source).tokens():
-            sort = "keyword" if grammar.spellings.get(token.type, "").isalpha() else _COLOURS.get(token.type)
-            if sort:
-                yield token.start_pos or 0, token.end_pos or 0, sort

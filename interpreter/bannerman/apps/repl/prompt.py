@@ -1,7 +1,7 @@
 """The prompt itself: completion, colours, history and the toolbar."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from platformdirs import user_state_path
@@ -9,20 +9,27 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, WordCompleter
 from prompt_toolkit.document import Document
-from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
-from bannerman.language.expectation import colours
+from bannerman.apps.colours import BannermanLexer
 from bannerman.service.session import Session
 from bannerman.storage.store import CampaignError
 from bannerman.text.characters import printable
 
 _STYLE = Style.from_dict(
-    {"keyword": "ansiblue bold", "name": "bold", "number": "ansimagenta", "text": "ansigreen", "reference": "ansicyan"}
+    {
+        "pygments.keyword": "ansiblue bold",
+        "pygments.name.function": "ansiblue",
+        "pygments.name.class": "bold",
+        "pygments.name.variable": "ansicyan",
+        "pygments.literal.number": "ansimagenta",
+        "pygments.literal.string": "ansigreen",
+        "pygments.comment": "ansibrightblack",
+    }
 )
 _LONGEST_LINE_TO_STUDY = 2000
 
@@ -48,7 +55,7 @@ def _history() -> History:
     return _History(folder / "history")
 
 
-class Prompt(Completer, Lexer):
+class Prompt(Completer):
     def __init__(self, session: Session, player: str | None) -> None:
         self._player = player
         self._session = session
@@ -57,7 +64,8 @@ class Prompt(Completer, Lexer):
         keys.add(Keys.BracketedPaste)(_on_paste)
         self._prompt = PromptSession[str](
             completer=self,
-            lexer=self,
+            lexer=PygmentsLexer(BannermanLexer),
+            include_default_pygments_style=False,
             style=_STYLE,
             history=_history() if player is None else InMemoryHistory(),
             auto_suggest=AutoSuggestFromHistory(),
@@ -79,20 +87,6 @@ class Prompt(Completer, Lexer):
         with suppress(CampaignError):
             found = self._session.complete(self._earlier_lines + text, player=self._player)
         yield from (Completion(each.text, -each.replaces, display_meta=each.description) for each in found)
-
-    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
-        def coloured(number: int) -> StyleAndTextTuples:
-            line, offset = document.lines[number], len(self._earlier_lines)
-            styles = [""] * len(line)
-            grammar = self._session.catalog.parser.grammar
-            for start, end, sort in (
-                colours(grammar, self._earlier_lines + line) if len(line) < _LONGEST_LINE_TO_STUDY else ()
-            ):
-                for index in range(max(0, start - offset), max(0, end - offset)):
-                    styles[index] = f"class:{sort}"
-            return list(zip(styles, line, strict=True))
-
-        return coloured
 
 
 def _on_paste(event: KeyPressEvent) -> None:
