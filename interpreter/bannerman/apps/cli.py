@@ -306,6 +306,19 @@ def discord(campaign: Path | None) -> None:
         serve(session)
 
 
+@main.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors add this.")
+def lsp() -> None:
+    """Serve an editor, by the Language Server Protocol."""
+    _require_extra("lsp", "pygls")
+    from bannerman.apps.lsp.server import server
+
+    if sys.stdin.isatty():
+        terminal.tell("Bannerman is ready for editors, which start this command themselves: see docs/editors.md.")
+    else:
+        server.start_io()
+
+
 def _require_extra(extra: str, module: str) -> None:
     if not find_spec(module):
         hint = f'in the project\'s folder, run python3 start.py {extra}, or pip install ".[{extra}]"'

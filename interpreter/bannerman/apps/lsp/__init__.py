@@ -1,0 +1,1 @@
+"""The language server. It carries an editor's questions to service/editing."""
