@@ -74,9 +74,8 @@ async def main():
     ):
         slow, median = (1000 * seconds[len(seconds) * share // 100] for share in (95, 50))
         result = f"{slow:.0f} ms (median {median:.0f} ms, slowest {1000 * seconds[-1]:.0f} ms)"
-        print(
-            f"| {work} after a key in {len(LINES):,} lines, 95th percentile | {result} | under {most} ms{', MISSED' * (slow > most)} |"
-        )
+        target = f"under {most} ms" + ", MISSED" * (slow > most)
+        print(f"| {work} after a key in {len(LINES):,} lines, 95th percentile | {result} | {target} |")
         missed += slow > most
     return bool(missed)
 

@@ -82,6 +82,36 @@ async def test_direct_messages_sent_while_the_bot_was_down_are_read_once(table):
     assert table.value("@battle.waiting") == 2
 
 
+async def test_a_message_that_was_refused_is_not_obeyed_after_a_restart(table):
+    await table.member("Cleo").send_dm("surrender Reach")
+    for _ in range(limits.BOT_COMMANDS_A_MINUTE):
+        await table.slash("Bob", "help")
+    await table.member("Bob").send_dm("surrender South")
+    assert "commands a minute" in table.inbox("Bob")[-1].content
+    await table.run("deploy Reach to North")
+    await table.slash("Mara", "player", user=table.member("Cleo"), formation="Reach")
+    await table.stop_bot()
+    await table.start_bot()
+    assert "surrender" not in await table.run("orders")
+
+
+async def test_a_missed_message_does_not_count_for_a_later_round(table):
+    await table.stop_bot()
+    await table.member("Bob").send_dm("/order surrender South")
+    with Session(campaign=table.path) as session:
+        session.run("round now")
+    await table.start_bot()
+    assert "has moved on" in plain(table.inbox("Bob")[-2]) and "surrender" not in await table.run("orders")
+    await table.member("Bob").send_dm("/order surrender South")
+    assert "Held: surrender South" in plain(table.inbox("Bob")[-1])
+
+
+async def test_a_receipt_shows_an_order_that_stands_from_an_earlier_round(table):
+    await table.slash("Alice", "order", text="flank South.1 with Vanguard")
+    await both_ready(table)
+    assert "In force: Vanguard: flank South.1" in await table.slash("Alice", "orders")
+
+
 async def test_completion_offers_what_was_typed_first_and_nothing_secret(table):
     await table.run("unit Zebra joins South: 1000 men")
 
@@ -102,6 +132,7 @@ async def test_completion_offers_what_was_typed_first_and_nothing_secret(table):
 async def test_a_thread_says_which_battle_is_meant(table):
     await table.run("army East 1000; player Alice plays Reach; player Bob plays East; deploy Reach vs East")
     assert "several battles are open" in await table.slash("Alice", "ready")
+    assert "in the thread of the battle" in await table.slash("Alice", "advise")
     for name in ("Alice", "Bob"):
         await table.slash(name, "ready", table.thread(2))
     assert (table.rounds(1), table.rounds(2)) == ([], ["Round 1"])
@@ -196,7 +227,23 @@ async def test_a_heavy_message_is_refused_and_says_so(table, text, words):
 async def test_long_speech_is_posted_as_a_file(table):
     before = len(table.public())
     await table.slash("Alice", "order", text='repeat 30 { print "' + "la " * 300 + '" }')
-    assert [len(each.attachments) for each in table.public()[before:]] == [0, 1]
+    assert [len(each.attachments) for each in table.public()[before:]] == [1]
+
+
+async def test_speech_in_a_standing_order_does_not_crowd_out_the_round(table):
+    await table.slash("Bob", "order", text='when true { repeat 6 { print "' + "la " * 600 + '" } }')
+    await both_ready(table)
+    assert table.posts(1)[-1].content.startswith("### Round 1") and "la la" not in everything_public(table)
+    assert b"la la" in await table.posts(1)[-1].attachments[1].read()
+
+
+async def test_a_round_is_posted_ahead_of_rolls_that_wait(table):
+    for place in (table.channel, table.thread(1)):
+        table.env.inject_error("POST", f"/channels/{place.id}/messages", status=403, code=50013)
+    await table.slash("Eve", "roll", table.thread(1), formula="1d20")
+    await both_ready(table)
+    await table.wait(1)
+    assert [plain(each)[:9] for each in table.posts(1)[-2:]] == ["### Round", 'Guest "Ev']
 
 
 async def test_odds_and_advice_come_from_the_askers_view(table):
@@ -222,6 +269,14 @@ async def test_the_game_master_is_waited_for_where_troops_have_no_player(table):
     assert table.rounds(1) == []
     await table.press("Mara", await table.slash("Mara", "orders"), "Ready")
     assert table.rounds(1) == ["Round 1"] and labels(table.inbox("Mara")[-1]) == ["Ready"]
+
+
+async def test_whoever_comes_to_be_waited_for_in_the_middle_of_a_round_is_asked(table):
+    refuse_direct_messages(table, "Mara")
+    await table.run("deploy Reach to North")
+    assert [each.name for each in table.posts(1)[-1].mentions] == ["Mara"]
+    await table.slash("Mara", "player", user=table.member("Cleo"), formation="Reach")
+    assert labels(table.inbox("Cleo")[-1]) == ["Ready"]
 
 
 async def test_no_deadline_runs_while_the_bot_is_down_and_one_can_be_extended(table):
@@ -309,6 +364,18 @@ async def test_a_form_a_script_and_a_roster(table):
     assert Session().run(table.session.as_script())
     assert "only the game master" in await table.slash("Bob", "gm", file=("x.csv", b"army,count\nIsles,2000\n"))
     assert len(list(table.path.with_name("war.rosters").iterdir())) == 1
+
+
+async def test_undo_asks_before_it_takes_back_what_somebody_else_did_and_tells_them(table):
+    await table.run("let x = 1")
+    assert "It was: let x = 1" in await table.run("undo")
+    await table.slash("Bob", "order", text="retreat South.1")
+    stale = await table.slash("Mara", "gm", text="undo")
+    await table.slash("Bob", "order", text="retreat South.2")
+    assert "as Bob: retreat South.1" in stale and "has changed" in await table.press("Mara", stale, "Undo it")
+    await table.press("Mara", await table.slash("Mara", "gm", text="undo"), "Undo it")
+    assert "taken back a statement of Bob's: retreat South.2" in plain(table.inbox("Bob")[-1])
+    assert "retreat" not in everything_public(table)
 
 
 async def test_no_file_of_the_game_masters_computer_can_be_read(table):

@@ -24,7 +24,7 @@ OPENING = """deadline 4 hours
     deploy North and Tully vs West and Frey at "the Ford"; deploy Reach and Dorne vs Vale and Isles
     unit Zebra Reserve joins West: 1777 men; let plot = "Zebra poison" """
 THE_BOTS_OWN = re.compile(
-    r"The war is posted here.*|Battle \d: [\w ]+|(<@\d+> )+Round \d of [\w ]+ has 1 hour left, and waits for you.*"
+    r"The war is posted here.*|Battle \d: [\w ]+|(<@\d+> )+Round \d of [\w ]+ waits for you: .*"
     r"|Waiting for [\w, *]+, for up to 4 hours|So far this round: .*|Anyone can check the sealed dice.*"
 )
 
@@ -107,7 +107,7 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
     # A missed deadline.
     await all_ready(table, second[:3], 2)
     await table.wait(200)
-    (reminder,) = [each for each in table.posts(2) if "1 hour left" in each.content]
+    (reminder,) = [each for each in table.posts(2) if "Time left: 1 hour" in each.content]
     assert [each.name for each in reminder.mentions] == ["Hal"] and table.rounds(2) == []
     await table.wait(41)
     assert table.rounds(2) == ["Round 1"] and "directs the troops of Hal" in plain(table.posts(2)[-1])

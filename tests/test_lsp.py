@@ -260,7 +260,8 @@ async def test_definitions_in_other_files(edit, tmp_path):
             'army St‸ark: 2000 men, family Stark # Stark\nstatus stark.1; print "Stark" + @Stark.1.men\n'
             '/em Stark has [[@Stark.men]] and @{Stark|men}\nif @battle.winner == "Stark" { /r 1d6 + @Stark.men }',
             "Men at Arms",
-            'army "Men at Arms": 2000 men, family Stark # Stark\nstatus "Men at Arms".1; print "Stark" + @"Men at Arms".1.men\n'
+            'army "Men at Arms": 2000 men, family Stark # Stark\n'
+            'status "Men at Arms".1; print "Stark" + @"Men at Arms".1.men\n'
             '/em Stark has [[@"Men at Arms".men]] and @{Men at Arms|men}\n'
             'if @battle.winner == "Men at Arms" { /r 1d6 + @"Men at Arms".men }',
         ),

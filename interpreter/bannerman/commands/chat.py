@@ -120,7 +120,8 @@ class _Message:
                     options.replies[options.message, key] = given
             answer = query.default if given is None else given
             if answer is None:
-                raise Mistake(f'the query "{query.prompt}" needs an answer', f'add --answer "{query.prompt}=VALUE"')
+                hint = "write the value in its place" if options.from_chat else f'add --answer "{query.prompt}=VALUE"'
+                raise Mistake(f'the query "{query.prompt}" needs an answer', hint)
             label, options.asked[key] = _chosen(query, " ".join(answer.split()))
             self.run.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
             self.run.answers_used[query.prompt] = label

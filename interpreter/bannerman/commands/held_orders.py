@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from bannerman.engine import audiences, battles, held_orders, players, rights
+from bannerman.engine import audiences, battles, held_orders, players, rights, spares
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import GAME_MASTER, Player, Speaker
 from bannerman.engine.verbs import Trait, Who, command
@@ -38,6 +38,10 @@ def _choices(game: Game, side: int) -> Iterator[str]:
     own = game.battle.sides[side]
     for army in (game.formations[number] for number in own.armies):
         yield from (f"{army.name}: {choice}" for choice in game.book.choices(army))
+    ordered_anew = {member for order in game.battle.held for member in order.units}
+    for member, given in game.battle.orders.items():
+        if (member in own.line or member in own.roving) and member not in ordered_anew:
+            yield f"{game.units[member].name}: {given.kind} {spares.target_name(game, given)}".strip()
     for unit in (game.units[member] for member in own.line):
         yield from [f"{unit.name}: {', '.join(secrets)}"] if (secrets := game.book.secrets(game, unit)) else ()
 

@@ -8,12 +8,13 @@ from bannerman.engine.game import Game
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Listing
+from bannerman.event import Audience, Listing, Notice
 from bannerman.events.table import RuleChanged, Undone
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.event_log import EventLog
 from bannerman.storage.history import Entry, History
+from bannerman.text.names import fold
 
 
 def battle_list(game: Game, how_to_read_one: str) -> Listing:
@@ -64,6 +65,10 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     EventLog(run.transaction, run.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
     run.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
+    if player := run.draft.players.get(fold(entry.speaker.removeprefix("as ").strip('"'))):
+        notice = f"The game master has {'put back' if redo else 'taken back'} a statement of {player.name}'s: "
+        own = statement.removeprefix(entry.speaker).strip(": ")
+        run.game.events.append(Notice(notice + own, in_battle=entry.battle, audience=Audience((player.name,))))
     settings = SETTINGS.decode(run.draft.source.fetch(GAME, "settings"))
     if settings.house_rules != run.draft.settings.house_rules and settings.rulebook == run.draft.settings.rulebook:
         before, now = (

@@ -21,6 +21,7 @@ def answer(run: Interpreter, statement: st.Valued) -> None:
 def _refuse(run: Interpreter, statement: st.Valued) -> None:
     """The prompt writes the file itself, so this is reached only from elsewhere."""
     hint = "from a script, use --campaign to keep the game, and --format with > FILE to write a report"
+    hint = "the bot saves the game and attaches each report by itself" if run.options.from_chat else hint
     raise Mistake(f"{statement.verb} works only at the prompt", hint)
 
 

@@ -89,7 +89,7 @@ class Receipt(Answer):
     read_as: list[tuple[str, str]] = []
     """What they have just written, each line with its statements, where those are not held or are spelled otherwise."""
     choices: list[str] = []
-    """Their secret choices that are in force."""
+    """Their secret choices, and their orders of earlier rounds, that are in force."""
 
 
 class Advisory(Answer):

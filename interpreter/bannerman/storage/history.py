@@ -91,6 +91,13 @@ class History:
         self._rows.write(changes)
         self._append(head, entry)
 
+    def next_to_undo(self, count: int) -> list[Entry]:
+        entries, number = list[Entry](), self.head.to_undo
+        while number and len(entries) < count:
+            entries.append(ENTRY.decode(self._rows.fetch("entries", str(number))))
+            number = CHANGE.decode(self._rows.fetch("changes", str(number))).below
+        return entries
+
     def undo(self) -> Entry:
         head = self.head
         if not (number := head.to_undo):

@@ -9,12 +9,12 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from bannerman import limits
 from bannerman.apps import terminal
 from bannerman.apps.discord import workers
 from bannerman.apps.discord.campaign_thread import CampaignThread
 from bannerman.apps.discord.sending import as_arguments
 from bannerman.apps.discord.throttle import Throttle
+from bannerman.service.hosting import ordering
 from bannerman.service.hosting.messages import said
 from bannerman.service.hosting.odds import OddsQuestion
 from bannerman.service.hosting.records import Message
@@ -24,9 +24,6 @@ from bannerman.storage.store import CampaignError
 Action: TypeAlias = Callable[[Request], Reply]
 
 _MOST_ODDS_AT_ONCE = 3
-_TOO_MANY = (
-    f"Not done: the limit is {limits.BOT_COMMANDS_A_MINUTE} commands a minute. Wait a little, and send it again."
-)
 
 
 def caller_of(interaction: discord.Interaction) -> Caller:
@@ -48,7 +45,7 @@ class Answering:
             if self._throttle.admits(interaction.user.id):
                 await interaction.response.defer(ephemeral=True, thinking=True)
                 return True
-            await interaction.response.send_message(_TOO_MANY, ephemeral=True)
+            await interaction.response.send_message(f"Not done: {ordering.TOO_MANY}", ephemeral=True)
         return False
 
     async def command(self, interaction: discord.Interaction, action: Action) -> None:
@@ -64,21 +61,21 @@ class Answering:
 
     async def direct_message(self, message: discord.Message, action: Action, *, is_late: bool = False) -> None:
         """One that `is_late` came while the bot was down."""
-        caller = Caller(message.id, message.author.id, message.author.display_name)
+        caller = Caller(message.id, message.author.id, message.author.display_name, is_a_message=True)
         if not (is_late or self._throttle.admits(caller.account)):
-            await message.channel.send(_TOO_MANY)
-            return
+            # The campaign must know that it was refused, or it would be read again after a restart.
+            action = ordering.refuse_flood
         try:
-            for each in await self._work_out(caller, action, is_a_message=True):
+            for each in await self._work_out(caller, action):
                 await message.channel.send(**await as_arguments(each))
         finally:
             await self._afterwards()
 
-    async def _work_out(self, caller: Caller, action: Action, *, is_a_message: bool = False) -> list[Message]:
+    async def _work_out(self, caller: Caller, action: Action) -> list[Message]:
         """An account has one command at a time in the campaign's queue, so its flood waits behind the others."""
         try:
             async with self._queues.setdefault(caller.account, asyncio.Lock()):
-                reply = await self._campaign.call(self._campaign.host.answer, caller, action, is_a_message=is_a_message)
+                reply = await self._campaign.call(self._campaign.host.answer, caller, action)
             return await self._odds(caller.account, reply) if isinstance(reply, OddsQuestion) else reply
         except CampaignError as error:
             terminal.write_error(error)

@@ -106,7 +106,8 @@ class Bot(discord.Client):
 
     async def _read(self, message: discord.Message, *, is_late: bool = False) -> None:
         if not message.author.bot:
-            action = ordering.refuse_files if message.attachments else partial(ordering.order, text=message.content)
+            read = ordering.late_order if is_late else ordering.order
+            action = ordering.refuse_files if message.attachments else partial(read, text=message.content)
             await self._answering.direct_message(message, action, is_late=is_late)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
@@ -126,14 +127,17 @@ class Bot(discord.Client):
             return
         self._is_attending = True
         try:
-            while self._has_more_to_do and self._last_tick is not None:
-                self._has_more_to_do, before, self._last_tick = False, self._last_tick, time.monotonic()
-                # A long gap is a computer that slept, which must not count against anybody.
-                await self._campaign.call(self._campaign.host.tick, min(self._last_tick - before, _LONGEST_TICK))
-                await self._delivery.send_all()
+            while self._last_tick is not None:
+                if self._has_more_to_do:
+                    self._has_more_to_do, before, self._last_tick = False, self._last_tick, time.monotonic()
+                    # A long gap is a computer that slept, which must not count against anybody.
+                    await self._campaign.call(self._campaign.host.tick, min(self._last_tick - before, _LONGEST_TICK))
+                has_sent = await self._delivery.send_next()
                 if self._lost_connection:
                     terminal.tell("The connection is back.")
                     self._lost_connection = False
+                if not (has_sent or self._has_more_to_do):
+                    break
         except CampaignError as error:
             await self._warn(str(error))
         except NETWORK_ERRORS:

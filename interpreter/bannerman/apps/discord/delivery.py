@@ -33,33 +33,23 @@ class Delivery:
         self._host = campaign.host
         self._channel_is_shut_until = 0.0
 
-    async def send_all(self) -> None:
-        """A failure of the network is raised, and leaves the rest for next time."""
-        while await self._send_batch(await self._campaign.call(self._host.outbox)):
-            pass
-
-    async def _send_batch(self, outbox: Outbox) -> bool:
-        """Returns whether any post left the outbox, as that may have put another in."""
-        progress = False
-        for post in outbox.posts:
-            if not post.account and time.monotonic() < self._channel_is_shut_until:
-                continue
-            await self._campaign.call(self._host.note_attempt, post)
-            try:
-                message = await (self._send_directly if post.account else self._send_in_public)(post, outbox)
-            except discord.DiscordServerError:
-                raise
-            except discord.HTTPException as error:
-                progress |= await self._refused(post, outbox, error)
-                continue
+    async def send_next(self) -> bool:
+        """Returns whether there was one to try. A failure of the network is raised, and leaves it for next time."""
+        outbox = await self._campaign.call(self._host.outbox)
+        is_open = time.monotonic() >= self._channel_is_shut_until
+        if (post := next((each for each in outbox.posts if each.account or is_open), None)) is None:
+            return False
+        await self._campaign.call(self._host.note_attempt, post)
+        try:
+            message = await (self._send_directly if post.account else self._send_in_public)(post, outbox)
+        except discord.HTTPException as error:
+            await self._refused(post, error)
+        else:
             await self._campaign.call(self._host.note_arrival, post, message)
-            progress = True
-            if post.opens_thread:
-                outbox.threads[post.battle] = Thread(message, post.opens_thread)
-        return progress
+        return True
 
-    async def _refused(self, post: Post, outbox: Outbox, error: discord.HTTPException) -> bool:
-        if error.status in (401, 429):
+    async def _refused(self, post: Post, error: discord.HTTPException) -> None:
+        if error.status in (401, 429) or isinstance(error, discord.DiscordServerError):
             raise error
         if not post.account and isinstance(error, discord.Forbidden | discord.NotFound):
             self._channel_is_shut_until = time.monotonic() + _SECONDS_BEFORE_TRYING_AGAIN
@@ -67,11 +57,10 @@ class Delivery:
                 f"The bot cannot post in the war's channel ({error.text}). Give it {listed(PERMISSIONS.values())}"
                 " there, or choose another channel with /here. The posts are kept, and will be sent."
             )
-            return False
+            return
         if not post.account:
             await self._warn(f"Discord refused a post ({error.text}). It comes with the answer to your next command.")
         await self._campaign.call(self._host.note_refusal, post)
-        return True
 
     async def _send_directly(self, post: Post, outbox: Outbox) -> int:
         if thread := outbox.threads.get(post.battle):

@@ -2,7 +2,7 @@
 
 import re
 from hashlib import sha256
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from bannerman import limits
@@ -10,13 +10,13 @@ from bannerman.commands.players import NO_PLAYERS_NAMES
 from bannerman.engine import players
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
-from bannerman.event import Notice
+from bannerman.event import Listing, Notice
 from bannerman.language import statements as st
 from bannerman.language.source import Source, decode_source, is_a_roster
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.service.hosting.messages import compose, said
 from bannerman.service.hosting.posting import Posting
-from bannerman.service.hosting.records import Post
+from bannerman.service.hosting.records import Button, Message, Post
 from bannerman.service.hosting.request import Reply, Request
 from bannerman.text.names import fold
 
@@ -29,7 +29,29 @@ def require_game_master(request: Request) -> None:
 
 def run_script(request: Request, source: Source, *, battle: int | None = None) -> Reply:
     require_game_master(request)
-    return _run(request, request.parse(source), battle)
+    statements = request.parse(source)
+    return _question_undo(request, source, statements) or _run(request, statements, battle)
+
+
+def _question_undo(request: Request, source: Source, statements: st.Block) -> list[Message]:
+    """The last change is often not the game master's own, and they cannot see what came in meanwhile."""
+    history = request.run.history
+    entries = history.next_to_undo(len(list(takewhile(lambda each: each.verb == "undo", statements))))
+    if not any(each.speaker or each.rounds or each.script.startswith("#") for each in entries):
+        return []
+    rows = [[each.script.removeprefix("# ")[:200], f"battle {each.battle}" if each.battle else ""] for each in entries]
+    note = "undo takes back the last change by anybody. In a battle's thread, undo round takes back its round."
+    messages = compose([Listing("Not done yet: this would take back", rows, note)])
+    button = Button("Undo it", source.text, request.thread, {}, True, history.head.last_change)
+    messages[-1].buttons = [request.account.offer(button)]
+    return messages
+
+
+def confirm_undo(request: Request, button: Button) -> Reply:
+    require_game_master(request)
+    if button.confirms_undo_of != request.run.history.head.last_change:
+        raise Refusal("the game has changed since you were asked", "give undo again")
+    return _run(request, request.parse(Source(button.text, "<your text>")), button.battle)
 
 
 def _run(request: Request, statements: st.Block, battle: int | None = None) -> Reply:

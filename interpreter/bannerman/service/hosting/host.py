@@ -30,6 +30,7 @@ _SECONDS_BETWEEN_SAVES_OF_THE_CLOCK = 60
 class Outbox(Struct):
     setup: Setup
     posts: list[Post]
+    """The most pressing first."""
     threads: dict[int, Thread]
 
 
@@ -62,21 +63,17 @@ class Host:
 
     # Commands
 
-    def answer(self, caller: Caller, action: Callable[[Request], Reply], *, is_a_message: bool = False) -> Reply:
+    def answer(self, caller: Caller, action: Callable[[Request], Reply]) -> Reply:
         """There is no reply to a command that has been answered before."""
 
         def carry_out(run: Run, records: Records) -> Reply:
             _keep_musters_secret(run)
             request = Request(run, records, caller)
-            try:
-                request.require_admission()
-            except Refusal as refusal:
-                return compose(explain(refusal))
             account = request.account
             if caller.id in account.handled:
                 return []
             account.handled = [*account.handled[1 - _MOST_IDS_KEPT :], caller.id]
-            account.last_direct_message = max(account.last_direct_message, caller.id * is_a_message)
+            account.last_direct_message = max(account.last_direct_message, caller.id * caller.is_a_message)
             Posting(run, records).post_the_log()
             reply = _whole_or_not_at_all(request, action)
             Posting(run, records).post_the_log(told=caller.account, channel=request.posts_in)
@@ -134,7 +131,7 @@ class Host:
 
     def outbox(self) -> Outbox:
         def read(run: Run, records: Records) -> Outbox:
-            posts = [post for _, post in sorted(records.outbox.items())]
+            posts = sorted(records.outbox.values(), key=lambda post: (post.is_talk, post.number))
             return Outbox(records.setup, posts, dict(records.threads.items()))
 
         return self._transact(read, keep=False)
@@ -179,6 +176,7 @@ def _keep_musters_secret(run: Run) -> None:
 def _whole_or_not_at_all(request: Request, action: Callable[[Request], Reply]) -> Reply:
     with request.run.transaction.savepoint() as roll_back:
         try:
+            request.require_admission()
             return action(request)
         except (ScriptError, Refusal) as error:
             if isinstance(error, ScriptError) and error.stands:

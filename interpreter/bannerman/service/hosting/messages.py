@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from bannerman.catalog import catalog, picture, report
+from bannerman.engine.battles import UnclearBattle
 from bannerman.event import Answer, Event, Notice
 from bannerman.events.field import BattleEnded, BattleOpened, RoundEnded
 from bannerman.language.errors import ScriptError
@@ -16,13 +17,14 @@ _MOST_PARTS = 4
 _MOST_BYTES = 9 * 2**20
 
 
-def compose(shown: list[Event], *, brief: bool = False) -> list[Message]:
+def compose(shown: list[Event], *, brief: bool = False, most_parts: int = _MOST_PARTS) -> list[Message]:
     """What is too long to read in chat is given as a file."""
     # An answer is always private, so it need not say so.
     shown = [replace(each, secret=False) if isinstance(each, Answer) else each for each in shown]
     messages = [Message(text.rstrip()) for text in discord_messages(catalog().wording, shown, brief=brief)]
-    if len(messages) > _MOST_PARTS:
-        messages[1:] = [said("There is more: all of it is in the file.")]
+    if len(messages) > most_parts:
+        left_out = said("Some is left out here. All of it is in the file.")
+        messages = [messages[0], left_out, messages[-1]] if most_parts > 2 else [left_out]
         attach(messages[-1], shown)
     return messages
 
@@ -43,7 +45,9 @@ def explain(error: ScriptError | Refusal | CampaignError) -> list[Event]:
         line = text[error.span.line_start :].partition("\n")[0].strip()[:200]
         is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
         place = f'{error.span.source.name.strip("<>")}, line {error.line}, "{line}": ' if is_part_of_more else ""
-    lines = [f"Not done: {place}{error.message}", *filter(None, [error.hint, *notes])]
+    is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
+    hint = "type it in the thread of the battle that you mean" if is_unclear else error.hint
+    lines = [f"Not done: {place}{error.message}", *filter(None, [hint, *notes])]
     return [Notice(each[0].upper() + each[1:]) for each in lines]
 
 

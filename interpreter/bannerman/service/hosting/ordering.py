@@ -1,8 +1,10 @@
 """A player's orders, their receipts and their buttons."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bannerman import limits
 from bannerman.chat.reading import Reading
 from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import players
@@ -22,14 +24,16 @@ from bannerman.service.hosting.request import Reply, Request
 from bannerman.service.pasting import Pasting
 from bannerman.text.english import listed
 
+TOO_MANY = f"the limit is {limits.BOT_COMMANDS_A_MINUTE} commands a minute. Wait a little, and send it again."
 _MOST_OFFERS = 5
+_COMMAND_TYPED_AS_TEXT = re.compile(r"\A\s*/order\s+(?:text:\s*)?", re.I)
 
 
 def order(request: Request, text: str, *, author: int | None = None, battle: int | None = None) -> Reply:
     if author not in (None, request.caller.account):
         raise Forbidden("only a message of your own can be read as your orders")
     request.require(Who.PLAYER, "give orders")
-    source, speaker = Source(text, "<your message>"), request.speaker
+    source, speaker = Source(_COMMAND_TYPED_AS_TEXT.sub("", text), "<your message>"), request.speaker
     if speaker is GAME_MASTER:
         return game_master.run_script(request, source, battle=battle)
     request.focus_on_own(battle)
@@ -45,6 +49,18 @@ def order(request: Request, text: str, *, author: int | None = None, battle: int
     events += (Notice(f'Not read as an order: "{each.chunk.text[:200]}"') for each in readings if each.not_run)
     offers = [request.account.offer(each) for each in _offers(request, source, readings)]
     return _with_receipts(request, events or [Notice("Done." if readings else "There is no text to read.")], offers)
+
+
+def late_order(request: Request, text: str) -> Reply:
+    """For a message that came while the bot was down. It must not count for another round than it was meant for."""
+    view = request.run.interpreter()
+    own = players.battles_of(view.game.campaign, request.speaker.name)
+    for wait in filter(None, (turns.wait_in(view, number) for number in own)):
+        turn = request.records.turns.get(wait.number)
+        if turn is None or turn.name != wait.turn or request.caller.id < turn.after_message:
+            problem = f'"{text[:100]}" came while the bot was down, and the battle has moved on since'
+            raise Refusal(problem, "send it again if you still mean it")
+    return order(request, text)
 
 
 def _offers(request: Request, source: Source, readings: list[Reading]) -> Iterator[Button]:
@@ -73,6 +89,8 @@ def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int
         messages += compose([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)])
         own = [request.account.offer(turns.button(wait, name, each)) for each in answers if wait]
         messages[-1].buttons, offers = [*offers, *own], []
+        if wait and wait.question and name in wait.names:
+            messages += turns.ask(request.run, wait, name, request.account)
     return messages
 
 
@@ -95,7 +113,7 @@ def list_orders(request: Request) -> Reply:
     if speaker.role == "player":
         report_receipts(view, players.named(view.whole, speaker.name))
         messages += _with_receipts(request, run.seen_by(speaker, view.game.events or []), [])
-        for wait in (each for each in waits if each.question and speaker.name in each.names):
+        for wait in (each for each in waits if not each.number and speaker.name in each.names):
             messages += turns.ask(run, wait, speaker.name, request.account)
     if request.is_game_master:
         rows = [[each.title, listed(name or "you" for name in each.names) or "nobody"] for each in waits]
@@ -110,9 +128,15 @@ def press(request: Request, number: int) -> Reply:
     waits = (turns.wait_in(view, each) for each in (button.turns if button else ()))
     if button is None or {wait.number: wait.turn for wait in waits if wait} != button.turns:
         raise Refusal("this button belongs to an earlier round or pause", "/orders shows what waits for you now")
+    if button.confirms_undo_of:
+        return game_master.confirm_undo(request, button)
     if button.as_game_master:
         return game_master.run_script(request, Source(button.text, "<button>"), battle=button.battle)
     return order(request, button.text, battle=button.battle)
+
+
+def refuse_flood(request: Request) -> Reply:
+    raise Refusal(TOO_MANY)
 
 
 def refuse_files(request: Request) -> Reply:

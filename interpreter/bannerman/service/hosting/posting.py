@@ -44,12 +44,12 @@ class Posting:
             if number:
                 self._post_battle(number, events, first_place=queued[0][0])
             else:
-                self._queue(compose(events), channel=channel)
+                self._post_in_words(events, channel=channel)
         if any(isinstance(event, Revealed) for event in logged):
             self._post_the_record()
         for account, events in self._private_shares(logged):
             if account != told:
-                self._queue(compose(events), account=account)
+                self._queue(compose(events), account=account, is_talk=all(each.speaker for each in events))
 
     def post_open_battles(self) -> None:
         """For a new channel."""
@@ -59,9 +59,9 @@ class Posting:
             self._open_thread(battle.number, battle.title)
             self._post_in_thread(battle.number, self._run.seen_by(GUEST, standings[-1:]))
 
-    def _queue(self, messages: list[Message], *, account: int = 0, battle: int = 0, channel: int = 0) -> None:
+    def _queue(self, messages: list[Message], *, account: int = 0, battle: int = 0, is_talk: bool = False) -> None:
         for message in messages:
-            self._records.queue(Post(message, account, battle, channel))
+            self._records.queue(Post(message, account, battle, is_talk=is_talk))
 
     def _open_thread(self, number: int, title: str) -> None:
         name = f"Battle {number}: {title}"
@@ -80,11 +80,23 @@ class Posting:
 
     def _post_in_thread(self, number: int, events: list[Event]) -> None:
         if not any(isinstance(each, (*STANDINGS, Asked)) for each in events):
-            self._queue(compose(events), battle=number)
+            self._post_in_words(events, battle=number)
             return
-        messages = compose([*events, *self._still_open(number)], brief=True)
+        shown = [*events, *self._still_open(number)]
+        messages = compose(shown, brief=True)
+        # What a standing order says must not crowd out the round. The report that is attached has it.
+        if len(without_talk := compose([each for each in shown if not each.speaker], brief=True)) < len(messages):
+            messages = without_talk
         attach(messages[-1], events, with_picture=any(isinstance(each, STANDINGS) for each in events))
         self._queue(messages, battle=number)
+
+    def _post_in_words(self, events: list[Event], *, battle: int = 0, channel: int = 0) -> None:
+        is_talk = all(each.speaker for each in events)
+        messages = compose(events, most_parts=1) if is_talk else compose(events)
+        if is_talk and messages[0].files:
+            messages[0].text = said(f"{events[0].speaker} has said or rolled more than fits here: see the file.").text
+        for message in messages:
+            self._records.queue(Post(message, battle=battle, channel=channel, is_talk=is_talk))
 
     def _still_open(self, number: int) -> Iterator[Event]:
         game = self._view.game.at(number)

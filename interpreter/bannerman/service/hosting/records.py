@@ -35,6 +35,8 @@ class Button(Struct, frozen=True):
     turns: dict[int, str]
     """It works only while each of these fights is in this turn."""
     as_game_master: bool = False
+    confirms_undo_of: int = 0
+    """The campaign's last change when it was offered."""
 
 
 class Account(Struct, omit_defaults=True):
@@ -61,7 +63,11 @@ class Turn(Struct, omit_defaults=True):
     deadline: int
     minutes_extended: int
     """The battle's total when it began."""
-    reminded: bool = False
+    after_message: int = 0
+    """The id of a message that is older than it."""
+    asked: list[tuple[str, int]] = []
+    reminded: list[tuple[str, int]] = []
+    """Each as a player's name, or "" for the game master, and an account."""
     handed_over: int | None = None
     """If it has been left to the game master: the campaign's last change at that time."""
 
@@ -85,6 +91,8 @@ class Post(Struct, omit_defaults=True):
     battle: int = 0
     channel: int = 0
     """Where it was asked for, if that is not its battle's thread or the war's channel."""
+    is_talk: bool = False
+    """It waits behind the rest, so that no flood of rolls can hold up a round."""
     opens_thread: str = ""
     """The name of the thread that starts from it."""
     if_refused: Message | None = None

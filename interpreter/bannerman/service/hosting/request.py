@@ -29,6 +29,7 @@ class Caller(Struct, frozen=True):
     server: int = 0
     """0 in a direct message."""
     channel: int = 0
+    is_a_message: bool = False
 
 
 class Request:

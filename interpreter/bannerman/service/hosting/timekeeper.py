@@ -41,23 +41,26 @@ class Timekeeper:
         passed = self._now - turn.began
         if not wait.names or (turn.deadline and passed >= allowed):
             return self._play(wait, turn)
-        if turn.deadline and passed >= _SHARE_OF_THE_TIME_BEFORE_A_REMINDER * allowed and not turn.reminded:
-            turn.reminded = True
-            self._remind(wait, duration(max(1, round((allowed - passed) / 60))))
+        time_left = f" Time left: {duration(max(1, round((allowed - passed) / 60)))}." if turn.deadline else ""
+        is_late = turn.deadline and passed >= _SHARE_OF_THE_TIME_BEFORE_A_REMINDER * allowed
+        waited_for = [(name, account) for name in wait.names for account in self._accounts_of(name)]
+        if is_late:
+            self._remind(wait, [each for each in waited_for if each not in turn.reminded], time_left)
+            turn.reminded += [each for each in waited_for if each not in turn.reminded]
+        for name, account in (each for each in waited_for if each not in turn.asked):
+            turn.asked.append((name, account))
+            self._call(wait, name, account, time_left)
         return False
 
     def _turn_of(self, wait: Wait) -> Turn:
         """Its time starts again if the length of deadlines is changed."""
         turn: Turn | None = self._records.turns.get(wait.number)
-        is_new = turn is None or turn.name != wait.turn
-        if turn is None or is_new or turn.deadline != self._settings.deadline:
-            turn = Turn(wait.turn, self._now, self._settings.deadline, wait.minutes_extended)
-            self._records.turns[wait.number] = turn
-        if is_new and not wait.was_undone:
-            time = f" You have {duration(turn.deadline)}." if turn.deadline else ""
-            call = "it waits for your answer." if wait.question else "send your orders, and then press Ready."
-            for name in wait.names:
-                self._ask(wait, name, call + time)
+        deadline = self._settings.deadline
+        if turn is None or turn.name != wait.turn:
+            turn = Turn(wait.turn, self._now, deadline, wait.minutes_extended, self._records.setup.last_message)
+        elif turn.deadline != deadline:
+            turn = Turn(wait.turn, self._now, deadline, wait.minutes_extended, turn.after_message, turn.asked)
+        self._records.turns[wait.number] = turn
         return turn
 
     def _accounts_of(self, name: str) -> list[int]:
@@ -66,21 +69,22 @@ class Timekeeper:
         account = self._view.whole.players[fold(name)].discord
         return [int(account)] if account else []
 
-    def _ask(self, wait: Wait, name: str, request: str) -> None:
-        for account in self._accounts_of(name):
-            for message in turns.ask(self._run, wait, name, self._records.account(account), request):
-                in_public = _calling([account], f"{wait.title} waits for your answer: use /orders.")
-                if_refused = in_public if wait.question and message.buttons else None
-                self._records.queue(Post(message, account, wait.number, if_refused=if_refused))
+    def _call(self, wait: Wait, name: str, account: int, time_left: str) -> None:
+        orders = "send your orders" if name else "send the orders of the troops that have no player"
+        request = "it waits for your answer." if wait.question else f"{orders}, and then press Ready."
+        *first, last = turns.ask(self._run, wait, name, self._records.account(account), request + time_left)
+        for message in first:
+            self._records.queue(Post(message, account, wait.number))
+        self._records.queue(Post(last, account, wait.number, if_refused=_calling([account], wait)))
 
-    def _remind(self, wait: Wait, time_left: str) -> None:
+    def _remind(self, wait: Wait, due: list[tuple[str, int]], time_left: str) -> None:
         """Only who is silent is common knowledge, so the others are reminded in private."""
-        if accounts := [account for name in wait.silent for account in self._accounts_of(name)]:
-            message = _calling(accounts, f"{wait.title} has {time_left} left, and waits for you: use /orders.")
-            self._records.queue(Post(message, battle=wait.number))
-        for name in wait.names:
-            if name not in wait.silent:
-                self._ask(wait, name, f"you are not ready yet. Time left: {time_left}.")
+        if silent := [account for name, account in due if name in wait.silent]:
+            self._records.queue(Post(_calling(silent, wait, time_left), battle=wait.number))
+        for name, account in (each for each in due if each[0] not in wait.silent):
+            request = f"you are not ready yet.{time_left}"
+            for message in turns.ask(self._run, wait, name, self._records.account(account), request):
+                self._records.queue(Post(message, account, wait.number))
 
     def _play(self, wait: Wait, turn: Turn) -> bool:
         statement = wait.question.answers[0] if wait.question else "deadline now" if wait.names else "round"
@@ -107,9 +111,10 @@ class Timekeeper:
         """They are told once."""
         for account in self._records.game_masters if turn.handed_over is None else ():
             for message in compose([Notice(f"{wait.title} waits for you."), *why]):
-                self._records.queue(Post(message, account, wait.number))
+                self._records.queue(Post(message, account, wait.number, if_refused=_calling([account], wait)))
         turn.handed_over = self._run.history.head.last_change
 
 
-def _calling(accounts: list[int], text: str) -> Message:
+def _calling(accounts: list[int], wait: Wait, time_left: str = "") -> Message:
+    text = f"{wait.title} waits for you: use /orders.{time_left}"
     return Message(" ".join([*(f"<@{each}>" for each in accounts), said(text).text]), mentions=accounts)
