@@ -5,6 +5,7 @@ import os
 import signal
 from functools import cache
 from multiprocessing import get_context
+from multiprocessing.connection import Connection
 from multiprocessing.pool import Pool
 
 from bannerman import limits
@@ -13,10 +14,7 @@ from bannerman.service.hosting.odds import OddsQuestion
 from bannerman.service.hosting.records import Message
 
 _SECONDS_FOR_FILES = 300
-
-
-def _start_worker() -> Pool:
-    return get_context("spawn").Pool(1, _give_way)
+_PROCESSES = get_context("spawn")
 
 
 def _give_way() -> None:
@@ -25,21 +23,30 @@ def _give_way() -> None:
         os.nice(5)
 
 
-_lasting_worker = cache(_start_worker)
+@cache
+def _drawing_process() -> Pool:
+    return _PROCESSES.Pool(1, _give_way)
 
 
 async def draw_files(message: Message) -> dict[str, bytes]:
-    return await asyncio.to_thread(_lasting_worker().apply_async(files_of, (message,)).get, _SECONDS_FOR_FILES)
+    return await asyncio.to_thread(_drawing_process().apply_async(files_of, (message,)).get, _SECONDS_FOR_FILES)
 
 
 async def work_out(question: OddsQuestion) -> list[Message]:
     """Each has a process of its own, which can be stopped."""
-    with _start_worker() as worker:
-        answer = worker.apply_async(question.answer)
-        # A thread cannot be cancelled, so one long wait would keep the bot from stopping.
-        for _ in range(limits.BOT_SECONDS_FOR_ODDS):
-            await asyncio.to_thread(answer.wait, 1)
-            if answer.ready():
-                return answer.get()
-    limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
-    return [said(f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT.")]
+    receiver, sender = _PROCESSES.Pipe(duplex=False)
+    process = _PROCESSES.Process(target=_answer, args=(question, sender), daemon=True)
+    with sender:
+        await asyncio.to_thread(process.start)
+    try:
+        return await asyncio.wait_for(asyncio.to_thread(receiver.recv), limits.BOT_SECONDS_FOR_ODDS)
+    except TimeoutError:
+        limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
+        return [said(f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT.")]
+    finally:
+        process.kill()
+
+
+def _answer(question: OddsQuestion, sender: Connection) -> None:
+    _give_way()
+    sender.send(question.answer())
