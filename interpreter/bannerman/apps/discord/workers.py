@@ -39,7 +39,8 @@ async def work_out(question: OddsQuestion) -> list[Message]:
     with sender:
         await asyncio.to_thread(process.start)
     try:
-        return await asyncio.wait_for(asyncio.to_thread(receiver.recv), limits.BOT_SECONDS_FOR_ODDS)
+        answer: list[Message] = await asyncio.wait_for(asyncio.to_thread(receiver.recv), limits.BOT_SECONDS_FOR_ODDS)
+        return answer
     except TimeoutError:
         limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
         return [said(f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT.")]
