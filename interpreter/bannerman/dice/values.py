@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Self, TypeAlias, TypeVar
 
 from bannerman import limits
@@ -26,6 +27,7 @@ class Choice(str):
     options: tuple[str, ...]
 
     @classmethod
+    @lru_cache(maxsize=256)
     def among(cls, word: str, options: tuple[str, ...]) -> Self:
         choice = cls(word)
         choice.options = options
@@ -123,6 +125,8 @@ def _join(symbol: str, left: Value, right: Value) -> str:
 
 
 def compare(symbol: str, left: Value, right: Value) -> bool:
+    if type(left) is int and type(right) is int:
+        return COMPARISONS[symbol](left, right)
     for choice, other in ((left, right), (right, left)):
         if isinstance(choice, Choice) and fold(show(other)) not in choice.options:
             options = f"it is one of {listed(choice.options, 'or')}"

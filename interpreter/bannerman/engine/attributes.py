@@ -32,7 +32,7 @@ COMMANDER_ATTRIBUTES = {
 
 def mean(numbers: Iterable[Number]) -> Number:
     values = list(numbers)
-    result = Fraction(sum(values), len(values) or 1)
+    result = values[0] if len(values) == 1 else Fraction(sum(values), len(values) or 1)
     return result.numerator if result.denominator == 1 else result
 
 

@@ -1,11 +1,14 @@
 """A round, as steps on an agenda: play, a pause and the odds all take them one at a time."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import cycle
 
 from bannerman import limits
 from bannerman.engine import bonuses, spares
 from bannerman.engine.field import array
 from bannerman.engine.game import Game
+from bannerman.engine.rulebook import AnyRulebook
 from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import FIGHTING, Asked, Question, RoundBegan, RoundEnded, Waited
@@ -30,14 +33,20 @@ def plan(game: Game, *, to_the_end: bool) -> Plan:
 
 def play(game: Game) -> None:
     """Take steps until there are none, or somebody must be asked."""
-    encounter = game.encounter
+    encounter, steps = game.encounter, _steps_under(game.book)
     while encounter.agenda and not encounter.question:
-        take_step(game)
+        step = encounter.agenda.pop()
+        steps[step.action](game, step)
 
 
 def take_step(game: Game) -> None:
     step = game.encounter.agenda.pop()
-    (game.book.steps.get(step.action) or _STEPS[step.action])(game, step)
+    _steps_under(game.book)[step.action](game, step)
+
+
+@cache
+def _steps_under(book: AnyRulebook) -> dict[str, Callable[[Game, Step], None]]:
+    return {_BEGIN.action: _begin_round, _END.action: _end_round, **book.steps}
 
 
 def ask(game: Game, question: Question) -> None:
@@ -136,6 +145,3 @@ def _report_field(game: Game) -> None:
         deployed = (game.units[member] for member in side.deployed if member in game.units)
         shown.gone = {unit.name: unit.status for unit in deployed if unit.status != FIGHTING}
     game.report(RoundEnded(battle.round, arrays))
-
-
-_STEPS = {_BEGIN.action: _begin_round, _END.action: _end_round}

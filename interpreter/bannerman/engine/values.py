@@ -1,6 +1,7 @@
 """Keeping values in a campaign."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from bannerman.dice.values import Value
 from bannerman.engine.state import StoredValue
@@ -10,6 +11,7 @@ def stored(value: Value) -> StoredValue:
     return "truth" if isinstance(value, bool) else "text" if isinstance(value, str) else "number", str(value)
 
 
+@lru_cache(maxsize=1024)
 def restored(value: StoredValue) -> Value:
     kind, text = value
     if kind == "number":

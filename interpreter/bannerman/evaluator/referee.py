@@ -78,7 +78,9 @@ class _Referee:
     def _check(self, game: Game, held: list[HeldOrder]) -> None:
         """With players, every condition is read before any order is carried out, and those who leave go together."""
         run, standing = self._run, self._run.whole.standing_orders(game.number)
-        departures = run.departures = [] if standing and players.in_battle(game) else None
+        departures = run.departures = (
+            [] if standing and run.whole.settings.has_players and players.in_battle(game) else None
+        )
         run.mid_round, run.watch = game.number, partial(watching, run)
         try:
             if departures is None:

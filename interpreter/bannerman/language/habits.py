@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
@@ -16,6 +17,7 @@ FUNCTIONS = {
 """How many numbers each takes, with 0 for any."""
 
 
+@lru_cache(maxsize=1024)
 def refuse_if_mistaken(node: ast.Node) -> None:
     match node:
         case ast.Logic(_, operator, (ast.Comparison(_, left, symbol, right), *rest)) if any(

@@ -27,6 +27,7 @@ def typed(name: str) -> str:
     return written if number is None else f"{written}.{number}"
 
 
+@lru_cache(maxsize=4096)
 def split_number(name: str) -> tuple[str, int | None]:
     """`Stark.2` as its formation and its number."""
     found = re.fullmatch(r"(.+)\.([0-9]{1,9})", name)

@@ -1,5 +1,6 @@
 """Dragons against troops."""
 
+from operator import attrgetter
 from typing import Annotated, TypeAlias
 
 from bannerman.engine import field
@@ -98,7 +99,7 @@ def _weakest(units: list[SubUnit]) -> int:
     """The ground sub unit of lowest morale or, with none on the ground, the first dragon."""
     present = [unit for unit in units if unit.status == FIGHTING]
     ground = [unit for unit in present if unit.in_line]
-    return (min(ground, key=lambda unit: unit.morale) if ground else present[0]).id
+    return (min(ground, key=attrgetter("morale")) if ground else present[0]).id
 
 
 def attack(game: DragonsGame, step: Step) -> None:

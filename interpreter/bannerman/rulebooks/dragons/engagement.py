@@ -17,15 +17,16 @@ def engage(game: DragonsGame, step: Step) -> None:
         return
     figures = game.figures
     role = _begin(game, first, second, step.role) if step.count == 1 else step.role
-    men_covered = (step.count - 1) * figures.men_per_roll
-    if men_covered + figures.men_per_roll < max(first.men, second.men):
+    covered_afterwards = step.count * figures.men_per_roll
+    men_covered = covered_afterwards - figures.men_per_roll
+    if first.men > covered_afterwards or second.men > covered_afterwards:
         game.encounter.agenda.append(Step(ENGAGE, first.id, second.id, role, step.count + 1))
 
     own, other = battle_modifier(game, first, role == _FIRST_FLANK), battle_modifier(game, second)
     to_first, to_second = figures.damage, figures.damage if role == PAIR else figures.support_damage
     if game.dice.asker:
         rolls.announce(game, (first.name, own), (second.name, other))
-    if first.men > men_covered and second.men > men_covered:
+    if is_matched := first.men > men_covered and second.men > men_covered:
         winner = game.dice.decide(rolls.opposed_roll, figures.die, own, other)
     else:
         winner, natural = game.dice.decide(rolls.unmatched_roll, figures.die, own, other)
@@ -35,7 +36,7 @@ def engage(game: DragonsGame, step: Step) -> None:
     game.explain(reporting.opposed_roll, first, own, second, other, winner, to_second if winner is FIRST else to_first)
     if role != PAIR:
         game.cite("support")
-    if first.men <= men_covered or second.men <= men_covered:
+    if not is_matched:
         game.cite("unmatched_rolls")
     if winner is FIRST:
         morale.lose_roll(game, first, second, to_second, to_first)

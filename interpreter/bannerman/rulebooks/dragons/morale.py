@@ -13,10 +13,12 @@ def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, i
     if not damage:
         return
     stock = game.encounter.scene.overturns[loser.army]
-    answers = overturns.available(stock, winner)
+    if not (answers := overturns.available(stock, winner)):
+        _hurt(game, winner, loser, damage)
+        return
     army = game.formations[loser.army]
     can_wait = damage < loser.morale and game.battle.round < game.figures.rounds
-    if not answers or army.overturn == "never" or (army.overturn == "late" and can_wait):
+    if army.overturn == "never" or (army.overturn == "late" and can_wait):
         _hurt(game, winner, loser, damage)
     elif army.overturn == "ask":
         game.encounter.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)
@@ -43,7 +45,7 @@ def _overturn(game: DragonsGame, answer: str, winner: SubUnit, loser: SubUnit, d
 
 def _hurt(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int) -> None:
     winner.dealt_damage = True
-    loser.morale = max(0, loser.morale - damage)
+    loser.morale = loser.morale - damage if loser.morale > damage else 0
     game.explain(reporting.morale_lost, loser, damage)
     if not loser.morale:
         leaving.rout(game, loser)

@@ -26,7 +26,7 @@ class Winner(IntEnum):
 FIRST, NEITHER, SECOND = Winner
 
 
-class Modifier(Struct, frozen=True):
+class Modifier(Struct, frozen=True, cache_hash=True):
     total: int
     bonuses: tuple[Bonus, ...]
     dice: SignedDice = ()
@@ -81,6 +81,8 @@ def commander_of(game: DragonsGame, unit: SubUnit) -> Commander:
 
 
 def battle_modifier(game: DragonsGame, unit: SubUnit, first_flank: bool = False) -> Modifier:
+    if not (unit.commander or unit.dragon or first_flank or game.campaign.counters.has_bonuses):
+        return PLAIN
     commander, figures = commander_of(game, unit), game.figures
     own = _battle_modifier(
         commander.intelligence,

@@ -93,7 +93,8 @@ def max_morale(figures: Figures, unit: SubUnit) -> int:
 
 
 def cut_morale(figures: Figures, unit: SubUnit) -> None:
-    unit.morale = min(unit.morale, max_morale(figures, unit))
+    if unit.morale:
+        unit.morale = min(unit.morale, max_morale(figures, unit))
 
 
 def mark_defeated(figures: Figures, unit: SubUnit) -> None:

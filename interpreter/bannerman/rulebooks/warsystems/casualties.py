@@ -1,6 +1,9 @@
 """What a row of the results table does to the two groups."""
 
 from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import structs
 
 from bannerman.engine import field
 from bannerman.engine.troops import share_out
@@ -13,7 +16,8 @@ from bannerman.rulebooks.warsystems.state import Group, WarGame
 def inflict(
     game: WarGame, row: Result, winner: Group, loser: Group, winners_healing: Fraction, losers_healing: Fraction
 ) -> None:
-    by_the_table, lost = _by_the_table(row, winner.men, loser.men), losses(row, winner.men, loser.men)
+    by_the_table = _by_the_table(row, winner.men, loser.men)
+    lost = _within_reason(by_the_table, winner.men, loser.men)
     _suffer(game, winner, row.winner, lost[0], winners_healing, won=True)
     _suffer(game, loser, row.loser, lost[1], losers_healing, won=False)
     if lost != by_the_table:
@@ -21,8 +25,11 @@ def inflict(
 
 
 def losses(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
-    winners, losers = _by_the_table(row, winners_men, losers_men)
-    return min(winners, losers_men), min(max(losers, 1), winners_men)
+    return _within_reason(_by_the_table(row, winners_men, losers_men), winners_men, losers_men)
+
+
+def _within_reason(lost: tuple[int, int], winners_men: int, losers_men: int) -> tuple[int, int]:
+    return min(lost[0], losers_men), min(lost[1] or 1, winners_men)
 
 
 def _by_the_table(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
@@ -42,13 +49,8 @@ def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fra
     men, before = group.men, group.contingents
     status = fate(men, lost, effect)
     returned = _heal(group, lost, healing) if healing and not status else 0
-    shares = share_out(lost - returned, [each.count for each in before])
-    group.set_contingents(
-        [
-            Troops(each.count - loss, each.kind, each.race, each.level, each.name)
-            for each, loss in zip(before, shares, strict=True)
-        ]
-    )
+    group.contingents, shares = _thinned(before, lost - returned)
+    group.men -= lost - returned
     group.tire("severe" if effect.ground == ROUTS else effect.fatigue)
     if effect.ground not in (HOLDS, FALLS_BACK, ROUTS):
         group.ground += int(effect.ground)
@@ -60,13 +62,21 @@ def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fra
         game.report(Left(group.name, status))
 
 
+@lru_cache(maxsize=16384)
+def _thinned(contingents: tuple[Troops, ...], lost: int) -> tuple[tuple[Troops, ...], tuple[int, ...]]:
+    """What is left, and what each lost."""
+    shares = share_out(lost, [each.count for each in contingents])
+    left = (structs.replace(each, count=each.count - loss) for each, loss in zip(contingents, shares, strict=True))
+    return tuple(each for each in left if each.count), tuple(shares)
+
+
 def _report(
     game: WarGame,
     group: Group,
     effect: Effect,
     won: bool,
     before: tuple[Troops, ...],
-    shares: list[int],
+    shares: tuple[int, ...],
     lost: int,
     healing: Fraction | int,
 ) -> None:

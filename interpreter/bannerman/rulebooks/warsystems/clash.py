@@ -1,6 +1,7 @@
 """One roll between two groups."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 from math import isqrt
 from typing import Annotated, TypeAlias
@@ -105,7 +106,7 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         pool_of(figures, first, terrain, tactics[0], first.hidden),
         pool_of(figures, second, terrain, tactics[1], second.hidden),
     )
-    hands = _hand(game, first, pools[0], *tactics), _hand(game, second, pools[1], *tactics[::-1])
+    hands = _hand(game, first, pools[0], *tactics), _hand(game, second, pools[1], tactics[1], tactics[0])
     if game.dice.asker:
         parties = zip((first, second), hands, strict=True)
         game.dice.asker.announce([(group.name, sides) for group, hand in parties for sides in hand.dice])
@@ -121,7 +122,8 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         (winner, winner_pool), (loser, loser_pool) = ((first, pools[0]), (second, pools[1]))[:: 1 if first_won else -1]
         game.encounter.victor = winner.id
         casualties.inflict(game, row, winner, loser, winner_pool.healing, loser_pool.healing)
-        field.end_if_a_side_is_gone(game)
+        if not winner.status == loser.status == FIGHTING:
+            field.end_if_a_side_is_gone(game)
 
 
 def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) -> Hand:
@@ -137,6 +139,12 @@ def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) ->
 
 def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:
     lead = dice.decide(_throw, first) - dice.decide(_throw, second)
+    return _result(figures, lead, companies)
+
+
+@lru_cache(maxsize=4096)
+def _result(figures: Figures, lead: int, companies: int) -> tuple[bool, Result | None]:
+    """Whether the first won, and the row of the table."""
     return lead > 0, band_for(figures.results, scaled(abs(lead), companies)) if lead else None
 
 

@@ -100,7 +100,7 @@ def end_round(game: WarGame) -> None:
     if not game.battle.captain:
         return
     percent = game.figures.break_point
-    present = (group for side in game.battle.sides for group in field.on_field(game, side))
+    present = [game.units[member] for side in game.battle.sides for member in side.line]
     if broken := [group for group in present if 100 * group.men < percent * group.deployed_with]:
         leave_as("retreated", game, broken, f"it has under {percent}% of the men it deployed with")
         game.cite("break_point")

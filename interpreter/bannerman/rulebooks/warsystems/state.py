@@ -31,7 +31,9 @@ class Group(Unit, kw_only=True):
 
     def tire(self, fatigue: str) -> None:
         if fatigue != "none":
-            self.fatigue, self.fatigue_spent = max(self.fatigue, fatigue, key=FATIGUES.index), False
+            self.fatigue_spent = False
+            if FATIGUES.index(fatigue) > FATIGUES.index(self.fatigue):
+                self.fatigue = fatigue
 
     @property
     def has_secret(self) -> bool:
