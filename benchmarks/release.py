@@ -12,11 +12,17 @@ from run import FOUR_LINES, HERE, output_of, process
 
 RELEASE, COMMIT = "0.1.0", "79f5d58"
 RELEASED = HERE / ".venv" / "release" / "bin" / "python"
-MOST_SLOWDOWN = 1.15
+TARGETS = {"Odds of": 1 / 2, "Advice for": 1 / 3, "": 1.15}
 
 BATTLE = "army A{0} 3000\narmy B{0} 2000\ndeploy A{0} vs B{0}\nfight\n"
 CHAT = "Tom — Today at 3:52 PM\nthat went badly\n**army A{0} 1000**\n!r 1d20+{0}\n"
-DRAGON = "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B"
+BATTLES = {
+    "10,000 and a dragon v 12,000": "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B",
+    "100 sub units a side": "army A 100k; army B 100k; deploy A vs B",
+    "2000 v 3000 with standing orders": "import cautious; army A 2000; army B 3000; deploy A vs B; /cautious B",
+    "1000 v 1200, War Systems": "rules warsystems; army A 1000; army B 1200; deploy A vs B",
+    "1000 v 1000, War Systems": "rules warsystems; army A 1000; army B 1000; deploy A vs B",
+}
 COMPLETION = """
 import bannerman, time
 session, times = bannerman.Session(), []
@@ -61,13 +67,8 @@ JOBS = {
     "Distribution of `100d20`": (5, call("bannerman.distribution('1d2')", "dict(bannerman.distribution('100d20'))")),
     "The four-line battle, whole process": (20, played(FOUR_LINES)),
     "Exact odds of 1000 v 1000": (7, call(SMALL, "session.run('odds')")),
-    "Odds of 10,000 and a dragon v 12,000": (3, command("odds", DRAGON)),
-    "Odds with standing orders": (
-        3,
-        command("odds", "import cautious; army A 3000; army B 2000; deploy A vs B; /cautious A"),
-    ),
-    "Odds of 300 v 300, War Systems": (3, command("odds", "rules warsystems; army A 300; army B 300; deploy A vs B")),
-    "Advice for 3000 v 2000": (3, played("army A 3000; army B 2000; deploy A vs B; advise A")),
+    **{f"Odds of {name}": (3, command("odds", script)) for name, script in BATTLES.items()},
+    **{f"Advice for {name}": (3, played(f"{script}; advise B")) for name, script in BATTLES.items()},
     "Completion with 200 sub units, 99th percentile": (3, lambda python: output_of(python, "-c", COMPLETION)),
     "One statement on a campaign of 10,000": (1, on_a_long_campaign),
     "1,000 battles": (3, played("".join(map(BATTLE.format, range(1000))))),
@@ -97,12 +98,13 @@ def main(words):
         )
     subprocess.run([sys.executable, "-m", "compileall", "-q", HERE.parent / "interpreter"], check=True)
     missed = 0
-    print(f"| Work | Time, as a share of {RELEASE}'s |\n|---|---|")
+    print(f"| Work | Time | As a share of {RELEASE}'s |\n|---|---|---|")
     for work, (repeats, job) in JOBS.items():
         if not words or any(word in work for word in words):
             ours, theirs = map(min, zip(*((job(sys.executable), job(RELEASED)) for _ in range(repeats)), strict=True))
-            print(f"| {work} | {ours / theirs:.2f}{', MISSED' * (ours > MOST_SLOWDOWN * theirs)} |", flush=True)
-            missed += ours > MOST_SLOWDOWN * theirs
+            is_missed = ours > theirs * next(most for start, most in TARGETS.items() if work.startswith(start))
+            print(f"| {work} | {ours:.2f} s | {ours / theirs:.2f}{', MISSED' * is_missed} |", flush=True)
+            missed += is_missed
     return bool(missed)
 
 

@@ -48,8 +48,8 @@ def while_sampling(session, action, times=1):
     """Do something in another thread in the middle of the odds. It would wait for ever if they held the campaign."""
     done = []
 
-    def progress(share):
-        if len(done) < times and 0.5 <= share < 0.505:
+    def progress(words):
+        if len(done) < times and words is None:
             done.append(threading.Thread(target=action, daemon=True))
             done[-1].start()
             done[-1].join(20)

@@ -1,16 +1,22 @@
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from collections import Counter
+from random import Random
+from statistics import median
 
 import pytest
 
 from bannerman import Session, report
-from bannerman.analysis import exact
+from bannerman.analysis import exact, helper_process, sampled
+from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.sampled import Sampler
 from bannerman.analysis.scenario import Supposition, set_up
 from bannerman.dice.distribution import margin_of
+from bannerman.dice.stratified import StratifiedDice
 from bannerman.dice.weights import Budget
 from bannerman.language.source import Source
 from helpers import COMMAND, game, of_type, parse
@@ -34,6 +40,13 @@ def test_the_reading_of_the_rules_gives_the_known_chances(armies, chance):
     assert float(game(f"{armies}; odds A vs B").evaluate("@odds.win")) == pytest.approx(chance, abs=0.02)
 
 
+def sample(start, margin, workers=1):
+    estimate = Estimate((start,), margin)
+    with Sampler([estimate], workers, lambda: None) as sampler:
+        sampler.finish()
+    return estimate
+
+
 def position(session, orders):
     with session.looking() as view:
         return set_up(view, Supposition(parse(Source(orders, "test")))).position
@@ -50,9 +63,9 @@ def position(session, orders):
 def test_exact_sampled_and_played_agree(setup, contest, won):
     session, plays = game(setup), 600
     chance = float(exact.solve(position(session, contest), Budget(10**7)).chance("win"))
-    sampled = Sampler(1, 4000, None).sample(position(session, contest), 4000).chance("win")
+    estimated = sample(position(session, contest), 0.01).win
     played = sum(game(f"{setup}; {contest}", seed).evaluate(won) for seed in range(plays)) / plays
-    assert abs(sampled - chance) < margin_of(4000)
+    assert abs(estimated - chance) < 0.015
     assert abs(played - chance) < margin_of(plays)
 
 
@@ -69,10 +82,46 @@ def test_odds_neither_move_the_dice_nor_depend_on_them():
     assert game(setup, seed=1).run("odds") == game(f"{setup}; dice 20, 20", seed=2).run("dice clear; odds")[1:]
 
 
-def test_sharing_the_work_does_not_change_the_answer():
+@pytest.mark.parametrize("forks", [False, *[True] * (sys.platform == "linux")])
+def test_sharing_the_work_does_not_change_the_answer(forks, monkeypatch):
     start = position(game("army A 3000; army B 2000; deploy A vs B\nwhen @A.morale < 3: retreat A"), "")
-    with Sampler(2, 10**6, None) as shared:
-        assert shared.sample(start, 500) == Sampler(1, 500, None).sample(start, 500)
+    monkeypatch.setattr(sampled, "_BATCHES_TO_EXPECT", 10**9)
+    monkeypatch.setattr(helper_process, "can_fork", lambda: forks)
+    shared, alone = sample(start, 0.03, workers=3), sample(start, 0.03)
+    assert (shared.tally, shared.margin) == (alone.tally, alone.margin)
+
+
+@pytest.mark.parametrize(
+    "armies", ["army A 1000; army B 1000", "commander K: int +12; army A: 1000 men, led by K; army B 1000"]
+)
+def test_the_stated_margin_holds_as_often_as_it_claims_though_sampling_stops_early(armies, monkeypatch):
+    """Each estimate is made from its own random choice among batches that were really played."""
+    start = position(game(f"rule rounds = 2; {armies}; deploy A vs B"), "")
+    truth = exact.solve(start, Budget(10**7))
+    played, choice = [sampled.play_batch((start,), seed) for seed in range(3000)], Random(1).choice
+    monkeypatch.setattr(sampled, "play_batch", lambda positions, seed: choice(played))
+    for margin in (0.01, 0.02):
+        estimates = [sample(start, margin) for _ in range(600)]
+        assert max(each.margin for each in estimates) <= margin
+        assert median(each.tally.samples for each in estimates) < (0.98 / margin) ** 2
+        for result in ("win", "draw", "loss"):
+            held = sum(abs(each.tally.chance(result) - truth.chance(result)) <= each.margin for each in estimates)
+            assert held >= 0.93 * len(estimates), "95%, less twice the standard error of this test"
+
+
+def test_each_trial_of_a_batch_has_fair_and_independent_dice():
+    pairs = Counter()
+    for seed in range(3600):
+        dice = StratifiedDice(seed)
+        dice.begin_trial(7)
+        pairs[dice.roll(6), dice.roll(6)] += 1
+    assert len(pairs) == 36 and sum((count - 100) ** 2 / 100 for count in pairs.values()) < 58
+
+
+def test_advice_stops_early_on_an_order_that_is_clearly_worse():
+    (advice,) = game("army A 3000; army B 2000; deploy A vs B").run("advise A")
+    margins = {each.orders: each.margin for each in advice.choices}
+    assert advice.choices[0].margin <= 0.02 < margins["reserve A.3"] <= 0.04
 
 
 def test_a_standing_order_that_fails_lapses_in_the_odds_as_it_does_in_play():
@@ -104,6 +153,15 @@ def test_advice_ranks_the_orders():
     assert [choice.orders for choice in advice.choices if choice.as_good_as_above] == ["flank B.1 with U"]
 
 
+def test_advice_tries_one_of_several_targets_that_are_alike():
+    def tried(changes):
+        session = game(f"rule rounds = 1; army A 4000; army B 3000; deploy A vs B; {changes}")
+        return sorted(each.orders for each in session.run("advise A")[0].choices if "A.4" in each.orders)
+
+    assert tried("") == ["deploy A.4 to A.1", "flank B.1 with A.4", "reserve A.4"]
+    assert {"deploy A.4 to A.2", "flank B.3 with A.4"} < {*tried("set A.2.morale = 1; set B.3.morale = 2")}
+
+
 def test_advice_is_blind_to_the_enemys_secrets():
     def advice(secrets):
         session = game(f"rules warsystems; army A 30; army B: 30 halflings; deploy A vs B\n{secrets}")
@@ -112,18 +170,18 @@ def test_advice_is_blind_to_the_enemys_secrets():
     assert advice("tactic B ambush; hide B") == advice("when true: tactic B wedge")
 
 
-def test_progress_is_shown_and_ends():
-    session, seen = Session(1), []
-    session.options.progress = seen.append
-    session.run("army A 3000; army B 2000; odds A vs B")
-    assert seen == sorted(seen) and len(seen) > 10 and seen[-1] == 1
+def test_a_rough_answer_comes_first_and_sharpens_and_changes_nothing():
+    session, seen, question = Session(1), [], "army A 3000; army B 2000; odds A vs B"
+    session.options.progress = lambda words: seen.append(words and words())
+    assert session.run(question) == Session(1).run(question)
+    assert re.fullmatch(r"A wins \d+% ±18", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 def test_ctrl_c_stops_long_odds_cleanly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "odds", "-"], **pipes, text=True, start_new_session=True) as process:
-        process.stdin.write("army A 300k; army B 300k; deploy A vs B")
+        process.stdin.write("army A 900k; army B 900k; deploy A vs B")
         process.stdin.close()
         time.sleep(4)
         os.killpg(process.pid, signal.SIGINT)

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
+from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.odds import assumptions, unit_odds
-from bannerman.analysis.position import WIN, Tally
-from bannerman.analysis.sampled import Sampler
-from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up, work_out
-from bannerman.dice.distribution import margin_of
+from bannerman.analysis.position import WIN
+from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up
+from bannerman.analysis.solving import work_out
 from bannerman.engine import battles, field, names, spares
 from bannerman.engine.game import Game
 from bannerman.engine.state import Formation
@@ -22,9 +21,9 @@ from bannerman.language import statements as st
 from bannerman.refusal import Refusal
 from bannerman.text.names import typed
 
-_SAMPLES = 2_400
+_MARGIN = 0.02
 _EXACT_ALLOWANCE = 300_000
-_SEEDS_FOR_EACH_GUESS = 1000
+
 _MOST_FRIENDS = 3
 _HOLD = "hold: give no new order"
 
@@ -49,9 +48,11 @@ def advise(run: Interpreter, statement: st.Order) -> None:
     if len(guesses) > 1:
         assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
     note_secrets(run, game.battle.sides[side].deployed, game.number, (side, None))
-    sampler = Sampler(run.options.workers, _SAMPLES * len(scenarios), run.options.progress)
-    with run.released(only_looks=True), sampler:
-        choices = [_weigh(game, text, each, army, sampler) for text, each in scenarios.items()]
+    estimates = {
+        text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,)) for text, each in scenarios.items()
+    }
+    work_out(run, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
+    choices = [_choice(game, text, scenarios[text][0], army, estimate) for text, estimate in estimates.items()]
     run.work += 2_000 * len(choices)
     choices.sort(key=lambda choice: (-choice.win, choice.risk))
     for better, worse in pairwise(choices):
@@ -69,11 +70,12 @@ def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | N
     yield None
     own, enemy = game.battle.sides[side], game.battle.sides[1 - side]
     for spare in [unit.name for unit in spares.can_take_an_order(game, side) if unit.army == army.id][-1:]:
-        yield from (Order("flank", (game.units[end].name, spare)) for end in dict.fromkeys(spares.ends(enemy)))
+        ends = field.unlike(game, [game.units[end] for end in spares.ends(enemy)])
+        yield from (Order("flank", (end.name, spare)) for end in ends)
         line = [game.units[member] for member in own.line]
         friends = [unit for unit in line if unit.opponent] or line[: len(enemy.line)]
         friends.sort(key=lambda unit: game.book.score([unit]))
-        yield from (Order("reinforce", (spare, friend.name)) for friend in friends[:_MOST_FRIENDS])
+        yield from (Order("reinforce", (spare, friend.name)) for friend in field.unlike(game, friends)[:_MOST_FRIENDS])
         yield Order("reserve", (spare,))
     yield from game.book.orders_to_try(game, army, side)
     yield Order("retreat", (army.name,))
@@ -104,11 +106,12 @@ def _forget_secrets(battle: int, enemy: int, guess: str, trial: Interpreter) -> 
     game.book.assume(game, enemy, guess)
 
 
-def _weigh(game: Game, text: str, scenarios: list[Scenario], army: Formation, sampler: Sampler) -> events.Choice:
-    tally = Tally()
-    for index, scenario in enumerate(scenarios):
-        part = work_out(scenario, _EXACT_ALLOWANCE, _SAMPLES // len(scenarios), sampler, index * _SEEDS_FOR_EACH_GUESS)
-        tally.add(part, Fraction(1, part.total))
-    units = zip(scenarios[0].units, unit_odds(scenarios[0], tally), strict=True)
+def _best_so_far(estimates: dict[str, Estimate]) -> str:
+    text = max((text for text, each in estimates.items() if each.tally.total), key=lambda text: estimates[text].win)
+    return f"{estimates[text]} to win with {text}"
+
+
+def _choice(game: Game, text: str, scenario: Scenario, army: Formation, estimate: Estimate) -> events.Choice:
+    units = zip(scenario.units, unit_odds(scenario, estimate.tally), strict=True)
     risk = game.book.risk_to([odds for unit, odds in units if unit.army == army.id])
-    return events.Choice(text, float(tally.chance(WIN)), risk, margin_of(tally.samples))
+    return events.Choice(text, estimate.win, risk, estimate.margin)

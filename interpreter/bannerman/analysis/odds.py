@@ -4,11 +4,12 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
+from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.formula_odds import remember
 from bannerman.analysis.position import DRAW, LOSS, WIN, Tally
-from bannerman.analysis.sampled import Sampler
-from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up, work_out
-from bannerman.dice.distribution import SAMPLES, margin_of
+from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up
+from bannerman.analysis.solving import work_out
+from bannerman.dice.distribution import margin_of
 from bannerman.engine import audiences
 from bannerman.engine.game import Force
 from bannerman.engine.state import GAME_MASTER, Commitment
@@ -20,6 +21,7 @@ from bannerman.events.field import FIGHTING, READY
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 
+_MARGIN = 0.01
 _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
@@ -36,11 +38,15 @@ def fight_odds(run: Interpreter, statement: st.Odds) -> None:
         return
     supposed = [each.span.text for each in statement.orders] if scenario.kind == "battle" else []
     assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(run, scenario)
-    tally = _tally(run, scenario)
+    estimate = _estimate(run, scenario)
+    tally = estimate.tally
     win, draw, loss = (tally.chance(result) for result in (WIN, DRAW, LOSS))
     remember(run, win=win, draw=draw, loss=loss, exact=not tally.samples)
-    chances, method = (float(win), float(draw), float(loss)), (tally.samples, margin_of(tally.samples))
-    run.report(events.FightOdds(scenario.kind, scenario.sides, *chances, *method, unit_odds(scenario, tally), assumes))
+    chances, method = (float(win), float(draw), float(loss)), (tally.samples, estimate.margin)
+    units = unit_odds(scenario, tally)
+    run.report(
+        events.FightOdds(scenario.kind, scenario.sides, *chances, *method, units, assumes, margin_of(tally.samples))
+    )
     if secret and was_open and run.speaker is GAME_MASTER and run.game.events is not None:
         # It stands in for the odds, so it is not marked as they are.
         run.game.events.append(
@@ -52,16 +58,17 @@ def _supposing(run: Interpreter, *statements: st.Statement) -> Supposition:
     return Supposition(statements, values=dict(run.scope.locals))
 
 
-def _tally(run: Interpreter, scenario: Scenario) -> Tally:
+def _estimate(run: Interpreter, scenario: Scenario) -> Estimate:
     """A run that asks about the same position again and again pays for it once."""
     known = run.options.odds_known
     run.work += _WORK_OF_ASKING
     if scenario.position not in known:
-        with run.released(only_looks=True), Sampler(run.options.workers, SAMPLES, run.options.progress) as sampler:
-            known[scenario.position] = work_out(scenario, _EXACT_ALLOWANCE, SAMPLES, sampler)
+        estimate = Estimate((scenario.position,), _MARGIN)
+        work_out(run, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
+        known[scenario.position] = estimate
         run.work += _WORK_OF_ANSWERING
-    tally: Tally = known[scenario.position]
-    return tally
+    found: Estimate = known[scenario.position]
+    return found
 
 
 def _between(run: Interpreter, sides: st.Deploy) -> Scenario:

@@ -55,6 +55,7 @@ class Position:
     contestants: tuple[int, ...]
     """For a contest and not the battle: the one whose chances are meant, and the other."""
     watched: tuple[int, ...]
+    may_be_exact: bool
 
     def open(self, state: bytes, dice: Dice) -> Trial:
         book = self.catalog.books[self.book]

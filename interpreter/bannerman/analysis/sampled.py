@@ -1,82 +1,92 @@
-"""Sampled odds: the position is played out many times, in batches that each have their own seed."""
+"""Sampled odds: positions are played out in batches, each with its own seed, until the answer is sure enough."""
 
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Self
+from typing import Self, TypeAlias
 
+from bannerman.analysis.estimate import Estimate
+from bannerman.analysis.helper_process import HelperProcess, can_fork
 from bannerman.analysis.position import Position, Tally
-from bannerman.dice.source import RandomDice
+from bannerman.dice.stratified import TRIALS_IN_A_BATCH, StratifiedDice
 
-BATCH = 100
-_SECONDS_WORTH_SHARING = 1.0
+Task: TypeAlias = tuple[int, int]
+"""The number of an estimate, and a seed."""
+
+_SECONDS_WORTH_A_FORK, _SECONDS_WORTH_A_FRESH_PROCESS = 0.05, 0.5
+_BATCHES_TO_EXPECT = 30
 
 
 class Sampler:
-    """Shares out long work among `workers` processes. The answer is the same however it is shared."""
+    """Shares out long work among `workers` processes. The answer is the same however it is shared.
 
-    def __init__(self, workers: int, planned: int, progress: Callable[[float], None] | None) -> None:
-        self._workers = workers
-        self._planned = planned
-        self._done = 0
-        self._progress = progress
-        self._map: Callable[[Callable[[int], Tally], range], Iterator[Tally]] = map
-        self._cleanup = ExitStack()
+    Every estimate gets the same seeds, so that luck favours none of several that are compared.
+    """
+
+    def __init__(self, estimates: Sequence[Estimate], workers: int, show: Callable[[], None]) -> None:
+        self._estimates, self._workers, self._show = estimates, workers, show
+        self._helpers: list[HelperProcess[list[Task], list[Tally]]] = []
+        self._seconds_for_a_batch = 0.0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._cleanup.close()
-        if self._progress:
-            self._progress(1)
+        for helper in self._helpers:
+            helper.close()
 
-    def sample(self, position: Position, samples: int, first_seed: int = 0) -> Tally:
-        seeds = range(first_seed, first_seed + -(-samples // BATCH))
-        started = time.process_time()
-        tally = _batch(position, seeds[0])
-        seconds_left = (time.process_time() - started) * (self._planned - self._done) / BATCH
-        if self._map is map and self._workers > 1 and seconds_left > _SECONDS_WORTH_SHARING:
-            self._start_workers()
-        self.skip(BATCH)
-        for part in self._map(partial(_batch, position), seeds[1:]):
-            tally.add(part)
-            self.skip(BATCH)
-        return tally
+    def begin(self) -> None:
+        """One batch for each, for a rough answer."""
+        for estimate in (each for each in self._estimates if not (each.batches or each.is_exact)):
+            started = time.process_time()
+            estimate.add(play_batch(estimate.positions, 0))
+            self._seconds_for_a_batch += time.process_time() - started
+            self._show()
 
-    def skip(self, samples: int) -> None:
-        """Count planned samples as done."""
-        self._done += samples
-        if self._progress:
-            self._progress(min(0.99, self._done / self._planned))
+    def finish(self) -> None:
+        self.begin()
+        while tasks := self._next_tasks():
+            for (number, _), batch in self._played(tasks):
+                self._estimates[number].add(batch)
+                self._show()
 
-    def _start_workers(self) -> None:
-        from multiprocessing import get_context
+    def _next_tasks(self) -> list[Task]:
+        """An estimate that is clearly behind another is worth only twice the margin."""
+        best = max(each.win - each.margin for each in self._estimates)
+        return [
+            (number, len(each.batches) + more)
+            for number, each in enumerate(self._estimates)
+            if each.win + each.margin >= best or each.is_rough or each.margin > 2 * each.target
+            for more in range(each.batches_to_add())
+        ]
 
-        with _ignoring_ctrl_c():
-            pool = get_context("spawn").Pool(self._workers, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-            self._map = self._cleanup.enter_context(pool).imap_unordered
+    def _played(self, tasks: list[Task]) -> Iterator[tuple[Task, Tally]]:
+        """This process plays a share too."""
+        self._start_helpers_if_worth_it()
+        count = 1 + len(self._helpers)
+        own, *others = (tasks[first::count] for first in range(count))
+        for helper, share in zip(self._helpers, others, strict=True):
+            helper.send(share)
+        for number, seed in own:
+            yield (number, seed), play_batch(self._estimates[number].positions, seed)
+        for helper, share in zip(self._helpers, others, strict=True):
+            yield from zip(share, helper.result(), strict=True)
+
+    def _start_helpers_if_worth_it(self) -> None:
+        worth_it = _SECONDS_WORTH_A_FORK if can_fork() else _SECONDS_WORTH_A_FRESH_PROCESS
+        while self._seconds_for_a_batch * _BATCHES_TO_EXPECT > worth_it and len(self._helpers) < self._workers - 1:
+            self._helpers.append(HelperProcess(partial(_play_share, [each.positions for each in self._estimates])))
 
 
-@contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Workers inherit this while they start, so that only their parent answers. Only the main thread may set it."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def _play_share(positions: list[tuple[Position, ...]], tasks: list[Task]) -> list[Tally]:
+    return [play_batch(positions[number], seed) for number, seed in tasks]
 
 
-def _batch(position: Position, seed: int) -> Tally:
-    dice, tally = RandomDice(seed), Tally(samples=BATCH)
-    for _ in range(BATCH):
+def play_batch(positions: tuple[Position, ...], seed: int) -> Tally:
+    dice, tally = StratifiedDice(seed), Tally(samples=TRIALS_IN_A_BATCH)
+    for number in range(TRIALS_IN_A_BATCH):
+        dice.begin_trial(number)
+        position = positions[dice.roll(len(positions)) - 1]
         trial = position.begin(dice)
         trial.play()
         tally.count(position, trial.game, 1)

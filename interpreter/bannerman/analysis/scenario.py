@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,12 +9,9 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from bannerman import limits
-from bannerman.analysis import exact
-from bannerman.analysis.position import Position, Tally, Trial
-from bannerman.analysis.sampled import Sampler
+from bannerman.analysis.position import Position, Trial
 from bannerman.dice.source import Dice, RandomDice
 from bannerman.dice.values import Value
-from bannerman.dice.weights import Budget, TooHard
 from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.draft import Draft
@@ -124,7 +120,7 @@ class Scenario(Struct):
     sides: list[str]
     units: list[Unit]
     """The watched units, as they stand before any dice."""
-    may_be_exact: bool
+
     has_standing_orders: bool
 
 
@@ -162,17 +158,16 @@ def set_up(
     start = before if dice.used else trial.draft
     standing = [each for draft in (before, trial.draft) for each in draft.standing_orders(number).values()]
     units = [start.campaign.units.get(member) or game.units[member] for member in watched]
+    settled = not game.in_battle and not dice.used
+    small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
     facts = (run.catalog, game.book.name, game.figures)
     each_round = bool(recurring.due(trial, "round"))
     if standing or each_round or dice.used or (game.in_battle and game.battle.held):
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
-        position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, *script)
+        position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, small, *script)
     else:
-        position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched)
-
-    settled = not game.in_battle and not dice.used
-    small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
-    return Scenario(position, game.book.contest if contestants else "battle", sides, units, small, bool(standing))
+        position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)
+    return Scenario(position, game.book.contest if contestants else "battle", sides, units, bool(standing))
 
 
 def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
@@ -251,12 +246,3 @@ def note_secrets(
     if secret and run.speaker.role != "guest":
         run.scope.note_secret(audiences.only(run.speaker))
     return secret
-
-
-def work_out(scenario: Scenario, allowance: int, samples: int, sampler: Sampler, first_seed: int = 0) -> Tally:
-    if scenario.may_be_exact:
-        with suppress(TooHard):
-            tally = exact.solve(scenario.position, Budget(allowance))
-            sampler.skip(samples)
-            return tally
-    return sampler.sample(scenario.position, samples, first_seed)

@@ -133,7 +133,8 @@ class Call(Struct, frozen=True):
             raise Refusal(f'there is no campaign file "{self.campaign}"', "check its name, and the folder you are in")
         with Session(self.seed, campaign=self.campaign, dialect=self.dialect, answers=self.answers) as session:
             session.options.workers = min(_MOST_WORKERS, os.cpu_count() or 1)
-            session.options.progress = terminal.ProgressBar()
+            if sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+                session.options.progress = terminal.RoughAnswer()
             try:
                 yield session
             except (OSError, terminal.NotWritten, KeyboardInterrupt) as error:

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
 
@@ -20,11 +21,10 @@ from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
 from bannerman.service.session import Session
 from bannerman.storage.store import FORMAT_VERSION
-from bannerman.text.characters import printable
+from bannerman.text.characters import printable, width
 from bannerman.text.english import counted
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+_SECONDS_BETWEEN_ROUGH_ANSWERS = 0.1
 
 
 class NotWritten(Refusal):
@@ -121,24 +121,19 @@ def tell_of_migration(session: Session) -> None:
         tell(f'"{session.campaign}" now has format {FORMAT_VERSION}. The old file is kept as "{session.old_copy}".')
 
 
-class ProgressBar:
-    """Appears on a terminal when sampling begins, and goes when it is done."""
+class RoughAnswer:
+    """One line on a terminal, which sharpens while odds are worked out, and goes when they are done."""
 
     def __init__(self) -> None:
-        self._bar: Progress | None = None
+        self._shown_at: float | None = None
 
-    def __call__(self, done: float) -> None:
-        if self._bar is None and done < 1 and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
-
-            self._bar = Progress(
-                console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-            )
-            self._bar.add_task("Playing it out (Ctrl-C stops)", total=1)
-            self._bar.start()
-        if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done)
-        if self._bar and done >= 1:
-            self._bar.stop()
-            self._bar = None
+    def __call__(self, words: Callable[[], str] | None) -> None:
+        if words is None:
+            self._shown_at, text = None, ""
+        elif self._shown_at is None or time.monotonic() - self._shown_at > _SECONDS_BETWEEN_ROUGH_ANSWERS:
+            self._shown_at, text = time.monotonic(), printable(f"So far: {words()} (Ctrl-C stops)")
+        else:
+            return
+        while text and width(text) >= shutil.get_terminal_size().columns:
+            text = text[:-1]
+        click.echo(f"\r\x1b[K{text}", nl=False, err=True)

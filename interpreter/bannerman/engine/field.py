@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from msgspec import structs
+from msgspec import msgpack, structs
 
 from bannerman.engine import battles, bonuses, players
 from bannerman.engine.campaign import UnitT
@@ -104,6 +104,19 @@ def form_line(game: Game, side: Side) -> None:
 def on_field(game: GameOf[UnitT, Formation, Scene, SharedFigures], side: Side) -> list[UnitT]:
     """In line order, and those that are not in the line last."""
     return [game.units[member] for member in (*side.line, *side.roving)]
+
+
+def unlike(game: Game, units: list[UnitT]) -> list[UnitT]:
+    """Of those that differ only in name, and face such enemies, the first stands for the rest."""
+
+    def nameless(unit: Unit) -> Unit:
+        return structs.replace(game.book.without_secrets(unit), id=0, name="", opponent=0)
+
+    first_of_each: dict[bytes, UnitT] = {}
+    for unit in units:
+        pair = [nameless(game.units[member]) for member in (unit.id, unit.opponent) if member]
+        first_of_each.setdefault(msgpack.encode(pair), unit)
+    return list(first_of_each.values())
 
 
 def fighting(game: Game, selection: Selection[UnitT, Formation]) -> list[UnitT]:

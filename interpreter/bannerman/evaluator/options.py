@@ -29,7 +29,8 @@ class Options(Struct):
     folder: Path = field(default_factory=Path)
     """Where completion looks for files."""
     workers: int = 1
-    progress: Callable[[float], None] | None = None
+    progress: Callable[[Callable[[], str] | None], None] | None = None
+    """While odds are worked out, it is often handed what words the answer so far; and at the end, None."""
     focuses: dict[str, Focus] = {}
     """By speaker."""
 

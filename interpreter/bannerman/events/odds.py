@@ -43,8 +43,10 @@ class FightOdds(Answer):
     loss: float
     samples: int
     margin: float
+    """Of those three chances."""
     units: list[UnitOdds]
     assumes: list[str]
+    margin_of_fates: float = 0
 
 
 class Choice(Struct):

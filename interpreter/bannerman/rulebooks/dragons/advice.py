@@ -12,13 +12,8 @@ _MOST_TARGETS = 8
 
 
 def orders_to_try(game: DragonsGame, army: Formation, side: int) -> Iterator[Order]:
-    enemies = field.on_field(game, game.battle.sides[1 - side])
-    # Sub units that stand alike are one choice, not many.
-    unlike = {
-        (unit.morale, unit.men, unit.commander, not unit.opponent, unit.dragon and unit.id): unit
-        for unit in enemies[::-1]
-    }
-    targets = sorted(unlike.values(), key=lambda unit: (unit.in_line, unit.morale, unit.id))[:_MOST_TARGETS]
+    enemies = field.unlike(game, field.on_field(game, game.battle.sides[1 - side]))
+    targets = sorted(enemies, key=lambda unit: (unit.in_line, unit.morale, unit.id))[:_MOST_TARGETS]
     for dragon in (game.units[member] for member in game.battle.sides[side].roving):
         if dragon.army == army.id:
             yield from (Order("dragon attack", (target.name, dragon.name)) for target in targets)

@@ -1,0 +1,74 @@
+"""Another process that calls one function on whatever it is sent.
+
+A pool would do, but its threads take a fifth of the time from a parent that works too.
+"""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def can_fork() -> bool:
+    """Forking is much the quicker way to start one, but it is safe only on Linux and with no other thread."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+class HelperProcess(Generic[Job, Result]):
+    def __init__(self, work: Callable[[Job], Result]) -> None:
+        from multiprocessing import get_context
+
+        context = get_context("fork") if can_fork() else get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, far_end, self._pipe), daemon=True)
+        with _ignoring_ctrl_c(), far_end:
+            self._process.start()
+
+    def send(self, job: Job) -> None:
+        self._pipe.send(job)
+
+    def result(self) -> Result:
+        outcome: Result | Exception = self._pipe.recv()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
+
+
+def _serve(work: Callable[[Any], object], pipe: "Connection", parents_end: "Connection") -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # With this copy closed, it hears if its parent is killed.
+    parents_end.close()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            job = pipe.recv()
+            try:
+                outcome = work(job)
+            except Exception as error:
+                outcome = error
+            pipe.send(outcome)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A helper inherits this while it starts, so that only its parent answers. Only the main thread may set it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,36 @@
+"""Working out several scenarios together: each exactly if that is affordable, and otherwise by sampling."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+
+from bannerman.analysis import exact
+from bannerman.analysis.estimate import Estimate
+from bannerman.analysis.position import Tally
+from bannerman.analysis.sampled import Sampler
+from bannerman.dice.weights import Budget, TooHard
+from bannerman.evaluator.interpreter import Interpreter
+
+
+def work_out(run: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
+    """`so_far` words the rough answer."""
+    progress = run.options.progress or (lambda words: None)
+    with run.released(only_looks=True), Sampler(estimates, run.options.workers, lambda: progress(so_far)) as sampler:
+        try:
+            if run.options.progress:
+                sampler.begin()
+            for estimate in estimates:
+                if all(each.may_be_exact for each in estimate.positions):
+                    _solve_exactly(estimate, exact_allowance)
+            sampler.finish()
+        finally:
+            progress(None)
+
+
+def _solve_exactly(estimate: Estimate, allowance: int) -> None:
+    with suppress(TooHard):
+        tally = Tally()
+        for position in estimate.positions:
+            part = exact.solve(position, Budget(allowance))
+            tally.add(part, Fraction(1, part.total))
+        estimate.tally, estimate.is_exact = tally, True
