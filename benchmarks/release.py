@@ -16,8 +16,9 @@ TARGETS = {"Odds of": 1 / 2, "Advice for": 1 / 3, "": 1.15}
 
 BATTLE = "army A{0} 3000\narmy B{0} 2000\ndeploy A{0} vs B{0}\nfight\n"
 CHAT = "Tom — Today at 3:52 PM\nthat went badly\n**army A{0} 1000**\n!r 1d20+{0}\n"
+DRAGON = "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B"
 BATTLES = {
-    "10,000 and a dragon v 12,000": "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B",
+    "10,000 and a dragon v 12,000": DRAGON,
     "100 sub units a side": "army A 100k; army B 100k; deploy A vs B",
     "2000 v 3000 with standing orders": "import cautious; army A 2000; army B 3000; deploy A vs B; /cautious B",
     "1000 v 1200, War Systems": "rules warsystems; army A 1000; army B 1200; deploy A vs B",

@@ -38,3 +38,10 @@ def matches_file(path, text):
     if os.environ.get("UPDATE_SNAPSHOTS"):
         path.write_text(text, "utf-8")
     return text == path.read_text("utf-8")
+
+
+def front_page_orders():
+    """The game once Alice has sent the words that the README quotes, and her receipt."""
+    (words,) = (line[2:] for line in (ROOT / "README.md").read_text("utf-8").splitlines() if line.startswith("> "))
+    session = game((EXAMPLES / "ford.war").read_text("utf-8"), seed=3)
+    return session, session.paste(words, player="Alice")[-1]

@@ -10,7 +10,7 @@ import pytest
 from bannerman import ScriptError, Session, report
 from bannerman.language.source import Source
 from doc_tables import TABLES
-from helpers import CATALOG, EXAMPLES, ROOT, call, matches_file, parse
+from helpers import CATALOG, EXAMPLES, ROOT, call, front_page_orders, matches_file, parse
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCRIPT = re.compile(r"```war\n(?P<script>.*?)```\n(?P<shown>\n```text\n.*?```\n)?", re.DOTALL)
@@ -61,6 +61,20 @@ def test_commands_python_and_links(page, tmp_path):
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.war")), ids=lambda path: path.name)
 def test_each_example_checks_and_runs(example):
     assert (call("check", example).exit_code, call("run", example).exit_code) == (0, 0)
+
+
+def test_the_orders_on_the_front_page_are_understood():
+    _, receipt = front_page_orders()
+    assert receipt.held == ["flank Lannister.1 with Vanguard", "dragon attack Kingsguard with Caraxes"]
+    assert receipt.standing == ["when @North.1.morale <= 2: withdraw North.1"]
+
+
+def test_the_readme_lists_every_page_and_every_link_finds_its_heading():
+    assert [each.name for each in PAGES[2:] if f"docs/{each.name}" not in PAGES[0].read_text("utf-8")] == []
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text("utf-8")):
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], page
 
 
 MUSTER = {

@@ -1,4 +1,7 @@
-"""Draw docs/repl.svg from the real prompt: .venv/bin/python tools/picture.py (after start.py test)."""
+"""Draw docs/repl.svg from the real prompt, and docs/field.png from the README's orders:
+
+.venv/bin/python tools/picture.py, after start.py test.
+"""
 
 import html
 import sys
@@ -9,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
+import bannerman  # noqa: E402
+from helpers import front_page_orders  # noqa: E402
 from terminal import Terminal  # noqa: E402
 
 COLUMNS, ROWS, CELL, LINE = 92, 25, 8.4, 18
@@ -49,7 +54,12 @@ def shapes(screen):
                 yield f'<text x="{x:.1f}" y="{y + 14}" {style}>{html.escape(text).replace(" ", "&#160;")}</text>'
 
 
-def main():
+def draw_field():
+    session, _ = front_page_orders()
+    (ROOT / "docs" / "field.png").write_bytes(bannerman.picture(session.run("round now")))
+
+
+def draw_prompt():
     with tempfile.TemporaryDirectory() as home, Terminal(columns=COLUMNS, rows=ROWS, XDG_STATE_HOME=home) as repl:
         repl.wait_for_prompt()
         for line in LINES:
@@ -66,4 +76,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    draw_field()
+    draw_prompt()
