@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -88,8 +89,9 @@ def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
 @main.command()
 @click.argument("file", default="-")
 @click.option("--dry-run", is_flag=True, help="Only show what was understood.")
+@click.option("--round", "then_round", is_flag=True, help="Then fight a round in each battle that has all its orders.")
 @options()
-def paste(file: str, dry_run: bool, **settings: Any) -> None:
+def paste(file: str, dry_run: bool, then_round: bool, **settings: Any) -> None:
     """Run the orders in text copied from chat."""
     call = Call(**settings)
     if file == "-" and sys.stdin.isatty():
@@ -99,7 +101,8 @@ def paste(file: str, dry_run: bool, **settings: Any) -> None:
     who: dict[str, Any] = {"trust": call.trust, "player": call.player}
     with call.session() as session:
         if not dry_run:
-            call.play(session, lambda: session.paste(source, first=call.entered_dice, reader=call.reader, **who))
+            how: dict[str, Any] = {"first": call.entered_dice, "reader": call.reader, "then_round": then_round}
+            call.play(session, partial(session.paste, source, **who, **how))
             return
         preview = session.preview(source, for_posting=call.format not in ("json", "text") or bool(call.reader), **who)
     call.report(
@@ -197,7 +200,7 @@ def _as_asked(text: str, call: Call) -> str:
 @click.option("--round", "round_number", type=click.IntRange(1), metavar="N", help="Only this round of the battle.")
 @click.option("--all", "whole", is_flag=True, help="Undone rounds too; with no BATTLE, all that has happened.")
 @click.option("--export", is_flag=True, help="The whole campaign, secrets too, as one JSON document.")
-@options("campaign", "format", "brief", "output", "as", "for", "gm")
+@options("campaign", "format", "brief", "output", "pictures", "as", "for", "gm")
 def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
     """List a campaign's battles, or print one. Any format but text prints all if none is named."""
 

@@ -68,6 +68,12 @@ _OPTIONS = {
         metavar="FILE",
         help="Write the report to this file, as UTF-8.",
     ),
+    "pictures": click.option(
+        "--pictures",
+        type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
+        metavar="FOLDER",
+        help="Also draw each battle of the report, as battle-NUMBER.png.",
+    ),
     "as": click.option(
         "--as", "player", metavar="NAME", help="Speak as this player, with their rights and their view."
     ),
@@ -103,6 +109,7 @@ class Call(Struct, frozen=True):
     reader: str | None = None
     brief: bool = False
     output: Path | None = None
+    pictures: Path | None = None
 
     def __post_init__(self) -> None:
         if self.brief and self.format not in BRIEF_FORMATS:
@@ -171,6 +178,8 @@ class Call(Struct, frozen=True):
     def report(self, events: list[Event]) -> None:
         how = {"gm": self.gm, "quiet": self.quiet, "brief": self.brief}
         terminal.write_report(events, self.format, player=self.viewer, output=self.output, **how)
+        if self.pictures:
+            terminal.write_pictures(events, self.pictures)
 
 
 def parse(source: Source) -> Block:

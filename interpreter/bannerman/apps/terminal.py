@@ -15,6 +15,7 @@ import click
 
 from bannerman.catalog import picture, report, visible
 from bannerman.event import Event
+from bannerman.events.field import STANDINGS
 from bannerman.events.players import HINTS
 from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
@@ -74,6 +75,13 @@ def write_report(
     secrets = sum(not isinstance(event, HINTS) for event in left_out)
     if secrets and not quiet and format != PNG:
         tell(f"Left out of this report: {counted(secrets, 'secret entry', 'secret entries')}, which --gm would show.")
+
+
+def write_pictures(events: list[Event], folder: Path) -> None:
+    for number in sorted({event.in_battle for event in events if isinstance(event, STANDINGS)}):
+        path = folder / f"battle-{number}.png"
+        write_bytes(picture(event for event in events if event.in_battle == number), path)
+        tell(f'Battle {number} is drawn in "{path}".')
 
 
 def write_bytes(data: bytes, output: Path | None) -> None:

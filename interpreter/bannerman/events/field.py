@@ -227,6 +227,10 @@ class BattleEnded(Event):
     commanders: dict[str, str] = {}
 
 
+STANDINGS = (BattleOpened, RoundEnded, BattleEnded)
+"""The events that show the whole field."""
+
+
 class Asked(Event):
     question: Question
 

@@ -15,6 +15,7 @@ from bannerman.engine import battles, held_orders, players, rights
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Who
+from bannerman.evaluator.options import Focus
 from bannerman.event import Event
 from bannerman.events.players import Advisory
 from bannerman.events.table import LineNotRun
@@ -207,6 +208,24 @@ class Pasting:
             if not held_orders.is_locked(view.whole, battle):
                 battle.readiness.pop(speaker.name, None)
         self._run.record(view, Entry(f"# A message from {speaker.name} was refused."))
+
+
+def fight_due_rounds(run: Run) -> list[Event]:
+    """One in each battle with players that waits for nobody."""
+    view, events, focuses = run.interpreter(), list[Event](), run.options.focuses
+    due = [
+        battle.number
+        for battle in battles.open_battles(view.game)
+        if players.in_battle(game := view.game.at(battle.number))
+        and not (players.silent(game) or battle.question or held_orders.is_locked(view.whole, battle))
+    ]
+    for number in due:
+        run.options.focuses = {GAME_MASTER.key: Focus(number, on_contest=False)}
+        events += run.play(run.catalog.parser.parse(Source("round", "--round")))
+    run.options.focuses = focuses
+    if not due:
+        view.report(Advisory("No round was fought: no battle with players has all its orders."))
+    return events + (view.game.events or [])
 
 
 def _leave_out_ready(message: ReadMessage) -> None:

@@ -200,13 +200,15 @@ class Session:
         player: str | None = None,
         first: st.Block = (),
         reader: str | None = None,
+        then_round: bool = False,
     ) -> list[Event]:
         """Run the orders in text copied from chat, each under its writer's name."""
-        from bannerman.service.pasting import Pasting
+        from bannerman.service.pasting import Pasting, fight_due_rounds
 
         def play(run: Run) -> list[Event]:
             events = run.play(first)
-            return events + Pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
+            events += Pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
+            return events + (fight_due_rounds(run) if then_round else [])
 
         return self._tell(play, player, reader=reader)
 

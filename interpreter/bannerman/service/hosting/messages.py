@@ -5,14 +5,12 @@ from msgspec.structs import replace
 from bannerman.catalog import catalog, picture, report
 from bannerman.engine.battles import UnclearBattle
 from bannerman.event import Answer, Event, Notice
-from bannerman.events.field import BattleEnded, BattleOpened, RoundEnded
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Refusal
 from bannerman.render.formats import discord_messages
 from bannerman.service.hosting.records import Message
 from bannerman.storage.store import CampaignError
 
-STANDINGS = (BattleOpened, RoundEnded, BattleEnded)
 _MOST_PARTS = 4
 _MOST_BYTES = 9 * 2**20
 

@@ -8,10 +8,10 @@ from bannerman.engine import audiences, battles, players
 from bannerman.engine.state import GUEST, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Event
-from bannerman.events.field import Asked, BattleEnded, BattleOpened, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.field import STANDINGS, Asked, BattleEnded, BattleOpened, RoundBegan, RoundEnded, RoundUndone
 from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
 from bannerman.events.table import DiceUnseen, Revealed, StillOpen
-from bannerman.service.hosting.messages import STANDINGS, attach, compose, said
+from bannerman.service.hosting.messages import attach, compose, said
 from bannerman.service.hosting.records import Message, Post, Records
 from bannerman.service.run import Run
 from bannerman.text.characters import printable
