@@ -1,4 +1,4 @@
-"""Campaigns that 0.1.0 saved. The files in campaigns/ are never made again: if one fails, write a migration.
+"""Campaigns that earlier versions saved. The files in campaigns/ are never made again: if one fails, write a migration.
 
 NAME.json is what 0.1.0 exported. NAME.steps.json holds statements that 0.1.0 ran on the file, with what it printed.
 """
@@ -15,7 +15,7 @@ from itertools import count
 import pytest
 
 from bannerman import CampaignError, ScriptError, Session, report
-from helpers import ROOT, call
+from helpers import ROOT, call, of_type
 
 FOLDER = ROOT / "tests" / "campaigns"
 
@@ -183,3 +183,15 @@ def test_a_migration_killed_at_any_point_leaves_a_campaign_that_opens_whole(tmp_
             break
     assert status == 0 and journals > 5
     assert before != outcomes[-1] and all(each in (before, outcomes[-1]) for each in outcomes)
+
+
+def test_a_campaign_of_0_2_0_opens_whole_and_plays_on(tmp_path):
+    saved = ROOT / "tests" / "campaigns" / "format-2-players"
+    with Session(campaign=shutil.copy(f"{saved}.campaign", tmp_path)) as session:
+        assert report(session.log(), "json", gm=True) == saved.with_suffix(".jsonl").read_text("utf-8")
+        assert session.run("orders", player="Alice")[0].held == ["reserve North.3"]
+        (first,) = of_type(session.log(2), "RoundEnded")
+        assert of_type(session.run("undo; battle 2; undo round; round"), "RoundEnded") == [first]
+        session.run("deadline now; reveal")
+        (tmp_path / "record").write_text(report(session.log(), "json"), "utf-8")
+    assert call("verify", tmp_path / "record").exit_code == 0
