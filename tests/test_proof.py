@@ -15,7 +15,7 @@ from bannerman.dice.source import Throw, face_at, stirred_key
 from bannerman.event import found_in
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
-from helpers import CASES, CATALOG, game, of_type
+from helpers import CASES, CATALOG, call, game, of_type
 from test_properties import DRAGONS, NAMES_TO_TRY, SHARED, WARSYSTEMS, DragonsWar, WarSystemsWar, WarWithPlayers
 
 BATTLES = {
@@ -206,3 +206,11 @@ def test_a_release_that_is_slipped_into_a_record_is_listed(record):
     honest = verdict(record)
     record.insert(-2, {"type": "released", "names": ["A.1"], "by": "B"})
     assert not passes_unnoticed(record, honest)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_unmatched_rolls_after_an_arrival_are_confirmed(seed):
+    armies = 'army A: 1000 men, 1 mage; army B 1999; army R 400; bonus B +5 "x"'
+    session = Session(seed)
+    session.run(f"{armies}; seal; deploy A vs B; deploy R to A; fight; reveal")
+    assert call("verify", input=report(session.log(), "json")).exit_code == 0

@@ -127,7 +127,9 @@ class DragonsAudit(FieldAudit[Figures]):
 
     def _is_due(self, event: Event) -> bool:
         consequences = events.Overturned | events.RollStood | events.MoraleLost
-        return isinstance(event, consequences if self._blow else events.RoutRoll)
+        if isinstance(event, consequences):
+            return bool(self._blow) or (self._has_lost_the_thread and not self._routing)
+        return isinstance(event, events.RoutRoll) and not self._blow
 
     def _in_order(self, cause: object) -> bool:
         require(cause or self._has_lost_the_thread, "nothing before this calls for it")
