@@ -275,6 +275,17 @@ async def test_definitions_in_other_files(edit, tmp_path):
             "run",
             "macro run { return 1 }; /run; /macro run; print run()",
         ),
+        (
+            "macro go(f‸ar = 1) { return @far }; /go far = 3; print go(far = 2)",
+            "by",
+            "macro go(by = 1) { return @by }; /go by = 3; print go(by = 2)",
+        ),
+        ("macro v‸ol { }; help vol", "shot", "macro shot { }; help shot"),
+        (
+            "player A‸l; player Bo\n/w Al hi Al\n/w [Bo, Al] hi",
+            "Ann Lee",
+            'player Ann Lee; player Bo\n/w "Ann Lee" hi Al\n/w [Bo, Ann Lee] hi',
+        ),
         ("army 🐉E\u0301i\u200bre 1; status 🐉É‸ire", "Erin", "army Erin 1; status Erin"),
     ],
 )
@@ -301,6 +312,7 @@ async def test_rename_reaches_an_imported_file_once_it_is_saved(edit, tmp_path):
         ("let ‸n = 1", "two words", "cannot be"),
         ("status St‸ark\nretreat retreat: Stark", "Vale", "mend the errors"),
         ("import cautious; /caut‸ious Stark", "wary", "library"),
+        ("commander Robb; army Vale: 1000 men, led by J‸on", "Rob", "no commander is called"),
         ("rou‸nd", "turn", "no name here"),
     ],
 )

@@ -19,7 +19,6 @@ from bannerman.refusal import Refusal
 from bannerman.service.editing.document import Document, ShouldStop
 from bannerman.service.editing.problems import Problem
 from bannerman.service.editing.script_file import Edit, Place
-from bannerman.service.editing.symbols import Symbol
 
 Result = TypeVar("Result")
 
@@ -171,23 +170,16 @@ async def definition(params: lsp.DefinitionParams) -> lsp.Location | None:
     return lsp.Location(server.uri(place, params.text_document.uri), server.range(place)) if place else None
 
 
-def _renamable(document: Document, offset: int) -> tuple[Symbol, Place]:
-    if not (named := document.index.at(offset)):
-        raise Refusal("there is no name here")
-    document.index.require_renamable(named[0])
-    return named
-
-
 @server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
 async def prepare_rename(params: lsp.PrepareRenameParams) -> lsp.Range | None:
-    named = await server.ask(params.text_document, params.position, lambda document, at, _: _renamable(document, at))
+    named = await server.ask(params.text_document, params.position, lambda document, at, _: document.renamable(at))
     return server.range(named[1]) if named else None
 
 
 @server.feature(lsp.TEXT_DOCUMENT_RENAME)
 async def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     def edits(document: Document, offset: int, should_stop: ShouldStop) -> list[Edit]:
-        return document.index.rename(_renamable(document, offset)[0], params.new_name)
+        return document.rename(offset, params.new_name, should_stop)
 
     changes: dict[str, list[lsp.TextEdit]] = {}
     for edit in await server.ask(params.text_document, params.position, edits) or ():

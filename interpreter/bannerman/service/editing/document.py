@@ -6,13 +6,14 @@ from pathlib import Path
 from bannerman.completion.suggestions import complete
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Interrupted
+from bannerman.refusal import Interrupted, Refusal
 from bannerman.service.checking import merged, statements_of
 from bannerman.service.editing import hover
-from bannerman.service.editing.imports import imported_by, path_of
-from bannerman.service.editing.navigation import Found, Index
+from bannerman.service.editing.imports import Stamp, imported_by, path_of
+from bannerman.service.editing.navigation import Found, Index, edited
 from bannerman.service.editing.problems import Problem, problem_of
 from bannerman.service.editing.script_file import Edit, Place, ScriptFile
+from bannerman.service.editing.symbols import Symbol
 from bannerman.service.editing.timeline import Timeline
 
 ShouldStop = Callable[[], bool]
@@ -40,10 +41,8 @@ class Document:
             self.file = ScriptFile(text, self.file.path, self.file.sections)
             self._timeline.keep_what_is_unchanged(self.file.sections)
             self._forget_results()
-        before, self._imports = self._imports, imported_by(self.file)
-        if [(path, each[0]) for path, each in before.items()] != [
-            (path, each[0]) for path, each in self._imports.items()
-        ]:
+        before, self._imports = _stamps(self._imports), imported_by(self.file)
+        if before != _stamps(self._imports):
             self._timeline = self._new_timeline()
             self._forget_results()
 
@@ -128,6 +127,26 @@ class Document:
         imported = self._imports.get(path.resolve(), (None, None))[1] if path else None
         return Place(imported, 0, 0) if imported else None
 
+    def renamable(self, offset: int) -> tuple[Symbol, Place]:
+        if not (named := self.index.at(offset)):
+            raise Refusal("there is no name here")
+        self.index.require_renamable(named[0])
+        return named
+
+    def rename(self, offset: int, name: str, should_stop: ShouldStop) -> list[Edit]:
+        """Some clashes show only when the script is run, such as one with a name in a roster."""
+        edits = self.index.rename(self.renamable(offset)[0], name)
+        if all(edit.place.file is self.file for edit in edits):
+            renamed = Document(self.file.path)
+            renamed.update(edited(self.file, edits))
+            for document in (self, renamed):
+                document.check(should_stop)
+            known = {self.file.cursor(each.place.start)[0] for each in self.problems()}
+            for problem in renamed.problems():
+                if renamed.file.cursor(problem.place.start)[0] not in known:
+                    raise Refusal(f"with that name, {problem.message.splitlines()[0]}", "choose another")
+        return edits
+
     @property
     def index(self) -> Index:
         self._index = self._index or Index([self.file, *(file for _, file in self._imports.values() if file)])
@@ -147,6 +166,10 @@ class Document:
             each for each in st.walk(self.file.sections[number].statements) if each.span.start <= index <= each.span.end
         ]
         return around[-1] if around else None
+
+
+def _stamps(imports: dict[Path, tuple[Stamp, ScriptFile | None]]) -> dict[Path, Stamp]:
+    return {path: stamp for path, (stamp, _) in imports.items()}
 
 
 def _until(should_stop: ShouldStop, statements: Iterator[st.Statement]) -> Iterator[st.Statement]:

@@ -102,7 +102,7 @@ class Index:
         if fold(name) in taken - {symbol.name}:
             raise Refusal(f'the name "{name}" is taken', "choose another")
         edits = [Edit(each.place, _written(name, each.mention)) for each in self.uses(symbol)]
-        renamed = Index([ScriptFile(_edited(file, edits), file.path) for file in self.files])
+        renamed = Index([ScriptFile(edited(file, edits), file.path) for file in self.files])
         if _shape(renamed) != _shape(self):
             raise Refusal(f'"{name}" would be read as something else in some of its places', "choose another")
         return edits
@@ -117,7 +117,9 @@ class Index:
 
 
 def _symbols(mention: Mention) -> list[Symbol]:
-    return [Symbol(kind, fold(mention.span.text), mention.scope * (kind == "variable")) for kind in mention.kinds]
+    return [
+        Symbol(kind, fold(mention.span.text), mention.scope if kind == "variable" else "") for kind in mention.kinds
+    ]
 
 
 def _is_a_leader(mention: Mention) -> bool:
@@ -139,7 +141,7 @@ def _written(name: str, mention: Mention) -> str:
     return f'"{name}"' if mention.form == "reference" and not re.fullmatch(r"\w+", name) else typed(name)
 
 
-def _edited(file: ScriptFile, edits: list[Edit]) -> str:
+def edited(file: ScriptFile, edits: list[Edit]) -> str:
     pieces, done = [], 0
     for edit in sorted((each for each in edits if each.place.file is file), key=lambda each: each.place.start):
         pieces += [file.text[done : edit.place.start], edit.text]

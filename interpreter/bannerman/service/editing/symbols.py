@@ -27,8 +27,8 @@ class Symbol(Struct, frozen=True):
     kind: Kind
     name: str
     """Folded."""
-    scope: int = 0
-    """For a parameter or a loop's variable: the identity of its statement."""
+    scope: str = ""
+    """For a parameter or a loop's variable: which macro or loop it belongs to."""
 
 
 class Mention(Struct, frozen=True):
@@ -37,7 +37,7 @@ class Mention(Struct, frozen=True):
     kinds: tuple[Kind, ...]
     """It stands for the first of these that the script declares."""
     declared_by: st.Statement | None = None
-    scope: int = 0
+    scope: str = ""
     form: Literal["name", "reference", "enclosed"] = "name"
     """How a name with spaces would have to be written there."""
 
@@ -46,12 +46,12 @@ def mentions_in(statements: st.Block) -> list[Mention]:
     return [mention for statement in statements for mention in _in_statement(statement, {})]
 
 
-def _in_statement(statement: st.Statement, scopes: dict[str, int]) -> Iterator[Mention]:
+def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[Mention]:
     inner = scopes
     match statement:
         case st.Macro(name=name, parameters=parameters):
             yield from _word(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
-            inner = {parameter: id(statement) for parameter, _ in parameters}
+            inner = {parameter: _scope_of(statement) for parameter, _ in parameters}
             for parameter in inner:
                 yield from _word(statement.span, parameter, _local(statement), r"[(,]\s*@?")
             if isinstance(statement, st.Table):
@@ -59,13 +59,18 @@ def _in_statement(statement: st.Statement, scopes: dict[str, int]) -> Iterator[M
                 yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
         case st.For(variable=variable):
             yield from _word(statement.span, variable, _local(statement), r"\s@?")
-            inner = scopes | {variable: id(statement)}
+            inner = scopes | {variable: _scope_of(statement)}
         case st.Valued(verb="let", word=name):
             is_local = name in scopes
-            mention = Mention(statement.span, ("variable",), None if is_local else statement, scopes.get(name, 0))
+            mention = Mention(statement.span, ("variable",), None if is_local else statement, scopes.get(name, ""))
             yield from _word(statement.span, name, mention, r"\s@?")
         case st.Valued(verb="call", word=name):
             yield from _word(statement.span, name, Mention(statement.span, ("macro",)), r"^/?\s*(?:m(?:acro)?\s+)?")
+        case st.Valued(verb="help", word=name) if name:
+            yield from _word(statement.span, name.removeprefix("/"), Mention(statement.span, ("macro",)), r"\s/?")
+        case st.Chat(command="w" | "whisper", body=body):
+            yield from _addressees(body)
+            yield from _in_speech(body, scopes)
         case st.Chat(verb="hash call", body=body):
             yield Mention(body.part(0, len(body.plain.split()[0])), ("macro",))
         case st.Chat(verb=verb, body=body):
@@ -77,11 +82,26 @@ def _in_statement(statement: st.Statement, scopes: dict[str, int]) -> Iterator[M
             yield from _in_statement(part, inner)
         elif isinstance(part, ast.Node | st.Item | st.Troops):
             holds_names = isinstance(statement, st.For) or statement.verb in ("call", "let", "set", "return")
-            yield from _in_node(part, inner if isinstance(statement, st.Macro) else scopes, holds_names=holds_names)
+            called = statement.word if isinstance(statement, st.Valued) and statement.verb == "call" else ""
+            visible = inner if isinstance(statement, st.Macro) else scopes
+            yield from _in_node(part, visible, holds_names=holds_names, argument_of=called)
 
 
 def _local(statement: st.Statement) -> Mention:
-    return Mention(statement.span, ("variable",), statement, id(statement))
+    return Mention(statement.span, ("variable",), statement, _scope_of(statement))
+
+
+def _scope_of(statement: st.Statement) -> str:
+    return fold(statement.name) if isinstance(statement, st.Macro) else str(id(statement))
+
+
+def _addressees(body: Span) -> Iterator[Mention]:
+    if found := re.match(r'\[([^\]]+)\]|"([^"]+)"|(\S+)', body.plain):
+        names = body.part(*found.span(found.lastindex or 0))
+        for name in re.finditer(r"[^,]+" if found[1] else r".+", names.plain):
+            yield Mention(
+                names.part(*name.span()).stripped(), ("player",), form="reference" if found[3] else "enclosed"
+            )
 
 
 def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ...], bool]]:
@@ -118,7 +138,7 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
             yield item.value, ("troops",) if isinstance(item, st.Leader) else (), True
 
 
-def _in_name(name: st.Name, mention: Mention, scopes: dict[str, int]) -> Iterator[Mention]:
+def _in_name(name: st.Name, mention: Mention, scopes: dict[str, str]) -> Iterator[Mention]:
     if isinstance(name.text, ast.Reference):
         yield from _references(name.span, scopes)
     elif mention.kinds:
@@ -133,9 +153,13 @@ def _bare(mention: Mention) -> Mention:
     return replace(mention, span=mention.span.part(*found.span(found.lastindex)), form=form)
 
 
-def _in_node(node: Struct, scopes: dict[str, int], *, holds_names: bool) -> Iterator[Mention]:
+def _in_node(node: Struct, scopes: dict[str, str], *, holds_names: bool, argument_of: str = "") -> Iterator[Mention]:
     """Text in quotes counts as a name only where it is compared, kept or handed on."""
     match node:
+        case ast.Comparison(_, ast.Bare(span=name), "==", value) if argument_of:
+            yield _bare(Mention(name, ("variable", "troops"), scope=fold(argument_of)))
+            yield from _in_node(value, scopes, holds_names=True)
+            return
         case ast.Reference(span=span) | ast.Embedded(span=span):
             yield from _in_formula(span, scopes)
         case ast.Bare(span=span):
@@ -147,24 +171,25 @@ def _in_node(node: Struct, scopes: dict[str, int], *, holds_names: bool) -> Iter
     holds_names = isinstance(node, ast.Comparison | ast.Among | ast.Call)
     for part in st.parts(node):
         if isinstance(part, ast.Node):
-            yield from _in_node(part, scopes, holds_names=holds_names)
+            called = node.name if isinstance(node, ast.Call) else ""
+            yield from _in_node(part, scopes, holds_names=holds_names, argument_of=called)
 
 
-def _in_speech(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+def _in_speech(span: Span, scopes: dict[str, str]) -> Iterator[Mention]:
     for found in _FORMULA_IN_SPEECH.finditer(span.plain):
         yield from _in_formula(span.part(*found.span()), scopes)
 
 
-def _in_formula(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+def _in_formula(span: Span, scopes: dict[str, str]) -> Iterator[Mention]:
     yield from _references(span, scopes)
     for found in _CALL.finditer(span.plain):
         yield Mention(span.part(*found.span(found.lastindex or 0)), ("macro",))
 
 
-def _references(span: Span, scopes: dict[str, int]) -> Iterator[Mention]:
+def _references(span: Span, scopes: dict[str, str]) -> Iterator[Mention]:
     for found in _REFERENCE.finditer(span.plain):
         group = next(number for number in (1, 2, 3) if found[number] is not None)
-        scope = scopes.get(fold(found[group]), 0)
+        scope = scopes.get(fold(found[group]), "")
         kinds: tuple[Kind, ...] = ("troops", "variable") if found[4] and not scope else ("variable", "troops")
         yield Mention(span.part(*found.span(group)), kinds, None, scope, "reference" if group == 3 else "enclosed")
 
