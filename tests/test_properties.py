@@ -100,7 +100,7 @@ class War(RuleBasedStateMachine):
                 except ScriptError:
                     continue
                 copy.run("undo")
-                with mock.patch("bannerman.analysis.odds.SAMPLES", 1):
+                with mock.patch("bannerman.analysis.sampled.Sampler._next_tasks", return_value=[]):
                     assert of_type(copy.run("odds"), "FightOdds")
 
     @invariant()

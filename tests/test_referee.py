@@ -84,8 +84,7 @@ def test_a_truce_is_a_draw_in_which_nobody_routs():
     assert [session.evaluate(each) for each in ("@battle.winner", "@B.status", "@B.morale")] == ["draw", "ready", 3]
 
 
-def test_odds_accept_a_flank_whose_target_was_merged_away(monkeypatch):
-    monkeypatch.setattr("bannerman.analysis.odds.SAMPLES", 1)
+def test_odds_accept_a_flank_whose_target_was_merged_away():
     session = game("""rules warsystems; army A 400; army B 100; unit Rear joins B: 50 men
         deploy A vs B; flank Rear with A.4; merge Rear into B.1""")
     assert of_type(session.run("odds"), "FightOdds")
@@ -214,3 +213,8 @@ def test_the_table_gives_faces_or_a_total(answers, wanted):
     asker.announce([("Keep.3", (10, 8))])
     assert [asker.face(sides, is_needed=True) for sides in (10, 8)] == wanted
     assert questions[0] == "Keep.3 throws 1d10+1d8" and len(questions) == len(answers)
+
+
+def test_a_ransom_that_cannot_be_paid_says_why():
+    with pytest.raises(ScriptError, match="does not have that much gold"):
+        game("import ransom; army A 1; army B 1; /pay A, B, 5")

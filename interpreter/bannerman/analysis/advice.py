@@ -10,7 +10,7 @@ from bannerman.analysis.odds import assumptions, unit_odds
 from bannerman.analysis.position import WIN
 from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up
 from bannerman.analysis.solving import work_out
-from bannerman.engine import battles, field, names, spares
+from bannerman.engine import battles, field, names, players, spares
 from bannerman.engine.game import Game
 from bannerman.engine.state import Formation
 from bannerman.engine.verbs import Order, Trait
@@ -29,7 +29,7 @@ _HOLD = "hold: give no new order"
 
 
 def advise(run: Interpreter, statement: st.Order) -> None:
-    army = run.scope.army(statement.subject)
+    army = run.scope.army(statement.subject) if statement.names[0] else _own_army(run)
     force = run.game.select(army)
     game = run.game.at(battles.battle_among(run.game, [force]))
     side = field.fighting(game, force)[0].side
@@ -58,6 +58,16 @@ def advise(run: Interpreter, statement: st.Order) -> None:
     for better, worse in pairwise(choices):
         worse.as_good_as_above = bool(worse.win) and better.win - worse.win <= math.hypot(better.margin, worse.margin)
     run.report(events.Advice(army.name, game.book.risk, choices, assumes))
+
+
+def _own_army(run: Interpreter) -> Formation:
+    game = run.game.at(run.current_battle())
+    for number, name in players.fielded(game).items():
+        if name == run.speaker.name and run.speaker.role == "player":
+            return game.formations[game.formations[number].army]
+    raise Refusal(
+        "it is not clear which army the advice is for", f"name it, like advise {typed(field.first_army(game, 0).name)}"
+    )
 
 
 def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | None]:

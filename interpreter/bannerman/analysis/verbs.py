@@ -36,7 +36,7 @@ def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
 @command(
     "advise",
     "advise ARMY",
-    "Rank an army's orders for the coming round",
+    "Rank an army's orders for the coming round; a player need not name their own",
     "advise Stark",
     Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
     who=Who.ANYONE,

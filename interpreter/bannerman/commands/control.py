@@ -91,8 +91,8 @@ def print_value(run: Interpreter, statement: st.Valued) -> None:
 
 @command(
     "assert",
-    "assert CONDITION",
-    "Stop with an error unless it holds",
+    'assert CONDITION "PROBLEM"',
+    "Stop with an error unless it holds; its words may be left out",
     "assert @Stark.men > 0",
     topic="Values and macros",
     who=Who.ANYONE,
@@ -102,7 +102,10 @@ def assert_holds(run: Interpreter, statement: st.Valued) -> None:
     if not run.holds(condition):
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
         facts = [f"{side.span.text} is {show(run.evaluate(side))}" for side in sides if isinstance(side, Reference)]
-        raise AssertFailed("the assert failed: this does not hold", ", and ".join(facts))
+        problem = (
+            show(run.evaluate(statement.values[1])) if statement.values[1:] else "the assert failed: this does not hold"
+        )
+        raise AssertFailed(problem, ", and ".join(facts))
 
 
 @command(
