@@ -117,3 +117,16 @@ def test_overturn_late_waits_for_a_rout(morale, overturned):
 def test_overturn_late_is_spent_in_the_last_round():
     session = game("rule rounds = 1; army A: 500 men, 1 mage; army B 500; orders A: overturn late")
     assert of_type(session.run("deploy A vs B; dice 1; round"), "Overturned")
+
+
+def test_an_army_of_one_sub_unit_is_ordered_by_its_own_name():
+    session = game("army Ash 2000; army Oak 1000; army Elm 2000; player Al plays Oak; deploy Ash vs Elm")
+    session.run("deploy Oak to Ash; round now")
+    assert "flank Elm." in report(session.paste("oak flanks their left", player="Al"))
+
+
+def test_a_receipt_keeps_a_tactic_that_is_in_force():
+    session = game("rules warsystems; army A 1000; army B 1000; player Al plays A; deploy A vs B")
+    session.run("tactic A.1 wedge", player="Al")
+    session.run("round now")
+    assert "A.1: tactic wedge" in report(session.run("orders", player="Al"))

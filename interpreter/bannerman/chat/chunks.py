@@ -39,14 +39,16 @@ def first_word(text: str) -> str:
     return found[0].lower() if found else ""
 
 
-def script_chunks(source: Source) -> list[Chunk] | None:
-    """Text with no wrapping that parses whole is a script."""
+def script_chunks(source: Source, *, is_private: bool) -> list[Chunk] | None:
+    """Text with no wrapping that parses whole is a script. In private, only a slash makes words public."""
     with suppress(ScriptError):
         statements = _parse(source)
         lines = source.text.split("\n")
         is_marked = any(REPORT_MARK in source.written_line(place) for place in range(len(lines)))
         # A roll or speech takes any text at all, so it is the one place where wrapping can parse.
         chat = [each for each in st.walk(statements) if isinstance(each, st.Chat)]
+        if is_private and any(each.span.text[0] not in "/!" for each in chat):
+            return None
         if not is_marked and all(map(_is_bare_chat, chat)) and all(commands.as_ours(each) == each for each in lines):
             numbers = line_numbers(each.span for each in statements)
             return [Chunk(Line(next(numbers), each.span.text), source, each) for each in statements]
@@ -57,6 +59,9 @@ def _is_bare_chat(statement: st.Chat) -> bool:
     """ "Me too" and "roll the dice" parse, but are talk."""
     text = statement.span.text.strip()
     if text[0].isalpha() and statement.command not in ("say", "ooc", "emote", "desc") and not re.search(r"\d", text):
+        return False
+    if re.match(r"roll \d+\.\d+", text, re.I):
+        # That is how a roll of the report is quoted.
         return False
     found = split_messages(Source(text, ""), lambda name: False)
     return [line.text for message in found for line in message.lines] == [text]

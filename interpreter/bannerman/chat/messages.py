@@ -23,6 +23,7 @@ _QUOTES_TO_THE_END = re.compile(r">>> |(?:\{(?:Forwarded Message|Embed|Attachmen
 _PART_OF_A_REPORT = re.compile(r"(?:\*\*)?Part \d+/\d+(?:\*\*)?")
 _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])")
 _CONDITION = re.compile(r"\b(?:if|when|unless|once|never|not|don'?t|in case|otherwise|else)\b", re.I)
+_TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(?::\d\d)?")
 TO_THE_GAME_MASTER = "GM"
 
 
@@ -39,6 +40,8 @@ class Message(Struct):
     speaker: str
     """The name that it stands under, if any."""
     lines: list[Line] = []
+    time: str = ""
+    """The time of day in its header, if any."""
 
 
 def split_messages(source: Source, is_speaker: Callable[[str], bool | None]) -> list[Message]:
@@ -50,7 +53,8 @@ def split_messages(source: Source, is_speaker: Callable[[str], bool | None]) -> 
     cutter = _Cutter(is_speaker, _names_before_orders(lines))
     for place, line in enumerate(wrapping.with_marks_closed(lines, headers)):
         if place in headers and not cutter.fenced:
-            cutter.take_header(headers[place])
+            time = _TIME_OF_DAY.search(" ".join(lines[place : place + 3]))
+            cutter.take_header(headers[place], time[0] if time else "")
         else:
             cutter.take_line(place + 1, line, is_marked=REPORT_MARK in source.written_line(place)[:80])
     return [message for message in cutter.messages if message.lines]
@@ -71,10 +75,11 @@ class _Cutter:
         self._under_a_header = self._quoting_to_the_end = self._in_a_report = False
         self._whispering_to = ""
 
-    def take_header(self, name: str) -> None:
+    def take_header(self, name: str, time: str) -> None:
         """A header inside a quotation is part of it."""
         if not self._quotes:
             self._begin(name or self.messages[-1].speaker)
+            self.messages[-1].time = time
         self._under_a_header = True
 
     def _begin(self, speaker: str) -> None:

@@ -17,7 +17,7 @@ from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
 from bannerman.chat.plain.doubts import UNCHECKABLE
 from bannerman.chat.plain.reader import TAKEN_BACK, Plain, PlainReader
 from bannerman.chat.plain.words import NAMES
-from bannerman.engine import players
+from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.interpreter import Interpreter
@@ -41,6 +41,9 @@ _LIKE_A_DECLARATION = re.compile(
     r"(?:army|unit|dragon|commander) .{1,60}?(?::.*\d|\bjoins\b|\d{3})|when\s+[(\s]*(?:not\s+)?@", re.I
 )
 _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
+_ASKS_FOR_ODDS = re.compile(
+    r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|advi[sc]e)(?: pl(?:s|z|ease))?\W*", re.I
+)
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -84,7 +87,18 @@ def read_message(chunks: Iterable[Chunk], speaker: Speaker, table: Table) -> lis
         readings.append(reading)
     if speaker.role != "game master":
         _question_conditional_orders(readings)
+    if speaker.role == "player" and not any(each.statements or each.question for each in readings):
+        _question_second_thoughts(readings, speaker, table)
     return readings
+
+
+def _question_second_thoughts(readings: list[Reading], speaker: Speaker, table: Table) -> None:
+    """On a phone, "no wait" often comes as a message of its own."""
+    reading = next((each for each in readings if each.plain and each.plain.takes_back), None)
+    if reading and held_orders.has_given_any(table.view(speaker).whole, speaker.name):
+        hint = "did you mean cancel? Otherwise send the order that you mean, or ready"
+        reading.question = ScriptError(f"{TAKEN_BACK} from an earlier message", _span(reading.chunk), hint)
+        reading.spelled, reading.not_run = ["cancel"], ""
 
 
 def _question_conditional_orders(readings: list[Reading]) -> None:
@@ -204,6 +218,10 @@ class _Reader:
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
             raise javascript
         word, mistake = first_word(chunk.text), None
+        if self._is_player and (asked := _ASKS_FOR_ODDS.fullmatch(chunk.text)):
+            return replace(
+                self._exact(Chunk(chunk.line, _like(chunk, "odds" if asked["odds"] else "advise"))), chunk=chunk
+            )
         if chunk.statement or word in _ORDER_WORDS or (self._is_player and word in _PLAYERS_WORDS):
             try:
                 if reading := self._statement(chunk):
@@ -220,7 +238,8 @@ class _Reader:
             self._refuse_if_nearly_a_statement(chunk)
         if plain.is_firm or (self._is_player and plain.doubt):
             return self._ask(chunk, plain)
-        if "\n" not in chunk.text and has_inline_roll(chunk.text):
+        is_private = self._table.view(self._speaker).options.from_chat
+        if "\n" not in chunk.text and has_inline_roll(chunk.text) and not is_private:
             return replace(self._exact(Chunk(chunk.line, _like(chunk, f"/say {chunk.text}"))), chunk=chunk)
         return Reading(chunk, not_run="like an order" if word in (*_ORDER_WORDS, "if") else "talk", plain=plain)
 

@@ -43,7 +43,8 @@ def _choices(game: Game, side: int) -> Iterator[str]:
         if (member in own.line or member in own.roving) and member not in ordered_anew:
             yield f"{game.units[member].name}: {given.kind} {spares.target_name(game, given)}".strip()
     for unit in (game.units[member] for member in own.line):
-        yield from [f"{unit.name}: {', '.join(secrets)}"] if (secrets := game.book.secrets(game, unit)) else ()
+        if choices := dict.fromkeys([*game.book.choices_of(unit), *game.book.secrets(game, unit)]):
+            yield f"{unit.name}: {', '.join(choices)}"
 
 
 def report_receipts(run: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from bannerman.engine import audiences, checkpoints, field, names, spares
+from bannerman.engine import audiences, checkpoints, field, names, players, spares
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
@@ -49,6 +49,12 @@ def take_back(
             order.units = [member for member in order.units if units is not None and member not in units]
     battle.held = [order for order in battle.held if order.units]
     return taken
+
+
+def has_given_any(draft: Draft, player: str) -> bool:
+    """Whether they have been heard from for a coming round."""
+    campaign = draft.campaign
+    return any(player in campaign.battles[number].readiness for number in players.battles_of(campaign, player))
 
 
 def spell(game: Game, verbs: Mapping[str, Verb], order: HeldOrder) -> str:
@@ -152,6 +158,12 @@ def is_locked(draft: Draft, battle: Battle[Scene]) -> bool:
     """Whether its players have already seen the dice of the coming round."""
     seen = draft.rounds_seen.get(battle.number)
     return bool(seen and battle.round <= seen.round and seen.played > battle.reopened_after and not battle.agenda)
+
+
+def is_reopened(draft: Draft, battle: Battle[Scene]) -> bool:
+    """Whether the coming round was undone, and may be ordered afresh."""
+    seen = draft.rounds_seen.get(battle.number)
+    return bool(seen and seen.played == battle.reopened_after > 0)
 
 
 def require_unlocked(draft: Draft, battle: Battle[Scene]) -> None:

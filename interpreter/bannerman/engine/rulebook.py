@@ -128,6 +128,10 @@ class Rulebook(Protocol[U, F, S, N]):
         """What its enemies do not know of it, in words."""
         return []
 
+    def choices_of(self, unit: U, /) -> list[str]:
+        """What it has been told to do until further notice, whether or not its enemies know."""
+        return []
+
     def without_secrets(self, unit: U, /) -> U:
         """The unit as its enemies know it: a copy, or itself if it has no secret."""
         return unit

@@ -48,10 +48,10 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
                 latest[battle] = _Round(_headings(event, standing), standing, news.pop(battle, []))
                 parts += [latest[battle], []]
         elif isinstance(event, StillOpen) and battle in latest and not is_mid_round:
-            latest[battle].waiting = _waiting(event)
+            latest[battle].waiting = _waiting(event, "Waiting")
         elif not (isinstance(event, _LEFT_OUT) or (battle and isinstance(event, _DETAILS))):
             lines = (
-                _waiting(event)
+                _waiting(event, f"Battle {battle} is waiting" if event.others else "Waiting")
                 if isinstance(event, StillOpen)
                 else [each for _, own in narrate(wording, [event]) for each in own]
             )
@@ -71,10 +71,10 @@ def _headings(event: Event, standing: Standing) -> list[str]:
     return [f"Round {event.number}: {standing.title}"]
 
 
-def _waiting(event: StillOpen) -> Message:
+def _waiting(event: StillOpen, start: str) -> Message:
     who = [event.question.army] if event.question else event.silent
     time = f", for up to {duration(event.minutes)}" if event.minutes else ""
-    return [line("Waiting for ", strong(listed(who, most=12)), time)] if who else []
+    return [line(f"{start} for ", strong(listed(who, most=12)), time)] if who else []
 
 
 def _so_far(losses: Counter[str]) -> Message:

@@ -100,6 +100,10 @@ class _Line:
         if all(piece.only_names and not piece.condition for piece in sentence):
             self._antecedent, self._inherits = self._reader.own_troops(sentence[-1].words), True
             self._worries += ["it names troops after its order"] if self._orders and self._antecedent else []
+            named = [word for word in sentence[-1].words if word.kind == "NAME"]
+            if len(self._reader.own_troops(named)) == 1 < len(named):
+                # "Vhagar, switch to Frey 3" has nothing left but its names.
+                self._remarks |= {each.name: "it does not say what they are to do" for each in self._antecedent}
             return
         was_called, earlier = self._inherits, len(self._orders)
         among_talk = any(piece.has("TALK") for piece in sentence)

@@ -170,5 +170,6 @@ def _is_among(force: Force, others: list[Force]) -> bool:
 def is_of_sort(force: Force, sort: str) -> bool:
     """`sort` is the `actor` of a meaning."""
     if sort == "troops":
-        return not force.is_army and all(unit.in_line for unit in force.units if unit.status == FIGHTING)
+        is_one_body = not force.is_army or len(force.units) == 1
+        return is_one_body and all(unit.in_line for unit in force.units if unit.status == FIGHTING)
     return sort == "any" or (force.is_army if sort.endswith("army") else force.formation.kind == sort)

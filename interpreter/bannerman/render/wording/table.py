@@ -191,7 +191,7 @@ def _stirred(event: events.Stirred) -> Iterator[Line]:
 
 @WORDING.of(events.Revealed)
 def _revealed(event: events.Revealed) -> Iterator[Line]:
-    thrown = "" if event.dice is None else f"its last die was number {event.dice:,}, and "
+    thrown = f"its last die was number {event.dice:,}, and " if event.dice else ""
     yield line(strong("The secret is revealed: "), event.key, dim(f" ({thrown}later dice have a new one)"))
 
 

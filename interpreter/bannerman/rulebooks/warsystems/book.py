@@ -80,6 +80,9 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     def made_of(self, unit: Group) -> Sequence[Troops]:
         return unit.contingents
 
+    def choices_of(self, unit: Group) -> list[str]:
+        return [f"tactic {unit.tactic}"] if unit.tactic else []
+
     def without_secrets(self, unit: Group) -> Group:
         return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit
 
