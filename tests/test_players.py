@@ -154,17 +154,3 @@ def test_a_players_unit_cannot_take_the_name_of_the_game_masters_variable():
 
 def test_a_hidden_army_is_not_said_to_be_empty():
     assert "may not know" in refusal(game(WAR), "print @Reach.1.men", "Bob").message
-
-
-def test_one_command_takes_a_paste_fights_the_rounds_that_are_due_and_draws_them(tmp_path):
-    war = ["--campaign", tmp_path / "war"]
-    armies = "".join(f"army {name} 2000; player {name}y plays {name}\n" for name in ("Ab", "Cod", "Ed", "Flo"))
-    call("run", *war, "-", input=f"{armies}deploy Ab vs Cod; deploy Ed vs Flo")
-    chat = "Aby: ready\nCody: hold the line\nEdy: ready\nFloy: retreat Ed"
-    command = ["paste", *war, "--round", "--format", "discord", "--brief", "--pictures", tmp_path]
-    first = call(*command, input=chat)
-    assert "Round 1: Ab vs Cod" in first.stdout and "Round 1: Ed" not in first.stdout
-    assert "Floy cannot order Ed" in first.stderr and [each.name for each in tmp_path.glob("*.png")] == ["battle-1.png"]
-    assert "Round 1: Ed vs Flo" in call(*command, input="Floy: ready").stdout
-    call("run", *war, "-", input="battle 2; undo round")
-    assert "No round was fought" in call(*command, input="Aby: ready").stderr

@@ -336,7 +336,10 @@ def verify(files: tuple[str, ...]) -> None:
 
     verdict = verification.verify(catalog(), [read(name) for name in files or ("-",)])
     confirmed = f"Confirmed: {counted(verdict.confirmed, 'die', 'dice')}, each as the revealed secret gives it"
-    advice = "The results follow, but for any listed below. Compare each hash with the one that was posted."
+    advice = (
+        "The results follow, but for any listed below. Compare each hash with the one that was posted."
+        " A die that was thrown again after an undo is counted again."
+    )
     events: list[Event] = [Listing(confirmed, [["sealed as", each] for each in verdict.hashes], advice)]
     if verdict.cannot_vouch:
         events.append(Listing("The seal cannot vouch for these", [list(entry) for entry in verdict.cannot_vouch]))

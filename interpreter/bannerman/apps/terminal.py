@@ -14,9 +14,9 @@ from typing import TextIO
 import click
 
 from bannerman.catalog import picture, report, visible
-from bannerman.event import Event
+from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
-from bannerman.events.players import HINTS
+from bannerman.events.players import HINTS, Receipt
 from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
@@ -71,10 +71,16 @@ def write_report(
     if player is not None:
         return
     left_out = [event for event in events if event.secret and id(event) not in reported]
-    click.echo(report(event for event in left_out if isinstance(event, HINTS)), nl=False, err=True)
-    secrets = sum(not isinstance(event, HINTS) for event in left_out)
+    told = [event for event in left_out if isinstance(event, HINTS) or (_answers_a_player(event) and not quiet)]
+    click.echo(report(told), nl=False, err=True)
+    secrets = len(left_out) - len(told)
     if secrets and not quiet and format != PNG:
         tell(f"Left out of this report: {counted(secrets, 'secret entry', 'secret entries')}, which --gm would show.")
+
+
+def _answers_a_player(event: Event) -> bool:
+    """Odds that they asked for in a paste, or a receipt with a question: the game master must pass these on."""
+    return isinstance(event, Answer) and bool(event.refused if isinstance(event, Receipt) else event.seen_by)
 
 
 def write_pictures(events: list[Event], folder: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
-from bannerman.chat.messages import split_messages
+from bannerman.chat.messages import Message, split_messages
 from bannerman.chat.plain.reader import PlainReader
 from bannerman.chat.plain.words import NAMES
 from bannerman.chat.reading import Reading, read_message
@@ -15,7 +15,6 @@ from bannerman.engine import battles, held_orders, players, rights
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Who
-from bannerman.evaluator.options import Focus
 from bannerman.event import Event
 from bannerman.events.players import Advisory
 from bannerman.events.table import LineNotRun
@@ -48,14 +47,11 @@ class ReadMessage(Struct):
 class Pasting:
     """One paste. `player` is who sent it, if that is known; under `trust`, the game master vouches for it."""
 
-    def __init__(
-        self, run: Run, source: Source, *, trust: bool, player: Speaker | None, offers_ready: bool = False
-    ) -> None:
-        """With `offers_ready`, a message with plain orders does not make its writer ready."""
+    def __init__(self, run: Run, source: Source, *, trust: bool, player: Speaker | None) -> None:
         check_length(source)
         self._run, self._source, self._trust, self._player = run, source, trust, player
         self._draft: Draft = run.draft()
-        self._offers_ready = offers_ready
+
         self.messages: list[ReadMessage] = []
 
     def play(self) -> list[Event]:
@@ -77,13 +73,16 @@ class Pasting:
     # Who wrote what
 
     def _cut(self) -> list[tuple[str, list[Chunk]]]:
-        if (chunks := script_chunks(self._source)) is not None:
+        if (chunks := script_chunks(self._source, is_private=self._run.options.from_chat)) is not None:
             return [("", chunks)]
         view = self._run.interpreter()
         with view.speaking(self._player or Speaker("guest")):
             reader = PlainReader(view) if self._draft.settings.has_players else None
             messages = split_messages(self._source, lambda name: self._is_speaker(name, reader))
-        return [(each.speaker, list(message_chunks(each, self._source))) for each in messages]
+        return [(each.speaker, list(message_chunks(self._to_read(each), self._source))) for each in messages]
+
+    def _to_read(self, message: Message) -> Message:
+        return message
 
     def _is_speaker(self, name: str, reader: PlainReader | None) -> bool | None:
         """ "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's."""
@@ -169,8 +168,8 @@ class Pasting:
                 for reading in message.readings
                 for each in reading.statements
             )
-            if self._offers_ready and any(each.plain and each.statements for each in message.readings):
-                _leave_out_ready(message)
+            if self._run.options.from_chat and any(each.plain and each.statements for each in message.readings):
+                self._leave_out_ready(message)
             events += self._play_message(message) if message.speaker and not message.questions else []
             if message.speaker and message.speaker.role == "player":
                 if message.questions:
@@ -181,6 +180,19 @@ class Pasting:
         for name in sorted(name for name in receipts if name in view.whole.players):
             report_receipts(view, view.whole.players[name], receipts[name])
         return events + (view.game.events or [])
+
+    def _leave_out_ready(self, message: ReadMessage) -> None:
+        """The bot offers a button for it, so that plain orders are not played before their receipt has been read."""
+        for reading in (each for each in message.readings if each.statements):
+            reading.statements = tuple(each for each in reading.statements if each.verb != "ready")
+            reading.spelled = [text for text in reading.spelled if fold(text) != "ready"] or ["no new order"]
+        if message.speaker and not any(each.statements or each.question for each in message.readings):
+            view, name = self._run.interpreter(), message.speaker.name
+            view.whole.players[fold(name)].refused = []
+            for battle in (view.whole.campaign.battles[each] for each in players.battles_of(view.whole.campaign, name)):
+                if not (battle.question or held_orders.is_locked(view.whole, battle)):
+                    battle.readiness.setdefault(name, "ordered")
+            self._run.record(view, Entry(f"# {name} gave no new order."))
 
     def _play_message(self, message: ReadMessage) -> list[Event]:
         """An error becomes the question of its line."""
@@ -208,30 +220,6 @@ class Pasting:
             if not held_orders.is_locked(view.whole, battle):
                 battle.readiness.pop(speaker.name, None)
         self._run.record(view, Entry(f"# A message from {speaker.name} was refused."))
-
-
-def fight_due_rounds(run: Run) -> list[Event]:
-    """One in each battle with players that waits for nobody."""
-    view, events, focuses = run.interpreter(), list[Event](), run.options.focuses
-    due = [
-        battle.number
-        for battle in battles.open_battles(view.game)
-        if players.in_battle(game := view.game.at(battle.number))
-        and not (players.silent(game) or battle.question or held_orders.is_locked(view.whole, battle))
-    ]
-    for number in due:
-        run.options.focuses = {GAME_MASTER.key: Focus(number, on_contest=False)}
-        events += run.play(run.catalog.parser.parse(Source("round", "--round")))
-    run.options.focuses = focuses
-    if not due:
-        view.report(Advisory("No round was fought: no battle with players has all its orders."))
-    return events + (view.game.events or [])
-
-
-def _leave_out_ready(message: ReadMessage) -> None:
-    for reading in message.readings:
-        reading.statements = tuple(each for each in reading.statements if each.verb != "ready")
-        reading.spelled = [text for text in reading.spelled if fold(text) != "ready"]
 
 
 def _read_as(message: ReadMessage) -> list[tuple[str, str]]:

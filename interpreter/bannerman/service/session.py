@@ -203,12 +203,13 @@ class Session:
         then_round: bool = False,
     ) -> list[Event]:
         """Run the orders in text copied from chat, each under its writer's name."""
-        from bannerman.service.pasting import Pasting, fight_due_rounds
+        from bannerman.service.paste_round import RoundPasting
+        from bannerman.service.pasting import Pasting
 
         def play(run: Run) -> list[Event]:
             events = run.play(first)
-            events += Pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
-            return events + (fight_due_rounds(run) if then_round else [])
+            pasting = RoundPasting if then_round else Pasting
+            return events + pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
 
         return self._tell(play, player, reader=reader)
 

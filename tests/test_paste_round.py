@@ -1,0 +1,67 @@
+"""`paste --round`: when a stretch of chat fights a round, and when it must not."""
+
+import pytest
+
+from helpers import EXAMPLES, call, game, of_type
+
+
+def ford():
+    return game((EXAMPLES / "ford.war").read_text("utf-8"))
+
+
+def chat(*said, day="Today", hour=3):
+    return "\n".join(f"{name} — {day} at {hour}:{minute:02} PM\n{text}" for minute, (name, text) in enumerate(said))
+
+
+def rounds(session, text):
+    return len(of_type(session.paste(text, then_round=True), "RoundBegan"))
+
+
+def test_one_command_takes_a_paste_fights_the_rounds_that_are_due_and_draws_them(tmp_path):
+    war = ["--campaign", tmp_path / "war"]
+    armies = "".join(f"army {name} 2000; player {name}y plays {name}\n" for name in ("Ab", "Cod", "Ed", "Flo"))
+    call("run", *war, "-", input=f"{armies}deploy Ab vs Cod; deploy Ed vs Flo")
+    chat = "Aby: ready\nCody: hold the line\nEdy: ready\nFloy: retreat Ed"
+    command = ["paste", *war, "--round", "--format", "discord", "--brief", "--pictures", tmp_path]
+    first = call(*command, input=chat)
+    assert "Round 1: Ab vs Cod" in first.stdout and "Round 1: Ed" not in first.stdout
+    assert "Floy cannot order Ed" in first.stderr and [each.name for each in tmp_path.glob("*.png")] == ["battle-1.png"]
+    assert "Round 1: Ed vs Flo" in call(*command, input="Floy: ready").stdout
+    call("run", *war, "-", input="battle 2; undo round")
+    assert "Battle 2 is not fought: its round was undone" in call(*command, input="Aby: ready").stderr
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("vanguard retreats. vanguard surrenders", "caraxes burns kingsguard"),
+        ("north 2 surrenders", "no wait dont"),
+        ("caraxes burn kingsguard", "no wait lannister 2"),
+        ("ready", "caraxes switch to lannister 2"),
+    ],
+)
+def test_no_round_is_fought_over_a_question_that_its_player_has_not_seen(said):
+    session = ford()
+    assert rounds(session, chat(*(("Alice", each) for each in said), ("Bob", "ready"))) == 0
+    assert rounds(session, chat(("Alice", "ready"), hour=4)) == 1
+
+
+def test_chat_that_is_copied_twice_fights_once():
+    session, said = ford(), [("Alice", "ready"), ("Bob", "ready")]
+    assert [rounds(session, chat(*said, day=day)) for day in ("Today", "Today", "Yesterday")] == [1, 0, 0]
+
+
+def test_a_reopened_round_waits_for_each_player_again():
+    session = ford()
+    rounds(session, chat(("Alice", "caraxes burns kingsguard"), ("Bob", "ready")))
+    session.run("undo round; reopen")
+    assert rounds(session, chat(("Bob", "ready"), hour=4)) == 0
+    assert rounds(session, chat(("Alice", "ready"), hour=5)) == 1
+
+
+@pytest.mark.parametrize("question", ["what are my odds?", "advice pls"])
+def test_a_players_odds_and_advice_stay_out_of_the_post(tmp_path, question):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, EXAMPLES / "ford.war")
+    result = call("paste", *war, "--format", "discord", input=chat(("Alice", question)))
+    assert "%" in result.stderr and "%" not in result.stdout
