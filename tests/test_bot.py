@@ -157,6 +157,21 @@ async def test_a_hidden_secret_or_faulty_roll_is_not_posted(table, formula):
     assert everything_public(table) == before
 
 
+@pytest.mark.parametrize(
+    "text", ["Roll 1.3 looked off. Zebra flanks", "roll 1d20 was unfair, Zebra", "ooc Zebra", "Zebra loses [[1d6]] men"]
+)
+async def test_nothing_in_a_private_message_is_posted_unless_a_slash_asks_for_that(table, text):
+    await table.member("Alice").send_dm(text)
+    assert "Zebra" not in everything_public(table)
+
+
+async def test_a_receipt_names_all_who_are_not_ready_and_one_who_holds_the_line_is_not_silent(table):
+    await table.run("deploy Reach to South")
+    assert "as no new order" in await table.slash("Alice", "order", text="hold the line")
+    assert "Waiting for: Alice and the game master" in await table.slash("Bob", "ready")
+    assert "troops of the game master" in await table.run("deadline now")
+
+
 async def test_no_muster_is_posted_or_shown_before_there_are_players(simcord_env, tmp_path):
     table = await seat(simcord_env, tmp_path / "war", ARMIES)
     assert "Vanguard" not in everything_public(table) + (await table.slash("Eve", "status")).text
@@ -359,8 +374,8 @@ async def test_a_form_a_script_and_a_roster(table):
     failed = Answer(await table.gm.submit_modal(form, {"script": "army East 1000\nstatus Est"}))
     assert 'line 2, "status Est"' in failed and "East" not in await table.slash("Mara", "status")
     script = await table.slash("Mara", "gm", file=("more.war", "army Dörne 1000".encode("utf-16")))
-    roster = await table.slash("Mara", "gm", file=("../My roster.csv", b"army,count\nVale,2000\n"), text="status Vale")
-    assert "Army Dörne" in script and "Vale.2" in roster
+    roster = await table.slash("Mara", "gm", file=("../My roster.csv", b"army,count\nVale,2000\n"), text="track gold")
+    assert "Army Dörne" in script and "Army Vale" in roster
     assert Session().run(table.session.as_script())
     assert "only the game master" in await table.slash("Bob", "gm", file=("x.csv", b"army,count\nIsles,2000\n"))
     assert len(list(table.path.with_name("war.rosters").iterdir())) == 1

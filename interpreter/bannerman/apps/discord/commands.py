@@ -66,7 +66,7 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
     @app_commands.describe(army="Another army than your own")
     @app_commands.autocomplete(army=completion.after("advise "))
     async def advise(interaction: Interaction, army: str = "") -> None:
-        await answer(interaction, partial(looking.advise, army=army))
+        await answer(interaction, partial(looking.look, verb="advise", argument=army))
 
     @tree.command(description="Roll in public")
     @app_commands.describe(formula="Like: 1d20 + 2")
@@ -85,7 +85,7 @@ def _add_game_masters_commands(
     answer = answering.command
 
     @tree.command(description="Game master: run statements, a script or a roster. With neither, a form opens")
-    @app_commands.describe(text="Like: deploy Stark vs Lannister", file="A script, or a roster")
+    @app_commands.describe(text="Like: deploy Stark vs Lannister", file="A script or a roster, read after the text")
     @app_commands.autocomplete(text=completion.after("", as_game_master=True))
     async def gm(interaction: Interaction, text: str = "", file: discord.Attachment | None = None) -> None:
         if file:
@@ -138,7 +138,7 @@ async def _run_attachment(
     else:
         data, folder = await file.read(), campaign.host.roster_folder
         await answering.command(
-            interaction, partial(game_master.run_file, name=file.filename, data=data, folder=folder, then=text)
+            interaction, partial(game_master.run_file, name=file.filename, data=data, folder=folder, first=text)
         )
 
 

@@ -62,7 +62,7 @@ def _run(request: Request, statements: st.Block, battle: int | None = None) -> R
     return compose(events if request.records.setup.channel else [*events, Notice(_NOT_POSTED)])
 
 
-def run_file(request: Request, name: str, data: bytes, *, folder: Path, then: str = "") -> Reply:
+def run_file(request: Request, name: str, data: bytes, *, folder: Path, first: str = "") -> Reply:
     """A roster is kept in the folder, so that the campaign's history can import it again."""
     require_game_master(request)
     if is_a_roster(Path(name)):
@@ -75,7 +75,7 @@ def run_file(request: Request, name: str, data: bytes, *, folder: Path, then: st
         source = Source(f'import "{path.name}"', "<command>", folder=folder)
     else:
         source = decode_source(data, name)
-    return _run(request, (*request.parse(source), *request.parse(Source(then, "<your text>"))))
+    return _run(request, (*request.parse(Source(first, "<your text>")), *request.parse(source)))
 
 
 def add_player(request: Request, account: int, shown_name: str, formations: str) -> Reply:

@@ -3,16 +3,13 @@
 import re
 
 from bannerman.completion.suggestions import Suggestion, complete
-from bannerman.engine import players
 from bannerman.engine.state import GAME_MASTER
 from bannerman.event import Listing
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
-from bannerman.refusal import Refusal
 from bannerman.service.hosting.messages import compose, said
 from bannerman.service.hosting.request import Reply, Request
-from bannerman.text.names import typed
 
 _HOW_TO_PLAY = [
     ["/order", 'Give orders in your own words, like "Vanguard flanks their left". A direct message does the same'],
@@ -40,20 +37,6 @@ def _one_statement(request: Request, text: str) -> st.Block:
 def look(request: Request, verb: str, argument: str) -> Reply:
     statements = _one_statement(request, f"{verb} {argument}".strip())
     return request.as_odds(request.speaker, statements) or compose(request.play(request.speaker, statements))
-
-
-def advise(request: Request, army: str) -> Reply:
-    return look(request, "advise", army or typed(_own_army(request)))
-
-
-def _own_army(request: Request) -> str:
-    request.focus_on_own()
-    with (view := request.run.interpreter()).speaking(request.speaker):
-        game = view.whole_game.at(view.current_battle())
-    for number, name in players.fielded(game).items():
-        if name == request.speaker.name and request.speaker.role != "guest":
-            return game.formations[game.formations[number].army].name
-    raise Refusal("you have no troops in this battle", "name the army that the advice is for")
 
 
 def roll(request: Request, formula: str) -> Reply:

@@ -43,7 +43,7 @@ def order(request: Request, text: str, *, author: int | None = None, battle: int
             return list_orders(request)
         if question := request.as_odds(speaker, statements):
             return question
-    pasting = Pasting(request.run, source, trust=False, player=speaker, offers_ready=True)
+    pasting = Pasting(request.run, source, trust=False, player=speaker)
     events = request.run.seen_by(speaker, pasting.play())
     readings = [each for message in pasting.messages for each in message.readings]
     events += (Notice(f'Not read as an order: "{each.chunk.text[:200]}"') for each in readings if each.not_run)
@@ -65,7 +65,10 @@ def late_order(request: Request, text: str) -> Reply:
 
 def _offers(request: Request, source: Source, readings: list[Reading]) -> Iterator[Button]:
     """Nothing in a message with a question is taken, so each button sends all of it again, with one line mended."""
-    asked = next((each for each in readings if each.question and each.plain and each.plain.doubt), None)
+    asked = next(
+        (each for each in readings if each.plain and each.question and (each.plain.doubt or each.plain.takes_back)),
+        None,
+    )
     if asked is None:
         return
     view, lines, place = request.run.interpreter(), source.text.split("\n"), asked.chunk.line.number - 1
@@ -84,6 +87,10 @@ def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int
     for receipt in receipts:
         wait = turns.wait_in(view, receipt.in_battle) if receipt.in_battle else None
         answers = []
+        if wait and not wait.question:
+            receipt.silent = turns.called(wait.names)
+        if messages and not (wait or receipt.refused or receipt.read_as):
+            continue
         if wait and not (wait.question or wait.was_undone):
             answers = ["ready"] * (name in wait.names) + ["cancel"] * bool(receipt.held or receipt.standing)
         messages += compose([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)])

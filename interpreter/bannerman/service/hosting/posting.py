@@ -11,6 +11,7 @@ from bannerman.event import Event
 from bannerman.events.field import STANDINGS, Asked, BattleEnded, BattleOpened, RoundBegan, RoundEnded, RoundUndone
 from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
 from bannerman.events.table import DiceUnseen, Revealed, StillOpen
+from bannerman.service.hosting import turns
 from bannerman.service.hosting.messages import attach, compose, said
 from bannerman.service.hosting.records import Message, Post, Records
 from bannerman.service.run import Run
@@ -102,7 +103,9 @@ class Posting:
         game = self._view.game.at(number)
         if number in game.campaign.open_battles and players.in_battle(game) and not game.battle.question:
             sides, minutes = [side.names for side in game.battle.sides], self._view.whole.settings.deadline
-            yield StillOpen(sides, game.battle.round, None, players.silent(game), minutes=minutes, in_battle=number)
+            yield StillOpen(
+                sides, game.battle.round, None, turns.called(players.not_ready(game)), minutes=minutes, in_battle=number
+            )
 
     def _post_the_record(self) -> None:
         self._run.log.keeps_undone_rounds = True

@@ -78,7 +78,7 @@ class Timekeeper:
         self._records.queue(Post(last, account, wait.number, if_refused=_calling([account], wait)))
 
     def _remind(self, wait: Wait, due: list[tuple[str, int]], time_left: str) -> None:
-        """Only who is silent is common knowledge, so the others are reminded in private."""
+        """Those who have only to press Ready are sent the button."""
         if silent := [account for name, account in due if name in wait.silent]:
             self._records.queue(Post(_calling(silent, wait, time_left), battle=wait.number))
         for name, account in (each for each in due if each[0] not in wait.silent):

@@ -55,6 +55,10 @@ def all_waits(view: Interpreter) -> list[Wait]:
     return [wait for number in (0, *sorted(view.game.campaign.open_battles)) if (wait := wait_in(view, number))]
 
 
+def called(names: list[str]) -> list[str]:
+    return [*filter(None, names), *["the game master"] * ("" in names)]
+
+
 def focus_on(run: Run, speaker: Speaker, battle: int | None) -> None:
     """No choice of battle outlasts a command, as the next may come days later."""
     run.options.focuses = {} if battle is None else {speaker.key: Focus(battle, on_contest=not battle)}
