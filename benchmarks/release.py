@@ -3,6 +3,7 @@
 The release is installed in benchmarks/.venv/release, from this repository's history.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -91,6 +92,13 @@ JOBS = {
 }
 
 
+def measure(job, python):
+    # Two versions that share the parser's cache would each build it afresh after the other.
+    os.environ["XDG_CACHE_HOME"] = str(HERE.resolve() / ".venv" / f"cache-{'old' if python == RELEASED else 'new'}")
+    process([python, "-m", "bannerman", "run", "-"], FOUR_LINES)
+    return job(python)
+
+
 def main(words):
     if not RELEASED.exists():
         subprocess.run([sys.executable, "-m", "venv", RELEASED.parent.parent], check=True)
@@ -102,7 +110,8 @@ def main(words):
     print(f"| Work | Time | As a share of {RELEASE}'s |\n|---|---|---|")
     for work, (repeats, job) in JOBS.items():
         if not words or any(word in work for word in words):
-            ours, theirs = map(min, zip(*((job(sys.executable), job(RELEASED)) for _ in range(repeats)), strict=True))
+            pairs = [(measure(job, sys.executable), measure(job, RELEASED)) for _ in range(repeats)]
+            ours, theirs = map(min, zip(*pairs, strict=True))
             is_missed = ours > theirs * next(most for start, most in TARGETS.items() if work.startswith(start))
             print(f"| {work} | {ours:.2f} s | {ours / theirs:.2f}{', MISSED' * is_missed} |", flush=True)
             missed += is_missed

@@ -6,6 +6,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     from bannerman.apps.cli import main as command
 
+    # What was imported stays to the end. Looking through it would also copy its pages into a forked helper.
+    gc.freeze()
     command(prog_name="bannerman")
 
 
