@@ -1,5 +1,6 @@
 """The `bannerman` command."""
 
+import gc
 import sys
 import time
 from contextlib import suppress
@@ -306,6 +307,7 @@ def discord(campaign: Path | None) -> None:
     with Session(campaign=campaign) as session:
         if session.is_new:
             terminal.tell(f'Started a new campaign in "{campaign}".')
+        _prefer_short_pauses()
         serve(session)
 
 
@@ -319,7 +321,15 @@ def lsp() -> None:
     if sys.stdin.isatty():
         terminal.tell("Bannerman is ready for editors, which start this command themselves: see docs/editors.md.")
     else:
+        _prefer_short_pauses()
         server.start_io()
+
+
+def _prefer_short_pauses() -> None:
+    """A server collects garbage little and often, and its busy thread soon gives way to the one that listens."""
+    gc.freeze()
+    gc.set_threshold(5_000)
+    sys.setswitchinterval(0.001)
 
 
 def _require_extra(extra: str, module: str) -> None:
