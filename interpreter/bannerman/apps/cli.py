@@ -328,7 +328,7 @@ def lsp() -> None:
 def _prefer_short_pauses() -> None:
     """A server collects garbage little and often, and its busy thread soon gives way to the one that listens."""
     gc.freeze()
-    gc.set_threshold(5_000)
+    gc.set_threshold(700)
     sys.setswitchinterval(0.001)
 
 
