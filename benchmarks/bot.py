@@ -16,6 +16,7 @@ from discord_stand_in import OWNER, StandIn
 
 PLAYERS, BATTLES, FIRST_ACCOUNT = 50, 20, 100
 ORDERS, ORDERS_A_SECOND, COMMANDS = 1000, 10, 10_000
+VISITS_FOR_A_ROUND = 3
 
 
 def war():
@@ -30,7 +31,7 @@ def war():
 
 
 def orders():
-    """The players of each battle in turn give two orders each. Every third time they end with ready, for a round."""
+    """The players of each battle in turn give two orders each. Every few visits they end with ready, for a round."""
     for visit, battle in enumerate(itertools.cycle(range(BATTLES))):
         for player in range(battle, PLAYERS, BATTLES):
             has_spares, account = player < BATTLES, FIRST_ACCOUNT + player
@@ -38,7 +39,7 @@ def orders():
                 account,
                 f"Host{player} " + ("14 flanks their left" if has_spares else "1 retreats if its morale drops to 1"),
             )
-            yield account, "cancel; ready" if visit % 3 == 0 else "cancel"
+            yield account, "cancel; ready" if visit % VISITS_FOR_A_ROUND == 0 else "cancel"
 
 
 async def timed(discord, account, text):
