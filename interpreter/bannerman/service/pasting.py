@@ -82,6 +82,7 @@ class Pasting:
         return [(each.speaker, list(message_chunks(self._to_read(each), self._source))) for each in messages]
 
     def _to_read(self, message: Message) -> Message:
+        """A subclass may leave lines out."""
         return message
 
     def _is_speaker(self, name: str, reader: PlainReader | None) -> bool | None:

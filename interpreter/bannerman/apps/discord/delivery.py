@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Final
 
 import discord
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from bannerman.apps.discord.campaign_thread import CampaignThread
 from bannerman.apps.discord.sending import as_arguments
-from bannerman.service.hosting.host import Outbox
+from bannerman.service.hosting.host import AddressedPost
 from bannerman.service.hosting.records import Post, Thread
 from bannerman.text.english import listed
 
@@ -35,13 +36,13 @@ class Delivery:
 
     async def send_next(self) -> bool:
         """Returns whether there was one to try. A failure of the network is raised, and leaves it for next time."""
-        outbox = await self._campaign.call(self._host.outbox)
         is_open = time.monotonic() >= self._channel_is_shut_until
-        if (post := next((each for each in outbox.posts if each.account or is_open), None)) is None:
+        if (addressed := await self._campaign.call(partial(self._host.next_post, public_too=is_open))) is None:
             return False
+        post = addressed.post
         await self._campaign.call(self._host.note_attempt, post)
         try:
-            message = await (self._send_directly if post.account else self._send_in_public)(post, outbox)
+            message = await (self._send_directly if post.account else self._send_in_public)(addressed)
         except discord.HTTPException as error:
             await self._refused(post, error)
         else:
@@ -62,15 +63,16 @@ class Delivery:
             await self._warn(f"Discord refused a post ({error.text}). It comes with the answer to your next command.")
         await self._campaign.call(self._host.note_refusal, post)
 
-    async def _send_directly(self, post: Post, outbox: Outbox) -> int:
-        if thread := outbox.threads.get(post.battle):
+    async def _send_directly(self, addressed: AddressedPost) -> int:
+        post = addressed.post
+        if thread := addressed.thread:
             post = replace(post, message=replace(post.message, text=f"{post.message.text}\n<#{thread.id}>"))
         return await self._send_once(post, await self._client.create_dm(discord.Object(post.account)))
 
-    async def _send_in_public(self, post: Post, outbox: Outbox) -> int:
+    async def _send_in_public(self, addressed: AddressedPost) -> int:
         """What cannot go to its own place goes to the war's channel."""
-        channel = self._client.get_partial_messageable(outbox.setup.channel)
-        thread = None if post.opens_thread else outbox.threads.get(post.battle)
+        post, channel = addressed.post, self._client.get_partial_messageable(addressed.channel)
+        thread = None if post.opens_thread else addressed.thread
         try:
             if post.channel:
                 return await self._send_once(post, self._client.get_partial_messageable(post.channel))

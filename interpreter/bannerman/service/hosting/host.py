@@ -27,11 +27,12 @@ _MOST_MAIL_AT_ONCE = 5
 _SECONDS_BETWEEN_SAVES_OF_THE_CLOCK = 60
 
 
-class Outbox(Struct):
-    setup: Setup
-    posts: list[Post]
-    """The most pressing first."""
-    threads: dict[int, Thread]
+class AddressedPost(Struct):
+    post: Post
+    channel: int
+    """The war's."""
+    thread: Thread | None
+    """Its battle's."""
 
 
 class Host:
@@ -129,23 +130,23 @@ class Host:
 
     # The outbox
 
-    def outbox(self) -> Outbox:
-        def read(run: Run, records: Records) -> Outbox:
-            posts = sorted(records.outbox.values(), key=lambda post: (post.is_talk, post.number))
-            return Outbox(records.setup, posts, dict(records.threads.items()))
+    def next_post(self, *, public_too: bool) -> AddressedPost | None:
+        def read(run: Run, records: Records) -> AddressedPost | None:
+            post = records.outbox.most_pressing(public_too=public_too)
+            return AddressedPost(post, records.setup.channel, records.threads.get(post.battle)) if post else None
 
         return self._transact(read, keep=False)
 
     def note_attempt(self, post: Post) -> None:
         def note(run: Run, records: Records) -> None:
-            if waiting := records.outbox.get(post.number):
+            if waiting := records.outbox.stored(post):
                 waiting.tried_after = waiting.tried_after or records.setup.last_message
 
         self._transact(note)
 
     def note_arrival(self, post: Post, message: int) -> None:
         def note(run: Run, records: Records) -> None:
-            del records.outbox[post.number]
+            records.outbox.remove(post)
             records.setup.last_message = max(records.setup.last_message, message)
             if post.opens_thread:
                 records.threads[post.battle] = Thread(message, post.opens_thread)
@@ -156,7 +157,7 @@ class Host:
         """It is kept for its reader, or for the owner if it was public. /orders repeats one that has buttons."""
 
         def note(run: Run, records: Records) -> None:
-            del records.outbox[post.number]
+            records.outbox.remove(post)
             if not post.message.buttons:
                 records.mail(post.account or records.setup.owner)[post.number] = post
             if post.if_refused:

@@ -109,7 +109,52 @@ class Thread(Struct):
     name: str
 
 
+class Places(Struct):
+    """The places in a queue that are taken."""
+
+    start: int = 0
+    end: int = 0
+
+
 SETUP, ACCOUNT, TURN, POST, THREAD = Record(Setup), Record(Account), Record(Turn), Record(Post), Record(Thread)
+PLACES = Record(Places)
+
+
+class Outbox:
+    """The posts that wait. Each sort has a queue, so that the next is found without reading the rest."""
+
+    def __init__(self, rows: Overlay) -> None:
+        self._places = Table(rows, "bot/queues", str, PLACES)
+        self._posts = Table(rows, "bot/outbox", str, POST)
+        self.tables: list[AnyTable] = [self._places, self._posts]
+
+    def add(self, post: Post) -> None:
+        queue = _queue_of(post)
+        places = self._places[queue] = self._places.get(queue) or Places()
+        self._posts[f"{queue} {places.end}"] = post
+        places.end += 1
+
+    def most_pressing(self, *, public_too: bool) -> Post | None:
+        firsts = [self._posts.get(f"{queue} {places.start}") for queue, places in self._places.items()]
+        sendable = [post for post in firsts if post and (post.account or public_too)]
+        return min(sendable, key=lambda post: (post.is_talk, post.number), default=None)
+
+    def stored(self, post: Post) -> Post | None:
+        """The saved copy of one that `most_pressing` gave, unless it has left since."""
+        first: Post | None = self._posts.get(self._first_key(post))
+        return first if first and first.number == post.number else None
+
+    def remove(self, post: Post) -> None:
+        if self.stored(post):
+            del self._posts[self._first_key(post)]
+            self._places[_queue_of(post)].start += 1
+
+    def _first_key(self, post: Post) -> str:
+        return f"{_queue_of(post)} {self._places[_queue_of(post)].start}"
+
+
+def _queue_of(post: Post) -> str:
+    return f"{'direct' if post.account else 'public'} {'talk' if post.is_talk else 'news'}"
 
 
 class Records:
@@ -120,7 +165,7 @@ class Records:
         self.accounts = Table(rows, "bot/accounts", int, ACCOUNT)
         self.turns = Table(rows, "bot/turns", int, TURN)
         """By battle, with 0 for a contest outside any."""
-        self.outbox = Table(rows, "bot/outbox", int, POST)
+        self.outbox = Outbox(rows)
         self.threads = Table(rows, "bot/threads", int, THREAD)
         self._mail: dict[int, Table[int, Post]] = {}
 
@@ -139,9 +184,9 @@ class Records:
     def queue(self, post: Post) -> None:
         self.setup.posts += 1
         post.number, post.nonce = self.setup.posts, secrets.token_hex(12)
-        self.outbox[post.number] = post
+        self.outbox.add(post)
 
     def save(self) -> None:
-        tables: list[AnyTable] = [self._setups, self.accounts, self.turns, self.outbox, self.threads]
+        tables: list[AnyTable] = [self._setups, self.accounts, self.turns, self.threads, *self.outbox.tables]
         for table in (*tables, *self._mail.values()):
             self._rows.write(table.changes())

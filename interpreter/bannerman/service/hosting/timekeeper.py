@@ -45,8 +45,9 @@ class Timekeeper:
         is_late = turn.deadline and passed >= _SHARE_OF_THE_TIME_BEFORE_A_REMINDER * allowed
         waited_for = [(name, account) for name in wait.names for account in self._accounts_of(name)]
         if is_late:
-            self._remind(wait, [each for each in waited_for if each not in turn.reminded], time_left)
-            turn.reminded += [each for each in waited_for if each not in turn.reminded]
+            due = [each for each in waited_for if each not in turn.reminded]
+            self._remind(wait, due, time_left)
+            turn.reminded += due
         for name, account in (each for each in waited_for if each not in turn.asked):
             turn.asked.append((name, account))
             self._call(wait, name, account, time_left)
