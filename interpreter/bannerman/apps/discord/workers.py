@@ -5,16 +5,15 @@ import os
 import signal
 from functools import cache
 from multiprocessing import get_context
-from multiprocessing.connection import Connection
 from multiprocessing.pool import Pool
 
 from bannerman import limits
+from bannerman.analysis.helper_process import HelperProcess
 from bannerman.service.hosting.messages import files_of, said
 from bannerman.service.hosting.odds import OddsQuestion
 from bannerman.service.hosting.records import Message
 
 _SECONDS_FOR_FILES = 300
-_PROCESSES = get_context("spawn")
 
 
 def _give_way() -> None:
@@ -25,7 +24,7 @@ def _give_way() -> None:
 
 @cache
 def _drawing_process() -> Pool:
-    return _PROCESSES.Pool(1, _give_way)
+    return get_context("spawn").Pool(1, _give_way)
 
 
 async def draw_files(message: Message) -> dict[str, bytes]:
@@ -34,20 +33,17 @@ async def draw_files(message: Message) -> dict[str, bytes]:
 
 async def work_out(question: OddsQuestion) -> list[Message]:
     """Each has a process of its own, which can be stopped."""
-    receiver, sender = _PROCESSES.Pipe(duplex=False)
-    process = _PROCESSES.Process(target=_answer, args=(question, sender), daemon=True)
-    with sender:
-        await asyncio.to_thread(process.start)
+    helper = await asyncio.to_thread(HelperProcess, _answer)
     try:
-        answer: list[Message] = await asyncio.wait_for(asyncio.to_thread(receiver.recv), limits.BOT_SECONDS_FOR_ODDS)
-        return answer
+        await asyncio.to_thread(helper.send, question)
+        return await asyncio.wait_for(asyncio.to_thread(helper.result), limits.BOT_SECONDS_FOR_ODDS)
     except TimeoutError:
         limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
         return [said(f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT.")]
     finally:
-        process.kill()
+        helper.close()
 
 
-def _answer(question: OddsQuestion, sender: Connection) -> None:
+def _answer(question: OddsQuestion) -> list[Message]:
     _give_way()
-    sender.send(question.answer())
+    return question.answer()
