@@ -147,7 +147,7 @@ def note_order(run: Context, battle: int, state: Literal["ordered", "ready"] = "
 
 def give(run: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
     forces = [each for each in arguments if isinstance(each, Selection)]
-    if verb is spares.reinforce and run.speaker.role != "player" and arrivals.is_meant(run.game, *forces):
+    if verb is spares.reinforce and _is_an_arrival(run, *forces):
         _arrive(run, *forces)
         return
     checked = check(run, verb, arguments)
@@ -171,6 +171,12 @@ def give(run: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
     with _with_the_games_dice(run):
         field.end_if_a_side_is_gone(game)
     note_order(run, game.number if game.in_battle else 0)
+
+
+def _is_an_arrival(run: Context, force: Force, friend: Force) -> bool:
+    """A player cannot give one, so theirs is for the part that is on the field, if any is."""
+    is_for_the_rest = run.speaker.role == "player" and any(map(run.game.battle_of, force.units))
+    return not is_for_the_rest and arrivals.is_meant(run.game, force, friend)
 
 
 def _arrive(run: Context, force: Force, friend: Force) -> None:
