@@ -47,6 +47,12 @@ async def test_a_questions_button_sends_the_whole_message_again(table):
     assert "No order is held" in await table.press("Alice", receipt, "Cancel")
 
 
+async def test_a_questions_button_keeps_the_other_order_of_its_line(table):
+    question = await table.slash("Alice", "order", text="North 1 retreats, vanguard in reserve, vanguard flanks left")
+    receipt = await table.press("Alice", question, "reserve Vanguard, and the rest")
+    assert "Held: reserve Vanguard" in receipt and "Held: retreat North.1" in receipt
+
+
 async def test_only_ones_own_message_is_read_as_orders(table):
     message = await table.member("Alice").send(table.channel, "keep the vanguard in reserve")
     assert "of your own" in Answer(await table.member("Bob").context_menu(table.channel, "Read as orders", message))

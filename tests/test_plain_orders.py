@@ -130,3 +130,74 @@ def test_a_receipt_keeps_a_tactic_that_is_in_force():
     session.run("tactic A.1 wedge", player="Al")
     session.run("round now")
     assert "A.1: tactic wedge" in report(session.run("orders", player="Al"))
+
+
+@pytest.mark.parametrize(
+    ("text", "offers"),
+    [
+        (
+            "pull North 1 back, Caraxes holds",
+            ["retreat North.1; dragon hold Caraxes", "withdraw North.1; dragon hold Caraxes"],
+        ),
+        ("Tully in reserve, maybe retreat North 1", ["reserve Tully; retreat North.1"]),
+        (
+            "Tully in reserve and Tully flanks left, Caraxes holds",
+            ["reserve Tully; dragon hold Caraxes", "flank Lannister.1 with Tully; dragon hold Caraxes"],
+        ),
+        (
+            "Tully in reserve, retreat North 1, no wait retreat North 2",
+            ["reserve Tully; retreat North.2", "reserve Tully; retreat North.1; retreat North.2", "cancel"],
+        ),
+    ],
+)
+def test_an_offer_keeps_the_other_orders_of_its_line(text, offers):
+    assert read(text)[0].statements == offers
+
+
+def test_an_offer_that_leaves_something_out_says_so():
+    session = game((FOLDER / "ford.war").read_text("utf-8"))
+    text = report(session.paste("Tully in reserve and Vanguard does the thing", player="Alice"))
+    assert "did you mean only reserve Tully?" in text
+
+
+@pytest.mark.parametrize(
+    "text", ["retreat to Tully", "we retreat behind Tully", "retreat around my Vanguard", "we withdraw after North 1"]
+)
+def test_troops_that_are_only_a_place_are_given_no_order(text):
+    (line,) = read(text)
+    assert line.reading == "question" and line.statements in ([], ["retreat North"])
+
+
+@pytest.mark.parametrize("greeting", ["ok guys", "hey lads,", "guys we"])
+def test_a_greeting_is_not_taken_for_troops(greeting):
+    assert read(f"{greeting} flank left with vanguard")[0].statements == ["flank Lannister.1 with Vanguard"]
+
+
+PAUSED = "army A: 500 men, 1 mage; army B 500; player Al plays A; player Bo plays B; orders A: overturn ask"
+
+
+@pytest.mark.parametrize(
+    ("text", "player", "reading", "statements"),
+    [
+        ("yes use my mage pls!", "Al", "order", ["use mages"]),
+        ("no, save it", "Al", "order", ["pass"]),
+        ("let it stand", "Al", "order", ["pass"]),
+        ("yes", "Al", "question", ["use mages"]),
+        ("nope", "Al", "question", ["pass"]),
+        ("no mage", "Al", "question", ["use mages", "pass"]),
+        ("fire the scorpion", "Al", "question", []),
+        ("use the mage?", "Al", "talk", []),
+        ("yes", "Bo", "talk", []),
+    ],
+)
+def test_a_pause_is_answered_in_plain_words_only_by_naming_the_choice(text, player, reading, statements):
+    session = game(f"{PAUSED}; deploy A vs B; dice 1; round now")
+    assert [(each.reading, each.statements) for each in session.preview(text, player=player).lines] == [
+        (reading, statements)
+    ]
+
+
+def test_a_player_is_told_who_can_bring_a_relief_force():
+    session = game("army A 1000; army B 1000; army Relief 1000; player Al plays A, Relief; deploy A vs B")
+    with pytest.raises(ScriptError, match="cannot bring troops into a battle: only the game master"):
+        session.run("deploy Relief to A", player="Al")

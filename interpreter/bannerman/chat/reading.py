@@ -5,6 +5,7 @@ Talk never stops a paste, and what may be an order is never passed over as talk.
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from bannerman.chat import commands
 from bannerman.chat.chunks import Chunk, first_word
 from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
 from bannerman.chat.plain.doubts import UNCHECKABLE
+from bannerman.chat.plain.offers import offers_for
 from bannerman.chat.plain.reader import TAKEN_BACK, Plain, PlainReader
 from bannerman.chat.plain.words import NAMES
 from bannerman.engine import held_orders, players
@@ -229,7 +231,7 @@ class _Reader:
             except ScriptError as error:
                 mistake = error
         plain = self._table.plain_reader(self._speaker).read(chunk.text)
-        if self._is_player and plain.statements and not plain.doubt:
+        if self._is_player and plain.statements:
             return self._plain_order(chunk, plain)
         if mistake and self._is_a_mistaken_statement(chunk, plain, mistake):
             mistake.events, mistake.notes = [], [*mistake.notes, *([] if self._is_player else [_TALK_HINT])]
@@ -277,13 +279,13 @@ class _Reader:
             if plain.has("TALK") or _ends_like_talk(chunk.text):
                 return False
             is_aimed = first_word(chunk.text) in _AIMED_WORDS and plain.has(*NAMES) and not self._is_player
-            return bool(_LIKE_A_DECLARATION.match(chunk.text)) or (is_aimed and not plain.statements)
+            return bool(_LIKE_A_DECLARATION.match(chunk.text)) or (is_aimed and not plain.has_a_reading)
         if first_word(chunk.text) not in (*_ORDER_WORDS, *_PLAYERS_WORDS):
             return not plain.doubt
         unknown = [name for name in _names_in(statements) if not self._exists(name)]
         declares_talk = any(map(_has_a_small_name, statements)) and plain.has("UNKNOWN") and len(chunk.text.split()) > 4
         is_a_name = all(not name[0].islower() for name in unknown) or mistake.hint.startswith("did you mean")
-        return is_a_name and not declares_talk and not (unknown and plain.statements)
+        return is_a_name and not declares_talk and not (unknown and plain.has_a_reading)
 
     def _refuse_if_nearly_a_statement(self, chunk: Chunk) -> None:
         text, word = chunk.text, first_word(chunk.text)
@@ -322,10 +324,10 @@ class _Reader:
             return Reading(chunk, question=ScriptError(error.message, _span(chunk), error.hint), plain=plain)
 
     def _ask(self, chunk: Chunk, plain: Plain) -> Reading:
-        likely = plain.statements if plain.doubt else [one_line(plain.statements)]
-        offers = [each for each in likely if each != "ready" and self._is_legal(chunk, each)]
-        offers += ["cancel"] if plain.doubt == TAKEN_BACK and self._is_player else []
-        hint = f"did you mean {listed(offers, 'or')}?" if offers else "name the troops, the order and any target"
+        found = offers_for(plain.parts, partial(self._is_legal, chunk))
+        offers = [*found.lines, *["cancel"] * (plain.doubt == TAKEN_BACK and self._is_player)]
+        only = "only " if found.lines and found.leave_something_out else ""
+        hint = f"did you mean {only}{_either(offers)}?" if offers else "name the troops, the order and any target"
         problem = f"this may be an order, but {plain.doubt or 'only a player’s plain words are taken for one'}"
         question = ScriptError(problem, _span(chunk), hint)
         question.notes += [] if self._is_player else [_TALK_HINT]
@@ -339,9 +341,10 @@ class _Reader:
         return True
 
 
-def one_line(statements: list[str]) -> str:
-    """A standing order needs braces, or it would be unclear where it ends."""
-    return "; ".join([*(re.sub(r"^(when .*): (.*)", r"\1 { \2 }", each) for each in statements[:-1]), *statements[-1:]])
+def _either(offers: list[str]) -> str:
+    """Brackets show where an offer of several orders ends."""
+    needs_brackets = len(offers) > 1 and any("; " in each for each in offers)
+    return listed([f"[{each}]" if needs_brackets else each for each in offers], "or")
 
 
 def _span(chunk: Chunk) -> Span:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from bannerman.engine import names
 from bannerman.engine.campaign import Campaign
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import Battle, Formation, Player, Scene, Side, Unit
+from bannerman.events.field import Question
 from bannerman.refusal import Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, typed
@@ -19,6 +21,18 @@ def player_of(game: Game, formation: Formation) -> str:
 
 def commander_of(game: Game, unit: Unit) -> str:
     return player_of(game, game.formations[unit.formation])
+
+
+def asked(game: Game, question: Question) -> str:
+    """Who must answer it, with "" for the game master."""
+    return commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0])
+
+
+def question_for(game: Game, player: str) -> Question | None:
+    """The first pause that waits for this player, in a battle or outside one."""
+    fights = (game.at(number) for number in (*battles_of(game.campaign, player), 0))
+    questions = ((each, each.encounter.question) for each in fights)
+    return next((question for fight, question in questions if question and asked(fight, question) == player), None)
 
 
 def in_army(campaign: Campaign, army: int) -> set[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from bannerman.chat.plain.offers import one_line
 from bannerman.chat.plain.reader import PlainReader
-from bannerman.chat.reading import one_line
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.interpreter import Interpreter
@@ -88,6 +88,6 @@ def plain_meaning(run: Run, speaker: Speaker, before: st.Block, text: str) -> st
     with rehearsing(run) as table, suppress(ScriptError):
         table.suppose(speaker, before)
         plain = table.plain_reader(speaker).read(text)
-        if plain.statements and not plain.doubt:
+        if plain.statements:
             return one_line(table.check(speaker, run.catalog.parser.parse(Source("\n".join(plain.statements), ""))))
     return ""

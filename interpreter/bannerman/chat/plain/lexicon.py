@@ -39,8 +39,10 @@ class Meaning(Struct, frozen=True):
 class _File(Struct):
     words: dict[str, dict[str, str]]
     meanings: list[Meaning]
+    answers: dict[str, str] = {}
     in_a_condition: str = ""
     opens_a_remark: str = ""
+    before_a_place: str = ""
     weak_deeds: str = ""
 
 
@@ -49,33 +51,41 @@ class Lexicon(Struct, frozen=True):
     meanings: list[Meaning]
     in_a_condition: frozenset[str]
     opens_a_remark: frozenset[str]
+    before_a_place: frozenset[str]
     weak_deeds: frozenset[str]
     mendable: dict[str, dict[str, Word]]
     """By first letter, the words in which a slip is mended."""
+    answers: Phrases
+    """They are words only for one who is being asked."""
 
 
 @cache
 def lexicon(book_folder: Path) -> Lexicon:
     paths = (folder / "plain.toml" for folder in (grammar_folder(), book_folder))
     files = [convert(tomllib.loads(path.read_text("utf-8")), _File) for path in paths if path.exists()]
-    written, derived = Phrases(), Phrases()
-    for kind, groups in (item for file in files for item in file.words.items()):
-        for value, listing in groups.items():
-            word = Word(kind, value)
-            for phrase in (each.split() for entry in listing.split(",") for each in _spelled_out(entry)):
-                written[tuple(each.rstrip("*") for each in phrase)] = word
-                derived |= _other_forms(phrase, word)
-    # A word that is written without its apostrophe must not take the place of a real one, as "we're" would of "were".
-    lazy = {tuple(each.replace("'", "") for each in phrase): word for phrase, word in (derived | written).items()}
-    phrases = lazy | derived | written
+    groups = ((kind, each) for file in files for kind, listings in file.words.items() for each in listings.items())
+    phrases = _phrases((Word(kind, value), listing) for kind, (value, listing) in groups)
     return Lexicon(
         phrases,
         [meaning for file in files for meaning in file.meanings],
         _listed(file.in_a_condition for file in files),
         _listed(file.opens_a_remark for file in files),
+        _listed(file.before_a_place for file in files),
         _listed(file.weak_deeds for file in files),
         by_first_letter({phrase: word for phrase, word in phrases.items() if word.kind in ("DEED", "MEASURE")}),
+        _phrases((Word("ANSWER", value), listing) for file in files for value, listing in file.answers.items()),
     )
+
+
+def _phrases(listings: Iterable[tuple[Word, str]]) -> Phrases:
+    written, derived = Phrases(), Phrases()
+    for word, listing in listings:
+        for phrase in (each.split() for entry in listing.split(",") for each in _spelled_out(entry)):
+            written[tuple(each.rstrip("*") for each in phrase)] = word
+            derived |= _other_forms(phrase, word)
+    # A word that is written without its apostrophe must not take the place of a real one, as "we're" would of "were".
+    lazy = {tuple(each.replace("'", "") for each in phrase): word for phrase, word in (derived | written).items()}
+    return lazy | derived | written
 
 
 def by_first_letter(phrases: Phrases) -> dict[str, dict[str, Word]]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bannerman.chat.plain.lexicon import Meaning
 from bannerman.chat.plain.troops import A_TACTIC, Troops, is_of_sort
-from bannerman.chat.plain.words import NAMES
+from bannerman.chat.plain.words import NAMES, NEAR
 from bannerman.engine.game import Force
 from bannerman.language.plain import Clause, Condition, Noun, Word
 from bannerman.text.english import listed
@@ -65,20 +65,22 @@ class Interpretation:
                 reasons.append(unclear)
         raise reasons[0] if reasons else Unclear("it is not clear which order is meant")
 
-    def likely(self, meanings: Sequence[Meaning]) -> list[str]:
-        """The statements that it could be, if it said more."""
+    def likely(self, meanings: Sequence[Meaning]) -> list[list[Given]]:
+        """What it could be, if it said more."""
         self._antecedent = self._antecedent or (self._troops.own_armies() if self._troops.has_a_side else [])
-        found: list[str] = []
+        found: list[list[Given]] = []
         for meaning in (each for each in meanings if each.fits(self.deeds, lacking=1) and self.deeds - {"move"}):
             with suppress(Unclear):
-                found.append("; ".join(each.statement for each in self._as(meaning)))
+                found.append(self._as(meaning))
         return found
 
     def _as(self, meaning: Meaning) -> list[Given]:
         if len(self._words) != ("{word}" in meaning.statement):
             raise Unclear("it does not name one tactic")
         pointed = [each for each in self._mentions if each.preposition in _POINTS_AT_A_TARGET]
-        aimed_at = pointed or [each for each in self._mentions if each.after_the_deed and not each.preposition]
+        aimed_at = pointed or [
+            each for each in self._mentions if each.after_the_deed and each.preposition in ("", NEAR.value)
+        ]
         aimed_at += [
             each
             for each in self._mentions
@@ -102,6 +104,10 @@ class Interpretation:
 
     def _actors(self, meaning: Meaning, mentions: list[_Mention]) -> list[Force]:
         named = [each for each in mentions if not all(map(_is_pronoun, each.nouns))]
+        # A choice can be put "on" troops, but in "retreat to Tully" they are only a place.
+        places = (NEAR.value,) if meaning.chooses else (NEAR.value, *_POINTS_AT_A_TARGET)
+        if not meaning.target and any(each.preposition in places for each in named):
+            raise Unclear("it names troops as a place, and this order has none")
 
         groups = [_distinct(force for noun in each.nouns for force in self._stands_for(noun)) for each in named]
         # In "we retreat North 1" and "Tywin sends the Kingsguard", the army only gives the order.

@@ -3,20 +3,24 @@
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from bannerman.chat.plain.answers import read_answer
 from bannerman.chat.plain.clauses import IN_A_NOUN, LONGEST_LIST, Piece, sentences
 from bannerman.chat.plain.doubts import UNCHECKABLE, UNDECIDED, Likeness, hedge, likeness
 from bannerman.chat.plain.lexicon import lexicon
 from bannerman.chat.plain.meaning import Given, Interpretation, Unclear
+from bannerman.chat.plain.offers import Part
 from bannerman.chat.plain.troops import Troops
 from bannerman.chat.plain.words import NAMES, Classifier
+from bannerman.engine import players
 from bannerman.engine.game import Force
 from bannerman.evaluator.context import Context
 from bannerman.language.plain import Noun, Word, parse_clause
 
 TAKEN_BACK = "it seems to take an order back"
 _LONGEST_CLAUSE = 200
-_MOST_OFFERS = 6
+_MOST_CLAUSES_GUESSED = 6
 _PAUSES = ("COMMA", "STOP")
 
 
@@ -25,7 +29,7 @@ class Plain(Struct):
 
     statements: list[str]
     doubt: str
-    """Why it is a question. The statements are then only what is likely meant, and any one may be."""
+    """Why it is a question. It then has no statements."""
     is_firm: bool
     """Whether it is so like an order that even a guest is asked."""
     words: list[Word]
@@ -33,6 +37,12 @@ class Plain(Struct):
     """Whether it may be the condition of an order on another line."""
     takes_back: bool
     """Whether it may take back an order on an earlier line."""
+    parts: list[Part]
+    """What offers are made from."""
+
+    @property
+    def has_a_reading(self) -> bool:
+        return any(part.readings for part in self.parts)
 
     def has(self, *kinds: str) -> bool:
         return any(word.kind in kinds for word in self.words)
@@ -45,8 +55,23 @@ class PlainReader:
         self.lexicon = lexicon(view.game.book.folder)
         self.troops = Troops(view)
         self._classifier = Classifier(self.lexicon, self.troops.phrases, self.troops.has_sub_unit)
+        self._question = players.question_for(view.game, view.speaker.name) if view.speaker.role == "player" else None
 
     def read(self, text: str) -> Plain:
+        return self._as_an_answer(text) or self._as_orders(text)
+
+    def _as_an_answer(self, text: str) -> Plain | None:
+        if not self._question:
+            return None
+        with_answers = replace(self.lexicon, phrases=self.lexicon.phrases | self.lexicon.answers)
+        words = Classifier(with_answers, {}, self.troops.has_sub_unit).classify(text)
+        if not (answer := read_answer(words, self._question.answers)):
+            return None
+        choices, doubt = answer
+        parts = [Part([[Given(each, [], ())] for each in choices])]
+        return Plain([] if doubt else choices, doubt, True, words, False, False, parts)
+
+    def _as_orders(self, text: str) -> Plain:
         words, line = self._classifier.classify(text), _Line(self)
         if any(word.value == "you" for word in words) and self._calls_own_troops(words):
             words = [word for word in words if word.value != "you"]
@@ -74,7 +99,8 @@ class _Line:
         """Each does so only if the line gives an order."""
         self._remarks: dict[str, str] = {}
         """Each does so unless an order names the troops that it is filed under."""
-        self._likely: list[str] = []
+        self._parts: list[Part] = []
+        self._guesses_left = _MOST_CLAUSES_GUESSED
         self._antecedent: list[Force] = []
         self._inherits = False
         """Whether a clause that names no troops is for the antecedent."""
@@ -92,9 +118,9 @@ class _Line:
         if "ready" in statements[:-1]:
             # In "That's it, we surrender" nobody says that they are ready.
             doubts.append("it seems to say ready before its orders")
-        statements = list(dict.fromkeys([*self._likely, *statements]))[:_MOST_OFFERS] if doubts else statements
         is_firm = self._is_firm or (UNDECIDED not in doubts and any(each.statement != "ready" for each in orders))
-        return Plain(statements, "".join(doubts[:1]), is_firm, words, UNCHECKABLE in self._worries, self._takes_back)
+        statements, sets_a_condition = [] if doubts else statements, UNCHECKABLE in self._worries
+        return Plain(statements, "".join(doubts[:1]), is_firm, words, sets_a_condition, self._takes_back, self._parts)
 
     def read(self, sentence: list[Piece]) -> None:
         if all(piece.only_names and not piece.condition for piece in sentence):
@@ -139,6 +165,8 @@ class _Line:
         if piece.has("RETRACT") or (is_bare and piece.deeds == {"not"} and not piece.has(*NAMES)):
             self._takes_back |= is_bare
             self._worries += [TAKEN_BACK] if self._orders else []
+            if self._parts and [] not in self._parts[-1].readings:
+                self._parts[-1].readings.insert(0, [])
             self._doubts += [TAKEN_BACK] if is_bare and any(word.value == "cancel" for word in piece.words) else []
             piece.words = [word for word in piece.words if word.kind != "RETRACT"]
         return piece
@@ -156,6 +184,7 @@ class _Line:
                 clause = clause.joined_to(following)
             else:
                 self._orders += given
+                self._parts.append(Part([given]))
                 self._antecedent, self._inherits = [each.troops[0] for each in given], True
                 return clause, length
         raise reasons[0]
@@ -180,11 +209,14 @@ class _Line:
         elif like is not Likeness.TALK:
             self._doubts.append(reason)
             self._is_firm |= like is Likeness.FIRM
-        if like >= Likeness.REMARK and len(self._likely) < _MOST_OFFERS:
-            known = [word for word in piece.words[:_LONGEST_CLAUSE] if word.kind in (*IN_A_NOUN, "DEED", "PREPOSITION")]
-            if clause := parse_clause(known):
-                self._likely += Interpretation(clause, self._reader.troops, self._antecedent, inherits=True).likely(
-                    self._meanings
-                )
+        if like >= Likeness.REMARK:
+            self._guesses_left -= 1
+            self._parts.append(Part(self._guesses(piece) if self._guesses_left >= 0 else [], is_a_guess=True))
         if own:
             self._antecedent, self._inherits = own[:LONGEST_LIST], not piece.has("TALK")
+
+    def _guesses(self, piece: Piece) -> list[list[Given]]:
+        known = [word for word in piece.words[:_LONGEST_CLAUSE] if word.kind in (*IN_A_NOUN, "DEED", "PREPOSITION")]
+        if not (clause := parse_clause(known)):
+            return []
+        return Interpretation(clause, self._reader.troops, self._antecedent, inherits=True).likely(self._meanings)

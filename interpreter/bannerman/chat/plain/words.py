@@ -9,6 +9,7 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import one_slip_from
 
 NAMES = ("NAME", "ARMY", "KIND")
+NEAR = Word("PREPOSITION", "near")
 _LONGEST_PHRASE = 9
 _SHORTEST_SLIP = 5
 _SHORTEST_START = 3
@@ -29,12 +30,22 @@ class Classifier:
     def __init__(self, lexicon: Lexicon, names: Phrases, has_sub_unit: Callable[[str, int], bool]) -> None:
         self._vocabulary, self._names, self._has_sub_unit = lexicon.phrases, names, has_sub_unit
         self._mendable = lexicon.mendable, by_first_letter(names)
+        self._before_a_place = lexicon.before_a_place
 
     def classify(self, text: str) -> list[Word]:
         words: list[Word] = []
         for word in self._phrases(split_words(text)):
+            if word.kind in NAMES:
+                self._mark_if_a_place(words)
             self._append(words, word)
         return words
+
+    def _mark_if_a_place(self, before_a_name: list[Word]) -> None:
+        end = len(before_a_name)
+        while end and before_a_name[end - 1].text in (*_DETERMINERS, "of"):
+            end -= 1
+        if end and before_a_name[end - 1].text in self._before_a_place:
+            before_a_name.insert(end, NEAR)
 
     def _phrases(self, texts: Sequence[str]) -> Iterator[Word]:
         place = 0
@@ -105,7 +116,7 @@ class Classifier:
             words += [Word("UNKNOWN", "", word.text), Word("DEED", "move")]
         elif word.kind == "DEED" and (alternative := _after_or(words, word)):
             del words[alternative:]
-        elif word.kind in NAMES and is_epithet:
+        elif (word.kind in NAMES and is_epithet) or (word.kind == "WE" and _is_a_greeting(last, before)):
             words[-1] = word
         else:
             words.append(word)
@@ -114,6 +125,11 @@ class Classifier:
         """`again` is for the 2 in "Tully 1 and 2"."""
         key = name.value.rpartition(".")[0] if again else name.value
         return f"{key}.{number}" if number and name.kind in NAMES and self._has_sub_unit(key, number) else ""
+
+
+def _is_a_greeting(word: Word, before: Word) -> bool:
+    """The "guys" in "guys we surrender" are the other players."""
+    return word.value == "vague" and before.text not in _DETERMINERS
 
 
 def _after_or(words: list[Word], deed: Word) -> int:

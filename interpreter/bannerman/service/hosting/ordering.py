@@ -55,9 +55,9 @@ def late_order(request: Request, text: str) -> Reply:
     """For a message that came while the bot was down. It must not count for another round than it was meant for."""
     view = request.run.interpreter()
     own = players.battles_of(view.game.campaign, request.speaker.name)
-    for wait in filter(None, (turns.wait_in(view, number) for number in own)):
-        turn = request.records.turns.get(wait.number)
-        if turn is None or turn.name != wait.turn or request.caller.id < turn.after_message:
+    for number, name in turns.turns_of(view, own).items():
+        turn = request.records.turns.get(number)
+        if turn is None or turn.name != name or request.caller.id < turn.after_message:
             problem = f'"{text[:100]}" came while the bot was down, and the battle has moved on since'
             raise Refusal(problem, "send it again if you still mean it")
     return order(request, text)
@@ -72,11 +72,20 @@ def _offers(request: Request, source: Source, readings: list[Reading]) -> Iterat
     if asked is None:
         return
     view, lines, place = request.run.interpreter(), source.text.split("\n"), asked.chunk.line.number - 1
-    waits = (turns.wait_in(view, each) for each in players.battles_of(view.game.campaign, request.speaker.name))
-    now = {wait.number: wait.turn for wait in waits if wait}
+    now = turns.turns_of(view, players.battles_of(view.game.campaign, request.speaker.name))
     is_alone = sum(each.chunk.line.number == asked.chunk.line.number for each in readings) == 1
-    for offer in asked.spelled[:_MOST_OFFERS] if is_alone else ():
-        yield Button(offer, "\n".join([*lines[:place], offer, *lines[place + 1 :]]), request.thread, now)
+    offers = asked.spelled[:_MOST_OFFERS] if is_alone else []
+    for offer in offers:
+        yield Button(
+            _label(offer, offers), "\n".join([*lines[:place], offer, *lines[place + 1 :]]), request.thread, now
+        )
+
+
+def _label(offer: str, offers: list[str]) -> str:
+    """A button is narrow, so it leaves out the orders that every offer has."""
+    orders = offer.split("; ")
+    own = [order for order in orders if not all(order in each.split("; ") for each in offers)]
+    return f"{'; '.join(own)}, and the rest" if 0 < len(own) < len(orders) else offer
 
 
 def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int, str]]) -> list[Message]:
@@ -132,8 +141,7 @@ def list_orders(request: Request) -> Reply:
 
 def press(request: Request, number: int) -> Reply:
     button, view = request.account.buttons.get(number), request.run.interpreter()
-    waits = (turns.wait_in(view, each) for each in (button.turns if button else ()))
-    if button is None or {wait.number: wait.turn for wait in waits if wait} != button.turns:
+    if button is None or turns.turns_of(view, button.turns) != button.turns:
         raise Refusal("this button belongs to an earlier round or pause", "/orders shows what waits for you now")
     if button.confirms_undo_of:
         return game_master.confirm_undo(request, button)

@@ -1,10 +1,11 @@
 """What each fight waits for, and the buttons that answer it."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from msgspec import Struct, json
 
-from bannerman.engine import held_orders, names, players
+from bannerman.engine import held_orders, players
 from bannerman.engine.state import GAME_MASTER, RoundsSeen, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Focus
@@ -43,7 +44,7 @@ def wait_in(view: Interpreter, number: int) -> Wait | None:
         title = f"Round {battle.round} of {battle.title}"
     if question := encounter.question:
         turn = (turn if number else "") + sha256(json.encode([question, encounter.agenda, encounter.scene])).hexdigest()
-        asked = players.commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0])
+        asked = players.asked(game, question)
         return Wait(number, turn, title, question, [asked], [asked], minutes_extended=extended)
     if not players.in_battle(game):
         return None
@@ -53,6 +54,11 @@ def wait_in(view: Interpreter, number: int) -> Wait | None:
 
 def all_waits(view: Interpreter) -> list[Wait]:
     return [wait for number in (0, *sorted(view.game.campaign.open_battles)) if (wait := wait_in(view, number))]
+
+
+def turns_of(view: Interpreter, numbers: Iterable[int]) -> dict[int, str]:
+    """The turn that each of these fights is in, if it waits for anything."""
+    return {number: wait.turn for number in numbers if (wait := wait_in(view, number))}
 
 
 def called(names: list[str]) -> list[str]:
