@@ -119,3 +119,16 @@ def test_a_written_roster_imports_to_the_same_muster_and_holds_no_formula(folder
     assert muster(f'{before}; import "roster.csv"') == muster(f"{before}; {script}")
     cells = [cell for row in csv.reader(io.StringIO(written)) for cell in row]
     assert [cell for cell in cells if cell.startswith(tuple("=+-@")) and not cell[1:].isdigit()] == []
+
+
+def test_every_wrong_cell_is_named_at_once_each_by_its_own_column(folder):
+    rows = "army,count,race,kind,level\nA,100,gnoll,fighters,2\nB,100,elf,wizzards,2\nC,lots,,,x"
+    (folder / "muster.csv").write_text(rows)
+    with pytest.raises(ScriptError) as caught:
+        Session(1).run('rules warsystems; import "muster.csv"')
+    assert [each.partition(":")[0] for each in (caught.value.message, *caught.value.notes)] == [
+        'row 2, column "race"',
+        'also row 3, column "kind"',
+        'also row 4, column "count"',
+        'also row 4, column "level"',
+    ]

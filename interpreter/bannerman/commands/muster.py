@@ -182,7 +182,7 @@ def _troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
             count = run.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
             level = run.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
             with pointing_at(item.span):
-                read = _read_troops(run, count, item.words, level)
+                read = read_troops(run, count, item.words, level)
             if not count and read.kind not in (MAGES, SCORPIONS):
                 raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
             troops += [read] if count else []
@@ -193,7 +193,7 @@ def _kinds(run: Interpreter) -> dict[str, str]:
     return {**library.kinds(run.catalog), **dict(run.draft.kinds_of_troops.items())}
 
 
-def _read_troops(run: Interpreter, count: int, words: str, level: int) -> Troops:
+def read_troops(run: Interpreter, count: int, words: str, level: int) -> Troops:
     """A race of that name wins over a kind."""
     book = run.game.book
     try:

@@ -72,3 +72,22 @@ class Cell(Struct, frozen=True):
         if self and fold(self.span.text) not in (*_YES, *_NO):
             raise self.wrong(f'"{self.span.text[:40]}" is neither yes nor no')
         return fold(self.span.text) in _YES
+
+
+class Row(dict[str, Cell]):
+    """By column. It holds only the cells that have something in them."""
+
+    def text(self, column: str) -> str:
+        return fold(self[column].span.text) if column in self else ""
+
+    def says_something(self, column: str) -> bool:
+        """Spreadsheets often fill a column that does not apply with 0 or no."""
+        return self.text(column) not in ("", "0", "no", "false")
+
+    @property
+    def is_a_dragon(self) -> bool:
+        return self.text("kind") in ("dragon", "dragons")
+
+    @property
+    def troop_words(self) -> str:
+        return f"{self.text('race')} {self.text('kind')}".strip()

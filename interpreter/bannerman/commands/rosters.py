@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bannerman.commands.roster_cells import COLUMNS, Cell
+from bannerman.commands.roster_cells import COLUMNS, Cell, Row
+from bannerman.commands.roster_errors import with_other_errors
 from bannerman.engine import names
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.events.players import Advisory
@@ -28,17 +29,10 @@ _CODE_FENCE = "```"
 _GUARD = re.compile(r"^'(?=[=+\-@'])")
 
 
-class _Row(dict[str, Cell]):
-    """By column. It holds only the cells that have something in them."""
-
-    def text(self, column: str) -> str:
-        return fold(self[column].span.text) if column in self else ""
-
-
 class _Formation(Struct):
     army: Cell
     unit: Cell | None
-    rows: list[_Row] = []
+    rows: list[Row] = []
 
     @property
     def cell(self) -> Cell:
@@ -47,7 +41,7 @@ class _Formation(Struct):
 
 def import_roster(run: Interpreter, path: Path) -> None:
     columns = {**{name: name for name in run.scope.tracked_names()}, **COLUMNS}
-    rows, unread = list[_Row](), list[str]()
+    rows, unread = list[Row](), list[str]()
     for name, sheet in read_sheets(path, _is_a_header).items():
         if any(map(_is_a_header, sheet)):
             rows += _rows(f"{path}[{name}]" if name else str(path), sheet, columns, unread)
@@ -62,10 +56,7 @@ def import_roster(run: Interpreter, path: Path) -> None:
             check_rulebook(run.catalog.verbs[statement.verb], statement, run.game.book.name)
             run.execute_block((statement,))
     except ScriptError as error:
-        cell = next((each for row in rows for each in row.values() if each.span == error.span), None)
-        if cell and not error.message.startswith(cell.place):
-            error.message = f"{cell.place}: {error.message}"
-        raise
+        raise with_other_errors(run, error, rows) from None
     if unread:
         run.report(Advisory(f"Not read from the roster: {listed(dict.fromkeys(unread), most=20)}."))
 
@@ -79,7 +70,7 @@ def _is_a_header(cells: list[str]) -> bool:
     return "army" in found and len(found) > 1
 
 
-def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -> Iterator[_Row]:
+def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -> Iterator[Row]:
     start = next(place for place, cells in enumerate(sheet) if _is_a_header(cells))
     header = sheet[start]
     for number, cells in enumerate(sheet[start + 1 :], start + 2):
@@ -89,7 +80,7 @@ def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -
         if "".join(cells).strip() == _CODE_FENCE:
             continue
         texts = [_GUARD.sub("", " ".join(Source(cell.strip("\0"), "").text.split())) for cell in cells]
-        source, row, offset = Source(_DIVIDER.join(texts), name, number), _Row(), 0
+        source, row, offset = Source(_DIVIDER.join(texts), name, number), Row(), 0
         for place, text in enumerate(texts):
             heading = header[place].strip() if place < len(header) else ""
             cell = Cell(Span(source, offset, offset + len(text)), f'row {number}, column "{heading or place + 1}"')
@@ -111,12 +102,12 @@ def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -
             yield row
 
 
-def _is_a_total(row: _Row) -> bool:
+def _is_a_total(row: Row) -> bool:
     is_labelled = row.text("army").rstrip(":") in _TOTALS or row.text("unit").rstrip(":") in _TOTALS
     return is_labelled and row.keys().isdisjoint(("kind", "race", "leader", "player", "family"))
 
 
-def _formations(rows: list[_Row]) -> list[_Formation]:
+def _formations(rows: list[Row]) -> list[_Formation]:
     """Each army comes before its units."""
     found: dict[tuple[str, str], _Formation] = {}
     army: Cell | None = None
@@ -129,7 +120,7 @@ def _formations(rows: list[_Row]) -> list[_Formation]:
     return list(found.values())
 
 
-def _agreed(rows: list[_Row], column: str) -> Cell | None:
+def _agreed(rows: list[Row], column: str) -> Cell | None:
     """The one value that several rows give."""
     cells = [row[column] for row in rows if column in row]
     for cell in cells:
@@ -138,14 +129,12 @@ def _agreed(rows: list[_Row], column: str) -> Cell | None:
     return cells[0] if cells else None
 
 
-def _commanders(run: Interpreter, rows: list[_Row]) -> Iterator[st.Statement]:
-    by_leader: dict[str, list[_Row]] = {}
+def _commanders(run: Interpreter, rows: list[Row]) -> Iterator[st.Statement]:
+    by_leader: dict[str, list[Row]] = {}
     for row in rows:
         if "leader" in row:
             by_leader.setdefault(row.text("leader"), []).append(row)
-        elif stray := next(
-            (row[each] for each in _OF_A_LEADER if row.text(each) not in ("", "0", "no", "false")), None
-        ):
+        elif stray := next((row[each] for each in _OF_A_LEADER if row.says_something(each)), None):
             raise stray.wrong("this belongs to a leader, and the row has none")
     for own in by_leader.values():
         leader, items = own[0]["leader"], list[st.Item]()
@@ -161,7 +150,7 @@ def _commanders(run: Interpreter, rows: list[_Row]) -> Iterator[st.Statement]:
 def _musters(run: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
     for each in formations:
         cell, leader = each.cell, _agreed(each.rows, "leader")
-        if any(row.text("kind") in ("dragon", "dragons") for row in each.rows):
+        if any(row.is_a_dragon for row in each.rows):
             yield _dragon(each, leader)
             continue
         items: list[st.Item | st.Troops] = [troops for row in each.rows for troops in _troops(row)]
@@ -174,20 +163,20 @@ def _musters(run: Interpreter, formations: list[_Formation]) -> Iterator[st.Stat
             yield st.Declaration(cell.span, "army", cell.name, None, tuple(items))
 
 
-def _troops(row: _Row) -> Iterator[st.Troops]:
-    if stray := next((row[each] for each in _OF_A_DRAGON if row.text(each) not in ("", "0", "no", "false")), None):
+def _troops(row: Row) -> Iterator[st.Troops]:
+    if stray := next((row[each] for each in _OF_A_DRAGON if row.says_something(each)), None):
         raise stray.wrong("this belongs to a dragon, and the row is not one")
     described = [row[each] for each in ("kind", "race", "level") if each in row]
     if "count" in row:
-        words, level = f"{row.text('race')} {row.text('kind')}".strip(), row["level"].number if "level" in row else None
-        yield st.Troops((described[0] if described else row["count"]).span, row["count"].number, words, level)
+        level = row["level"].number if "level" in row else None
+        yield st.Troops((described[0] if described else row["count"]).span, row["count"].number, row.troop_words, level)
     elif described:
         raise described[0].wrong("these troops have no count")
 
 
 def _dragon(formation: _Formation, rider: Cell | None) -> st.Statement:
     row, *more = formation.rows
-    kind = next(each["kind"] for each in formation.rows if each.text("kind").startswith("dragon"))
+    kind = next(each["kind"] for each in formation.rows if each.is_a_dragon)
     if not formation.unit or more or ("count" in row and row["count"].number.value != 1):
         raise kind.wrong("each dragon needs one row of its own, with its name under unit")
     if stray := next((row[each] for each in ("race", "level", "family") if each in row), None):

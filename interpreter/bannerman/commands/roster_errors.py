@@ -1,0 +1,53 @@
+"""Finding every wrong cell of a roster that has failed, so that all can be mended at once."""
+
+from collections.abc import Iterator
+from itertools import islice
+from operator import attrgetter
+
+from bannerman.commands.muster import read_troops
+from bannerman.commands.roster_cells import Row
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
+
+_MOST_ERRORS = 20
+_READERS = {
+    **dict.fromkeys(("count", "level", "age", "bonded", "kills"), attrgetter("number")),
+    **dict.fromkeys(("int", "str", "deception"), attrgetter("modifier")),
+    **dict.fromkeys(("military", "veteran"), attrgetter("flag")),
+}
+
+
+def with_other_errors(run: Interpreter, error: ScriptError, rows: list[Row]) -> ScriptError:
+    """An error that names its row and column, with the others as its notes."""
+    errors = list(islice((each for row in rows for each in _errors_in(run, row)), _MOST_ERRORS))
+    if not any(each.span.source is error.span.source and each.message.endswith(error.message) for each in errors):
+        cell = next((each for row in rows for each in row.values() if each.span == error.span), None)
+        if cell and not error.message.startswith(cell.place):
+            error.message = f"{cell.place}: {error.message}"
+        errors.insert(0, error)
+    first, *others = errors
+    first.notes += (f"also {each.message}" for each in others)
+    first.notes += ["and perhaps more"] if len(errors) >= _MOST_ERRORS else []
+    return first
+
+
+def _errors_in(run: Interpreter, row: Row) -> Iterator[ScriptError]:
+    readers = dict.fromkeys(run.scope.tracked_names(), attrgetter("number")) | _READERS
+    for column, cell in row.items():
+        try:
+            if column in readers and row.says_something(column):
+                readers[column](cell)
+        except ScriptError as error:
+            yield error
+    if "count" in row and not row.is_a_dragon and (refusal := _refusal_of(run, row.troop_words)):
+        is_the_race = "kind" not in row or ("race" in row and _refusal_of(run, row.text("race")))
+        yield row["race" if is_the_race else "kind"].wrong(refusal.message, refusal.hint)
+
+
+def _refusal_of(run: Interpreter, words: str) -> Refusal | None:
+    try:
+        read_troops(run, 1, words, 0)
+    except Refusal as refusal:
+        return refusal
+    return None
