@@ -241,3 +241,8 @@ def test_output_is_utf_8_and_never_overwrites_what_is_read(tmp_path):
     result = call("run", script, "--campaign", war, "--format", "markdown", "--output", tmp_path / "out.md")
     assert result.stdout == "" and (tmp_path / "out.md").read_bytes() == "Army **Ærø**: 1,000 men\n".encode()
     assert [call("run", script, "--campaign", war, "--output", each).exit_code for each in (script, war)] == [2, 2]
+
+
+def test_a_brief_round_shows_fatigue():
+    session = game("rules warsystems; army A 100; army B 100; set A.1.fatigue = severe; deploy A vs B")
+    assert re.search(r"A\.1 \d+ men.*, severe fatigue", report(session.run("round"), "discord", brief=True))

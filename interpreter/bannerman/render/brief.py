@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -31,6 +32,8 @@ class _Round(Struct):
     standing: Standing
     news: Message
     waiting: Message = []
+    has_short_notes: bool = False
+    """The cards at the start and the end of a battle say too much for a phone."""
 
 
 def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], bool]) -> list[Message]:
@@ -44,8 +47,10 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
             if standing.amends_the_last:
                 latest[battle].headings, latest[battle].standing = _headings(event, standing), standing
                 latest[battle].news += news.pop(battle, [])
+                latest[battle].has_short_notes = False
             else:
                 latest[battle] = _Round(_headings(event, standing), standing, news.pop(battle, []))
+                latest[battle].has_short_notes = isinstance(event, events.RoundEnded)
                 parts += [latest[battle], []]
         elif isinstance(event, StillOpen) and battle in latest and not is_mid_round:
             latest[battle].waiting = _waiting(event, "Waiting")
@@ -88,6 +93,8 @@ def _fitted(part: _Round, fits: Callable[[Message], bool]) -> Message:
     standing = part.standing
     is_small = sum(len(side.cards) + len(side.gone) for side in standing.sides) <= _MOST_SUB_UNITS_SINGLY
     details: list[Detail] = [_singly, _in_one_line] if is_small else []
+    if is_small and part.has_short_notes:
+        details.insert(0, partial(_singly, with_notes=True))
     message: Message = []
     for detail in (*details, _summed_by_formation, None):
         message = [line(part.headings[0], kind="heading"), *map(line, part.headings[1:])]
@@ -104,9 +111,10 @@ def _change(loss: int) -> str:
     return f"({-loss:+,})" if loss else ""
 
 
-def _singly(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
+def _singly(side: SideStanding, losses: Counter[str], *, with_notes: bool = False) -> Iterator[Line]:
     for card in side.cards:
-        yield line(f"{card.name} ", phrases.strength(card), dim(f" {_change(losses[card.name])}".rstrip()), depth=1)
+        change, notes = f" {_change(losses[card.name])}".rstrip(), card.notes if with_notes else []
+        yield line(f"{card.name} ", phrases.strength(card), dim(", ".join([change, *notes])), depth=1)
 
 
 def _in_one_line(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
