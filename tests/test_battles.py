@@ -291,3 +291,22 @@ def test_sealed_dice_verify_across_battles_and_undone_rounds(tmp_path, selection
     die = next(event for event in events[undone:] if event["type"] == "opposed_roll")["first"]["dice"][0]
     die["face"] = die["face"] % 20 + 1
     assert "is wrong" in call("verify", input="\n".join(map(json.dumps, events))).stderr
+
+
+@pytest.mark.parametrize("book", ["dragons", "warsystems"])
+def test_each_roll_can_be_looked_up_by_its_number(book):
+    session = game(f"rules {book}; army A 5000; army B 5000; deploy A vs B")
+    rolls = [each for each in session.run("round; round") if getattr(each, "roll_number", "")]
+    assert {"2.1", "2.10"} <= {each.roll_number for each in rolls}
+    for roll in rolls:
+        shown = session.run(f"log {roll.roll_number}")
+        assert [each for each in shown if getattr(each, "roll_number", "")] == [roll]
+
+
+def test_a_roll_is_shown_with_what_came_of_it_and_an_undone_one_is_gone():
+    session = game("army A 500; army B 500; deploy A vs B; dice 15, 5; round; round")
+    text = report(session.run("log 1.1"))
+    assert "Roll 1.1 of A vs B" in text and "B.1 loses 1" in text and "1.2" not in text
+    session.run("undo round")
+    with pytest.raises(ScriptError, match=r"A vs B has no roll 2\.1"):
+        session.run("log 2.1")

@@ -53,6 +53,11 @@ async def test_a_questions_button_keeps_the_other_order_of_its_line(table):
     assert "Held: reserve Vanguard" in receipt and "Held: retreat North.1" in receipt
 
 
+async def test_a_player_looks_up_a_disputed_roll(table):
+    await both_ready(table)
+    assert "Roll 1.1 of North vs South" in await table.slash("Bob", "log", number="1.1")
+
+
 async def test_only_ones_own_message_is_read_as_orders(table):
     message = await table.member("Alice").send(table.channel, "keep the vanguard in reserve")
     assert "of your own" in Answer(await table.member("Bob").context_menu(table.channel, "Read as orders", message))

@@ -1,6 +1,7 @@
 """Looking back at what has happened, and taking it back."""
 
 import re
+from itertools import takewhile
 
 from bannerman.engine import audiences, battles, checkpoints
 from bannerman.engine.draft import GAME, SETTINGS, STREAM
@@ -8,13 +9,16 @@ from bannerman.engine.game import Game
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Audience, Listing, Notice
+from bannerman.event import Audience, Event, Listing, Notice
+from bannerman.events.field import BattleRoll, Combat
 from bannerman.events.table import RuleChanged, Undone
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.event_log import EventLog
 from bannerman.storage.history import Entry, History
 from bannerman.text.names import fold
+
+_ROLL_NUMBER = re.compile(r"[1-9]\d*\.[1-9]\d*")
 
 
 def battle_list(game: Game, how_to_read_one: str) -> Listing:
@@ -25,7 +29,14 @@ def battle_list(game: Game, how_to_read_one: str) -> Listing:
     return Listing("Battles", rows, how_to_read_one if rows else "None has been fought yet.")
 
 
-@command("log", "log NUMBER", "List the battles, or show one again", "log", Trait.LOOKS, who=Who.ANYONE)
+@command(
+    "log",
+    "log NUMBER",
+    "List the battles, or show one again; or one roll of the current battle, by a number like 2.7",
+    "log",
+    Trait.LOOKS,
+    who=Who.ANYONE,
+)
 def log(run: Interpreter, statement: st.Valued) -> None:
     if not statement.values:
         listing = battle_list(run.game, "log NUMBER shows one again.")
@@ -34,9 +45,29 @@ def log(run: Interpreter, statement: st.Valued) -> None:
         return
     if run.depth or not run.transaction or run.game.events is None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
-    battle = battles.numbered(run.game, run.whole_number(statement.values[0], "the number of a battle"))
+    written = statement.values[0].span.text
+    is_a_roll = bool(_ROLL_NUMBER.fullmatch(written))
+    number = (
+        (run.current_battle() or 1) if is_a_roll else run.whole_number(statement.values[0], "the number of a battle")
+    )
+    battle = battles.numbered(run.game, number)
     logged = EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=False).battle(battle.number)
-    run.game.events += audiences.seen_by(run.speaker, audiences.resolve(logged, run.whole))
+    seen = audiences.seen_by(run.speaker, audiences.resolve(logged, run.whole))
+    run.game.events += _one_roll(seen, written, battle.title) if is_a_roll else seen
+
+
+def _one_roll(events: list[Event], number: str, title: str) -> list[Event]:
+    """With what came of it."""
+    places = {each.roll_number: place for place, each in enumerate(events) if isinstance(each, BattleRoll)}
+    if number not in places:
+        hint = f"its last roll is {[*places][-1]}" if places else "nothing has been rolled in it yet"
+        raise Refusal(f"{title} has no roll {number}", hint)
+    roll, *later = events[places[number] :]
+    return [Notice(f"Roll {number} of {title}:", in_battle=roll.in_battle), roll, *takewhile(_is_an_outcome, later)]
+
+
+def _is_an_outcome(event: Event) -> bool:
+    return isinstance(event, Combat) and not (isinstance(event, BattleRoll) or event.strike())
 
 
 @command(

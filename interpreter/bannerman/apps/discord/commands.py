@@ -68,6 +68,11 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
     async def advise(interaction: Interaction, army: str = "") -> None:
         await answer(interaction, partial(looking.look, verb="advise", argument=army))
 
+    @tree.command(description="See one roll again, or a whole battle")
+    @app_commands.describe(number="A roll's number, like 2.7; or a battle's, like 1")
+    async def log(interaction: Interaction, number: str = "") -> None:
+        await answer(interaction, partial(looking.look, verb="log", argument=number))
+
     @tree.command(description="Roll in public")
     @app_commands.describe(formula="Like: 1d20 + 2")
     async def roll(interaction: Interaction, formula: str) -> None:

@@ -1,4 +1,4 @@
-"""What anybody in the server may ask: status, odds, advice, help, completion and a roll."""
+"""What anybody in the server may ask: status, the log, odds, advice, help, completion and a roll."""
 
 import re
 
@@ -16,6 +16,7 @@ _HOW_TO_PLAY = [
     ["/ready", "Say that your orders are complete. The round is played when everyone has"],
     ["/orders", "See your orders again, and any question that waits for you"],
     ["/status, /odds, /advise", "See how things stand, as far as you know"],
+    ["/log 2.7", "See the seventh roll of round 2 again, with its dice and modifiers"],
     ["/roll", "Roll in public"],
 ]
 _HOW_TO_RUN_IT = [
