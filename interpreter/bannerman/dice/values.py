@@ -127,6 +127,8 @@ def _join(symbol: str, left: Value, right: Value) -> str:
 def compare(symbol: str, left: Value, right: Value) -> bool:
     if type(left) is int and type(right) is int:
         return COMPARISONS[symbol](left, right)
+    if symbol == "==" and left == right:
+        return True
     for choice, other in ((left, right), (right, left)):
         if isinstance(choice, Choice) and fold(show(other)) not in choice.options:
             options = f"it is one of {listed(choice.options, 'or')}"

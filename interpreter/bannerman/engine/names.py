@@ -21,7 +21,7 @@ def find(game: Game, text: str) -> Named | None:
 
 
 def exists(game: Game, text: str) -> bool:
-    return bool(find(game, text) or find(game, split_number(text)[0]))
+    return bool(find(game, split_number(text)[0]))
 
 
 def check_new(game: Game, text: str) -> None:
@@ -38,11 +38,9 @@ def check_new(game: Game, text: str) -> None:
 
 
 def lookup(game: Game, text: str, number: int | None = None) -> Force | Commander:
-    named = find(game, text)
-    if not named and number is None:
+    if number is None:
         text, number = split_number(text)
-        named = find(game, text)
-    if not named:
+    if not (named := find(game, text)):
         raise unknown(game, text, number)
     if named.kind == "commander":
         if number is not None:

@@ -149,7 +149,7 @@ class HeldOrder(Struct):
     """Whether it is for only some of the formation that it names."""
 
 
-class Step(Struct, frozen=True):
+class Step(Struct, frozen=True, gc=False):
     """Something still to be played. Steps are data, so a round can be saved half fought."""
 
     action: str

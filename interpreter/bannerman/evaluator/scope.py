@@ -127,7 +127,7 @@ class Scope(roller.Scope):
                 unknown.hint = f"to use the variable, write @{unknown.name}"
             raise
         except Refusal:
-            self._known(names.lookup(self.game, text if names.find(self.game, text) else split_number(text)[0]))
+            self._known(names.lookup(self.game, split_number(text)[0]))
             raise
         self.units_visited += len(thing.units) if isinstance(thing, Selection) else 0
         return thing
@@ -160,13 +160,13 @@ class Scope(roller.Scope):
         return self.draft.last_odds.get(self.speaker.key)
 
     def reference(self, node: ast.Reference) -> Value:
-        head, path = node.head, node.path
-        if fold(head) in GAME_REFERENCES and (fold(head) in st.TAKEN_NAMES or path == ("week",)):
-            return self._about_the_game(fold(head), path)
+        head, key, path = node.head, fold(node.head), node.path
+        if key in GAME_REFERENCES and (key in st.TAKEN_NAMES or path == ("week",)):
+            return self._about_the_game(key, path)
         if not path:
             return self._plain(head)
         # Only a parameter or a loop's variable can shadow a formation or a commander.
-        held = self.variable(head) if fold(head) in self.locals or not names.find(self.game, head) else None
+        held = self.variable(head) if key in self.locals or not names.find(self.game, head) else None
         number = int(path[0][:9]) if path[0].isdecimal() else None
         thing = self.lookup(held if isinstance(held, str) else head, number)
         match path[number is not None :]:

@@ -75,12 +75,13 @@ class TrackingScope(Scope):
 
     def read(self, thing: Force | Commander, name: str) -> Value:
         value = super().read(thing, name)
-        units = thing.units if isinstance(thing, Selection) else ()
-        if self._view_of and (
-            self.draft.settings.has_players or any(self.game.book.without_secrets(each) is not each for each in units)
-        ):
+        if self._view_of and (self.draft.settings.has_players or self._has_secrets(thing)):
             self.note_if_secret(value, lambda scope: scope.read(scope.lookup(thing.name), name))
         return value
+
+    def _has_secrets(self, thing: Force | Commander) -> bool:
+        units = thing.units if isinstance(thing, Selection) else ()
+        return any(self.game.book.without_secrets(each) is not each for each in units)
 
     def bare(self, node: ast.Bare) -> Value:
         value = super().bare(node)
@@ -90,7 +91,7 @@ class TrackingScope(Scope):
 
     def lookup(self, text: str, number: int | None = None) -> Force | Commander:
         thing = super().lookup(text, number)
-        if self.caller != self.speaker and self.speaker.role == "game master":
+        if self._view_of and self.caller != self.speaker and self.speaker.role == "game master":
             # An allowed macro must not tell its caller that something which they cannot see exists.
             self.note_if_secret(thing.name, lambda scope: scope.lookup(text, number).name)
         return thing
