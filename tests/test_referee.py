@@ -218,3 +218,9 @@ def test_the_table_gives_faces_or_a_total(answers, wanted):
 def test_a_ransom_that_cannot_be_paid_says_why():
     with pytest.raises(ScriptError, match="does not have that much gold"):
         game("import ransom; army A 1; army B 1; /pay A, B, 5")
+
+
+def test_everyone_hears_of_a_siege_but_not_of_its_stores():
+    session = game("import siege; army Keep 1000; player Al plays Keep")
+    post = report(session.run("/besiege Keep, 2, 7; /lift_siege Keep"), "discord")
+    assert "Keep is besieged" in post and "siege of Keep is lifted" in post and "7" not in post
