@@ -159,3 +159,9 @@ def test_a_column_counts_in_the_text_as_it_was_written(before):
 def test_wide_names_keep_the_columns_straight():
     report = call("run", "-", input="army 東軍 1; army West 1; deploy 東軍 vs West").stdout
     assert "\n  東軍.1  1 man" in report and "\n  West.1  1 man" in report
+
+
+def test_check_knows_a_roll_on_a_table():
+    script = 'table weather { "fog"; "sun" }\nevery week "sky" { /r 1t[weather] }\nif false { /r 1t[wether] }'
+    errors = call("check", "-", input=script).stderr
+    assert re.findall(r"<stdin>:(\d+):", errors) == ["3"] and "did you mean weather?" in errors

@@ -1,14 +1,13 @@
 """Rolls and speech."""
 
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from bannerman import limits
 from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller
-from bannerman.dice.values import Number, show
+from bannerman.dice.values import Number, Value, show
 from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
@@ -19,7 +18,7 @@ from bannerman.event import Audience, Event, Notice
 from bannerman.events import table as events
 from bannerman.language import speech
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.expressions import Call, Node
 from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS, any_of
 from bannerman.language.source import Source
@@ -28,7 +27,7 @@ from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 
-_TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
+_REFERENCE = re.compile(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)')
 _TRACKER = re.compile(r"\s*&\{tracker(?::[+-])?\}", re.I)
 _CHAT_COMMAND = re.compile(rf"/({any_of((*ROLL_COMMANDS, *SPEECH_COMMANDS, 'as'))})\s+(.+)", re.I | re.S)
 _MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
@@ -79,11 +78,14 @@ class _Message:
             self.audience = audiences.narrower(
                 self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
             )
-        for reference in (
-            re.findall(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)', text) if self.run.dice.have_hidden_stream else ()
-        ):
-            with suppress(ScriptError):
-                Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(reference, "roll20").root)
+        if self.run.dice.have_hidden_stream:
+            # Reading a secret makes the line secret, so its references are read before its dice are thrown.
+            for reference in _REFERENCE.findall(text):
+                with suppress(ScriptError):
+                    self._value_of(reference)
+
+    def _value_of(self, reference: str) -> Value:
+        return Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(reference, "roll20").root)
 
     def roll_on_table(self, name: str) -> str:
         self.run.scope.note_secret(self.audience)
@@ -133,7 +135,7 @@ class _Message:
         parts: list[str | events.Inline] = []
         for part in speech.split_speech(text):
             if isinstance(part, speech.InlineRoll):
-                if on_a_table := _TABLE_ROLL.fullmatch(part.formula):
+                if on_a_table := speech.TABLE_ROLL.fullmatch(part.formula):
                     rows = (self.roll_on_table(on_a_table[2]) for _ in range(_within_limit(int(on_a_table[1] or 1))))
                     parts.append(", ".join(rows))
                     continue
@@ -158,12 +160,7 @@ class _Message:
         return re.sub(r"\$\[\[(\d{1,4})\]\]", total, text)
 
     def _attributes(self, text: str) -> str:
-        def value(found: re.Match[str]) -> str:
-            return show(
-                Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(found[0], "roll20").root)
-            )
-
-        return re.sub(r"@\{[^{}]+\}", value, text)
+        return re.sub(r"@\{[^{}]+\}", lambda found: show(self._value_of(found[0])), text)
 
 
 def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
@@ -188,14 +185,6 @@ def _labels(*labels: str) -> str:
     return ", ".join(filter(None, labels))
 
 
-@contextmanager
-def _pointing_at(statement: st.Chat) -> Iterator[None]:
-    try:
-        yield
-    except ScriptError as error:
-        raise error.move_into(statement.body) from None
-
-
 @command(
     "roll",
     "/roll FORMULA",
@@ -207,7 +196,7 @@ def _pointing_at(statement: st.Chat) -> Iterator[None]:
 )
 def roll(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
-    if on_a_table := _TABLE_ROLL.fullmatch(statement.body.text):
+    if on_a_table := speech.TABLE_ROLL.fullmatch(statement.body.text):
         for _ in range(_within_limit(int(on_a_table[1] or 1))):
             message.roll_on_table(on_a_table[2])
         return
@@ -219,7 +208,7 @@ def roll(run: Interpreter, statement: st.Chat) -> None:
     if command in ("!rr", "!rrr"):
         times, text, target = _repeated(command, text)
     totals = []
-    with _pointing_at(statement):
+    with formula_at(statement.body):
         for _ in range(times):
             working, total, label = message.roll(text)
             totals.append(total)
@@ -263,7 +252,7 @@ def _within_limit(times: int) -> int:
 def speak(run: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(run, statement), statement.command
     if chosen := message.chosen_command():
-        with _pointing_at(statement):
+        with formula_at(statement.body):
             run.execute(chosen)
         return
     text = message.fill_queries(statement.body.text)
@@ -273,7 +262,7 @@ def speak(run: Interpreter, statement: st.Chat) -> None:
     to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
     message.audience = audiences.of_chat(run.whole, run.caller, command, to)
     fields = speech.split_template(text)
-    with _pointing_at(statement):
+    with formula_at(statement.body):
         message.settle_audience(text)
         if fields is None:
             parts = message.with_earlier_totals(message.speech(text))

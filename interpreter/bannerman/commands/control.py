@@ -42,7 +42,6 @@ def let(run: Interpreter, statement: st.Valued) -> None:
         before = scope.reference(Reference(statement.span, name, ()))
         is_text = isinstance(before, str) and statement.operator == "+=" and not statement.is_percent
         value = calculate("+", before, value) if is_text else change_of(statement, value).applied_to(as_number(before))
-        value = value if is_text else calculate("+", value, 0)
     if name in scope.locals:
         scope.locals[name] = value
         return

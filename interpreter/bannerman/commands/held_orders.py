@@ -10,7 +10,7 @@ from bannerman.engine.state import GAME_MASTER, Player, Speaker
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import wording_of
+from bannerman.evaluator.saved_code import as_statement
 from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
@@ -26,7 +26,7 @@ def receipt(run: Interpreter, game: Game, side: int, to: str) -> Receipt:
         battle.title,
         battle.round,
         held=[held_orders.spell(game, run.catalog.verbs, each) for each in battle.held if each.side == side],
-        standing=["when {}: {}".format(*wording_of(run.catalog, each)) for each in standing],
+        standing=[as_statement(run.catalog, each) for each in standing],
         choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
         ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
@@ -151,7 +151,7 @@ def cancel(run: Interpreter, statement: st.Order) -> None:
             and not (order.secret and side is not None)
             and (units is None or units.intersection(order.units))
         ):
-            texts.append("when {}: {}".format(*wording_of(run.catalog, standing.pop(key))))
+            texts.append(as_statement(run.catalog, standing.pop(key)))
     orders.note_order(run, game.number)
     still_ordering = {order.player for order in battle.held} | {
         order.giver.name for order in standing.values() if not order.secret

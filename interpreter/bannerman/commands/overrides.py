@@ -1,7 +1,7 @@
 """`set` and `track`: the game master overrules the rules, and keeps numbers of their own."""
 
 from bannerman.commands.commanders import commander_called
-from bannerman.dice.values import Value, as_number, calculate, show
+from bannerman.dice.values import Value, as_number, show
 from bannerman.engine import battles, field, names
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, at_liberty, write_commander
 from bannerman.engine.changes import Change
@@ -88,10 +88,9 @@ def _write(run: Interpreter, game: Game, force: Force, name: str, value: Value |
     elif callable(attribute.change):
         attribute.change(game, force, value)
     else:
-        for part in (
-            [names.single_unit(game, unit) for unit in at_liberty(force)] if attribute.change == FOR_EACH else [force]
-        ):
-            attribute.write(game, part, calculate("+", value.applied_to(as_number(attribute.read(game, part))), 0))
+        is_for_each = attribute.change == FOR_EACH
+        for part in [names.single_unit(game, unit) for unit in at_liberty(force)] if is_for_each else [force]:
+            attribute.write(game, part, value.applied_to(as_number(attribute.read(game, part))))
 
 
 @command("track", "track NAME = VALUE", "Give every army a number, read as @ARMY.NAME", "track gold = 100")

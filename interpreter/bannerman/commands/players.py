@@ -5,7 +5,7 @@ from functools import partial
 
 from bannerman import limits
 from bannerman.engine import battles, held_orders, players, rights
-from bannerman.engine.state import GAME_MASTER, GUEST, Formation, Player, Speaker, Variable
+from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros
@@ -80,6 +80,10 @@ def declare(run: Interpreter, statement: st.Order) -> None:
     game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays))))
 
 
+def _is_given_by(player: str, order: HeldOrder) -> bool:
+    return order.player == player
+
+
 def _drop_orders_of_former_players(run: Interpreter) -> None:
     """An order lasts only while its giver commands those that it is for."""
     game = run.game
@@ -87,7 +91,7 @@ def _drop_orders_of_former_players(run: Interpreter) -> None:
         for giver in {order.player for order in battle.held} - {""}:
             deployed = (member for side in battle.sides for member in side.deployed)
             lost = {member for member in deployed if players.commander_of(game, game.units[member]) != giver}
-            held_orders.take_back(battle, lost, partial(lambda giver, order: order.player == giver, giver))
+            held_orders.take_back(battle, lost, partial(_is_given_by, giver))
         standing = run.whole.standing_orders(battle.number)
         for key, order in list(standing.items()):
             if order.giver.role == "player" and players.side_of(game.campaign, battle, order.giver.name) != order.side:

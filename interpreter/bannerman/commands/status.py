@@ -16,7 +16,7 @@ from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, GivenB
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.engine.views import View
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import wording_of
+from bannerman.evaluator.saved_code import as_statement
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Listing
 from bannerman.events.field import FIGHTING, Card
@@ -153,7 +153,7 @@ def _secret_orders(run: Interpreter, battle: Battle[Scene]) -> Iterator[list[str
     for order in battle.held:
         yield ["Held", held_orders.spell(run.game, run.catalog.verbs, order)]
     for _, standing in sorted(run.draft.standing_orders(battle.number).items()):
-        yield ["Standing order", "when {}: {}".format(*wording_of(run.catalog, standing))]
+        yield ["Standing order", as_statement(run.catalog, standing)]
 
 
 def _remarks(run: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:

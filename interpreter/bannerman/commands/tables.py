@@ -11,7 +11,7 @@ from bannerman.event import found_in
 from bannerman.events.referee import TableRolled
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.formula import Formula
 from bannerman.refusal import Mistake, Refusal
 
@@ -26,10 +26,8 @@ def _formula(run: Interpreter, table: st.Table) -> Formula:
     if not table.formula:
         low, high, _ = _bounds(table)[-1]
         return read_roll(f"1d{max(1, high or low)}", run.dialect)
-    try:
+    with formula_at(table.formula):
         return read_roll(table.formula.text, run.dialect)
-    except ScriptError as error:
-        raise error.move_into(table.formula) from None
 
 
 def _row_for(table: st.Table, total: Number) -> st.Row | None:
@@ -60,11 +58,8 @@ def check(run: Interpreter, table: st.Table) -> None:
 def roll_on(run: Interpreter, table: st.Table) -> None:
     """The row's text becomes what is returned, unless its statements return something else."""
     formula, roller = _formula(run, table), Roller(run.dice, run.dialect, run.scope)
-    try:
-        with run.hiding_secret_dice(formula.root):
-            total = roller.roll(formula.root)
-    except ScriptError as error:
-        raise error.move_into(table.formula or table.span) from None
+    with formula_at(table.formula or table.span), run.hiding_secret_dice(formula.root):
+        total = roller.roll(formula.root)
     run.work += roller.steps + roller.thrown + len(table.rows) // 10
     row = _row_for(table, total)
     run.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))

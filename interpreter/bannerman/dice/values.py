@@ -104,20 +104,22 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 def calculate(symbol: str, left: Value, right: Value) -> Value:
     if symbol == "+" and type(left) is int and type(right) is int and abs(left + right) < _TOO_BIG:
         return left + right
-    if isinstance(left, str) or isinstance(right, str):
-        return _join(symbol, left, right)
+    if symbol == "+" and (isinstance(left, str) or isinstance(right, str)):
+        return _join(left, right)
     try:
-        result = _ARITHMETIC[symbol](left, right)
+        return within_limit(_ARITHMETIC[symbol](as_number(left), as_number(right)))
     except ZeroDivisionError:
         raise Refusal("this divides by zero") from None
-    if abs(result.numerator) >= _TOO_BIG or result.denominator >= _TOO_BIG:
+
+
+def within_limit(number: Number) -> Number:
+    """As an int, if it is whole."""
+    if abs(number.numerator) >= _TOO_BIG or number.denominator >= _TOO_BIG:
         raise Mistake(_TOO_MANY_DIGITS)
-    return result.numerator if result.denominator == 1 else result
+    return number.numerator if number.denominator == 1 else number
 
 
-def _join(symbol: str, left: Value, right: Value) -> str:
-    if symbol != "+":
-        as_number(left), as_number(right)
+def _join(left: Value, right: Value) -> str:
     text = show(left) + show(right)
     if len(text) > limits.TEXT_CHARACTERS:
         raise Mistake(f"this text would be longer than the limit of {limits.TEXT_CHARACTERS:,} characters")

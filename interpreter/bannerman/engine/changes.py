@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from bannerman.dice.values import Number, as_whole
+from bannerman.dice.values import Number, as_whole, within_limit
 
 
 class Change(Struct, frozen=True):
@@ -16,9 +16,9 @@ class Change(Struct, frozen=True):
     def applied_to(self, figure: Number) -> Number:
         """A percentage of a figure is rounded half up."""
         if not self.is_percent:
-            return figure + self.amount
+            return within_limit(figure + self.amount)
         step = math.floor(abs(Fraction(figure * self.amount)) / 100 + Fraction(1, 2))
-        return figure + (step if self.amount > 0 else -step)
+        return within_limit(figure + (step if self.amount > 0 else -step))
 
     def whole(self, figure: int, what: str) -> int:
         return as_whole(self.applied_to(figure), what)

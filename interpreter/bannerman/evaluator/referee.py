@@ -16,7 +16,7 @@ from bannerman.evaluator import recurring
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
-from bannerman.evaluator.saved_code import parts_of, wording_of
+from bannerman.evaluator.saved_code import as_statement, parts_of, wording_of
 from bannerman.evaluator.watching import watching
 from bannerman.event import Audience, Event
 from bannerman.events.table import StandingOrderFired, StandingOrderLapsed
@@ -139,7 +139,7 @@ class _Referee:
                 self._in_condition = False
                 run.account_for_dice(position, first_event)
                 because = error.message if isinstance(error, ScriptError) else "it is nested too deeply"
-                run.report(StandingOrderLapsed("when {}: {}".format(*wording_of(run.catalog, order)), because))
+                run.report(StandingOrderLapsed(as_statement(run.catalog, order), because))
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
                 run.may_return = may_return

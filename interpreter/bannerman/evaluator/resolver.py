@@ -17,10 +17,10 @@ from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.errors import ScriptError, formula_at, pointing_at
 from bannerman.language.habits import refuse_if_mistaken, unknown_function
 from bannerman.language.source import Span
-from bannerman.language.speech import is_roll20, split_flavor
+from bannerman.language.speech import TABLE_ROLL, is_roll20, split_flavor
 from bannerman.refusal import UnknownName
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, closest, did_you_mean, suggest
@@ -92,11 +92,12 @@ class Resolver:
             case st.Valued(verb="call", word=macro) if knows_all_names:
                 if not self._has_macro(macro):
                     raise ScriptError.of(unknown_macro(run, macro, self._macros), statement.span)
+            case st.Chat(verb="roll", body=body) if on_a_table := TABLE_ROLL.fullmatch(body.text):
+                if knows_all_names and not self._has_macro(table := on_a_table[2].strip()):
+                    raise ScriptError.of(unknown_function(table, self._macros), body)
             case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
-                try:
+                with formula_at(body):
                     _read_every_modifier(read_roll(split_flavor(body.text)[0], self._dialect).root, self._dialect)
-                except ScriptError as error:
-                    raise error.move_into(body) from None
         self._resolve_attributes(statement)
         for node in _nodes(statement):
             with pointing_at(node.span):

@@ -133,3 +133,8 @@ def wording_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, st
         return " ".join(re.sub(r"@(\w+)(\.?)", value, text).split())
 
     return filled(condition.span.text), "; ".join(filled(statement.span.text) for statement in body)
+
+
+def as_statement(catalog: Catalog, standing_order: StandingOrder) -> str:
+    condition, action = wording_of(catalog, standing_order)
+    return f"when {condition}: {action}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.parser import END, Parse
+from bannerman.language.parser import END, STARTS_A_STATEMENT, Parse
 from bannerman.language.source import Span
 from bannerman.language.vocabulary import Description, Vocabulary
 from bannerman.text.english import listed
@@ -56,7 +56,7 @@ def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
         return ScriptError(problem, culprit, "type the line again, and save the file as plain text")
     if culprit.plain == '"':
         return ScriptError("these quotes are never closed", culprit, 'end the text with " on the same line')
-    if "ARMY" in parse.expected():
+    if STARTS_A_STATEMENT in parse.expected():
         return _unknown_statement(culprit, vocabulary.first_words, script)
     return _misplaced(parse, vocabulary, culprit, source.plain[start:position])
 

@@ -1,5 +1,8 @@
 """The one kind of error that a script can have, and how it is shown."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from bannerman.event import Event
 from bannerman.language.source import Span
 from bannerman.refusal import Mistake, Refusal
@@ -97,6 +100,15 @@ class pointing_at:
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if isinstance(error, Refusal):
             raise ScriptError.of(error, self._span) from None
+
+
+@contextmanager
+def formula_at(origin: Span) -> Iterator[None]:
+    """An error in a formula that was parsed by itself is shown at its place in the script."""
+    try:
+        yield
+    except ScriptError as error:
+        raise error.move_into(origin) from None
 
 
 class Unfinished(ScriptError):

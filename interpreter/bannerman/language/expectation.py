@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from bannerman.language.errors import ScriptError
-from bannerman.language.parser import Grammar, Parse
+from bannerman.language.parser import STARTS_A_STATEMENT, Grammar, Parse
 from bannerman.language.source import Source
 from bannerman.text.names import fold
 
@@ -37,7 +37,7 @@ class Gap(Struct, frozen=True):
 
     @property
     def starts_statement(self) -> bool:
-        return "ARMY" in self.terminals
+        return STARTS_A_STATEMENT in self.terminals
 
     @property
     def words(self) -> list[str]:

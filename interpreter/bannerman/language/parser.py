@@ -25,6 +25,8 @@ _OPENS, _CLOSES = frozenset(["(", "{", "[["]), frozenset([")", "}", "]]"])
 # Runs such as `- - - 1` and `not not x` nest without brackets, and show as a deep stack.
 _DEEPEST_STACK = 10 * limits.NESTING
 END = "$END"
+STARTS_A_STATEMENT = "ARMY"
+"""Where this terminal may come, so may the first word of any statement."""
 
 
 def _make_keyword(terminal: TerminalDef) -> None:

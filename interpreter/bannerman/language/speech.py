@@ -17,6 +17,8 @@ _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 _IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
 _ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
 """How Roll20 closes a query inside another."""
+TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
+"""Roll20's `2t[weather]`: how often, and on which table."""
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 

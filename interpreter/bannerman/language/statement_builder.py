@@ -8,7 +8,7 @@ from lark import Token, Tree
 from bannerman import limits
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.formula import parse_formula
 from bannerman.language.source import Source, Span
@@ -95,10 +95,8 @@ class StatementBuilder(ExpressionBuilder):
         return ast.Bare(span, name.value + number)
 
     def on_embedded(self, span: Span, token: Token) -> ast.Embedded:
-        try:
+        with formula_at(span):
             parse_formula(span.text)
-        except ScriptError as error:
-            raise error.move_into(span) from None
         return ast.Embedded(span)
 
     def on_speak_as(self, span: Span, body: Token) -> st.Chat:
