@@ -182,6 +182,8 @@ PAUSED = "army A: 500 men, 1 mage; army B 500; player Al plays A; player Bo play
         ("yes use my mage pls!", "Al", "order", ["use mages"]),
         ("no, save it", "Al", "order", ["pass"]),
         ("let it stand", "Al", "order", ["pass"]),
+        ("yeah use it", "Al", "order", ["use mages"]),
+        ("ugh fine burn the mage", "Al", "question", ["use mages", "pass"]),
         ("yes", "Al", "question", ["use mages"]),
         ("nope", "Al", "question", ["pass"]),
         ("no mage", "Al", "question", ["use mages", "pass"]),
@@ -201,3 +203,68 @@ def test_a_player_is_told_who_can_bring_a_relief_force():
     session = game("army A 1000; army B 1000; army Relief 1000; player Al plays A, Relief; deploy A vs B")
     with pytest.raises(ScriptError, match="cannot bring troops into a battle: only the game master"):
         session.run("deploy Relief to A", player="Al")
+
+
+@pytest.mark.parametrize(
+    ("scene_name", "text"),
+    [
+        ("ford", "everyone but Tully 1 retreats"),
+        ("ford", "everyone retreats but Tully"),
+        ("ford", "take Tully out of reserve"),
+        ("ford", "ill sit this one out"),
+        ("ford", "retreat if we drop below 50%"),
+        ("ford", "retreat North 1 if morale is below 1.5"),
+        ("ford", "retreat North 1 unless they flank"),
+        ("ford", "North 1 retreats if it loses 30 men"),
+        ("ford", "surrender or die"),
+        ("ford", "surrender now and ill spare u"),
+        ("ford", "vanguard left"),
+        ("ford", "send the cav round the right"),
+        ("ford", "hold"),
+        ("hills", "scouts come out of hiding"),
+        ("hills", "scouts stop hiding"),
+        ("hills", "scouts retreat if below 1/2"),
+    ],
+)
+def test_a_question_offers_nothing_that_goes_against_the_words(scene_name, text):
+    assert [(each.reading, each.statements) for each in read(text, name=scene_name)] == [("question", [])]
+
+
+@pytest.mark.parametrize(
+    ("scene_name", "text"),
+    [
+        ("ford", "we surrender jk"),
+        ("ford", "North 1 retreats and Vanguard rallies"),
+        ("ford", "Vanguard and Tully 2 flank left and right"),
+        ("ford", "Tully 2 flanks left\n*right"),
+        ("ford", "caraxes go get lannister 1 not 2"),
+        ("hills", "ironguard charge their phalanx"),
+        ("hills", "scouts hide and wardens dig in"),
+    ],
+)
+def test_no_word_that_changes_an_order_is_passed_over(scene_name, text):
+    assert read(text, name=scene_name)[0].reading == "question"
+
+
+@pytest.mark.parametrize(
+    ("scene_name", "text", "reading", "statements"),
+    [
+        ("ford", "retreat when morale is 2 or less", "question", ["when @North.morale <= 2: retreat North"]),
+        ("ford", "Tully sits this one out", "order", ["reserve Tully"]),
+        ("ford", "ask me before u use the mage", "order", ["orders North: overturn ask"]),
+        ("ford", "withdraw North 2, everyone else holds", "order", ["withdraw North.2"]),
+        ("hills", "ironguard come out of phalanx", "order", ["tactic Ironguard none"]),
+        ("hills", "ironguard no more wedge", "order", ["tactic Ironguard none"]),
+        ("hills", "scouts hide n wardens spread out", "order", ["hide Scouts", "tactic Wardens loose"]),
+        ("hills", "we loose lol", "talk", []),
+    ],
+)
+def test_readings(scene_name, text, reading, statements):
+    assert [(each.reading, each.statements) for each in read(text, name=scene_name)] == [(reading, statements)]
+
+
+def test_the_condition_of_one_who_plays_only_a_unit_is_about_that_unit():
+    session = game("army Ash 3000; unit Van joins Ash: 1000 men; army B 3000; player Bo plays Van")
+    session.run("deploy Ash vs B")
+    for text, subject in (("i retreat if i go under 4 morale", "Van"), ("retreat if Ash is under 4 morale", "Ash")):
+        assert session.preview(text, player="Bo").lines[0].statements == [f"when @{subject}.morale < 4: retreat Ash"]

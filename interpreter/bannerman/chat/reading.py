@@ -16,9 +16,9 @@ from bannerman.chat import commands
 from bannerman.chat.chunks import Chunk, first_word
 from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
 from bannerman.chat.plain.doubts import UNCHECKABLE
+from bannerman.chat.plain.lexicon import NAMES
 from bannerman.chat.plain.offers import offers_for
 from bannerman.chat.plain.reader import TAKEN_BACK, Plain, PlainReader
-from bannerman.chat.plain.words import NAMES
 from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
@@ -46,6 +46,8 @@ _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", 
 _ASKS_FOR_ODDS = re.compile(
     r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|advi[sc]e)(?: pl(?:s|z|ease))?\W*", re.I
 )
+_NAME_THEM = "name the troops, the order and any target"
+_COUNT_IT = "a condition is about morale or men, with a number; or give the order with no condition"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -324,10 +326,11 @@ class _Reader:
             return Reading(chunk, question=ScriptError(error.message, _span(chunk), error.hint), plain=plain)
 
     def _ask(self, chunk: Chunk, plain: Plain) -> Reading:
-        found = offers_for(plain.parts, partial(self._is_legal, chunk))
+        found = offers_for([] if plain.has_unread_condition else plain.parts, partial(self._is_legal, chunk))
         offers = [*found.lines, *["cancel"] * (plain.doubt == TAKEN_BACK and self._is_player)]
         only = "only " if found.lines and found.leave_something_out else ""
-        hint = f"did you mean {only}{_either(offers)}?" if offers else "name the troops, the order and any target"
+        advice = _COUNT_IT if plain.has_unread_condition else _NAME_THEM
+        hint = f"did you mean {only}{_either(offers)}?" if offers else advice
         problem = f"this may be an order, but {plain.doubt or 'only a player’s plain words are taken for one'}"
         question = ScriptError(problem, _span(chunk), hint)
         question.notes += [] if self._is_player else [_TALK_HINT]

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
 from bannerman.chat.messages import Message, split_messages
+from bannerman.chat.plain.lexicon import NAMES
 from bannerman.chat.plain.reader import PlainReader
-from bannerman.chat.plain.words import NAMES
 from bannerman.chat.reading import Reading, read_message
 from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import battles, held_orders, players, rights

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from bannerman.language.plain import Word
 
-YES, NO = "yes", "no"
+_YES, _NO, _USE = "yes", "no", "use"
 _PASS = "pass"
+NO_ANSWER = "it does not name one answer to the pause"
 _ASIDES = ("interjections", "people", "request", "times")
 
 
@@ -15,12 +16,13 @@ def read_answer(words: Sequence[Word], choices: Sequence[str]) -> tuple[list[str
     if not meaningful or any(word.kind != "ANSWER" for word in meaningful):
         return None
     said = {word.value for word in meaningful}
-    named = [each for each in dict.fromkeys(word.value for word in meaningful) if each not in (YES, NO)]
-    if len(named) == 1 and (YES if named == [_PASS] else NO) not in said:
+    named = sorted(said - {_YES, _NO, _USE})
+    ways_to_act = [each for each in choices if each != _PASS]
+    if not named and _USE in said and len(ways_to_act) == 1:
+        named = [each for each in ways_to_act if each.startswith(_USE)]
+    if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
         return named, ""
-    if said == {YES}:
-        choices = [each for each in choices if each != _PASS]
-    return [_PASS] if said == {NO} else list(choices), "it does not name one answer to the pause"
+    return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else list(choices), NO_ANSWER
 
 
 def _is_an_aside(word: Word) -> bool:

@@ -6,14 +6,14 @@ from itertools import groupby, pairwise, takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bannerman.chat.plain.lexicon import Lexicon
-from bannerman.chat.plain.words import NAMES
+from bannerman.chat.plain.lexicon import NAMES, Lexicon
 from bannerman.language.plain import Word
 
 IN_A_NOUN = frozenset([*NAMES, "PLACE", "GROUP", "OWNER", "ALL", "WE", "IT"])
 LONGEST_LIST = 12
 _IF, _TALK, _COMMA, _LIST = Word("IF"), Word("TALK"), Word("COMMA"), Word("LIST")
-_WITH = Word("PREPOSITION", "with")
+_WITH, _EXCEPT = Word("PREPOSITION", "with"), Word("DEED", "unless", "but")
+_FILLERS_THAT_ARE_VERBS = ("verbs", "intent", "")
 
 
 class Piece(Struct):
@@ -81,9 +81,14 @@ def _pieces(sentence: Sequence[Word], lexicon: Lexicon, *, is_question: bool) ->
         ]
     clauses = list(_clauses(sentence, lexicon))
     last_comma = max((place for place, (link, _) in enumerate(clauses) if link.kind == "COMMA"), default=0)
-    pieces, is_talk = [], False
+    pieces, is_talk = list[Piece](), False
     for place, (link, words) in enumerate(clauses):
         piece = _with_condition(_read_opening(words, is_request=is_request), link, lexicon)
+        if link.text == "but" and pieces and (piece.only_names or pieces[-1].only_names):
+            # "Everyone but Tully retreats", and "everyone retreats but Tully".
+            piece = pieces.pop().extended(piece, [_EXCEPT])
+        elif link.kind == "AND" and piece.only_names:
+            piece.words += _verb_after_names(words)
         # What makes a clause talk reaches across "and", as far as the next comma.
         is_talk = (is_talk and link.kind == "AND") or (is_question and not is_request and place >= last_comma)
         if piece.words or piece.condition:
@@ -91,6 +96,12 @@ def _pieces(sentence: Sequence[Word], lexicon: Lexicon, *, is_question: bool) ->
             pieces.append(piece)
         is_talk |= piece.has("TALK")
     return pieces
+
+
+def _verb_after_names(words: list[Word]) -> list[Word]:
+    """In "Tully retreats and Vanguard rallies" the second name has a deed of its own, which is not known."""
+    ending = takewhile(lambda word: word.kind == "FILLER", reversed(words))
+    return [Word("UNKNOWN", "", word.text) for word in ending if word.value in _FILLERS_THAT_ARE_VERBS][:1]
 
 
 def _with_endings_joined(sentence: list[Piece]) -> list[Piece]:

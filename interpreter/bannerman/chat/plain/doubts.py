@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from bannerman.chat.plain.clauses import IN_A_NOUN, Piece
-from bannerman.chat.plain.words import NAMES
+from bannerman.chat.plain.lexicon import NAMES
 
 UNCHECKABLE = "it has a condition that cannot be checked"
 UNDECIDED = "it does not sound decided"
@@ -39,6 +39,9 @@ def likeness(piece: Piece, *, names_own_troops: bool, by_a_leaders_name: bool, a
             return Likeness.REMARK
     if (is_pressing and unknown < 1 + bool(piece.strong_deeds) + has_actor) or (deeds == {"attack"} and not unknown):
         return Likeness.FAINT
+    is_bare_hold = [word.text for word in piece.words] == ["hold"]
+    if is_bare_hold or (deeds & {"move", "attack"} and piece.has("PLACE") and unknown < 2):
+        return Likeness.FAINT
     is_about_an_order = (deeds - {"move", "hold"} and not unknown) or (is_pressing and unknown < 3)
     return Likeness.AFTERTHOUGHT if is_about_an_order else Likeness.TALK
 
@@ -48,6 +51,8 @@ def _when_stepping_back(piece: Piece, names_own_troops: bool) -> Likeness:
     opening = piece.before("TALK")
     deeds = [word for word in opening.words if word.kind == "DEED" and word.value != "move"]
     is_a_denial = bool(deeds) and deeds[0].value == "not" and deeds[0] is not opening.words[0] and piece.has(*NAMES)
+    # "Caraxes, get Lannister 1, not 2" has its troops and its target before the "not".
+    is_a_denial = is_a_denial and sum(word.kind == "NAME" for word in piece.words[: piece.words.index(deeds[0])]) < 2
     if any(word.text.partition(" ")[0].endswith("ing") for word in piece.words[:1]):
         return Likeness.TALK
     is_aimed = opening.strong_deeds - {"ready"} or (

@@ -14,6 +14,9 @@ from bannerman.language.plain import Word
 
 Phrases = dict[tuple[str, ...], Word]
 
+NAMES = ("NAME", "ARMY", "KIND")
+"""The classes of word that name troops."""
+A_TACTIC = "a tactic"
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _DOUBLES_ITS_END = re.compile(r"(?:^|[^aeiou])[aeiou][bdgmnpt]$")
 
@@ -43,6 +46,7 @@ class _File(Struct):
     in_a_condition: str = ""
     opens_a_remark: str = ""
     before_a_place: str = ""
+    ends_a_deed: str = ""
     weak_deeds: str = ""
 
 
@@ -52,6 +56,7 @@ class Lexicon(Struct, frozen=True):
     in_a_condition: frozenset[str]
     opens_a_remark: frozenset[str]
     before_a_place: frozenset[str]
+    ends_a_deed: frozenset[str]
     weak_deeds: frozenset[str]
     mendable: dict[str, dict[str, Word]]
     """By first letter, the words in which a slip is mended."""
@@ -71,6 +76,7 @@ def lexicon(book_folder: Path) -> Lexicon:
         _listed(file.in_a_condition for file in files),
         _listed(file.opens_a_remark for file in files),
         _listed(file.before_a_place for file in files),
+        _listed(file.ends_a_deed for file in files),
         _listed(file.weak_deeds for file in files),
         by_first_letter({phrase: word for phrase, word in phrases.items() if word.kind in ("DEED", "MEASURE")}),
         _phrases((Word("ANSWER", value), listing) for file in files for value, listing in file.answers.items()),
@@ -96,7 +102,7 @@ def by_first_letter(phrases: Phrases) -> dict[str, dict[str, Word]]:
 
 
 def _listed(listings: Iterable[str]) -> frozenset[str]:
-    return frozenset(word.strip() for listing in listings for word in listing.split(","))
+    return frozenset(word.strip() for listing in listings for word in listing.split(",")) - {""}
 
 
 def _spelled_out(entry: str) -> Iterator[str]:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from bannerman.chat.plain.lexicon import Meaning
-from bannerman.chat.plain.troops import A_TACTIC, Troops, is_of_sort
-from bannerman.chat.plain.words import NAMES, NEAR
+from bannerman.chat.plain.context import END, NEAR
+from bannerman.chat.plain.lexicon import A_TACTIC, NAMES, Meaning
+from bannerman.chat.plain.troops import Troops, is_of_sort
 from bannerman.engine.game import Force
 from bannerman.language.plain import Clause, Condition, Noun, Word
 from bannerman.text.english import listed
@@ -48,7 +48,8 @@ class Interpretation:
         if twofold and any(each.value == "tactic" for each in deeds):
             deeds = [Word("DEED", f"{A_TACTIC}:{each.text}") if each in twofold else each for each in deeds]
         self._may_be_a_tactic = bool(twofold)
-        self._words = {word for each in deeds if (word := each.value.partition(":")[2])}
+        is_ended = any(each.value == END.value for each in deeds)
+        self._words = {word for each in deeds if (word := each.value.partition(":")[2]) and not is_ended}
         self._mentions = _mentions(clause)
         self.deeds = {each.value.partition(":")[0] for each in deeds}
         self.deeds |= {each.preposition for each in self._mentions if each.preposition in _POINTS_AT_A_TARGET}
@@ -67,7 +68,6 @@ class Interpretation:
 
     def likely(self, meanings: Sequence[Meaning]) -> list[list[Given]]:
         """What it could be, if it said more."""
-        self._antecedent = self._antecedent or (self._troops.own_armies() if self._troops.has_a_side else [])
         found: list[list[Given]] = []
         for meaning in (each for each in meanings if each.fits(self.deeds, lacking=1) and self.deeds - {"move"}):
             with suppress(Unclear):
@@ -180,11 +180,21 @@ class Interpretation:
         if has_target and not subjects:
             raise Unclear("its condition does not say whom it is about")
         subject, measure = subjects[0] if subjects else actor, condition.measure or self._troops.measure
+        nouns = condition.subjects if subjects else [noun for each in self._mentions for noun in each.nouns]
+        if subject.is_army and all(noun.value_of("ARMY") is None for noun in nouns):
+            subject = self._one_part_of(subject)
         if not condition.measure and condition.number > self._troops.figure(subject, measure) + 1:
             raise Unclear(f"its condition does not say what {condition.number:,} counts")
         stem, number = split_number(subject.name)
         head = stem if stem.isalpha() else f'"{stem}"'
         return f"@{head}{f'.{number}' if number else ''}.{measure} {condition.comparison} {condition.number}"
+
+    def _one_part_of(self, army: Force) -> Force:
+        """One who plays only a unit means that unit by "I" and "we"."""
+        parts = self._troops.own_part(army) or [army]
+        if len(parts) > 1:
+            raise Unclear(f"its condition could be about {listed([each.name for each in parts], 'or', most=4)}")
+        return parts[0]
 
 
 class _WrongActor(Unclear):

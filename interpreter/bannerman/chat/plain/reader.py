@@ -1,26 +1,30 @@
 """Reading a line of plain English as orders, a question or talk. A misread is far worse than a question."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bannerman.chat.plain.answers import read_answer
+from bannerman.chat.plain.answers import NO_ANSWER, read_answer
 from bannerman.chat.plain.clauses import IN_A_NOUN, LONGEST_LIST, Piece, sentences
 from bannerman.chat.plain.doubts import UNCHECKABLE, UNDECIDED, Likeness, hedge, likeness
-from bannerman.chat.plain.lexicon import lexicon
+from bannerman.chat.plain.lexicon import NAMES, lexicon
 from bannerman.chat.plain.meaning import Given, Interpretation, Unclear
 from bannerman.chat.plain.offers import Part
 from bannerman.chat.plain.troops import Troops
-from bannerman.chat.plain.words import NAMES, Classifier
+from bannerman.chat.plain.words import Classifier
 from bannerman.engine import players
 from bannerman.engine.game import Force
 from bannerman.evaluator.context import Context
+from bannerman.events.field import Question
 from bannerman.language.plain import Noun, Word, parse_clause
 
 TAKEN_BACK = "it seems to take an order back"
 _LONGEST_CLAUSE = 200
 _MOST_CLAUSES_GUESSED = 6
+_CORRECTION = re.compile(r"\*\w[^*]{0,20}|[^*]{0,20}\w\*")
+"""How people mend a word of their last line: *right"""
 _PAUSES = ("COMMA", "STOP")
 
 
@@ -39,6 +43,8 @@ class Plain(Struct):
     """Whether it may take back an order on an earlier line."""
     parts: list[Part]
     """What offers are made from."""
+    has_unread_condition: bool = False
+    """Any offer would then give at once an order that was meant to wait."""
 
     @property
     def has_a_reading(self) -> bool:
@@ -58,18 +64,17 @@ class PlainReader:
         self._question = players.question_for(view.game, view.speaker.name) if view.speaker.role == "player" else None
 
     def read(self, text: str) -> Plain:
-        return self._as_an_answer(text) or self._as_orders(text)
+        if self._question and (answer := self._as_an_answer(text, self._question)):
+            return answer
+        plain = self._as_orders(text)
+        plain.takes_back |= bool(_CORRECTION.fullmatch(text))
+        return _answer(self._question.answers, NO_ANSWER, plain.words) if self._question and plain.doubt else plain
 
-    def _as_an_answer(self, text: str) -> Plain | None:
-        if not self._question:
-            return None
+    def _as_an_answer(self, text: str, question: Question) -> Plain | None:
         with_answers = replace(self.lexicon, phrases=self.lexicon.phrases | self.lexicon.answers)
         words = Classifier(with_answers, {}, self.troops.has_sub_unit).classify(text)
-        if not (answer := read_answer(words, self._question.answers)):
-            return None
-        choices, doubt = answer
-        parts = [Part([[Given(each, [], ())] for each in choices])]
-        return Plain([] if doubt else choices, doubt, True, words, False, False, parts)
+        answer = read_answer(words, question.answers)
+        return _answer(*answer, words) if answer else None
 
     def _as_orders(self, text: str) -> Plain:
         words, line = self._classifier.classify(text), _Line(self)
@@ -89,6 +94,11 @@ class PlainReader:
         return bool(self.own_troops([word for a, word, b in triples if a.kind in _PAUSES and b.kind in _PAUSES]))
 
 
+def _answer(choices: list[str], doubt: str, words: list[Word]) -> Plain:
+    parts = [Part([[Given(each, [], ())] for each in choices])]
+    return Plain([] if doubt else choices, doubt, True, words, False, False, parts)
+
+
 class _Line:
     def __init__(self, reader: PlainReader) -> None:
         self._reader, self._meanings = reader, reader.lexicon.meanings
@@ -104,7 +114,7 @@ class _Line:
         self._antecedent: list[Force] = []
         self._inherits = False
         """Whether a clause that names no troops is for the antecedent."""
-        self._is_firm = self._takes_back = False
+        self._is_firm = self._takes_back = self._may_be_a_taunt = self._has_unread_condition = False
 
     def result(self, words: list[Word]) -> Plain:
         orders = list({each.statement: each for each in self._orders}.values())
@@ -120,19 +130,22 @@ class _Line:
             doubts.append("it seems to say ready before its orders")
         is_firm = self._is_firm or (UNDECIDED not in doubts and any(each.statement != "ready" for each in orders))
         statements, sets_a_condition = [] if doubts else statements, UNCHECKABLE in self._worries
-        return Plain(statements, "".join(doubts[:1]), is_firm, words, sets_a_condition, self._takes_back, self._parts)
+        plain = Plain(statements, "".join(doubts[:1]), is_firm, words, sets_a_condition, self._takes_back, self._parts)
+        plain.has_unread_condition = self._has_unread_condition
+        return plain
 
     def read(self, sentence: list[Piece]) -> None:
         if all(piece.only_names and not piece.condition for piece in sentence):
             self._antecedent, self._inherits = self._reader.own_troops(sentence[-1].words), True
             self._worries += ["it names troops after its order"] if self._orders and self._antecedent else []
             named = [word for word in sentence[-1].words if word.kind == "NAME"]
-            if len(self._reader.own_troops(named)) == 1 < len(named):
+            if len(self._reader.own_troops(named)) == 1 < len(named) + sentence[-1].count("PLACE"):
                 # "Vhagar, switch to Frey 3" has nothing left but its names.
                 self._remarks |= {each.name: "it does not say what they are to do" for each in self._antecedent}
             return
         was_called, earlier = self._inherits, len(self._orders)
         among_talk = any(piece.has("TALK") for piece in sentence)
+        self._may_be_a_taunt = any(piece.has("TALK", "UNKNOWN", "DOUBT") for piece in sentence)
         hedges = self._read_clauses(sentence, among_talk=among_talk)
         if len(self._orders) > earlier:
             self._worries += hedges
@@ -149,7 +162,8 @@ class _Line:
             try:
                 clause, length = self._take(pieces[place : place + LONGEST_LIST])
             except Unclear as unclear:
-                self._consider(piece, str(unclear), among_talk=among_talk)
+                guesses = self._consider(piece, str(unclear), among_talk=among_talk)
+                self._has_unread_condition |= hedge(piece) == UNCHECKABLE and not (piece.condition and guesses)
                 place += 1
                 introduces = place < len(pieces) and pieces[place].link.text == ":" and piece.has("UNKNOWN", "TALK")
                 hedges += filter(None, [hedge(piece), "it may only quote an order" if introduces else ""])
@@ -164,8 +178,8 @@ class _Line:
         is_bare = not piece.has("UNKNOWN", "TALK")
         if piece.has("RETRACT") or (is_bare and piece.deeds == {"not"} and not piece.has(*NAMES)):
             self._takes_back |= is_bare
-            self._worries += [TAKEN_BACK] if self._orders else []
-            if self._parts and [] not in self._parts[-1].readings:
+            self._worries += [TAKEN_BACK] if self._orders or _takes_itself_back(piece) else []
+            if self._parts and not _takes_itself_back(piece) and [] not in self._parts[-1].readings:
                 self._parts[-1].readings.insert(0, [])
             self._doubts += [TAKEN_BACK] if is_bare and any(word.value == "cancel" for word in piece.words) else []
             piece.words = [word for word in piece.words if word.kind != "RETRACT"]
@@ -197,26 +211,39 @@ class _Line:
             raise Unclear(UNCHECKABLE if piece.condition else "it could not be read")
         return Interpretation(clause, self._reader.troops, self._antecedent, inherits=self._inherits)
 
-    def _consider(self, piece: Piece, reason: str, *, among_talk: bool) -> None:
-        """A clause that was not understood may be an order all the same."""
+    def _consider(self, piece: Piece, reason: str, *, among_talk: bool) -> list[list[Given]]:
+        """A clause that was not understood may be an order all the same. Returns the guesses at it."""
         own, reason = self._reader.own_troops(piece.words), UNCHECKABLE if "if" in piece.deeds else reason
         by_a_leader = all(word.value in self._reader.troops.leaders for word in piece.words if word.kind == "NAME")
         like = likeness(piece, names_own_troops=bool(own), by_a_leaders_name=by_a_leader, among_talk=among_talk)
-        if like is Likeness.AFTERTHOUGHT:
+        names_another_end = bool(self._orders) and {word.kind for word in piece.words} - {"OWNER"} == {"PLACE"}
+        if like is Likeness.AFTERTHOUGHT or names_another_end:
             self._worries.append(reason)
         elif like is Likeness.REMARK:
             self._remarks |= {force.name: reason for force in own}
         elif like is not Likeness.TALK:
             self._doubts.append(reason)
             self._is_firm |= like is Likeness.FIRM
+        guesses = []
         if like >= Likeness.REMARK:
             self._guesses_left -= 1
-            self._parts.append(Part(self._guesses(piece) if self._guesses_left >= 0 else [], is_a_guess=True))
+            guesses = self._guesses(piece) if self._guesses_left >= 0 else []
+            self._parts.append(Part(guesses[:], is_a_guess=True))
         if own:
             self._antecedent, self._inherits = own[:LONGEST_LIST], not piece.has("TALK")
+        return guesses
 
     def _guesses(self, piece: Piece) -> list[list[Given]]:
         known = [word for word in piece.words[:_LONGEST_CLAUSE] if word.kind in (*IN_A_NOUN, "DEED", "PREPOSITION")]
-        if not (clause := parse_clause(known)):
+        if "if" in piece.deeds or not (clause := parse_clause([*known, *piece.condition[:_LONGEST_CLAUSE]])):
             return []
-        return Interpretation(clause, self._reader.troops, self._antecedent, inherits=True).likely(self._meanings)
+        troops = self._reader.troops
+        everyone = troops.own_armies() if troops.has_a_side and not self._may_be_a_taunt else []
+        return Interpretation(clause, troops, self._antecedent or everyone, inherits=True).likely(self._meanings)
+
+
+def _takes_itself_back(piece: Piece) -> bool:
+    """As in "we surrender jk"."""
+    return any(
+        word.kind == "RETRACT" and word.value != "replacing" for word in piece.words[len(piece.before("DEED").words) :]
+    )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from bannerman.chat.plain.lexicon import A_TACTIC, NAMES
 from bannerman.chat.plain.words import split_words
 from bannerman.engine import battles, names, players, rights
 from bannerman.engine.game import Force
@@ -13,7 +14,6 @@ from bannerman.events.field import FIGHTING
 from bannerman.language.plain import Noun, Word
 from bannerman.text.names import split_number
 
-A_TACTIC = "a tactic"
 _SHORTEST_PART_OF_A_NAME = 3
 
 
@@ -103,6 +103,11 @@ class Troops:
     def own_armies(self) -> list[Force]:
         return [self._game.select(army) for army in self._armies]
 
+    def own_part(self, army: Force) -> list[Force]:
+        """The army itself if the speaker plays it, and otherwise the units in it that they play."""
+        parts = (self._game.formations[number] for number in army.formation.attached)
+        return [army] if self._commands(army.formation) else [*map(self._game.select, filter(self._commands, parts))]
+
     def army_of(self, force: Force) -> Force:
         return self._game.select(self._game.formations[force.formation.army])
 
@@ -123,7 +128,7 @@ class Troops:
         enemy = {"own": False, "enemy": True}.get(noun.value_of("OWNER") or "", enemy)
         armies = [self.army_of(actor)] if actor else self.own_armies()
         armies = [each for army in armies for each in self.enemy_armies(army)] if enemy else armies
-        found = [self._named(word.value, word.kind) for word in noun.words if word.kind in ("NAME", "ARMY", "KIND")]
+        found = [self._named(word.value, word.kind) for word in noun.words if word.kind in NAMES]
         if place := noun.value_of("PLACE"):
             return [each for army in (found[0] if found else armies)[:1] for each in self._at(place, army)]
         if not found:

@@ -3,22 +3,20 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from bannerman.chat.plain.lexicon import Lexicon, Phrases, by_first_letter
+from bannerman.chat.plain.context import DETERMINERS, in_context
+from bannerman.chat.plain.lexicon import NAMES, Lexicon, Phrases, by_first_letter
 from bannerman.language.plain import Word
 from bannerman.text.names import fold
 from bannerman.text.spelling import one_slip_from
 
-NAMES = ("NAME", "ARMY", "KIND")
-NEAR = Word("PREPOSITION", "near")
 _LONGEST_PHRASE = 9
 _SHORTEST_SLIP = 5
 _SHORTEST_START = 3
 _NOT_WORDS = re.compile(r"<a?:\w+:\d+>|<@[!&]?\d+>|https?://\S+|(?<![\w:]):\w+:(?!\w)|(?<!\S)@\w+|(?<=\d),(?=\d{3}\b)")
 _ITEM_NUMBER = re.compile(r"(?<!\S)\d\) ")
 _BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_])[.#_-]?(?=\d)")
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|->|=>|[<=]=|=<|[<>≤→=&+]|[.!?;]+|[,:()/]|(?<!\w)-|-(?!\w)")
+_WORD = re.compile(r"\d+[./]\d+|[^\W_]+(?:'[^\W_]+)*|->|=>|[<=]=|=<|[<>≤→=&+%]|[.!?;]+|[,:()/]|(?<!\w)-|-(?!\w)")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
-_DETERMINERS = ("the", "my", "our", "their")
 
 
 def split_words(text: str) -> list[str]:
@@ -30,22 +28,13 @@ class Classifier:
     def __init__(self, lexicon: Lexicon, names: Phrases, has_sub_unit: Callable[[str, int], bool]) -> None:
         self._vocabulary, self._names, self._has_sub_unit = lexicon.phrases, names, has_sub_unit
         self._mendable = lexicon.mendable, by_first_letter(names)
-        self._before_a_place = lexicon.before_a_place
+        self._lexicon = lexicon
 
     def classify(self, text: str) -> list[Word]:
         words: list[Word] = []
         for word in self._phrases(split_words(text)):
-            if word.kind in NAMES:
-                self._mark_if_a_place(words)
             self._append(words, word)
-        return words
-
-    def _mark_if_a_place(self, before_a_name: list[Word]) -> None:
-        end = len(before_a_name)
-        while end and before_a_name[end - 1].text in (*_DETERMINERS, "of"):
-            end -= 1
-        if end and before_a_name[end - 1].text in self._before_a_place:
-            before_a_name.insert(end, NEAR)
+        return in_context(words, self._lexicon)
 
     def _phrases(self, texts: Sequence[str]) -> Iterator[Word]:
         place = 0
@@ -60,7 +49,7 @@ class Classifier:
             # A name that is also a word is a name only before a sub unit's number, or after "the".
             number = self._number(texts[name[0] : name[0] + 1])
             is_name = bool(number and self._has_sub_unit(name[1].value, number)) or any(
-                each in (*_DETERMINERS, "whole", "entire") for each in before
+                each in (*DETERMINERS, "whole", "entire") for each in before
             )
             return name if is_name and known[0] == name[0] and name[1].value == " ".join(texts[: name[0]]) else known
         if len(texts[0]) == 1 and (number := self._number(texts[1:2])) and (initial := self._mended(texts[0], number)):
@@ -107,7 +96,7 @@ class Classifier:
         """Join a number, an ordinal or an epithet to its name."""
         last, before = (words[-place] if len(words) >= place else Word("") for place in (1, 2))
         number = int(word.value) if word.kind == "NUMBER" else 0
-        is_epithet = last.kind == "UNKNOWN" and before.text in _DETERMINERS and not last.text.endswith("st")
+        is_epithet = last.kind == "UNKNOWN" and before.text in DETERMINERS and not last.text.endswith("st")
         if numbered := self._numbered(last, number) or self._numbered(word, _ORDINALS.get(last.text, 0)):
             words[-1] = Word("NAME", numbered, f"{last.text} {word.text}")
         elif last.kind == "AND" and (numbered := self._numbered(before, number, again=True)):
@@ -129,7 +118,7 @@ class Classifier:
 
 def _is_a_greeting(word: Word, before: Word) -> bool:
     """The "guys" in "guys we surrender" are the other players."""
-    return word.value == "vague" and before.text not in _DETERMINERS
+    return word.value == "vague" and before.text not in DETERMINERS
 
 
 def _after_or(words: list[Word], deed: Word) -> int:
