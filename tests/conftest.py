@@ -1,7 +1,11 @@
 import os
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from bannerman.dice import source
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -18,6 +22,12 @@ def _own_folders(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _seeded_secrets(monkeypatch):
+    """A seal draws a fresh secret, which would give a test other dice each time."""
+    monkeypatch.setattr(source, "os", SimpleNamespace(urandom=Random(0).randbytes))
 
 
 @pytest.fixture
