@@ -65,3 +65,15 @@ def test_a_players_odds_and_advice_stay_out_of_the_post(tmp_path, question):
     call("run", *war, EXAMPLES / "ford.war")
     result = call("paste", *war, "--format", "discord", input=chat(("Alice", question)))
     assert "%" in result.stderr and "%" not in result.stdout
+
+
+def test_an_old_refused_line_in_an_overlapping_copy_does_not_silence_its_writer():
+    session, said = ford(), [("Alice", "pull back"), ("Alice", "Vanguard flanks left"), ("Bob", "ready")]
+    assert [rounds(session, chat(*said[:count])) for count in (1, 2, 3)] == [0, 0, 1]
+
+
+def test_a_refusal_is_not_repeated_once_its_round_is_fought():
+    session = ford()
+    assert of_type(session.paste("pull back", player="Alice"), "Receipt")[0].refused
+    session.run("round now")
+    assert not of_type(session.run("orders", player="Alice"), "Receipt")[0].refused

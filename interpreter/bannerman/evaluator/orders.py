@@ -211,10 +211,21 @@ def _with_the_games_dice(run: Context) -> Iterator[None]:
         run.dice.before_private_roll = outer
 
 
+def _forget_refusals(run: Context, game: Game) -> None:
+    """Once their only battle has moved on, a receipt that repeated them would mislead."""
+    for name in set(players.fielded(game).values()) - {""}:
+        if (player := run.whole.players[fold(name)]).refused and players.battles_of(game.campaign, name) == [
+            game.number
+        ]:
+            player.refused = []
+
+
 def _play(run: Context, game: Game, plan: Plan) -> None:
     run.focus = Focus(run.focus.battle, on_contest=not game.number)
     resumed = checkpoints.latest(run.whole, game.battle) if game.number and game.encounter.agenda else None
     has_players = game.events is not None and players.in_battle(game)
+    if has_players:
+        _forget_refusals(run, game)
     run.dice.tape = resumed.dice if resumed else None
     try:
         with _with_the_games_dice(run):

@@ -43,7 +43,9 @@ class RoundPasting(Pasting):
     def play(self) -> list[Event]:
         events = super().play()
         for keys, message in zip(self._keys, self.messages, strict=False):
-            self._run.transaction.write({("pasted", key): _SEEN for key in keys if not message.questions})
+            # A guest may yet be made a player. A player's refusal, if it came again, would unsay their later orders.
+            if not message.questions or (message.speaker and message.speaker.role == "player"):
+                self._run.transaction.write({("pasted", key): _SEEN for key in keys})
         view = self._run.interpreter()
         if self._repeated:
             lines = counted(self._repeated, "line")
