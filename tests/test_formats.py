@@ -246,3 +246,9 @@ def test_output_is_utf_8_and_never_overwrites_what_is_read(tmp_path):
 def test_a_brief_round_shows_fatigue():
     session = game("rules warsystems; army A 100; army B 100; set A.1.fatigue = severe; deploy A vs B")
     assert re.search(r"A\.1 \d+ men.*, severe fatigue", report(session.run("round"), "discord", brief=True))
+
+
+def test_a_brief_pause_names_its_battle_and_shows_the_roll():
+    session = game("army A: 500 men, 1 mage; army B 500; orders A: overturn ask; deploy A vs B")
+    text = report(session.run("dice 3, 17; round"), brief=True)
+    assert re.search(r"Battle 1, in mid-round\s+1\.1 +A\.1: 3\* +vs +B\.1: 17\*\s+Paused", text)

@@ -40,8 +40,11 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
     """What is no part of a round is worded as usual, in messages of its own."""
     tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
     news: dict[int, Message] = defaultdict(list)
+    last_rolls: dict[int, list[Event]] = {}
     for event in shown:
         battle = event.in_battle
+        if isinstance(event, events.BattleRoll):
+            last_rolls[battle] = [event]
         is_mid_round = battle in tracker.fighting
         if standing := tracker.follow(event):
             if standing.amends_the_last:
@@ -62,7 +65,10 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
             )
             assert isinstance(parts[-1], list)
             (news[battle] if is_mid_round or isinstance(event, DeadlineMissed) else parts[-1]).extend(lines)
-    parts += ([*_so_far(fighting.losses), *news[battle]] for battle, fighting in tracker.fighting.items())
+    for battle, fighting in tracker.fighting.items():
+        heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle else []
+        roll = [each for _, own in narrate(wording, last_rolls.get(battle, [])) for each in own]
+        parts.append([*heading, *_so_far(fighting.losses), *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(part, fits) if isinstance(part, _Round) else part for part in parts if part]
 

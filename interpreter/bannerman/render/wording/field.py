@@ -116,6 +116,7 @@ def _round_undone(event: events.RoundUndone) -> Iterator[Line]:
     yield line(
         f"The battle stands as it did before that round, which will throw the same dice again{entered}.", depth=1
     )
+    yield line("Any order given since that round is taken back, and must be given again afterwards.", depth=1)
 
 
 @WORDING.of(events.BattleChosen)
