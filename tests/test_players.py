@@ -154,3 +154,17 @@ def test_a_players_unit_cannot_take_the_name_of_the_game_masters_variable():
 
 def test_a_hidden_army_is_not_said_to_be_empty():
     assert "may not know" in refusal(game(WAR), "print @Reach.1.men", "Bob").message
+
+
+def test_cancel_takes_back_a_players_own_unused_tactics_and_no_others():
+    session = game("rules warsystems; army A 100; unit U joins A: 100 men; army B 200; player Al plays A")
+    session.run("player Bo plays U; deploy A vs B; tactic A.1 wedge; round now")
+    session.run("as Al: tactic A.1 phalanx\nas Bo: tactic U loose")
+    assert "Cancelled: A.1: tactic phalanx" in report(session.run("cancel", player="Al"))
+    assert of_type(session.run("orders", player="Al"), "Receipt")[0].choices == ["A.1: tactic wedge", "U: tactic loose"]
+
+
+def test_status_names_those_who_have_ordered_but_are_not_ready():
+    session = game("army A 2000; army B 1000; player Al plays A; player Bo plays B; deploy A vs B; as Al: reserve A.2")
+    text = report(session.run("status", player="Al"))
+    assert "Waiting for Bo" in text and "Heard from, but not ready: Al" in text

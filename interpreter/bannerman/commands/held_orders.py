@@ -126,7 +126,7 @@ def _ready_as_game_master(game: Game) -> None:
 @command(
     "cancel",
     "cancel FORMATION",
-    "Take back your held and standing orders: all, or those for one formation",
+    "Take back your held and standing orders and unused tactics: all, or those for one formation",
     "cancel Stark",
     topic="Players",
     who=Who.PLAYER,
@@ -152,6 +152,7 @@ def cancel(run: Interpreter, statement: st.Order) -> None:
             and (units is None or units.intersection(order.units))
         ):
             texts.append(as_statement(run.catalog, standing.pop(key)))
+    texts += _take_back_secret_orders(run, game, side, units)
     orders.note_order(run, game.number)
     still_ordering = {order.player for order in battle.held} | {
         order.giver.name for order in standing.values() if not order.secret
@@ -159,6 +160,15 @@ def cancel(run: Interpreter, statement: st.Order) -> None:
     for name in {giver, *(order.player for order in taken)} - still_ordering:
         battle.readiness.pop(name, None)
     game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
+
+
+def _take_back_secret_orders(run: Interpreter, game: Game, side: int | None, units: set[int] | None) -> Iterator[str]:
+    """A player's tactics and hiding that no clash has used."""
+    for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
+        is_meant = (units is None or unit.id in units) and players.commander_of(game, unit) == run.caller.name
+        if is_meant and (plain := game.book.without_secrets(unit)) is not unit:
+            yield f"{unit.name}: {game.book.secrets(game, unit)[0]}"
+            game.units[unit.id] = plain
 
 
 @command(

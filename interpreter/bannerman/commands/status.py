@@ -178,6 +178,9 @@ def _remarks(run: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
 def _waiting(game: Game) -> Iterator[str]:
     if game.encounter.question or players.silent(game):
         yield f"Waiting for {battles.waiting_for(game)}"
+    if players.in_battle(game) and not game.encounter.question:
+        heard_from = [name for name in players.not_ready(game) if name in game.battle.readiness]
+        yield from [f"Heard from, but not ready: {listed(heard_from)}"] if heard_from else ()
 
 
 VERBS = [show_status]

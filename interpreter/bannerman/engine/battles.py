@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bannerman.engine import names, players
+from bannerman.engine import players
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Battle, Commander, Commitment, Formation, Scene, Speaker
 from bannerman.events.field import Question
@@ -112,8 +112,7 @@ def commit(game: Game, who: Formation | Commander, side: int) -> None:
 def waiting_for(game: Game) -> str:
     """Who or what holds up this fight."""
     if asked := game.encounter.question:
-        unit = names.as_force(game, names.lookup(game, asked.unit)).units[0]
-        player = players.commander_of(game, unit)
+        player = players.asked(game, asked)
         return f"{f'{player} ({asked.army})' if player else asked.army} to answer {listed(asked.answers, 'or')}"
     return listed(players.silent(game)) or ("the round" if players.in_battle(game) else "orders")
 
