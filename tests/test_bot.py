@@ -53,6 +53,11 @@ async def test_a_questions_button_keeps_the_other_order_of_its_line(table):
     assert "Held: reserve Vanguard" in receipt and "Held: retreat North.1" in receipt
 
 
+async def test_a_macro_of_the_library_without_its_slash_gets_the_whole_call(table):
+    answer = await table.slash("Mara", "gm", text="ransom Jaime 200")
+    assert "import ransom, and then /ransom CAPTIVE, PAYER, CAPTOR, PRICE" in answer
+
+
 async def test_a_player_looks_up_a_disputed_roll(table):
     await both_ready(table)
     assert "Roll 1.1 of North vs South" in await table.slash("Bob", "log", number="1.1")
@@ -209,6 +214,13 @@ async def test_a_pause_calls_in_the_thread_on_a_player_who_takes_no_direct_messa
     assert [each.name for each in table.posts(1)[-1].mentions] == ["Alice"]
     await table.press("Alice", await table.slash("Alice", "orders"), "Use mages")
     assert table.rounds(1) == ["Round 1"]
+
+
+async def test_a_pause_that_follows_an_answer_is_asked_once(table):
+    await table.run("orders North: overturn ask; dice 1, 1")
+    await both_ready(table)
+    answer = await table.slash("Alice", "order", text="let it stand")
+    assert "Paused" not in answer and sum("Paused" in each.content for each in table.inbox("Alice")) == 2
 
 
 async def test_a_fault_is_told_in_private_and_saves_nothing(table, monkeypatch, capsys):

@@ -13,6 +13,7 @@ from bannerman.engine.verbs import command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience, Notice
+from bannerman.events.players import Advisory
 from bannerman.events.table import Overridden
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -102,7 +103,9 @@ def track(run: Interpreter, statement: st.Valued) -> None:
     if statement.values or name not in tracked:
         start = as_number(run.evaluate(statement.values[0])) if statement.values else 0
         tracked[name] = Variable(stored(start))
-        run.report(Notice(f"Every army has {name}, which is {show(start)} until it is set."))
+        # One with no value is a script's own bookkeeping, which the players need not hear of.
+        told = Notice if statement.values else Advisory
+        run.report(told(f"Every army has {name}, which is {show(start)} until it is set."))
 
 
 VERBS = [override, track]

@@ -82,6 +82,17 @@ def unknown_macro(run: Interpreter, name: str, not_yet_defined: Collection[str] 
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 
 
+def how_to_call(run: Interpreter, line: str) -> str:
+    """A hint for a line that starts with the name of a macro, or of a script of the library, and has no slash."""
+    word = fold(line.split()[0])
+    if macro := find_macro(run, word):
+        return f"a macro is called with a slash: write {signature(macro)}"
+    for home, macro in library.macros(run.catalog):
+        if fold(macro.name) == word:
+            return f"it is in the library: write import {home}, and then {signature(macro)}"
+    return f"it is in the library: write import {word}, and help {word} lists its macros" * (word in library.names())
+
+
 def reachable(run: Interpreter, block: st.Block) -> Iterator[st.Statement]:
     """The statements of a block, and of the macros that it calls."""
     blocks, seen = [block], set[str]()

@@ -17,10 +17,9 @@ from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
-from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
-from bannerman.evaluator.saved_code import find_macro
+from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Event, Listing
 from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
 from bannerman.language import statements as st
@@ -272,12 +271,9 @@ class Session:
         with suppress(ScriptError):
             earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
             line = span.source.text[span.line_start :].partition("\n")[0]
-            word = fold(line.split()[0])
             with self.looking(player) as view:
-                if error.refusal is None and span.start == span.line_start and find_macro(view, word):
-                    error.hint = f"a macro is called with a slash: write /{line.strip()}"
-                elif error.refusal is None and span.start == span.line_start and word in library.names():
-                    error.hint = f"it is in the library: write import {word}, and help {word} lists its macros"
+                if error.refusal is None and span.start == span.line_start:
+                    error.hint = how_to_call(view, line) or error.hint
             if meaning := self.plain_meaning(line, () if has_run else self.parse(earlier), player=player):
                 error.hint, error.notes = f"did you mean {meaning}?", []
         return error

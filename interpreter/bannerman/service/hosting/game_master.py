@@ -10,8 +10,10 @@ from bannerman.commands.players import NO_PLAYERS_NAMES
 from bannerman.engine import players
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
+from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Listing, Notice
 from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, decode_source, is_a_roster
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.service.hosting.messages import compose, said
@@ -29,8 +31,17 @@ def require_game_master(request: Request) -> None:
 
 def run_script(request: Request, source: Source, *, battle: int | None = None) -> Reply:
     require_game_master(request)
-    statements = request.parse(source)
+    statements = _parse(request, source)
     return _question_undo(request, source, statements) or _run(request, statements, battle)
+
+
+def _parse(request: Request, source: Source) -> st.Block:
+    try:
+        return request.parse(source)
+    except ScriptError as error:
+        if error.span.start == error.span.line_start and error.span.text.strip():
+            error.hint = how_to_call(request.run.interpreter(), error.span.text) or error.hint
+        raise
 
 
 def _question_undo(request: Request, source: Source, statements: st.Block) -> list[Message]:

@@ -105,9 +105,15 @@ def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int
         messages += compose([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)])
         own = [request.account.offer(turns.button(wait, name, each)) for each in answers if wait]
         messages[-1].buttons, offers = [*offers, *own], []
-        if wait and wait.question and name in wait.names:
+        if wait and wait.question and name in wait.names and _has_been_called(request, wait):
             messages += turns.ask(request.run, wait, name, request.account)
     return messages
+
+
+def _has_been_called(request: Request, wait: turns.Wait) -> bool:
+    """If not, the timekeeper is about to send the question."""
+    turn = request.records.turns.get(wait.number)
+    return turn is not None and turn.name == wait.turn
 
 
 def _is_told_elsewhere(event: Event) -> bool:
