@@ -268,3 +268,56 @@ def test_the_condition_of_one_who_plays_only_a_unit_is_about_that_unit():
     session.run("deploy Ash vs B")
     for text, subject in (("i retreat if i go under 4 morale", "Van"), ("retreat if Ash is under 4 morale", "Ash")):
         assert session.preview(text, player="Bo").lines[0].statements == [f"when @{subject}.morale < 4: retreat Ash"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vanguard make them surrender",
+        "vanguard take their surrender",
+        "force their surrender",
+        "north 1 force them to retreat",
+        "tell them to surrender",
+        "keep caraxes in the fight",
+        "caraxes stay on them",
+        "caraxes attack right now",
+        "dont use my mage to stop a rout",
+        "withdraw north 1 when its 200 men down",
+        "we retreat if they have less than 500 men",
+        "north too retreats",
+        "north 1-3 retreat",
+        "stop north 2 retreating",
+        "🚫 north 2 retreat",
+    ],
+)
+def test_the_enemys_deed_or_the_opposite_one_is_neither_given_nor_offered(text):
+    assert [(each.reading, each.statements) for each in read(text)] == [("question", [])]
+
+
+@pytest.mark.parametrize(
+    "fragment", ["next round", "plan b:", "north 1 too", "and north 1", "just the first", "dont", "2", "or", "thoughts"]
+)
+@pytest.mark.parametrize("shape", ["{order}\n{fragment}", "{fragment}\n{order}"])
+@pytest.mark.parametrize("order", ["north 2 retreats", "retreat north"])
+def test_a_fragment_beside_an_order_makes_it_a_question(order, shape, fragment):
+    readings = {each.reading for each in read(shape.format(order=order, fragment=fragment))}
+    assert "question" in readings and "order" not in readings
+
+
+@pytest.mark.parametrize(
+    "talk", ["my orders for round 2:", "North:", "ok here goes:", "and pray", "good luck all", "lol"]
+)
+def test_talk_beside_an_order_leaves_it_alone(talk):
+    assert [each.reading for each in read(f"{talk}\nVanguard flanks left\n{talk}")] == ["talk", "order", "talk"]
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("right, we retreat", "retreat North"),
+        ("right wing retreats", "retreat Tully.2"),
+        ("vanguard flank their right now", "flank Kingsguard with Vanguard"),
+    ],
+)
+def test_right_is_not_always_a_place(text, statement):
+    assert read(text)[0].statements == [statement]

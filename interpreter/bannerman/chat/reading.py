@@ -15,7 +15,7 @@ from bannerman.catalog import catalog
 from bannerman.chat import commands
 from bannerman.chat.chunks import Chunk, first_word
 from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
-from bannerman.chat.plain.doubts import UNCHECKABLE
+from bannerman.chat.plain.doubts import BESIDE, UNCHECKABLE
 from bannerman.chat.plain.lexicon import NAMES
 from bannerman.chat.plain.offers import offers_for
 from bannerman.chat.plain.reader import TAKEN_BACK, Plain, PlainReader
@@ -90,7 +90,7 @@ def read_message(chunks: Iterable[Chunk], speaker: Speaker, table: Table) -> lis
         table.suppose(speaker, reading.statements)
         readings.append(reading)
     if speaker.role != "game master":
-        _question_conditional_orders(readings)
+        _question_conditional_orders(readings, is_a_players=speaker.role == "player")
     if speaker.role == "player" and not any(each.statements or each.question for each in readings):
         _question_second_thoughts(readings, speaker, table)
     return readings
@@ -105,7 +105,7 @@ def _question_second_thoughts(readings: list[Reading], speaker: Speaker, table: 
         reading.spelled, reading.not_run = ["cancel"], ""
 
 
-def _question_conditional_orders(readings: list[Reading]) -> None:
+def _question_conditional_orders(readings: list[Reading], *, is_a_players: bool) -> None:
     """An order must not be given now if a comment, or a line beside it, makes it depend on something."""
     spoken = [each for each in readings if not each.chunk.line.quoted]
     last_retraction = max(
@@ -121,12 +121,12 @@ def _question_conditional_orders(readings: list[Reading]) -> None:
             problem, hint = UNCHECKABLE, "write when CONDITION: ORDER, or give the order with no condition"
         elif place < last_retraction:
             problem, hint = TAKEN_BACK, "send the orders that you mean, by themselves"
+        elif is_a_players and any(each.plain and each.plain.is_a_fragment and not each.statements for each in beside):
+            problem, hint = BESIDE, "write each order whole, on one line"
         else:
             continue
-        reading.question, reading.statements = (
-            ScriptError(f"this order is not given, as {problem}", orders[0].span, hint),
-            (),
-        )
+        reading.question = ScriptError(f"this order is not given, as {problem}", orders[0].span, hint)
+        reading.statements, reading.spelled = (), []
 
 
 def _is_a_condition(reading: Reading) -> bool:

@@ -62,17 +62,20 @@ def _is_a_name(words: list[Word], *other_kinds: str) -> bool:
     return any(word.kind in (*NAMES, *other_kinds) for word in words)
 
 
-def sentences(words: Sequence[Word], lexicon: Lexicon) -> Iterator[list[Piece]]:
+def sentences(words: Sequence[Word], lexicon: Lexicon) -> Iterator[tuple[Sequence[Word], list[Piece]]]:
+    """The words of each, and its clauses."""
     start = 0
     for end, word in enumerate([*words, Word("STOP")]):
         if word.kind == "STOP":
             if pieces := _pieces(words[start:end], lexicon, is_question=word.value == "?"):
-                yield _with_endings_joined(pieces)
+                yield words[start:end], _with_endings_joined(pieces)
             start = end + 1
 
 
 def _pieces(sentence: Sequence[Word], lexicon: Lexicon, *, is_question: bool) -> list[Piece]:
     is_request = any(word.value == "request" for word in sentence)
+    # "Flank left ok?" asks for nothing but a nod.
+    is_question &= not any(word.text in ("ok", "okay", "k") for word in sentence[-1:])
     if is_request:
         sentence = [
             Word("DOUBT", "", word.text) if word.kind == "TALK" else word
@@ -176,6 +179,7 @@ def _with_condition(words: list[Word], link: Word, lexicon: Lexicon) -> Piece:
     if (start := _start_of_condition(words[:number], words[number:end])) is not None:
         before = [word for word in words[start:number] if word.kind != "IF"]
         is_a_loss = any(word.value == "falling" or word.text == "down" for word in before[-1:])
+        is_a_loss |= any(word.text == "down" for word in words[end : end + 1])
         condition = [_IF, *(word for word in before if word.text not in lexicon.in_a_condition)]
         condition += (word for word in words[number:end] if word.kind in ("NUMBER", "MEASURE", "OR_LESS"))
         condition += [Word("UNKNOWN")] * is_a_loss

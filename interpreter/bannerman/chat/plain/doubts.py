@@ -1,11 +1,15 @@
 """How much a clause that was not understood looks like an order. Each test counts the words that are not known."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import dropwhile
 
 from bannerman.chat.plain.clauses import IN_A_NOUN, Piece
-from bannerman.chat.plain.lexicon import NAMES
+from bannerman.chat.plain.lexicon import NAMES, Lexicon
+from bannerman.language.plain import Word
 
 UNCHECKABLE = "it has a condition that cannot be checked"
+BESIDE = "the words beside it may change it"
 UNDECIDED = "it does not sound decided"
 
 
@@ -71,3 +75,23 @@ def hedge(piece: Piece) -> str:
     if steps_back:
         return UNDECIDED
     return "it has a number that was not understood" if is_about_the_order and piece.has("NUMBER") else ""
+
+
+def is_a_fragment(words: Sequence[Word], lexicon: Lexicon, *, names_own_troops: bool) -> bool:
+    """Whether a sentence with no order of its own may be part of the one beside it: "next round", "North 1 too"."""
+    meaningful = [word for word in words if word.kind not in ("FILLER", "COMMA", "STOP", "AND")]
+    if not meaningful or any(word.kind == "TALK" for word in meaningful):
+        return False
+    unknown = sum(word.kind == "UNKNOWN" for word in meaningful)
+    if words[0].text.partition(" ")[0] in lexicon.continues:
+        return unknown < min(3, len(meaningful))
+    qualifies = any(word.kind in ("DOUBT", "NUMBER", "PLACE") or word.value == "not" for word in meaningful)
+    return not unknown and (qualifies or (names_own_troops and words[-1].text != ":"))
+
+
+def is_safe_to_guess_at(piece: Piece) -> bool:
+    """A guess passes over what it does not know. That must be no number, no condition and no "never"."""
+    before_the_deed = dropwhile(lambda word: word.kind != "DEED", reversed(piece.words))
+    may_be_negated = any(word.kind == "UNKNOWN" for word in before_the_deed)
+    has_unread_condition = "if" in piece.deeds or (bool(piece.condition) and piece.has("UNKNOWN", "DOUBT"))
+    return not (may_be_negated or has_unread_condition or piece.count("NUMBER"))

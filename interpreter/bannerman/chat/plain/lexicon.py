@@ -17,6 +17,7 @@ Phrases = dict[tuple[str, ...], Word]
 NAMES = ("NAME", "ARMY", "KIND")
 """The classes of word that name troops."""
 A_TACTIC = "a tactic"
+_NEGATIONS = frozenset(["not", "unless", "end"])
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _DOUBLES_ITS_END = re.compile(r"(?:^|[^aeiou])[aeiou][bdgmnpt]$")
 
@@ -35,8 +36,16 @@ class Meaning(Struct, frozen=True):
     def allows(self, deeds: set[str]) -> bool:
         return deeds <= {"to", "on", *self.may, *(deed for need in self.needs for deed in need.split("|"))}
 
-    def fits(self, deeds: set[str], *, lacking: int = 0) -> bool:
-        return self.allows(deeds) and sum(deeds.isdisjoint(need.split("|")) for need in self.needs) <= lacking
+    def fits(self, deeds: set[str]) -> bool:
+        return self.allows(deeds) and not self._unmet(deeds)
+
+    def nearly_fits(self, deeds: set[str]) -> bool:
+        """One deed may be missing, unless it is one that turns the order round."""
+        unmet = self._unmet(deeds)
+        return self.allows(deeds) and len(unmet) <= 1 and all(_NEGATIONS.isdisjoint(need) for need in unmet)
+
+    def _unmet(self, deeds: set[str]) -> list[list[str]]:
+        return [choices for need in self.needs if deeds.isdisjoint(choices := need.split("|"))]
 
 
 class _File(Struct):
@@ -47,6 +56,7 @@ class _File(Struct):
     opens_a_remark: str = ""
     before_a_place: str = ""
     ends_a_deed: str = ""
+    continues: str = ""
     weak_deeds: str = ""
 
 
@@ -57,6 +67,7 @@ class Lexicon(Struct, frozen=True):
     opens_a_remark: frozenset[str]
     before_a_place: frozenset[str]
     ends_a_deed: frozenset[str]
+    continues: frozenset[str]
     weak_deeds: frozenset[str]
     mendable: dict[str, dict[str, Word]]
     """By first letter, the words in which a slip is mended."""
@@ -77,6 +88,7 @@ def lexicon(book_folder: Path) -> Lexicon:
         _listed(file.opens_a_remark for file in files),
         _listed(file.before_a_place for file in files),
         _listed(file.ends_a_deed for file in files),
+        _listed(file.continues for file in files),
         _listed(file.weak_deeds for file in files),
         by_first_letter({phrase: word for phrase, word in phrases.items() if word.kind in ("DEED", "MEASURE")}),
         _phrases((Word("ANSWER", value), listing) for file in files for value, listing in file.answers.items()),

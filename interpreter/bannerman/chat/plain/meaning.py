@@ -69,7 +69,7 @@ class Interpretation:
     def likely(self, meanings: Sequence[Meaning]) -> list[list[Given]]:
         """What it could be, if it said more."""
         found: list[list[Given]] = []
-        for meaning in (each for each in meanings if each.fits(self.deeds, lacking=1) and self.deeds - {"move"}):
+        for meaning in (each for each in meanings if each.nearly_fits(self.deeds) and self.deeds - {"move"}):
             with suppress(Unclear):
                 found.append(self._as(meaning))
         return found
@@ -106,8 +106,10 @@ class Interpretation:
         named = [each for each in mentions if not all(map(_is_pronoun, each.nouns))]
         # A choice can be put "on" troops, but in "retreat to Tully" they are only a place.
         places = (NEAR.value,) if meaning.chooses else (NEAR.value, *_POINTS_AT_A_TARGET)
-        if not meaning.target and any(each.preposition in places for each in named):
+        if not meaning.target and any(each.preposition in places for each in mentions):
             raise Unclear("it names troops as a place, and this order has none")
+        if not (meaning.target or meaning.chooses) and named and any(map(_is_made_to_do_it, mentions[1:])):
+            raise Unclear('it is not clear who "them" are')
 
         groups = [_distinct(force for noun in each.nouns for force in self._stands_for(noun)) for each in named]
         # In "we retreat North 1" and "Tywin sends the Kingsguard", the army only gives the order.
@@ -177,7 +179,8 @@ class Interpretation:
 
     def _test(self, condition: Condition, actor: Force, has_target: bool) -> str:
         subjects = self._subjects()
-        if has_target and not subjects:
+        says_they = any(word.text == "they" for noun in condition.subjects for word in noun.words)
+        if (has_target and not subjects) or (says_they and actor.is_army):
             raise Unclear("its condition does not say whom it is about")
         subject, measure = subjects[0] if subjects else actor, condition.measure or self._troops.measure
         nouns = condition.subjects if subjects else [noun for each in self._mentions for noun in each.nouns]
@@ -215,6 +218,11 @@ def _mentions(clause: Clause) -> list[_Mention]:
             mentions.append(_Mention([part], preposition, after_the_deed))
             preposition = ""
     return mentions
+
+
+def _is_made_to_do_it(mention: _Mention) -> bool:
+    """As in "Vanguard, make them surrender"."""
+    return not mention.after_the_deed and any(word.text in ("them", "em") for word in mention.nouns[0].words)
 
 
 def _is_pronoun(noun: Noun) -> bool:

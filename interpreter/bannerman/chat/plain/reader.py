@@ -2,13 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.chat.plain.answers import NO_ANSWER, read_answer
 from bannerman.chat.plain.clauses import IN_A_NOUN, LONGEST_LIST, Piece, sentences
-from bannerman.chat.plain.doubts import UNCHECKABLE, UNDECIDED, Likeness, hedge, likeness
+from bannerman.chat.plain.doubts import (
+    BESIDE,
+    UNCHECKABLE,
+    UNDECIDED,
+    Likeness,
+    hedge,
+    is_a_fragment,
+    is_safe_to_guess_at,
+    likeness,
+)
 from bannerman.chat.plain.lexicon import NAMES, lexicon
 from bannerman.chat.plain.meaning import Given, Interpretation, Unclear
 from bannerman.chat.plain.offers import Part
@@ -21,6 +31,7 @@ from bannerman.events.field import Question
 from bannerman.language.plain import Noun, Word, parse_clause
 
 TAKEN_BACK = "it seems to take an order back"
+_CALL = "it names troops and gives them no order"
 _LONGEST_CLAUSE = 200
 _MOST_CLAUSES_GUESSED = 6
 _CORRECTION = re.compile(r"\*\w[^*]{0,20}|[^*]{0,20}\w\*")
@@ -45,6 +56,8 @@ class Plain(Struct):
     """What offers are made from."""
     has_unread_condition: bool = False
     """Any offer would then give at once an order that was meant to wait."""
+    is_a_fragment: bool = False
+    """Whether it may be part of an order on the line before or after."""
 
     @property
     def has_a_reading(self) -> bool:
@@ -67,7 +80,7 @@ class PlainReader:
         if self._question and (answer := self._as_an_answer(text, self._question)):
             return answer
         plain = self._as_orders(text)
-        plain.takes_back |= bool(_CORRECTION.fullmatch(text))
+        plain.takes_back |= bool(_CORRECTION.fullmatch(text)) or [word.text for word in plain.words] == ["wait"]
         return _answer(self._question.answers, NO_ANSWER, plain.words) if self._question and plain.doubt else plain
 
     def _as_an_answer(self, text: str, question: Question) -> Plain | None:
@@ -80,8 +93,8 @@ class PlainReader:
         words, line = self._classifier.classify(text), _Line(self)
         if any(word.value == "you" for word in words) and self._calls_own_troops(words):
             words = [word for word in words if word.value != "you"]
-        for sentence in sentences(words, self.lexicon):
-            line.read(sentence)
+        for own_words, sentence in sentences(words, self.lexicon):
+            line.read(own_words, sentence)
         return line.result(words)
 
     def own_troops(self, words: list[Word]) -> list[Force]:
@@ -131,21 +144,33 @@ class _Line:
         is_firm = self._is_firm or (UNDECIDED not in doubts and any(each.statement != "ready" for each in orders))
         statements, sets_a_condition = [] if doubts else statements, UNCHECKABLE in self._worries
         plain = Plain(statements, "".join(doubts[:1]), is_firm, words, sets_a_condition, self._takes_back, self._parts)
-        plain.has_unread_condition = self._has_unread_condition
+        plain.has_unread_condition, plain.is_a_fragment = (
+            self._has_unread_condition,
+            not {BESIDE, _CALL}.isdisjoint(self._worries),
+        )
         return plain
 
-    def read(self, sentence: list[Piece]) -> None:
+    def read(self, words: Sequence[Word], sentence: list[Piece]) -> None:
+        earlier, is_a_call = len(self._orders), all(piece.only_names for piece in sentence) and not self._orders
+        self._read_sentence(sentence)
+        names_own_troops = any(not force.is_army for force in self._reader.own_troops([*words]))
+        if len(self._orders) > earlier:
+            self._worries = [each for each in self._worries if each != _CALL]
+        elif is_a_fragment(words, self._reader.lexicon, names_own_troops=names_own_troops):
+            self._worries.append(_CALL if is_a_call else BESIDE)
+
+    def _read_sentence(self, sentence: list[Piece]) -> None:
         if all(piece.only_names and not piece.condition for piece in sentence):
             self._antecedent, self._inherits = self._reader.own_troops(sentence[-1].words), True
             self._worries += ["it names troops after its order"] if self._orders and self._antecedent else []
-            named = [word for word in sentence[-1].words if word.kind == "NAME"]
+            named = [word for word in sentence[-1].words if word.kind in ("NAME", "KIND")]
             if len(self._reader.own_troops(named)) == 1 < len(named) + sentence[-1].count("PLACE"):
                 # "Vhagar, switch to Frey 3" has nothing left but its names.
                 self._remarks |= {each.name: "it does not say what they are to do" for each in self._antecedent}
             return
         was_called, earlier = self._inherits, len(self._orders)
         among_talk = any(piece.has("TALK") for piece in sentence)
-        self._may_be_a_taunt = any(piece.has("TALK", "UNKNOWN", "DOUBT") for piece in sentence)
+        self._may_be_a_taunt = any(piece.has("TALK", "UNKNOWN", "DOUBT", "IT") for piece in sentence)
         hedges = self._read_clauses(sentence, among_talk=among_talk)
         if len(self._orders) > earlier:
             self._worries += hedges
@@ -235,7 +260,7 @@ class _Line:
 
     def _guesses(self, piece: Piece) -> list[list[Given]]:
         known = [word for word in piece.words[:_LONGEST_CLAUSE] if word.kind in (*IN_A_NOUN, "DEED", "PREPOSITION")]
-        if "if" in piece.deeds or not (clause := parse_clause([*known, *piece.condition[:_LONGEST_CLAUSE]])):
+        if not is_safe_to_guess_at(piece) or not (clause := parse_clause([*known, *piece.condition[:_LONGEST_CLAUSE]])):
             return []
         troops = self._reader.troops
         everyone = troops.own_armies() if troops.has_a_side and not self._may_be_a_taunt else []

@@ -15,7 +15,9 @@ _SHORTEST_START = 3
 _NOT_WORDS = re.compile(r"<a?:\w+:\d+>|<@[!&]?\d+>|https?://\S+|(?<![\w:]):\w+:(?!\w)|(?<!\S)@\w+|(?<=\d),(?=\d{3}\b)")
 _ITEM_NUMBER = re.compile(r"(?<!\S)\d\) ")
 _BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_])[.#_-]?(?=\d)")
-_WORD = re.compile(r"\d+[./]\d+|[^\W_]+(?:'[^\W_]+)*|->|=>|[<=]=|=<|[<>≤→=&+%]|[.!?;]+|[,:()/]|(?<!\w)-|-(?!\w)")
+_WORD = re.compile(
+    r"\d+[./]\d+|(?<!\S)/s\b|[❌🚫⛔➡⬅👉👈]|[^\W_]+(?:'[^\W_]+)*|->|=>|[<=]=|=<|[<>≤→=&+%]|[.!?;]+|[,:()/]|(?<!\w)-|-(?!\w)"
+)
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 
 
@@ -101,6 +103,9 @@ class Classifier:
             words[-1] = Word("NAME", numbered, f"{last.text} {word.text}")
         elif last.kind == "AND" and (numbered := self._numbered(before, number, again=True)):
             words.append(Word("NAME", numbered, word.text))
+        elif word.kind == "DEED" and last.text == "too" and self._numbered(before, 2):
+            # A phone that takes dictation writes "North too" for North 2.
+            words[-1:] = Word("UNKNOWN", "", last.text), word
         elif word.kind == "TALK" and word.text.endswith("ed") and last.text in ("be", "is", "are"):
             words += [Word("UNKNOWN", "", word.text), Word("DEED", "move")]
         elif word.kind == "DEED" and (alternative := _after_or(words, word)):
