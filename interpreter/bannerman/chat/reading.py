@@ -17,8 +17,9 @@ from bannerman.chat.chunks import Chunk, first_word
 from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
 from bannerman.chat.plain.doubts import BESIDE, UNCHECKABLE
 from bannerman.chat.plain.lexicon import NAMES
+from bannerman.chat.plain.line import TAKEN_BACK, Plain
 from bannerman.chat.plain.offers import offers_for
-from bannerman.chat.plain.reader import TAKEN_BACK, Plain, PlainReader
+from bannerman.chat.plain.reader import PlainReader
 from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who

@@ -120,6 +120,10 @@ class Troops:
         attribute = self._game.book.attributes.get(measure)
         return float(attribute.read(self._game, force)) if attribute else 0
 
+    def own_among(self, words: Iterable[Word]) -> list[Force]:
+        named = (force for word in words if word.kind in NAMES for force in self.candidates(Noun((word,))))
+        return [force for force in named if self.commands(force)]
+
     def own_of_kind(self, kind: str) -> list[Force]:
         return [each for each in self._named(kind, "KIND") if self.commands(each)]
 
