@@ -19,7 +19,7 @@ from bannerman.dice.values import Number, Value, as_number, as_truth, as_whole
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
 from bannerman.language import expressions as ast
 from bannerman.language import habits
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.formula import parse_formula
 from bannerman.language.habits import refuse_if_mistaken
 from bannerman.refusal import Mistake, Refusal
@@ -131,10 +131,8 @@ class _Exact:
                 pick = partial(values.call, name)
                 return reduce(lambda a, b: combine(a, b, pick, self.budget), map(self.of, arguments))
             case ast.Embedded(span):
-                try:
+                with formula_at(span):
                     return self.of(parse_formula(span.text, self._dialect == "avrae").root)
-                except ScriptError as error:
-                    raise error.move_into(span) from None
             case ast.Dice():
                 return self._dice(node)
             case ast.Group():

@@ -50,8 +50,8 @@ def _after_status(game: WarGame, group: Group) -> None:
 
 
 def _read_fatigue(game: WarGame, selection: Groups) -> str:
-    living = (group.fatigue for group in selection.units)
-    return Choice.among(max(living, key=FATIGUES.index, default="none"), FATIGUES)
+    fatigues = (group.fatigue for group in selection.units)
+    return Choice.among(max(fatigues, key=FATIGUES.index, default="none"), FATIGUES)
 
 
 def _write_fatigue(game: WarGame, selection: Groups, value: Value) -> None:

@@ -17,7 +17,7 @@ def inflict(
     game: WarGame, row: Result, winner: Group, loser: Group, winners_healing: Fraction, losers_healing: Fraction
 ) -> None:
     by_the_table = _by_the_table(row, winner.men, loser.men)
-    lost = _within_reason(by_the_table, winner.men, loser.men)
+    lost = _capped(by_the_table, winner.men, loser.men)
     _suffer(game, winner, row.winner, lost[0], winners_healing, won=True)
     _suffer(game, loser, row.loser, lost[1], losers_healing, won=False)
     if lost != by_the_table:
@@ -25,10 +25,11 @@ def inflict(
 
 
 def losses(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
-    return _within_reason(_by_the_table(row, winners_men, losers_men), winners_men, losers_men)
+    return _capped(_by_the_table(row, winners_men, losers_men), winners_men, losers_men)
 
 
-def _within_reason(lost: tuple[int, int], winners_men: int, losers_men: int) -> tuple[int, int]:
+def _capped(lost: tuple[int, int], winners_men: int, losers_men: int) -> tuple[int, int]:
+    """Neither loses more men than its enemy has, and the loser loses at least one."""
     return min(lost[0], losers_men), min(lost[1] or 1, winners_men)
 
 
