@@ -321,3 +321,47 @@ def test_talk_beside_an_order_leaves_it_alone(talk):
 )
 def test_right_is_not_always_a_place(text, statement):
     assert read(text)[0].statements == [statement]
+
+
+@pytest.mark.parametrize(
+    ("scene_name", "text"),
+    [
+        ("ford", "Caraxes - Lannister 1. Ready"),
+        ("ford", "Dragon: Kingsguard\nready"),
+        ("ford", "Withdraw North 1 at morale 2, same for the others"),
+        ("ford", "Withdraw North 1 at morale 2\nsame for everyone"),
+        ("ford", "Withdraw North 1 at morale 2\njk"),
+        ("ford", "North 1 retreats. Greatjon follows."),
+        ("ford", "Vanguard flanks left\nTully in reserve\nscratch the first one"),
+        ("ford", "If North 2 morale drops to 2, withdraw it. Also withdraw North 3."),
+        ("ford", "If Tully 1 drops below 300 men, retreat it and Tully 2"),
+        ("ford", "Retreat the broken North unit"),
+        ("ford", "Tully 1 helps North 2 and Tully 2 helps them too"),
+        ("ford", "ugh I should just surrender"),
+        ("ford", "Tully prepares to retreat"),
+        ("ford", "Last round:\nVanguard flanks left"),
+        ("ford", "Tully 1 and Tully 2 flank left and right respectively"),
+        ("ford", "Vanguard and Tully hit both flanks"),
+        ("hills", "Ironguard holds against the phalanx"),
+    ],
+)
+def test_a_message_of_which_a_part_would_be_lost_is_a_question(scene_name, text):
+    assert "question" in {each.reading for each in read(text, name=scene_name)}
+
+
+@pytest.mark.parametrize(
+    ("scene_name", "text", "statements"),
+    [
+        (
+            "ford",
+            "Caraxes burns Jaime and Vanguard flanks him",
+            ["dragon attack Kingsguard with Caraxes", "flank Kingsguard with Vanguard"],
+        ),
+        ("ford", "hold the line boys", ["ready"]),
+        ("ford", "I never get to use my mage lol", []),
+        ("hills", "Ironguard and Hold form a phalanx", ["tactic Ironguard phalanx", "tactic Hold phalanx"]),
+        ("hills", "Scouts retreat if it's down to 40 men", ["when @Scouts.men <= 40: retreat Scouts"]),
+    ],
+)
+def test_words_that_depend_on_their_neighbours(scene_name, text, statements):
+    assert read(text, name=scene_name)[0].statements == statements

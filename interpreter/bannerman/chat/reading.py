@@ -45,7 +45,8 @@ _LIKE_A_DECLARATION = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
 _ASKS_FOR_ODDS = re.compile(
-    r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|advi[sc]e)(?: pl(?:s|z|ease))?\W*", re.I
+    r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e)(?: pl(?:s|z|ease))?\W*",
+    re.I,
 )
 _NAME_THEM = "name the troops, the order and any target"
 _COUNT_IT = "a condition is about morale or men, with a number; or give the order with no condition"
@@ -114,11 +115,14 @@ def _question_conditional_orders(readings: list[Reading], *, is_a_players: bool)
         default=-1,
     )
     for place, reading in enumerate(spoken):
-        orders = [each for each in reading.statements if _is_battle_order(each)]
+        is_for_now = any(map(_is_battle_order, reading.statements))
+        orders = [
+            each for each in reading.statements if _is_battle_order(each) or (is_a_players and each.verb == "when")
+        ]
         beside = [each for each in (*spoken[max(0, place - 1) : place], *spoken[place + 1 : place + 2]) if each.plain]
         if not orders:
             continue
-        if _has_conditional_remark(reading) or any(_is_a_condition(each) for each in beside):
+        if is_for_now and (_has_conditional_remark(reading) or any(map(_is_a_condition, beside))):
             problem, hint = UNCHECKABLE, "write when CONDITION: ORDER, or give the order with no condition"
         elif place < last_retraction:
             problem, hint = TAKEN_BACK, "send the orders that you mean, by themselves"

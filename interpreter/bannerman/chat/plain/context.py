@@ -9,6 +9,7 @@ DETERMINERS = ("the", "my", "our", "their")
 NEAR = Word("PREPOSITION", "near")
 END = Word("DEED", "end")
 _BEFORE_A_NOUN = (*DETERMINERS, "that", "its", "his", "her")
+_AIMED_AT = ("against", "vs", "at", "around")
 _MOST_DETERMINERS = 4
 _NO_WORD = Word("")
 
@@ -17,7 +18,11 @@ def in_context(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
     read: list[Word] = []
     has_begun = False
     for word, following in zip(words, [*words[1:], _NO_WORD], strict=False):
-        word = _sense_of_right(read[-1] if read else _NO_WORD, word, following, has_begun=has_begun)
+        last = read[-1] if read else _NO_WORD
+        word = _sense_of_right(last, word, following, has_begun=has_begun)
+        if word.value == "vague" and last.kind == "DEED" and following.kind in ("", "STOP", "COMMA"):
+            # "Hold the line boys"
+            word = Word("FILLER", "people", word.text)
         has_begun = word.kind != "STOP" and (has_begun or word.kind not in ("FILLER", "COMMA"))
         start = len(read)
         while start > max(0, len(read) - _MOST_DETERMINERS) and read[start - 1].text in _BEFORE_A_NOUN:
@@ -50,7 +55,7 @@ def _with_marks(before: list[Word], determiners: list[Word], word: Word, lexicon
 
 def _is_the_enemys(before: list[Word], determiners: list[Word], deed: Word) -> bool:
     """As in "take their surrender" and "charge the phalanx"."""
-    is_attacked = bool(determiners) and any(each.value == "attack" for each in before[-1:])
+    is_attacked = bool(determiners) and any(each.value == "attack" or each.text in _AIMED_AT for each in before[-1:])
     is_theirs = any(each.value == "enemy" for each in [*before, *determiners][-1:])
     return is_theirs or (is_attacked and deed.value.startswith(A_TACTIC))
 

@@ -80,8 +80,11 @@ def hedge(piece: Piece) -> str:
 def is_a_fragment(words: Sequence[Word], lexicon: Lexicon, *, names_own_troops: bool) -> bool:
     """Whether a sentence with no order of its own may be part of the one beside it: "next round", "North 1 too"."""
     meaningful = [word for word in words if word.kind not in ("FILLER", "COMMA", "STOP", "AND")]
-    if not meaningful or any(word.kind == "TALK" for word in meaningful):
+    if not meaningful:
         return False
+    if any(word.kind == "TALK" for word in meaningful):
+        # As in "Last round:"
+        return len(meaningful) == 1 and words[-1].text == ":"
     unknown = sum(word.kind == "UNKNOWN" for word in meaningful)
     if words[0].text.partition(" ")[0] in lexicon.continues:
         return unknown < min(3, len(meaningful))

@@ -83,6 +83,9 @@ class Line:
         if any(count > 1 for count in Counter(each.replaces for each in orders).values()):
             doubts.append("it gives the same troops two orders")
         statements = [each.statement for each in orders]
+        if any(map(_may_share_a_condition, statements, statements[1:])):
+            doubts.append("it is not clear whether its condition is for both orders")
+            self._has_unread_condition = True
         if "ready" in statements[:-1]:
             # In "That's it, we surrender" nobody says that they are ready.
             doubts.append("it seems to say ready before its orders")
@@ -112,10 +115,10 @@ class Line:
         if all(piece.only_names and not piece.condition for piece in sentence):
             self._antecedent, self._inherits = self._troops.own_among(sentence[-1].words), True
             self._worries += ["it names troops after its order"] if self._orders and self._antecedent else []
-            named = [word for word in sentence[-1].words if word.kind in ("NAME", "KIND")]
-            if len(self._troops.own_among(named)) == 1 < len(named) + sentence[-1].count("PLACE"):
+            named = [word for piece in sentence for word in piece.words if word.kind in ("NAME", "KIND")]
+            if len(own := self._troops.own_among(named)) == 1 < len(named) + sentence[-1].count("PLACE"):
                 # "Vhagar, switch to Frey 3" has nothing left but its names.
-                self._remarks |= {each.name: "it does not say what they are to do" for each in self._antecedent}
+                self._remarks[own[0].name] = "it does not say what they are to do"
             return
         was_called, earlier = self._inherits, len(self._orders)
         among_talk = any(piece.has("TALK") for piece in sentence)
@@ -177,13 +180,17 @@ class Line:
                 return clause, length
         raise reasons[0]
 
+    @property
+    def _last_targets(self) -> list[Force]:
+        return [target for order in self._orders[-1:] for target in order.troops[1:]]
+
     def _interpretation(self, piece: Piece) -> Interpretation:
         if unknown := next((word for word in piece.words if word.kind in ("UNKNOWN", "DOUBT", "TALK")), None):
             raise Unclear(f'it is not clear what "{unknown.text}" means here' if unknown.text else "it may be talk")
         words = [*piece.words, *piece.condition]
         if len(words) > _LONGEST_CLAUSE or not (clause := parse_clause(words)):
             raise Unclear(UNCHECKABLE if piece.condition else "it could not be read")
-        return Interpretation(clause, self._troops, self._antecedent, inherits=self._inherits)
+        return Interpretation(clause, self._troops, self._antecedent, self._last_targets, inherits=self._inherits)
 
     def _consider(self, piece: Piece, reason: str, *, among_talk: bool) -> list[list[Given]]:
         """A clause that was not understood may be an order all the same. Returns the guesses at it."""
@@ -212,7 +219,14 @@ class Line:
         if not is_safe_to_guess_at(piece) or not (clause := parse_clause([*known, *piece.condition[:_LONGEST_CLAUSE]])):
             return []
         everyone = self._troops.own_armies() if self._troops.has_a_side and not self._may_be_a_taunt else []
-        return Interpretation(clause, self._troops, self._antecedent or everyone, inherits=True).likely(self._meanings)
+        return Interpretation(
+            clause, self._troops, self._antecedent or everyone, self._last_targets, inherits=True
+        ).likely(self._meanings)
+
+
+def _may_share_a_condition(first: str, second: str) -> bool:
+    """As in "If North 2 drops to 2, withdraw it. Also withdraw North 3"."""
+    return first.startswith("when ") and first.partition(": ")[2].split()[0] == second.split()[0]
 
 
 def _takes_itself_back(piece: Piece) -> bool:

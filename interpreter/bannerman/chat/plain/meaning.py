@@ -37,9 +37,15 @@ class _Mention(Struct):
 
 
 class Interpretation:
-    """`antecedent` is what "it" would stand for. With `inherits`, it is also the actor of a clause that names none."""
+    """`antecedent` is what "it" would stand for. With `inherits`, it is also the actor of a clause that names none.
 
-    def __init__(self, clause: Clause, troops: Troops, antecedent: list[Force], *, inherits: bool) -> None:
+    As a target, "it" may also be `earlier_targets`.
+    """
+
+    def __init__(
+        self, clause: Clause, troops: Troops, antecedent: list[Force], earlier_targets: list[Force], *, inherits: bool
+    ) -> None:
+        self._earlier_targets = earlier_targets
         self._troops, self._condition = troops, clause.condition
         self._antecedent, self._inherits = antecedent, inherits
         deeds = [part for part in clause.parts if isinstance(part, Word) and part.kind == "DEED"]
@@ -136,7 +142,9 @@ class Interpretation:
         return implied
 
     def _stands_for(self, noun: Noun, actor: Force | None = None, *, enemy: bool = False) -> list[Force]:
-        found = self._troops.candidates(noun, actor, enemy=enemy)
+        found = [] if noun.value_of("IT") is not None else self._troops.candidates(noun, actor, enemy=enemy)
+        if noun.value_of("GROUP") == "one":
+            found = [each for each in found if not each.is_army or len(each.units) == 1]
         is_plural = noun.value_of("ALL") is not None or noun.value_of("WE") is not None
         is_plural &= self._troops.has_a_side or any(word.kind in NAMES for word in noun.words)
         written = " ".join(word.text for word in noun.words)
@@ -156,7 +164,7 @@ class Interpretation:
         found = _distinct(force for noun in named for force in self._stands_for(noun, actor, enemy=enemy))
         found = [each for each in found if not each.is_army] or found
         if nouns and not named:
-            earlier = self._subjects() or self._antecedent
+            earlier = self._subjects() or _distinct([*self._antecedent, *self._earlier_targets])
             found = [
                 each for each in earlier if self._troops.is_enemy(each, actor) == enemy and each.name != actor.name
             ]

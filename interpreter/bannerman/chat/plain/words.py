@@ -18,6 +18,8 @@ _BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_])[.#_-]?(?=\d)")
 _WORD = re.compile(
     r"\d+[./]\d+|(?<!\S)/s\b|[❌🚫⛔➡⬅👉👈]|[^\W_]+(?:'[^\W_]+)*|->|=>|[<=]=|=<|[<>≤→=&+%]|[.!?;]+|[,:()/]|(?<!\w)-|-(?!\w)"
 )
+_CAPITAL_IN_MID_SENTENCE = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
+_BEFORE_A_NAME = (*DETERMINERS, "whole", "entire")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 
 
@@ -34,25 +36,24 @@ class Classifier:
 
     def classify(self, text: str) -> list[Word]:
         words: list[Word] = []
-        for word in self._phrases(split_words(text)):
+        for word in self._phrases(split_words(text), set(map(fold, _CAPITAL_IN_MID_SENTENCE.findall(text)))):
             self._append(words, word)
         return in_context(words, self._lexicon)
 
-    def _phrases(self, texts: Sequence[str]) -> Iterator[Word]:
+    def _phrases(self, texts: Sequence[str], capitalised: set[str]) -> Iterator[Word]:
         place = 0
         while place < len(texts):
-            length, word = self._next(texts[max(0, place - 1) : place], texts[place : place + _LONGEST_PHRASE])
+            is_marked = texts[place] in capitalised or (place > 0 and texts[place - 1] in _BEFORE_A_NAME)
+            length, word = self._next(texts[place : place + _LONGEST_PHRASE], is_marked_as_a_name=is_marked)
             yield Word(word.kind, word.value, " ".join(texts[place : place + length]))
             place += length
 
-    def _next(self, before: Sequence[str], texts: Sequence[str]) -> tuple[int, Word]:
+    def _next(self, texts: Sequence[str], *, is_marked_as_a_name: bool) -> tuple[int, Word]:
         known, name = _longest(self._vocabulary, texts), self._name(texts)
         if name and known and known[0] >= name[0] and name[1].kind in NAMES:
-            # A name that is also a word is a name only before a sub unit's number, or after "the".
+            # A name that is also a word is a name only before a sub unit's number, after "the", or with a capital.
             number = self._number(texts[name[0] : name[0] + 1])
-            is_name = bool(number and self._has_sub_unit(name[1].value, number)) or any(
-                each in (*DETERMINERS, "whole", "entire") for each in before
-            )
+            is_name = is_marked_as_a_name or bool(number and self._has_sub_unit(name[1].value, number))
             return name if is_name and known[0] == name[0] and name[1].value == " ".join(texts[: name[0]]) else known
         if len(texts[0]) == 1 and (number := self._number(texts[1:2])) and (initial := self._mended(texts[0], number)):
             return known if known and known[1].kind != "AND" else (1, initial)
