@@ -85,7 +85,7 @@ def test_odds_neither_move_the_dice_nor_depend_on_them():
 @pytest.mark.parametrize("forks", [False, *[True] * (sys.platform == "linux")])
 def test_sharing_the_work_does_not_change_the_answer(forks, monkeypatch):
     start = position(game("army A 3000; army B 2000; deploy A vs B\nwhen @A.morale < 3: retreat A"), "")
-    monkeypatch.setattr(sampled, "_BATCHES_TO_EXPECT", 10**9)
+    monkeypatch.setattr(sampled, "_TRIALS_TO_EXPECT", 10**9)
     monkeypatch.setattr(helper_process, "can_fork", lambda: forks)
     shared, alone = sample(start, 0.03, workers=3), sample(start, 0.03)
     assert (shared.tally, shared.margin) == (alone.tally, alone.margin)

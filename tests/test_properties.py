@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import bannerman
 from bannerman import ScriptError, Session, report
+from bannerman.analysis.sampled import Sampler
 from bannerman.render.formats import FORMATS
 from helpers import CASES, of_type
 
@@ -100,7 +101,7 @@ class War(RuleBasedStateMachine):
                 except ScriptError:
                     continue
                 copy.run("undo")
-                with mock.patch("bannerman.analysis.sampled.Sampler._next_tasks", return_value=[]):
+                with mock.patch.object(Sampler, "finish", Sampler.give_a_rough_answer):
                     assert of_type(copy.run("odds"), "FightOdds")
 
     @invariant()

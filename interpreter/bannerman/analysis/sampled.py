@@ -1,6 +1,6 @@
 """Sampled odds: positions are played out in batches, each with its own seed, until the answer is sure enough."""
 
-import time
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Self, TypeAlias
@@ -8,13 +8,14 @@ from typing import Self, TypeAlias
 from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.helper_process import HelperProcess, can_fork
 from bannerman.analysis.position import Position, Tally
+from bannerman.dice.source import RandomDice
 from bannerman.dice.stratified import TRIALS_IN_A_BATCH, StratifiedDice
 
 Task: TypeAlias = tuple[int, int]
 """The number of an estimate, and a seed."""
 
 _SECONDS_WORTH_A_FORK, _SECONDS_WORTH_A_FRESH_PROCESS = 0.05, 0.5
-_BATCHES_TO_EXPECT = 30
+_TRIALS_TO_EXPECT = 30 * TRIALS_IN_A_BATCH
 
 
 class Sampler:
@@ -26,7 +27,6 @@ class Sampler:
     def __init__(self, estimates: Sequence[Estimate], workers: int, show: Callable[[], None]) -> None:
         self._estimates, self._workers, self._show = estimates, workers, show
         self._helpers: list[HelperProcess[list[Task], list[Tally]]] = []
-        self._seconds_for_a_batch = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -35,16 +35,14 @@ class Sampler:
         for helper in self._helpers:
             helper.close()
 
-    def begin(self) -> None:
-        """One batch for each, for a rough answer."""
+    def give_a_rough_answer(self) -> None:
+        """One batch for each, before any helper is started."""
         for estimate in (each for each in self._estimates if not (each.batches or each.is_exact)):
-            started = time.process_time()
             estimate.add(play_batch(estimate.positions, 0))
-            self._seconds_for_a_batch += time.process_time() - started
             self._show()
 
     def finish(self) -> None:
-        self.begin()
+        self._start_helpers_if_worth_it()
         while tasks := self._next_tasks():
             for (number, _), batch in self._played(tasks):
                 self._estimates[number].add(batch)
@@ -52,17 +50,16 @@ class Sampler:
 
     def _next_tasks(self) -> list[Task]:
         """An estimate that is clearly behind another is worth only twice the margin."""
-        best = max(each.win - each.margin for each in self._estimates)
+        best = max((each.win - each.margin for each in self._estimates if each.tally.total), default=0)
         return [
             (number, len(each.batches) + more)
             for number, each in enumerate(self._estimates)
-            if each.win + each.margin >= best or each.is_rough or each.margin > 2 * each.target
+            if each.is_rough or each.win + each.margin >= best or each.margin > 2 * each.target
             for more in range(each.batches_to_add())
         ]
 
     def _played(self, tasks: list[Task]) -> Iterator[tuple[Task, Tally]]:
         """This process plays a share too."""
-        self._start_helpers_if_worth_it()
         count = 1 + len(self._helpers)
         own, *others = (tasks[first::count] for first in range(count))
         for helper, share in zip(self._helpers, others, strict=True):
@@ -74,8 +71,14 @@ class Sampler:
 
     def _start_helpers_if_worth_it(self) -> None:
         worth_it = _SECONDS_WORTH_A_FORK if can_fork() else _SECONDS_WORTH_A_FRESH_PROCESS
-        while self._seconds_for_a_batch * _BATCHES_TO_EXPECT > worth_it and len(self._helpers) < self._workers - 1:
+        seconds = sum(_seconds_for_a_trial(each.positions[0]) for each in self._estimates if not each.is_exact)
+        while seconds * _TRIALS_TO_EXPECT > worth_it and len(self._helpers) < self._workers - 1:
             self._helpers.append(HelperProcess(partial(_play_share, [each.positions for each in self._estimates])))
+
+
+def _seconds_for_a_trial(position: Position) -> float:
+    """The quicker of two counts, as the first fills caches."""
+    return min(timeit.repeat(lambda: position.begin(RandomDice(0)).play(), repeat=2, number=1))
 
 
 def _play_share(positions: list[tuple[Position, ...]], tasks: list[Task]) -> list[Tally]:

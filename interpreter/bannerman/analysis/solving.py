@@ -18,7 +18,7 @@ def work_out(run: Interpreter, estimates: list[Estimate], exact_allowance: int, 
     with run.released(only_looks=True), Sampler(estimates, run.options.workers, lambda: progress(so_far)) as sampler:
         try:
             if run.options.progress:
-                sampler.begin()
+                sampler.give_a_rough_answer()
             for estimate in estimates:
                 if all(each.may_be_exact for each in estimate.positions):
                     _solve_exactly(estimate, exact_allowance)

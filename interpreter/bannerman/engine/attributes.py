@@ -30,6 +30,10 @@ COMMANDER_ATTRIBUTES = {
 }
 
 
+_RANK = {status: rank for rank, status in enumerate(STATUSES)}
+_STATUS_CHOICES = [Choice.among(status, STATUSES) for status in STATUSES]
+
+
 def mean(numbers: Iterable[Number]) -> Number:
     values = list(numbers)
     result = values[0] if len(values) == 1 else Fraction(sum(values), len(values) or 1)
@@ -68,8 +72,7 @@ def status_attribute(
     """`after` lets the rulebook keep its own marks in step with a status that was set."""
 
     def read(game: Game, selection: Force) -> Value:
-        present = {unit.status for unit in selection.units} or {READY}
-        return Choice.among(min(present, key=STATUSES.index), STATUSES)
+        return _STATUS_CHOICES[min([_RANK[unit.status] for unit in selection.units], default=_RANK[READY])]
 
     def write(game: GameOf[U, F, S, N], selection: Selection[U, F], value: Value) -> None:
         status = as_option(value, statuses, "a status")

@@ -169,18 +169,16 @@ class Scope(roller.Scope):
         held = self.variable(head) if key in self.locals or not names.find(self.game, head) else None
         number = int(path[0][:9]) if path[0].isdecimal() else None
         thing = self.lookup(held if isinstance(held, str) else head, number)
-        match path[number is not None :]:
-            case ():
-                return thing.name
-            case (attribute,):
-                return self.read(thing, attribute)
+        attributes = path if number is None else path[1:]
+        if len(attributes) < 2:
+            return self.read(thing, attributes[0]) if attributes else thing.name
         raise Mistake(f"{thing.name} has no {'.'.join(path)}", f"write it like @{typed(thing.name)}.men")
 
     def _plain(self, head: str) -> Value:
-        if fold(head) in st.TAKEN_NAMES:
-            return self._about_the_game(fold(head), ())
         if (held := self.variable(head)) is not None:
             return held
+        if fold(head) in st.TAKEN_NAMES:
+            return self._about_the_game(fold(head), ())
         if named := names.find(self.game, head):
             example = f"@{typed(named.name)}.{'int' if named.kind == 'commander' else 'men'}"
             raise Mistake(f"@{head} needs to say what about {named.name}", f"write it like {example}")
