@@ -14,7 +14,15 @@ from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter, Returning
-from bannerman.evaluator.saved_code import all_macros, find_macro, saved_macro, signature, to_save, unknown_macro
+from bannerman.evaluator.saved_code import (
+    all_macros,
+    find_macro,
+    parse_saved,
+    saved_macro,
+    signature,
+    to_save,
+    unknown_macro,
+)
 from bannerman.events.referee import Returned
 from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
@@ -76,9 +84,10 @@ define_table = structs.replace(
     aliases=("m",),
 )
 def call(run: Interpreter, statement: st.Valued) -> None:
-    saved, macro = saved_macro(run, statement.word), find_macro(run, statement.word)
+    saved = saved_macro(run, statement.word)
+    macro = parse_saved(run.catalog, saved) if saved else None
     is_a_function = statement.verb == "function"
-    if not (saved and macro):
+    if not (saved and isinstance(macro, st.Macro)):
         known = (each.name for each in all_macros(run))
         raise unknown_function(statement.word, known) if is_a_function else unknown_macro(run, statement.word)
     run.count_pass()
@@ -157,20 +166,23 @@ def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -
 
 def _arguments(run: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
     names = [name for name, _ in macro.parameters]
-    usage = f"call it like {signature(macro)}"
     if len(statement.values) > len(names):
-        raise Mistake(f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", usage)
+        raise Mistake(f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", _usage(macro))
     given: dict[str, Value] = {}
     for name, node in zip(names, statement.values, strict=False):
         match node:
             case ast.Comparison(_, ast.Bare(_, word), "==", right) if fold(word) in names:
                 name, node = fold(word), right
         if name in given:
-            raise ScriptError(f"{name} is given twice", node.span, usage)
+            raise ScriptError(f"{name} is given twice", node.span, _usage(macro))
         given[name] = _argument(run, node)
     if missing := [name for name, default in macro.parameters if default is None and name not in given]:
-        raise Mistake(f"{macro.name} needs a value for {listed(missing)}", usage)
+        raise Mistake(f"{macro.name} needs a value for {listed(missing)}", _usage(macro))
     return given
+
+
+def _usage(macro: st.Macro) -> str:
+    return f"call it like {signature(macro)}"
 
 
 def _argument(run: Interpreter, node: ast.Node) -> Value:
