@@ -248,6 +248,11 @@ def test_a_brief_round_shows_fatigue():
     assert re.search(r"A\.1 \d+ men.*, severe fatigue", report(session.run("round"), "discord", brief=True))
 
 
+def test_a_departure_between_rounds_is_no_pause():
+    session = game("army A 2000; army B 1000; deploy A vs B")
+    assert "mid-round" not in report(session.run("retreat A.2"), brief=True)
+
+
 def test_a_brief_pause_names_its_battle_and_shows_the_roll():
     session = game("army A: 500 men, 1 mage; army B 500; orders A: overturn ask; deploy A vs B")
     text = report(session.run("dice 3, 17; round"), brief=True)

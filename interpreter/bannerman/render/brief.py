@@ -40,11 +40,10 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
     """What is no part of a round is worded as usual, in messages of its own."""
     tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
     news: dict[int, Message] = defaultdict(list)
-    last_rolls: dict[int, list[Event]] = {}
+    paused_at = _rolls_before_pauses(shown)
     for event in shown:
         battle = event.in_battle
-        if isinstance(event, events.BattleRoll):
-            last_rolls[battle] = [event]
+
         is_mid_round = battle in tracker.fighting
         if standing := tracker.follow(event):
             if standing.amends_the_last:
@@ -66,11 +65,24 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
             assert isinstance(parts[-1], list)
             (news[battle] if is_mid_round or isinstance(event, DeadlineMissed) else parts[-1]).extend(lines)
     for battle, fighting in tracker.fighting.items():
-        heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle else []
-        roll = [each for _, own in narrate(wording, last_rolls.get(battle, [])) for each in own]
+        heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle in paused_at else []
+        roll = [each for _, own in narrate(wording, paused_at.get(battle, [])) for each in own]
         parts.append([*heading, *_so_far(fighting.losses), *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(part, fits) if isinstance(part, _Round) else part for part in parts if part]
+
+
+def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
+    """For each battle that is left paused: the roll that the question is about, if it is among these."""
+    last_rolls, paused_at = dict[int, list[Event]](), dict[int, list[Event]]()
+    for event in shown:
+        if isinstance(event, events.Asked):
+            paused_at[event.in_battle] = last_rolls.get(event.in_battle, [])
+        elif isinstance(event, (events.Combat, *events.STANDINGS)):
+            paused_at.pop(event.in_battle, None)
+        if isinstance(event, events.BattleRoll):
+            last_rolls[event.in_battle] = [event]
+    return paused_at
 
 
 def _headings(event: Event, standing: Standing) -> list[str]:
