@@ -25,7 +25,8 @@ OPENING = """deadline 4 hours
     unit Zebra Reserve joins West: 1777 men; let plot = "Zebra poison" """
 THE_BOTS_OWN = re.compile(
     r"The war is posted here.*|Battle \d: [\w ]+|(<@\d+> )+Round \d of [\w ]+ waits for you: .*"
-    r"|Waiting for [\w, *]+, for up to 4 hours|So far this round: .*|Anyone can check the sealed dice.*"
+    r"|Waiting for [\w, *]+, for up to 4 hours|So far this round: .*|### Battle \d, in mid-round"
+    r"|Anyone can check the sealed dice.*"
 )
 
 
