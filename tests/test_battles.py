@@ -310,3 +310,10 @@ def test_a_roll_is_shown_with_what_came_of_it_and_an_undone_one_is_gone():
     session.run("undo round")
     with pytest.raises(ScriptError, match=r"A vs B has no roll 2\.1"):
         session.run("log 2.1")
+
+
+def test_a_variable_can_stand_for_a_level_a_face_or_a_battles_number():
+    session = game("rules warsystems; let n = 3; army A: 100 men level @n; army B 100; deploy A vs B; let one = 1")
+    assert session.evaluate("@A.level") == 3
+    assert of_type(session.run("dice @n, 2; dice"), "FacesLeft")[0].faces == [3, 2]
+    assert of_type(session.run("log @one"), "BattleOpened")
