@@ -168,3 +168,9 @@ def test_status_names_those_who_have_ordered_but_are_not_ready():
     session = game("army A 2000; army B 1000; player Al plays A; player Bo plays B; deploy A vs B; as Al: reserve A.2")
     text = report(session.run("status", player="Al"))
     assert "Waiting for Bo" in text and "Heard from, but not ready: Al" in text
+
+
+def test_cancel_names_both_the_tactic_and_the_hiding_that_it_takes_back():
+    session = game("rules warsystems; army A 100; army B 100; player Al plays A; deploy A vs B")
+    session.run("tactic A.1 wedge; hide A.1", player="Al")
+    assert "Cancelled: A.1: tactic wedge, hidden" in report(session.run("cancel", player="Al"))

@@ -167,7 +167,7 @@ def _take_back_secret_orders(run: Interpreter, game: Game, side: int | None, uni
     for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
         is_meant = (units is None or unit.id in units) and players.commander_of(game, unit) == run.caller.name
         if is_meant and (plain := game.book.without_secrets(unit)) is not unit:
-            yield f"{unit.name}: {game.book.secrets(game, unit)[0]}"
+            yield f"{unit.name}: {', '.join(game.book.secrets(game, unit))}"
             game.units[unit.id] = plain
 
 
