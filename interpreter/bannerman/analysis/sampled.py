@@ -70,9 +70,11 @@ class Sampler:
             yield from zip(share, helper.result(), strict=True)
 
     def _start_helpers_if_worth_it(self) -> None:
+        if self._workers == 1:
+            return
         worth_it = _SECONDS_WORTH_A_FORK if can_fork() else _SECONDS_WORTH_A_FRESH_PROCESS
         seconds = sum(_seconds_for_a_trial(each.positions[0]) for each in self._estimates if not each.is_exact)
-        while seconds * _TRIALS_TO_EXPECT > worth_it and len(self._helpers) < self._workers - 1:
+        for _ in range(self._workers - 1 if seconds * _TRIALS_TO_EXPECT > worth_it else 0):
             self._helpers.append(HelperProcess(partial(_play_share, [each.positions for each in self._estimates])))
 
 

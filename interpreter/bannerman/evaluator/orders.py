@@ -214,9 +214,8 @@ def _with_the_games_dice(run: Context) -> Iterator[None]:
 def _forget_refusals(run: Context, game: Game) -> None:
     """Once their only battle has moved on, a receipt that repeated them would mislead."""
     for name in set(players.fielded(game).values()) - {""}:
-        if (player := run.whole.players[fold(name)]).refused and players.battles_of(game.campaign, name) == [
-            game.number
-        ]:
+        player = run.whole.players[fold(name)]
+        if player.refused and players.battles_of(game.campaign, name) == [game.number]:
             player.refused = []
 
 

@@ -19,6 +19,8 @@ _ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
 """How Roll20 closes a query inside another."""
 TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
 """Roll20's `2t[weather]`: how often, and on which table."""
+ADDRESSEES = re.compile(r'\[([^\]]+)\]\s*|"([^"]+)"\s*|(\S+)\s*')
+"""Whom a whisper is for: a list in brackets, a name in quotes, or one word."""
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 
@@ -138,7 +140,7 @@ def split_template(text: str) -> list[tuple[str, str]] | None:
 
 
 def split_whisper(text: str) -> tuple[list[str], str]:
-    found = re.match(r'\[([^\]]+)\]\s*|"([^"]+)"\s*|(\S+)\s*', text.translate(TO_PLAIN))
+    found = ADDRESSEES.match(text.translate(TO_PLAIN))
     if not found or found.end() == len(text):
         raise Mistake("a whisper needs a name and some words", "write it like /w Robb the scouts are back")
     names = text[slice(*found.span(found.lastindex or 0))]

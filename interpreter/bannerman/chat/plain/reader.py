@@ -1,6 +1,7 @@
 """Reading a line of plain English as orders, a question or talk. A misread is far worse than a question."""
 
 import re
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -38,9 +39,13 @@ class PlainReader:
         plain.takes_back |= bool(_CORRECTION.fullmatch(text)) or [word.text for word in plain.words] == ["wait"]
         return _answer(self._question.answers, NO_ANSWER, plain.words) if self._question and plain.doubt else plain
 
-    def _as_an_answer(self, text: str, question: Question) -> Plain | None:
+    @cached_property
+    def _classifier_of_answers(self) -> Classifier:
         with_answers = replace(self.lexicon, phrases=self.lexicon.phrases | self.lexicon.answers)
-        words = Classifier(with_answers, {}, self.troops.has_sub_unit).classify(text)
+        return Classifier(with_answers, {}, self.troops.has_sub_unit)
+
+    def _as_an_answer(self, text: str, question: Question) -> Plain | None:
+        words = self._classifier_of_answers.classify(text)
         answer = read_answer(words, question.answers)
         return _answer(*answer, words) if answer else None
 

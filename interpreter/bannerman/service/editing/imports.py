@@ -28,8 +28,8 @@ def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None
                     stamp = path.stat().st_mtime_ns, path.stat().st_size
                     found[path] = stamp, None
                     if not is_a_roster(path):
-                        found[path] = stamp, _read(path, stamp)
                         waiting.append(_read(path, stamp))
+                        found[path] = stamp, waiting[-1]
     return found
 
 

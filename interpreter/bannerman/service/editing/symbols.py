@@ -11,6 +11,7 @@ from bannerman.catalog import catalog
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.source import Span
+from bannerman.language.speech import ADDRESSEES
 from bannerman.text.names import fold
 
 Kind: TypeAlias = Literal["troops", "macro", "variable", "player"]
@@ -96,7 +97,7 @@ def _scope_of(statement: st.Statement) -> str:
 
 
 def _addressees(body: Span) -> Iterator[Mention]:
-    if found := re.match(r'\[([^\]]+)\]|"([^"]+)"|(\S+)', body.plain):
+    if found := ADDRESSEES.match(body.plain):
         names = body.part(*found.span(found.lastindex or 0))
         for name in re.finditer(r"[^,]+" if found[1] else r".+", names.plain):
             yield Mention(

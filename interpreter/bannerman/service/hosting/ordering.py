@@ -56,8 +56,8 @@ def late_order(request: Request, text: str) -> Reply:
     view = request.run.interpreter()
     own = players.battles_of(view.game.campaign, request.speaker.name)
     for number, name in turns.turns_of(view, own).items():
-        turn = request.records.turns.get(number)
-        if turn is None or turn.name != name or request.caller.id < turn.after_message:
+        turn = request.records.turn(number, name)
+        if turn is None or request.caller.id < turn.after_message:
             problem = f'"{text[:100]}" came while the bot was down, and the battle has moved on since'
             raise Refusal(problem, "send it again if you still mean it")
     return order(request, text)
@@ -105,15 +105,10 @@ def _with_receipts(request: Request, events: list[Event], offers: list[tuple[int
         messages += compose([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)])
         own = [request.account.offer(turns.button(wait, name, each)) for each in answers if wait]
         messages[-1].buttons, offers = [*offers, *own], []
-        if wait and wait.question and name in wait.names and _has_been_called(request, wait):
+        # The timekeeper is about to send the question of a new pause.
+        if wait and wait.question and name in wait.names and request.records.turn(wait.number, wait.turn):
             messages += turns.ask(request.run, wait, name, request.account)
     return messages
-
-
-def _has_been_called(request: Request, wait: turns.Wait) -> bool:
-    """If not, the timekeeper is about to send the question."""
-    turn = request.records.turns.get(wait.number)
-    return turn is not None and turn.name == wait.turn
 
 
 def _is_told_elsewhere(event: Event) -> bool:

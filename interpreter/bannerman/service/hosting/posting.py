@@ -86,8 +86,8 @@ class Posting:
         shown = [*events, *self._still_open(number)]
         messages = compose(shown, brief=True)
         # What a standing order says must not crowd out the round. The report that is attached has it.
-        if len(without_talk := compose([each for each in shown if not each.speaker], brief=True)) < len(messages):
-            messages = without_talk
+        if len(messages) > 1:
+            messages = min(messages, compose([each for each in shown if not each.speaker], brief=True), key=len)
         attach(messages[-1], events, with_picture=any(isinstance(each, STANDINGS) for each in events))
         self._queue(messages, battle=number)
 

@@ -177,6 +177,11 @@ class Records:
         account = self.accounts[number] = self.accounts.get(number) or Account()
         return account
 
+    def turn(self, fight: int, name: str) -> Turn | None:
+        """None until the timekeeper has come to this turn."""
+        turn: Turn | None = self.turns.get(fight)
+        return turn if turn and turn.name == name else None
+
     def mail(self, account: int) -> Table[int, Post]:
         """The direct messages that an account has refused. They go with the next answer that it gets."""
         return self._mail.setdefault(account, Table(self._rows, f"bot/mail/{account}", int, POST))

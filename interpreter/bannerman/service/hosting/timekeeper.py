@@ -55,9 +55,8 @@ class Timekeeper:
 
     def _turn_of(self, wait: Wait) -> Turn:
         """Its time starts again if the length of deadlines is changed."""
-        turn: Turn | None = self._records.turns.get(wait.number)
-        deadline = self._settings.deadline
-        if turn is None or turn.name != wait.turn:
+        turn, deadline = self._records.turn(wait.number, wait.turn), self._settings.deadline
+        if turn is None:
             turn = Turn(wait.turn, self._now, deadline, wait.minutes_extended, self._records.setup.last_message)
         elif turn.deadline != deadline:
             turn = Turn(wait.turn, self._now, deadline, wait.minutes_extended, turn.after_message, turn.asked)
