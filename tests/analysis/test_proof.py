@@ -15,8 +15,8 @@ from bannerman.dice.source import Throw, face_at, stirred_key
 from bannerman.event import found_in
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
+from engine.test_properties import DRAGONS, NAMES_TO_TRY, SHARED, WARSYSTEMS, DragonsWar, WarSystemsWar, WarWithPlayers
 from helpers import CASES, CATALOG, call, game, of_type
-from test_properties import DRAGONS, NAMES_TO_TRY, SHARED, WARSYSTEMS, DragonsWar, WarSystemsWar, WarWithPlayers
 
 BATTLES = {
     "dragons": """army A: 2000 men, 1 mage, led by Ra; commander Sif: int +2; army B: 2600 men, 1 scorpion; army C 400
