@@ -28,42 +28,42 @@ _MOST_FRIENDS = 3
 _HOLD = "hold: give no new order"
 
 
-def advise(run: Interpreter, statement: st.Order) -> None:
-    army = run.scope.army(statement.subject) if statement.names[0] else _own_army(run)
-    force = run.game.select(army)
-    game = run.game.at(battles.battle_among(run.game, [force]))
+def advise(context: Interpreter, statement: st.Order) -> None:
+    army = context.scope.army(statement.subject) if statement.names[0] else _own_army(context)
+    force = context.game.select(army)
+    game = context.game.at(battles.battle_among(context.game, [force]))
     side = field.fighting(game, force)[0].side
     guesses = game.book.guesses(game, 1 - side)
     scenarios = {
-        run.catalog.verbs[each.verb].spell(each) if each else _HOLD: [
-            set_up(run, Supposition(order=each), army, partial(_forget_secrets, game.number, 1 - side, guess))
+        context.catalog.verbs[each.verb].spell(each) if each else _HOLD: [
+            set_up(context, Supposition(order=each), army, partial(_forget_secrets, game.number, 1 - side, guess))
             for guess in guesses
         ]
         for each in _orders_to_try(game, army, side)
-        if each is None or _is_legal(run, each)
+        if each is None or _is_legal(context, each)
     }
-    if run.options.dry_run:
+    if context.options.dry_run:
         return
-    assumes = assumptions(run, next(iter(scenarios.values()))[0])
+    assumes = assumptions(context, next(iter(scenarios.values()))[0])
     if len(guesses) > 1:
         assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
-    note_secrets(run, game.battle.sides[side].deployed, game.number, (side, None))
+    note_secrets(context, game.battle.sides[side].deployed, game.number, (side, None))
     estimates = {
         text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,)) for text, each in scenarios.items()
     }
-    work_out(run, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
+    work_out(context, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
     choices = [_choice(game, text, scenarios[text][0], army, estimate) for text, estimate in estimates.items()]
-    run.work += 2_000 * len(choices)
+    context.work += 2_000 * len(choices)
     choices.sort(key=lambda choice: (-choice.win, choice.risk))
     for better, worse in pairwise(choices):
         worse.as_good_as_above = bool(worse.win) and better.win - worse.win <= math.hypot(better.margin, worse.margin)
-    run.report(events.Advice(army.name, game.book.risk, choices, assumes))
+    context.report(events.Advice(army.name, game.book.risk, choices, assumes))
 
 
-def _own_army(run: Interpreter) -> Formation:
-    game = run.game.at(run.current_battle())
+def _own_army(context: Interpreter) -> Formation:
+    game = context.game.at(context.current_battle())
     for number, name in players.fielded(game).items():
-        if name == run.speaker.name and run.speaker.role == "player":
+        if name == context.speaker.name and context.speaker.role == "player":
             return game.formations[game.formations[number].army]
     raise Refusal(
         "it is not clear which army the advice is for", f"name it, like advise {typed(field.first_army(game, 0).name)}"
@@ -91,18 +91,18 @@ def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | N
     yield Order("retreat", (army.name,))
 
 
-def _is_legal(run: Interpreter, given: Order) -> bool:
-    verb = run.catalog.verbs[given.verb]
+def _is_legal(context: Interpreter, given: Order) -> bool:
+    verb = context.catalog.verbs[given.verb]
     if Trait.ANSWERS in verb.traits:
         return True
     # Anybody may ask what an army should do, whoever commands it.
-    supposing, run.options.supposing = run.options.supposing, True
+    supposing, context.options.supposing = context.options.supposing, True
     try:
-        orders.check(run, verb, names.arguments_of(run.game, verb, given))
+        orders.check(context, verb, names.arguments_of(context.game, verb, given))
     except Refusal:
         return False
     finally:
-        run.options.supposing = supposing
+        context.options.supposing = supposing
     return True
 
 

@@ -22,41 +22,41 @@ _TOO_RARE_TO_DRAW = Fraction(1, 2000)
 _LONGEST_FRACTION = 10**12
 
 
-def remember(run: Interpreter, **facts: Value) -> None:
+def remember(context: Interpreter, **facts: Value) -> None:
     def short(value: Value) -> Value:
         return value.limit_denominator(10**100) if isinstance(value, Fraction) else value
 
-    secret = run.scope.secrets_read is not None or run.speaker.role == "player"
-    run.whole.last_odds[run.speaker.key] = LastOdds(
+    secret = context.scope.secrets_read is not None or context.speaker.role == "player"
+    context.whole.last_odds[context.speaker.key] = LastOdds(
         {name: stored(short(value)) for name, value in facts.items()}, secret
     )
 
 
-def formula_odds(run: Interpreter, statement: st.Valued) -> None:
+def formula_odds(context: Interpreter, statement: st.Valued) -> None:
     node = statement.values[0]
     text = f"{node.span.text} {statement.word}".strip()
-    if isinstance(node, Bare) and run.scope.exists(node.words):
+    if isinstance(node, Bare) and context.scope.exists(node.words):
         raise ScriptError(
             f"odds for {node.words} need an enemy", node.span, f"write odds {node.words} vs …, or odds by itself"
         )
     try:
-        root = read_roll(text, run.dialect).root if statement.word else node
-        chances = distribution_of(root, run.dialect, run.scope)
+        root = read_roll(text, context.dialect).root if statement.word else node
+        chances = distribution_of(root, context.dialect, context.scope)
         is_condition = all(isinstance(outcome, bool) for outcome in chances)
-        if run.dialect == "avrae" and any(isinstance(outcome, Fraction) for outcome in chances):
-            chances = distribution_of(root, run.dialect, run.scope, chat=True)
+        if context.dialect == "avrae" and any(isinstance(outcome, Fraction) for outcome in chances):
+            chances = distribution_of(root, context.dialect, context.scope, chat=True)
     except ScriptError as error:
         raise error.move_into(statement.span) if statement.word else error from None
     if max(-min(chances), max(chances)) > 10**limits.DIGITS_IN_ODDS:
         raise Refusal(f"these outcomes are past the limit of {limits.DIGITS_IN_ODDS} digits for odds")
-    run.work += chances.work + len(chances)
+    context.work += chances.work + len(chances)
     mean = chances.mean
-    remember(run, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
+    remember(context, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
     least, most = plain(min(chances)), plain(max(chances))
     bars = [] if is_condition else _bars(chances)
     margin = margin_of(chances.samples)
     spread = math.sqrt(chances.variance)
-    run.report(
+    context.report(
         events.FormulaOdds(
             text,
             float(mean),

@@ -26,60 +26,64 @@ _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
 
-def fight_odds(run: Interpreter, statement: st.Odds) -> None:
-    scenario = _between(run, statement.sides) if statement.sides else set_up(run, _supposing(run, *statement.orders))
-    position, was_open = scenario.position, run.scope.secrets_read is None
-    secret = note_secrets(run, position.watched, position.battle)
-    if holds_secrets(run, statement.orders) and run.speaker.role != "guest":
+def fight_odds(context: Interpreter, statement: st.Odds) -> None:
+    scenario = (
+        _between(context, statement.sides)
+        if statement.sides
+        else set_up(context, _supposing(context, *statement.orders))
+    )
+    position, was_open = scenario.position, context.scope.secrets_read is None
+    secret = note_secrets(context, position.watched, position.battle)
+    if holds_secrets(context, statement.orders) and context.speaker.role != "guest":
         secret = True
-        run.scope.note_secret(audiences.only(run.speaker))
-    if run.options.dry_run:
-        remember(run, win=0, draw=0, loss=0, exact=False)
+        context.scope.note_secret(audiences.only(context.speaker))
+    if context.options.dry_run:
+        remember(context, win=0, draw=0, loss=0, exact=False)
         return
     supposed = [each.span.text for each in statement.orders] if scenario.kind == "battle" else []
-    assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(run, scenario)
-    estimate = _estimate(run, scenario)
+    assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(context, scenario)
+    estimate = _estimate(context, scenario)
     tally = estimate.tally
     win, draw, loss = (tally.chance(result) for result in (WIN, DRAW, LOSS))
-    remember(run, win=win, draw=draw, loss=loss, exact=not tally.samples)
+    remember(context, win=win, draw=draw, loss=loss, exact=not tally.samples)
     chances, method = (float(win), float(draw), float(loss)), (tally.samples, estimate.margin)
     units = unit_odds(scenario, tally)
-    run.report(
+    context.report(
         events.FightOdds(scenario.kind, scenario.sides, *chances, *method, units, assumes, margin_of(tally.samples))
     )
-    if secret and was_open and run.speaker is GAME_MASTER and run.game.events is not None:
+    if secret and was_open and context.speaker is GAME_MASTER and context.game.events is not None:
         # It stands in for the odds, so it is not marked as they are.
-        run.game.events.append(
+        context.game.events.append(
             Listing("Odds withheld from posts", [], "They depend on what is still secret.", stand_in=True)
         )
 
 
-def _supposing(run: Interpreter, *statements: st.Statement) -> Supposition:
-    return Supposition(statements, values=dict(run.scope.locals))
+def _supposing(context: Interpreter, *statements: st.Statement) -> Supposition:
+    return Supposition(statements, values=dict(context.scope.locals))
 
 
-def _estimate(run: Interpreter, scenario: Scenario) -> Estimate:
+def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
     """A run that asks about the same position again and again pays for it once."""
-    known = run.options.odds_known
-    run.work += _WORK_OF_ASKING
+    known = context.options.odds_known
+    context.work += _WORK_OF_ASKING
     if scenario.position not in known:
         estimate = Estimate((scenario.position,), _MARGIN)
-        work_out(run, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
+        work_out(context, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
         known[scenario.position] = estimate
-        run.work += _WORK_OF_ANSWERING
+        context.work += _WORK_OF_ANSWERING
     found: Estimate = known[scenario.position]
     return found
 
 
-def _between(run: Interpreter, sides: st.Deploy) -> Scenario:
+def _between(context: Interpreter, sides: st.Deploy) -> Scenario:
     """`odds A vs B`: the battle that they are in, a battle that they might have, or one contest."""
-    first, second = ([run.scope.formation(name) for name in side] for side in sides.sides)
+    first, second = ([context.scope.formation(name) for name in side] for side in sides.sides)
     if len(first + second) == 2 and not (first[0].is_army and second[0].is_army):
-        return _contest(run, sides, first + second)
-    armies = [[run.scope.army(name) for name in side] for side in sides.sides]
-    own, enemy = ({run.game.campaign.commitments.get(army.id) for army in side} for side in armies)
+        return _contest(context, sides, first + second)
+    armies = [[context.scope.army(name) for name in side] for side in sides.sides]
+    own, enemy = ({context.game.campaign.commitments.get(army.id) for army in side} for side in armies)
     if own == enemy == {None}:
-        return set_up(run, _supposing(run, sides), prepare=partial(_set_aside, []))
+        return set_up(context, _supposing(context, sides), prepare=partial(_set_aside, []))
     commitment = next(iter(own))
     if (
         commitment
@@ -87,21 +91,23 @@ def _between(run: Interpreter, sides: st.Deploy) -> Scenario:
         and enemy == {Commitment(commitment.battle, 1 - commitment.side)}
         and not sides.terrain
     ):
-        return set_up(run, Supposition(), armies[0][0])
+        return set_up(context, Supposition(), armies[0][0])
     problem = "these armies are part of an open battle, but not as its two sides"
     raise Refusal(problem, "odds by itself gives the chances of the current battle")
 
 
-def _contest(run: Interpreter, sides: st.Deploy, forces: list[Force]) -> Scenario:
+def _contest(context: Interpreter, sides: st.Deploy, forces: list[Force]) -> Scenario:
     """In their battle if the rules allow that, and otherwise as if they met outside it."""
-    verb = run.catalog.verbs[run.game.book.contest]
+    verb = context.catalog.verbs[context.game.book.contest]
     written = (sides.sides[0][0], sides.sides[1][0], sides.terrain)
     if any(written[len(verb.parameters) :]):
         raise Mistake(f"a {verb.key} has no use for terrain")
-    supposition = _supposing(run, st.Order(sides.span, verb.key, written[: len(verb.parameters)]))
+    supposition = _supposing(context, st.Order(sides.span, verb.key, written[: len(verb.parameters)]))
     with suppress(Refusal):
-        return set_up(run, supposition)
-    return set_up(run, supposition, prepare=partial(_set_aside, [unit.id for force in forces for unit in force.units]))
+        return set_up(context, supposition)
+    return set_up(
+        context, supposition, prepare=partial(_set_aside, [unit.id for force in forces for unit in force.units])
+    )
 
 
 def _set_aside(units: list[int], trial: Interpreter) -> None:
@@ -115,14 +121,14 @@ def _set_aside(units: list[int], trial: Interpreter) -> None:
             unit.status, unit.opponent = READY, 0
 
 
-def assumptions(run: Interpreter, scenario: Scenario) -> list[str]:
+def assumptions(context: Interpreter, scenario: Scenario) -> list[str]:
     facts = {
         "orders stand, and the captain directs the rest": scenario.kind == "battle",
-        "a side that would be asked chooses as by default": run.game.book.has_pauses,
-        "the enemy has given no secret order": run.speaker is not GAME_MASTER,
+        "a side that would be asked chooses as by default": context.game.book.has_pauses,
+        "the enemy has given no secret order": context.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
-        "the house rules apply": bool(run.draft.settings.house_rules),
-        "entered faces are ignored": bool(run.draft.stream.entered),
+        "the house rules apply": bool(context.draft.settings.house_rules),
+        "entered faces are ignored": bool(context.draft.stream.entered),
     }
     return [text for text, applies in facts.items() if applies]
 

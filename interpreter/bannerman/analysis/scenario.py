@@ -46,30 +46,32 @@ class Supposition:
     values: dict[str, Value] = field(default_factory=dict)
     speaker: Speaker = GAME_MASTER
 
-    def apply(self, run: Interpreter) -> tuple[int, ...]:
+    def apply(self, context: Interpreter) -> tuple[int, ...]:
         """Returns the two contestants, if there is a contest."""
-        with run.speaking(self.speaker):
-            return self._give(run)
+        with context.speaking(self.speaker):
+            return self._give(context)
 
-    def _give(self, run: Interpreter) -> tuple[int, ...]:
+    def _give(self, context: Interpreter) -> tuple[int, ...]:
         if self.order:
-            verb = run.catalog.verbs[self.order.verb]
-            orders.give(run, verb, names.arguments_of(run.game, verb, self.order))
+            verb = context.catalog.verbs[self.order.verb]
+            orders.give(context, verb, names.arguments_of(context.game, verb, self.order))
         last = self.statements[-1] if self.statements else None
-        contest = last if isinstance(last, st.Order) and _is_contest(run, last) else None
-        with run.local_values(dict(self.values)):
-            run.execute_block(self.statements[:-1] if contest or (last and last.verb == "fight") else self.statements)
+        contest = last if isinstance(last, st.Order) and _is_contest(context, last) else None
+        with context.local_values(dict(self.values)):
+            context.execute_block(
+                self.statements[:-1] if contest or (last and last.verb == "fight") else self.statements
+            )
             if not contest:
                 return ()
-            verb = run.catalog.verbs[contest.verb]
-            check_rulebook(verb, contest, run.game.book.name)
-            checked = orders.check(run, verb, orders.read_arguments(run, verb, contest))
+            verb = context.catalog.verbs[contest.verb]
+            check_rulebook(verb, contest, context.game.book.name)
+            checked = orders.check(context, verb, orders.read_arguments(context, verb, contest))
         checked.plan.carry_out()
         return checked.game.encounter.contestants
 
 
-def _is_contest(run: Interpreter, statement: st.Statement) -> bool:
-    return any(statement.verb == book.contest for book in run.catalog.books.values())
+def _is_contest(context: Interpreter, statement: st.Statement) -> bool:
+    return any(statement.verb == book.contest for book in context.catalog.books.values())
 
 
 @dataclass(frozen=True)
@@ -90,18 +92,18 @@ class _ScriptedPosition(Position):
     def _start(self, state: bytes, dice: Dice) -> tuple[Interpreter, Callable[[], bytes]]:
         rows = _unpack(state)
         draft = Draft(Overlay(self._rows, rows), self.catalog.books)
-        run = referee.start(self.catalog, draft, dice, None, replace(self.options))
-        return run, lambda: _pack(rows | draft.changes())
+        context = referee.start(self.catalog, draft, dice, None, replace(self.options))
+        return context, lambda: _pack(rows | draft.changes())
 
     def open(self, state: bytes, dice: Dice) -> Trial:
-        run, save = self._start(state, dice)
-        return Trial(run.game.at(self.battle), save)
+        context, save = self._start(state, dice)
+        return Trial(context.game.at(self.battle), save)
 
     def begin(self, dice: Dice) -> Trial:
-        run, save = self._start(self.state, dice)
+        context, save = self._start(self.state, dice)
         if self.supposition:
-            self.supposition.apply(run)
-        return self.leave_to_the_captain(Trial(run.game.at(self.battle), save))
+            self.supposition.apply(context)
+        return self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
 
 
 def _pack(rows: Rows) -> bytes:
@@ -125,7 +127,7 @@ class Scenario(Struct):
 
 
 def set_up(
-    run: Interpreter,
+    context: Interpreter,
     supposition: Supposition,
     army: Formation | None = None,
     prepare: Callable[[Interpreter], None] | None = None,
@@ -134,22 +136,24 @@ def set_up(
 
     The real game and its dice are not touched.
     """
-    if run.game.events is None:
+    if context.game.events is None:
         raise Mistake("odds cannot be asked for inside odds")
-    own_battle = battles.battle_among(run.game, [run.game.select(army)]) if army else 0
-    focus = Focus(own_battle, on_contest=False) if own_battle else run.focus
-    focuses = {GAME_MASTER.key: focus, run.speaker.key: focus}
-    options = Options(run.dialect, run.options.answers, focuses=focuses, supposing=True, asked=dict(run.options.asked))
-    supposition = dataclasses.replace(supposition, speaker=run.speaker)
+    own_battle = battles.battle_among(context.game, [context.game.select(army)]) if army else 0
+    focus = Focus(own_battle, on_contest=False) if own_battle else context.focus
+    focuses = {GAME_MASTER.key: focus, context.speaker.key: focus}
+    options = Options(
+        context.dialect, context.options.answers, focuses=focuses, supposing=True, asked=dict(context.options.asked)
+    )
+    supposition = dataclasses.replace(supposition, speaker=context.speaker)
     dice = _WatchedDice(0)
-    trial = referee.start(run.catalog, run.draft.copy(), dice, None, replace(options))
+    trial = referee.start(context.catalog, context.draft.copy(), dice, None, replace(options))
     if prepare:
         prepare(trial)
     before = trial.draft.copy()
     contestants = supposition.apply(trial)
-    with trial.speaking(run.speaker):
+    with trial.speaking(context.speaker):
         number, contestants = (trial.acted_in, contestants) if contestants else _fight_meant(trial, before)
-    run.took_as_current = trial.took_as_current or run.took_as_current
+    context.took_as_current = trial.took_as_current or context.took_as_current
     game = trial.game.at(number)
     side, watched, sides = _parties(game, contestants, army)
     if len(watched) > limits.SUB_UNITS_IN_ODDS:
@@ -160,7 +164,7 @@ def set_up(
     units = [start.campaign.units.get(member) or game.units[member] for member in watched]
     settled = not game.in_battle and not dice.used
     small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
-    facts = (run.catalog, game.book.name, game.figures)
+    facts = (context.catalog, game.book.name, game.figures)
     each_round = bool(recurring.due(trial, "round"))
     if standing or each_round or dice.used or (game.in_battle and game.battle.held):
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
@@ -224,10 +228,10 @@ def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
 
 
 def note_secrets(
-    run: Interpreter, members: Iterable[int], battle: int, sides: Collection[int | None] = (0, 1, None)
+    context: Interpreter, members: Iterable[int], battle: int, sides: Collection[int | None] = (0, 1, None)
 ) -> bool:
     """Note whether odds about these sub units, and these sides' orders, rest on anything that is not public."""
-    whole, (_, public) = run.game, run.view_of(GUEST)
+    whole, (_, public) = context.game, context.view_of(GUEST)
     units = [unit for member in members if (unit := whole.units.get(member))]
     held = whole.campaign.battles[battle].held if battle in whole.campaign.open_battles else []
     secret = (
@@ -237,12 +241,12 @@ def note_secrets(
         )
         or any(each.side in sides for each in held)
         or any(
-            key not in run.view_of(GUEST)[0].recurring
-            for key, each in run.draft.recurring.items()
+            key not in context.view_of(GUEST)[0].recurring
+            for key, each in context.draft.recurring.items()
             if each.period == "round"
         )
-        or any(each.side in sides for each in run.draft.standing_orders(battle).values())
+        or any(each.side in sides for each in context.draft.standing_orders(battle).values())
     )
-    if secret and run.speaker.role != "guest":
-        run.scope.note_secret(audiences.only(run.speaker))
+    if secret and context.speaker.role != "guest":
+        context.scope.note_secret(audiences.only(context.speaker))
     return secret

@@ -12,12 +12,15 @@ from bannerman.dice.weights import Budget, TooHard
 from bannerman.evaluator.interpreter import Interpreter
 
 
-def work_out(run: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
+def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     """`so_far` words the rough answer."""
-    progress = run.options.progress or (lambda words: None)
-    with run.released(only_looks=True), Sampler(estimates, run.options.workers, lambda: progress(so_far)) as sampler:
+    progress = context.options.progress or (lambda words: None)
+    with (
+        context.released(only_looks=True),
+        Sampler(estimates, context.options.workers, lambda: progress(so_far)) as sampler,
+    ):
         try:
-            if run.options.progress:
+            if context.options.progress:
                 sampler.give_a_rough_answer()
             for estimate in estimates:
                 if all(each.may_be_exact for each in estimate.positions):

@@ -13,10 +13,10 @@ from bannerman.language import statements as st
     Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
     who=Who.ANYONE,
 )
-def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
+def _fight_odds(context: Interpreter, statement: st.Odds) -> None:
     from bannerman.analysis import odds
 
-    odds.fight_odds(run, statement)
+    odds.fight_odds(context, statement)
 
 
 @command(
@@ -27,10 +27,10 @@ def _fight_odds(run: Interpreter, statement: st.Odds) -> None:
     Trait.SLOW,
     who=Who.ANYONE,
 )
-def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
+def _formula_odds(context: Interpreter, statement: st.Valued) -> None:
     from bannerman.analysis import formula_odds
 
-    formula_odds.formula_odds(run, statement)
+    formula_odds.formula_odds(context, statement)
 
 
 @command(
@@ -42,10 +42,10 @@ def _formula_odds(run: Interpreter, statement: st.Valued) -> None:
     who=Who.ANYONE,
     subject="known",
 )
-def _advise(run: Interpreter, statement: st.Order) -> None:
+def _advise(context: Interpreter, statement: st.Order) -> None:
     from bannerman.analysis import advice
 
-    advice.advise(run, statement)
+    advice.advise(context, statement)
 
 
 VERBS = [_fight_odds, _formula_odds, _advise]

@@ -30,17 +30,17 @@ _FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
     topic="Battle",
     who=Who.COMMANDER,
 )
-def deploy(run: Interpreter, statement: st.Deploy) -> None:
-    game, scope = run.game, run.scope
+def deploy(context: Interpreter, statement: st.Deploy) -> None:
+    game, scope = context.game, context.scope
     named = [scope.formation(name) for side in statement.sides for name in side]
     numbers = {battles.battle_among(game, [force]) for force in named}
     whole_armies = all(force.is_army and len(force.units) > 1 for force in named)
     is_pair = len(named) == 2 and not (whole_armies or statement.terrain or statement.place)
     if is_pair and numbers != {0} and (len(numbers) == 1 or not all(force.is_army for force in named)):
-        _pair(run, named)
+        _pair(context, named)
         return
-    run.require(Who.HOST, "open a battle")
-    if run.mid_round:
+    context.require(Who.HOST, "open a battle")
+    if context.mid_round:
         raise Refusal("a standing order cannot open a battle")
     armies = ([scope.army(name) for name in statement.sides[0]], [scope.army(name) for name in statement.sides[1]])
     for army in (*armies[0], *armies[1]):
@@ -51,18 +51,22 @@ def deploy(run: Interpreter, statement: st.Deploy) -> None:
     if statement.terrain:
         with pointing_at(statement.terrain.span):
             terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
-    run.work += _WORK_OF_A_BATTLE
-    run.acted_in = field.deploy(game, armies, terrain, place, run.whole.settings).number
-    run.whole.rounds_seen.pop(run.acted_in, None)
-    run.focus = Focus(run.acted_in, on_contest=False)
+    context.work += _WORK_OF_A_BATTLE
+    context.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
+    context.whole.rounds_seen.pop(context.acted_in, None)
+    context.focus = Focus(context.acted_in, on_contest=False)
 
 
-def _pair(run: Interpreter, named: list[Force]) -> None:
+def _pair(context: Interpreter, named: list[Force]) -> None:
     """A player may name their own sub unit second."""
-    with run.speaking(run.speaker, run.caller):
-        seen = [names.same_in(run.game, force) for force in named]
-        seen.sort(key=lambda force: not rights.commands(run.game, run.speaker, run.whole.settings, force.formation))
-        orders.give(run, spares.pair, seen)
+    with context.speaking(context.speaker, context.caller):
+        seen = [names.same_in(context.game, force) for force in named]
+        seen.sort(
+            key=lambda force: (
+                not rights.commands(context.game, context.speaker, context.whole.settings, force.formation)
+            )
+        )
+        orders.give(context, spares.pair, seen)
 
 
 @command(
@@ -73,31 +77,31 @@ def _pair(run: Interpreter, named: list[Force]) -> None:
     Trait.LOOKS,
     who=Who.ANYONE,
 )
-def choose_battle(run: Interpreter, statement: st.Order) -> None:
-    if run.mid_round:
+def choose_battle(context: Interpreter, statement: st.Order) -> None:
+    if context.mid_round:
         raise Mistake("a standing order cannot give battle", "it belongs to the battle that it was given for")
     written = statement.names[0]
-    text = run.scope.text_of(written) if written else str(run.current_battle())
+    text = context.scope.text_of(written) if written else str(context.current_battle())
     if text == "0" and not written:
         raise Refusal("no battle has begun", "open one with deploy ARMY vs ARMY")
     is_number = text.isdecimal() and len(text) < 19 and not (written and written.span.plain.startswith('"'))
-    battle = battles.numbered(run.game, int(text)) if is_number else battles.at_place(run.game, text)
-    run.focus = Focus(battle.number, on_contest=False)
-    run.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(run.game, battle)))
+    battle = battles.numbered(context.game, int(text)) if is_number else battles.at_place(context.game, text)
+    context.focus = Focus(battle.number, on_contest=False)
+    context.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(context.game, battle)))
 
 
 @command("battles", "battles", "List the open battles, and what each waits for", "battles", Trait.LOOKS, who=Who.ANYONE)
-def list_battles(run: Interpreter, statement: st.Order) -> None:
+def list_battles(context: Interpreter, statement: st.Order) -> None:
     rows = [
         [
             str(battle.number),
             battle.title,
-            battles.state_of(run.game, battle),
-            "current" if battle.number == run.focus.battle else "",
+            battles.state_of(context.game, battle),
+            "current" if battle.number == context.focus.battle else "",
         ]
-        for battle in battles.open_battles(run.game)
+        for battle in battles.open_battles(context.game)
     ]
-    run.work += len(rows)
+    context.work += len(rows)
     note = (
         "battle NUMBER chooses one."
         if len(rows) > 1
@@ -105,7 +109,7 @@ def list_battles(run: Interpreter, statement: st.Order) -> None:
         if rows
         else "None is open; log lists those that are over."
     )
-    run.report(Listing("Open battles", rows, note))
+    context.report(Listing("Open battles", rows, note))
 
 
 def _plan_round(game: Game, verb: str, *, waits: bool) -> Plan:
@@ -167,31 +171,31 @@ def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
     topic="Battle",
     who=Who.HOST,
 )
-def advance(run: Interpreter, statement: st.Valued) -> None:
-    count = run.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
+def advance(context: Interpreter, statement: st.Valued) -> None:
+    count = context.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
     if unit in ("moon", "month"):
         unit, count = "week", count * _WEEKS_IN_A_MOON
     if unit not in ("week", "real day"):
         problem = '"days" is ambiguous here' if unit == "day" else f'time is not counted in "{statement.word}"'
-        week = f"{run.game.figures.real_days_in_a_week} real days are a week"
+        week = f"{context.game.figures.real_days_in_a_week} real days are a week"
         raise Mistake(problem, f"write weeks for the campaign's time, or real days for yours: {week}")
-    if run.mid_round or run.in_a_recurring_event:
+    if context.mid_round or context.in_a_recurring_event:
         raise Refusal("time cannot pass in the middle of a round, or of a recurring event")
-    game = run.game
+    game = context.game
     per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
     while True:
         # What happens every week must see each week's state.
         to_next_week = max(1, per_week - game.campaign.counters.days) if unit != "week" else 1
-        step = min(count, to_next_week) if recurring.due(run, "week") else count
+        step = min(count, to_next_week) if recurring.due(context, "week") else count
         weeks_before = game.campaign.counters.weeks
-        run.work += len(game.campaign.recovering)
+        context.work += len(game.campaign.recovering)
         calendar.advance(game, *((step, 0) if unit == "week" else (0, step)))
         if game.campaign.counters.weeks > weeks_before:
-            recurring.run_all(run, "week")
+            recurring.run_all(context, "week")
         if not (count := count - step):
             return
-        run.count_pass()
+        context.count_pass()
 
 
 @order(

@@ -29,15 +29,15 @@ _MOST = 1_000_000
     "Modify its fighting rolls for one battle; add for 2 rounds, or always",
     'bonus Stark +2 "holds the bridge"',
 )
-def give(run: Interpreter, statement: st.Bonus) -> None:
-    force, reason = run.scope.formation(statement.target), " ".join(statement.reason.split())
-    game, holder = run.game_for("bonus", [force]), bonuses.holder_of(force)
+def give(context: Interpreter, statement: st.Bonus) -> None:
+    force, reason = context.scope.formation(statement.target), " ".join(statement.reason.split())
+    game, holder = context.game_for("bonus", [force]), bonuses.holder_of(force)
     if not 0 < len(reason) <= limits.NAME_CHARACTERS:
         raise Mistake(
             f"a reason has from 1 to the limit of {limits.NAME_CHARACTERS} characters",
             "it names the bonus in each roll",
         )
-    terms = list(_terms(run, statement.value, 1))
+    terms = list(_terms(context, statement.value, 1))
     dice = tuple(sides for _, signed in terms for sides in signed)
     others = tuple(each for each in holder.bonuses if fold(each.reason) != fold(reason))
     if len(dice) > limits.BONUS_DICE or len(others) >= limits.BONUSES:
@@ -46,7 +46,9 @@ def give(run: Interpreter, statement: st.Bonus) -> None:
         )
     lasts = statement.lasts
     rounds = (
-        lasts if isinstance(lasts, str) else run.convert(lasts, lambda n: as_within(n, "the rounds", 1, limits.ROUNDS))
+        lasts
+        if isinstance(lasts, str)
+        else context.convert(lasts, lambda n: as_within(n, "the rounds", 1, limits.ROUNDS))
     )
     amount = as_within(sum(number for number, _ in terms), "a bonus", -_MOST, _MOST)
     bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
@@ -54,23 +56,25 @@ def give(run: Interpreter, statement: st.Bonus) -> None:
     game.report(BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus)))
 
 
-def _terms(run: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+def _terms(context: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Each is a number, or dice to be thrown afresh in every roll."""
     match node:
         case ast.Function(_, "+" | "-" as symbol, (operand,)):
-            yield from _terms(run, operand, sign if symbol == "+" else -sign)
+            yield from _terms(context, operand, sign if symbol == "+" else -sign)
         case ast.Chain(_, first, rest) if all(symbol in "+-" for symbol, _ in rest):
             for joined_by, operand in (("+", first), *rest):
-                yield from _terms(run, operand, sign if joined_by == "+" else -sign)
+                yield from _terms(context, operand, sign if joined_by == "+" else -sign)
         case ast.Embedded(span) if _is_plain(dice := parse_formula(span.text).root) and isinstance(dice, ast.Dice):
             assert isinstance(dice.sides, ast.Node)
-            count = as_within(run.evaluate(dice.count), "the number of dice", 0, limits.BONUS_DICE) if dice.count else 1
-            yield 0, (sign * as_within(run.evaluate(dice.sides), "the number of sides", 1, limits.SIDES),) * count
+            count = (
+                as_within(context.evaluate(dice.count), "the number of dice", 0, limits.BONUS_DICE) if dice.count else 1
+            )
+            yield 0, (sign * as_within(context.evaluate(dice.sides), "the number of sides", 1, limits.SIDES),) * count
         case _ if any(found_in(node, ast.Embedded)):
             hint = "write it like +2, -1d4 or +1d6+1; to roll it once and keep the result, use let first"
             raise ScriptError("the dice of a bonus can only be added or taken off", node.span, hint)
         case _:
-            yield sign * run.convert(node, lambda value: as_whole(value, "a bonus")), ()
+            yield sign * context.convert(node, lambda value: as_whole(value, "a bonus")), ()
 
 
 def _is_plain(node: ast.Node) -> bool:
@@ -84,9 +88,9 @@ def how_long(bonus: GivenBonus) -> str:
 
 
 @command("bonus clear", 'bonus FORMATION clear "REASON"', "End one bonus, or all", "bonus Stark clear")
-def clear(run: Interpreter, statement: st.Order) -> None:
-    force, reason = run.scope.formation(statement.subject), statement.names[1]
-    game, wanted = run.game_for("bonus", [force]), fold(run.scope.text_of(reason)) if reason else ""
+def clear(context: Interpreter, statement: st.Order) -> None:
+    force, reason = context.scope.formation(statement.subject), statement.names[1]
+    game, wanted = context.game_for("bonus", [force]), fold(context.scope.text_of(reason)) if reason else ""
     parts = (game.formations[number] for number in force.formation.attached) if force.whole else ()
     holders: list[bonuses.Holder] = [bonuses.holder_of(force), *parts, *force.units]
     present = [each.reason for holder in holders for each in holder.bonuses]

@@ -36,67 +36,67 @@ _MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "s
 class _Message:
     """One line of chat: its dialect, who may see it, and what it has rolled."""
 
-    def __init__(self, run: Interpreter, statement: st.Chat) -> None:
-        self.run, self._statement = run, statement
-        self.audience = audiences.of_chat(run.whole, run.caller, statement.command)
+    def __init__(self, context: Interpreter, statement: st.Chat) -> None:
+        self.context, self._statement = context, statement
+        self.audience = audiences.of_chat(context.whole, context.caller, statement.command)
         self._totals: list[str] = []
         self._thrown = 0
         self._last: Number | None = None
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
-        run.work += len(statement.body.text) // 50
-        marked = "roll20" if speech.is_roll20(statement.body.text) else statement.span.source.dialect or run.dialect
+        context.work += len(statement.body.text) // 50
+        marked = "roll20" if speech.is_roll20(statement.body.text) else statement.span.source.dialect or context.dialect
         self.dialect = "avrae" if statement.command.startswith("!") else marked
 
     def roll(self, text: str) -> tuple[Working, Number, str]:
         """The record, the total, and the label that followed the formula."""
-        run = self.run
+        context = self.context
         if _TRACKER.search(text):
             text = _TRACKER.sub("", text).strip()
-            run.report(Notice("There is no turn tracker here, so &{tracker} does nothing.", audience=self.audience))
+            context.report(Notice("There is no turn tracker here, so &{tracker} does nothing.", audience=self.audience))
         formula = read_roll(text, self.dialect)
-        roller = Roller(run.dice, self.dialect, run.scope)
+        roller = Roller(context.dice, self.dialect, context.scope)
         with self.hiding_secret_dice(formula.root):
             total = roller.roll(formula.root)
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
-        run.work += roller.steps + roller.thrown + 5
+        context.work += roller.steps + roller.thrown + 5
         self._last = total
         working = roller.working(formula.text, total)
         self._totals += [*map(show, roller.inline_totals), working.result]
         return working, total, formula.label
 
     def hiding_secret_dice(self, formula: Node) -> AbstractContextManager[None]:
-        if not self.run.dice.have_hidden_stream:
+        if not self.context.dice.have_hidden_stream:
             return nullcontext()
-        return self.run.hiding_secret_dice(formula, are_secret=self.audience is not None)
+        return self.context.hiding_secret_dice(formula, are_secret=self.audience is not None)
 
     def settle_audience(self, text: str) -> None:
         """One hidden roll hides the whole line, with the dice that come before it."""
         for part in (each for each in speech.split_speech(text) if isinstance(each, speech.InlineRoll)):
             self.audience = audiences.narrower(
-                self.audience, audiences.of_chat(self.run.whole, self.run.caller, part.command)
+                self.audience, audiences.of_chat(self.context.whole, self.context.caller, part.command)
             )
-        if self.run.dice.have_hidden_stream:
+        if self.context.dice.have_hidden_stream:
             # Reading a secret makes the line secret, so its references are read before its dice are thrown.
             for reference in _REFERENCE.findall(text):
                 with suppress(ScriptError):
                     self._value_of(reference)
 
     def _value_of(self, reference: str) -> Value:
-        return Roller(self.run.dice, self.dialect, self.run.scope).evaluate(read_roll(reference, "roll20").root)
+        return Roller(self.context.dice, self.dialect, self.context.scope).evaluate(read_roll(reference, "roll20").root)
 
     def roll_on_table(self, name: str) -> str:
-        self.run.scope.note_secret(self.audience)
-        return show(self.run.evaluate(Call(self._statement.body, name.strip(), ())))
+        self.context.scope.note_secret(self.audience)
+        return show(self.context.evaluate(Call(self._statement.body, name.strip(), ())))
 
     def report(self, event: Event, total: Number | None = None) -> None:
         """Its last total becomes `@last` for those who see it."""
         event.audience = self.audience
-        self.run.report(event)
+        self.context.report(event)
         if (total := self._last if total is None else total) is not None:
-            _remember(self.run.whole, total, audiences.narrower(self.audience, self.run.scope.secrets_read))
+            _remember(self.context.whole, total, audiences.narrower(self.audience, self.context.scope.secrets_read))
 
     def fill_queries(self, text: str) -> str:
         return speech.fill_queries(text, self._answer)
@@ -111,12 +111,12 @@ class _Message:
         return st.Chat(self._statement.span, "roll" if command in ROLL_COMMANDS else "say", command, body)
 
     def _answer(self, query: speech.Query) -> str:
-        options, key = self.run.options, fold(query.prompt)
+        options, key = self.context.options, fold(query.prompt)
         if key not in options.asked or options.asked_in.get(key, 0) != options.message:
             options.asked_in = options.asked_in | {key: options.message}
             given = options.answers.get(key, options.replies.get((options.message, key)))
             if given is None and options.ask:
-                with self.run.released():
+                with self.context.released():
                     given = options.ask(query)
                     # If the run has to start again, it must not ask twice.
                     options.replies[options.message, key] = given
@@ -125,10 +125,10 @@ class _Message:
                 hint = "write the value in its place" if options.from_chat else f'add --answer "{query.prompt}=VALUE"'
                 raise Mistake(f'the query "{query.prompt}" needs an answer', hint)
             label, options.asked[key] = _chosen(query, " ".join(answer.split()))
-            self.run.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
-            self.run.answers_used[query.prompt] = label
+            self.context.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
+            self.context.answers_used[query.prompt] = label
         elif not query.choices:
-            self.run.answers_used.setdefault(query.prompt, options.asked[key])
+            self.context.answers_used.setdefault(query.prompt, options.asked[key])
         return options.asked[key]
 
     def speech(self, text: str) -> list[str | events.Inline]:
@@ -194,8 +194,8 @@ def _labels(*labels: str) -> str:
     who=Who.ANYONE,
     aliases=tuple(word for word in ROLL_COMMANDS if word != "roll"),
 )
-def roll(run: Interpreter, statement: st.Chat) -> None:
-    message, command = _Message(run, statement), statement.command
+def roll(context: Interpreter, statement: st.Chat) -> None:
+    message, command = _Message(context, statement), statement.command
     if on_a_table := speech.TABLE_ROLL.fullmatch(statement.body.text):
         for _ in range(_within_limit(int(on_a_table[1] or 1))):
             message.roll_on_table(on_a_table[2])
@@ -249,18 +249,18 @@ def _within_limit(times: int) -> int:
     who=Who.ANYONE,
     aliases=tuple(word for word in SPEECH_COMMANDS if word != "say"),
 )
-def speak(run: Interpreter, statement: st.Chat) -> None:
-    message, command = _Message(run, statement), statement.command
+def speak(context: Interpreter, statement: st.Chat) -> None:
+    message, command = _Message(context, statement), statement.command
     if chosen := message.chosen_command():
         with formula_at(statement.body):
-            run.execute(chosen)
+            context.execute(chosen)
         return
     text = message.fill_queries(statement.body.text)
     if command in ("as", "emas"):
         names, text = speech.split_whisper(text)
         text = f"{', '.join(names)}{':' * (command == 'as')} {text}"
     to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
-    message.audience = audiences.of_chat(run.whole, run.caller, command, to)
+    message.audience = audiences.of_chat(context.whole, context.caller, command, to)
     fields = speech.split_template(text)
     with formula_at(statement.body):
         message.settle_audience(text)

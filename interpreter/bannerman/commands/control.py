@@ -33,11 +33,11 @@ from bannerman.text.names import fold
     topic="Values and macros",
     who=Who.AUTHOR,
 )
-def let(run: Interpreter, statement: st.Valued) -> None:
-    name, scope, variables = statement.word, run.scope, run.whole.variables
-    if name == "player" and (run.caller.role != "game master" or run.whole.settings.has_players):
+def let(context: Interpreter, statement: st.Valued) -> None:
+    name, scope, variables = statement.word, context.scope, context.whole.variables
+    if name == "player" and (context.caller.role != "game master" or context.whole.settings.has_players):
         raise Mistake("@player is the caller's name, and cannot be set", "choose another name")
-    value = run.evaluate(statement.values[0])
+    value = context.evaluate(statement.values[0])
     if isinstance(statement, st.Changing):
         before = scope.reference(Reference(statement.span, name, ()))
         is_text = isinstance(before, str) and statement.operator == "+=" and not statement.is_percent
@@ -45,30 +45,30 @@ def let(run: Interpreter, statement: st.Valued) -> None:
     if name in scope.locals:
         scope.locals[name] = value
         return
-    key, by_guest = rights.own_key(run.speaker, name), run.speaker.role == "guest"
+    key, by_guest = rights.own_key(context.speaker, name), context.speaker.role == "guest"
     known = variables.get(key)
-    if run.speaker.role != "game master":
+    if context.speaker.role != "game master":
         if named := names.find(scope.game, name):
             raise Mistake(
                 f'"{named.name}" is already the name of {with_article(named.kind)}', "choose another for the variable"
             )
-        rights.require_may_define(run.speaker, name, taken=known is not None and not known.by_guest)
-    secret = scope.secrets_read is not None and run.speaker.role == "game master"
+        rights.require_may_define(context.speaker, name, taken=known is not None and not known.by_guest)
+    secret = scope.secrets_read is not None and context.speaker.role == "game master"
     variables[key] = Variable(stored(value), secret, by_guest, allowed=known is not None and known.allowed)
-    if by_guest and not (known and run.depth):
-        run.report(Defined(f"@{name}"))
+    if by_guest and not (known and context.depth):
+        context.report(Defined(f"@{name}"))
 
 
-def _conceal_variables(run: Interpreter, *blocks: st.Block) -> None:
+def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
     """Once a secret decides whether these blocks run, even a variable that they leave alone could give it away."""
-    if run.scope.secrets_read is not None and run.speaker.role == "game master":
-        variables = run.whole.variables
-        for each in (statement for block in blocks for statement in reachable(run, block)):
-            run.work += 1
+    if context.scope.secrets_read is not None and context.speaker.role == "game master":
+        variables = context.whole.variables
+        for each in (statement for block in blocks for statement in reachable(context, block)):
+            context.work += 1
             if (
                 isinstance(each, st.Valued)
                 and each.verb == "let"
-                and each.word not in run.scope.locals
+                and each.word not in context.scope.locals
                 and each.word in variables
             ):
                 variables[each.word] = structs.replace(variables[each.word], secret=True)
@@ -82,10 +82,10 @@ def _conceal_variables(run: Interpreter, *blocks: st.Block) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def print_value(run: Interpreter, statement: st.Valued) -> None:
-    text = show(run.evaluate(statement.values[0]))
-    run.work += len(text) // 100
-    run.report(Printed(text))
+def print_value(context: Interpreter, statement: st.Valued) -> None:
+    text = show(context.evaluate(statement.values[0]))
+    context.work += len(text) // 100
+    context.report(Printed(text))
 
 
 @command(
@@ -96,13 +96,15 @@ def print_value(run: Interpreter, statement: st.Valued) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def assert_holds(run: Interpreter, statement: st.Valued) -> None:
+def assert_holds(context: Interpreter, statement: st.Valued) -> None:
     condition = statement.values[0]
-    if not run.holds(condition):
+    if not context.holds(condition):
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
-        facts = [f"{side.span.text} is {show(run.evaluate(side))}" for side in sides if isinstance(side, Reference)]
+        facts = [f"{side.span.text} is {show(context.evaluate(side))}" for side in sides if isinstance(side, Reference)]
         problem = (
-            show(run.evaluate(statement.values[1])) if statement.values[1:] else "the assert failed: this does not hold"
+            show(context.evaluate(statement.values[1]))
+            if statement.values[1:]
+            else "the assert failed: this does not hold"
         )
         raise AssertFailed(problem, ", and ".join(facts))
 
@@ -115,10 +117,10 @@ def assert_holds(run: Interpreter, statement: st.Valued) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def choose(run: Interpreter, statement: st.Conditional) -> None:
-    chosen = next((body for condition, body in statement.branches if run.holds(condition)), statement.otherwise)
-    _conceal_variables(run, statement.otherwise, *(body for _, body in statement.branches))
-    run.execute_block(chosen)
+def choose(context: Interpreter, statement: st.Conditional) -> None:
+    chosen = next((body for condition, body in statement.branches if context.holds(condition)), statement.otherwise)
+    _conceal_variables(context, statement.otherwise, *(body for _, body in statement.branches))
+    context.execute_block(chosen)
 
 
 @command(
@@ -129,15 +131,15 @@ def choose(run: Interpreter, statement: st.Conditional) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def repeat(run: Interpreter, statement: st.Conditional) -> None:
+def repeat(context: Interpreter, statement: st.Conditional) -> None:
     ((count, body),) = statement.branches
-    times = run.whole_number(count, "the number of times", 0)
-    _conceal_variables(run, body)
+    times = context.whole_number(count, "the number of times", 0)
+    _conceal_variables(context, body)
     if times > limits.LOOP_STEPS:
         raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
     for _ in range(times):
-        run.count_pass()
-        run.execute_block(body)
+        context.count_pass()
+        context.execute_block(body)
 
 
 @command(
@@ -148,16 +150,16 @@ def repeat(run: Interpreter, statement: st.Conditional) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def loop(run: Interpreter, statement: st.Conditional) -> None:
+def loop(context: Interpreter, statement: st.Conditional) -> None:
     ((condition, body),) = statement.branches
-    most_work = run.work_done() + limits.WHILE_WORK
-    while run.holds(condition):
-        run.count_pass()
-        if run.work_done() > most_work:
+    most_work = context.work_done() + limits.WHILE_WORK
+    while context.holds(condition):
+        context.count_pass()
+        if context.work_done() > most_work:
             problem = f"this while has passed the limit of {limits.WHILE_WORK:,} steps of work"
             raise Mistake(problem, "check that its condition can become false")
-        run.execute_block(body)
-    _conceal_variables(run, body)
+        context.execute_block(body)
+    _conceal_variables(context, body)
 
 
 @command(
@@ -168,36 +170,40 @@ def loop(run: Interpreter, statement: st.Conditional) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def visit(run: Interpreter, statement: st.For) -> None:
-    items, values = _items(run, statement), run.scope.locals
+def visit(context: Interpreter, statement: st.For) -> None:
+    items, values = _items(context, statement), context.scope.locals
     shadowed = {statement.variable: values[statement.variable]} if statement.variable in values else {}
-    _conceal_variables(run, statement.body)
+    _conceal_variables(context, statement.body)
     for item in items:
-        run.count_pass()
+        context.count_pass()
         values[statement.variable] = item
-        run.execute_block(statement.body)
+        context.execute_block(statement.body)
     values.pop(statement.variable, None)
     values |= shadowed
 
 
-def _items(run: Interpreter, statement: st.For) -> Sequence[Value]:
-    scope, (first, *rest) = run.scope, statement.items
+def _items(context: Interpreter, statement: st.For) -> Sequence[Value]:
+    scope, (first, *rest) = context.scope, statement.items
     if statement.is_range:
-        low, high = (run.whole_number(node, "an end of the range") for node in statement.items)
+        low, high = (context.whole_number(node, "an end of the range") for node in statement.items)
         if high - low >= limits.LOOP_STEPS:
             raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
         return range(low, high + 1)
     if rest:
-        return [run.evaluate(node) for node in statement.items]
+        return [context.evaluate(node) for node in statement.items]
     if isinstance(first, Bare) and fold(first.words) == "armies" and not scope.exists(first.words):
         return [each.name for each in names.all_formations(scope.game) if each.kind == "army"]
     if isinstance(first, Chain) and re.fullmatch(r"\d+ ?- ?\d+", first.span.plain):
         raise ScriptError("this is a subtraction, and not a range", first.span, "write it like 1..3")
     name = (
-        first if isinstance(first, Reference) else first.words if isinstance(first, Bare) else show(run.evaluate(first))
+        first
+        if isinstance(first, Reference)
+        else first.words
+        if isinstance(first, Bare)
+        else show(context.evaluate(first))
     )
     force = scope.formation(st.Name(first.span, name))
-    if run.whole.settings.has_players:
+    if context.whole.settings.has_players:
         scope.note_if_secret(_visited(force), lambda seen: _visited(names.as_force(seen.game, seen.lookup(force.name))))
     return _visited(force)
 

@@ -13,12 +13,14 @@ from bannerman.text.english import MINUTES_IN
 from bannerman.text.names import fold
 
 
-def _minutes(run: Interpreter, statement: st.Valued) -> int:
+def _minutes(context: Interpreter, statement: st.Valued) -> int:
     unit = statement.word.removesuffix("s")
     if unit not in MINUTES_IN:
         raise Mistake(f'a deadline is not counted in "{statement.word}"', "write minutes, hours or days")
     most = limits.DEADLINE_DAYS * MINUTES_IN["day"] // MINUTES_IN[unit]
-    return MINUTES_IN[unit] * run.convert(statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most))
+    return MINUTES_IN[unit] * context.convert(
+        statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most)
+    )
 
 
 @command(
@@ -28,15 +30,15 @@ def _minutes(run: Interpreter, statement: st.Valued) -> int:
     "deadline 24 hours",
     topic="Players",
 )
-def set_deadline(run: Interpreter, statement: st.Valued) -> None:
-    run.whole.settings.deadline = _minutes(run, statement)
-    run.game.report(DeadlineSet(run.whole.settings.deadline))
+def set_deadline(context: Interpreter, statement: st.Valued) -> None:
+    context.whole.settings.deadline = _minutes(context, statement)
+    context.game.report(DeadlineSet(context.whole.settings.deadline))
 
 
 @command("deadline off", "deadline off", "Have the bot wait until everyone is ready", "deadline off", topic="Players")
-def end_deadlines(run: Interpreter, statement: st.Order) -> None:
-    run.whole.settings.deadline = 0
-    run.game.report(DeadlineSet(0))
+def end_deadlines(context: Interpreter, statement: st.Order) -> None:
+    context.whole.settings.deadline = 0
+    context.game.report(DeadlineSet(0))
 
 
 @command(
@@ -46,9 +48,9 @@ def end_deadlines(run: Interpreter, statement: st.Order) -> None:
     "deadline extend 12 hours",
     topic="Players",
 )
-def extend(run: Interpreter, statement: st.Valued) -> None:
-    minutes, game = _minutes(run, statement), run.game.at(run.current_battle())
-    if not run.whole.settings.deadline:
+def extend(context: Interpreter, statement: st.Valued) -> None:
+    minutes, game = _minutes(context, statement), context.game.at(context.current_battle())
+    if not context.whole.settings.deadline:
         raise Refusal("there is no deadline to extend", "set one like this: deadline 24 hours")
     game.battle.minutes_extended += minutes
     game.report(DeadlineExtended(minutes))
@@ -78,17 +80,17 @@ def run_out(game: Game) -> Plan:
 @command(
     "autoplay on", "autoplay on", "Have the bot play each round when all are ready", "autoplay on", topic="Players"
 )
-def start_autoplay(run: Interpreter, statement: st.Order) -> None:
-    run.whole.settings.autoplay = True
-    run.game.report(AutoplaySet(True))
+def start_autoplay(context: Interpreter, statement: st.Order) -> None:
+    context.whole.settings.autoplay = True
+    context.game.report(AutoplaySet(True))
 
 
 @command(
     "autoplay off", "autoplay off", "Have the bot leave each round for you to play", "autoplay off", topic="Players"
 )
-def stop_autoplay(run: Interpreter, statement: st.Order) -> None:
-    run.whole.settings.autoplay = False
-    run.game.report(AutoplaySet(False))
+def stop_autoplay(context: Interpreter, statement: st.Order) -> None:
+    context.whole.settings.autoplay = False
+    context.game.report(AutoplaySet(False))
 
 
 VERBS = [set_deadline, end_deadlines, extend, run_out, start_autoplay, stop_autoplay]

@@ -19,22 +19,22 @@ from bannerman.refusal import Refusal
 @command(
     "dice", "dice FACES", "Enter faces thrown at the table; dice clear empties them", "dice 20, 3, 15", Trait.SECRET
 )
-def enter_faces(run: Interpreter, statement: st.Valued) -> None:
-    entered = run.draft.stream.entered
+def enter_faces(context: Interpreter, statement: st.Valued) -> None:
+    entered = context.draft.stream.entered
     if statement.word == "clear":
         entered.clear()
-        for battle in battles.open_battles(run.game):
-            checkpoints.drop_entered_faces(run.draft, battle)
+        for battle in battles.open_battles(context.game):
+            checkpoints.drop_entered_faces(context.draft, battle)
     elif not statement.values:
-        run.report(FacesLeft(entered[:]))
+        context.report(FacesLeft(entered[:]))
         return
     entered += [
         RANDOM
         if isinstance(node, Bare)
-        else run.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES))
+        else context.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES))
         for node in statement.values
     ]
-    run.report(FacesEntered(len(statement.values), len(entered)))
+    context.report(FacesEntered(len(statement.values), len(entered)))
 
 
 @command(
@@ -44,74 +44,74 @@ def enter_faces(run: Interpreter, statement: st.Valued) -> None:
     "dice ask",
     Trait.STANDS_ALONE | Trait.LOOKS,
 )
-def ask_for_dice(run: Interpreter, statement: st.Valued) -> None:
-    if statement.word == "on" and not run.options.ask_for_dice:
+def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
+    if statement.word == "on" and not context.options.ask_for_dice:
         raise Refusal("dice ask works only at the prompt", "in a script, enter the faces first, like dice 20, 3")
-    run.options.asks_for_dice = statement.word == "on"
+    context.options.asks_for_dice = statement.word == "on"
     how = "Each throw is asked for: give its faces or its total, or press Enter for random dice."
-    run.report(Advisory(how if run.options.asks_for_dice else "Throws are no longer asked for."))
+    context.report(Advisory(how if context.options.asks_for_dice else "Throws are no longer asked for."))
 
 
 @command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.SECRET)
-def seed(run: Interpreter, statement: st.Valued) -> None:
-    if run.draft.stream.seal:
+def seed(context: Interpreter, statement: st.Valued) -> None:
+    if context.draft.stream.seal:
         raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
-    run.draft.stream.restart(*(show(run.evaluate(value)) for value in statement.values))
-    run.report(Seeded())
+    context.draft.stream.restart(*(show(context.evaluate(value)) for value in statement.values))
+    context.report(Seeded())
 
 
-def _restart(run: Interpreter, key: str, hidden_key: str = "") -> None:
-    run.draft.stream.restart(key, hidden_key)
-    run.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
+def _restart(context: Interpreter, key: str, hidden_key: str = "") -> None:
+    context.draft.stream.restart(key, hidden_key)
+    context.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
 
 @command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
-def seal(run: Interpreter, statement: st.Order) -> None:
-    stream = run.draft.stream
+def seal(context: Interpreter, statement: st.Order) -> None:
+    stream = context.draft.stream
     if stream.seal:
         problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
         raise Refusal(problem, "reveal that secret first")
     stream.seal = fresh_secret()
-    _restart(run, stream.seal, fresh_secret())
-    run.game.report(Sealed(fingerprint(stream.seal), covers_results=True))
+    _restart(context, stream.seal, fresh_secret())
+    context.game.report(Sealed(fingerprint(stream.seal), covers_results=True))
 
 
 @command(
     "stir", 'stir "WORDS"', "Mix a player's words into the sealed secret", 'stir "winter is coming"', Trait.STANDS_ALONE
 )
-def stir(run: Interpreter, statement: st.Valued) -> None:
-    if not run.draft.stream.seal:
+def stir(context: Interpreter, statement: st.Valued) -> None:
+    if not context.draft.stream.seal:
         hint = "seal first, and let a player choose words after seeing its hash"
         raise Refusal("there is no sealed secret to stir", hint)
-    words = show(run.evaluate(statement.values[0]))
-    stream = run.draft.stream
-    run.game.report(Stirred(words, stream.position))
-    _restart(run, stirred_key(stream.key, words), fresh_secret())
+    words = show(context.evaluate(statement.values[0]))
+    stream = context.draft.stream
+    context.game.report(Stirred(words, stream.position))
+    _restart(context, stirred_key(stream.key, words), fresh_secret())
 
 
 @command(
     "reveal", "reveal", "Disclose the sealed secret, so that players can verify the dice", "reveal", Trait.STANDS_ALONE
 )
-def reveal(run: Interpreter, statement: st.Order) -> None:
-    stream = run.draft.stream
+def reveal(context: Interpreter, statement: st.Order) -> None:
+    stream = context.draft.stream
     if not stream.seal:
         raise Refusal(
             "there is no sealed secret to reveal", "seal before the dice that players should be able to check"
         )
-    run.game.report(Revealed(stream.seal, stream.position))
+    context.game.report(Revealed(stream.seal, stream.position))
     stream.seal = ""
-    _restart(run, fresh_secret())
+    _restart(context, fresh_secret())
 
 
 @command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20", who=Who.ANYONE)
-def choose_dialect(run: Interpreter, statement: st.Order) -> None:
+def choose_dialect(context: Interpreter, statement: st.Order) -> None:
     """Anybody else chooses only for the rest of their own text."""
-    dialect = as_option(run.scope.text_of(statement.subject), TITLES, "the dialect")
-    if run.speaker.role != "game master":
-        run.options.own_dialect = dialect
+    dialect = as_option(context.scope.text_of(statement.subject), TITLES, "the dialect")
+    if context.speaker.role != "game master":
+        context.options.own_dialect = dialect
         return
-    run.draft.settings.dialect, run.options.dialect = dialect, ""
-    run.report(Notice(f"Dice are read as {TITLES[run.dialect]} reads them."))
+    context.draft.settings.dialect, context.options.dialect = dialect, ""
+    context.report(Notice(f"Dice are read as {TITLES[context.dialect]} reads them."))
 
 
 VERBS = [enter_faces, ask_for_dice, seed, seal, stir, reveal, choose_dialect]

@@ -17,16 +17,16 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 
 
-def receipt(run: Interpreter, game: Game, side: int, to: str) -> Receipt:
+def receipt(context: Interpreter, game: Game, side: int, to: str) -> Receipt:
     """`game` must hold nothing that the side may not know."""
     battle, friends = game.battle, players.on_side(game.campaign, game.battle.sides[side])
-    standing = (each for _, each in sorted(run.draft.standing_orders(game.number).items()) if each.side == side)
+    standing = (each for _, each in sorted(context.draft.standing_orders(game.number).items()) if each.side == side)
     return Receipt(
         to,
         battle.title,
         battle.round,
-        held=[held_orders.spell(game, run.catalog.verbs, each) for each in battle.held if each.side == side],
-        standing=[as_statement(run.catalog, each) for each in standing],
+        held=[held_orders.spell(game, context.catalog.verbs, each) for each in battle.held if each.side == side],
+        standing=[as_statement(context.catalog, each) for each in standing],
         choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
         ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
@@ -47,18 +47,18 @@ def _choices(game: Game, side: int) -> Iterator[str]:
             yield f"{unit.name}: {', '.join(choices)}"
 
 
-def report_receipts(run: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:
+def report_receipts(context: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:
     """One for each battle that they are in."""
-    with run.speaking(Speaker("player", player.name)):
-        campaign, refused = run.whole.campaign, player.refused
+    with context.speaking(Speaker("player", player.name)):
+        campaign, refused = context.whole.campaign, player.refused
         for number in (numbers := players.battles_of(campaign, player.name)):
-            side, game = players.side_of(campaign, campaign.battles[number], player.name), run.game.at(number)
+            side, game = players.side_of(campaign, campaign.battles[number], player.name), context.game.at(number)
             game.report(
-                structs.replace(receipt(run, game, side or 0, player.name), refused=refused, read_as=[*read_as])
+                structs.replace(receipt(context, game, side or 0, player.name), refused=refused, read_as=[*read_as])
             )
             refused, read_as = [], ()
         if not numbers:
-            run.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused, [*read_as]))
+            context.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused, [*read_as]))
 
 
 @command(
@@ -70,49 +70,51 @@ def report_receipts(run: Interpreter, player: Player, read_as: Sequence[tuple[st
     topic="Players",
     who=Who.PLAYER,
 )
-def list_orders(run: Interpreter, statement: st.Order) -> None:
-    if run.speaker.role == "player":
-        report_receipts(run, players.named(run.whole, run.speaker.name))
+def list_orders(context: Interpreter, statement: st.Order) -> None:
+    if context.speaker.role == "player":
+        report_receipts(context, players.named(context.whole, context.speaker.name))
         return
-    game = run.game.at(run.current_battle())
+    game = context.game.at(context.current_battle())
     for index, side in enumerate(game.battle.sides):
         game.report(
-            structs.replace(receipt(run, game, index, listed(side.names)), audience=audiences.GAME_MASTER_ALONE)
+            structs.replace(receipt(context, game, index, listed(side.names)), audience=audiences.GAME_MASTER_ALONE)
         )
 
 
 @command("receipts", "receipts", "Show each player's receipt, ready to send", "receipts", Trait.LOOKS, topic="Players")
-def list_receipts(run: Interpreter, statement: st.Order) -> None:
-    known = [player for _, player in sorted(run.whole.players.items())]
+def list_receipts(context: Interpreter, statement: st.Order) -> None:
+    known = [player for _, player in sorted(context.whole.players.items())]
     if not known:
         raise Refusal("there are no players", "declare one like this: player Alice plays Stark")
-    due = [player for player in known if player.refused or players.battles_of(run.whole.campaign, player.name)]
+    due = [player for player in known if player.refused or players.battles_of(context.whole.campaign, player.name)]
     for player in due:
-        report_receipts(run, player)
+        report_receipts(context, player)
     if not due:
-        run.report(Advisory("No player is in an open battle."))
+        context.report(Advisory("No player is in an open battle."))
 
 
-def _own_battle(run: Interpreter, forces: list[Force], verb: str) -> tuple[Game, int | None]:
+def _own_battle(context: Interpreter, forces: list[Force], verb: str) -> tuple[Game, int | None]:
     """The battle meant, and the caller's side in it."""
-    game = run.game_for(verb, forces) if forces else run.game.at(run.current_battle())
+    game = context.game_for(verb, forces) if forces else context.game.at(context.current_battle())
     battles.require_not_paused(game, (), verb)
-    if run.mid_round:
+    if context.mid_round:
         raise Mistake(f"a standing order cannot give {verb}", "it is carried out in the middle of a round")
-    side = players.side_of(game.campaign, game.battle, run.caller.name) if run.caller.role == "player" else None
-    if run.caller.role == "player" and side is None:
-        raise Refusal(f"{run.caller.name} is not in battle {game.number}", "battles lists who is waited for in each")
+    side = players.side_of(game.campaign, game.battle, context.caller.name) if context.caller.role == "player" else None
+    if context.caller.role == "player" and side is None:
+        raise Refusal(
+            f"{context.caller.name} is not in battle {game.number}", "battles lists who is waited for in each"
+        )
     return game, side
 
 
 @command("ready", "ready", "Say that your orders for the round are complete", "ready", topic="Players", who=Who.PLAYER)
-def ready(run: Interpreter, statement: st.Order) -> None:
-    game, side = _own_battle(run, [], "ready")
+def ready(context: Interpreter, statement: st.Order) -> None:
+    game, side = _own_battle(context, [], "ready")
     if side is None:
         _ready_as_game_master(game)
         return
-    orders.note_order(run, game.number, "ready")
-    game.report(PlayerReady(run.caller.name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
+    orders.note_order(context, game.number, "ready")
+    game.report(PlayerReady(context.caller.name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
 
 
 def _ready_as_game_master(game: Game) -> None:
@@ -132,28 +134,28 @@ def _ready_as_game_master(game: Game) -> None:
     who=Who.PLAYER,
     subject="known",
 )
-def cancel(run: Interpreter, statement: st.Order) -> None:
-    forces = [run.scope.formation(name) for name in statement.names if name]
-    forces = [rights.own_part(run.game, run.speaker, run.whole.settings, force) for force in forces]
-    game, side = _own_battle(run, forces, "cancel")
-    orders.require_open_to_orders(run, game)
+def cancel(context: Interpreter, statement: st.Order) -> None:
+    forces = [context.scope.formation(name) for name in statement.names if name]
+    forces = [rights.own_part(context.game, context.speaker, context.whole.settings, force) for force in forces]
+    game, side = _own_battle(context, forces, "cancel")
+    orders.require_open_to_orders(context, game)
     units = {unit.id for unit in forces[0].units} if forces else None
-    giver, battle, standing = run.caller.name, game.battle, run.whole.standing_orders(game.number)
+    giver, battle, standing = context.caller.name, game.battle, context.whole.standing_orders(game.number)
 
     def is_meant(name: str) -> bool:
-        return name == giver or (run.caller is GAME_MASTER and units is not None)
+        return name == giver or (context.caller is GAME_MASTER and units is not None)
 
     taken = held_orders.take_back(battle, units, lambda order: is_meant(order.player))
-    texts = [held_orders.spell(game, run.catalog.verbs, order) for order in taken]
+    texts = [held_orders.spell(game, context.catalog.verbs, order) for order in taken]
     for key, order in sorted(standing.items()):
         if (
             is_meant(order.giver.name)
             and not (order.secret and side is not None)
             and (units is None or units.intersection(order.units))
         ):
-            texts.append(as_statement(run.catalog, standing.pop(key)))
-    texts += _take_back_secret_orders(run, game, side, units)
-    orders.note_order(run, game.number)
+            texts.append(as_statement(context.catalog, standing.pop(key)))
+    texts += _take_back_secret_orders(context, game, side, units)
+    orders.note_order(context, game.number)
     still_ordering = {order.player for order in battle.held} | {
         order.giver.name for order in standing.values() if not order.secret
     }
@@ -162,10 +164,12 @@ def cancel(run: Interpreter, statement: st.Order) -> None:
     game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
 
 
-def _take_back_secret_orders(run: Interpreter, game: Game, side: int | None, units: set[int] | None) -> Iterator[str]:
+def _take_back_secret_orders(
+    context: Interpreter, game: Game, side: int | None, units: set[int] | None
+) -> Iterator[str]:
     """A player's tactics and hiding that no clash has used."""
     for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
-        is_meant = (units is None or unit.id in units) and players.commander_of(game, unit) == run.caller.name
+        is_meant = (units is None or unit.id in units) and players.commander_of(game, unit) == context.caller.name
         if is_meant and (plain := game.book.without_secrets(unit)) is not unit:
             yield f"{unit.name}: {', '.join(game.book.secrets(game, unit))}"
             game.units[unit.id] = plain
@@ -178,8 +182,8 @@ def _take_back_secret_orders(run: Interpreter, game: Game, side: int | None, uni
     "reopen",
     topic="Players",
 )
-def reopen(run: Interpreter, statement: st.Order) -> None:
-    held_orders.reopen(run.whole, _own_battle(run, [], "reopen")[0])
+def reopen(context: Interpreter, statement: st.Order) -> None:
+    held_orders.reopen(context.whole, _own_battle(context, [], "reopen")[0])
 
 
 VERBS = [list_orders, ready, cancel, list_receipts, reopen]

@@ -17,53 +17,59 @@ _WORK_OF_A_PAGE = 300
 
 
 @command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS, who=Who.ANYONE)
-def show_help(run: Interpreter, statement: st.Valued) -> None:
-    run.work += _WORK_OF_A_PAGE
-    topic, book = statement.word.removeprefix("/").removeprefix("!"), run.game.book.name
-    own = all_macros(run)
+def show_help(context: Interpreter, statement: st.Valued) -> None:
+    context.work += _WORK_OF_A_PAGE
+    topic, book = statement.word.removeprefix("/").removeprefix("!"), context.game.book.name
+    own = all_macros(context)
     if not topic:
         verbs = [
             each
-            for each in run.catalog.verbs.values()
-            if each.book in ("", book) and rights.may(run.speaker, each.who, run.draft.settings)
+            for each in context.catalog.verbs.values()
+            if each.book in ("", book) and rights.may(context.speaker, each.who, context.draft.settings)
         ]
         for title in TOPICS:
             if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
-                run.report(Listing(title, rows))
+                context.report(Listing(title, rows))
         if own:
-            run.report(Listing("Your macros", [[signature(macro), _help_of(run, macro.name)] for macro in own]))
+            context.report(Listing("Your macros", [[signature(macro), _help_of(context, macro.name)] for macro in own]))
         rows = [
             [f"import {home}", signature(macro), library.comment_on(macro)]
-            for home, macro in library.macros(run.catalog)
+            for home, macro in library.macros(context.catalog)
         ]
-        run.report(Listing("The library", rows, "help WORD gives an example of any statement."))
-    elif verbs_found := run.catalog.vocabulary.lookup(topic):
+        context.report(Listing("The library", rows, "help WORD gives an example of any statement."))
+    elif verbs_found := context.catalog.vocabulary.lookup(topic):
         for each in verbs_found:
             rows = [[f"{each.summary}."], [f"Example: {each.example}"]]
             rows += [["Also: " + ", ".join(f"/{alias}" for alias in each.aliases)]] if each.aliases else []
             rows += [[f"Only under rules {each.book}."]] if each.book else []
-            run.report(Listing(each.usage, rows))
-    elif not saved_macro(run, topic) and (
-        macros := [(home, macro) for home, macro in library.macros(run.catalog) if topic in (home, fold(macro.name))]
+            context.report(Listing(each.usage, rows))
+    elif not saved_macro(context, topic) and (
+        macros := [
+            (home, macro) for home, macro in library.macros(context.catalog) if topic in (home, fold(macro.name))
+        ]
     ):
         for home, macro in macros:
-            run.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
-    elif (saved := saved_macro(run, topic)) and (defined := find_macro(run, topic)):
-        text = defined.span.text if run.speaker is GAME_MASTER or saved.author == run.speaker else ""
-        audience = audiences.only(run.speaker) if text else None
-        lines = filter(None, [_help_of(run, topic), *text.splitlines()])
-        run.report(Listing(signature(defined), [[line] for line in lines], audience=audience))
-    elif topic in library.book_cells(run.catalog, book) or topic in run.game.book.rulings:
-        run.execute(st.Valued(statement.span, "rule", word=topic))
+            context.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
+    elif (saved := saved_macro(context, topic)) and (defined := find_macro(context, topic)):
+        text = defined.span.text if context.speaker is GAME_MASTER or saved.author == context.speaker else ""
+        audience = audiences.only(context.speaker) if text else None
+        lines = filter(None, [_help_of(context, topic), *text.splitlines()])
+        context.report(Listing(signature(defined), [[line] for line in lines], audience=audience))
+    elif topic in library.book_cells(context.catalog, book) or topic in context.game.book.rulings:
+        context.execute(st.Valued(statement.span, "rule", word=topic))
     else:
-        known = [*run.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
+        known = [*context.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
         raise Mistake(f'there is no help on "{topic}"', suggest(topic, known, "help by itself lists the statements"))
 
 
-def _help_of(run: Interpreter, name: str) -> str:
+def _help_of(context: Interpreter, name: str) -> str:
     """The game master's comment is for others only once the macro is allowed."""
-    saved = saved_macro(run, name)
-    return saved.help if saved and (run.speaker is GAME_MASTER or saved.allowed or saved.author == run.speaker) else ""
+    saved = saved_macro(context, name)
+    return (
+        saved.help
+        if saved and (context.speaker is GAME_MASTER or saved.allowed or saved.author == context.speaker)
+        else ""
+    )
 
 
 VERBS = [show_help]

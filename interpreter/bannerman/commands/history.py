@@ -37,23 +37,27 @@ def battle_list(game: Game, how_to_read_one: str) -> Listing:
     Trait.LOOKS,
     who=Who.ANYONE,
 )
-def log(run: Interpreter, statement: st.Valued) -> None:
+def log(context: Interpreter, statement: st.Valued) -> None:
     if not statement.values:
-        listing = battle_list(run.game, "log NUMBER shows one again.")
-        run.work += len(listing.rows)
-        run.report(listing)
+        listing = battle_list(context.game, "log NUMBER shows one again.")
+        context.work += len(listing.rows)
+        context.report(listing)
         return
-    if run.depth or not run.transaction or run.game.events is None:
+    if context.depth or not context.transaction or context.game.events is None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
     written = statement.values[0].span.text
     is_a_roll = bool(_ROLL_NUMBER.fullmatch(written))
     number = (
-        (run.current_battle() or 1) if is_a_roll else run.whole_number(statement.values[0], "the number of a battle")
+        (context.current_battle() or 1)
+        if is_a_roll
+        else context.whole_number(statement.values[0], "the number of a battle")
     )
-    battle = battles.numbered(run.game, number)
-    logged = EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=False).battle(battle.number)
-    seen = audiences.seen_by(run.speaker, audiences.resolve(logged, run.whole))
-    run.game.events += _one_roll(seen, written, battle.title) if is_a_roll else seen
+    battle = battles.numbered(context.game, number)
+    logged = EventLog(context.transaction, context.catalog.events_record, keeps_undone_rounds=False).battle(
+        battle.number
+    )
+    seen = audiences.seen_by(context.speaker, audiences.resolve(logged, context.whole))
+    context.game.events += _one_roll(seen, written, battle.title) if is_a_roll else seen
 
 
 def _one_roll(events: list[Event], number: str, title: str) -> list[Event]:
@@ -77,37 +81,40 @@ def _is_an_outcome(event: Event) -> bool:
     "undo",
     Trait.STANDS_ALONE | Trait.REWINDS,
 )
-def undo(run: Interpreter, statement: st.Order) -> None:
-    assert run.transaction
-    _report_step(run, History(run.transaction).undo(), redo=False)
+def undo(context: Interpreter, statement: st.Order) -> None:
+    assert context.transaction
+    _report_step(context, History(context.transaction).undo(), redo=False)
 
 
 @command("redo", "redo", "Put back what undo took", "redo", Trait.STANDS_ALONE | Trait.REWINDS)
-def redo(run: Interpreter, statement: st.Order) -> None:
-    assert run.transaction
-    _report_step(run, History(run.transaction).redo(), redo=True)
+def redo(context: Interpreter, statement: st.Order) -> None:
+    assert context.transaction
+    _report_step(context, History(context.transaction).redo(), redo=True)
 
 
-def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
+def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
     """The draft is out of date by now, so nothing is read from it."""
     statement = re.sub(r"\A(?:answer .*\n)+", "", entry.script)
-    position = STREAM.decode(run.draft.source.fetch(GAME, "dice")).position
-    assert run.game.events is not None and run.transaction
-    EventLog(run.transaction, run.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
+    position = STREAM.decode(context.draft.source.fetch(GAME, "dice")).position
+    assert context.game.events is not None and context.transaction
+    EventLog(context.transaction, context.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
-    run.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
-    if player := run.draft.players.get(fold(entry.speaker.removeprefix("as ").strip('"'))):
+    context.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
+    if player := context.draft.players.get(fold(entry.speaker.removeprefix("as ").strip('"'))):
         notice = f"The game master has {'put back' if redo else 'taken back'} a statement of {player.name}'s: "
         own = statement.removeprefix(entry.speaker).strip(": ")
-        run.game.events.append(Notice(notice + own, in_battle=entry.battle, audience=Audience((player.name,))))
-    settings = SETTINGS.decode(run.draft.source.fetch(GAME, "settings"))
-    if settings.house_rules != run.draft.settings.house_rules and settings.rulebook == run.draft.settings.rulebook:
+        context.game.events.append(Notice(notice + own, in_battle=entry.battle, audience=Audience((player.name,))))
+    settings = SETTINGS.decode(context.draft.source.fetch(GAME, "settings"))
+    if (
+        settings.house_rules != context.draft.settings.house_rules
+        and settings.rulebook == context.draft.settings.rulebook
+    ):
         before, now = (
-            library.cells_in_force(run.catalog, each.rulebook, each.house_rules)
-            for each in (run.draft.settings, settings)
+            library.cells_in_force(context.catalog, each.rulebook, each.house_rules)
+            for each in (context.draft.settings, settings)
         )
         changes = {name: now.get(name, "none") for name in before | now if before.get(name) != now.get(name)}
-        run.game.events.append(
+        context.game.events.append(
             RuleChanged(changes, {name: before[name] for name in changes if name in before}, settings.house_rules)
         )
 
@@ -119,10 +126,10 @@ def _report_step(run: Interpreter, entry: Entry, *, redo: bool) -> None:
     "undo round",
     Trait.STANDS_ALONE,
 )
-def undo_round(run: Interpreter, statement: st.Order) -> None:
-    if not (number := run.current_battle()):
+def undo_round(context: Interpreter, statement: st.Order) -> None:
+    if not (number := context.current_battle()):
         raise Refusal("no battle has begun", "undo takes back the last statement")
-    checkpoints.undo_round(run.draft, run.game.at(number))
+    checkpoints.undo_round(context.draft, context.game.at(number))
 
 
 VERBS = [log, undo, redo, undo_round]

@@ -21,66 +21,66 @@ from bannerman.text.spelling import suggest
 _WORK_OF_READING_FIGURES = 500
 
 
-def cells_in_force(run: Interpreter) -> dict[str, str]:
-    return library.cells_in_force(run.catalog, run.draft.settings.rulebook, run.draft.settings.house_rules)
+def cells_in_force(context: Interpreter) -> dict[str, str]:
+    return library.cells_in_force(context.catalog, context.draft.settings.rulebook, context.draft.settings.house_rules)
 
 
 @command("house rule", "rule NAME = VALUE", "Change a ruling or a figure", "rule rounds = 6")
-def house_rule(run: Interpreter, statement: st.HouseRule) -> None:
+def house_rule(context: Interpreter, statement: st.HouseRule) -> None:
     values = ((item, item.value) for item in statement.changes if isinstance(item.value, Node))
-    change_rules(run, [(item.key, fold(show(run.evaluate(value))), item.span) for item, value in values])
+    change_rules(context, [(item.key, fold(show(context.evaluate(value))), item.span) for item, value in values])
 
 
-def change_rules(run: Interpreter, changes: Iterable[tuple[str, str, Span]]) -> None:
+def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]]) -> None:
     """The tables are checked when all the changes are in, so that one statement can move a boundary."""
-    book, before = run.game.book, cells_in_force(run)
+    book, before = context.game.book, cells_in_force(context)
     cells, asked = dict(before), dict[str, str]()
     for name, value, span in changes:
         with pointing_at(span):
-            _check_rulebook(run, name)
+            _check_rulebook(context, name)
             figures.change(book.figures_type, cells, name, value)
         asked |= {name: value} if name in cells else {}
-    printed = library.book_cells(run.catalog, book.name)
-    differences = {name: cells.get(name) for name in {**printed, **cells} if not _as_printed(run, name, cells)}
-    library.figures_in_force(run.catalog, book.name, tuple(differences.items()))
-    run.draft.settings.house_rules = differences
-    run.reload_rules()
+    printed = library.book_cells(context.catalog, book.name)
+    differences = {name: cells.get(name) for name in {**printed, **cells} if not _as_printed(context, name, cells)}
+    library.figures_in_force(context.catalog, book.name, tuple(differences.items()))
+    context.draft.settings.house_rules = differences
+    context.reload_rules()
     # A new maximum may leave any unit with something to recover.
-    units = list(run.game.units) if book.heals_with_time else []
-    run.game.campaign.recovering.update(dict.fromkeys(units, True))
-    run.work += _WORK_OF_READING_FIGURES + len(units)
+    units = list(context.game.units) if book.heals_with_time else []
+    context.game.campaign.recovering.update(dict.fromkeys(units, True))
+    context.work += _WORK_OF_READING_FIGURES + len(units)
     asked |= dict.fromkeys((name for name in before if name not in cells), "none")
-    run.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}, differences))
+    context.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}, differences))
 
 
-def _as_printed(run: Interpreter, name: str, cells: dict[str, str]) -> bool:
-    original = library.book_cells(run.catalog, run.game.book.name).get(name)
+def _as_printed(context: Interpreter, name: str, cells: dict[str, str]) -> bool:
+    original = library.book_cells(context.catalog, context.game.book.name).get(name)
     if original is None or name not in cells or cells[name] == original:
         return cells.get(name) == original
-    cell = figures.cell_at(run.game.book.figures_type, name)
+    cell = figures.cell_at(context.game.book.figures_type, name)
     return cell is not None and cell.parse(cells[name]) == cell.parse(original)
 
 
-def _check_rulebook(run: Interpreter, name: str) -> None:
+def _check_rulebook(context: Interpreter, name: str) -> None:
     table = name.partition(".")[0]
 
     def has_it(rulebook: str) -> bool:
-        return any(cell.partition(".")[0] == table for cell in library.book_cells(run.catalog, rulebook))
+        return any(cell.partition(".")[0] == table for cell in library.book_cells(context.catalog, rulebook))
 
-    if not has_it(run.game.book.name) and (other := next(filter(has_it, run.catalog.books), None)):
+    if not has_it(context.game.book.name) and (other := next(filter(has_it, context.catalog.books), None)):
         raise Mistake(f"this rulebook has no use for {table}", f"it belongs to the other rulebook: rules {other}")
 
 
 @command(
     "rule", "rule NAME", "List the rulebook's rulings and figures, or explain one", "rule", Trait.LOOKS, who=Who.ANYONE
 )
-def explain(run: Interpreter, statement: st.Valued) -> None:
-    name, book, cells = statement.word, run.game.book, cells_in_force(run)
+def explain(context: Interpreter, statement: st.Valued) -> None:
+    name, book, cells = statement.word, context.game.book, cells_in_force(context)
     rulings = {**FIELD_RULINGS, **book.rulings}
     chosen = {key: value for key, value in cells.items() if not name or f"{key}.".startswith(f"{name}.")}
-    run.work += _WORK_OF_READING_FIGURES
+    context.work += _WORK_OF_READING_FIGURES
     if not chosen and name not in rulings:
-        _check_rulebook(run, name)
+        _check_rulebook(context, name)
         raise Mistake(f'there is no rule called "{name}"', suggest(name, [*cells, *rulings], "rule lists them all"))
     if chosen:
         cell = figures.cell_at(book.figures_type, name)
@@ -89,20 +89,20 @@ def explain(run: Interpreter, statement: st.Valued) -> None:
             if cell
             else "Change one like this: rule {} = {}".format(*next(iter(chosen.items())))
         )
-        run.report(Listing(f"{book.title}: {name or 'figures'}", _rows(run, chosen), how))
+        context.report(Listing(f"{book.title}: {name or 'figures'}", _rows(context, chosen), how))
     if name in rulings:
-        run.report(Listing(f"Ruling: {name}", [[rulings[name].text], [f"Why: {rulings[name].reason}"]]))
+        context.report(Listing(f"Ruling: {name}", [[rulings[name].text], [f"Why: {rulings[name].reason}"]]))
     elif not name:
         rows = [[key, ruling.text] for key, ruling in rulings.items()]
-        run.report(Listing("Rulings, where the book is silent", rows, "rule NAME gives the reason for one."))
+        context.report(Listing("Rulings, where the book is silent", rows, "rule NAME gives the reason for one."))
 
 
-def _rows(run: Interpreter, cells: dict[str, str]) -> list[list[str]]:
+def _rows(context: Interpreter, cells: dict[str, str]) -> list[list[str]]:
     """A figure has a line with its meaning; a row of a table has a line with all its cells."""
-    book, changed = run.game.book, run.draft.settings.house_rules
+    book, changed = context.game.book, context.draft.settings.house_rules
 
     def shown(name: str) -> str:
-        original = library.book_cells(run.catalog, book.name).get(name)
+        original = library.book_cells(context.catalog, book.name).get(name)
         was = f", book: {original}" if original else ""
         return cells[name] + (f" (house rule{was})" if name in changed else "")
 

@@ -44,25 +44,25 @@ from bannerman.text.spelling import suggest
     topic="Values and macros",
     who=Who.AUTHOR,
 )
-def define(run: Interpreter, statement: st.Macro) -> None:
+def define(context: Interpreter, statement: st.Macro) -> None:
     key = fold(statement.name)
-    if key in (*run.catalog.vocabulary.first_words, "else"):
+    if key in (*context.catalog.vocabulary.first_words, "else"):
         raise Mistake(f'a macro cannot be called "{statement.name}": that is a statement', "choose another name")
-    if isinstance(statement, st.Table):
-        tables.check(run, statement)
-    known, author = run.whole.macros.get(rights.own_key(run.speaker, key)), run.speaker
+    if isinstance(statement, st.RollTable):
+        tables.check(context, statement)
+    known, author = context.whole.macros.get(rights.own_key(context.speaker, key)), context.speaker
     if author.role == "guest":
         if known and known.script.strip() == statement.span.text:
             return
         rights.require_may_define(author, statement.name, taken=known is not None and known.author.role != "guest")
-        run.report(Defined(f"/{statement.name}"))
+        context.report(Defined(f"/{statement.name}"))
     saved = SavedMacro(
         *to_save(statement),
         GUEST if author.role == "guest" else author,
         known is not None and known.allowed,
         library.comment_on(statement),
     )
-    run.whole.macros[rights.own_key(author, key)] = saved
+    context.whole.macros[rights.own_key(author, key)] = saved
 
 
 define_table = structs.replace(
@@ -83,42 +83,44 @@ define_table = structs.replace(
     who=Who.ANYONE,
     aliases=("m",),
 )
-def call(run: Interpreter, statement: st.Valued) -> None:
-    saved = saved_macro(run, statement.word)
-    macro = parse_saved(run.catalog, saved) if saved else None
+def call(context: Interpreter, statement: st.Valued) -> None:
+    saved = saved_macro(context, statement.word)
+    macro = parse_saved(context.catalog, saved) if saved else None
     is_a_function = statement.verb == "function"
     if not (saved and isinstance(macro, st.Macro)):
-        known = (each.name for each in all_macros(run))
-        raise unknown_function(statement.word, known) if is_a_function else unknown_macro(run, statement.word)
-    run.count_pass()
-    if run.macro_depth >= limits.MACRO_DEPTH:
+        known = (each.name for each in all_macros(context))
+        raise unknown_function(statement.word, known) if is_a_function else unknown_macro(context, statement.word)
+    context.count_pass()
+    if context.macro_depth >= limits.MACRO_DEPTH:
         problem = f"macros call one another here past the limit of {limits.MACRO_DEPTH} deep"
         raise Mistake(problem, "a macro that calls itself needs an if that stops it")
-    given = _arguments(run, macro, statement)
-    speaker = rights.for_macro(run.speaker, saved)
-    lent = speaker.role == "game master" and run.speaker.role != "game master"
+    given = _arguments(context, macro, statement)
+    speaker = rights.for_macro(context.speaker, saved)
+    lent = speaker.role == "game master" and context.speaker.role != "game master"
     # A guest's macro speaks under the guest's name, whoever calls it.
-    switch = nullcontext() if speaker == run.speaker else run.speaking(speaker, run.caller if lent else speaker)
-    run.macro_depth += 1
-    could_return, run.may_return = run.may_return, True
+    switch = (
+        nullcontext() if speaker == context.speaker else context.speaking(speaker, context.caller if lent else speaker)
+    )
+    context.macro_depth += 1
+    could_return, context.may_return = context.may_return, True
     try:
-        with switch, run.local_values(given):
+        with switch, context.local_values(given):
             for name, default in macro.parameters:
                 if default and name not in given:
-                    given[name] = _argument(run, default)
-            _run_body(run, macro)
+                    given[name] = _argument(context, default)
+            _run_body(context, macro)
     except ScriptError as error:
-        if lent and (run.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
+        if lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             raise _without_reason(error, macro, statement) from None
         error.note_caller(f"in the macro {macro.name}, called at", statement.span)
         raise
     finally:
-        run.macro_depth -= 1
-        run.may_return = could_return
-    if is_a_function and lent and run.scope.hides_from_caller:
+        context.macro_depth -= 1
+        context.may_return = could_return
+    if is_a_function and lent and context.scope.hides_from_caller:
         raise _without_reason(ScriptError("", statement.span), macro, statement)
-    if run.returned is not None and not (is_a_function or run.depth or isinstance(macro, st.Table)):
-        run.report(Returned(macro.name, show(run.returned)))
+    if context.returned is not None and not (is_a_function or context.depth or isinstance(macro, st.RollTable)):
+        context.report(Returned(macro.name, show(context.returned)))
 
 
 call_as_function = structs.replace(
@@ -131,13 +133,13 @@ call_as_function = structs.replace(
 )
 
 
-def _run_body(run: Interpreter, macro: st.Macro) -> None:
+def _run_body(context: Interpreter, macro: st.Macro) -> None:
     with suppress(Returning):
-        if isinstance(macro, st.Table):
-            tables.roll_on(run, macro)
+        if isinstance(macro, st.RollTable):
+            tables.roll_on(context, macro)
         else:
-            run.execute_block(macro.body)
-            run.returned = None
+            context.execute_block(macro.body)
+            context.returned = None
 
 
 @command(
@@ -148,10 +150,10 @@ def _run_body(run: Interpreter, macro: st.Macro) -> None:
     topic="Values and macros",
     who=Who.ANYONE,
 )
-def give_back(run: Interpreter, statement: st.Valued) -> None:
-    if not run.may_return:
+def give_back(context: Interpreter, statement: st.Valued) -> None:
+    if not context.may_return:
         raise Mistake("return belongs inside a macro", "to show a value, use print")
-    run.returned = run.evaluate(statement.values[0]) if statement.values else None
+    context.returned = context.evaluate(statement.values[0]) if statement.values else None
     raise Returning
 
 
@@ -164,7 +166,7 @@ def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -
     return masked
 
 
-def _arguments(run: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
+def _arguments(context: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
     names = [name for name, _ in macro.parameters]
     if len(statement.values) > len(names):
         raise Mistake(f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", _usage(macro))
@@ -175,7 +177,7 @@ def _arguments(run: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[
                 name, node = fold(word), right
         if name in given:
             raise ScriptError(f"{name} is given twice", node.span, _usage(macro))
-        given[name] = _argument(run, node)
+        given[name] = _argument(context, node)
     if missing := [name for name, default in macro.parameters if default is None and name not in given]:
         raise Mistake(f"{macro.name} needs a value for {listed(missing)}", _usage(macro))
     return given
@@ -185,12 +187,12 @@ def _usage(macro: st.Macro) -> str:
     return f"call it like {signature(macro)}"
 
 
-def _argument(run: Interpreter, node: ast.Node) -> Value:
+def _argument(context: Interpreter, node: ast.Node) -> Value:
     """A bare word may be a name that the macro is about to declare."""
-    new_name = isinstance(node, ast.Bare) and "." not in node.words and not run.scope.exists(node.words)
-    if isinstance(node, ast.Bare) and new_name and run.scope.variable(node.words) is None:
+    new_name = isinstance(node, ast.Bare) and "." not in node.words and not context.scope.exists(node.words)
+    if isinstance(node, ast.Bare) and new_name and context.scope.variable(node.words) is None:
         return node.words
-    return run.evaluate(node)
+    return context.evaluate(node)
 
 
 @command(
@@ -201,16 +203,16 @@ def _argument(run: Interpreter, node: ast.Node) -> Value:
     topic="Chat",
     who=Who.ANYONE,
 )
-def hash_call(run: Interpreter, statement: st.Chat) -> None:
-    if run.dialect != "roll20":
+def hash_call(context: Interpreter, statement: st.Chat) -> None:
+    if context.dialect != "roll20":
         return
     span = statement.body
-    if not find_macro(run, name := span.text.split()[0]):
-        mistake = unknown_macro(run, name)
+    if not find_macro(context, name := span.text.split()[0]):
+        mistake = unknown_macro(context, name)
         raise Mistake(mistake.message, f"{mistake.hint}; in the roll20 dialect a comment needs a space after its #")
-    match run.catalog.parser.parse(Source(f"/{span.text}", span.source.name, span.line)):
+    match context.catalog.parser.parse(Source(f"/{span.text}", span.source.name, span.line)):
         case (only,):
-            run.execute(only)
+            context.execute(only)
         case _:
             raise Mistake("a # call stands alone on its line")
 
@@ -223,52 +225,52 @@ def hash_call(run: Interpreter, statement: st.Chat) -> None:
     topic="Values and macros",
     who=Who.AUTHOR,
 )
-def import_script(run: Interpreter, statement: st.Order) -> None:
-    run.count_pass()
-    written = run.scope.text_of(statement.subject)
+def import_script(context: Interpreter, statement: st.Order) -> None:
+    context.count_pass()
+    written = context.scope.text_of(statement.subject)
     if library.is_named_by(statement.subject):
-        identity, script = fold(written), library.script(run.catalog, fold(written))
+        identity, script = fold(written), library.script(context.catalog, fold(written))
     else:
-        path = _path_of(run, statement, written)
-        run.require(Who.GAME_MASTER, "import a file")
+        path = _path_of(context, statement, written)
+        context.require(Who.GAME_MASTER, "import a file")
         if is_a_roster(path):
             from bannerman.commands.rosters import import_roster
 
-            run.replay = None if run.depth else f'import "{path.resolve()}"'
-            import_roster(run, path)
+            context.replay = None if context.depth else f'import "{path.resolve()}"'
+            import_roster(context, path)
             return
         source = read_source(path)
-        run.work += len(source.text)
+        context.work += len(source.text)
         identity, script = str(path.resolve()), None
-        if not run.depth:
-            run.replay = f'import "{identity}"'
-    if identity in run.importing:
+        if not context.depth:
+            context.replay = f'import "{identity}"'
+    if identity in context.importing:
         raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
-    if len(run.importing) >= limits.NESTING:
+    if len(context.importing) >= limits.NESTING:
         raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
-    run.importing.append(identity)
-    could_return, run.may_return = run.may_return, False
+    context.importing.append(identity)
+    could_return, context.may_return = context.may_return, False
     try:
-        with run.local_values({}):
-            secrets_read = run.scope.secrets_read
-            for each in run.catalog.parser.parse(source) if script is None else script:
-                run.execute_block((each,))
+        with context.local_values({}):
+            secrets_read = context.scope.secrets_read
+            for each in context.catalog.parser.parse(source) if script is None else script:
+                context.execute_block((each,))
                 # Each statement of a file starts afresh, as it would in a run.
-                run.scope.secrets_read = secrets_read
+                context.scope.secrets_read = secrets_read
     except ScriptError as error:
         error.note_caller("imported at", statement.span)
         raise
     finally:
-        run.importing.pop()
-        run.may_return = could_return
+        context.importing.pop()
+        context.may_return = could_return
 
 
-def _path_of(run: Interpreter, statement: st.Order, written: str) -> Path:
+def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
     if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
         known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
         raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
     folder = statement.span.source.folder
-    if folder is None and run.options.from_chat:
+    if folder is None and context.options.from_chat:
         raise Mistake("text sent to the bot cannot import a file", "attach the file to /gm")
     if folder is None:
         # Saved code may come from somebody else's campaign.

@@ -32,16 +32,16 @@ from bannerman.text.spelling import suggest
     topic="Muster",
     who=Who.HOST,
 )
-def choose_rulebook(run: Interpreter, statement: st.Order) -> None:
-    draft = run.draft
-    name = as_option(run.scope.text_of(statement.subject).replace(" ", ""), sorted(draft.books), "the rulebook")
+def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
+    draft = context.draft
+    name = as_option(context.scope.text_of(statement.subject).replace(" ", ""), sorted(draft.books), "the rulebook")
     if name != draft.settings.rulebook:
-        if draft.campaign.counters.last_id or draft.settings.house_rules or not run.transaction:
+        if draft.campaign.counters.last_id or draft.settings.house_rules or not context.transaction:
             problem = f"the rulebook cannot change now: this game has begun under {draft.settings.rulebook}"
             raise Refusal(problem, "put rules first, before any army, commander or house rule")
         draft.change_rulebook(name)
-        run.reload_rules()
-    run.report(Notice(f"Rulebook: {run.game.book.title}."))
+        context.reload_rules()
+    context.report(Notice(f"Rulebook: {context.game.book.title}."))
 
 
 @command(
@@ -53,10 +53,10 @@ def choose_rulebook(run: Interpreter, statement: st.Order) -> None:
     who=Who.HOST,
     subject="new",
 )
-def raise_army(run: Interpreter, statement: st.Declaration) -> None:
-    game = run.game
-    formation = roster.found(game, run.scope.new_name(statement.name), "army", None)
-    _announce(run, game, statement, formation, game.book.raise_troops(game, formation, _troops(run, statement)))
+def raise_army(context: Interpreter, statement: st.Declaration) -> None:
+    game = context.game
+    formation = roster.found(game, context.scope.new_name(statement.name), "army", None)
+    _announce(context, game, statement, formation, game.book.raise_troops(game, formation, _troops(context, statement)))
 
 
 @command(
@@ -68,11 +68,13 @@ def raise_army(run: Interpreter, statement: st.Declaration) -> None:
     topic="Muster",
     subject="new",
 )
-def raise_unit(run: Interpreter, statement: st.Declaration) -> None:
+def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
-    game, army = run.game, run.scope.army(statement.parent)
-    formation = roster.found(game, run.scope.new_name(statement.name), "unit", army)
-    _announce(run, game, statement, formation, game.book.raise_troops(game, formation, _some_troops(run, statement)))
+    game, army = context.game, context.scope.army(statement.parent)
+    formation = roster.found(game, context.scope.new_name(statement.name), "unit", army)
+    _announce(
+        context, game, statement, formation, game.book.raise_troops(game, formation, _some_troops(context, statement))
+    )
 
 
 @order(
@@ -109,24 +111,24 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     topic="Muster",
     subject="new",
 )
-def split(run: Interpreter, statement: st.Declaration) -> None:
+def split(context: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
-    donor = run.scope.formation(statement.parent)
-    game = run.game_for("unit", [donor])
+    donor = context.scope.formation(statement.parent)
+    game = context.game_for("unit", [donor])
     army = game.formations[donor.formation.army]
-    if run.speaker.role == "player" and not run.options.supposing:
-        rights.require_own_muster(game, run.speaker, run.whole.settings, [donor])
-        rights.require_between_battles(run.speaker, game.number, "unit")
-        _require_own_people(run, statement, army)
-    formation = roster.found(game, run.scope.new_name(statement.name), "unit", army)
+    if context.speaker.role == "player" and not context.options.supposing:
+        rights.require_own_muster(game, context.speaker, context.whole.settings, [donor])
+        rights.require_between_battles(context.speaker, game.number, "unit")
+        _require_own_people(context, statement, army)
+    formation = roster.found(game, context.scope.new_name(statement.name), "unit", army)
     formation.player = "" if donor.formation is army else donor.formation.player
-    taken = game.book.split(game, formation, donor, _some_troops(run, statement))
-    _announce(run, game, statement, formation, taken, donor.name)
+    taken = game.book.split(game, formation, donor, _some_troops(context, statement))
+    _announce(context, game, statement, formation, taken, donor.name)
 
 
-def _require_own_people(run: Interpreter, statement: st.Declaration, army: Formation) -> None:
+def _require_own_people(context: Interpreter, statement: st.Declaration, army: Formation) -> None:
     """A player's split names only that army's commanders and families."""
-    game = run.game
+    game = context.game
     leaders = [
         game.commanders[each.leader].name
         for each in map(game.formations.__getitem__, (army.id, *army.attached))
@@ -136,7 +138,7 @@ def _require_own_people(run: Interpreter, statement: st.Declaration, army: Forma
         what, own = (
             ("commander", leaders) if isinstance(item, st.Leader) else ("family", game.book.families(game, army))
         )
-        if isinstance(item.value, st.Name) and fold(name := run.scope.text_of(item.value)) not in map(fold, own):
+        if isinstance(item.value, st.Name) and fold(name := context.scope.text_of(item.value)) not in map(fold, own):
             hint = f"it has {listed(dict.fromkeys(own))}" if own else "only the game master can bring in another"
             raise ScriptError(f'{army.name} has no {what} called "{name}"', item.span, hint)
 
@@ -175,41 +177,41 @@ def keyed_items(statement: st.Declaration, may_repeat: str = "") -> Iterator[st.
             yield item
 
 
-def _troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
+def _troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
     troops = []
     for item in statement.items:
         if isinstance(item, st.Troops):
-            count = run.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
-            level = run.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
+            count = context.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
+            level = context.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
             with pointing_at(item.span):
-                read = read_troops(run, count, item.words, level)
+                read = read_troops(context, count, item.words, level)
             if not count and read.kind not in (MAGES, SCORPIONS):
                 raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
             troops += [read] if count else []
     return troops
 
 
-def _kinds(run: Interpreter) -> dict[str, str]:
-    return {**library.kinds(run.catalog), **dict(run.draft.kinds_of_troops.items())}
+def _kinds(context: Interpreter) -> dict[str, str]:
+    return {**library.kinds(context.catalog), **dict(context.draft.kinds_of_troops.items())}
 
 
-def read_troops(run: Interpreter, count: int, words: str, level: int) -> Troops:
+def read_troops(context: Interpreter, count: int, words: str, level: int) -> Troops:
     """A race of that name wins over a kind."""
-    book = run.game.book
+    book = context.game.book
     try:
-        return book.read_troops(run.game, read_words(count, words, level))
+        return book.read_troops(context.game, read_words(count, words, level))
     except Mistake:
-        if not (named := read_named_kind(count, words, level, _kinds(run))):
+        if not (named := read_named_kind(count, words, level, _kinds(context))):
             raise
-        return book.read_troops(run.game, named)
+        return book.read_troops(context.game, named)
 
 
 @command(
     "kind", "kind NAME: CLASS", "Name a kind of troops that fight as a class", "kind lancers: soldiers", who=Who.HOST
 )
-def define_kind(run: Interpreter, statement: st.Order) -> None:
-    name, written = (fold(run.scope.text_of(each)) for each in statement.names if each)
-    fights_as = KINDS.get(written) or _kinds(run).get(written)
+def define_kind(context: Interpreter, statement: st.Order) -> None:
+    name, written = (fold(context.scope.text_of(each)) for each in statement.names if each)
+    fights_as = KINDS.get(written) or _kinds(context).get(written)
     if name in KINDS or len(name) > limits.NAME_CHARACTERS:
         raise Mistake(f'"{name}" cannot be the name of a kind', "choose another")
     if not fights_as:
@@ -217,43 +219,48 @@ def define_kind(run: Interpreter, statement: st.Order) -> None:
             f'there is no class called "{written}"',
             suggest(written, KINDS, f"the classes are {listed(dict.fromkeys(KINDS.values()))}"),
         )
-    run.game.book.read_troops(run.game, Troops(1, fights_as))
-    run.draft.kinds_of_troops[name] = fights_as
-    run.report(Notice(f"Troops called {name} fight as {fights_as}."))
+    context.game.book.read_troops(context.game, Troops(1, fights_as))
+    context.draft.kinds_of_troops[name] = fights_as
+    context.report(Notice(f"Troops called {name} fight as {fights_as}."))
 
 
-def _some_troops(run: Interpreter, statement: st.Declaration) -> list[Troops]:
-    if troops := _troops(run, statement):
+def _some_troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
+    if troops := _troops(context, statement):
         return troops
-    raise Mistake("a unit needs some troops", f"write it like {run.catalog.verbs[statement.verb].example}")
+    raise Mistake("a unit needs some troops", f"write it like {context.catalog.verbs[statement.verb].example}")
 
 
 def _announce(
-    run: Interpreter, game: Game, statement: st.Declaration, formation: Formation, troops: list[Troops], donor: str = ""
+    context: Interpreter,
+    game: Game,
+    statement: st.Declaration,
+    formation: Formation,
+    troops: list[Troops],
+    donor: str = "",
 ) -> None:
-    families = _appoint(run, statement, formation)
+    families = _appoint(context, statement, formation)
     units = game.select(formation).units
-    run.work += 3 * len(units)
+    context.work += 3 * len(units)
     leader = game.commanders[formation.leader].name if formation.leader else ""
     army = game.formations[formation.army]
     late = army.id in game.campaign.commitments and not any(map(game.battle_of, units))
     game.report(Raised(formation.name, army.name, troops, [unit.men for unit in units], leader, families, donor, late))
 
 
-def _appoint(run: Interpreter, statement: st.Declaration, formation: Formation) -> list[str]:
+def _appoint(context: Interpreter, statement: st.Declaration, formation: Formation) -> list[str]:
     """Returns its families."""
     families = []
     for item in keyed_items(statement, may_repeat="family"):
-        if not run.game.book.has_commanders:
-            others = (book.name for book in run.catalog.books.values() if book.has_commanders)
+        if not context.game.book.has_commanders:
+            others = (book.name for book in context.catalog.books.values() if book.has_commanders)
             hint = f"they belong to the other rulebook: rules {next(others)}"
             raise ScriptError("this rulebook has no use for leaders or families", item.span, hint)
         assert isinstance(item.value, st.Name)
         if isinstance(item, st.Leader):
-            formation.leader = commander_called(run, item.value)
+            formation.leader = commander_called(context, item.value)
         else:
-            families.append(family_name(run, item.value))
-            run.game.book.add_family(formation, families[-1])
+            families.append(family_name(context, item.value))
+            context.game.book.add_family(formation, families[-1])
     return families
 
 

@@ -33,13 +33,13 @@ def change_of(statement: st.Set | st.Changing, value: Value) -> Change:
     "Override anything, visibly; += 2 and -= 10% change it",
     'set Stark.1.men = 900 "a hard winter"',
 )
-def override(run: Interpreter, statement: st.Set) -> None:
-    scope, name, node = run.scope, statement.attribute, statement.value
+def override(context: Interpreter, statement: st.Set) -> None:
+    scope, name, node = context.scope, statement.attribute, statement.value
     thing = scope.thing(statement.target)
     # What it was is told only to those who may see the change, so reading it makes nothing else secret.
     before = Scope.read(scope, thing, name)
-    game, takes = _game_and_sort(run, thing, statement)
-    value = node.words if takes != "a number" and isinstance(node, ast.Bare) else run.evaluate(node)
+    game, takes = _game_and_sort(context, thing, statement)
+    value = node.words if takes != "a number" and isinstance(node, ast.Bare) else context.evaluate(node)
     # It is reported before what it causes, such as a rout.
     event = Overridden(thing.name, name, show(before), show(value), statement.reason)
     if scope.is_tracked(name) and not isinstance(thing, Commander):
@@ -52,21 +52,21 @@ def override(run: Interpreter, statement: st.Set) -> None:
         write_commander(thing, name, change.applied_to(as_number(before)) if change else value)
     else:
         if takes == "a commander":
-            value = 0 if fold(show(value)) == "none" else commander_called(run, st.Name(node.span, show(value)))
-        _write(run, game, thing, name, change or value)
+            value = 0 if fold(show(value)) == "none" else commander_called(context, st.Name(node.span, show(value)))
+        _write(context, game, thing, name, change or value)
     if name != "morale" or change:
         event.after = show(Scope.read(scope, thing, name))
     field.end_if_a_side_is_gone(game)
 
 
-def _game_and_sort(run: Interpreter, thing: Force | Commander, statement: st.Set) -> tuple[Game, str]:
+def _game_and_sort(context: Interpreter, thing: Force | Commander, statement: st.Set) -> tuple[Game, str]:
     name, node = statement.attribute, statement.value
     if isinstance(thing, Commander):
-        commitment = run.game.campaign.commitments.get(thing.id)
-        game = run.game.at(commitment.battle if commitment else 0)
+        commitment = context.game.campaign.commitments.get(thing.id)
+        game = context.game.at(commitment.battle if commitment else 0)
         battles.require_not_paused(game, (), "set")
         return game, "a word" if name in ("family", "status") else "a number"
-    attribute, is_tracked = run.scope.attribute(name), run.scope.is_tracked(name)
+    attribute, is_tracked = context.scope.attribute(name), context.scope.is_tracked(name)
     sign = node.span.plain[0]
     if statement.operator == "=" and not attribute.signed and sign in ("+" if is_tracked else "+-"):
         number = node.span.text[1:].strip()
@@ -76,11 +76,11 @@ def _game_and_sort(run: Interpreter, thing: Force | Commander, statement: st.Set
             f"write {sign}= {number} or = {number}",
         )
     # A tracked number is no part of any battle.
-    return run.game.at(0) if is_tracked else run.game_for("set", [thing]), attribute.takes
+    return context.game.at(0) if is_tracked else context.game_for("set", [thing]), attribute.takes
 
 
-def _write(run: Interpreter, game: Game, force: Force, name: str, value: Value | Change) -> None:
-    attribute = run.scope.attribute(name)
+def _write(context: Interpreter, game: Game, force: Force, name: str, value: Value | Change) -> None:
+    attribute = context.scope.attribute(name)
     if not attribute.write:
         settable = (key for key, each in game.book.attributes.items() if each.write)
         raise Mistake(f"{name} follows from other things, so it cannot be set", f"set {listed(settable, 'or')}")
@@ -95,17 +95,17 @@ def _write(run: Interpreter, game: Game, force: Force, name: str, value: Value |
 
 
 @command("track", "track NAME = VALUE", "Give every army a number, read as @ARMY.NAME", "track gold = 100")
-def track(run: Interpreter, statement: st.Valued) -> None:
+def track(context: Interpreter, statement: st.Valued) -> None:
     """With no value it starts at 0, unless it is tracked already."""
-    name, tracked = statement.word, run.whole.tracked
-    if name in COMMANDER_ATTRIBUTES or any(name in book.attributes for book in run.catalog.books.values()):
+    name, tracked = statement.word, context.whole.tracked
+    if name in COMMANDER_ATTRIBUTES or any(name in book.attributes for book in context.catalog.books.values()):
         raise Mistake(f'"{name}" is already an attribute', "choose another name")
     if statement.values or name not in tracked:
-        start = as_number(run.evaluate(statement.values[0])) if statement.values else 0
+        start = as_number(context.evaluate(statement.values[0])) if statement.values else 0
         tracked[name] = Variable(stored(start))
         # One with no value is a script's own bookkeeping, which the players need not hear of.
         told = Notice if statement.values else Advisory
-        run.report(told(f"Every army has {name}, which is {show(start)} until it is set."))
+        context.report(told(f"Every army has {name}, which is {show(start)} until it is set."))
 
 
 VERBS = [override, track]

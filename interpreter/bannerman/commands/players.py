@@ -24,8 +24,8 @@ NO_PLAYERS_NAMES = ("", "none", "gm", "game master", _GUEST)
 _MOST_DIGITS_IN_AN_ID = 20
 
 
-def _player_name(run: Interpreter, name: st.Name) -> str:
-    text = " ".join(run.scope.text_of(name).split())
+def _player_name(context: Interpreter, name: st.Name) -> str:
+    text = " ".join(context.scope.text_of(name).split())
     if fold(text) in NO_PLAYERS_NAMES or re.search('[":]', fold(text)) or len(text) > limits.NAME_CHARACTERS:
         raise ScriptError(
             f'"{text}" cannot be the name of a player', name.span, "choose another, with no colon or quotes"
@@ -33,30 +33,30 @@ def _player_name(run: Interpreter, name: st.Name) -> str:
     return text
 
 
-def _player(run: Interpreter, name: st.Name) -> Player:
+def _player(context: Interpreter, name: st.Name) -> Player:
     with pointing_at(name.span):
-        return players.named(run.scope.draft, run.scope.text_of(name))
+        return players.named(context.scope.draft, context.scope.text_of(name))
 
 
-def _declared(run: Interpreter, name: st.Name) -> Player:
-    text = _player_name(run, name)
-    if fold(text) not in run.whole.players:
-        _require_unclaimed(run, text, None, name.span)
-        run.whole.players[fold(text)] = Player(text)
-        run.whole.settings.has_players = True
-    return run.whole.players[fold(text)]
+def _declared(context: Interpreter, name: st.Name) -> Player:
+    text = _player_name(context, name)
+    if fold(text) not in context.whole.players:
+        _require_unclaimed(context, text, None, name.span)
+        context.whole.players[fold(text)] = Player(text)
+        context.whole.settings.has_players = True
+    return context.whole.players[fold(text)]
 
 
-def _require_unclaimed(run: Interpreter, alias: str, claimant: Player | None, span: Span) -> None:
-    holder = players.known_in_chat_as(run.whole, alias)
-    is_the_game_masters = fold(alias) in map(fold, run.whole.settings.gamemaster_aliases)
+def _require_unclaimed(context: Interpreter, alias: str, claimant: Player | None, span: Span) -> None:
+    holder = players.known_in_chat_as(context.whole, alias)
+    is_the_game_masters = fold(alias) in map(fold, context.whole.settings.gamemaster_aliases)
     if (holder and holder is not claimant) or is_the_game_masters:
         problem = f'"{alias}" already stands for {holder.name if holder else "the game master"}'
         raise ScriptError(problem, span, "a name in chat can stand for only one person")
 
 
-def _whole_formation(run: Interpreter, name: st.Name) -> Formation:
-    force = run.scope.formation(name)
+def _whole_formation(context: Interpreter, name: st.Name) -> Formation:
+    force = context.scope.formation(name)
     if not force.whole:
         raise ScriptError(f"{force.name} is a numbered sub unit", name.span, "make it a unit first: unit NAME from …")
     return force.formation
@@ -69,13 +69,13 @@ def _whole_formation(run: Interpreter, name: st.Name) -> Formation:
     "player Alice plays Stark",
     topic="Players",
 )
-def declare(run: Interpreter, statement: st.Order) -> None:
-    player, game = _declared(run, statement.subject), run.game
-    formations = [_whole_formation(run, name) for name in statement.names[1:] if name]
+def declare(context: Interpreter, statement: st.Order) -> None:
+    player, game = _declared(context, statement.subject), context.game
+    formations = [_whole_formation(context, name) for name in statement.names[1:] if name]
     for formation in formations:
         formation.player = player.name
     players.require_one_side_each(game, (formation.army for formation in formations))
-    _drop_orders_of_former_players(run)
+    _drop_orders_of_former_players(context)
     plays = (each.name if each.kind == "army" else f"part of {game.formations[each.army].name}" for each in formations)
     game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays))))
 
@@ -84,15 +84,15 @@ def _is_given_by(player: str, order: HeldOrder) -> bool:
     return order.player == player
 
 
-def _drop_orders_of_former_players(run: Interpreter) -> None:
+def _drop_orders_of_former_players(context: Interpreter) -> None:
     """An order lasts only while its giver commands those that it is for."""
-    game = run.game
+    game = context.game
     for battle in battles.open_battles(game):
         for giver in {order.player for order in battle.held} - {""}:
             deployed = (member for side in battle.sides for member in side.deployed)
             lost = {member for member in deployed if players.commander_of(game, game.units[member]) != giver}
             held_orders.take_back(battle, lost, partial(_is_given_by, giver))
-        standing = run.whole.standing_orders(battle.number)
+        standing = context.whole.standing_orders(battle.number)
         for key, order in list(standing.items()):
             if order.giver.role == "player" and players.side_of(game.campaign, battle, order.giver.name) != order.side:
                 del standing[key]
@@ -107,12 +107,12 @@ def _drop_orders_of_former_players(run: Interpreter) -> None:
     'player Alice aka "alice_77"',
     topic="Players",
 )
-def add_aliases(run: Interpreter, statement: st.Order) -> None:
-    player = _declared(run, statement.subject)
+def add_aliases(context: Interpreter, statement: st.Order) -> None:
+    player = _declared(context, statement.subject)
     for name in filter(None, statement.names[1:]):
-        _require_unclaimed(run, alias := run.scope.text_of(name), player, name.span)
+        _require_unclaimed(context, alias := context.scope.text_of(name), player, name.span)
         player.aliases += [] if alias in player.aliases else [alias]
-    run.report(Advisory(f"In chat, {player.name} is also {listed(player.aliases)}."))
+    context.report(Advisory(f"In chat, {player.name} is also {listed(player.aliases)}."))
 
 
 @command(
@@ -122,14 +122,14 @@ def add_aliases(run: Interpreter, statement: st.Order) -> None:
     "player Alice discord 80351110224678912",
     topic="Players",
 )
-def set_account(run: Interpreter, statement: st.Order) -> None:
-    player, account = _declared(run, statement.subject), str(statement.names[1] and statement.names[1].text)
+def set_account(context: Interpreter, statement: st.Order) -> None:
+    player, account = _declared(context, statement.subject), str(statement.names[1] and statement.names[1].text)
     if len(account) > _MOST_DIGITS_IN_AN_ID:
         raise Mistake("this is too long for a Discord ID", "in Discord, right-click the user and choose Copy User ID")
-    if (other := players.with_account(run.whole, int(account))) and other is not player:
+    if (other := players.with_account(context.whole, int(account))) and other is not player:
         raise Refusal(f"that account is already {other.name}'s", "an account can stand for only one player")
     player.discord = account
-    run.report(Advisory(f"{player.name}'s Discord account is {account}."))
+    context.report(Advisory(f"{player.name}'s Discord account is {account}."))
 
 
 @command(
@@ -139,13 +139,13 @@ def set_account(run: Interpreter, statement: st.Order) -> None:
     "player Alice leaves",
     topic="Players",
 )
-def leave(run: Interpreter, statement: st.Order) -> None:
-    player = _player(run, statement.subject)
-    for formation in run.game.formations.values():
+def leave(context: Interpreter, statement: st.Order) -> None:
+    player = _player(context, statement.subject)
+    for formation in context.game.formations.values():
         formation.player = "" if formation.player == player.name else formation.player
-    del run.whole.players[fold(player.name)]
-    _drop_orders_of_former_players(run)
-    run.game.report(PlayerLeft(player.name))
+    del context.whole.players[fold(player.name)]
+    _drop_orders_of_former_players(context)
+    context.game.report(PlayerLeft(player.name))
 
 
 @command(
@@ -155,13 +155,13 @@ def leave(run: Interpreter, statement: st.Order) -> None:
     'gamemaster aka "Mara"',
     topic="Players",
 )
-def add_own_aliases(run: Interpreter, statement: st.Order) -> None:
-    aliases = run.whole.settings.gamemaster_aliases
+def add_own_aliases(context: Interpreter, statement: st.Order) -> None:
+    aliases = context.whole.settings.gamemaster_aliases
     for name in filter(None, statement.names):
-        if fold(alias := run.scope.text_of(name)) not in map(fold, aliases):
-            _require_unclaimed(run, alias, None, name.span)
+        if fold(alias := context.scope.text_of(name)) not in map(fold, aliases):
+            _require_unclaimed(context, alias, None, name.span)
             aliases.append(alias)
-    run.report(Advisory(f"In chat, the game master is {listed(aliases)}."))
+    context.report(Advisory(f"In chat, the game master is {listed(aliases)}."))
 
 
 @command(
@@ -172,11 +172,11 @@ def add_own_aliases(run: Interpreter, statement: st.Order) -> None:
     topic="Players",
     who=Who.PLAYER,
 )
-def delegate(run: Interpreter, statement: st.Order) -> None:
+def delegate(context: Interpreter, statement: st.Order) -> None:
     assert statement.names[1]
-    game, formation = run.game, _whole_formation(run, statement.subject)
-    army, player = game.formations[formation.army], _player(run, statement.names[1])
-    rights.require_command(game, run.speaker, run.whole.settings, army.name, army)
+    game, formation = context.game, _whole_formation(context, statement.subject)
+    army, player = game.formations[formation.army], _player(context, statement.names[1])
+    rights.require_command(game, context.speaker, context.whole.settings, army.name, army)
     if formation is army:
         raise Mistake(
             f"{army.name} is an army, and only a named unit can be delegated", "the game master gives out armies"
@@ -196,25 +196,25 @@ def delegate(run: Interpreter, statement: st.Order) -> None:
     "allow volley",
     topic="Players",
 )
-def allow(run: Interpreter, statement: st.Order) -> None:
-    name, whole = fold(run.scope.text_of(statement.subject).removeprefix("@")), run.whole
+def allow(context: Interpreter, statement: st.Order) -> None:
+    name, whole = fold(context.scope.text_of(statement.subject).removeprefix("@")), context.whole
     variable, macro = whole.variables.get(name), whole.macros.get(name)
     if variable and macro:
         raise Mistake(f'"{name}" is both a variable and a macro', "rename one, so that only the one you mean is shared")
     if variable:
         whole.variables[name] = Variable(variable.value, allowed=True)
-        run.report(Notice(f"Everyone may read @{name}."))
+        context.report(Notice(f"Everyone may read @{name}."))
     elif macro:
         macro.author, macro.allowed = GAME_MASTER, True
-        run.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
+        context.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
     else:
-        known = [*run.scope.variable_names(), *(each.name for each in all_macros(run))]
+        known = [*context.scope.variable_names(), *(each.name for each in all_macros(context))]
         raise UnknownName(name, f'no variable or macro is called "{name}"', suggest(name, known, "define it first"))
 
 
-def speaker_of(run: Interpreter, statement: st.As) -> Speaker:
-    is_guest = fold(run.scope.text_of(statement.speaker)) == _GUEST
-    return GUEST if is_guest else Speaker("player", _player(run, statement.speaker).name)
+def speaker_of(context: Interpreter, statement: st.As) -> Speaker:
+    is_guest = fold(context.scope.text_of(statement.speaker)) == _GUEST
+    return GUEST if is_guest else Speaker("player", _player(context, statement.speaker).name)
 
 
 @command(
@@ -224,13 +224,13 @@ def speaker_of(run: Interpreter, statement: st.As) -> Speaker:
     "as Alice: status",
     topic="Players",
 )
-def speak_as(run: Interpreter, statement: st.As) -> None:
-    speaker, outer = speaker_of(run, statement), (run.options.own_dialect, run.scope.secrets_read)
+def speak_as(context: Interpreter, statement: st.As) -> None:
+    speaker, outer = speaker_of(context, statement), (context.options.own_dialect, context.scope.secrets_read)
     try:
-        with run.speaking(speaker), run.local_values(dict(run.scope.locals)):
-            run.execute_block(statement.body)
+        with context.speaking(speaker), context.local_values(dict(context.scope.locals)):
+            context.execute_block(statement.body)
     finally:
-        run.options.own_dialect, run.scope.secrets_read = outer
+        context.options.own_dialect, context.scope.secrets_read = outer
 
 
 VERBS = [declare, add_aliases, set_account, leave, add_own_aliases, delegate, allow, speak_as]

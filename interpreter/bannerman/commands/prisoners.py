@@ -21,11 +21,11 @@ from bannerman.text.names import typed
     who=Who.COMMANDER,
     subject="known",
 )
-def release(run: Interpreter, statement: st.Order) -> None:
-    thing = run.scope.thing(statement.subject)
+def release(context: Interpreter, statement: st.Order) -> None:
+    thing = context.scope.thing(statement.subject)
     if isinstance(thing, Commander):
-        _require_hostage(run, thing, "release")
-        run.game.report(Released([thing.name], thing.held_by))
+        _require_hostage(context, thing, "release")
+        context.game.report(Released([thing.name], thing.held_by))
         thing.status, thing.held_by = "free", ""
         return
     prisoners = [
@@ -33,12 +33,12 @@ def release(run: Interpreter, statement: st.Order) -> None:
     ]
     if not prisoners:
         raise Refusal(f"none of {thing.name} is a prisoner", "status shows who is held, and by whom")
-    prisoners = [unit for unit in prisoners if _holds(run, unit)] or prisoners
+    prisoners = [unit for unit in prisoners if _holds(context, unit)] or prisoners
     for unit in prisoners:
-        _require_captor(run, unit, run.game.battle_of(unit), "release")
-    run.game.report(Released([unit.name for unit in prisoners], prisoners[0].held_by))
+        _require_captor(context, unit, context.game.battle_of(unit), "release")
+    context.game.report(Released([unit.name for unit in prisoners], prisoners[0].held_by))
     for unit in prisoners:
-        unit.status, unit.held_by, run.game.campaign.recovering[unit.id] = READY, "", True
+        unit.status, unit.held_by, context.game.campaign.recovering[unit.id] = READY, "", True
 
 
 @command(
@@ -50,43 +50,45 @@ def release(run: Interpreter, statement: st.Order) -> None:
     who=Who.COMMANDER,
     subject="known",
 )
-def execute(run: Interpreter, statement: st.Order) -> None:
-    thing = run.scope.thing(statement.subject)
+def execute(context: Interpreter, statement: st.Order) -> None:
+    thing = context.scope.thing(statement.subject)
     if not isinstance(thing, Commander):
         raise Mistake(
             f"{thing.name} is no commander, and only a hostage can be executed",
             f"release {typed(thing.name)} frees prisoners",
         )
-    _require_hostage(run, thing, "execute")
-    run.game.report(Executed(thing.name, thing.held_by))
+    _require_hostage(context, thing, "execute")
+    context.game.report(Executed(thing.name, thing.held_by))
     thing.status, thing.held_by = "dead", ""
 
 
-def _require_hostage(run: Interpreter, commander: Commander, verb: str) -> None:
+def _require_hostage(context: Interpreter, commander: Commander, verb: str) -> None:
     if commander.status != "hostage":
         raise Refusal(
             f"{commander.name} is {commander.status}, and no hostage", "status shows who is held, and by whom"
         )
-    commitment = run.game.campaign.commitments.get(commander.id)
-    _require_captor(run, commander, commitment.battle if commitment else 0, verb)
+    commitment = context.game.campaign.commitments.get(commander.id)
+    _require_captor(context, commander, commitment.battle if commitment else 0, verb)
 
 
-def _holds(run: Interpreter, captive: Unit | Commander) -> bool:
-    if run.speaker.role != "player":
+def _holds(context: Interpreter, captive: Unit | Commander) -> bool:
+    if context.speaker.role != "player":
         return True
-    captor = names.lookup(run.game, captive.held_by) if names.find(run.game, captive.held_by) else None
+    captor = names.lookup(context.game, captive.held_by) if names.find(context.game, captive.held_by) else None
     return isinstance(captor, Selection) and rights.commands(
-        run.game, run.speaker, run.whole.settings, captor.formation
+        context.game, context.speaker, context.whole.settings, captor.formation
     )
 
 
-def _require_captor(run: Interpreter, captive: Unit | Commander, battle: int, verb: str) -> None:
-    if not _holds(run, captive):
-        problem = f"{run.speaker.name} cannot {verb} {captive.name}: {captive.held_by or 'the game master'} holds them"
+def _require_captor(context: Interpreter, captive: Unit | Commander, battle: int, verb: str) -> None:
+    if not _holds(context, captive):
+        problem = (
+            f"{context.speaker.name} cannot {verb} {captive.name}: {captive.held_by or 'the game master'} holds them"
+        )
         raise Forbidden(problem, "only the captor's player, or the game master, can")
-    rights.require_between_battles(run.speaker, battle, verb)
-    if battle and run.game.referee and not run.mid_round:
-        run.game.referee.troops_used_outside(battle, f"{verb}d")
+    rights.require_between_battles(context.speaker, battle, verb)
+    if battle and context.game.referee and not context.mid_round:
+        context.game.referee.troops_used_outside(battle, f"{verb}d")
 
 
 VERBS = [release, execute]

@@ -11,17 +11,17 @@ from bannerman.text.names import fold
 @command(
     "answer", 'answer "PROMPT=VALUE"', "Answer a Roll20 query, as --answer does", 'answer "Bonus=3"', Trait.STANDS_ALONE
 )
-def answer(run: Interpreter, statement: st.Valued) -> None:
-    prompt, equals, text = show(run.evaluate(statement.values[0])).partition("=")
+def answer(context: Interpreter, statement: st.Valued) -> None:
+    prompt, equals, text = show(context.evaluate(statement.values[0])).partition("=")
     if not equals:
         raise Mistake("an answer needs its prompt", 'write it like answer "Bonus=3"')
-    run.options.answers = run.options.answers | {fold(prompt): text.strip()}
+    context.options.answers = context.options.answers | {fold(prompt): text.strip()}
 
 
-def _refuse(run: Interpreter, statement: st.Valued) -> None:
+def _refuse(context: Interpreter, statement: st.Valued) -> None:
     """The prompt writes the file itself, so this is reached only from elsewhere."""
     hint = "from a script, use --campaign to keep the game, and --format with > FILE to write a report"
-    hint = "the bot saves the game and attaches each report by itself" if run.options.from_chat else hint
+    hint = "the bot saves the game and attaches each report by itself" if context.options.from_chat else hint
     raise Mistake(f"{statement.verb} works only at the prompt", hint)
 
 

@@ -18,9 +18,9 @@ _READERS = {
 }
 
 
-def with_other_errors(run: Interpreter, error: ScriptError, rows: list[Row]) -> ScriptError:
+def with_other_errors(context: Interpreter, error: ScriptError, rows: list[Row]) -> ScriptError:
     """An error that names its row and column, with the others as its notes."""
-    errors = list(islice((each for row in rows for each in _errors_in(run, row)), _MOST_ERRORS))
+    errors = list(islice((each for row in rows for each in _errors_in(context, row)), _MOST_ERRORS))
     if not any(each.span.source is error.span.source and each.message.endswith(error.message) for each in errors):
         cell = next((each for row in rows for each in row.values() if each.span == error.span), None)
         if cell and not error.message.startswith(cell.place):
@@ -32,22 +32,22 @@ def with_other_errors(run: Interpreter, error: ScriptError, rows: list[Row]) -> 
     return first
 
 
-def _errors_in(run: Interpreter, row: Row) -> Iterator[ScriptError]:
-    readers = dict.fromkeys(run.scope.tracked_names(), attrgetter("number")) | _READERS
+def _errors_in(context: Interpreter, row: Row) -> Iterator[ScriptError]:
+    readers = dict.fromkeys(context.scope.tracked_names(), attrgetter("number")) | _READERS
     for column, cell in row.items():
         try:
             if column in readers and row.says_something(column):
                 readers[column](cell)
         except ScriptError as error:
             yield error
-    if "count" in row and not row.is_a_dragon and (refusal := _refusal_of(run, row.troop_words)):
-        is_the_race = "kind" not in row or ("race" in row and _refusal_of(run, row.text("race")))
+    if "count" in row and not row.is_a_dragon and (refusal := _refusal_of(context, row.troop_words)):
+        is_the_race = "kind" not in row or ("race" in row and _refusal_of(context, row.text("race")))
         yield row["race" if is_the_race else "kind"].wrong(refusal.message, refusal.hint)
 
 
-def _refusal_of(run: Interpreter, words: str) -> Refusal | None:
+def _refusal_of(context: Interpreter, words: str) -> Refusal | None:
     try:
-        read_troops(run, 1, words, 0)
+        read_troops(context, 1, words, 0)
     except Refusal as refusal:
         return refusal
     return None

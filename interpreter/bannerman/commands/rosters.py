@@ -39,8 +39,8 @@ class _Formation(Struct):
         return self.unit or self.army
 
 
-def import_roster(run: Interpreter, path: Path) -> None:
-    columns = {**{name: name for name in run.scope.tracked_names()}, **COLUMNS}
+def import_roster(context: Interpreter, path: Path) -> None:
+    columns = {**{name: name for name in context.scope.tracked_names()}, **COLUMNS}
     rows, unread = list[Row](), list[str]()
     for name, sheet in read_sheets(path, _is_a_header).items():
         if any(map(_is_a_header, sheet)):
@@ -52,13 +52,13 @@ def import_roster(run: Interpreter, path: Path) -> None:
         raise Mistake(f'no roster was found in "{path}"', hint)
     formations = _formations(rows)
     try:
-        for statement in (*_commanders(run, rows), *_musters(run, formations), *_settings(run, formations)):
-            check_rulebook(run.catalog.verbs[statement.verb], statement, run.game.book.name)
-            run.execute_block((statement,))
+        for statement in (*_commanders(context, rows), *_musters(context, formations), *_settings(context, formations)):
+            check_rulebook(context.catalog.verbs[statement.verb], statement, context.game.book.name)
+            context.execute_block((statement,))
     except ScriptError as error:
-        raise with_other_errors(run, error, rows) from None
+        raise with_other_errors(context, error, rows) from None
     if unread:
-        run.report(Advisory(f"Not read from the roster: {listed(dict.fromkeys(unread), most=20)}."))
+        context.report(Advisory(f"Not read from the roster: {listed(dict.fromkeys(unread), most=20)}."))
 
 
 def _heading(text: str) -> str:
@@ -129,7 +129,7 @@ def _agreed(rows: list[Row], column: str) -> Cell | None:
     return cells[0] if cells else None
 
 
-def _commanders(run: Interpreter, rows: list[Row]) -> Iterator[st.Statement]:
+def _commanders(context: Interpreter, rows: list[Row]) -> Iterator[st.Statement]:
     by_leader: dict[str, list[Row]] = {}
     for row in rows:
         if "leader" in row:
@@ -143,11 +143,11 @@ def _commanders(run: Interpreter, rows: list[Row]) -> Iterator[st.Statement]:
                 items += [st.Item(cell.span, column)] if cell.flag else []
             else:
                 items.append(st.Item(cell.span, column.split()[-1], cell.name if " " in column else cell.modifier))
-        if items or not names.find(run.game, leader.span.text):
+        if items or not names.find(context.game, leader.span.text):
             yield st.Declaration(leader.span, "commander", leader.name, None, tuple(items))
 
 
-def _musters(run: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
+def _musters(context: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
     for each in formations:
         cell, leader = each.cell, _agreed(each.rows, "leader")
         if any(row.is_a_dragon for row in each.rows):
@@ -159,7 +159,7 @@ def _musters(run: Interpreter, formations: list[_Formation]) -> Iterator[st.Stat
         items += (st.Item(family.span, "family", family.name) for family in families.values())
         if each.unit:
             yield st.Declaration(cell.span, "unit", cell.name, each.army.name, tuple(items))
-        elif items or not names.find(run.game, cell.span.text):
+        elif items or not names.find(context.game, cell.span.text):
             yield st.Declaration(cell.span, "army", cell.name, None, tuple(items))
 
 
@@ -187,13 +187,13 @@ def _dragon(formation: _Formation, rider: Cell | None) -> st.Statement:
     return st.Declaration(formation.unit.span, "dragon", formation.unit.name, formation.army.name, tuple(items))
 
 
-def _settings(run: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
+def _settings(context: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
     armies: dict[str, _Formation] = {}
     for each in formations:
         if player := _agreed(each.rows, "player"):
             yield st.Order(player.span, "player", (player.name, each.cell.name))
         armies.setdefault(fold(each.army.span.text), _Formation(each.army, None)).rows.extend(each.rows)
-    for army, name in product(armies.values(), run.scope.tracked_names()):
+    for army, name in product(armies.values(), context.scope.tracked_names()):
         if cell := _agreed(army.rows, name):
             unsigned = Span(cell.span.source, cell.span.start + cell.span.plain.startswith("+"), cell.span.end)
             yield st.Set(cell.span, "set", army.army.name, name, replace(cell.number, span=unsigned), "the roster")

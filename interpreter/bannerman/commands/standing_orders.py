@@ -34,118 +34,125 @@ from bannerman.text.names import fold
     topic="Battle",
     who=Who.COMMANDER,
 )
-def give(run: Interpreter, statement: st.Conditional) -> None:
+def give(context: Interpreter, statement: st.Conditional) -> None:
     ((condition, body),) = statement.branches
     number = (
-        run.mid_round or battles.battle_among(run.scope.game, _forces_named(run, statement)) or run.current_battle()
+        context.mid_round
+        or battles.battle_among(context.scope.game, _forces_named(context, statement))
+        or context.current_battle()
     )
-    game = run.game.at(number)
-    _try_condition(run, number, condition)
-    _check_body(run, body)
+    game = context.game.at(number)
+    _try_condition(context, number, condition)
+    _check_body(context, body)
     battles.require_not_paused(game, (), "when")
-    orders.require_open_to_orders(run, game)
-    _require_room(run, game)
-    actors = [unit for force in _actors(run, body) for unit in force.units if unit.battle == game.battle.number]
+    orders.require_open_to_orders(context, game)
+    _require_room(context, game)
+    actors = [unit for force in _actors(context, body) for unit in force.units if unit.battle == game.battle.number]
     # Its wording shows these values, and one of them may have come from a hidden roll.
-    values, secret = {name: stored(value) for name, value in run.scope.locals.items()}, run.scope.hides_from_caller
+    values, secret = (
+        {name: stored(value) for name, value in context.scope.locals.items()},
+        context.scope.hides_from_caller,
+    )
     standing_order = StandingOrder(
         *to_save(statement),
         values,
         secret and bool(values),
-        rights=run.speaker,
-        giver=run.caller,
-        side=_side(run, game, body, actors),
+        rights=context.speaker,
+        giver=context.caller,
+        side=_side(context, game, body, actors),
         units=[unit.id for unit in actors],
     )
-    run.whole.standing_orders(game.battle.number)[game.new_id()] = standing_order
-    orders.note_order(run, number)
-    run.acted_in = number
+    context.whole.standing_orders(game.battle.number)[game.new_id()] = standing_order
+    orders.note_order(context, number)
+    context.acted_in = number
     audience = audiences.of_standing_order(game, standing_order)
-    game.report(StandingOrderGiven(*wording_of(run.catalog, standing_order), audience=audience))
+    game.report(StandingOrderGiven(*wording_of(context.catalog, standing_order), audience=audience))
 
 
-def _require_room(run: Interpreter, game: Game) -> None:
-    if run.caller.role == "player":
-        given = sum(each.giver == run.caller for each in run.whole.standing_orders(game.battle.number).values())
+def _require_room(context: Interpreter, game: Game) -> None:
+    if context.caller.role == "player":
+        given = sum(each.giver == context.caller for each in context.whole.standing_orders(game.battle.number).values())
         if given >= limits.PLAYERS_STANDING_ORDERS:
-            problem = f"{run.caller.name} has reached the limit of {given} standing orders in one battle"
+            problem = f"{context.caller.name} has reached the limit of {given} standing orders in one battle"
             raise Refusal(problem, "cancel takes them back")
 
 
-def _forces_named(run: Interpreter, statement: st.Conditional) -> Iterator[Force]:
+def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[Force]:
     """In the order written."""
     names = [(name.span.start, name.text) for name in found_in(statement.branches, st.Name)]
     names += [(reference.span.start, reference) for reference in found_in(statement.branches, ast.Reference)]
     for _, name in sorted(names, key=itemgetter(0)):
         text = name if isinstance(name, str) else name.head
-        is_variable = not isinstance(name, str) and (fold(text) in run.scope.locals or not run.scope.exists(text))
-        held = run.scope.variable(text) if is_variable else None
-        if isinstance(thing := run.scope.thing_called(held if isinstance(held, str) else text), Selection):
+        is_variable = not isinstance(name, str) and (
+            fold(text) in context.scope.locals or not context.scope.exists(text)
+        )
+        held = context.scope.variable(text) if is_variable else None
+        if isinstance(thing := context.scope.thing_called(held if isinstance(held, str) else text), Selection):
             yield thing
 
 
-def _try_condition(run: Interpreter, battle: int, condition: ast.Node) -> None:
+def _try_condition(context: Interpreter, battle: int, condition: ast.Node) -> None:
     """Mistakes are found now, and not in the middle of a later round."""
-    outer = run.mid_round, run.scope.secrets_read
-    thrown_before, run.mid_round = run.scope.thrown_before, battle
-    run.scope.thrown_before = run.dice.thrown if run.caller.role == "player" else None
+    outer = context.mid_round, context.scope.secrets_read
+    thrown_before, context.mid_round = context.scope.thrown_before, battle
+    context.scope.thrown_before = context.dice.thrown if context.caller.role == "player" else None
     try:
-        as_truth(Roller(RandomDice(0), run.dialect, run.scope).evaluate(condition))
+        as_truth(Roller(RandomDice(0), context.dialect, context.scope).evaluate(condition))
     finally:
-        run.mid_round, run.scope.secrets_read, run.scope.thrown_before = *outer, thrown_before
+        context.mid_round, context.scope.secrets_read, context.scope.thrown_before = *outer, thrown_before
 
 
-def _check_body(run: Interpreter, body: st.Block) -> None:
+def _check_body(context: Interpreter, body: st.Block) -> None:
     statements = list(st.walk(body))
     for each in statements:
-        verb = run.catalog.verbs[each.verb]
+        verb = context.catalog.verbs[each.verb]
         if verb.traits & (Trait.PLAYS | Trait.STANDS_ALONE):
             hint = "it is carried out in the middle of a round"
             raise ScriptError(f"a standing order cannot give {verb.words}", each.span, hint)
-    require_rights(run, body)
-    if mistake := next(Resolver(run, body).errors(statements, all_declared=True), None):
+    require_rights(context, body)
+    if mistake := next(Resolver(context, body).errors(statements, all_declared=True), None):
         raise mistake
 
 
-def _actors(run: Interpreter, body: st.Block) -> Iterator[Force]:
+def _actors(context: Interpreter, body: st.Block) -> Iterator[Force]:
     """The formations that its orders are given to, as far as that can be told beforehand."""
     for statement in st.walk(body):
         if isinstance(statement, st.Order):
-            for parameter, name in zip(run.catalog.verbs[statement.verb].parameters, statement.names, strict=False):
-                if name and OWN in parameter.marks and (force := _force_if_known(run, name)):
+            for parameter, name in zip(context.catalog.verbs[statement.verb].parameters, statement.names, strict=False):
+                if name and OWN in parameter.marks and (force := _force_if_known(context, name)):
                     with pointing_at(name.span):
                         yield (
                             force
-                            if run.options.supposing
-                            else rights.own_part(run.game, run.speaker, run.whole.settings, force)
+                            if context.options.supposing
+                            else rights.own_part(context.game, context.speaker, context.whole.settings, force)
                         )
 
 
-def _force_if_known(run: Interpreter, name: st.Name) -> Force | None:
+def _force_if_known(context: Interpreter, name: st.Name) -> Force | None:
     try:
-        return run.scope.formation(name)
+        return context.scope.formation(name)
     except ScriptError:
         return None
 
 
-def _side(run: Interpreter, game: Game, body: st.Block, actors: list[Unit]) -> int | None:
+def _side(context: Interpreter, game: Game, body: st.Block, actors: list[Unit]) -> int | None:
     """A player's is their side's. Anybody else's is a side's only if it does nothing but order that side."""
-    if run.caller.role == "player":
-        side = players.side_of(game.campaign, game.battle, run.caller.name)
+    if context.caller.role == "player":
+        side = players.side_of(game.campaign, game.battle, context.caller.name)
         if side is None:
             raise Forbidden(
-                f"{run.caller.name} is not in battle {game.number}", "a standing order is for one's own battle"
+                f"{context.caller.name} is not in battle {game.number}", "a standing order is for one's own battle"
             )
         return side
     sides = {unit.side for unit in actors}
-    only_orders = all(run.catalog.verbs[each.verb].plan or each.verb == "if" for each in st.walk(body))
+    only_orders = all(context.catalog.verbs[each.verb].plan or each.verb == "if" for each in st.walk(body))
     return sides.pop() if len(sides) == 1 and only_orders else None
 
 
 @command("when clear", "when clear", "Cancel every standing order in the current battle", "when clear", topic="Battle")
-def cancel(run: Interpreter, statement: st.Order) -> None:
-    game = run.game.at(run.current_battle())
-    standing = run.draft.standing_orders(game.battle.number)
+def cancel(context: Interpreter, statement: st.Order) -> None:
+    game = context.game.at(context.current_battle())
+    standing = context.draft.standing_orders(game.battle.number)
     game.report(Notice(f"{counted(len(standing), 'standing order')} cancelled.", audience=audiences.GAME_MASTER_ALONE))
     standing.clear()
 

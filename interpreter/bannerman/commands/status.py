@@ -38,24 +38,24 @@ _WORK_OF_A_PAGE = 30
     who=Who.ANYONE,
     subject="known",
 )
-def show_status(run: Interpreter, statement: st.Order) -> None:
+def show_status(context: Interpreter, statement: st.Order) -> None:
     name = statement.names[0]
-    status, secrets = _status(run, name)
-    if run.speaker is GAME_MASTER and run.whole.settings.has_players:
-        run.report(structs.replace(status, audience=audiences.GAME_MASTER_ALONE))
-        with run.speaking(GUEST), suppress(ScriptError):
-            run.report(structs.replace(_status(run, name)[0], stand_in=True))
+    status, secrets = _status(context, name)
+    if context.speaker is GAME_MASTER and context.whole.settings.has_players:
+        context.report(structs.replace(status, audience=audiences.GAME_MASTER_ALONE))
+        with context.speaking(GUEST), suppress(ScriptError):
+            context.report(structs.replace(_status(context, name)[0], stand_in=True))
     else:
-        run.report(status)
+        context.report(status)
     if secrets:
-        run.report(Listing("Not yet seen by the enemy", secrets, audience=audiences.only(run.speaker)))
+        context.report(Listing("Not yet seen by the enemy", secrets, audience=audiences.only(context.speaker)))
 
 
-def _status(run: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[list[str]]]:
+def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[list[str]]]:
     """How things stand in the speaker's view, and the secret orders that it holds."""
-    game = run.game
+    game = context.game
     if name:
-        thing = run.scope.thing(name)
+        thing = context.scope.thing(name)
         forces, commanders = ([], [thing]) if isinstance(thing, Commander) else ([thing], [])
         number = battles.battle_among(game, forces)
         under_way = [game.campaign.battles[number]] if number else []
@@ -65,19 +65,22 @@ def _status(run: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[l
         under_way = battles.open_battles(game)
     held = _by_captor(game) if game.campaign.counters.battles and any(each.is_army for each in forces) else {}
     armies = [
-        ArmyStatus(each.name, _notes(run, each, held), [_card(game, unit) for unit in each.units]) for each in forces
+        ArmyStatus(each.name, _notes(context, each, held), [_card(game, unit) for unit in each.units])
+        for each in forces
     ]
-    run.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
+    context.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
     headline = (
         _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
     )
     traits = {each.name: _traits(each) for each in commanders}
-    remarks = [] if name else list(_remarks(run, under_way))
+    remarks = [] if name else list(_remarks(context, under_way))
     notes = [(unit.name, game.book.secrets(game, unit)) for force in forces for unit in force.units]
     notes += [(force.name, game.book.choices(force.formation)) for force in forces if force.is_army]
     secrets = [[whose, ", ".join(words)] for whose, words in notes if words]
-    secrets += [] if name else [row for battle in under_way for row in _secret_orders(run, battle)]
-    secrets += [] if name else [[f"Every {each.period}", each.name] for _, each in sorted(run.draft.recurring.items())]
+    secrets += [] if name else [row for battle in under_way for row in _secret_orders(context, battle)]
+    secrets += (
+        [] if name else [[f"Every {each.period}", each.name] for _, each in sorted(context.draft.recurring.items())]
+    )
     return StatusShown(game.book.title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
 
 
@@ -97,23 +100,23 @@ def _card(game: Game, unit: Unit) -> Card:
     return card
 
 
-def _notes(run: Interpreter, force: Force, held: dict[str, list[str]]) -> list[str]:
-    game, army = run.game, force.formation
+def _notes(context: Interpreter, force: Force, held: dict[str, list[str]]) -> list[str]:
+    game, army = context.game, force.formation
     if not force.is_army:
         return []
     player = [f"played by {army.player}"] if army.player else []
-    if isinstance(run.draft, View) and not run.draft.knows(army):
+    if isinstance(context.draft, View) and not context.draft.knows(army):
         return [*player, "not seen, as it is in no battle", *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free_men = sum(unit.men for unit in force.units if unit.status not in OUT_OF_THE_WAR)
     kinds = [phrases.troops(each) for each in game.book.troops_of(game, army) if each.name and not each.race]
-    tracked = run.scope.tracked_names() if run.draft.knows_muster_of(army.id) else []
+    tracked = context.scope.tracked_names() if context.draft.knows_muster_of(army.id) else []
     return [
         men(free_men) + (f" (its own are {listed(kinds)})" if kinds else ""),
         *game.book.army_notes(game, force),
         *leader,
         *player,
-        *(f"{name} {show(value)}" for name in tracked if (value := Scope.read(run.scope, force, name))),
+        *(f"{name} {show(value)}" for name in tracked if (value := Scope.read(context.scope, force, name))),
         *map(_bonus, army.bonuses),
         *_captives(game, force, held),
     ]
@@ -149,16 +152,16 @@ def _traits(commander: Commander) -> str:
     return ", ".join(traits)
 
 
-def _secret_orders(run: Interpreter, battle: Battle[Scene]) -> Iterator[list[str]]:
+def _secret_orders(context: Interpreter, battle: Battle[Scene]) -> Iterator[list[str]]:
     for order in battle.held:
-        yield ["Held", held_orders.spell(run.game, run.catalog.verbs, order)]
-    for _, standing in sorted(run.draft.standing_orders(battle.number).items()):
-        yield ["Standing order", as_statement(run.catalog, standing)]
+        yield ["Held", held_orders.spell(context.game, context.catalog.verbs, order)]
+    for _, standing in sorted(context.draft.standing_orders(battle.number).items()):
+        yield ["Standing order", as_statement(context.catalog, standing)]
 
 
-def _remarks(run: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
+def _remarks(context: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
     for battle in under_way:
-        game = run.game.at(battle.number)
+        game = context.game.at(battle.number)
         yield from [_headline(battle)] if len(under_way) > 1 else ()
 
         for side in (0, 1):
@@ -166,13 +169,13 @@ def _remarks(run: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
                 free = (unit.name for unit in spares.can_take_an_order(game, side))
                 yield f"{counted(spare, 'sub unit')} to spare, from {listed(free, 'or', most=6)}"
         yield from _waiting(game)
-    yield from _waiting(run.game)
-    if house_rules := run.draft.settings.shown_house_rules:
+    yield from _waiting(context.game)
+    if house_rules := context.draft.settings.shown_house_rules:
         yield "House rules: " + ", ".join(f"{name} = {value}" for name, value in house_rules.items())
-    if run.draft.seal_hash:
-        yield f"The dice are sealed: {run.draft.seal_hash}"
-    if run.draft.stream.entered:
-        yield f"Entered faces waiting: {len(run.draft.stream.entered)}"
+    if context.draft.seal_hash:
+        yield f"The dice are sealed: {context.draft.seal_hash}"
+    if context.draft.stream.entered:
+        yield f"Entered faces waiting: {len(context.draft.stream.entered)}"
 
 
 def _waiting(game: Game) -> Iterator[str]:

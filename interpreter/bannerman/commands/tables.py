@@ -16,25 +16,25 @@ from bannerman.language.formula import Formula
 from bannerman.refusal import Mistake, Refusal
 
 
-def _bounds(table: st.Table) -> list[tuple[int, int | None, st.Row]]:
+def _bounds(table: st.RollTable) -> list[tuple[int, int | None, st.Row]]:
     """From the lowest. Rows with no numbers count from 1."""
     rows = [(*(row.bounds or (place, place)), row) for place, row in enumerate(table.rows, 1)]
     return sorted(rows, key=lambda each: each[0])
 
 
-def _formula(run: Interpreter, table: st.Table) -> Formula:
+def _formula(context: Interpreter, table: st.RollTable) -> Formula:
     if not table.formula:
         low, high, _ = _bounds(table)[-1]
-        return read_roll(f"1d{max(1, high or low)}", run.dialect)
+        return read_roll(f"1d{max(1, high or low)}", context.dialect)
     with formula_at(table.formula):
-        return read_roll(table.formula.text, run.dialect)
+        return read_roll(table.formula.text, context.dialect)
 
 
-def _row_for(table: st.Table, total: Number) -> st.Row | None:
+def _row_for(table: st.RollTable, total: Number) -> st.Row | None:
     return next((row for low, high, row in _bounds(table) if low <= total and (high is None or total <= high)), None)
 
 
-def check(run: Interpreter, table: st.Table) -> None:
+def check(context: Interpreter, table: st.RollTable) -> None:
     if not table.rows:
         raise Mistake("a table needs some rows", 'write it like table omen { "a raven"; "a comet" }')
     if odd := next((row for row in table.rows if (row.bounds is None) != (table.rows[0].bounds is None)), None):
@@ -47,25 +47,25 @@ def check(run: Interpreter, table: st.Table) -> None:
             raise ScriptError(f"two rows overlap at {low}", row.span, "each number belongs to one row")
         if low > high + 1:
             raise ScriptError(f"the table has a gap: no row is for {high + 1}", row.span, "each number needs a row")
-    formula = _formula(run, table)
+    formula = _formula(context, table)
     if not any(any(found_in(formula.root, kind)) for kind in (ast.Reference, ast.Call)):
-        chances = distribution_of(formula.root, run.dialect, run.scope, chat=True)
+        chances = distribution_of(formula.root, context.dialect, context.scope, chat=True)
         for total in (each for each in (min(chances), max(chances)) if not _row_for(table, each)):
             problem = f"the table has a gap: {formula.text} can give {show(total)}, and no row is for that"
             raise Mistake(problem, "add a row; a last row like 12+ takes all that is higher")
 
 
-def roll_on(run: Interpreter, table: st.Table) -> None:
+def roll_on(context: Interpreter, table: st.RollTable) -> None:
     """The row's text becomes what is returned, unless its statements return something else."""
-    formula, roller = _formula(run, table), Roller(run.dice, run.dialect, run.scope)
-    with formula_at(table.formula or table.span), run.hiding_secret_dice(formula.root):
+    formula, roller = _formula(context, table), Roller(context.dice, context.dialect, context.scope)
+    with formula_at(table.formula or table.span), context.hiding_secret_dice(formula.root):
         total = roller.roll(formula.root)
-    run.work += roller.steps + roller.thrown + len(table.rows) // 10
+    context.work += roller.steps + roller.thrown + len(table.rows) // 10
     row = _row_for(table, total)
-    run.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))
+    context.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))
     if not row:
         raise Refusal(
             f"the table {table.name} has no row for {show(total)}", "add one; a row like 12+ takes all that is higher"
         )
-    run.execute_block(row.body)
-    run.returned = row.text
+    context.execute_block(row.body)
+    context.returned = row.text

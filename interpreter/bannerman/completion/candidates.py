@@ -57,17 +57,17 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
     return ((typed(force.name), describe(game, force)) for force in found)
 
 
-def for_orders(run: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
+def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
     """The arguments that would make a legal order, of each verb that the statement may be the beginning of."""
     pieces = gap.pieces[1:] if gap.words[:1] == ["odds"] else gap.pieces
-    for verb in run.catalog.verbs.values():
+    for verb in context.catalog.verbs.values():
         if (
             verb.plan
-            and verb.book in ("", run.game.book.name)
-            and rights.may(run.speaker, verb.who, run.draft.settings)
+            and verb.book in ("", context.game.book.name)
+            and rights.may(context.speaker, verb.who, context.draft.settings)
             and (given := _arguments_so_far(verb, pieces)) is not None
         ):
-            yield from _next_argument(run, verb, given, gap, only_legal)
+            yield from _next_argument(context, verb, given, gap, only_legal)
 
 
 def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
@@ -81,8 +81,8 @@ def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
     return [piece.text for word, piece in pairs if word.isupper()]
 
 
-def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap, only_legal: bool) -> Candidates:
-    game, parameter = run.game, verb.parameters[len(given)]
+def _next_argument(context: Interpreter, verb: Verb, given: list[str], gap: Gap, only_legal: bool) -> Candidates:
+    game, parameter = context.game, verb.parameters[len(given)]
     later = [None if each.optional else _NOT_YET_TYPED for each in verb.parameters[len(given) + 1 :]]
     try:
         earlier = names.arguments_of(game, verb, Order(verb.key, tuple(given)))[: len(given)]
@@ -92,7 +92,7 @@ def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap, onl
     def is_legal(argument: Argument) -> bool:
         try:
             if only_legal:
-                orders.check(run, verb, [*earlier, argument, *later])
+                orders.check(context, verb, [*earlier, argument, *later])
         except (_NotYetKnown, Incomplete):
             pass
         except Refusal:
@@ -111,58 +111,58 @@ def _next_argument(run: Interpreter, verb: Verb, given: list[str], gap: Gap, onl
         words = dict.fromkeys(word for question in waiting for word in question.families)
         yield from ((typed(word), "not yet used") for word in words if is_legal(word))
     else:
-        yield from (candidate for sort in parameter.marks for candidate in book_words(run, sort))
+        yield from (candidate for sort in parameter.marks for candidate in book_words(context, sort))
 
 
 def all_armies(game: Game) -> Iterator[Force]:
     return (game.select(formation) for formation in names.all_formations(game) if formation.kind == "army")
 
 
-def armies(run: Interpreter, gap: Gap) -> Candidates:
+def armies(context: Interpreter, gap: Gap) -> Candidates:
     named = set(map(fold, gap.names))
-    return offer(run.game, (army for army in all_armies(run.game) if fold(army.name) not in named))
+    return offer(context.game, (army for army in all_armies(context.game) if fold(army.name) not in named))
 
 
-def armies_to_deploy(run: Interpreter, gap: Gap) -> Candidates:
-    game, named = run.game, set(map(fold, gap.names))
-    if not is_in_battle(run, gap):
+def armies_to_deploy(context: Interpreter, gap: Gap) -> Candidates:
+    game, named = context.game, set(map(fold, gap.names))
+    if not is_in_battle(context, gap):
         free = (army for army in all_armies(game) if army.formation.id not in game.campaign.commitments)
         fit = (army for army in free if not all(game.book.why_unfit(game, unit) for unit in army.units))
         yield from offer(game, (army for army in fit if fold(army.name) not in named))
 
 
-def is_in_battle(run: Interpreter, gap: Gap) -> bool:
+def is_in_battle(context: Interpreter, gap: Gap) -> bool:
     """Whether the statement's first name stands for something in an open battle."""
-    thing = run.scope.thing_called(gap.names[0]) if gap.names else None
-    return isinstance(thing, Selection) and bool(battles.battle_among(run.game, [thing]))
+    thing = context.scope.thing_called(gap.names[0]) if gap.names else None
+    return isinstance(thing, Selection) and bool(battles.battle_among(context.game, [thing]))
 
 
-def formations(run: Interpreter, gap: Gap) -> Candidates:
-    return offer(run.game, (force for force in forces(run.game) if gap.may_become(force.name)))
+def formations(context: Interpreter, gap: Gap) -> Candidates:
+    return offer(context.game, (force for force in forces(context.game) if gap.may_become(force.name)))
 
 
-def commanders(run: Interpreter, gap: Gap) -> Candidates:
-    return ((typed(each.name), f"commander, {each.status}") for _, each in sorted(run.game.commanders.items()))
+def commanders(context: Interpreter, gap: Gap) -> Candidates:
+    return ((typed(each.name), f"commander, {each.status}") for _, each in sorted(context.game.commanders.items()))
 
 
-def everything(run: Interpreter, gap: Gap) -> Candidates:
-    yield from formations(run, gap)
-    yield from commanders(run, gap)
+def everything(context: Interpreter, gap: Gap) -> Candidates:
+    yield from formations(context, gap)
+    yield from commanders(context, gap)
 
 
-def open_battles(run: Interpreter, gap: Gap) -> Candidates:
-    for battle in battles.open_battles(run.game):
-        yield str(battle.number), f"{battle.title}: {battles.state_of(run.game, battle)}"
+def open_battles(context: Interpreter, gap: Gap) -> Candidates:
+    for battle in battles.open_battles(context.game):
+        yield str(battle.number), f"{battle.title}: {battles.state_of(context.game, battle)}"
         yield from [(f'"{battle.place}"', f"battle {battle.number}")] if battle.place else ()
 
 
-def player_names(run: Interpreter, gap: Gap) -> Candidates:
-    return ((typed(player.name), "a player") for _, player in sorted(run.draft.players.items()))
+def player_names(context: Interpreter, gap: Gap) -> Candidates:
+    return ((typed(player.name), "a player") for _, player in sorted(context.draft.players.items()))
 
 
-def book_words(run: Interpreter, sort: str) -> Candidates:
-    return ((typed(word), f"one of the {sort}") for word in run.game.book.words(run.game.figures).get(sort, ()))
+def book_words(context: Interpreter, sort: str) -> Candidates:
+    return ((typed(word), f"one of the {sort}") for word in context.game.book.words(context.game.figures).get(sort, ()))
 
 
-def whole_formations(run: Interpreter, gap: Gap) -> Candidates:
-    return offer(run.game, map(run.game.select, names.all_formations(run.game)))
+def whole_formations(context: Interpreter, gap: Gap) -> Candidates:
+    return offer(context.game, map(context.game.select, names.all_formations(context.game)))

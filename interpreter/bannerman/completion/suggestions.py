@@ -57,11 +57,11 @@ class Suggestion(Struct, frozen=True):
     description: str
 
 
-def complete(run: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
+def complete(context: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
     """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
     found: dict[str, Suggestion] = {}
-    for gap in gaps(run.catalog.parser.grammar, text):
-        for option, description in _options(run, gap, game_is_certain):
+    for gap in gaps(context.catalog.parser.grammar, text):
+        for option, description in _options(context, gap, game_is_certain):
             if gap.may_become(option):
                 option = _in_quotes(option) if gap.partial.startswith('"') else option
                 found.setdefault(option, Suggestion(option, len(gap.partial), description))
@@ -73,67 +73,77 @@ def _in_quotes(option: str) -> str:
     return option if '"' in option else f'"{stem}"' + ("" if number is None else f".{number}")
 
 
-def _options(run: Interpreter, gap: Gap, game_is_certain: bool) -> Candidates:
+def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidates:
     words, last_kind = gap.words, gap.tokens[-1][0] if gap.tokens else ""
     if gap.partial.startswith("@"):
         if "REFERENCE" in gap.terminals or "ROLL" in gap.terminals or last_kind == "ROLL":
-            yield from references.references(run, gap.partial)
+            yield from references.references(context, gap.partial)
     elif gap.partial.startswith("."):
-        yield from references.attributes(run, gap.names[-1], ".", settable=True) if "ATTRIBUTE" in gap.terminals else ()
+        yield from (
+            references.attributes(context, gap.names[-1], ".", settable=True) if "ATTRIBUTE" in gap.terminals else ()
+        )
     elif gap.starts_statement:
-        yield from _statements(run, gap) if " " not in gap.partial else ()
+        yield from _statements(context, gap) if " " not in gap.partial else ()
     else:
         finder = _FINDERS.get((words[0], words[-1])) or _FINDERS.get(("", words[-1])) if words else None
-        yield from candidates.for_orders(run, gap, only_legal=game_is_certain) if "NAME" in gap.terminals else ()
+        yield from candidates.for_orders(context, gap, only_legal=game_is_certain) if "NAME" in gap.terminals else ()
         if "WORDS" in gap.terminals:
-            yield from _after_a_count(run, gap)
+            yield from _after_a_count(context, gap)
         elif words[:1] == ["export"] and last_kind == "EXPORT":
             yield from ((name, "a format") for name in (*FORMATS, PNG))
         elif "BARE" in gap.terminals and not (finder and words[0] in ("odds", "set", "for")):
-            yield from _values(run, gap)
+            yield from _values(context, gap)
         elif finder and gap.terminals & {"NAME", "PLAYER", "BARE", "KEY", "RAW", "WORD"}:
-            yield from finder(run, gap)
+            yield from finder(context, gap)
         if " " not in gap.partial:
-            yield from _keywords(run, gap)
+            yield from _keywords(context, gap)
 
 
-def _verbs(run: Interpreter) -> Iterator[Verb]:
-    in_force = (verb for verb in run.catalog.verbs.values() if verb.words and verb.book in ("", run.game.book.name))
-    return (verb for verb in in_force if rights.may(run.speaker, verb.who, run.draft.settings))
+def _verbs(context: Interpreter) -> Iterator[Verb]:
+    in_force = (
+        verb for verb in context.catalog.verbs.values() if verb.words and verb.book in ("", context.game.book.name)
+    )
+    return (verb for verb in in_force if rights.may(context.speaker, verb.who, context.draft.settings))
 
 
-def _statements(run: Interpreter, gap: Gap) -> Candidates:
-    if question := orders.open_question(run):
+def _statements(context: Interpreter, gap: Gap) -> Candidates:
+    if question := orders.open_question(context):
         yield from ((answer, f"{question.army}'s answer") for answer in question.answers)
-    yield from ((verb.words.split()[0], verb.summary) for verb in _verbs(run) if Trait.ANSWERS not in verb.traits)
+    yield from ((verb.words.split()[0], verb.summary) for verb in _verbs(context) if Trait.ANSWERS not in verb.traits)
     if "WORD" in gap.terminals:
-        yield from _macros(run, gap)
-        yield from ((alias, verb.summary) for verb in run.catalog.verbs.values() for alias in verb.aliases)
+        yield from _macros(context, gap)
+        yield from ((alias, verb.summary) for verb in context.catalog.verbs.values() for alias in verb.aliases)
     else:
-        yield from ((f"/{name}", description) for name, description in _macros(run, gap))
+        yield from ((f"/{name}", description) for name, description in _macros(context, gap))
 
 
-def _macros(run: Interpreter, gap: Gap) -> Candidates:
-    return ((macro.name, signature(macro)) for macro in all_macros(run))
+def _macros(context: Interpreter, gap: Gap) -> Candidates:
+    return ((macro.name, signature(macro)) for macro in all_macros(context))
 
 
-def _keywords(run: Interpreter, gap: Gap) -> Candidates:
-    words, vocabulary = gap.words, run.catalog.vocabulary
-    starts = [run.catalog.verbs[each.key] for each in vocabulary.lookup("".join(words[:1]))]
+def _keywords(context: Interpreter, gap: Gap) -> Candidates:
+    words, vocabulary = gap.words, context.catalog.vocabulary
+    starts = [context.catalog.verbs[each.key] for each in vocabulary.lookup("".join(words[:1]))]
     declares = (
         len(words) == 1 and any(verb.run and verb.subject != "known" and ":" in verb.usage for verb in starts)
     ) or words[-1:] in (["in"], ["at"], ["for"], ["player"])
-    if gap.follows_a_name and not (declares or gap.names[-1].startswith("@") or run.scope.thing_called(gap.names[-1])):
+    if gap.follows_a_name and not (
+        declares or gap.names[-1].startswith("@") or context.scope.thing_called(gap.names[-1])
+    ):
         return
-    meanings = {**_KEYWORDS, **run.game.book.keywords, **({"in": "Name the formation"} if words[:1] == ["for"] else {})}
-    question = orders.open_question(run)
+    meanings = {
+        **_KEYWORDS,
+        **context.game.book.keywords,
+        **({"in": "Name the formation"} if words[:1] == ["for"] else {}),
+    }
+    question = orders.open_question(context)
     for word in gap.keywords:
         unwanted = (
             word in _LONG_FORMS
             or (word in _OPERATORS and words[:1] != ["deploy"] and not gap.partial)
             or (
                 words[:1] == ["deploy"]
-                and word in (("and", "in", "at") if candidates.is_in_battle(run, gap) else ("to",))
+                and word in (("and", "in", "at") if candidates.is_in_battle(context, gap) else ("to",))
             )
             or (
                 any(Trait.ANSWERS in verb.traits for verb in starts)
@@ -143,38 +153,44 @@ def _keywords(run: Interpreter, gap: Gap) -> Candidates:
         verbs = vocabulary.lookup(" ".join([*words[:1], word])) or (
             vocabulary.lookup(word) if words == ["odds"] and word != "if" else []
         )
-        meaning = next((verb.summary for verb in verbs if verb.book in ("", run.game.book.name)), meanings.get(word))
+        meaning = next(
+            (verb.summary for verb in verbs if verb.book in ("", context.game.book.name)), meanings.get(word)
+        )
         if meaning and not unwanted:
             yield word, meaning
 
 
-def _after_a_count(run: Interpreter, gap: Gap) -> Candidates:
+def _after_a_count(context: Interpreter, gap: Gap) -> Candidates:
     if gap.words[:1] == ["advance"]:
         yield from (("weeks", "the campaign's time"), ("real days", "your own time"))
         return
-    known = run.game.book.words(run.game.figures)
+    known = context.game.book.words(context.game.figures)
     yield from ((kind, "a kind of troops") for kind in known["troops"])
     for race in known.get("races", ()):
         yield race, "a race"
         yield from ((f"{race} {kind}", "a race and a kind") for kind in known["troops"] if " " in gap.partial)
 
 
-def _values(run: Interpreter, gap: Gap) -> Candidates:
+def _values(context: Interpreter, gap: Gap) -> Candidates:
     """After `@X.status ==` its possible values; as a macro's argument, the formations."""
     if len(gap.tokens) > 1 and gap.tokens[-1][0] == "COMPARE":
         name, _, attribute = gap.tokens[-2][1].rpartition(".")
-        yield from references.values_of(run, attribute, name[1:])
+        yield from references.values_of(context, attribute, name[1:])
     elif (gap.tokens[0][0] == "SLASH" and not gap.words) or gap.words[:1] in (["macro"], ["m"]):
-        yield from candidates.formations(run, gap)
+        yield from candidates.formations(context, gap)
 
 
-def _set(run: Interpreter, gap: Gap) -> Candidates:
+def _set(context: Interpreter, gap: Gap) -> Candidates:
     attributes = [text[1:] for kind, text in gap.tokens if kind == "ATTRIBUTE"]
-    return references.values_of(run, attributes[0], gap.names[0]) if attributes else candidates.everything(run, gap)
+    return (
+        references.values_of(context, attributes[0], gap.names[0])
+        if attributes
+        else candidates.everything(context, gap)
+    )
 
 
-def _rules(run: Interpreter, gap: Gap) -> Candidates:
-    book, cells = run.game.book, house_rules.cells_in_force(run)
+def _rules(context: Interpreter, gap: Gap) -> Candidates:
+    book, cells = context.game.book, house_rules.cells_in_force(context)
     keys = [fold(text) for kind, text in gap.tokens if kind == "KEY"]
     row = keys[0] + "." if any(kind == "COLON" for kind, _ in gap.tokens) else ""
     if "KEY" in gap.terminals:
@@ -188,14 +204,14 @@ def _rules(run: Interpreter, gap: Gap) -> Candidates:
         yield from ((value, "in force" if value == now else cell.meaning) for value in cell.options or [now] if value)
 
 
-def _files(run: Interpreter, gap: Gap) -> Candidates:
+def _files(context: Interpreter, gap: Gap) -> Candidates:
     if gap.words == ["import"] and not gap.partial.startswith('"'):
         yield from ((name, "from the library") for name in library.names())
-    if run.speaker is not GAME_MASTER or run.options.from_chat:
+    if context.speaker is not GAME_MASTER or context.options.from_chat:
         return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:
-        paths = sorted((run.options.folder / folder).iterdir())
+        paths = sorted((context.options.folder / folder).iterdir())
     except (OSError, ValueError):
         return
     for path in paths:
@@ -208,32 +224,32 @@ def _files(run: Interpreter, gap: Gap) -> Candidates:
             yield f'"{written}"', "a file"
 
 
-def _topics(run: Interpreter, gap: Gap) -> Candidates:
-    yield from ((verb.words, verb.summary) for verb in _verbs(run))
-    yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros(run.catalog))
+def _topics(context: Interpreter, gap: Gap) -> Candidates:
+    yield from ((verb.words, verb.summary) for verb in _verbs(context))
+    yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros(context.catalog))
 
 
 _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     **{("deploy", word): candidates.armies_to_deploy for word in ("deploy", "vs", "and")},
-    ("odds", "vs"): lambda run, gap: candidates.armies(run, gap) if gap.pieces[1].is_name else iter(()),
+    ("odds", "vs"): lambda context, gap: candidates.armies(context, gap) if gap.pieces[1].is_name else iter(()),
     **dict.fromkeys(
         [("odds", "odds"), ("odds", "and"), ("", "joins"), ("orders", "orders"), ("advise", "advise")],
         candidates.armies,
     ),
     **dict.fromkeys([("for", "in"), ("unit", "from"), ("bonus", "bonus")], candidates.formations),
     **dict.fromkeys([("", "by"), ("", "rider")], candidates.commanders),
-    ("", "in"): lambda run, gap: candidates.book_words(run, "terrains"),
-    ("race", "race"): lambda run, gap: candidates.book_words(run, "races"),
+    ("", "in"): lambda context, gap: candidates.book_words(context, "terrains"),
+    ("race", "race"): lambda context, gap: candidates.book_words(context, "races"),
     **dict.fromkeys([("as", "as"), ("player", "player"), ("delegate", "to")], candidates.player_names),
     **dict.fromkeys([("player", "plays"), ("delegate", "delegate"), ("cancel", "cancel")], candidates.whole_formations),
-    ("allow", "allow"): lambda run, gap: chain(
-        ((name, "a variable") for name in run.scope.variable_names()), _macros(run, gap)
+    ("allow", "allow"): lambda context, gap: chain(
+        ((name, "a variable") for name in context.scope.variable_names()), _macros(context, gap)
     ),
     **dict.fromkeys([("status", "status"), ("release", "release")], candidates.everything),
     ("execute", "execute"): candidates.commanders,
     ("battle", "battle"): candidates.open_battles,
-    ("rules", "rules"): lambda run, gap: ((name, book.title) for name, book in run.catalog.books.items()),
-    ("dialect", "dialect"): lambda run, gap: ((name, f"as {title} reads dice") for name, title in TITLES.items()),
+    ("rules", "rules"): lambda context, gap: ((name, book.title) for name, book in context.catalog.books.items()),
+    ("dialect", "dialect"): lambda context, gap: ((name, f"as {title} reads dice") for name, title in TITLES.items()),
     ("rule", "rule"): _rules,
     ("set", "set"): _set,
     ("help", "help"): _topics,

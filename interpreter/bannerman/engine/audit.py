@@ -43,7 +43,7 @@ def _agree_on_status(name: str, claimed: Status, derived: Status | None) -> Stat
     return claimed if is_released else agree(f"the status of {name}", claimed, derived)
 
 
-class Standing(Struct):
+class Condition(Struct):
     """A sub unit, as far as the record has shown it. None is for what is not known."""
 
     side: int | None = None
@@ -62,7 +62,7 @@ class FieldAudit(Generic[N]):
 
     def forget(self) -> None:
         """After something that the rules did not do, such as an override or an undo."""
-        self.units: dict[str, Standing] = defaultdict(Standing)
+        self.units: dict[str, Condition] = defaultdict(Condition)
         self.armies: list[list[str]] | None = None
         self.round: int | None = None
         self._is_mid_round: bool | None = None
@@ -82,7 +82,7 @@ class FieldAudit(Generic[N]):
     def require_nothing_due(self) -> None:
         """That all the consequences of the last roll have been shown."""
 
-    def score(self, units: list[Standing]) -> float | None:
+    def score(self, units: list[Condition]) -> float | None:
         return None
 
     def follow(self, event: Event) -> None:
@@ -109,13 +109,13 @@ class FieldAudit(Generic[N]):
             case events.BattleEnded():
                 self._check_outcome(event)
 
-    def fighting(self, name: str) -> Standing:
+    def fighting(self, name: str) -> Condition:
         require(name in self.units or not self.knows_the_field, f"{name} is not in this battle")
         unit = self.units[name]
         unit.status = agree(f"the status of {name}", FIGHTING, unit.status)
         return unit
 
-    def enemies(self, first: str, second: str) -> tuple[Standing, Standing]:
+    def enemies(self, first: str, second: str) -> tuple[Condition, Condition]:
         one, other = self.fighting(first), self.fighting(second)
         require(first != second and (one.side is None or one.side != other.side), f"{second} is no enemy of {first}")
         return one, other
@@ -123,7 +123,7 @@ class FieldAudit(Generic[N]):
     def leave(self, name: str, status: Status) -> None:
         self.fighting(name).status = status
 
-    def side(self, index: int) -> list[Standing]:
+    def side(self, index: int) -> list[Condition]:
         return [unit for unit in self.units.values() if unit.side == index]
 
     def on_field(self, index: int) -> list[str]:
@@ -138,7 +138,7 @@ class FieldAudit(Generic[N]):
                 unit.side, unit.status = index, _agree_on_status(name, status, unit.status)
             for card in side.cards:
                 # They are kept in line order, which is the order in which they rout.
-                unit = self.units[card.name] = self.units.pop(card.name, Standing())
+                unit = self.units[card.name] = self.units.pop(card.name, Condition())
                 unit.side, unit.status = index, agree(f"the status of {card.name}", card.status, unit.status)
                 self._check_card(card, unit, unit.morale)
             agree("the score", side.score, self.score(self.side(index)))
@@ -150,7 +150,7 @@ class FieldAudit(Generic[N]):
             known = sorted(name for name, unit in self.units.items() if unit.side == index)
             agree("a side", sorted([*side.gone, *(card.name for card in side.cards)]), known)
 
-    def _check_card(self, card: events.Card, unit: Standing, morale: int | None) -> None:
+    def _check_card(self, card: events.Card, unit: Condition, morale: int | None) -> None:
         unit.men = agree(f"the number of men of {card.name}", card.men, unit.men)
         unit.morale = agree(f"the morale of {card.name}", card.morale, morale)
         unit.in_line = agree(f"whether {card.name} is in the line", card.in_line, unit.in_line)

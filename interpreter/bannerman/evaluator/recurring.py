@@ -17,44 +17,44 @@ from bannerman.storage.rows import Damaged
 from bannerman.text.names import fold
 
 
-def due(run: Interpreter, period: str) -> list[Recurring]:
-    return sorted((each for each in run.whole.recurring.values() if each.period == period), key=attrgetter("id"))
+def due(context: Interpreter, period: str) -> list[Recurring]:
+    return sorted((each for each in context.whole.recurring.values() if each.period == period), key=attrgetter("id"))
 
 
-def run_all(run: Interpreter, period: str, battle: int = 0) -> None:
+def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
     """In the order given, with the game master's rights, whoever set the time or the battle going."""
-    if not (events := due(run, period)):
+    if not (events := due(context, period)):
         return
-    scope = run.scope
-    outer = run.mid_round, run.watch, run.departures, run.may_return, run.in_a_recurring_event
+    scope = context.scope
+    outer = context.mid_round, context.watch, context.departures, context.may_return, context.in_a_recurring_event
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before
-    run.mid_round, run.departures, run.may_return, run.in_a_recurring_event = battle, None, False, True
-    run.watch = partial(watching, run)
+    context.mid_round, context.departures, context.may_return, context.in_a_recurring_event = battle, None, False, True
+    context.watch = partial(watching, context)
     try:
-        with run.speaking(GAME_MASTER):
-            for event in (each for each in events if fold(each.name) in run.whole.recurring):
+        with context.speaking(GAME_MASTER):
+            for event in (each for each in events if fold(each.name) in context.whole.recurring):
                 scope.locals = {name: restored(value) for name, value in event.values.items()}
                 scope.secrets_read, scope.thrown_before = GAME_MASTER_ALONE if event.secret else None, None
-                _run_one(run, event)
+                _run_one(context, event)
     finally:
-        run.mid_round, run.watch, run.departures, run.may_return, run.in_a_recurring_event = outer
+        context.mid_round, context.watch, context.departures, context.may_return, context.in_a_recurring_event = outer
         scope.secrets_read, scope.locals, scope.thrown_before = outer_scope
 
 
-def _run_one(run: Interpreter, event: Recurring) -> None:
+def _run_one(context: Interpreter, event: Recurring) -> None:
     """One that fails is reported, and the game goes on."""
-    statement, reported = parse_saved(run.catalog, event), run.whole_game.events
+    statement, reported = parse_saved(context.catalog, event), context.whole_game.events
     if not isinstance(statement, st.Every):
         raise Damaged
-    position, first = run.whole.stream.position, len(reported or ())
-    run.report(RecurringRan(event.period, event.name))
+    position, first = context.whole.stream.position, len(reported or ())
+    context.report(RecurringRan(event.period, event.name))
     try:
-        with run.own_limits():
-            run.execute_block(statement.body)
+        with context.own_limits():
+            context.execute_block(statement.body)
     except ScriptError as error:
         if isinstance(error.refusal, ImpossibleFace):
             raise
-        run.account_for_dice(position, first)
-        run.report(RecurringFailed(event.name, error.message, str(error.span)))
+        context.account_for_dice(position, first)
+        context.report(RecurringFailed(event.name, error.message, str(error.span)))
     if reported is not None and len(reported) == first + 1:
         reported.pop()

@@ -25,63 +25,63 @@ from bannerman.refusal import Mistake
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
-    run = Interpreter(catalog, draft, dice, events, options)
-    run.whole_game.referee = _Referee(run)
-    return run
+    context = Interpreter(catalog, draft, dice, events, options)
+    context.whole_game.referee = _Referee(context)
+    return context
 
 
 class _Referee:
-    def __init__(self, run: Interpreter) -> None:
-        self._run = run
-        self._is_trial = run.whole_game.events is None
+    def __init__(self, context: Interpreter) -> None:
+        self._context = context
+        self._is_trial = context.whole_game.events is None
         self._audience: Audience | None = None
         """Of the standing order that is being checked."""
         self._in_condition = False
 
     def mark(self, game: Game, event: Event) -> None:
-        run = self._run
-        audiences.mark(event, run.whole_game, run.caller, run.scope.secrets_read)
+        context = self._context
+        audiences.mark(event, context.whole_game, context.caller, context.scope.secrets_read)
         if event.privacy == "standing order" or self._in_condition:
-            event.audience = audiences.GAME_MASTER_ALONE if run.scope.hides_from_caller else self._audience
+            event.audience = audiences.GAME_MASTER_ALONE if context.scope.hides_from_caller else self._audience
 
     def round_begins(self, game: Game) -> None:
         if not self._is_trial:
-            self._run.dice.tape = checkpoints.save(self._run.whole, game.battle).dice
+            self._context.dice.tape = checkpoints.save(self._context.whole, game.battle).dice
             if players.in_battle(game):
-                held_orders.note_played(self._run.whole, game.battle, new_round=True)
+                held_orders.note_played(self._context.whole, game.battle, new_round=True)
 
     def battle_ends(self, game: Game) -> None:
-        draft = self._run.whole
+        draft = self._context.whole
         draft.standing_orders(game.number).clear()
         if not self._is_trial:
-            recurring.run_all(self._run, "battle", game.number)
+            recurring.run_all(self._context, "battle", game.number)
             checkpoints.note_ending(draft, draft.campaign.battles[game.number])
 
     def troops_will_arrive(self, game: Game, units: list[Unit]) -> None:
         if not self._is_trial:
-            checkpoints.note_arrival(self._run.whole, game.battle, units)
+            checkpoints.note_arrival(self._context.whole, game.battle, units)
 
     def troops_used_outside(self, battle: int, how: str) -> None:
-        checkpoints.note_outside_use(self._run.whole, self._run.whole.campaign.battles[battle], how)
+        checkpoints.note_outside_use(self._context.whole, self._context.whole.campaign.battles[battle], how)
 
     def carry_out_orders(self, game: Game) -> None:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
-        recurring.run_all(self._run, "round", game.number)
+        recurring.run_all(self._context, "round", game.number)
         if game.in_battle:
             self._check(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
-        if self._run.whole.standing_orders(game.number) and not self._run.mid_round:
+        if self._context.whole.standing_orders(game.number) and not self._context.mid_round:
             self._check(game, [])
 
     def _check(self, game: Game, held: list[HeldOrder]) -> None:
         """With players, every condition is read before any order is carried out, and those who leave go together."""
-        run, standing = self._run, self._run.whole.standing_orders(game.number)
-        departures = run.departures = (
-            [] if standing and run.whole.settings.has_players and players.in_battle(game) else None
+        context, standing = self._context, self._context.whole.standing_orders(game.number)
+        departures = context.departures = (
+            [] if standing and context.whole.settings.has_players and players.in_battle(game) else None
         )
-        run.mid_round, run.watch = game.number, partial(watching, run)
+        context.mid_round, context.watch = game.number, partial(watching, context)
         try:
             if departures is None:
                 due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
@@ -92,57 +92,61 @@ class _Referee:
                 if each and game.in_battle:
                     self._fire(*each)
         finally:
-            run.mid_round, run.watch, run.departures = 0, None, None
-        game.figures = run.whole_game.figures
+            context.mid_round, context.watch, context.departures = 0, None, None
+        game.figures = context.whole_game.figures
         if game.in_battle and (departures or held):
-            held_orders.carry_out(game, run.catalog.verbs, departures or [], held)
+            held_orders.carry_out(game, context.catalog.verbs, departures or [], held)
 
     def _read(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
         """The order, taken off the list, if its condition holds."""
-        run, order = self._run, standing[key]
+        context, order = self._context, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
         with self._as_its_giver(order, secrets):
-            self._in_condition = run.dice.are_hidden = True
-            holds, lapsed, secrets = run.holds(parts_of(run.catalog, order)[1]), False, run.scope.secrets_read
-        self._in_condition = run.dice.are_hidden = False
+            self._in_condition = context.dice.are_hidden = True
+            holds, lapsed, secrets = (
+                context.holds(parts_of(context.catalog, order)[1]),
+                False,
+                context.scope.secrets_read,
+            )
+        self._in_condition = context.dice.are_hidden = False
         if lapsed or holds:
             del standing[key]
         return (order, secrets) if not lapsed and holds else None
 
     def _fire(self, order: StandingOrder, secrets: Audience | None) -> None:
-        run = self._run
-        with self._as_its_giver(order, secrets), run.own_limits():
+        context = self._context
+        with self._as_its_giver(order, secrets), context.own_limits():
             if not self._is_trial:
-                run.report(StandingOrderFired(wording_of(run.catalog, order)[0]))
-            run.execute_block(parts_of(run.catalog, order)[2])
+                context.report(StandingOrderFired(wording_of(context.catalog, order)[0]))
+            context.execute_block(parts_of(context.catalog, order)[2])
 
     @contextmanager
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
         """A standing order that fails lapses. It never stops a round."""
-        run, scope = self._run, self._run.scope
-        if self._is_trial and run.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
+        context, scope = self._context, self._context.scope
+        if self._is_trial and context.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
             problem = f"the players' standing orders pass the limit of {limits.PLAYERS_WORK_IN_A_TRIAL:,} steps of work"
             raise Mistake(f"{problem} in one trial", "when clear ends them; the battle itself can be fought")
-        outer, may_return, run.may_return = (scope.secrets_read, scope.locals), run.may_return, False
+        outer, may_return, context.may_return = (scope.secrets_read, scope.locals), context.may_return, False
         scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
-        position, first_event = run.whole.stream.position, len(run.whole_game.events or ())
+        position, first_event = context.whole.stream.position, len(context.whole_game.events or ())
         if not self._is_trial:
-            self._audience = audiences.of_standing_order(run.whole_game.at(run.mid_round), order)
-        scope.thrown_before = run.dice.thrown if order.giver.role == "player" else None
-        is_the_speaker = order.rights == order.giver == run.speaker == run.caller == GAME_MASTER
-        with nullcontext() if is_the_speaker else run.speaking(order.rights, order.giver):
+            self._audience = audiences.of_standing_order(context.whole_game.at(context.mid_round), order)
+        scope.thrown_before = context.dice.thrown if order.giver.role == "player" else None
+        is_the_speaker = order.rights == order.giver == context.speaker == context.caller == GAME_MASTER
+        with nullcontext() if is_the_speaker else context.speaking(order.rights, order.giver):
             try:
                 yield
             except (ScriptError, RecursionError) as error:
                 if isinstance(error, ScriptError) and isinstance(error.refusal, ImpossibleFace):
                     raise
                 self._in_condition = False
-                run.account_for_dice(position, first_event)
+                context.account_for_dice(position, first_event)
                 because = error.message if isinstance(error, ScriptError) else "it is nested too deeply"
-                run.report(StandingOrderLapsed(as_statement(run.catalog, order), because))
+                context.report(StandingOrderLapsed(as_statement(context.catalog, order), because))
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
-                run.may_return = may_return
+                context.may_return = may_return
 
 
 _Due: TypeAlias = tuple[StandingOrder, Audience | None]

@@ -30,25 +30,30 @@ class Resolver:
     """Whatever the statements declare anywhere is taken to exist, beside what the game already has."""
 
     def __init__(
-        self, run: Interpreter, statements: st.Block, also_declared: Collection[str] = (), *, is_complete: bool = True
+        self,
+        context: Interpreter,
+        statements: st.Block,
+        also_declared: Collection[str] = (),
+        *,
+        is_complete: bool = True,
     ) -> None:
-        self._run = run
-        self._rulebook = run.game.book.name
-        self._dialect = run.dialect
+        self._context = context
+        self._rulebook = context.game.book.name
+        self._dialect = context.dialect
         self._names = {name: name for name in also_declared}
         """As written, by folded name."""
         self._macros = set(also_declared)
-        books = run.catalog.books.values()
-        self._attributes = {*COMMANDER_ATTRIBUTES, *run.scope.tracked_names()}.union(
+        books = context.catalog.books.values()
+        self._attributes = {*COMMANDER_ATTRIBUTES, *context.scope.tracked_names()}.union(
             *(each.attributes for each in books)
         )
         self.is_complete = is_complete
         """False if running the statements may declare more: by computed names, or in a file that they import."""
-        for statement in reachable(run, statements):
+        for statement in reachable(context, statements):
             self._declare(statement)
 
     def _declare(self, statement: st.Statement) -> None:
-        for name in declared_names(self._run.catalog, statement):
+        for name in declared_names(self._context.catalog, statement):
             if isinstance(name, str):
                 self._names[fold(name)] = name
             else:
@@ -61,7 +66,7 @@ class Resolver:
             case st.Unread(names=names):
                 self._macros.update(map(fold, names))
             case st.Order(verb="import") if library.is_named_by(statement.subject):
-                for imported in st.walk(library.script(self._run.catalog, fold(str(statement.subject.text)))):
+                for imported in st.walk(library.script(self._context.catalog, fold(str(statement.subject.text)))):
                     self._declare(imported)
             case st.Order(verb="import"):
                 self.is_complete = False
@@ -76,22 +81,22 @@ class Resolver:
                 yield error
 
     def _resolve(self, statement: st.Statement, knows_all_names: bool) -> None:
-        run = self._run
-        verb = run.catalog.verbs[statement.verb]
+        context = self._context
+        verb = context.catalog.verbs[statement.verb]
         check_rulebook(verb, statement, self._rulebook)
         for name in used_names(verb, statement) if knows_all_names else ():
             if isinstance(name.text, str) and fold(name.text) not in self._names:
                 self._require_name(name.text, name.span, name.number)
         match statement:
             case st.Order(verb="rules", names=(st.Name(text=str(book)),)) if (
-                fold(book).replace(" ", "") in run.catalog.books
+                fold(book).replace(" ", "") in context.catalog.books
             ):
                 self._rulebook = fold(book).replace(" ", "")
             case st.Order(verb="dialect", names=(st.Name(text=str(dialect)),)) if fold(dialect) in TITLES:
                 self._dialect = fold(dialect)
             case st.Valued(verb="call", word=macro) if knows_all_names:
                 if not self._has_macro(macro):
-                    raise ScriptError.of(unknown_macro(run, macro, self._macros), statement.span)
+                    raise ScriptError.of(unknown_macro(context, macro, self._macros), statement.span)
             case st.Chat(verb="roll", body=body) if on_a_table := TABLE_ROLL.fullmatch(body.text):
                 if knows_all_names and not self._has_macro(table := on_a_table[2].strip()):
                     raise ScriptError.of(unknown_function(table, self._macros), body)
@@ -115,7 +120,7 @@ class Resolver:
             return
         with pointing_at(span):
             try:
-                self._run.scope.lookup(text, number)
+                self._context.scope.lookup(text, number)
             except UnknownName as unknown:
                 if not isinstance(unknown.hint, Correction) and self._names:
                     match = closest(stem, self._names.values())
@@ -123,7 +128,7 @@ class Resolver:
                 raise
 
     def _has_macro(self, name: str) -> bool:
-        return fold(name) in self._macros or find_macro(self._run, name) is not None
+        return fold(name) in self._macros or find_macro(self._context, name) is not None
 
     def _resolve_attributes(self, statement: st.Statement) -> None:
         for reference in _references(statement):
@@ -140,19 +145,19 @@ class Resolver:
                 raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
 
 
-def require_rights(run: Interpreter, statements: Iterable[st.Statement], *, supposed: bool = False) -> None:
+def require_rights(context: Interpreter, statements: Iterable[st.Statement], *, supposed: bool = False) -> None:
     """Refuse a verb that the speaker may not give, wherever it stands. Orders are checked when they are given."""
     for statement in statements:
-        verb = run.catalog.verbs[statement.verb]
+        verb = context.catalog.verbs[statement.verb]
         with pointing_at(statement.span):
             if isinstance(statement, st.Order) and verb.key == "import" and not library.is_named_by(statement.subject):
-                run.require(Who.GAME_MASTER, "import a file")
+                context.require(Who.GAME_MASTER, "import a file")
             elif not (verb.plan and verb.who is Who.COMMANDER) and not (
                 supposed and verb.who in (Who.HOST, Who.COMMANDER)
             ):
-                run.require(verb.who, f"use {verb.words}")
+                context.require(verb.who, f"use {verb.words}")
         inner = (part for part in st.parts(statement) if isinstance(part, st.Statement))
-        require_rights(run, inner, supposed=supposed or isinstance(statement, st.Odds))
+        require_rights(context, inner, supposed=supposed or isinstance(statement, st.Odds))
 
 
 def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Reference]:

@@ -39,24 +39,24 @@ def parse_saved(catalog: Catalog, code: SavedCode) -> st.Statement:
     raise Damaged
 
 
-def saved_macro(run: Interpreter, name: str) -> SavedMacro | None:
-    macros = run.scope.draft.macros
-    return macros.get(rights.own_key(run.speaker, name)) or macros.get(fold(name))
+def saved_macro(context: Interpreter, name: str) -> SavedMacro | None:
+    macros = context.scope.draft.macros
+    return macros.get(rights.own_key(context.speaker, name)) or macros.get(fold(name))
 
 
-def find_macro(run: Interpreter, name: str) -> st.Macro | None:
-    code = saved_macro(run, name)
-    macro = parse_saved(run.catalog, code) if code else None
+def find_macro(context: Interpreter, name: str) -> st.Macro | None:
+    code = saved_macro(context, name)
+    macro = parse_saved(context.catalog, code) if code else None
     return macro if isinstance(macro, st.Macro) else None
 
 
-def _macro_names(run: Interpreter) -> list[str]:
-    own = rights.own_key(run.speaker, "")
-    return sorted({key.removeprefix(own) for key in run.scope.draft.macros if ":" not in key.removeprefix(own)})
+def _macro_names(context: Interpreter) -> list[str]:
+    own = rights.own_key(context.speaker, "")
+    return sorted({key.removeprefix(own) for key in context.scope.draft.macros if ":" not in key.removeprefix(own)})
 
 
-def all_macros(run: Interpreter) -> list[st.Macro]:
-    return [macro for name in _macro_names(run) if (macro := find_macro(run, name))]
+def all_macros(context: Interpreter) -> list[st.Macro]:
+    return [macro for name in _macro_names(context) if (macro := find_macro(context, name))]
 
 
 def signature(macro: st.Macro) -> str:
@@ -66,34 +66,36 @@ def signature(macro: st.Macro) -> str:
     return f"/{macro.name} {', '.join(parameters)}".strip()
 
 
-def unknown_macro(run: Interpreter, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
+def unknown_macro(context: Interpreter, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
     homes = {each: each for each in library.names()} | {
-        fold(macro.name): home for home, macro in library.macros(run.catalog)
+        fold(macro.name): home for home, macro in library.macros(context.catalog)
     }
     if fold(name) in homes:
         hint = f"it is in the library: write import {homes[fold(name)]} first"
     else:
         hint = (
             likely_verb(
-                name, [*sorted({*_macro_names(run), *not_yet_defined}), *run.catalog.vocabulary.first_words], "/"
+                name,
+                [*sorted({*_macro_names(context), *not_yet_defined}), *context.catalog.vocabulary.first_words],
+                "/",
             )
             or "help lists the statements and the macros"
         )
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 
 
-def how_to_call(run: Interpreter, line: str) -> str:
+def how_to_call(context: Interpreter, line: str) -> str:
     """A hint for a line that starts with the name of a macro, or of a script of the library, and has no slash."""
     word = fold(line.split()[0])
-    if macro := find_macro(run, word):
+    if macro := find_macro(context, word):
         return f"a macro is called with a slash: write {signature(macro)}"
-    for home, macro in library.macros(run.catalog):
+    for home, macro in library.macros(context.catalog):
         if fold(macro.name) == word:
             return f"it is in the library: write import {home}, and then {signature(macro)}"
     return f"it is in the library: write import {word}, and help {word} lists its macros" * (word in library.names())
 
 
-def reachable(run: Interpreter, block: st.Block) -> Iterator[st.Statement]:
+def reachable(context: Interpreter, block: st.Block) -> Iterator[st.Statement]:
     """The statements of a block, and of the macros that it calls."""
     blocks, seen = [block], set[str]()
     while blocks:
@@ -101,7 +103,7 @@ def reachable(run: Interpreter, block: st.Block) -> Iterator[st.Statement]:
             yield statement
             for name in called_by(statement) - seen:
                 seen.add(name)
-                if macro := find_macro(run, name):
+                if macro := find_macro(context, name):
                     blocks.append(macro.body)
 
 
@@ -115,12 +117,12 @@ def called_by(statement: st.Statement) -> set[str]:
     return called | {fold(call.name) for node in nodes for call in found_in(node, ast.Call)}
 
 
-def holds_secrets(run: Interpreter, block: st.Block) -> bool:
+def holds_secrets(context: Interpreter, block: st.Block) -> bool:
     """Whether quoting it could give away a tactic, a whisper or the dice."""
     return any(
-        Trait.SECRET in run.catalog.verbs[statement.verb].traits
+        Trait.SECRET in context.catalog.verbs[statement.verb].traits
         or (isinstance(statement, st.Chat) and statement.command in (*HIDDEN_ROLLS, *WHISPERS))
-        for statement in reachable(run, block)
+        for statement in reachable(context, block)
     )
 
 

@@ -15,10 +15,10 @@ _TROOPS = ("units", "formations", "commanders", "names", "declared", "battles", 
 
 
 @contextmanager
-def watching(run: Interpreter, verb: Verb) -> Iterator[None]:
+def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
     """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
     of a round, must go back with that round."""
-    must_be_noted = bool(run.mid_round) and run.whole_game.events is not None
+    must_be_noted = bool(context.mid_round) and context.whole_game.events is not None
     kinds: tuple[str, ...] = ()
     if verb.changes_troops or (must_be_noted and verb.key in ("bonus", "bonus clear", "release", "execute")):
         kinds = _TROOPS
@@ -27,16 +27,16 @@ def watching(run: Interpreter, verb: Verb) -> Iterator[None]:
     if not kinds:
         yield
         return
-    events = run.whole_game.events or []
-    earlier, first_event, run.acted_in = run.whole.changes(kinds), len(events), 0
-    run.work += len(earlier)
+    events = context.whole_game.events or []
+    earlier, first_event, context.acted_in = context.whole.changes(kinds), len(events), 0
+    context.work += len(earlier)
     try:
         yield
     except (Refusal, ScriptError):
-        run.whole.roll_back(earlier, kinds)
+        context.whole.roll_back(earlier, kinds)
         events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
         raise
-    if must_be_noted and run.acted_in != run.mid_round:
+    if must_be_noted and context.acted_in != context.mid_round:
         checkpoints.note_changes(
-            run.whole, run.whole.campaign.battles[run.mid_round], earlier, run.whole.changes(kinds)
+            context.whole, context.whole.campaign.battles[context.mid_round], earlier, context.whole.changes(kinds)
         )

@@ -318,9 +318,11 @@ class StatementBuilder(ExpressionBuilder):
     def on_for_range(self, span: Span, variable: Token, first: ast.Node, last: ast.Node, body: st.Block) -> st.For:
         return st.For(span, "for", self._variable(variable), (first, last), True, body)
 
-    def on_table(self, span: Span, name: Token, formula: Token | None, *rows: st.Row) -> st.Table:
+    def on_table(self, span: Span, name: Token, formula: Token | None, *rows: st.Row) -> st.RollTable:
         body = tuple(statement for row in rows for statement in row.body)
-        return st.Table(span, "table", str(name), (), body, self.span_of(formula).stripped() if formula else None, rows)
+        return st.RollTable(
+            span, "table", str(name), (), body, self.span_of(formula).stripped() if formula else None, rows
+        )
 
     def on_table_row(self, span: Span, numbers: Token | None, content: Any) -> st.Row:
         bounds = None

@@ -150,7 +150,7 @@ class Row(Struct, frozen=True):
     body: Block
 
 
-class Table(Macro, frozen=True):
+class RollTable(Macro, frozen=True):
     """It is kept and called as a macro is. Its body holds every row's statements."""
 
     formula: Span | None

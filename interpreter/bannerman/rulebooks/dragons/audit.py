@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import cast
 
 from bannerman.dice.recheck import bonus_follows
-from bannerman.engine.audit import Discrepancy, FieldAudit, Standing, agree, require, require_dice
+from bannerman.engine.audit import Condition, Discrepancy, FieldAudit, agree, require, require_dice
 from bannerman.engine.rounds import PAIR
 from bannerman.event import Event, found_in
 from bannerman.events.field import FIGHTING, Combat, Left, RoundBegan, RoundEnded, Status
@@ -215,10 +215,10 @@ class DragonsAudit(FieldAudit[Figures]):
 
     # The end
 
-    def _counted(self, units: list[Standing]) -> list[int | None]:
+    def _counted(self, units: list[Condition]) -> list[int | None]:
         return [unit.morale if unit.status in (FIGHTING, "withdrawn", None) else 0 for unit in units]
 
-    def score(self, units: list[Standing]) -> float | None:
+    def score(self, units: list[Condition]) -> float | None:
         morale = self._counted(units)
         return None if None in morale else float(Fraction(sum(filter(None, morale)), len(morale) or 1))
 

@@ -19,11 +19,11 @@ from bannerman.rulebooks.dragons.state import Dragon, DragonsGame
 from bannerman.text.names import fold
 
 
-def _number(run: Interpreter, item: st.Item | None, least: int, most: int) -> int:
+def _number(context: Interpreter, item: st.Item | None, least: int, most: int) -> int:
     if item is None:
         return 0
     assert isinstance(item.value, ast.Node)
-    return run.convert(item.value, lambda value: as_within(value, item.key, least, most))
+    return context.convert(item.value, lambda value: as_within(value, item.key, least, most))
 
 
 @command(
@@ -35,20 +35,20 @@ def _number(run: Interpreter, item: st.Item | None, least: int, most: int) -> in
     who=Who.HOST,
     subject="new",
 )
-def declare_commander(run: Interpreter, statement: st.Declaration) -> None:
-    if not statement.items and fold(run.scope.text_of(statement.name)).endswith(" military"):
+def declare_commander(context: Interpreter, statement: st.Declaration) -> None:
+    if not statement.items and fold(context.scope.text_of(statement.name)).endswith(" military"):
         raise ScriptError('"military" was read as part of the name', statement.name.span, "put a colon before it")
-    commander = new_commander(run, statement.name)
+    commander = new_commander(context, statement.name)
     items = {item.key: item for item in keyed_items(statement)}
     intelligence, strength, deception = (
-        _number(run, items.get(key), -1000, 1000) for key in ("int", "str", "deception")
+        _number(context, items.get(key), -1000, 1000) for key in ("int", "str", "deception")
     )
     commander.intelligence, commander.strength, commander.deception = intelligence, strength, deception
     commander.military = "military" in items
     if "family" in items and isinstance(family := items["family"].value, st.Name):
-        commander.family = family_name(run, family)
-    run.draft.declared[commander.id] = commander.name
-    run.game.report(
+        commander.family = family_name(context, family)
+    context.draft.declared[commander.id] = commander.name
+    context.game.report(
         CommanderDeclared(commander.name, intelligence, strength, deception, commander.family, commander.military)
     )
 
@@ -62,18 +62,18 @@ def declare_commander(run: Interpreter, statement: st.Declaration) -> None:
     who=Who.HOST,
     subject="new",
 )
-def add_dragon(run: Interpreter, statement: st.Declaration) -> None:
+def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
-    game, items = cast(DragonsGame, run.game), {item.key: item for item in keyed_items(statement)}
+    game, items = cast(DragonsGame, context.game), {item.key: item for item in keyed_items(statement)}
     rider_name = items["rider"].value if "rider" in items else None
     if not isinstance(rider_name, st.Name):
         raise Mistake("a dragon needs a rider", "write it like dragon Balerion joins Targaryen: rider Aegon")
-    army = game.formations[run.scope.army(statement.parent).id]
-    formation = roster.found(game, run.scope.new_name(statement.name), "dragon", army)
-    rider = commander_called(run, rider_name)
+    army = game.formations[context.scope.army(statement.parent).id]
+    formation = roster.found(game, context.scope.new_name(statement.name), "dragon", army)
+    rider = commander_called(context, rider_name)
     muster.require_one_saddle(game, army, rider)
     formation.leader = rider
-    age, bonded, kills = (_number(run, items.get(key), 0, 1_000_000) for key in ("age", "bonded", "kills"))
+    age, bonded, kills = (_number(context, items.get(key), 0, 1_000_000) for key in ("age", "bonded", "kills"))
     veteran = "veteran" in items
     muster.add_dragon(game, formation, Dragon(age=age, bonded=bonded, kills=kills, seasoned=veteran))
     game.report(DragonJoined(formation.name, army.name, game.commanders[rider].name, age, bonded, kills, veteran))
@@ -88,14 +88,14 @@ def add_dragon(run: Interpreter, statement: st.Declaration) -> None:
     who=Who.COMMANDER,
     subject="known",
 )
-def set_choices(run: Interpreter, statement: st.Declaration) -> None:
-    chosen = run.scope.army(statement.name)
-    game = cast(DragonsGame, run.game_for("orders", [run.game.select(chosen)]))
+def set_choices(context: Interpreter, statement: st.Declaration) -> None:
+    chosen = context.scope.army(statement.name)
+    game = cast(DragonsGame, context.game_for("orders", [context.game.select(chosen)]))
     army = game.formations[chosen.id]
-    if not run.options.supposing:
-        rights.require_command(game, run.speaker, run.whole.settings, army.name, army)
-    orders.require_open_to_orders(run, game)
-    orders.note_order(run, game.number)
+    if not context.options.supposing:
+        rights.require_command(game, context.speaker, context.whole.settings, army.name, army)
+    orders.require_open_to_orders(context, game)
+    orders.note_order(context, game.number)
     choices = {item.key: str(item.value) for item in keyed_items(statement)}
     army.overturn, army.flee = choices.get("overturn", army.overturn), choices.get("flee", army.flee)
     game.report(ChoicesSet(army.name, army.overturn, army.flee))

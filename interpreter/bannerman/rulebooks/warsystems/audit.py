@@ -5,7 +5,7 @@ from math import ceil, floor
 
 from msgspec.structs import replace
 
-from bannerman.engine.audit import Discrepancy, FieldAudit, Standing, agree, require, require_dice
+from bannerman.engine.audit import Condition, Discrepancy, FieldAudit, agree, require, require_dice
 from bannerman.engine.figures import band_for
 from bannerman.engine.rounds import PAIR
 from bannerman.engine.troops import share_out
@@ -67,7 +67,7 @@ class WarSystemsAudit(FieldAudit[Figures]):
         if self._leaving_due:
             raise Discrepancy(f"{self._leaving_due[0]} should have left, {self._leaving_due[1]}")
 
-    def score(self, units: list[Standing]) -> float | None:
+    def score(self, units: list[Condition]) -> float | None:
         men = [unit.men if unit.status in (FIGHTING, None) else 0 for unit in units]
         return None if None in men else sum(filter(None, men))
 

@@ -165,8 +165,8 @@ def _party(
         sources.append(Source(Cause("fatigue", group.fatigue), list(islice(dice, len(hand.fatigue))), -1))
     for bonus in bonuses.on(game, group):
         cause = Cause("bonus", bonus.reason)
-        for sign, run in groupby(bonus.dice, lambda sides: 1 if sides > 0 else -1):
-            sources.append(Source(cause, list(islice(dice, len(list(run)))), sign))
+        for sign, context in groupby(bonus.dice, lambda sides: 1 if sides > 0 else -1):
+            sources.append(Source(cause, list(islice(dice, len(list(context)))), sign))
         sources += [Source(cause, [], amount=bonus.amount)] if bonus.amount else []
     total = hand.bonus + sum(source.sign * die.face for source in sources for die in source.dice)
     return Party(group.name, group.men, sources, total, tactic, group.contingents)

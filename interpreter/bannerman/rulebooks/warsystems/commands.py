@@ -18,15 +18,15 @@ from bannerman.text.names import fold
 @command(
     "race", "race NAME: DICE", "Add or change a race: its die, and its die in a terrain", "race orc: 1d4, hills 1d8"
 )
-def define_race(run: Interpreter, statement: st.Declaration) -> None:
-    written = fold(run.scope.text_of(statement.name))
+def define_race(context: Interpreter, statement: st.Declaration) -> None:
+    written = fold(context.scope.text_of(statement.name))
     if written in KINDS or "." in written:
         raise ScriptError(f'"{written}" cannot be the name of a race', statement.name.span, "choose another")
     list(keyed_items(statement))
-    known = muster.known_race(cast(WarGame, run.game).figures, written)
+    known = muster.known_race(cast(WarGame, context.game).figures, written)
     cells = library.declared_cells(known or written, statement)
     changes = [(f"races.{known}", "none")] if known else []
-    change_rules(run, [(name, value, statement.span) for name, value in (*changes, *cells.items())])
+    change_rules(context, [(name, value, statement.span) for name, value in (*changes, *cells.items())])
 
 
 VERBS = [groups.choose_tactic, groups.hide, clash.arrange, groups.rest, define_race]

@@ -65,7 +65,7 @@ def _answer(view: Interpreter, question: st.Statement) -> str:
 def _formulas(view: Interpreter, statement: st.Statement) -> Iterator[tuple[Span, ast.Node]]:
     """The widest first."""
     texts: list[Span] = []
-    if isinstance(statement, st.Table) and statement.formula:
+    if isinstance(statement, st.RollTable) and statement.formula:
         texts = [statement.formula]
     elif isinstance(statement, st.Chat) and statement.verb == "roll":
         texts = [statement.body.part(0, len(split_flavor(statement.body.text)[0]))]

@@ -55,7 +55,7 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
             inner = {parameter: _scope_of(statement) for parameter, _ in parameters}
             for parameter in inner:
                 yield from _word(statement.span, parameter, _local(statement), r"[(,]\s*@?")
-            if isinstance(statement, st.Table):
+            if isinstance(statement, st.RollTable):
                 yield from _in_formula(statement.formula, scopes) if statement.formula else ()
                 yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
         case st.For(variable=variable):
