@@ -19,26 +19,55 @@ from bannerman.storage.rows import Damaged
 from helpers import CATALOG, ROOT, matches_file
 
 SLIPS = """
+from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
+from bannerman.engine.state import Player
+from bannerman.engine.verbs import command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language.statements import Order
 from bannerman.rulebooks.dragons.state import DragonsGame
+from bannerman.storage.records import Table
 
 def shared(game: Game) -> None:
-    print(game.units[1].oponent)
-    game.units[1].status = "escapd"
+    print(game.units[1].oponent)  # slip
+    game.units[1].status = "escapd"  # slip
 
 def own(game: DragonsGame) -> bool:
-    print(game.units[1].moral)
-    return game.units[1].status == "escapd"
+    print(game.units[1].moral)  # slip
+    return game.units[1].status == "escapd"  # slip
+
+def rows(players: Table[str, Player]) -> None:
+    if found := players.get("ann"):
+        print(found.name)
+        print(found.nmae)  # slip
+    if removed := players.pop("ann"):
+        print(removed.nmae)  # slip
+    print([player.nmae for player in players.values()])  # slip
+    print([player.nmae for _, player in players.items()])  # slip
+
+def tables(draft: Draft) -> None:
+    draft.table("units")
+    draft.table("unitz")  # slip
+
+@command("rally", "rally", "Shout at the troops", "rally")
+def right_handler(context: Interpreter, statement: Order) -> None: ...
+
+@command("rally", "rally", "Shout at the troops", "rally")  # slip
+def wrong_context(context: int, statement: Order) -> None: ...
+
+@command("rally", "rally", "Shout at the troops", "rally")  # slip
+def wrong_statement(context: Interpreter, statement: str) -> None: ...
 """
 
 
-def test_a_misspelled_field_or_status_is_a_type_error(tmp_path):
+def test_a_misspelled_name_or_a_wrong_handler_is_a_type_error(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "slips.py").write_text(SLIPS)
     result = subprocess.run(
         [sys.executable, "-m", "mypy", tmp_path / "slips.py"], cwd=ROOT, capture_output=True, text=True
     )
-    assert [line.split(":")[1] for line in result.stdout.splitlines() if ": error:" in line] == ["6", "7", "10", "11"]
+    errors = {int(line.split(":")[1]) for line in result.stdout.splitlines() if ": error:" in line}
+    assert errors == {number for number, line in enumerate(SLIPS.splitlines(), 1) if line.endswith("# slip")}
 
 
 def test_a_third_rulebook_is_one_folder_and_one_line(tmp_path, monkeypatch):

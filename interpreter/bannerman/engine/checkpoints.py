@@ -49,7 +49,7 @@ def _own_keys(draft: Draft, battle: Battle[Scene]) -> dict[str, list[int]]:
 
 def save(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
     """Called as a round begins."""
-    tables = ((draft.table(kind), keys) for kind, keys in _own_keys(draft, battle).items())
+    tables = ((draft.table_of_rows(kind), keys) for kind, keys in _own_keys(draft, battle).items())
     rows = {(table.kind, str(key)): table.dump(key) for table, keys in tables for key in keys}
     undone = draft.checkpoints.get(_key(battle, battle.round))
     checkpoint = Checkpoint(zlib.compress(json.encode(saved(rows)), 1), undone.dice if undone else Tape())
@@ -63,7 +63,7 @@ def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None
         formations = {number for unit in units for number in (unit.army, unit.formation)}
         leaders = {draft.campaign.formations[number].leader for number in formations} - {0}
         keys = {"units": {unit.id for unit in units}, "formations": formations, "commanders": leaders}
-        rows = {(kind, str(key)): draft.table(kind).dump(key) for kind in keys for key in sorted(keys[kind])}
+        rows = {(kind, str(key)): draft.table_of_rows(kind).dump(key) for kind in keys for key in sorted(keys[kind])}
         checkpoint.rows = zlib.compress(json.encode(saved(rows | _rows_of(checkpoint))), 1)
 
 
@@ -132,7 +132,7 @@ def _undoable(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
 def _put_back_outside(draft: Draft, checkpoint: Checkpoint, own_rows: Rows) -> None:
     for kind, key, before, after in reversed(checkpoint.outside):
         if (kind, key) not in own_rows:
-            table = draft.table(kind)
+            table = draft.table_of_rows(kind)
             if table.record.differs(table.dump(table.key_of(key)), after):
                 problem = f"the round cannot be undone: one of the {kind} that it changed has been changed again since"
                 raise Refusal(problem, _HINT)
@@ -148,9 +148,9 @@ def _put_back_troops(draft: Draft, game: Game, rows: Rows, deployed: set[int]) -
         roster.dissolve_if_empty(game, game.formations[formation])
     for (kind, key), data in rows.items():
         if kind == "formations":
-            _put_back_formation(game, draft.table(kind).record.decode(data), then)
+            _put_back_formation(game, draft.table_of_rows(kind).record.decode(data), then)
         elif kind in ("units", "commanders"):
-            draft.table(kind).restore(key, data)
+            draft.table_of_rows(kind).restore(key, data)
     for member in then:
         game.campaign.recovering[member] = True
 
@@ -181,7 +181,7 @@ def _reopen(draft: Draft, game: Game, rows: Rows) -> None:
         del campaign.commitments[each]
     for (kind, key), data in rows.items():
         if kind not in ("units", "formations", "commanders", "commitments"):
-            draft.table(kind).restore(key, data)
+            draft.table_of_rows(kind).restore(key, data)
     campaign.open_battles[number] = True
     battle.captain, battle.committed = False, []
     for (_, key), data in (row for row in rows.items() if row[0][0] == "commitments"):

@@ -6,7 +6,7 @@ touched; that one difference serves for saving, for undo, and for failing withou
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 from bannerman.dice.source import Stream, fingerprint
 from bannerman.engine.campaign import Campaign, CampaignOf
@@ -40,10 +40,32 @@ STANDING_ORDER = Record(StandingOrder)
 _FLAG = Record(bool)
 
 AnyTable: TypeAlias = Table[Any, Any]
+TableName: TypeAlias = Literal[
+    "units",
+    "formations",
+    "commanders",
+    "battles",
+    "open battles",
+    "commitments",
+    "recovering",
+    "names",
+    "declared",
+    "players",
+    "variables",
+    "macros",
+    "recurring",
+    "tracked",
+    "kinds",
+    "last rolls",
+    "checkpoints",
+    "last odds",
+    "rounds seen",
+    "hints given",
+]
 
 
 @cache
-def tables_under(book: AnyRulebook) -> dict[str, tuple[type[int] | type[str], Record[Any]]]:
+def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[str], Record[Any]]]:
     """The type of key and the record of each table."""
     return {
         "units": (int, Record(book.unit_type)),
@@ -121,9 +143,14 @@ class Draft:
             del self._tables[kind]
         self._open(self.campaign.counters, Encounter(scene=self.book.scene_type()))
 
-    def table(self, kind: str) -> AnyTable:
+    def table(self, kind: TableName) -> AnyTable:
+        return self.table_of_rows(kind)
+
+    def table_of_rows(self, kind: str) -> AnyTable:
+        """Return a table whose name is known only at run time, such as that of a saved row."""
         if (table := self._tables.get(kind)) is None:
-            layout = (int, STANDING_ORDER) if kind.startswith("standing orders/") else tables_under(self.book)[kind]
+            is_by_battle = kind.startswith("standing orders/")
+            layout = (int, STANDING_ORDER) if is_by_battle else tables_under(self.book)[cast(TableName, kind)]
             table = self._tables[kind] = Table(self.source, kind, *layout)
         return table
 
@@ -188,7 +215,7 @@ class Draft:
 
     def standing_orders(self, battle: int) -> dict[int, StandingOrder]:
         """By an id that grows in the order given."""
-        return self.table(f"standing orders/{battle}")
+        return self.table_of_rows(f"standing orders/{battle}")
 
     def _headers(self) -> Iterator[tuple[str, Record[Any], object]]:
         yield "settings", SETTINGS, self.settings
@@ -211,7 +238,7 @@ class Draft:
         """Put some tables back as they were when `changes` gave these rows."""
         then = Overlay(self.source, earlier)
         for kind, key in earlier | self.changes(kinds):
-            self.table(kind).restore(key, then.fetch(kind, key))
+            self.table_of_rows(kind).restore(key, then.fetch(kind, key))
 
     def copy(self) -> "Draft":
         return Draft(Overlay(self.source, self.changes()), self.books)

@@ -4,14 +4,20 @@ import re
 from collections.abc import Callable, Sequence
 from enum import Enum, Flag, auto
 from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from msgspec import Struct
 
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Unit
+from bannerman.language.statements import Statement
 from bannerman.language.vocabulary import Description, Topic
 from bannerman.text.names import typed
+
+if TYPE_CHECKING:
+    from bannerman.evaluator.interpreter import Interpreter
+
+StatementT = TypeVar("StatementT", bound=Statement)
 
 
 class Trait(Flag):
@@ -183,7 +189,7 @@ def command(
     who: Who = Who.GAME_MASTER,
     subject: Literal["new", "known", "word"] = "word",
     aliases: tuple[str, ...] = (),
-) -> Callable[[Callable[[Any, Any], None]], Verb]:
+) -> Callable[[Callable[["Interpreter", StatementT], None]], Verb]:
     """Declare any other verb. Its function takes the interpreter and the statement."""
     return lambda run: Verb(
         key=key,

@@ -78,9 +78,9 @@ class View(Draft):
         """To be called when players or armies may have changed."""
         self._plays_in, self._leaders = {}, None
 
-    def table(self, kind: str) -> AnyTable:
+    def table_of_rows(self, kind: str) -> AnyTable:
         if kind not in self._tables:
-            whole = self._whole.table(kind)
+            whole = self._whole.table_of_rows(kind)
             self._tables[kind] = whole if kind in _PUBLIC else cast(AnyTable, _FilteredTable(whole, self._filter(kind)))
         return self._tables[kind]
 
@@ -248,12 +248,12 @@ class View(Draft):
     def fetch(self, kind: str, key: str) -> bytes | None:
         if kind == GAME:
             return self.scan(kind).get(key)
-        table = self.table(kind)
+        table = self.table_of_rows(kind)
         row = table.get(table.key_of(key))
         return None if row is None else table.record.encode(row)
 
     def scan(self, kind: str) -> dict[str, bytes]:
         if kind == GAME:
             return {name: record.encode(value) for name, record, value in self._headers()}
-        table = self.table(kind)
+        table = self.table_of_rows(kind)
         return {str(key): table.record.encode(row) for key, row in table.items()}

@@ -29,7 +29,7 @@ def as_json(run: Run) -> bytes:
     draft = run.draft()
     campaign = draft.campaign
     state: dict[str, object] = {"settings": draft.settings, "counters": campaign.counters, "contest": campaign.contest}
-    state |= {kind: dict(sorted(draft.table(kind).items())) for kind in draft.kinds()}
+    state |= {kind: dict(sorted(draft.table_of_rows(kind).items())) for kind in draft.kinds()}
     return json.encode(
         {"format": FORMAT_VERSION, "state": state, "events": audiences.resolve(run.log.everything(), draft)}
     )

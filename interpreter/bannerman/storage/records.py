@@ -1,6 +1,6 @@
 """Records: values stored as `[version, value]` in JSON, and tables of them that load as they are used."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, ItemsView, Iterator, ValuesView
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -97,19 +97,19 @@ class Table(dict[Key, Held]):
 
     __contains__ = _load  # type: ignore[assignment]
 
-    def get(self, key: Key, default: Any = None) -> Any:
+    def get(self, key: Key, default: Held | None = None) -> Held | None:  # type: ignore[override]
         if (held := dict.get(self, key)) is not None:
             return held
         return self[key] if self._load(key) else default
 
-    def pop(self, key: Key, default: Any = None) -> Any:
+    def pop(self, key: Key, default: Held | None = None) -> Held | None:  # type: ignore[override]
         if key not in self._stored:
             self._stored[key] = self._source.fetch(self.kind, str(key))
             if self._stored[key] is not None and not dict.__contains__(self, key):
                 return self.record.decode(self._stored[key])
         return dict.pop(self, key, default)
 
-    __delitem__ = pop
+    __delitem__ = pop  # type: ignore[assignment]
 
     def __iter__(self) -> Iterator[Key]:
         self._load_all()
@@ -123,11 +123,11 @@ class Table(dict[Key, Held]):
         self._load_all()
         dict.clear(self)
 
-    def items(self) -> Any:
+    def items(self) -> ItemsView[Key, Held]:  # type: ignore[override]
         self._load_all()
         return dict.items(self)
 
-    def values(self) -> Any:
+    def values(self) -> ValuesView[Held]:  # type: ignore[override]
         self._load_all()
         return dict.values(self)
 

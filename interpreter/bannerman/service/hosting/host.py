@@ -188,4 +188,4 @@ def _whole_or_not_at_all(request: Request, action: Callable[[Request], Reply]) -
 
 def _mail(records: Records, account: int) -> list[Message]:
     mail = records.mail(account)
-    return [mail.pop(number).message for number in sorted(mail)[:_MOST_MAIL_AT_ONCE]]
+    return [post.message for number in sorted(mail)[:_MOST_MAIL_AT_ONCE] if (post := mail.pop(number))]
