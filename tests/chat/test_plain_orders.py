@@ -146,18 +146,12 @@ def test_a_receipt_keeps_a_tactic_that_is_in_force():
         ),
         (
             "Tully in reserve, retreat North 1, no wait retreat North 2",
-            ["reserve Tully; retreat North.2", "reserve Tully; retreat North.1; retreat North.2", "cancel"],
+            ["reserve Tully; retreat North.2", "reserve Tully; retreat North.1; retreat North.2"],
         ),
     ],
 )
 def test_an_offer_keeps_the_other_orders_of_its_line(text, offers):
     assert read(text)[0].statements == offers
-
-
-def test_an_offer_that_leaves_something_out_says_so():
-    session = game((FOLDER / "ford.war").read_text("utf-8"))
-    text = report(session.paste("Tully in reserve and Vanguard does the thing", player="Alice"))
-    assert "did you mean only reserve Tully?" in text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ Talk never stops a paste, and what may be an order is never passed over as talk.
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -15,11 +14,7 @@ from bannerman.catalog import catalog
 from bannerman.chat import commands
 from bannerman.chat.chunks import Chunk, first_word
 from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
-from bannerman.chat.plain.doubts import BESIDE, UNCHECKABLE
-from bannerman.chat.plain.lexicon import NAMES
-from bannerman.chat.plain.line import TAKEN_BACK, Plain
-from bannerman.chat.plain.offers import offers_for
-from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.plain.reader import Plain, PlainReader, one_line
 from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
@@ -49,7 +44,7 @@ _ASKS_FOR_ODDS = re.compile(
     re.I,
 )
 _NAME_THEM = "name the troops, the order and any target"
-_COUNT_IT = "a condition is about morale or men, with a number; or give the order with no condition"
+_ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -92,7 +87,7 @@ def read_message(chunks: Iterable[Chunk], speaker: Speaker, table: Table) -> lis
         table.suppose(speaker, reading.statements)
         readings.append(reading)
     if speaker.role != "game master":
-        _question_conditional_orders(readings, is_a_players=speaker.role == "player")
+        _question_conditional_orders(readings, speaker, table)
     if speaker.role == "player" and not any(each.statements or each.question for each in readings):
         _question_second_thoughts(readings, speaker, table)
     return readings
@@ -103,41 +98,33 @@ def _question_second_thoughts(readings: list[Reading], speaker: Speaker, table: 
     reading = next((each for each in readings if each.plain and each.plain.takes_back), None)
     if reading and held_orders.has_given_any(table.view(speaker).whole, speaker.name):
         hint = "did you mean cancel? Otherwise send the order that you mean, or ready"
-        reading.question = ScriptError(f"{TAKEN_BACK} from an earlier message", _span(reading.chunk), hint)
+        reading.question = ScriptError(
+            "it seems to take an order back from an earlier message", _span(reading.chunk), hint
+        )
         reading.spelled, reading.not_run = ["cancel"], ""
 
 
-def _question_conditional_orders(readings: list[Reading], *, is_a_players: bool) -> None:
+def _question_conditional_orders(readings: list[Reading], speaker: Speaker, table: Table) -> None:
     """An order must not be given now if a comment, or a line beside it, makes it depend on something."""
     spoken = [each for each in readings if not each.chunk.line.quoted]
-    last_retraction = max(
-        (place for place, each in enumerate(spoken) if each.plain and each.plain.takes_back and not each.statements),
-        default=-1,
-    )
-    for place, reading in enumerate(spoken):
-        is_for_now = any(map(_is_battle_order, reading.statements))
-        orders = [
-            each for each in reading.statements if _is_battle_order(each) or (is_a_players and each.verb == "when")
-        ]
-        beside = [each for each in (*spoken[max(0, place - 1) : place], *spoken[place + 1 : place + 2]) if each.plain]
-        if not orders:
-            continue
-        if is_for_now and (_has_conditional_remark(reading) or any(map(_is_a_condition, beside))):
-            problem, hint = UNCHECKABLE, "write when CONDITION: ORDER, or give the order with no condition"
-        elif place < last_retraction:
-            problem, hint = TAKEN_BACK, "send the orders that you mean, by themselves"
-        elif is_a_players and any(each.plain and each.plain.is_a_fragment and not each.statements for each in beside):
-            problem, hint = BESIDE, "write each order whole, on one line"
-        else:
-            continue
-        reading.question = ScriptError(f"this order is not given, as {problem}", orders[0].span, hint)
-        reading.statements, reading.spelled = (), []
-
-
-def _is_a_condition(reading: Reading) -> bool:
-    assert reading.plain
-    introduces = reading.chunk.text.endswith(":") and bool(_CONDITION.search(reading.chunk.text))
-    return not reading.statements and (reading.plain.sets_a_condition or introduces)
+    orders = {
+        place: each
+        for place, reading in enumerate(spoken)
+        for each in reversed(reading.statements)
+        if _is_battle_order(each) or (speaker.role == "player" and each.verb == "when")
+    }
+    if not orders:
+        return
+    lines = [each.chunk.text if each.plain or place in orders else "" for place, each in enumerate(spoken)]
+    plains = table.plain_reader(speaker).read_message(lines, [place for place in orders if not spoken[place].plain])
+    for place, order in orders.items():
+        reading = spoken[place]
+        problem = (
+            "it has a condition that cannot be checked" if _has_conditional_remark(reading) else plains[place].doubt
+        )
+        if problem:
+            reading.question = ScriptError(f"this order is not given, as {problem}", order.span, _ON_ONE_LINE)
+            reading.statements, reading.spelled = (), []
 
 
 def _is_battle_order(statement: st.Statement) -> bool:
@@ -238,14 +225,16 @@ class _Reader:
             except ScriptError as error:
                 mistake = error
         plain = self._table.plain_reader(self._speaker).read(chunk.text)
-        if self._is_player and plain.statements:
+        if self._is_player and plain.statements and plain.is_sure:
             return self._plain_order(chunk, plain)
         if mistake and self._is_a_mistaken_statement(chunk, plain, mistake):
             mistake.events, mistake.notes = [], [*mistake.notes, *([] if self._is_player else [_TALK_HINT])]
             return Reading(chunk, question=mistake, plain=plain)
         if not self._is_player:
             self._refuse_if_nearly_a_statement(chunk)
-        if plain.is_firm or (self._is_player and plain.doubt):
+        is_firm = plain.is_sure and any(each != "ready" for each in plain.statements)
+        is_firm |= word in _AIMED_WORDS and bool(plain.statements or plain.offers)
+        if is_firm or (self._is_player and (plain.doubt or plain.statements)):
             return self._ask(chunk, plain)
         is_private = self._table.view(self._speaker).options.from_chat
         if "\n" not in chunk.text and has_inline_roll(chunk.text) and not is_private:
@@ -283,16 +272,17 @@ class _Reader:
         try:
             statements = self._exact(chunk).statements
         except ScriptError:
-            if plain.has("TALK") or _ends_like_talk(chunk.text):
+            if _ends_like_talk(chunk.text):
                 return False
-            is_aimed = first_word(chunk.text) in _AIMED_WORDS and plain.has(*NAMES) and not self._is_player
-            return bool(_LIKE_A_DECLARATION.match(chunk.text)) or (is_aimed and not plain.has_a_reading)
+            names_troops = self._table.plain_reader(self._speaker).names_troops(chunk.text)
+            is_aimed = first_word(chunk.text) in _AIMED_WORDS and names_troops and not self._is_player
+            return bool(_LIKE_A_DECLARATION.match(chunk.text)) or (is_aimed and not (plain.statements or plain.offers))
         if first_word(chunk.text) not in (*_ORDER_WORDS, *_PLAYERS_WORDS):
             return not plain.doubt
         unknown = [name for name in _names_in(statements) if not self._exists(name)]
-        declares_talk = any(map(_has_a_small_name, statements)) and plain.has("UNKNOWN") and len(chunk.text.split()) > 4
+        declares_talk = any(map(_has_a_small_name, statements)) and len(chunk.text.split()) > 4
         is_a_name = all(not name[0].islower() for name in unknown) or mistake.hint.startswith("did you mean")
-        return is_a_name and not declares_talk and not (unknown and plain.has_a_reading)
+        return is_a_name and not declares_talk and not (unknown and (plain.statements or plain.offers))
 
     def _refuse_if_nearly_a_statement(self, chunk: Chunk) -> None:
         text, word = chunk.text, first_word(chunk.text)
@@ -331,12 +321,12 @@ class _Reader:
             return Reading(chunk, question=ScriptError(error.message, _span(chunk), error.hint), plain=plain)
 
     def _ask(self, chunk: Chunk, plain: Plain) -> Reading:
-        found = offers_for([] if plain.has_unread_condition else plain.parts, partial(self._is_legal, chunk))
-        offers = [*found.lines, *["cancel"] * (plain.doubt == TAKEN_BACK and self._is_player)]
-        only = "only " if found.lines and found.leave_something_out else ""
-        advice = _COUNT_IT if plain.has_unread_condition else _NAME_THEM
-        hint = f"did you mean {only}{_either(offers)}?" if offers else advice
-        problem = f"this may be an order, but {plain.doubt or 'only a player’s plain words are taken for one'}"
+        meant = [one_line(plain.statements)] if plain.statements else plain.offers
+        offers = [each for each in meant if self._is_legal(chunk, each)]
+        offers += ["cancel"] * (plain.takes_back and self._is_player)
+        hint = f"did you mean {_either(offers)}?" if offers else _NAME_THEM
+        why = "only a player’s plain words are taken for one" if plain.is_sure else "some of it was not understood"
+        problem = f"this may be an order, but {plain.doubt or why}"
         question = ScriptError(problem, _span(chunk), hint)
         question.notes += [] if self._is_player else [_TALK_HINT]
         return Reading(chunk, spelled=offers, question=question, plain=plain)

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
 from bannerman.chat.messages import Message, split_messages
-from bannerman.chat.plain.lexicon import NAMES
 from bannerman.chat.plain.reader import PlainReader
 from bannerman.chat.reading import Reading, read_message
 from bannerman.commands.held_orders import report_receipts
@@ -89,10 +88,8 @@ class Pasting:
         """ "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's."""
         if players.known_in_chat_as(self._draft, name) or self._is_game_masters(name):
             return True
-        words = reader.read(name).words if reader else []
-        is_a_label = any(word.value == "label" or word.kind == "DEED" for word in words)
-        is_a_label &= all(word.kind != "UNKNOWN" for word in words)
-        is_own_text = any(word.kind in (*NAMES, "ALL") for word in words) or (" " in name and not name.istitle())
+        is_a_label = reader and reader.is_label(name)
+        is_own_text = (reader and reader.names_troops(name)) or (" " in name and not name.istitle())
         return False if is_a_label or (self._player and is_own_text) else None
 
     def _is_game_masters(self, name: str) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from bannerman.chat.plain.offers import one_line
-from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.plain.reader import PlainReader, one_line
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.interpreter import Interpreter

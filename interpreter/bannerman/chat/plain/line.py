@@ -28,7 +28,7 @@ _LONGEST_CLAUSE = 200
 _MOST_CLAUSES_GUESSED = 6
 
 
-class Plain(Struct):
+class Findings(Struct):
     """With neither statements nor a doubt, the line is talk."""
 
     statements: list[str]
@@ -75,7 +75,7 @@ class Line:
         self._may_be_a_taunt = False
         """Whether the sentence that is being read may be. Its deeds are then not guessed to be the whole army's."""
 
-    def result(self, words: list[Word]) -> Plain:
+    def result(self, words: list[Word]) -> Findings:
         orders = list({each.statement: each for each in self._orders}.values())
         named = {force.name for each in orders for force in each.troops}
         doubts = [*self._doubts, *(doubt for name, doubt in self._remarks.items() if name not in named)]
@@ -89,7 +89,7 @@ class Line:
         if "ready" in statements[:-1]:
             # In "That's it, we surrender" nobody says that they are ready.
             doubts.append("it seems to say ready before its orders")
-        return Plain(
+        return Findings(
             [] if doubts else statements,
             "".join(doubts[:1]),
             words,
