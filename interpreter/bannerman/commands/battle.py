@@ -27,6 +27,7 @@ _FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
     "deploy A vs B",
     "Open a battle",
     'deploy Stark vs Lannister at "Green Fork"',
+    Trait.ORDER | Trait.CHANGES_TROOPS | Trait.PUBLIC,
     topic="Battle",
     who=Who.COMMANDER,
 )
@@ -168,6 +169,7 @@ def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
     "advance COUNT weeks",
     "Let weeks, moons or real days pass",
     "advance 2 weeks",
+    Trait.ORDER | Trait.PUBLIC,
     topic="Battle",
     who=Who.HOST,
 )

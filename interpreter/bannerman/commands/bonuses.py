@@ -8,7 +8,7 @@ from bannerman.dice.values import as_whole
 from bannerman.engine import bonuses
 from bannerman.engine.attributes import as_within
 from bannerman.engine.state import GivenBonus
-from bannerman.engine.verbs import command
+from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import found_in
 from bannerman.events.referee import BonusEnded, BonusGiven
@@ -28,6 +28,7 @@ _MOST = 1_000_000
     'bonus FORMATION VALUE "REASON"',
     "Modify its fighting rolls for one battle; add for 2 rounds, or always",
     'bonus Stark +2 "holds the bridge"',
+    Trait.CHANGES_TROOPS,
 )
 def give(context: Interpreter, statement: st.Bonus) -> None:
     force, reason = context.scope.formation(statement.target), " ".join(statement.reason.split())
@@ -87,7 +88,9 @@ def how_long(bonus: GivenBonus) -> str:
     return "until it is cleared" if bonus.rounds == "always" else "until its battle ends"
 
 
-@command("bonus clear", 'bonus FORMATION clear "REASON"', "End one bonus, or all", "bonus Stark clear")
+@command(
+    "bonus clear", 'bonus FORMATION clear "REASON"', "End one bonus, or all", "bonus Stark clear", Trait.CHANGES_TROOPS
+)
 def clear(context: Interpreter, statement: st.Order) -> None:
     force, reason = context.scope.formation(statement.subject), statement.names[1]
     game, wanted = context.game_for("bonus", [force]), fold(context.scope.text_of(reason)) if reason else ""

@@ -12,7 +12,7 @@ from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
 from bannerman.engine.values import stored
-from bannerman.engine.verbs import Who, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Audience, Event, Notice
 from bannerman.events import table as events
@@ -190,6 +190,7 @@ def _labels(*labels: str) -> str:
     "/roll FORMULA",
     "Roll dice; /gmr hides the roll, and !r is Avrae's",
     "/r 1d20 + 5 # charge",
+    Trait.TALKS | Trait.PUBLIC,
     topic="Chat",
     who=Who.ANYONE,
     aliases=tuple(word for word in ROLL_COMMANDS if word != "roll"),
@@ -245,6 +246,7 @@ def _within_limit(times: int) -> int:
     "/say TEXT",
     "Speak, with [[dice]] rolled; /em acts, and /w NAME whispers",
     "/em The wheat burns for [[2d6]] miles",
+    Trait.TALKS | Trait.PUBLIC,
     topic="Chat",
     who=Who.ANYONE,
     aliases=tuple(word for word in SPEECH_COMMANDS if word != "say"),

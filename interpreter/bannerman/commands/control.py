@@ -29,7 +29,7 @@ from bannerman.text.names import fold
     "let NAME = VALUE",
     "Set a variable, read as @NAME; += and -= change it",
     "let levy = 2d6 * 100",
-    Trait.SECRET,
+    Trait.SECRET | Trait.DEFINES,
     topic="Values and macros",
     who=Who.AUTHOR,
 )
@@ -79,6 +79,7 @@ def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
     "print VALUE",
     "Show a value on a line by itself",
     "print @Stark.men",
+    Trait.TALKS,
     topic="Values and macros",
     who=Who.ANYONE,
 )
@@ -93,6 +94,7 @@ def print_value(context: Interpreter, statement: st.Valued) -> None:
     'assert CONDITION "PROBLEM"',
     "Stop with an error unless it holds; its words may be left out",
     "assert @Stark.men > 0",
+    Trait.TALKS,
     topic="Values and macros",
     who=Who.ANYONE,
 )

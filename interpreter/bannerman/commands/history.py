@@ -124,7 +124,7 @@ def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
     "undo round",
     "Take back the current battle's last round, and what was done in that battle since",
     "undo round",
-    Trait.STANDS_ALONE,
+    Trait.STANDS_ALONE | Trait.PUBLIC,
 )
 def undo_round(context: Interpreter, statement: st.Order) -> None:
     if not (number := context.current_battle()):

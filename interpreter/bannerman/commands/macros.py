@@ -11,7 +11,7 @@ from bannerman.commands import tables
 from bannerman.dice.values import Value, show
 from bannerman.engine import rights
 from bannerman.engine.state import GUEST, SavedMacro
-from bannerman.engine.verbs import Who, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter, Returning
 from bannerman.evaluator.saved_code import (
@@ -41,6 +41,7 @@ from bannerman.text.spelling import suggest
     "macro NAME(PARAMETERS) { … }",
     "Define a macro",
     "macro volley(bonus = 0) { /r 2d6 + @bonus }",
+    Trait.DEFINES,
     topic="Values and macros",
     who=Who.AUTHOR,
 )
@@ -200,6 +201,7 @@ def _argument(context: Interpreter, node: ast.Node) -> Value:
     "#NAME",
     "Call a macro, in the roll20 dialect; elsewhere a comment",
     "#volley",
+    Trait.TALKS,
     topic="Chat",
     who=Who.ANYONE,
 )

@@ -29,6 +29,7 @@ from bannerman.text.spelling import suggest
     "rules BOOK",
     "Choose dragons or warsystems, before the first army",
     "rules dragons",
+    Trait.MUSTERS,
     topic="Muster",
     who=Who.HOST,
 )
@@ -49,6 +50,7 @@ def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
     "army NAME: ITEMS",
     "Raise an army",
     "army Stark: 3000 men, 2 mages",
+    Trait.MUSTERS,
     topic="Muster",
     who=Who.HOST,
     subject="new",
@@ -64,6 +66,7 @@ def raise_army(context: Interpreter, statement: st.Declaration) -> None:
     "unit NAME joins ARMY: ITEMS",
     "Add troops under their own name",
     "unit Outriders joins Stark: 1000 men",
+    Trait.MUSTERS,
     who=Who.HOST,
     topic="Muster",
     subject="new",
@@ -82,6 +85,7 @@ def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
     "unit UNIT joins ARMY",
     "Move a unit to another army; with troops after it, the unit is new",
     "unit Vanguard joins Lannister",
+    Trait.MUSTERS,
     who=Who.HOST,
     topic="Muster",
 )
@@ -107,6 +111,7 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     "unit NAME from FORMATION: ITEMS",
     "Take troops out of a formation, as a unit",
     "unit Rearguard from Stark: 1000 men",
+    Trait.MUSTERS,
     who=Who.COMMANDER,
     topic="Muster",
     subject="new",
@@ -148,7 +153,7 @@ def _require_own_people(context: Interpreter, statement: st.Declaration, army: F
     "merge FORMATION into FORMATION",
     "Put troops back together",
     "merge Vanguard into Stark",
-    Trait.BETWEEN_BATTLES,
+    Trait.BETWEEN_BATTLES | Trait.MUSTERS | Trait.CHANGES_TROOPS,
     topic="Muster",
     who=Who.COMMANDER,
 )

@@ -9,7 +9,7 @@ from bannerman.engine.game import Force, Game
 from bannerman.engine.rulebook import FOR_EACH
 from bannerman.engine.state import Commander, Variable
 from bannerman.engine.values import stored
-from bannerman.engine.verbs import command
+from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience, Notice
@@ -32,6 +32,7 @@ def change_of(statement: st.Set | st.Changing, value: Value) -> Change:
     "set NAME.ATTRIBUTE = VALUE",
     "Override anything, visibly; += 2 and -= 10% change it",
     'set Stark.1.men = 900 "a hard winter"',
+    Trait.CHANGES_TROOPS,
 )
 def override(context: Interpreter, statement: st.Set) -> None:
     scope, name, node = context.scope, statement.attribute, statement.value
@@ -94,7 +95,9 @@ def _write(context: Interpreter, game: Game, force: Force, name: str, value: Val
             attribute.write(game, part, value.applied_to(as_number(attribute.read(game, part))))
 
 
-@command("track", "track NAME = VALUE", "Give every army a number, read as @ARMY.NAME", "track gold = 100")
+@command(
+    "track", "track NAME = VALUE", "Give every army a number, read as @ARMY.NAME", "track gold = 100", Trait.DEFINES
+)
 def track(context: Interpreter, statement: st.Valued) -> None:
     """With no value it starts at 0, unless it is tracked already."""
     name, tracked = statement.word, context.whole.tracked

@@ -3,7 +3,7 @@
 from bannerman.engine import names, rights
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Commander, Unit
-from bannerman.engine.verbs import Who, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.field import READY
 from bannerman.events.referee import Executed, Released
@@ -17,6 +17,7 @@ from bannerman.text.names import typed
     "release NAME",
     "Free a hostage, or send prisoners home as they are",
     "release Lannister",
+    Trait.ORDER | Trait.CHANGES_TROOPS,
     topic="Battle",
     who=Who.COMMANDER,
     subject="known",
@@ -46,6 +47,7 @@ def release(context: Interpreter, statement: st.Order) -> None:
     "execute COMMANDER",
     "Put a hostage to death",
     "execute Aegon",
+    Trait.ORDER | Trait.CHANGES_TROOPS,
     topic="Battle",
     who=Who.COMMANDER,
     subject="known",

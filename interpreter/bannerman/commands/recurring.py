@@ -23,7 +23,7 @@ _WHEN = {"week": "as each week turns", "round": "before each round", "battle": "
     'every week "NAME" { … }',
     "Do something as each week turns; also every round, and every battle",
     'every week "news" { print @campaign.week }',
-    Trait.SECRET,
+    Trait.SECRET | Trait.DEFINES,
     topic="Values and macros",
 )
 def every(context: Interpreter, statement: st.Every) -> None:
@@ -47,7 +47,14 @@ def every(context: Interpreter, statement: st.Every) -> None:
     )
 
 
-@command("stop", 'stop "NAME"', "End what every began", 'stop "news"', Trait.SECRET, topic="Values and macros")
+@command(
+    "stop",
+    'stop "NAME"',
+    "End what every began",
+    'stop "news"',
+    Trait.SECRET | Trait.DEFINES,
+    topic="Values and macros",
+)
 def stop(context: Interpreter, statement: st.Valued) -> None:
     name, known = show(context.evaluate(statement.values[0])), context.whole.recurring
     if not known.pop(fold(name), None):

@@ -31,6 +31,7 @@ from bannerman.text.names import fold
     "when CONDITION: STATEMENT",
     "Give a standing order, which fires once",
     "when @Stark.1.men < 50: retreat Stark.1",
+    Trait.ORDER,
     topic="Battle",
     who=Who.COMMANDER,
 )
@@ -149,7 +150,14 @@ def _side(context: Interpreter, game: Game, body: st.Block, actors: list[Unit]) 
     return sides.pop() if len(sides) == 1 and only_orders else None
 
 
-@command("when clear", "when clear", "Cancel every standing order in the current battle", "when clear", topic="Battle")
+@command(
+    "when clear",
+    "when clear",
+    "Cancel every standing order in the current battle",
+    "when clear",
+    Trait.ORDER,
+    topic="Battle",
+)
 def cancel(context: Interpreter, statement: st.Order) -> None:
     game = context.game.at(context.current_battle())
     standing = context.draft.standing_orders(game.battle.number)

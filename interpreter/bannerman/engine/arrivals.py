@@ -3,7 +3,7 @@
 from bannerman.engine import battles, field, players
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Unit
-from bannerman.engine.verbs import Plan, Who, order
+from bannerman.engine.verbs import Plan, Trait, Who, order
 from bannerman.events.referee import Arrived
 from bannerman.refusal import Refusal
 from bannerman.text.english import listed
@@ -24,6 +24,7 @@ def is_meant(game: Game, force: Force, friend: Force) -> bool:
     "deploy FORMATION to FRIEND",
     "Bring troops that are in no battle onto a friend's side",
     "deploy Relief to Stark",
+    Trait.CHANGES_TROOPS,
     who=Who.HOST,
 )
 def arrive(game: Game, force: Force, friend: Force) -> Plan:

@@ -43,6 +43,18 @@ class Trait(Flag):
     """It moves through the history by itself, and is no step in it."""
     SECRET = auto()
     """Its text must not reach the players."""
+    PUBLIC = auto()
+    """Everyone may read its text when it is undone, as they may that of any verb with a plan."""
+    ORDER = auto()
+    """It gives troops an order, although it has no plan."""
+    MUSTERS = auto()
+    """It raises or rearranges troops."""
+    CHANGES_TROOPS = auto()
+    """It changes troops in several steps, so a failure could leave them half changed."""
+    DEFINES = auto()
+    """It changes a variable, a macro, a tracked value or a recurring event."""
+    TALKS = auto()
+    """It only says, prints or rolls something, so no later statement builds on it."""
 
 
 class Who(Enum):
@@ -120,9 +132,14 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
         return _parameters(self.plan) if self.plan else ()
 
     @property
+    def is_an_order(self) -> bool:
+        has_a_plan_for_others = self.plan is not None and self.who is not Who.GAME_MASTER
+        return has_a_plan_for_others or Trait.ORDER in self.traits or Trait.MUSTERS in self.traits
+
+    @property
     def changes_troops(self) -> bool:
-        """Whether it could fail with troops half changed. An order cannot, as it is checked first."""
-        return self.key in ("set", "deploy", "merge", "arrive") or (self.topic == "Muster" and not self.plan)
+        """Whether it could fail with troops half changed. Most orders cannot, as they are checked first."""
+        return Trait.CHANGES_TROOPS in self.traits or (Trait.MUSTERS in self.traits and not self.plan)
 
     def spell(self, order: Order) -> str:
         """The order as a statement."""

@@ -81,7 +81,7 @@ class Interpreter(Context):
             if (
                 self.mid_round
                 and not self.in_a_recurring_event
-                and verb.topic in ("Muster", "Battle")
+                and verb.is_an_order
                 and not isinstance(refusal, ImpossibleFace)
             ):
                 self.report(StandingOrderLapsed(statement.span.text, refusal.message))
@@ -124,7 +124,7 @@ class Interpreter(Context):
         if self.speaker is not GAME_MASTER and not (verb.plan and verb.who is Who.COMMANDER):
             # An order is checked with its arguments, so that the refusal can name who may give it.
             self.require(verb.who, f"use {verb.words}")
-        if self.caller.role == "player" and (verb.who is Who.AUTHOR or verb.topic == "Muster"):
+        if self.caller.role == "player" and (verb.who is Who.AUTHOR or Trait.MUSTERS in verb.traits):
             # Their standing orders can read what these change.
             for number in players.battles_of(self.whole.campaign, self.caller.name):
                 orders.require_open_to_orders(self, self.whole_game.at(number))

@@ -88,7 +88,7 @@ def _require_rights(context: Context, verb: Verb, checked: Checked) -> None:
             forbidden.hint = f"it would come to {held_orders.spell(game, context.catalog.verbs, meant)}"
         raise
     context.require(verb.who, f"use {verb.words}")
-    if verb.topic == "Muster":
+    if Trait.MUSTERS in verb.traits:
         rights.require_own_muster(
             game, speaker, settings, [each for each in checked.arguments if isinstance(each, Selection)]
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bannerman.engine import checkpoints
-from bannerman.engine.verbs import Verb
+from bannerman.engine.verbs import Trait, Verb
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.table import Rolled
 from bannerman.language.errors import ScriptError
@@ -20,9 +20,9 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
     of a round, must go back with that round."""
     must_be_noted = bool(context.mid_round) and context.whole_game.events is not None
     kinds: tuple[str, ...] = ()
-    if verb.changes_troops or (must_be_noted and verb.key in ("bonus", "bonus clear", "release", "execute")):
+    if verb.changes_troops:
         kinds = _TROOPS
-    elif must_be_noted and verb.key in ("let", "macro", "table", "every", "stop", "track"):
+    elif must_be_noted and Trait.DEFINES in verb.traits:
         kinds = _VALUES
     if not kinds:
         yield

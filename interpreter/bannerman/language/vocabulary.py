@@ -15,6 +15,7 @@ class Description(Struct, frozen=True, kw_only=True):
     key: str
     """The `verb` of its statements: its alias in the grammar, with spaces."""
     topic: Topic
+    """The heading that help lists it under."""
     usage: str
     """Its keywords, and a word in capitals for each argument."""
     summary: str
@@ -28,6 +29,11 @@ class Description(Struct, frozen=True, kw_only=True):
         """The keywords that it starts with."""
         return _first_keywords(self.usage)
 
+    @property
+    def is_an_order(self) -> bool:
+        """Whether it musters or commands troops."""
+        return False
+
 
 @cache
 def _first_keywords(usage: str) -> str:
@@ -39,10 +45,13 @@ class Vocabulary:
     def __init__(self, verbs: Iterable[Description]) -> None:
         self._verbs = [(verb.words, verb) for verb in verbs]
         starts = {
-            (word.split()[0], verb.topic) for words, verb in self._verbs for word in (words, *verb.aliases) if word
+            (word.split()[0], verb.is_an_order)
+            for words, verb in self._verbs
+            for word in (words, *verb.aliases)
+            if word
         }
         self.first_words = sorted({word for word, _ in starts})
-        self.order_words = frozenset(word for word, topic in starts if topic in ("Muster", "Battle"))
+        self.order_words = frozenset(word for word, is_an_order in starts if is_an_order)
         """The words that start an order even in the middle of chat."""
 
     def lookup(self, start: str) -> list[Description]:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from bannerman.engine.state import Speaker
+from bannerman.engine.verbs import Trait
 from bannerman.evaluator.resolver import Resolver, declared_names
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -89,9 +90,7 @@ class DryRun(Struct):
 
     def _failed(self, statement: st.Statement) -> None:
         verb = self.run.catalog.verbs.get(statement.verb)
-        self.is_on_course &= bool(
-            verb and (verb.plan or verb.topic == "Chat" or verb.key in ("print", "assert", "status"))
-        )
+        self.is_on_course &= bool(verb and (verb.plan or verb.traits & (Trait.TALKS | Trait.LOOKS)))
         for each in st.walk([statement]):
             made = [*declared_names(self.run.catalog, each), *([each.name] if isinstance(each, st.Macro) else [])]
             made += [each.word] if isinstance(each, st.Valued) and each.verb == "let" else []

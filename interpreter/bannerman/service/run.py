@@ -42,7 +42,6 @@ from bannerman.text.names import typed
 
 Said: TypeAlias = tuple[Speaker, st.Statement]
 
-_ORDERS = ("Muster", "Battle")
 _PUBLISHED = (Sealed, Stirred, Revealed)
 
 
@@ -246,7 +245,7 @@ class Run:
             with pointing_at(statement.span):
                 run.allowance.require_work(0, is_the_game_masters=is_the_game_masters)
             with nullcontext() if speaker is GAME_MASTER else run.speaking(speaker):
-                if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].topic in _ORDERS:
+                if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].is_an_order:
                     audience = GAME_MASTER_ALONE if holds_secrets(run, (statement,)) else None
                     run.report(OrderPasted(statement.span.text, audience=audience))
                 run.execute(statement)
@@ -284,9 +283,7 @@ class Run:
             )
             text = _spoken(prefix, run.replay or statement.span.text, own_dialect, run.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in run.answers_used.items()]
-            is_open = (
-                verb.plan is not None or verb.key in ("deploy", "advance", "roll", "say", "undo round")
-            ) and bool(events)
+            is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = self._keeps_history and holds_secrets(run, (statement,))
             self.record(run, Entry("\n".join([*answers, text]), secret, is_open, prefix), speaker)
         self.options.focuses = run.focuses

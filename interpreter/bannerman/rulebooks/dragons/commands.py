@@ -6,7 +6,7 @@ from bannerman.commands.commanders import commander_called, family_name, new_com
 from bannerman.commands.muster import keyed_items
 from bannerman.engine import rights, roster
 from bannerman.engine.attributes import as_within
-from bannerman.engine.verbs import Who, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import expressions as ast
@@ -31,6 +31,7 @@ def _number(context: Interpreter, item: st.Item | None, least: int, most: int) -
     "commander NAME: TRAITS",
     "Declare a commander and their modifiers",
     "commander Robb: int +2, str +1, deception -1, family Stark, military",
+    Trait.MUSTERS,
     topic="Muster",
     who=Who.HOST,
     subject="new",
@@ -58,6 +59,7 @@ def declare_commander(context: Interpreter, statement: st.Declaration) -> None:
     "dragon NAME joins ARMY: ITEMS",
     "Add a dragon and its rider",
     "dragon Vhagar joins Stark: rider Visenya, age 60, bonded 10, veteran",
+    Trait.MUSTERS,
     topic="Muster",
     who=Who.HOST,
     subject="new",
@@ -84,6 +86,7 @@ def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
     "orders ARMY: CHOICES",
     "Set overturn first, late, ask or never, and flee always, ask or never",
     "orders Stark: overturn ask, flee never",
+    Trait.ORDER,
     topic="Battle",
     who=Who.COMMANDER,
     subject="known",
