@@ -113,10 +113,9 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
     ]
     for setup in setups:
         session = Session(1)
-        session.options.dry_run = True
         session.run(setup)
         try:
-            session.run(verb.example)
+            session.transact(lambda run: run.fork(dry_run=True).play(parse(verb.example)))
         except ScriptError as error:
             errors.append(error)
     assert [error.message for error in errors if not error.hint] == []

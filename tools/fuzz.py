@@ -8,11 +8,13 @@ import tempfile
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from unittest import mock
 
 import atheris
 
 with atheris.instrument_imports(include=["bannerman"], enable_loader_override=False):
     import bannerman
+    from bannerman.evaluator.options import Mode
     from bannerman.render.formats import FORMATS
     from bannerman.service import pasting  # noqa: F401 - imported here so that it is instrumented
 
@@ -23,8 +25,8 @@ ROOT = Path(__file__).parent.parent
 
 
 def play(way, text):
-    with Session(1) as session, suppress(ScriptError):
-        session.options.dry_run = True
+    without_odds = mock.patch("bannerman.service.session.Mode", partial(Mode, dry_run=True))
+    with without_odds, Session(1) as session, suppress(ScriptError):
         report(getattr(session, way)(text), FORMATS[len(text) % len(FORMATS)], gm=True).encode()
 
 

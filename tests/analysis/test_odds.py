@@ -172,7 +172,7 @@ def test_advice_is_blind_to_the_enemys_secrets():
 
 def test_a_rough_answer_comes_first_and_sharpens_and_changes_nothing():
     session, seen, question = Session(1), [], "army A 3000; army B 2000; odds A vs B"
-    session.options.progress = lambda words: seen.append(words and words())
+    session.front_end.progress = lambda words: seen.append(words and words())
     assert session.run(question) == Session(1).run(question)
     assert re.fullmatch(r"A wins \d+% ±18", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
 

@@ -62,7 +62,7 @@ class War(RuleBasedStateMachine):
         return json.loads(self.session.export())["state"]
 
     def give(self, order):
-        before, focus = self.state(), self.session.options.focuses
+        before, focus = self.state(), self.session.preferences.focuses
         try:
             events = self.session.run(order)
         except ScriptError as error:
@@ -82,7 +82,7 @@ class War(RuleBasedStateMachine):
         if after != before and order not in ("undo", "redo"):
             self.session.run("undo")
             assert self.state() == before
-            self.session.options.focuses = focus
+            self.session.preferences.focuses = focus
             assert self.session.run(order) == events
 
     @rule()

@@ -55,7 +55,7 @@ def while_sampling(session, action, times=1):
             done[-1].join(20)
             assert not done[-1].is_alive()
 
-    session.options.progress = progress
+    session.front_end.progress = progress
     return done
 
 
@@ -84,7 +84,7 @@ def test_another_program_can_write_during_the_odds(tmp_path):
 
 def test_workers_can_be_started_from_any_thread():
     session = Session(1)
-    session.options.workers = 2
+    session.front_end.workers = 2
     with ThreadPoolExecutor(1) as pool:
         events = pool.submit(session.run, "army A 12000; army B 12000; odds A vs B").result()
     assert 0.4 < events[-1].win < 0.55

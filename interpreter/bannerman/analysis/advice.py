@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.odds import assumptions, unit_odds
 from bannerman.analysis.position import WIN
@@ -42,7 +44,7 @@ def advise(context: Interpreter, statement: st.Order) -> None:
         for each in _orders_to_try(game, army, side)
         if each is None or _is_legal(context, each)
     }
-    if context.options.dry_run:
+    if context.options.mode.dry_run:
         return
     assumes = assumptions(context, next(iter(scenarios.values()))[0])
     if len(guesses) > 1:
@@ -53,7 +55,7 @@ def advise(context: Interpreter, statement: st.Order) -> None:
     }
     work_out(context, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
     choices = [_choice(game, text, scenarios[text][0], army, estimate) for text, estimate in estimates.items()]
-    context.work += 2_000 * len(choices)
+    context.meter.work += 2_000 * len(choices)
     choices.sort(key=lambda choice: (-choice.win, choice.risk))
     for better, worse in pairwise(choices):
         worse.as_good_as_above = bool(worse.win) and better.win - worse.win <= math.hypot(better.margin, worse.margin)
@@ -96,13 +98,14 @@ def _is_legal(context: Interpreter, given: Order) -> bool:
     if Trait.ANSWERS in verb.traits:
         return True
     # Anybody may ask what an army should do, whoever commands it.
-    supposing, context.options.supposing = context.options.supposing, True
+    mode = context.options.mode
+    context.options.mode = replace(mode, supposing=True)
     try:
         orders.check(context, verb, names.arguments_of(context.game, verb, given))
     except Refusal:
         return False
     finally:
-        context.options.supposing = supposing
+        context.options.mode = mode
     return True
 
 

@@ -49,7 +49,7 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
         raise error.move_into(statement.span) if statement.word else error from None
     if max(-min(chances), max(chances)) > 10**limits.DIGITS_IN_ODDS:
         raise Refusal(f"these outcomes are past the limit of {limits.DIGITS_IN_ODDS} digits for odds")
-    context.work += chances.work + len(chances)
+    context.meter.work += chances.work + len(chances)
     mean = chances.mean
     remember(context, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
     least, most = plain(min(chances)), plain(max(chances))

@@ -37,7 +37,7 @@ def fight_odds(context: Interpreter, statement: st.Odds) -> None:
     if holds_secrets(context, statement.orders) and context.speaker.role != "guest":
         secret = True
         context.scope.note_secret(audiences.only(context.speaker))
-    if context.options.dry_run:
+    if context.options.mode.dry_run:
         remember(context, win=0, draw=0, loss=0, exact=False)
         return
     supposed = [each.span.text for each in statement.orders] if scenario.kind == "battle" else []
@@ -64,13 +64,13 @@ def _supposing(context: Interpreter, *statements: st.Statement) -> Supposition:
 
 def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
     """A run that asks about the same position again and again pays for it once."""
-    known = context.options.odds_known
-    context.work += _WORK_OF_ASKING
+    known = context.options.memo.odds
+    context.meter.work += _WORK_OF_ASKING
     if scenario.position not in known:
         estimate = Estimate((scenario.position,), _MARGIN)
         work_out(context, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
         known[scenario.position] = estimate
-        context.work += _WORK_OF_ANSWERING
+        context.meter.work += _WORK_OF_ANSWERING
     found: Estimate = known[scenario.position]
     return found
 

@@ -20,7 +20,7 @@ from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Form
 from bannerman.engine.verbs import Order
 from bannerman.evaluator import orders, recurring, referee
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
-from bannerman.evaluator.options import Focus, Options
+from bannerman.evaluator.options import Focus, Mode, Options, Preferences
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.rows import Overlay, RowKey, Rows
@@ -92,7 +92,7 @@ class _ScriptedPosition(Position):
     def _start(self, state: bytes, dice: Dice) -> tuple[Interpreter, Callable[[], bytes]]:
         rows = _unpack(state)
         draft = Draft(Overlay(self._rows, rows), self.catalog.books)
-        context = referee.start(self.catalog, draft, dice, None, replace(self.options))
+        context = referee.start(self.catalog, draft, dice, None, self.options.copy())
         return context, lambda: _pack(rows | draft.changes())
 
     def open(self, state: bytes, dice: Dice) -> Trial:
@@ -141,19 +141,20 @@ def set_up(
     own_battle = battles.battle_among(context.game, [context.game.select(army)]) if army else 0
     focus = Focus(own_battle, on_contest=False) if own_battle else context.focus
     focuses = {GAME_MASTER.key: focus, context.speaker.key: focus}
+    preferences = Preferences(context.dialect, context.options.preferences.answers, focuses=focuses)
     options = Options(
-        context.dialect, context.options.answers, focuses=focuses, supposing=True, asked=dict(context.options.asked)
+        preferences=preferences, mode=Mode(supposing=True), message=replace(context.options.message, own_dialect="")
     )
     supposition = dataclasses.replace(supposition, speaker=context.speaker)
     dice = _WatchedDice(0)
-    trial = referee.start(context.catalog, context.draft.copy(), dice, None, replace(options))
+    trial = referee.start(context.catalog, context.draft.copy(), dice, None, options.copy())
     if prepare:
         prepare(trial)
     before = trial.draft.copy()
     contestants = supposition.apply(trial)
     with trial.speaking(context.speaker):
-        number, contestants = (trial.acted_in, contestants) if contestants else _fight_meant(trial, before)
-    context.took_as_current = trial.took_as_current or context.took_as_current
+        number, contestants = (trial.trace.acted_in, contestants) if contestants else _fight_meant(trial, before)
+    context.trace.took_as_current = trial.trace.took_as_current or context.trace.took_as_current
     game = trial.game.at(number)
     side, watched, sides = _parties(game, contestants, army)
     if len(watched) > limits.SUB_UNITS_IN_ODDS:
@@ -177,9 +178,9 @@ def set_up(
 def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
     """The battle that the supposed orders were for, or else the current one, or else a paused contest."""
     contest = trial.game.encounter
-    if contest.question and not trial.acted_in and not trial.game.campaign.open_battles:
+    if contest.question and not trial.trace.acted_in and not trial.game.campaign.open_battles:
         return 0, contest.contestants
-    number = trial.acted_in or trial.current_battle()
+    number = trial.trace.acted_in or trial.current_battle()
     if number in before.campaign.open_battles or number > before.campaign.counters.battles:
         return number, ()
     if contest.question:

@@ -14,13 +14,11 @@ from bannerman.evaluator.interpreter import Interpreter
 
 def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     """`so_far` words the rough answer."""
-    progress = context.options.progress or (lambda words: None)
-    with (
-        context.released(only_looks=True),
-        Sampler(estimates, context.options.workers, lambda: progress(so_far)) as sampler,
-    ):
+    front_end = context.options.front_end
+    progress = front_end.progress or (lambda words: None)
+    with context.released(only_looks=True), Sampler(estimates, front_end.workers, lambda: progress(so_far)) as sampler:
         try:
-            if context.options.progress:
+            if front_end.progress:
                 sampler.give_a_rough_answer()
             for estimate in estimates:
                 if all(each.may_be_exact for each in estimate.positions):

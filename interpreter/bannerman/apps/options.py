@@ -139,9 +139,9 @@ class Call(Struct, frozen=True):
         if must_exist and self.campaign and not self.campaign.exists():
             raise Refusal(f'there is no campaign file "{self.campaign}"', "check its name, and the folder you are in")
         with Session(self.seed, campaign=self.campaign, dialect=self.dialect, answers=self.answers) as session:
-            session.options.workers = min(_MOST_WORKERS, os.cpu_count() or 1)
+            session.front_end.workers = min(_MOST_WORKERS, os.cpu_count() or 1)
             if sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-                session.options.progress = terminal.RoughAnswer()
+                session.front_end.progress = terminal.RoughAnswer()
             try:
                 yield session
             except (OSError, terminal.NotWritten, KeyboardInterrupt) as error:

@@ -236,7 +236,7 @@ class _Reader:
         is_firm |= word in _AIMED_WORDS and bool(plain.statements or plain.offers)
         if is_firm or (self._is_player and (plain.doubt or plain.statements)):
             return self._ask(chunk, plain)
-        is_private = self._table.view(self._speaker).options.from_chat
+        is_private = self._table.view(self._speaker).options.front_end.is_shared
         if "\n" not in chunk.text and has_inline_roll(chunk.text) and not is_private:
             return replace(self._exact(Chunk(chunk.line, _like(chunk, f"/say {chunk.text}"))), chunk=chunk)
         return Reading(chunk, not_run="like an order" if word in (*_ORDER_WORDS, "if") else "talk", plain=plain)

@@ -52,10 +52,10 @@ def deploy(context: Interpreter, statement: st.Deploy) -> None:
     if statement.terrain:
         with pointing_at(statement.terrain.span):
             terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
-    context.work += _WORK_OF_A_BATTLE
-    context.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
-    context.whole.rounds_seen.pop(context.acted_in, None)
-    context.focus = Focus(context.acted_in, on_contest=False)
+    context.meter.work += _WORK_OF_A_BATTLE
+    context.trace.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
+    context.whole.rounds_seen.pop(context.trace.acted_in, None)
+    context.focus = Focus(context.trace.acted_in, on_contest=False)
 
 
 def _pair(context: Interpreter, named: list[Force]) -> None:
@@ -102,7 +102,7 @@ def list_battles(context: Interpreter, statement: st.Order) -> None:
         ]
         for battle in battles.open_battles(context.game)
     ]
-    context.work += len(rows)
+    context.meter.work += len(rows)
     note = (
         "battle NUMBER chooses one."
         if len(rows) > 1
@@ -182,7 +182,7 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
         problem = '"days" is ambiguous here' if unit == "day" else f'time is not counted in "{statement.word}"'
         week = f"{context.game.figures.real_days_in_a_week} real days are a week"
         raise Mistake(problem, f"write weeks for the campaign's time, or real days for yours: {week}")
-    if context.mid_round or context.in_a_recurring_event:
+    if context.mid_round or context.trigger.is_recurring:
         raise Refusal("time cannot pass in the middle of a round, or of a recurring event")
     game = context.game
     per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
@@ -191,7 +191,7 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
         to_next_week = max(1, per_week - game.campaign.counters.days) if unit != "week" else 1
         step = min(count, to_next_week) if recurring.due(context, "week") else count
         weeks_before = game.campaign.counters.weeks
-        context.work += len(game.campaign.recovering)
+        context.meter.work += len(game.campaign.recovering)
         calendar.advance(game, *((step, 0) if unit == "week" else (0, step)))
         if game.campaign.counters.weeks > weeks_before:
             recurring.run_all(context, "week")

@@ -44,7 +44,7 @@ class _Message:
         self._last: Number | None = None
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
-        context.work += len(statement.body.text) // 50
+        context.meter.work += len(statement.body.text) // 50
         marked = "roll20" if speech.is_roll20(statement.body.text) else statement.span.source.dialect or context.dialect
         self.dialect = "avrae" if statement.command.startswith("!") else marked
 
@@ -61,7 +61,7 @@ class _Message:
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
-        context.work += roller.steps + roller.thrown + 5
+        context.meter.work += roller.steps + roller.thrown + 5
         self._last = total
         working = roller.working(formula.text, total)
         self._totals += [*map(show, roller.inline_totals), working.result]
@@ -112,24 +112,24 @@ class _Message:
 
     def _answer(self, query: speech.Query) -> str:
         options, key = self.context.options, fold(query.prompt)
-        if key not in options.asked or options.asked_in.get(key, 0) != options.message:
-            options.asked_in = options.asked_in | {key: options.message}
-            given = options.answers.get(key, options.replies.get((options.message, key)))
-            if given is None and options.ask:
+        message, replies = options.message, options.memo.replies
+        asked_in, value = message.asked.get(key, (None, ""))
+        if asked_in != message.number:
+            given = options.preferences.answers.get(key, replies.get((message.number, key)))
+            if given is None and options.front_end.ask:
                 with self.context.released():
-                    given = options.ask(query)
-                    # If the run has to start again, it must not ask twice.
-                    options.replies[options.message, key] = given
+                    given = replies[message.number, key] = options.front_end.ask(query)
             answer = query.default if given is None else given
             if answer is None:
-                hint = "write the value in its place" if options.from_chat else f'add --answer "{query.prompt}=VALUE"'
+                hint = f'write the value in its place, or add --answer "{query.prompt}=VALUE"'
                 raise Mistake(f'the query "{query.prompt}" needs an answer', hint)
-            label, options.asked[key] = _chosen(query, " ".join(answer.split()))
+            label, value = _chosen(query, " ".join(answer.split()))
+            message.asked = message.asked | {key: (message.number, value)}
             self.context.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
-            self.context.answers_used[query.prompt] = label
+            self.context.trace.answers_used[query.prompt] = label
         elif not query.choices:
-            self.context.answers_used.setdefault(query.prompt, options.asked[key])
-        return options.asked[key]
+            self.context.trace.answers_used.setdefault(query.prompt, value)
+        return value
 
     def speech(self, text: str) -> list[str | events.Inline]:
         parts: list[str | events.Inline] = []

@@ -55,7 +55,7 @@ def let(context: Interpreter, statement: st.Valued) -> None:
         rights.require_may_define(context.speaker, name, taken=known is not None and not known.by_guest)
     secret = scope.secrets_read is not None and context.speaker.role == "game master"
     variables[key] = Variable(stored(value), secret, by_guest, allowed=known is not None and known.allowed)
-    if by_guest and not (known and context.depth):
+    if by_guest and not (known and context.calls.depth):
         context.report(Defined(f"@{name}"))
 
 
@@ -64,7 +64,7 @@ def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
     if context.scope.secrets_read is not None and context.speaker.role == "game master":
         variables = context.whole.variables
         for each in (statement for block in blocks for statement in reachable(context, block)):
-            context.work += 1
+            context.meter.work += 1
             if (
                 isinstance(each, st.Valued)
                 and each.verb == "let"
@@ -85,7 +85,7 @@ def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
 )
 def print_value(context: Interpreter, statement: st.Valued) -> None:
     text = show(context.evaluate(statement.values[0]))
-    context.work += len(text) // 100
+    context.meter.work += len(text) // 100
     context.report(Printed(text))
 
 

@@ -45,11 +45,11 @@ def enter_faces(context: Interpreter, statement: st.Valued) -> None:
     Trait.STANDS_ALONE | Trait.LOOKS,
 )
 def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
-    if statement.word == "on" and not context.options.ask_for_dice:
+    if statement.word == "on" and not context.options.front_end.ask_for_dice:
         raise Refusal("dice ask works only at the prompt", "in a script, enter the faces first, like dice 20, 3")
-    context.options.asks_for_dice = statement.word == "on"
+    context.options.preferences.asks_for_dice = statement.word == "on"
     how = "Each throw is asked for: give its faces or its total, or press Enter for random dice."
-    context.report(Advisory(how if context.options.asks_for_dice else "Throws are no longer asked for."))
+    context.report(Advisory(how if context.options.preferences.asks_for_dice else "Throws are no longer asked for."))
 
 
 @command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.SECRET)
@@ -62,7 +62,7 @@ def seed(context: Interpreter, statement: st.Valued) -> None:
 
 def _restart(context: Interpreter, key: str, hidden_key: str = "") -> None:
     context.draft.stream.restart(key, hidden_key)
-    context.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
+    context.trace.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
 
 @command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
@@ -108,9 +108,9 @@ def choose_dialect(context: Interpreter, statement: st.Order) -> None:
     """Anybody else chooses only for the rest of their own text."""
     dialect = as_option(context.scope.text_of(statement.subject), TITLES, "the dialect")
     if context.speaker.role != "game master":
-        context.options.own_dialect = dialect
+        context.options.message.own_dialect = dialect
         return
-    context.draft.settings.dialect, context.options.dialect = dialect, ""
+    context.draft.settings.dialect, context.options.preferences.dialect = dialect, ""
     context.report(Notice(f"Dice are read as {TITLES[context.dialect]} reads them."))
 
 

@@ -18,7 +18,7 @@ _WORK_OF_A_PAGE = 300
 
 @command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS, who=Who.ANYONE)
 def show_help(context: Interpreter, statement: st.Valued) -> None:
-    context.work += _WORK_OF_A_PAGE
+    context.meter.work += _WORK_OF_A_PAGE
     topic, book = statement.word.removeprefix("/").removeprefix("!"), context.game.book.name
     own = all_macros(context)
     if not topic:

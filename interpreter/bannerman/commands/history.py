@@ -40,10 +40,10 @@ def battle_list(game: Game, how_to_read_one: str) -> Listing:
 def log(context: Interpreter, statement: st.Valued) -> None:
     if not statement.values:
         listing = battle_list(context.game, "log NUMBER shows one again.")
-        context.work += len(listing.rows)
+        context.meter.work += len(listing.rows)
         context.report(listing)
         return
-    if context.depth or not context.transaction or context.game.events is None:
+    if context.calls.depth or not context.transaction or context.game.events is None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
     written = statement.values[0].span.text
     is_a_roll = bool(_ROLL_NUMBER.fullmatch(written))

@@ -48,7 +48,7 @@ def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]])
     # A new maximum may leave any unit with something to recover.
     units = list(context.game.units) if book.heals_with_time else []
     context.game.campaign.recovering.update(dict.fromkeys(units, True))
-    context.work += _WORK_OF_READING_FIGURES + len(units)
+    context.meter.work += _WORK_OF_READING_FIGURES + len(units)
     asked |= dict.fromkeys((name for name in before if name not in cells), "none")
     context.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}, differences))
 
@@ -78,7 +78,7 @@ def explain(context: Interpreter, statement: st.Valued) -> None:
     name, book, cells = statement.word, context.game.book, cells_in_force(context)
     rulings = {**FIELD_RULINGS, **book.rulings}
     chosen = {key: value for key, value in cells.items() if not name or f"{key}.".startswith(f"{name}.")}
-    context.work += _WORK_OF_READING_FIGURES
+    context.meter.work += _WORK_OF_READING_FIGURES
     if not chosen and name not in rulings:
         _check_rulebook(context, name)
         raise Mistake(f'there is no rule called "{name}"', suggest(name, [*cells, *rulings], "rule lists them all"))

@@ -92,7 +92,7 @@ def call(context: Interpreter, statement: st.Valued) -> None:
         known = (each.name for each in all_macros(context))
         raise unknown_function(statement.word, known) if is_a_function else unknown_macro(context, statement.word)
     context.count_pass()
-    if context.macro_depth >= limits.MACRO_DEPTH:
+    if context.calls.macros >= limits.MACRO_DEPTH:
         problem = f"macros call one another here past the limit of {limits.MACRO_DEPTH} deep"
         raise Mistake(problem, "a macro that calls itself needs an if that stops it")
     given = _arguments(context, macro, statement)
@@ -102,8 +102,8 @@ def call(context: Interpreter, statement: st.Valued) -> None:
     switch = (
         nullcontext() if speaker == context.speaker else context.speaking(speaker, context.caller if lent else speaker)
     )
-    context.macro_depth += 1
-    could_return, context.may_return = context.may_return, True
+    context.calls.macros += 1
+    could_return, context.calls.may_return = context.calls.may_return, True
     try:
         with switch, context.local_values(given):
             for name, default in macro.parameters:
@@ -116,12 +116,14 @@ def call(context: Interpreter, statement: st.Valued) -> None:
         error.note_caller(f"in the macro {macro.name}, called at", statement.span)
         raise
     finally:
-        context.macro_depth -= 1
-        context.may_return = could_return
+        context.calls.macros -= 1
+        context.calls.may_return = could_return
     if is_a_function and lent and context.scope.hides_from_caller:
         raise _without_reason(ScriptError("", statement.span), macro, statement)
-    if context.returned is not None and not (is_a_function or context.depth or isinstance(macro, st.RollTable)):
-        context.report(Returned(macro.name, show(context.returned)))
+    if context.calls.returned is not None and not (
+        is_a_function or context.calls.depth or isinstance(macro, st.RollTable)
+    ):
+        context.report(Returned(macro.name, show(context.calls.returned)))
 
 
 call_as_function = structs.replace(
@@ -140,7 +142,7 @@ def _run_body(context: Interpreter, macro: st.Macro) -> None:
             tables.roll_on(context, macro)
         else:
             context.execute_block(macro.body)
-            context.returned = None
+            context.calls.returned = None
 
 
 @command(
@@ -152,9 +154,9 @@ def _run_body(context: Interpreter, macro: st.Macro) -> None:
     who=Who.ANYONE,
 )
 def give_back(context: Interpreter, statement: st.Valued) -> None:
-    if not context.may_return:
+    if not context.calls.may_return:
         raise Mistake("return belongs inside a macro", "to show a value, use print")
-    context.returned = context.evaluate(statement.values[0]) if statement.values else None
+    context.calls.returned = context.evaluate(statement.values[0]) if statement.values else None
     raise Returning
 
 
@@ -238,20 +240,20 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
         if is_a_roster(path):
             from bannerman.commands.rosters import import_roster
 
-            context.replay = None if context.depth else f'import "{path.resolve()}"'
+            context.trace.replay = None if context.calls.depth else f'import "{path.resolve()}"'
             import_roster(context, path)
             return
         source = read_source(path)
-        context.work += len(source.text)
+        context.meter.work += len(source.text)
         identity, script = str(path.resolve()), None
-        if not context.depth:
-            context.replay = f'import "{identity}"'
-    if identity in context.importing:
+        if not context.calls.depth:
+            context.trace.replay = f'import "{identity}"'
+    if identity in context.calls.imports:
         raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
-    if len(context.importing) >= limits.NESTING:
+    if len(context.calls.imports) >= limits.NESTING:
         raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
-    context.importing.append(identity)
-    could_return, context.may_return = context.may_return, False
+    context.calls.imports.append(identity)
+    could_return, context.calls.may_return = context.calls.may_return, False
     try:
         with context.local_values({}):
             secrets_read = context.scope.secrets_read
@@ -263,8 +265,8 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
         error.note_caller("imported at", statement.span)
         raise
     finally:
-        context.importing.pop()
-        context.may_return = could_return
+        context.calls.imports.pop()
+        context.calls.may_return = could_return
 
 
 def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
@@ -272,11 +274,12 @@ def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
         known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
         raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
     folder = statement.span.source.folder
-    if folder is None and context.options.from_chat:
-        raise Mistake("text sent to the bot cannot import a file", "attach the file to /gm")
     if folder is None:
         # Saved code may come from somebody else's campaign.
-        raise Mistake("a macro or a standing order cannot import a file", "import it at the top of the script")
+        raise Mistake(
+            "a macro, a standing order or a message to the bot cannot import a file",
+            "import it at the top of a script, or attach it to /gm",
+        )
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
     if os.path.exists(path := folder / literal) and not os.path.isfile(path):  # noqa: PTH110, PTH113 - these never raise
         # Reading a pipe or a device could wait for ever.

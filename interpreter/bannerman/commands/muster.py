@@ -121,7 +121,7 @@ def split(context: Interpreter, statement: st.Declaration) -> None:
     donor = context.scope.formation(statement.parent)
     game = context.game_for("unit", [donor])
     army = game.formations[donor.formation.army]
-    if context.speaker.role == "player" and not context.options.supposing:
+    if context.speaker.role == "player" and not context.is_supposing:
         rights.require_own_muster(game, context.speaker, context.whole.settings, [donor])
         rights.require_between_battles(context.speaker, game.number, "unit")
         _require_own_people(context, statement, army)
@@ -245,7 +245,7 @@ def _announce(
 ) -> None:
     families = _appoint(context, statement, formation)
     units = game.select(formation).units
-    context.work += 3 * len(units)
+    context.meter.work += 3 * len(units)
     leader = game.commanders[formation.leader].name if formation.leader else ""
     army = game.formations[formation.army]
     late = army.id in game.campaign.commitments and not any(map(game.battle_of, units))

@@ -225,12 +225,12 @@ def speaker_of(context: Interpreter, statement: st.As) -> Speaker:
     topic="Players",
 )
 def speak_as(context: Interpreter, statement: st.As) -> None:
-    speaker, outer = speaker_of(context, statement), (context.options.own_dialect, context.scope.secrets_read)
+    speaker, outer = speaker_of(context, statement), (context.options.message.own_dialect, context.scope.secrets_read)
     try:
         with context.speaking(speaker), context.local_values(dict(context.scope.locals)):
             context.execute_block(statement.body)
     finally:
-        context.options.own_dialect, context.scope.secrets_read = outer
+        context.options.message.own_dialect, context.scope.secrets_read = outer
 
 
 VERBS = [declare, add_aliases, set_account, leave, add_own_aliases, delegate, allow, speak_as]

@@ -15,13 +15,13 @@ def answer(context: Interpreter, statement: st.Valued) -> None:
     prompt, equals, text = show(context.evaluate(statement.values[0])).partition("=")
     if not equals:
         raise Mistake("an answer needs its prompt", 'write it like answer "Bonus=3"')
-    context.options.answers = context.options.answers | {fold(prompt): text.strip()}
+    preferences = context.options.preferences
+    preferences.answers = preferences.answers | {fold(prompt): text.strip()}
 
 
 def _refuse(context: Interpreter, statement: st.Valued) -> None:
     """The prompt writes the file itself, so this is reached only from elsewhere."""
-    hint = "from a script, use --campaign to keep the game, and --format with > FILE to write a report"
-    hint = "the bot saves the game and attaches each report by itself" if context.options.from_chat else hint
+    hint = "a campaign is saved by itself, and --format with --output FILE writes a report"
     raise Mistake(f"{statement.verb} works only at the prompt", hint)
 
 

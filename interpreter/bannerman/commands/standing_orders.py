@@ -14,6 +14,7 @@ from bannerman.engine.values import stored
 from bannerman.engine.verbs import OWN, Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.resolver import Resolver, require_rights
 from bannerman.evaluator.saved_code import to_save, wording_of
 from bannerman.event import Notice, found_in
@@ -65,7 +66,7 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
     )
     context.whole.standing_orders(game.battle.number)[game.new_id()] = standing_order
     orders.note_order(context, number)
-    context.acted_in = number
+    context.trace.acted_in = number
     audience = audiences.of_standing_order(game, standing_order)
     game.report(StandingOrderGiven(*wording_of(context.catalog, standing_order), audience=audience))
 
@@ -94,13 +95,14 @@ def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[F
 
 def _try_condition(context: Interpreter, battle: int, condition: ast.Node) -> None:
     """Mistakes are found now, and not in the middle of a later round."""
-    outer = context.mid_round, context.scope.secrets_read
-    thrown_before, context.mid_round = context.scope.thrown_before, battle
-    context.scope.thrown_before = context.dice.thrown if context.caller.role == "player" else None
+    scope = context.scope
+    outer = scope.secrets_read, scope.thrown_before
+    scope.thrown_before = context.dice.thrown if context.caller.role == "player" else None
     try:
-        as_truth(Roller(RandomDice(0), context.dialect, context.scope).evaluate(condition))
+        with context.triggered(Trigger(battle)):
+            as_truth(Roller(RandomDice(0), context.dialect, scope).evaluate(condition))
     finally:
-        context.mid_round, context.scope.secrets_read, context.scope.thrown_before = *outer, thrown_before
+        scope.secrets_read, scope.thrown_before = outer
 
 
 def _check_body(context: Interpreter, body: st.Block) -> None:
@@ -124,7 +126,7 @@ def _actors(context: Interpreter, body: st.Block) -> Iterator[Force]:
                     with pointing_at(name.span):
                         yield (
                             force
-                            if context.options.supposing
+                            if context.is_supposing
                             else rights.own_part(context.game, context.speaker, context.whole.settings, force)
                         )
 

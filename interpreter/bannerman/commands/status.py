@@ -68,7 +68,7 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
         ArmyStatus(each.name, _notes(context, each, held), [_card(game, unit) for unit in each.units])
         for each in forces
     ]
-    context.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
+    context.meter.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
     headline = (
         _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
     )

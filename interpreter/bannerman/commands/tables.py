@@ -60,7 +60,7 @@ def roll_on(context: Interpreter, table: st.RollTable) -> None:
     formula, roller = _formula(context, table), Roller(context.dice, context.dialect, context.scope)
     with formula_at(table.formula or table.span), context.hiding_secret_dice(formula.root):
         total = roller.roll(formula.root)
-    context.work += roller.steps + roller.thrown + len(table.rows) // 10
+    context.meter.work += roller.steps + roller.thrown + len(table.rows) // 10
     row = _row_for(table, total)
     context.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))
     if not row:
@@ -68,4 +68,4 @@ def roll_on(context: Interpreter, table: st.RollTable) -> None:
             f"the table {table.name} has no row for {show(total)}", "add one; a row like 12+ takes all that is higher"
         )
     context.execute_block(row.body)
-    context.returned = row.text
+    context.calls.returned = row.text

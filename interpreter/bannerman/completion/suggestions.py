@@ -207,11 +207,11 @@ def _rules(context: Interpreter, gap: Gap) -> Candidates:
 def _files(context: Interpreter, gap: Gap) -> Candidates:
     if gap.words == ["import"] and not gap.partial.startswith('"'):
         yield from ((name, "from the library") for name in library.names())
-    if context.speaker is not GAME_MASTER or context.options.from_chat:
+    if context.speaker is not GAME_MASTER or context.options.front_end.is_shared:
         return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
     try:
-        paths = sorted((context.options.folder / folder).iterdir())
+        paths = sorted((context.options.front_end.folder / folder).iterdir())
     except (OSError, ValueError):
         return
     for path in paths:

@@ -59,6 +59,9 @@ class Dice:
     before_private_roll: Callable[[], None] | None = None
     """Set while the dice are a player's own, which never take entered faces. It is called first, and may refuse."""
 
+    before_first_throw: Callable[[], None] | None = None
+    """Called once, before a game's own dice are first used."""
+
     are_hidden = False
     """Set while the dice are for a roll that not everyone will see."""
     have_hidden_stream = False
@@ -175,6 +178,9 @@ class GameDice(Dice):
         self._unreported: list[Throw] = []
 
     def throw(self, sides: int) -> Throw:
+        if before := self.before_first_throw:
+            self.before_first_throw = None
+            before()
         stream = self.stream
         is_hidden = self.are_hidden and bool(stream.hidden_key)
         tape = self.tape.hidden if self.tape and is_hidden else self.tape

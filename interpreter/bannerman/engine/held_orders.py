@@ -172,7 +172,7 @@ def require_unlocked(draft: Draft, battle: Battle[Scene]) -> None:
         raise Forbidden(problem, "the game master can write reopen, which brings fresh dice")
 
 
-def dice_are_spoken_for(draft: Draft) -> bool:
+def undone_round_reserves_dice(draft: Draft) -> bool:
     """Whether plain `undo` has given a round's dice back to the stream, where anybody's roll would shift them."""
     seen = (draft.rounds_seen.get(number) for number in draft.campaign.open_battles)
     return any(each and each.key == draft.stream.key and each.position > draft.stream.position for each in seen)

@@ -1,4 +1,4 @@
-"""What a whole run or paste may still use, however it is divided into statements."""
+"""Counting work against the limits of one statement, and of a whole run or paste."""
 
 from collections.abc import Callable
 
@@ -11,6 +11,8 @@ _HINT = "split it into several runs"
 
 
 class Allowance(Struct):
+    """What a whole run or paste may still use, however it is divided into statements."""
+
     work: int = 0
     work_of_others: int = 0
     """By players and guests."""
@@ -37,3 +39,14 @@ class Allowance(Struct):
         self.characters += count
         if self.characters > self.most_characters:
             raise Mistake(f"the report would pass the limit of {self.most_characters:,} characters", _HINT)
+
+
+class Meter(Struct):
+    """The work of one statement."""
+
+    allowance: Allowance = field(default_factory=Allowance)
+    work: int = 0
+    passes: int = 0
+    """Turns of loops, macro calls and imports."""
+    most_work: int = field(default_factory=lambda: limits.LOOP_WORK)
+    work_of_players_orders: int = 0

@@ -1,6 +1,6 @@
 """What a statement runs in: a campaign, somebody who speaks, and what they may see of it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from msgspec import json
@@ -11,13 +11,14 @@ from bannerman.engine.battles import UnclearBattle
 from bannerman.engine.draft import Draft
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf
-from bannerman.engine.state import GAME_MASTER, HeldOrder, Settings, Speaker
-from bannerman.engine.verbs import Verb, Who
+from bannerman.engine.state import GAME_MASTER, Settings, Speaker
+from bannerman.engine.verbs import Who
 from bannerman.engine.views import View
 from bannerman.evaluator import library
-from bannerman.evaluator.allowance import Allowance
+from bannerman.evaluator.allowance import Meter
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.options import Focus, Options
+from bannerman.evaluator.progress import Calls, Trace, Trigger
 from bannerman.evaluator.tracking import TrackingScope
 from bannerman.event import Answer, Event
 from bannerman.events.dice_trail import stream_positions
@@ -37,29 +38,36 @@ class Context:
     ) -> None:
         self.catalog = catalog
         self.whole = whole
-        self.allowance = Allowance()
         self.whole_game: Game = GameOf(whole.book, self._figures(), whole.campaign, dice, events)
         self.dice = dice
         self.options = options
-        self.focuses = options.focuses
+        self.focuses = options.preferences.focuses
         self.speaker = GAME_MASTER
         """Whose rights and names are in force."""
         self.caller = GAME_MASTER
         """Under whose name it all happens. It differs from the speaker inside an allowed macro."""
         self.draft, self.game = whole, self.whole_game
         self.scope = TrackingScope(whole, self.game, self.current_battle, None if events is None else self.view_of)
-        self.depth = 0
-        self.mid_round = 0
-        """The battle whose standing orders are being checked."""
-        self.departures: list[HeldOrder] | None = None
-        """Where standing orders put those who are to leave together."""
-        self.watch: Callable[[Verb], AbstractContextManager[None]] | None = None
-        """Stands around each statement of a standing order or a recurring event."""
-        self.acted_in = 0
-        """The battle that the last order was for."""
-        self.took_as_current = 0
+        self.meter, self.calls, self.trigger, self.trace = Meter(), Calls(), Trigger(), Trace()
         self._acting = False
         self._views: dict[str, tuple[View, Game]] = {}
+
+    @property
+    def mid_round(self) -> int:
+        """The number of the battle whose standing orders or events are being run, or 0."""
+        return self.trigger.battle
+
+    @property
+    def is_supposing(self) -> bool:
+        return self.options.mode.supposing
+
+    @contextmanager
+    def triggered(self, trigger: Trigger) -> Iterator[None]:
+        outer, self.trigger = self.trigger, trigger
+        try:
+            yield
+        finally:
+            self.trigger = outer
 
     def _figures(self) -> SharedFigures:
         settings = self.whole.settings
@@ -75,7 +83,7 @@ class Context:
     # Who speaks
 
     def view_of(self, reader: Speaker) -> tuple[Draft, Game]:
-        if reader.role == "game master" or (self.options.supposing and not self.mid_round):
+        if reader.role == "game master" or (self.is_supposing and not self.mid_round):
             return self.whole, self.whole_game
         if reader.key not in self._views:
             view, whole = View(self.whole, reader), self.whole_game
@@ -108,18 +116,18 @@ class Context:
             self.become(*outer)
 
     def _before_private_roll(self) -> None:
-        if self.whole_game.events is not None and held_orders.dice_are_spoken_for(self.whole):
+        if self.whole_game.events is not None and held_orders.undone_round_reserves_dice(self.whole):
             problem = "a round has been undone, and nobody else may roll until it is fought again with its dice"
             raise Refusal(problem, "the game master can write round, or reopen")
 
     def require(self, who: Who, what: str) -> None:
-        if not (self.options.supposing and who in (Who.HOST, Who.COMMANDER)):
+        if not (self.is_supposing and who in (Who.HOST, Who.COMMANDER)):
             rights.require(self.speaker, who, self.whole.settings, what)
 
     @property
     def dialect(self) -> str:
-        own = self.options.own_dialect if self.speaker.role != "game master" else ""
-        return own or self.options.dialect or self.whole.settings.dialect
+        own = self.options.message.own_dialect if self.speaker.role != "game master" else ""
+        return own or self.options.preferences.dialect or self.whole.settings.dialect
 
     # The campaign's store
 
@@ -130,9 +138,9 @@ class Context:
 
     def released(self, *, only_looks: bool = False) -> AbstractContextManager[None]:
         """Let others use the campaign during long work. A statement that `only_looks` need not mind what they do."""
-        if not (self.transaction and self.options.may_release):
+        if not (self.transaction and self.options.mode.may_release):
             return nullcontext()
-        return self.transaction.released(must_not_change=self.depth > 0 or not only_looks)
+        return self.transaction.released(must_not_change=self.calls.depth > 0 or not only_looks)
 
     # Which battle
 
@@ -150,8 +158,11 @@ class Context:
 
     def current_battle(self) -> int:
         number = self.mid_round or battles.current(self.whole_game, self.focus.battle, self.caller)
-        if not self.mid_round and self.focus.battle == self.options.focuses.get(self._focus_key, _NO_FOCUS).battle:
-            self.took_as_current = number
+        if (
+            not self.mid_round
+            and self.focus.battle == self.options.preferences.focuses.get(self._focus_key, _NO_FOCUS).battle
+        ):
+            self.trace.took_as_current = number
         return number
 
     def current_battle_if_clear(self) -> int:
@@ -166,14 +177,14 @@ class Context:
         battles.require_not_paused(game, forces, verb)
         if self.mid_round and game.number not in (0, self.mid_round):
             raise Refusal(f"a standing order of battle {self.mid_round} cannot act in battle {game.number}")
-        self.acted_in = game.number
+        self.trace.acted_in = game.number
         return game
 
     def report(self, event: Event) -> None:
         """Report what happens at the table. It goes into the log of the current battle, if one is open."""
         game = self.whole_game
         if game.events is not None:
-            self.allowance.spend_characters(len(json.encode(event)))
+            self.meter.allowance.spend_characters(len(json.encode(event)))
         number = 0 if game.events is None or isinstance(event, Answer) else self.current_battle_if_clear()
         (game.at(number) if number and number in game.campaign.open_battles else game).report(event)
 

@@ -19,6 +19,7 @@ from bannerman.evaluator import orders
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Options
+from bannerman.evaluator.progress import Trigger
 from bannerman.event import Event, found_in
 from bannerman.events.table import Rolled, StandingOrderLapsed
 from bannerman.language import expressions as ast
@@ -45,42 +46,27 @@ class Interpreter(Context):
         self, catalog: Catalog, whole: Draft, dice: Dice, events: list[Event] | None, options: Options
     ) -> None:
         super().__init__(catalog, whole, dice, events, options)
-        self.macro_depth = 0
-        self.importing: list[str] = []
-        self.replay: str | None = None
-        """What `save` should write, where the statement's own text would not do the same again."""
-        self.answers_used: dict[str, str] = {}
-        self.work = 0
-        self.work_of_players_orders = 0
-        self.passes = 0
-        self._most_work = limits.LOOP_WORK
-        self.may_return = False
-        self.returned: Value | None = None
-        """What the last macro that was called gave back."""
-        self.in_a_recurring_event = False
         self.scope.call_function = self._call_function
-        self.stop_at = 0
-        self._statements_run = 0
 
     # Statements
 
     def execute(self, statement: st.Statement) -> None:
         verb = self.catalog.verbs[statement.verb]
-        self.work += 2
-        number = self._statements_run = self._statements_run + 1
-        if number == self.stop_at:
+        self.meter.work += 2
+        number = self.trace.statements_run = self.trace.statements_run + 1
+        if number == self.trace.stop_at:
             raise Stopped
         try:
             self._check_allowed(verb, statement)
-            if self.watch or self.speaker is not GAME_MASTER or self.options.reader:
-                with self._in_the_right_hands(verb), self.watch(verb) if self.watch else nullcontext():
+            if (watch := self.trigger.watch) or self.speaker is not GAME_MASTER or self.options.mode.reader:
+                with self._with_rights_for(verb), watch(verb) if watch else nullcontext():
                     self._dispatch(verb, statement)
             else:
                 self._dispatch(verb, statement)
         except Refusal as refusal:
             if (
                 self.mid_round
-                and not self.in_a_recurring_event
+                and not self.trigger.is_recurring
                 and verb.is_an_order
                 and not isinstance(refusal, ImpossibleFace)
             ):
@@ -99,8 +85,8 @@ class Interpreter(Context):
         elif isinstance(statement, st.Order):
             orders.give(self, verb, orders.read_arguments(self, verb, statement))
 
-    def _in_the_right_hands(self, verb: Verb) -> AbstractContextManager[None]:
-        reader = self.options.reader
+    def _with_rights_for(self, verb: Verb) -> AbstractContextManager[None]:
+        reader = self.options.mode.reader
         if reader and self.caller is GAME_MASTER and Trait.SHOWS_THE_GAME in verb.traits:
             return self.speaking(Speaker("player", players.named(self.whole, reader).name))
         return self.speaking(self.speaker, self.caller, acting=verb.run is not None and verb.who is not Who.ANYONE)
@@ -112,12 +98,12 @@ class Interpreter(Context):
         return error
 
     def execute_block(self, block: st.Block) -> None:
-        self.depth += 1
+        self.calls.depth += 1
         try:
             for statement in block:
                 self.execute(statement)
         finally:
-            self.depth -= 1
+            self.calls.depth -= 1
 
     def _check_allowed(self, verb: Verb, statement: st.Statement) -> None:
         check_rulebook(verb, statement, self.whole.book.name)
@@ -128,9 +114,10 @@ class Interpreter(Context):
             # Their standing orders can read what these change.
             for number in players.battles_of(self.whole.campaign, self.caller.name):
                 orders.require_open_to_orders(self, self.whole_game.at(number))
-        if self.depth and Trait.STANDS_ALONE in verb.traits:
+        if self.calls.depth and Trait.STANDS_ALONE in verb.traits:
             raise Mistake(f"{verb.words} must stand by itself", "take it out of the block, macro or imported file")
-        if Trait.SLOW in verb.traits and self.options.from_chat and not (self.caller is GAME_MASTER or self.mid_round):
+        must_be_quick = self.options.front_end.is_shared and not (self.caller is GAME_MASTER or self.mid_round)
+        if must_be_quick and Trait.SLOW in verb.traits:
             raise Mistake(f"here {verb.words} must be asked by itself", "use /odds or /advise")
         if self.mid_round and Trait.PLAYS in verb.traits:
             raise Mistake(f"a standing order cannot give {verb.words}", "it is carried out in the middle of a round")
@@ -139,32 +126,32 @@ class Interpreter(Context):
 
     def count_pass(self) -> None:
         """Called at each turn of a loop, macro call and import, which are what could go on for ever."""
-        self.passes += 1
-        if self.passes > limits.LOOP_STEPS:
+        self.meter.passes += 1
+        if self.meter.passes > limits.LOOP_STEPS:
             problem = f"this has passed the limit of {limits.LOOP_STEPS:,} loop steps and macro calls"
             raise Mistake(problem, "check that it can end")
         work = self.work_done()
-        self.allowance.require_work(work, is_the_game_masters=self.caller is GAME_MASTER)
-        if work > self._most_work:
-            problem = f"this has passed the limit of {self._most_work:,} steps of work in one statement"
+        self.meter.allowance.require_work(work, is_the_game_masters=self.caller is GAME_MASTER)
+        if work > self.meter.most_work:
+            problem = f"this has passed the limit of {self.meter.most_work:,} steps of work in one statement"
             raise Mistake(problem, "check that it can end, or split it into several statements")
 
     def work_done(self) -> int:
         """A step is about what one die or one line of the report costs."""
-        return self.work + self.dice.thrown + len(self.whole_game.events or ()) + self.scope.units_visited // 2
+        return self.meter.work + self.dice.thrown + len(self.whole_game.events or ()) + self.scope.units_visited // 2
 
     @contextmanager
     def own_limits(self) -> Iterator[None]:
         """Start from nothing, and leave nothing used up, so that one standing order cannot make another fail."""
-        passes, work = self.passes, self.work_done()
-        self.passes, self.work = 0, self.work - work
-        self._most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
+        passes, work = self.meter.passes, self.work_done()
+        self.meter.passes, self.meter.work = 0, self.meter.work - work
+        self.meter.most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
         try:
             yield
         finally:
-            self._most_work = limits.LOOP_WORK
-            self.work_of_players_orders += self.work_done() if self.speaker.role == "player" else 0
-            self.passes, self.work = passes, self.work - self.work_done() + work
+            self.meter.most_work = limits.LOOP_WORK
+            self.meter.work_of_players_orders += self.work_done() if self.speaker.role == "player" else 0
+            self.meter.passes, self.meter.work = passes, self.meter.work - self.work_done() + work
 
     # Values
 
@@ -184,7 +171,7 @@ class Interpreter(Context):
                 value = roller.evaluate(node)
         else:
             value = roller.evaluate(node)
-        self.work += roller.steps + roller.thrown
+        self.meter.work += roller.steps + roller.thrown
         if roller.thrown and self.whole_game.events is not None:
             self.report(Rolled(roller.working(node.span.text, value, node.span.start)))
         return value
@@ -205,22 +192,23 @@ class Interpreter(Context):
     def _call_function(self, node: ast.Call, dice: Dice) -> Value:
         if dice is not self.dice:
             return self._imagine(node, dice)
-        self.returned = None
+        self.calls.returned = None
         self.execute(st.Valued(node.span, "function", node.arguments, node.name))
         dice.are_hidden |= dice.have_hidden_stream and self.scope.secrets_read is not None
-        if self.returned is None:
+        if self.calls.returned is None:
             raise Mistake(f"{node.name} gives no value", "end it with return VALUE, or call it as a statement")
-        return self.returned
+        return self.calls.returned
 
     def _imagine(self, node: ast.Call, dice: Dice) -> Value:
         """For the odds of a formula, and for trying a condition: it must change nothing, and throw no real dice."""
-        trial = Interpreter(self.catalog, self.draft.copy(), dice, None, replace(self.options, supposing=True))
-        trial.focuses, trial.mid_round = self.focuses, self.mid_round
+        options = self.options.copy(replace(self.options.mode, supposing=True))
+        trial = Interpreter(self.catalog, self.draft.copy(), dice, None, options)
+        trial.focuses, trial.trigger = self.focuses, Trigger(self.mid_round)
         if self.speaker.role == "game master":
             self.scope.note_secret(GAME_MASTER_ALONE)
         with trial.speaking(self.speaker, self.caller), trial.local_values(dict(self.scope.locals)):
             value = trial.evaluate(node)
-        self.work += trial.work_done()
+        self.meter.work += trial.work_done()
         self.count_pass()
         return value
 

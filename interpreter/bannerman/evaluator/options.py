@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bannerman.language.speech import Query
 
@@ -18,42 +19,69 @@ class Focus(Struct, frozen=True):
     """Whether an answer goes first to a contest that is paused outside any battle."""
 
 
-class Options(Struct):
-    dialect: str = ""
-    answers: dict[str, str] = {}
-    """For Roll20's queries, by folded prompt."""
+class FrontEnd(Struct):
+    """What the app can do for a run. It lasts as long as the app."""
+
     ask: Callable[[Query], str] | None = None
     ask_for_dice: Callable[[str], str] | None = None
-    asks_for_dice: bool = False
-    """Whether `dice ask` is on."""
     folder: Path = field(default_factory=Path)
     """Where completion looks for files."""
     workers: int = 1
     progress: Callable[[Callable[[], str] | None], None] | None = None
     """While odds are worked out, it is often handed what words the answer so far; and at the end, None."""
+    is_shared: bool = False
+    """Several people use it from elsewhere, so their text cannot name files, and slow work must not hold up others."""
+
+
+class Preferences(Struct):
+    """What statements have chosen. It lasts until the session ends."""
+
+    dialect: str = ""
+    answers: dict[str, str] = {}
+    """For Roll20's queries, by folded prompt."""
+    asks_for_dice: bool = False
+    """Whether `dice ask` is on."""
     focuses: dict[str, Focus] = {}
     """By speaker."""
 
-    # These hold for one run.
+
+class Mode(Struct, frozen=True):
+    """What one run is for."""
+
     reader: str | None = None
     """The player for whom the game master's `status` and the like are meant."""
-    own_dialect: str = ""
-    """What a player or a guest has chosen for their own text."""
-    from_chat: bool = False
-    """The text was sent to the bot. It cannot name files, and a player's odds must not hold up the others."""
     supposing: bool = False
     """The game is a copy of the speaker's view, in which they may imagine any order."""
     dry_run: bool = False
     """Only errors are wanted, so odds need not be worked out."""
     may_release: bool = True
     """Whether others may use the campaign during long work."""
-    asked: dict[str, str] = {}
-    """The queries that have been answered."""
-    message: int = 0
-    asked_in: dict[str, int] = {}
-    """A query is answered once in each message of a paste: the one being run, and the last that asked each."""
 
-    # These last while a run is tried again.
+
+class MessageState(Struct):
+    """What holds until the end of a message of a paste, or else of the run."""
+
+    number: int = 0
+    own_dialect: str = ""
+    """What a player or a guest has chosen for their own text."""
+    asked: dict[str, tuple[int, str]] = {}
+    """The answer to each query, after the number of the message that last asked it."""
+
+
+class Memo(Struct):
+    """What need not be asked or worked out again if a run has to start again."""
+
     replies: dict[tuple[int, str], str] = {}
-    """What `ask` has returned."""
-    odds_known: dict[object, Any] = {}
+    odds: dict[object, Any] = {}
+
+
+class Options(Struct):
+    front_end: FrontEnd = field(default_factory=FrontEnd)
+    preferences: Preferences = field(default_factory=Preferences)
+    mode: Mode = Mode()
+    message: MessageState = field(default_factory=MessageState)
+    memo: Memo = field(default_factory=Memo)
+
+    def copy(self, mode: Mode | None = None) -> "Options":
+        """Return options that can change without changing these. Their dicts are replaced, and never edited."""
+        return Options(self.front_end, replace(self.preferences), mode or self.mode, replace(self.message), self.memo)

@@ -63,13 +63,13 @@ def check(context: Context, verb: Verb, arguments: Sequence[Argument]) -> Checke
     game.prefers = lambda unit: rights.commands(game, speaker, settings, game.formations[unit.formation])
     own = [_own_part(context, each, argument) for each, argument in zip(verb.parameters, arguments, strict=True)]
     checked = Checked(game, own, verb.plan(game, *own))
-    if not context.options.supposing:
+    if not context.is_supposing:
         _require_rights(context, verb, checked)
     return checked
 
 
 def _own_part(context: Context, parameter: Parameter, argument: Argument) -> Argument:
-    with suppress(Forbidden) if context.options.supposing else nullcontext():
+    with suppress(Forbidden) if context.is_supposing else nullcontext():
         if OWN in parameter.marks and isinstance(argument, Selection):
             return rights.own_part(context.game, context.speaker, context.whole.settings, argument)
         if OWN in parameter.marks and isinstance(argument, Formation):
@@ -108,7 +108,7 @@ def _game_of(context: Context, verb: Verb, forces: list[Force]) -> Game:
         game = context.game_for(verb.words, forces)
         if Trait.PLAYS in verb.traits and game.encounter.question:
             raise paused(game.encounter.question, verb.words)
-    context.acted_in = game.number
+    context.trace.acted_in = game.number
     return game
 
 
@@ -133,7 +133,7 @@ def open_question(context: Context) -> Question | None:
 
 
 def require_open_to_orders(context: Context, game: Game) -> None:
-    if game.in_battle and context.caller.role == "player" and not (context.mid_round or context.options.supposing):
+    if game.in_battle and context.caller.role == "player" and not (context.mid_round or context.is_supposing):
         held_orders.require_unlocked(context.whole, game.battle)
 
 
@@ -161,8 +161,8 @@ def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
         if not context.mid_round:
             _hold(context, game, order)
             return
-        if context.departures is not None and verb.stage.value <= Stage.SURRENDER.value:
-            context.departures.append(order)
+        if context.trigger.departures is not None and verb.stage.value <= Stage.SURRENDER.value:
+            context.trigger.departures.append(order)
             return
     plan = checked.plan if game is checked.game else _plan_in_whole_game(verb, checked, game)
     if Trait.PLAYS in verb.traits:
@@ -187,7 +187,7 @@ def _arrive(context: Context, force: Force, friend: Force) -> None:
     context.require(arrivals.arrive.who, "bring troops into a battle")
     game = context.whole_game.at(context.game_for("deploy", [friend, force]).number)
     assert arrivals.arrive.plan
-    with context.watch(arrivals.arrive) if context.watch else nullcontext():
+    with context.trigger.watch(arrivals.arrive) if context.trigger.watch else nullcontext():
         arrivals.arrive.plan(game, names.same_in(game, force), names.same_in(game, friend)).carry_out()
 
 

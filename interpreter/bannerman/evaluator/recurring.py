@@ -8,6 +8,7 @@ from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.state import GAME_MASTER, Recurring
 from bannerman.engine.values import restored
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.saved_code import parse_saved
 from bannerman.evaluator.watching import watching
 from bannerman.events.referee import RecurringFailed, RecurringRan
@@ -26,18 +27,17 @@ def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
     if not (events := due(context, period)):
         return
     scope = context.scope
-    outer = context.mid_round, context.watch, context.departures, context.may_return, context.in_a_recurring_event
+    could_return, context.calls.may_return = context.calls.may_return, False
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before
-    context.mid_round, context.departures, context.may_return, context.in_a_recurring_event = battle, None, False, True
-    context.watch = partial(watching, context)
+    trigger = Trigger(battle, partial(watching, context), is_recurring=True)
     try:
-        with context.speaking(GAME_MASTER):
+        with context.speaking(GAME_MASTER), context.triggered(trigger):
             for event in (each for each in events if fold(each.name) in context.whole.recurring):
                 scope.locals = {name: restored(value) for name, value in event.values.items()}
                 scope.secrets_read, scope.thrown_before = GAME_MASTER_ALONE if event.secret else None, None
                 _run_one(context, event)
     finally:
-        context.mid_round, context.watch, context.departures, context.may_return, context.in_a_recurring_event = outer
+        context.calls.may_return = could_return
         scope.secrets_read, scope.locals, scope.thrown_before = outer_scope
 
 

@@ -16,6 +16,7 @@ from bannerman.evaluator import recurring
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
+from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.saved_code import as_statement, parts_of, wording_of
 from bannerman.evaluator.watching import watching
 from bannerman.event import Audience, Event
@@ -78,11 +79,10 @@ class _Referee:
     def _check(self, game: Game, held: list[HeldOrder]) -> None:
         """With players, every condition is read before any order is carried out, and those who leave go together."""
         context, standing = self._context, self._context.whole.standing_orders(game.number)
-        departures = context.departures = (
+        departures: list[HeldOrder] | None = (
             [] if standing and context.whole.settings.has_players and players.in_battle(game) else None
         )
-        context.mid_round, context.watch = game.number, partial(watching, context)
-        try:
+        with context.triggered(Trigger(game.number, partial(watching, context), departures)):
             if departures is None:
                 due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
             else:
@@ -91,8 +91,6 @@ class _Referee:
             for each in due:
                 if each and game.in_battle:
                     self._fire(*each)
-        finally:
-            context.mid_round, context.watch, context.departures = 0, None, None
         game.figures = context.whole_game.figures
         if game.in_battle and (departures or held):
             held_orders.carry_out(game, context.catalog.verbs, departures or [], held)
@@ -124,10 +122,14 @@ class _Referee:
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
         """A standing order that fails lapses. It never stops a round."""
         context, scope = self._context, self._context.scope
-        if self._is_trial and context.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
+        if self._is_trial and context.meter.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
             problem = f"the players' standing orders pass the limit of {limits.PLAYERS_WORK_IN_A_TRIAL:,} steps of work"
             raise Mistake(f"{problem} in one trial", "when clear ends them; the battle itself can be fought")
-        outer, may_return, context.may_return = (scope.secrets_read, scope.locals), context.may_return, False
+        outer, may_return, context.calls.may_return = (
+            (scope.secrets_read, scope.locals),
+            context.calls.may_return,
+            False,
+        )
         scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
         position, first_event = context.whole.stream.position, len(context.whole_game.events or ())
         if not self._is_trial:
@@ -146,7 +148,7 @@ class _Referee:
                 context.report(StandingOrderLapsed(as_statement(context.catalog, order), because))
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
-                context.may_return = may_return
+                context.calls.may_return = may_return
 
 
 _Due: TypeAlias = tuple[StandingOrder, Audience | None]

@@ -28,15 +28,15 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
         yield
         return
     events = context.whole_game.events or []
-    earlier, first_event, context.acted_in = context.whole.changes(kinds), len(events), 0
-    context.work += len(earlier)
+    earlier, first_event, context.trace.acted_in = context.whole.changes(kinds), len(events), 0
+    context.meter.work += len(earlier)
     try:
         yield
     except (Refusal, ScriptError):
         context.whole.roll_back(earlier, kinds)
         events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
         raise
-    if must_be_noted and context.acted_in != context.mid_round:
+    if must_be_noted and context.trace.acted_in != context.mid_round:
         checkpoints.note_changes(
             context.whole, context.whole.campaign.battles[context.mid_round], earlier, context.whole.changes(kinds)
         )

@@ -178,6 +178,10 @@ def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
         yield from walk(part for part in parts(statement) if isinstance(part, Statement))
 
 
+def has_block(statement: Statement) -> bool:
+    return any(isinstance(part, Statement) for part in parts(statement))
+
+
 def parts(holder: Struct | tuple[object, ...]) -> Iterator[object]:
     """What a statement holds directly, with its tuples opened."""
     for field in holder if isinstance(holder, tuple) else structs.astuple(holder):

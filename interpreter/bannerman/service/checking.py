@@ -21,23 +21,25 @@ from bannerman.service.run import Run
 from bannerman.text.names import fold
 
 _MOST_ERRORS = 50
+DICE_FOR_CHECKING = "check"
+"""The key is fixed, so that one script always gives the same errors."""
 
 
 def check(run: Run, sources: list[Source], first: st.Block, speaker: Speaker) -> list[ScriptError]:
-    run.make_dry()
+    run = run.fork(dice=DICE_FOR_CHECKING, dry_run=True)
     run.play(first)
-    dry_run = DryRun(run, speaker)
-    return [error for source in sources for error in _errors_in(source, dry_run)]
+    checker = Checker(run, speaker)
+    return [error for source in sources for error in _errors_in(source, checker)]
 
 
-def _errors_in(source: Source, dry_run: "DryRun") -> list[ScriptError]:
-    sections = parse_sections(dry_run.run.catalog.parser, source)
+def _errors_in(source: Source, checker: "Checker") -> list[ScriptError]:
+    sections = parse_sections(checker.run.catalog.parser, source)
     statements = statements_of(sections)
-    with dry_run.resolver(statements) as resolver:
+    with checker.resolver(statements) as resolver:
         resolved = list(resolver.errors(st.walk(statements)))
-    failures = list(dry_run.errors(statements))
+    failures = list(checker.errors(statements))
     if not resolver.is_complete:
-        resolved += dry_run.errors_in_blocks(statements)
+        resolved += checker.errors_in_blocks(statements)
     return merged(source.name, sections, failures, resolved)
 
 
@@ -55,7 +57,9 @@ def merged(
     return sorted(one_a_line.values(), key=lambda error: (error.span.source.name != name, error.line))
 
 
-class DryRun(Struct):
+class Checker(Struct):
+    """Runs statements on a fork, going on after each error."""
+
     run: Run
     speaker: Speaker
     is_on_course: bool = True
@@ -65,8 +69,8 @@ class DryRun(Struct):
 
     @contextmanager
     def resolver(self, statements: st.Block) -> Iterator[Resolver]:
-        with (view := self.run.interpreter()).speaking(self.speaker):
-            yield Resolver(view, statements, also_declared=self.undeclared)
+        with (context := self.run.interpreter()).speaking(self.speaker):
+            yield Resolver(context, statements, also_declared=self.undeclared)
 
     def errors_in_blocks(self, statements: st.Block) -> list[ScriptError]:
         """Once they have been run, all that their imports and computed names declare is known."""

@@ -79,8 +79,8 @@ class RoundPasting(Pasting):
         return ""
 
     def _fight(self, numbers: list[int]) -> Iterator[Event]:
-        run, focuses = self._run, self._run.options.focuses
+        run, focuses = self._run, self._run.options.preferences.focuses
         for number in numbers:
-            run.options.focuses = {GAME_MASTER.key: Focus(number, on_contest=False)}
+            run.options.preferences.focuses = {GAME_MASTER.key: Focus(number, on_contest=False)}
             yield from run.play(run.catalog.parser.parse(Source("round", "--round")))
-        run.options.focuses = focuses
+        run.options.preferences.focuses = focuses

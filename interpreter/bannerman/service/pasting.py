@@ -72,7 +72,7 @@ class Pasting:
     # Who wrote what
 
     def _cut(self) -> list[tuple[str, list[Chunk]]]:
-        if (chunks := script_chunks(self._source, is_private=self._run.options.from_chat)) is not None:
+        if (chunks := script_chunks(self._source, is_private=self._run.options.front_end.is_shared)) is not None:
             return [("", chunks)]
         view = self._run.interpreter()
         with view.speaking(self._player or Speaker("guest")):
@@ -166,7 +166,9 @@ class Pasting:
                 for reading in message.readings
                 for each in reading.statements
             )
-            if self._run.options.from_chat and any(each.plain and each.statements for each in message.readings):
+            if self._run.options.front_end.is_shared and any(
+                each.plain and each.statements for each in message.readings
+            ):
                 self._leave_out_ready(message)
             events += self._play_message(message) if message.speaker and not message.questions else []
             if message.speaker and message.speaker.role == "player":
@@ -196,16 +198,13 @@ class Pasting:
         """An error becomes the question of its line."""
         run, statements = self._run, [each for reading in message.readings for each in reading.statements]
         assert message.speaker
-        with run.transaction.savepoint() as roll_back:
-            try:
-                return run.play_as(message.speaker, statements)
-            except ScriptError as error:
-                if not error.stands:
-                    roll_back()
-                ran = [each for each in message.readings if each.statements]
-                before = [each for each in ran if each.chunk.line.number <= error.line]
-                (before[-1] if before and error.span.source.name == self._source.name else ran[0]).question = error
-                return error.events if error.stands else []
+        try:
+            return run.play_as(message.speaker, statements)
+        except ScriptError as error:
+            ran = [each for each in message.readings if each.statements]
+            before = [each for each in ran if each.chunk.line.number <= error.line]
+            (before[-1] if before and error.span.source.name == self._source.name else ran[0]).question = error
+            return error.events if error.stands else []
 
     def _note_refusal(self, speaker: Speaker, readings: list[Reading]) -> None:
         """They count as silent until their next order, as they may believe that this one was given."""

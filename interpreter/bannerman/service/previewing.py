@@ -1,6 +1,7 @@
 """What a paste would do, for the game master to look over."""
 
 from collections.abc import Iterator
+from secrets import token_hex
 
 from msgspec import Struct
 
@@ -33,7 +34,7 @@ class Preview(Struct):
 
 def preview(run: Run, source: Source, *, trust: bool, player: Speaker | None, for_posting: bool) -> Preview:
     """Whispers and hidden rolls are secret in any case, and the players' orders are if it is `for_posting`."""
-    run.make_dry()
+    run = run.fork(dice=token_hex(), dry_run=True)
     pasting, error = Pasting(run, source, trust=trust, player=player), None
     try:
         pasting.play()

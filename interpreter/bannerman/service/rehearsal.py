@@ -63,24 +63,16 @@ class Rehearsal:
 
     def check(self, speaker: Speaker, statements: st.Block) -> list[str]:
         self._catch_up()
-        spelled, focuses = [], self._run.options.focuses
-        with self._run.transaction.savepoint() as roll_back:
-            try:
-                for statement in statements:
-                    held = [
-                        each.statement for each in self._run.execute(statement, speaker) if isinstance(each, OrderHeld)
-                    ]
-                    spelled.append(held[0] if len(held) == 1 and statement.verb != "call" else statement.span.text)
-            finally:
-                roll_back()
-                self._run.options.focuses = focuses
+        spelled, fork = [], self._run.fork()
+        for statement in statements:
+            held = [each.statement for each in fork.execute(statement, speaker) if isinstance(each, OrderHeld)]
+            spelled.append(held[0] if len(held) == 1 and statement.verb != "call" else statement.span.text)
         return spelled
 
 
 @contextmanager
 def rehearsing(run: Run) -> Iterator[Rehearsal]:
-    with run.dry_copy() as dry_run:
-        yield Rehearsal(dry_run)
+    yield Rehearsal(run.trial())
 
 
 def plain_meaning(run: Run, speaker: Speaker, before: st.Block, text: str) -> str:

@@ -1,10 +1,12 @@
 """Statements, one after another, in one transaction."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from copy import copy
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from secrets import token_hex
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -12,10 +14,10 @@ from msgspec.structs import replace
 from bannerman import limits
 from bannerman.commands.players import speaker_of
 from bannerman.dice.asking import TableAsker
-from bannerman.dice.source import GameDice, ImpossibleFace
+from bannerman.dice.source import GameDice, ImpossibleFace, Stream
 from bannerman.engine import audiences, players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
-from bannerman.engine.draft import NEVER_UNDONE, Draft
+from bannerman.engine.draft import GAME, NEVER_UNDONE, STREAM, Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import referee
@@ -45,22 +47,34 @@ Said: TypeAlias = tuple[Speaker, st.Statement]
 _PUBLISHED = (Sealed, Stirred, Revealed)
 
 
+class _FailedTrial(Exception):
+    """Carries the error of a trial out of the real run, past everything that would let a standing order lapse."""
+
+    def __init__(self, error: ScriptError) -> None:
+        self.error = error
+
+
 class Run:
     """Each top-level statement of the game master's happens whole, or not at all. So does anybody else's text,
     unless it fails after a die has been thrown: then what was played stands, or failing would be a veto."""
 
     def __init__(self, catalog: Catalog, transaction: Transaction, options: Options) -> None:
         self.catalog = catalog
-        self.transaction = transaction
         self.options = options
-        self.history = History(transaction)
-        self.log = EventLog(transaction, catalog.events_record)
         self.changed_the_game = False
-        self.keys_drawn_from: set[str] = set()
+        self.keys_drawn_from = frozenset[str]()
         """The streams that random dice have come from, counting those of failed statements."""
         self.dice_thrown = 0
-        self._keeps_history = True
-        self._allowance, self._allowance_for_rehearsals = Allowance(), Allowance()
+        self.allowance, self.allowance_for_trials = Allowance(), Allowance()
+        self._parent: Run | None = None
+        self._is_trial = False
+        self._before_first_throw: Callable[[], None] | None = None
+        self._work_in(transaction)
+
+    def _work_in(self, transaction: Transaction) -> None:
+        self.transaction = transaction
+        self.history = History(transaction)
+        self.log = EventLog(transaction, self.catalog.events_record)
 
     def interpreter(self) -> Interpreter:
         draft = self.draft()
@@ -80,27 +94,47 @@ class Run:
             return Speaker("player", players.named(self.draft(), player).name)
 
     def limit(self, *, work_of_others: int, characters: int) -> None:
-        for allowance in (self._allowance, self._allowance_for_rehearsals):
+        for allowance in (self.allowance, self.allowance_for_trials):
             allowance.most_work_of_others, allowance.most_characters = work_of_others, characters
 
-    def continued(self, transaction: Transaction, should_stop: Callable[[], bool]) -> "Run":
-        """A run that goes on from here, and leaves this one as it is."""
-        run = Run(self.catalog, transaction, replace(self.options, asked=dict(self.options.asked)))
-        run.keys_drawn_from, run.dice_thrown = set(self.keys_drawn_from), self.dice_thrown
-        run._allowance = replace(self._allowance, should_stop=should_stop)
-        run._allowance_for_rehearsals = replace(self._allowance_for_rehearsals, should_stop=should_stop)
-        return run
+    # Trying something out
 
-    def make_dry(self) -> None:
-        """For a run that is only to find errors."""
-        self.options.dry_run = True
-        self.hide_dice()
+    def fork(self, *, dice: str = "", dry_run: bool = False, onto: Transaction | None = None) -> "Run":
+        """Return a run that goes on from here. This one stays as it is, unless the fork is kept.
 
-    def hide_dice(self) -> None:
-        """For what will not be kept. It must not show what the real dice will do."""
-        draft = self.draft()
-        draft.stream.restart("dry run")
-        self.transaction.write(draft.changes())
+        With `dice`, the fork throws the dice of that key, and shows nothing of the real ones.
+        With `dry_run`, it only looks for errors. With `onto`, it goes on in another transaction.
+        """
+        fork = copy(self)
+        fork._parent = None if onto else self
+        fork.options = self.options.copy(replace(self.options.mode, dry_run=True) if dry_run else None)
+        fork._work_in(onto or self.transaction.fork())
+        if dice:
+            fork._change_dice(lambda stream: stream.restart(dice))
+        return fork
+
+    def keep(self) -> None:
+        """Make all that this fork has done part of the run that it came from."""
+        parent = self._parent
+        assert parent
+        self.transaction.commit()
+        parent.options.preferences, parent.options.message = self.options.preferences, self.options.message
+        parent.changed_the_game, parent.dice_thrown = self.changed_the_game, self.dice_thrown
+        parent.keys_drawn_from = self.keys_drawn_from
+
+    def trial(self) -> "Run":
+        """Return a fork for finding errors. It keeps no history, and nobody can foresee its dice."""
+        trial = self.fork(dice=token_hex(), dry_run=True)
+        trial._is_trial, trial.allowance = True, self.allowance_for_trials
+        trial._change_dice(lambda stream: stream.entered.clear())
+        return trial
+
+    def _change_dice(self, change: Callable[[Stream], None]) -> None:
+        stream = STREAM.decode(self.transaction.fetch(GAME, "dice"))
+        change(stream)
+        self.transaction.write({(GAME, "dice"): STREAM.encode(stream)})
+
+    # Playing
 
     def seen_by(self, reader: Speaker, events: Sequence[Event]) -> list[Event]:
         return audiences.seen_by(reader, audiences.resolve(events, self.draft()))
@@ -108,7 +142,7 @@ class Run:
     def play_as(self, speaker: Speaker, statements: Sequence[st.Statement]) -> list[Event]:
         if speaker is GAME_MASTER:
             return self.play(statements)
-        return self.play_for_others([(speaker, each) for each in statements])
+        return self._play_text([(speaker, each) for each in statements])
 
     # The game master's statements
 
@@ -127,134 +161,146 @@ class Run:
         speaker = speaker_of(self.interpreter(), statement)
         said = [(speaker, each) for each in statement.body]
         # A block is one statement for undo.
-        return self.play_for_others(said, said if len(said) == 1 else [(GAME_MASTER, statement)])
+        return self._play_text(said, said if len(said) == 1 else [(GAME_MASTER, statement)])
 
     # Anybody else's
 
-    def play_for_others(self, said: Sequence[Said], to_run: Sequence[Said] | None = None) -> list[Event]:
-        """Errors that do not depend on the dice are found first, and then nothing runs."""
-        events, thrown, focuses = list[Event](), self.dice_thrown, self.options.focuses
-        self.rehearse(said)
-        with self.transaction.savepoint() as roll_back:
-            try:
-                for speaker, statement in to_run or said:
-                    events += self.execute(statement, speaker, keeps_dice=True)
-            except ScriptError as error:
-                error.stands = self.dice_thrown > thrown
-                error.events = events + error.events if error.stands else []
-                if error.stands:
-                    error.notes.append("dice had been thrown by then, so what was played up to here stands")
-                else:
-                    roll_back()
-                    self.options.focuses = focuses
-                raise
-            finally:
-                self.options.own_dialect = ""
+    def _play_text(self, said: Sequence[Said], to_run: Sequence[Said] | None = None) -> list[Event]:
+        try:
+            return self.play_for_others(said, to_run)
+        finally:
+            self.options.message.own_dialect = ""
+
+    def play_for_others(
+        self, said: Sequence[Said], to_run: Sequence[Said] | None = None, *, was_tried: bool = False
+    ) -> list[Event]:
+        """Run text whole or not at all. If it comes to a die, all of it is first tried with other dice."""
+        events, fork = list[Event](), self.fork()
+        has_blocks = any(st.has_block(statement) for _, statement in said)
+        if has_blocks:
+            self._require_rights(said)
+        if was_tried:
+            self._resolve([each for each in said if st.has_block(each[1])], among=said)
+        else:
+            fork._before_first_throw = partial(self._try_out, said)
+        try:
+            for speaker, statement in to_run or said:
+                events += fork.execute(statement, speaker, keeps_dice=True)
+            if has_blocks and fork._before_first_throw:
+                self._resolve(said, among=said)
+        except _FailedTrial as failure:
+            failure.error.events = []
+            raise failure.error from None
+        except ScriptError as error:
+            error.stands = fork.dice_thrown > self.dice_thrown
+            error.events = events + error.events if error.stands else []
+            if error.stands:
+                error.notes.append("dice had been thrown by then, so what was played up to here stands")
+                fork.keep()
+            raise
+        fork.keep()
         return events
 
-    def rehearse(self, said: Sequence[Said]) -> None:
-        """Raise the first error that `check` would find, or that the speaker's rights give."""
-        if not said:
-            return
-        view, statements = self.interpreter(), tuple(statement for _, statement in said)
+    def _require_rights(self, said: Sequence[Said]) -> None:
+        context = self.interpreter()
         for speaker, own in groupby(said, itemgetter(0)):
-            with view.speaking(speaker):
-                require_rights(view, (statement for _, statement in own))
-        with self.dry_copy() as dry_run:
-            dry_run._play_dry(said)
-        with view.speaking(said[0][0]):
-            if error := next(
-                (each for each in Resolver(view, statements).errors(st.walk(statements)) if each.certain), None
-            ):
-                raise error
+            with context.speaking(speaker):
+                require_rights(context, (statement for _, statement in own))
 
-    @contextmanager
-    def dry_copy(self) -> Iterator["Run"]:
-        """A run with other dice, of which nothing is kept."""
-        copy = Run(self.catalog, self.transaction, replace(self.options, asked=dict(self.options.asked)))
-        copy._keeps_history, copy._allowance = False, self._allowance_for_rehearsals
-        with self.transaction.savepoint() as roll_back:
-            try:
-                copy.make_dry()
-                draft = copy.draft()
-                draft.stream.entered = []
-                self.transaction.write(draft.changes())
-                yield copy
-            finally:
-                roll_back()
+    def _resolve(self, said: Sequence[Said], among: Sequence[Said]) -> None:
+        """Raise the first mistake in any branch of these statements, whether or not it would be run."""
+        if said:
+            with (context := self.interpreter()).speaking(said[0][0]):
+                resolver = Resolver(context, tuple(statement for _, statement in among))
+                errors = resolver.errors(st.walk([statement for _, statement in said]))
+                if error := next((each for each in errors if each.certain), None):
+                    raise error
 
-    def _play_dry(self, said: Sequence[Said]) -> None:
+    def _try_out(self, said: Sequence[Said]) -> None:
+        """Raise `_FailedTrial` for an error that does not depend on the dice."""
+        trial = self.trial()
         try:
-            for speaker, statement in said:
-                self.execute(statement, speaker)
+            self._require_rights(said)
+            try:
+                for speaker, statement in said:
+                    trial.execute(statement, speaker)
+            except ScriptError as error:
+                if error.certain or trial.dice_thrown == self.dice_thrown:
+                    raise
+            self._resolve(said, among=said)
         except ScriptError as error:
-            if error.certain or not self.dice_thrown:
-                error.events = []
-                raise
+            raise _FailedTrial(error) from None
 
     # One statement
 
     def execute(
         self, statement: st.Statement, speaker: Speaker = GAME_MASTER, *, keeps_dice: bool = False
     ) -> list[Event]:
-        self.options.message = statement.span.source.message
+        self.options.message.number = statement.span.source.message
         marked = statement.span.source.dialect if isinstance(statement, st.Chat) else ""
-        run, dialect = self.interpreter(), marked or self.options.own_dialect
-        position = run.whole.stream.position
+        context, dialect = self.interpreter(), marked or self.options.message.own_dialect
+        position = context.whole.stream.position
         asker = (
-            TableAsker(partial(self._ask_for_dice, run))
-            if self.options.asks_for_dice and not self.options.dry_run
+            TableAsker(partial(self._ask_for_dice, context))
+            if self.options.preferences.asks_for_dice and not self.options.mode.dry_run
             else None
         )
-        run.dice.asker = asker
+        context.dice.asker, context.dice.before_first_throw = asker, self._before_first_throw
         try:
-            self._attempt(run, statement, speaker)
+            self._attempt(context, statement, speaker)
         except ScriptError as error:
-            thrown = run.dice.thrown
+            thrown = context.dice.thrown
             if keeps_dice and isinstance(error.refusal, ImpossibleFace) and speaker is not GAME_MASTER:
                 error.message = "an entered face does not fit the die that is to be thrown"
                 error.hint = "the game master must check the faces"
-            if keeps_dice and thrown and (run := self._up_to_the_failure(run, error, statement, speaker)).dice.thrown:
-                run.account_for_dice(position, 0)
-                self._record(run, statement, speaker, dialect)
-                error.events = run.whole_game.events or []
+            if (
+                keeps_dice
+                and thrown
+                and (context := self._up_to_the_failure(context, error, statement, speaker)).dice.thrown
+            ):
+                context.account_for_dice(position, 0)
+                self._record(context, statement, speaker, dialect)
+                error.events = context.whole_game.events or []
             else:
                 self.dice_thrown += 0 if keeps_dice else thrown
-                error.events = [event for event in run.whole_game.events or () if isinstance(event, Printed)]
+                error.events = [event for event in context.whole_game.events or () if isinstance(event, Printed)]
             raise
         if asker and asker.faces:
             faces = ", ".join(str(face or "random") for face in asker.faces)
-            run.replay = f"dice {faces}\n{run.replay or statement.span.text}"
+            context.trace.replay = f"dice {faces}\n{context.trace.replay or statement.span.text}"
             for throw in asker.totals:
-                run.report(Notice(f"{throw}. Only that total was given, so the faces shown are spread to match it."))
-        self._record(run, statement, speaker, dialect)
-        return run.whole_game.events or []
+                context.report(
+                    Notice(f"{throw}. Only that total was given, so the faces shown are spread to match it.")
+                )
+        self._record(context, statement, speaker, dialect)
+        return context.whole_game.events or []
 
-    def _ask_for_dice(self, run: Interpreter, question: str) -> str:
+    def _ask_for_dice(self, context: Interpreter, question: str) -> str:
         """If the run has to start again, it does not ask twice."""
-        options, key = self.options, (self.dice_thrown + run.dice.thrown, question)
-        assert options.ask_for_dice
-        if key not in options.replies or question.startswith("That does not fit"):
-            with run.released():
-                options.replies[key] = options.ask_for_dice(question)
-        return options.replies[key]
+        options, key = self.options, (self.dice_thrown + context.dice.thrown, question)
+        assert options.front_end.ask_for_dice
+        if key not in options.memo.replies or question.startswith("That does not fit"):
+            with context.released():
+                options.memo.replies[key] = options.front_end.ask_for_dice(question)
+        return options.memo.replies[key]
 
-    def _attempt(self, run: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
-        run.allowance, is_the_game_masters = self._allowance, speaker is GAME_MASTER
+    def _attempt(self, context: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
+        context.meter.allowance, is_the_game_masters = self.allowance, speaker is GAME_MASTER
         try:
             with pointing_at(statement.span):
-                run.allowance.require_work(0, is_the_game_masters=is_the_game_masters)
-            with nullcontext() if speaker is GAME_MASTER else run.speaking(speaker):
+                context.meter.allowance.require_work(0, is_the_game_masters=is_the_game_masters)
+            with nullcontext() if speaker is GAME_MASTER else context.speaking(speaker):
                 if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].is_an_order:
-                    audience = GAME_MASTER_ALONE if holds_secrets(run, (statement,)) else None
-                    run.report(OrderPasted(statement.span.text, audience=audience))
-                run.execute(statement)
+                    audience = GAME_MASTER_ALONE if holds_secrets(context, (statement,)) else None
+                    context.report(OrderPasted(statement.span.text, audience=audience))
+                context.execute(statement)
         except RecursionError:
             problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
             raise ScriptError(problem, statement.span) from None
         finally:
-            run.allowance.spend_work(run.work_done(), is_the_game_masters=is_the_game_masters)
-            self.keys_drawn_from |= {run.whole.stream.key} if run.dice.drawn else set()
+            context.meter.allowance.spend_work(context.work_done(), is_the_game_masters=is_the_game_masters)
+            self._before_first_throw = context.dice.before_first_throw
+            self.keys_drawn_from |= {context.whole.stream.key} if context.dice.drawn else set()
 
     def _up_to_the_failure(
         self, failed: Interpreter, error: ScriptError, statement: st.Statement, speaker: Speaker
@@ -262,18 +308,18 @@ class Run:
         """What stands of a statement that failed. If troops were half changed, it is run again up to that change."""
         if not error.half_done:
             return failed
-        run = self.interpreter()
-        run.stop_at = error.half_done
+        context = self.interpreter()
+        context.trace.stop_at = error.half_done
         with suppress(Stopped):
-            self._attempt(run, statement, speaker)
+            self._attempt(context, statement, speaker)
         if not isinstance(error.refusal, ImpossibleFace):
-            stream, used = run.whole.stream, failed.whole.stream
-            stream.position, stream.entered, run.dice.thrown = used.position, used.entered, failed.dice.thrown
-        return run
+            stream, used = context.whole.stream, failed.whole.stream
+            stream.position, stream.entered, context.dice.thrown = used.position, used.entered, failed.dice.thrown
+        return context
 
-    def _record(self, run: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
-        verb, events = self.catalog.verbs[statement.verb], run.whole_game.events or []
-        self.dice_thrown += run.dice.thrown
+    def _record(self, context: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
+        verb, events = self.catalog.verbs[statement.verb], context.whole_game.events or []
+        self.dice_thrown += context.dice.thrown
         if Trait.REWINDS in verb.traits:
             self.changed_the_game = True
             self.log.add(events)
@@ -281,29 +327,31 @@ class Run:
             prefix = (
                 "" if speaker is GAME_MASTER else f"as {typed(speaker.name) if speaker.role == 'player' else 'guest'}"
             )
-            text = _spoken(prefix, run.replay or statement.span.text, own_dialect, run.dialect)
-            answers = [f'answer "{prompt}={answer}"' for prompt, answer in run.answers_used.items()]
+            text = _spoken(prefix, context.trace.replay or statement.span.text, own_dialect, context.dialect)
+            answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
-            secret = self._keeps_history and holds_secrets(run, (statement,))
-            self.record(run, Entry("\n".join([*answers, text]), secret, is_open, prefix), speaker)
-        self.options.focuses = run.focuses
+            secret = not self._is_trial and holds_secrets(context, (statement,))
+            self.record(context, Entry("\n".join([*answers, text]), secret, is_open, prefix), speaker)
+        self.options.preferences.focuses = context.focuses
 
-    def record(self, run: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER) -> None:
-        changes, events = run.whole.changes(), run.whole_game.events or []
+    def record(self, context: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER) -> None:
+        changes, events = context.whole.changes(), context.whole_game.events or []
         self.transaction.write(
-            {key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE or not self._keeps_history}
+            {key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE or self._is_trial}
         )
-        if not self._keeps_history:
+        if self._is_trial:
             return
-        if run.whole.stream.seal:
+        if context.whole.stream.seal:
             events[:] = [each for event in events for each in (event, *_unseen_dice(event))]
         self.changed_the_game |= bool(changes)
         audiences = [event.audience for event in events if event.audience]
         entry.secret |= any(not audience.once_there_are_players for audience in audiences)
         entry.public &= not audiences
         entry.battle = next((event.in_battle for event in reversed(events) if event.in_battle), 0)
-        entry.current, key = run.took_as_current, focus_key(speaker, run.whole.settings)
-        entry.opened = run.focuses[key].battle if run.focuses.get(key) != self.options.focuses.get(key) else 0
+        entry.current, key = context.trace.took_as_current, focus_key(speaker, context.whole.settings)
+        entry.opened = (
+            context.focuses[key].battle if context.focuses.get(key) != self.options.preferences.focuses.get(key) else 0
+        )
         logged = [event for event in events if not isinstance(event, Answer)]
         entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
         self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))

@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from bannerman.catalog import catalog
 from bannerman.commands.history import battle_list
@@ -18,7 +19,7 @@ from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.options import Options
+from bannerman.evaluator.options import FrontEnd, Memo, Mode, Options, Preferences
 from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Event, Listing
 from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
@@ -59,7 +60,9 @@ class Session:
             raise ValueError(f"the dialect must be {listed(TITLES, 'or')}, not {dialect!r}")
         self.catalog = catalog()
         self.campaign = Path(campaign) if campaign else None
-        self.options = Options(dialect or "", {fold(prompt): text for prompt, text in (answers or {}).items()})
+        self.front_end = FrontEnd()
+        self.preferences = Preferences(dialect or "", {fold(prompt): text for prompt, text in (answers or {}).items()})
+        self._queries_asked: set[str] = set()
         # A campaign's seed is never shown, so it can be as long as a key.
         self._seed = os.urandom(16 if campaign else 8).hex() if seed is None else printable(str(seed))
         self._seed_is_news = seed is None and not campaign
@@ -94,11 +97,11 @@ class Session:
     # Transactions
 
     @contextmanager
-    def _begin(self, *, writing: bool, **options: Any) -> Iterator[Run]:
+    def _begin(self, *, writing: bool, mode: Mode | None = None) -> Iterator[Run]:
         with self._store.transaction(writing=writing) as transaction:
             if transaction.is_first:
                 transaction.write(first_rows(self.catalog.default_book, self._seed))
-            yield Run(self.catalog, transaction, replace(self.options, **{"asked": {}, **options}))
+            yield Run(self.catalog, transaction, Options(self.front_end, replace(self.preferences), mode or Mode()))
 
     def transact(
         self, action: Callable[[Run], Result], *, keep: bool = True, whole: bool = True, reader: str | None = None
@@ -108,13 +111,12 @@ class Session:
         Long work lets go of the campaign; if another writer changes it meanwhile, `action` is called again.
         Unless it is to be done `whole`, the statements before an error are saved.
         """
-        remembered: dict[str, Any] = {"replies": {}, "odds_known": {}, "reader": reader}
+        memo = Memo()
         for tries in count(1):
-            with (
-                suppress(Conflict),
-                self._begin(writing=keep, may_release=tries <= _TRIES_THAT_LET_GO, **remembered) as run,
-            ):
-                before = replace(run.options)
+            # On the last try it holds the write lock until it is done.
+            mode = Mode(reader, may_release=tries <= _TRIES_THAT_LET_GO)
+            with suppress(Conflict), self._begin(writing=keep, mode=mode) as run:
+                run.options.memo, before = memo, replace(run.options.preferences)
                 try:
                     result = action(run)
                 except ScriptError as error:
@@ -125,19 +127,20 @@ class Session:
                 return result
         raise AssertionError
 
-    def _finish(self, run: Run, before: Options, *, keep: bool) -> None:
+    def _finish(self, run: Run, before: Preferences, *, keep: bool) -> None:
         self._seed_was_used |= self._seed in run.keys_drawn_from
 
-        self.options.asked = self.options.asked | run.options.asked
+        self._queries_asked.update(run.options.message.asked)
         if not keep:
             return
         # A read-only campaign can be looked at, though what is printed is then not added to its log.
         with nullcontext() if run.changed_the_game else suppress(ReadOnly):
             run.transaction.commit()
             self.has_saved |= run.changed_the_game
-        for name in ("dialect", "answers", "focuses", "asks_for_dice"):
-            if getattr(run.options, name) != getattr(before, name):
-                setattr(self.options, name, getattr(run.options, name))
+        # Another thread may have changed the others meanwhile.
+        for name, value in asdict(run.options.preferences).items():
+            if value != getattr(before, name):
+                setattr(self.preferences, name, value)
 
     def _tell(self, action: Callable[[Run], list[Event]], player: str | None, **how: Any) -> list[Event]:
         """The events of an action: all of them, or those that the player may see."""
@@ -160,7 +163,7 @@ class Session:
     @contextmanager
     def looking(self, player: str | None = None) -> Iterator[Interpreter]:
         """The present state, or a player's view of it. Nothing done to it is kept."""
-        with self._begin(writing=False, may_release=False) as run:
+        with self._begin(writing=False, mode=Mode(may_release=False)) as run:
             view = run.interpreter()
             with view.speaking(run.speaker(player)):
                 yield view
@@ -292,7 +295,7 @@ class Session:
         def ask(run: Run) -> list[Event]:
             if player:
                 # Nothing is kept, so a player could otherwise look at the coming dice.
-                run.hide_dice()
+                run = run.fork(dice=token_hex())
             printed = [event for event in _play(first, statements, player, run) if isinstance(event, Printed)]
             return printed + _play((), question, player, run)
 
@@ -345,7 +348,7 @@ class Session:
         return self._tell(gather, None, keep=False) + self.drawn_seed()
 
     def unused_answers(self) -> list[str]:
-        return [prompt for prompt in self.options.answers if prompt not in self.options.asked]
+        return [prompt for prompt in self.preferences.answers if prompt not in self._queries_asked]
 
     def drawn_seed(self) -> list[Event]:
         return [SeedDrawn(self._seed, secret=True)] if self._seed_is_news and self._seed_was_used else []

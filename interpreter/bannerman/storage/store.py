@@ -1,7 +1,7 @@
 """Transactions on a campaign, from any thread or process. There is one writer at a time."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -93,27 +93,16 @@ class Store:
 class Transaction(Overlay):
     """What is written stays in memory until `commit`, so the campaign can be let go during long work."""
 
-    def __init__(self, store: Store, writing: bool) -> None:
-        super().__init__(store.backend)
+    def __init__(self, store: Store, writing: bool, parent: "Transaction | None" = None) -> None:
+        super().__init__(parent or store.backend)
         self._store = store
         self._writing = writing
+        self._parent = parent
         self._held = False
-        self._replaced: list[Rows] = []
 
-    def write(self, rows: Rows) -> None:
-        for replaced in self._replaced:
-            replaced.update((key, self.fetch(*key)) for key in rows if key not in replaced)
-        super().write(rows)
-
-    @contextmanager
-    def savepoint(self) -> Iterator[Callable[[], None]]:
-        """Gives a function that takes back all that has been written since."""
-        replaced = Rows()
-        self._replaced.append(replaced)
-        try:
-            yield lambda: self.write(dict(replaced))
-        finally:
-            self._replaced.pop()
+    def fork(self) -> "Transaction":
+        """Return a transaction on top of this one. What is written to it stays apart until it is committed."""
+        return Transaction(self._store, self._writing, self)
 
     def acquire(self) -> None:
         self._store.lock.acquire()
@@ -131,6 +120,10 @@ class Transaction(Overlay):
     @contextmanager
     def released(self, *, must_not_change: bool) -> Iterator[None]:
         """Let others use the campaign meanwhile. Raises `Conflict` if they changed what this one has built on."""
+        if self._parent:
+            with self._parent.released(must_not_change=must_not_change or bool(self.own_rows())):
+                yield
+            return
         revision = self.fetch(*_REVISION)
         self.release()
         try:
@@ -146,6 +139,8 @@ class Transaction(Overlay):
         return self.fetch(*_REVISION) is None
 
     def commit(self) -> None:
-        if rows := self.own_rows():
+        if self._parent:
+            self._parent.write(self.own_rows())
+        elif rows := self.own_rows():
             revision = int(self.fetch(*_REVISION) or 0) + 1
             self._store.backend.commit(rows | {_REVISION: b"%d" % revision})

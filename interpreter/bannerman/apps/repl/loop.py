@@ -48,8 +48,8 @@ class Repl:
         self._turns, self._faulted_at = 0, -1
         self._old_copy = session.old_copy
         self._saved = session.last_change()
-        session.options.ask = _ask_query
-        session.options.ask_for_dice = lambda question: ask(f"{printable(question)}: ", [])
+        session.front_end.ask = _ask_query
+        session.front_end.ask_for_dice = lambda question: ask(f"{printable(question)}: ", [])
 
     def run(self) -> None:
         if not self._saved:

@@ -95,7 +95,7 @@ def set_choices(context: Interpreter, statement: st.Declaration) -> None:
     chosen = context.scope.army(statement.name)
     game = cast(DragonsGame, context.game_for("orders", [context.game.select(chosen)]))
     army = game.formations[chosen.id]
-    if not context.options.supposing:
+    if not context.is_supposing:
         rights.require_command(game, context.speaker, context.whole.settings, army.name, army)
     orders.require_open_to_orders(context, game)
     orders.note_order(context, game.number)

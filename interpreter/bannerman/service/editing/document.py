@@ -52,7 +52,7 @@ class Document:
         """The quick part of a check."""
         if self._resolved is None:
             statements = statements_of(self.file.sections)
-            with self._timeline.after(0, should_stop) as dry_run, dry_run.resolver(statements) as resolver:
+            with self._timeline.after(0, should_stop) as checker, checker.resolver(statements) as resolver:
                 self._resolved = list(resolver.errors(_until(should_stop, st.walk(statements))))
             self._is_waiting_for_names = not resolver.is_complete
 
@@ -60,8 +60,8 @@ class Document:
         self.resolve(should_stop)
         self._timeline.run(self.file.sections, should_stop)
         if self._is_waiting_for_names:
-            with self._timeline.after(len(self.file.sections), should_stop) as dry_run:
-                self._resolved = [*(self._resolved or ()), *dry_run.errors_in_blocks(statements_of(self.file.sections))]
+            with self._timeline.after(len(self.file.sections), should_stop) as checker:
+                self._resolved = [*(self._resolved or ()), *checker.errors_in_blocks(statements_of(self.file.sections))]
             self._is_waiting_for_names = False
 
     def problems(self) -> list[Problem]:
@@ -88,10 +88,10 @@ class Document:
         section = self.file.sections[number]
         typed = section.source.text[:index]
         self._timeline.run(self.file.sections[:number], should_stop)
-        with self._timeline.after(number, should_stop) as dry_run:
-            view = dry_run.run.interpreter()
+        with self._timeline.after(number, should_stop) as checker:
+            view = checker.run.interpreter()
             view.scope.locals = dict.fromkeys(_local_names(section.statements, index), 0)
-            found = complete(view, typed, game_is_certain=not (dry_run.run.dice_thrown or "{" in typed))
+            found = complete(view, typed, game_is_certain=not (checker.run.dice_thrown or "{" in typed))
         starts = {count: self.file.offset(line, max(0, column - count)) for count in {each.replaces for each in found}}
         return [(Edit(Place(self.file, starts[each.replaces], offset), each.text), each.description) for each in found]
 
@@ -108,8 +108,8 @@ class Document:
             if text:
                 return text, named[1]
         statement = self._statement_at(offset)
-        with self._timeline.after(number + 1, should_stop) as dry_run:
-            found = hover.about_statement(dry_run.run.interpreter(), statement, index) if statement else None
+        with self._timeline.after(number + 1, should_stop) as checker:
+            found = hover.about_statement(checker.run.interpreter(), statement, index) if statement else None
         return (found[0], self.file.place(found[1])) if found and found[0] else None
 
     def _about_troops(self, name: Place, declaration: Found | None, count: int, should_stop: ShouldStop) -> str:
@@ -117,8 +117,8 @@ class Document:
         is_own = declaration is not None and declaration.file is self.file
         first = self.file.section_at(declaration.mention.span.line) + 1 if declaration and is_own else 0
         self._timeline.run(self.file.sections[:first], should_stop)
-        with self._timeline.after(self._timeline.last_before_dice(first, max(first, count)), should_stop) as dry_run:
-            return hover.about_troops(dry_run.run.interpreter(), self.file.text[name.start : name.end])
+        with self._timeline.after(self._timeline.last_before_dice(first, max(first, count)), should_stop) as checker:
+            return hover.about_troops(checker.run.interpreter(), self.file.text[name.start : name.end])
 
     def definition(self, offset: int) -> Place | None:
         if (named := self.index.at(offset)) and (declaration := self.index.declaration(named[0])):

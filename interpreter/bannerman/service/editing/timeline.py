@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from bannerman.catalog import catalog
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER
-from bannerman.evaluator.options import Options
+from bannerman.evaluator.options import FrontEnd, Mode, Options
 from bannerman.language.errors import ScriptError
 from bannerman.language.sections import Section
-from bannerman.service.checking import DryRun
+from bannerman.service.checking import DICE_FOR_CHECKING, Checker
 from bannerman.service.run import Run
 from bannerman.storage.store import Store
 from bannerman.storage.versions import VersionedMemory
@@ -21,7 +21,7 @@ from bannerman.storage.versions import VersionedMemory
 
 class Step(Struct):
     written: str
-    after: DryRun
+    after: Checker
     errors: list[ScriptError]
 
 
@@ -32,9 +32,9 @@ class Timeline:
         self.steps: list[Step] = []
         """One for each section that has been run."""
         with self._store.transaction(writing=True) as transaction:
-            transaction.write(first_rows(catalog().default_book, ""))
-            self._start = DryRun(Run(catalog(), transaction, Options(may_release=False, folder=folder)), GAME_MASTER)
-            self._start.run.make_dry()
+            transaction.write(first_rows(catalog().default_book, DICE_FOR_CHECKING))
+            options = Options(FrontEnd(folder=folder), mode=Mode(dry_run=True, may_release=False))
+            self._start = Checker(Run(catalog(), transaction, options), GAME_MASTER)
             transaction.commit()
 
     def keep_what_is_unchanged(self, sections: list[Section]) -> None:
@@ -46,20 +46,23 @@ class Timeline:
     def run(self, sections: list[Section], should_stop: Callable[[], bool]) -> None:
         """Raises `Interrupted` if it should stop, and goes on from that section next time."""
         for section in sections[len(self.steps) :]:
-            with self.after(len(self.steps), should_stop) as dry_run:
-                errors = list(dry_run.errors(section.statements))
+            with self.after(len(self.steps), should_stop) as checker:
+                errors = list(checker.errors(section.statements))
                 self._rows.step += 1
-                dry_run.run.transaction.commit()
+                checker.run.transaction.commit()
             for error in errors:
                 error.events, error.__traceback__ = [], None
-            self.steps.append(Step(section.written, dry_run, errors))
+            self.steps.append(Step(section.written, checker, errors))
 
     @contextmanager
-    def after(self, count: int, should_stop: Callable[[], bool]) -> Iterator[DryRun]:
+    def after(self, count: int, should_stop: Callable[[], bool]) -> Iterator[Checker]:
         """The game as so many sections have left it."""
         self._rows.step, before = count, self.steps[count - 1].after if count else self._start
         with self._store.transaction(writing=True) as transaction:
-            yield replace(before, run=before.run.continued(transaction, should_stop))
+            run = before.run.fork(onto=transaction)
+            run.allowance = replace(run.allowance, should_stop=should_stop)
+            run.allowance_for_trials = replace(run.allowance_for_trials, should_stop=should_stop)
+            yield replace(before, run=run)
 
     def last_before_dice(self, first: int, last: int) -> int:
         """The latest count of sections, between two, that shows nothing of the dry run's dice since the first."""

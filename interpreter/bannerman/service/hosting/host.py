@@ -40,14 +40,14 @@ class Host:
         assert session.campaign
         self.roster_folder = Path(f"{session.campaign}.rosters")
         self._session = session
+        session.front_end.is_shared = True
         self._seconds_up = self._transact(lambda run, records: records.setup.seconds_up)
 
     def _transact(self, action: Callable[[Run, Records], Result], *, keep: bool = True) -> Result:
         def with_records(run: Run) -> Result:
-            records, run.options.from_chat = Records(run.transaction), True
+            records = Records(run.transaction)
             result = action(run, records)
             records.save()
-            run.options.asked = {}
             return result
 
         return self._session.transact(with_records, keep=keep)
@@ -175,15 +175,16 @@ def _keep_musters_secret(run: Run) -> None:
 
 
 def _whole_or_not_at_all(request: Request, action: Callable[[Request], Reply]) -> Reply:
-    with request.run.transaction.savepoint() as roll_back:
-        try:
-            request.require_admission()
-            return action(request)
-        except (ScriptError, Refusal) as error:
-            if isinstance(error, ScriptError) and error.stands:
-                return compose([*request.run.seen_by(request.speaker, error.events), *explain(error)])
-            roll_back()
+    fork = request.run = request.run.fork()
+    try:
+        request.require_admission()
+        reply = action(request)
+    except (ScriptError, Refusal) as error:
+        if not (isinstance(error, ScriptError) and error.stands):
             return compose(explain(error))
+        reply = compose([*fork.seen_by(request.speaker, error.events), *explain(error)])
+    fork.keep()
+    return reply
 
 
 def _mail(records: Records, account: int) -> list[Message]:

@@ -1,5 +1,7 @@
 """A question of odds or advice, with all that another process needs to answer it."""
 
+from secrets import token_hex
+
 from msgspec import Struct
 
 from bannerman.engine.state import GAME_MASTER, Speaker
@@ -26,8 +28,8 @@ class OddsQuestion(Struct, frozen=True):
         # The game master is told from others by identity, which pickling loses.
         speaker = GAME_MASTER if self.speaker == GAME_MASTER else self.speaker
         run.transaction.write(self.snapshot)
-        run.options.focuses = self.focuses
-        run.hide_dice()
+        run.options.preferences.focuses = self.focuses
+        run = run.fork(dice=token_hex())
         try:
             statements = run.catalog.parser.parse(Source(self.text, "<command>"))
             return compose(run.seen_by(speaker, run.play_as(speaker, statements)))

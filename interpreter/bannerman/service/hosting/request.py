@@ -86,4 +86,4 @@ class Request:
         if len(statements) != 1 or Trait.SLOW not in self.run.catalog.verbs[statements[0].verb].traits:
             return None
         snapshot = self.run.draft().snapshot().own_rows()
-        return OddsQuestion(snapshot, statements[0].span.text, speaker, self.run.options.focuses)
+        return OddsQuestion(snapshot, statements[0].span.text, speaker, self.run.options.preferences.focuses)

@@ -95,16 +95,16 @@ class Timekeeper:
         if turn.handed_over == self._run.history.head.last_change:
             return False
         turns.focus_on(self._run, GAME_MASTER, wait.number)
-        with self._run.transaction.savepoint() as roll_back:
-            try:
-                if wait.question:
-                    notice = f"Time is up: {wait.question.army} is taken to answer {statement}."
-                    self._run.log.add([Notice(notice, in_battle=wait.number)])
-                self._run.play(self._run.catalog.parser.parse(Source(statement, "<bot>")))
-            except ScriptError as error:
-                roll_back()
-                self._hand_over(wait, turn, [*explain(error), Notice("It is tried again when the game has changed.")])
-                return False
+        fork = self._run.fork()
+        try:
+            if wait.question:
+                notice = f"Time is up: {wait.question.army} is taken to answer {statement}."
+                fork.log.add([Notice(notice, in_battle=wait.number)])
+            fork.play(fork.catalog.parser.parse(Source(statement, "<bot>")))
+        except ScriptError as error:
+            self._hand_over(wait, turn, [*explain(error), Notice("It is tried again when the game has changed.")])
+            return False
+        fork.keep()
         return True
 
     def _hand_over(self, wait: Wait, turn: Turn, why: list[Event]) -> None:

@@ -67,7 +67,7 @@ def called(names: list[str]) -> list[str]:
 
 def focus_on(run: Run, speaker: Speaker, battle: int | None) -> None:
     """No choice of battle outlasts a command, as the next may come days later."""
-    run.options.focuses = {} if battle is None else {speaker.key: Focus(battle, on_contest=not battle)}
+    run.options.preferences.focuses = {} if battle is None else {speaker.key: Focus(battle, on_contest=not battle)}
 
 
 def button(wait: Wait, name: str, text: str) -> Button:

@@ -1,0 +1,48 @@
+"""Where an interpreter has got to in its statement."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from msgspec import Struct
+
+from bannerman.dice.values import Value
+from bannerman.engine.state import HeldOrder
+from bannerman.engine.verbs import Verb
+
+
+class Calls(Struct):
+    """The blocks, macros and imports that are being run."""
+
+    depth: int = 0
+    """How many blocks are open."""
+    macros: int = 0
+    imports: list[str] = []
+    may_return: bool = False
+    returned: Value | None = None
+    """What the last macro that was called gave back."""
+
+
+class Trigger(Struct, frozen=True):
+    """What set the present code going. It is empty unless that was a standing order or a recurring event."""
+
+    battle: int = 0
+    """The battle whose round is being fought."""
+    watch: Callable[[Verb], AbstractContextManager[None]] | None = None
+    """Wraps each statement."""
+    departures: list[HeldOrder] | None = None
+    """Where standing orders put those who are to leave together."""
+    is_recurring: bool = False
+
+
+class Trace(Struct):
+    """What the history must know of a statement, beside what it changed."""
+
+    replay: str | None = None
+    """What `save` should write, where the statement's own text would not do the same again."""
+    answers_used: dict[str, str] = {}
+    acted_in: int = 0
+    """The battle that the last order was for."""
+    took_as_current: int = 0
+    statements_run: int = 0
+    stop_at: int = 0
+    """The number of the statement before which it is to stop, if any."""
