@@ -76,7 +76,8 @@ def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | N
     """None stands for giving no new order."""
     if question := game.encounter.question:
         if question.army != army.name:
-            raise Refusal(f"the battle is paused for {question.army} to choose", f"ask advise {typed(question.army)}")
+            problem = f"the battle is paused for {question.addressee(players.asked(game, question))} to choose"
+            raise Refusal(problem, f"ask advise {typed(question.army)}")
         yield from (Order(verb, tuple(words)) for verb, *words in map(str.split, question.answers))
         return
     yield None

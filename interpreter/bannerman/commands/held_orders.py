@@ -42,7 +42,7 @@ def _choices(game: Game, side: int) -> Iterator[str]:
     for member, given in game.battle.orders.items():
         if (member in own.line or member in own.roving) and member not in ordered_anew:
             yield f"{game.units[member].name}: {given.kind} {spares.target_name(game, given)}".strip()
-    for unit in (game.units[member] for member in own.line):
+    for unit in (game.units[member] for member in (*own.line, *own.roving)):
         if choices := dict.fromkeys([*game.book.choices_of(unit), *game.book.secrets(game, unit)]):
             yield f"{unit.name}: {', '.join(choices)}"
 

@@ -75,13 +75,17 @@ def require_not_paused(game: Game, forces: Iterable[Force], verb: str) -> None:
     """A pause holds up its own battle, or the two who are in its contest, and nothing else."""
     contest = game.campaign.contest
     if contest.question and any(unit.id in contest.contestants for force in forces for unit in force.units):
-        raise paused(contest.question, verb)
+        raise paused(game, contest.question, verb)
     if game.number and game.encounter.question:
-        raise paused(game.encounter.question, verb)
+        raise paused(game, game.encounter.question, verb)
 
 
-def paused(question: Question, verb: str) -> Refusal:
-    problem = f"the fighting is paused for {question.army} to choose, so {verb} must wait"
+def who_must_answer(game: Game, question: Question) -> str:
+    return question.addressee(players.asked(game, question))
+
+
+def paused(game: Game, question: Question, verb: str) -> Refusal:
+    problem = f"the fighting is paused for {who_must_answer(game, question)} to choose, so {verb} must wait"
     return Refusal(problem, f"answer {listed(question.answers, 'or')} first")
 
 
@@ -112,8 +116,7 @@ def commit(game: Game, who: Formation | Commander, side: int) -> None:
 def waiting_for(game: Game) -> str:
     """Who or what holds up this fight."""
     if asked := game.encounter.question:
-        player = players.asked(game, asked)
-        return f"{f'{player} ({asked.army})' if player else asked.army} to answer {listed(asked.answers, 'or')}"
+        return f"{who_must_answer(game, asked)} to answer {listed(asked.answers, 'or')}"
     return listed(players.silent(game)) or ("the round" if players.in_battle(game) else "orders")
 
 

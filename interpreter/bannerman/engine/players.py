@@ -23,9 +23,9 @@ def commander_of(game: Game, unit: Unit) -> str:
     return player_of(game, game.formations[unit.formation])
 
 
-def asked(game: Game, question: Question) -> str:
-    """Who must answer it, with "" for the game master."""
-    return commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0])
+def asked(game: Game, question: Question | None) -> str:
+    """Who must answer it, with "" for the game master, or if there is no question."""
+    return commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0]) if question else ""
 
 
 def question_for(game: Game, player: str) -> Question | None:

@@ -61,6 +61,16 @@ def require_command(game: Game, speaker: Speaker, settings: Settings, name: str,
         )
 
 
+def require_may_answer(game: Game, speaker: Speaker, settings: Settings) -> None:
+    """Refuse an answer to a pause that waits for somebody else."""
+    if question := game.encounter.question:
+        player = players.asked(game, question)
+        if not (player == speaker.name if speaker.role == "player" else may(speaker, Who.COMMANDER, settings)):
+            waits_for = f"{player or 'the game master'} ({question.army})"
+            problem = f"{called(speaker)} cannot answer: the fighting is paused for {waits_for} to choose"
+            raise Forbidden(problem, _hint(speaker, settings) if speaker.role == "guest" else "wait for their answer")
+
+
 def own_part(game: Game, speaker: Speaker, settings: Settings, force: Force) -> Force:
     """As much of a formation as the speaker commands. It is refused if that is nothing."""
     if speaker.role == "game master":

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import cycle
 
 from bannerman import limits
-from bannerman.engine import bonuses, spares
+from bannerman.engine import bonuses, players, spares
 from bannerman.engine.field import array
 from bannerman.engine.game import Game
 from bannerman.engine.rulebook import AnyRulebook
@@ -51,7 +51,11 @@ def _steps_under(book: AnyRulebook) -> dict[str, Callable[[Game, Step], None]]:
 
 def ask(game: Game, question: Question) -> None:
     game.encounter.question = question
-    game.report(Asked(question))
+    game.explain(_report_question, question)
+
+
+def _report_question(game: Game, question: Question) -> None:
+    game.report(Asked(question, players.asked(game, question)))
 
 
 def _begin_round(game: Game, step: Step) -> None:

@@ -171,10 +171,11 @@ class Context:
         except UnclearBattle:
             return 0
 
-    def game_for(self, verb: str, forces: Sequence[Force]) -> Game:
+    def game_for(self, verb: str, forces: Sequence[Force], *, even_if_paused: bool = False) -> Game:
         """The game as seen from the battle that these are in, or from outside any. It is refused during their pause."""
         game = self.game.at(battles.battle_among(self.game, forces))
-        battles.require_not_paused(game, forces, verb)
+        if not even_if_paused:
+            battles.require_not_paused(game, forces, verb)
         if self.mid_round and game.number not in (0, self.mid_round):
             raise Refusal(f"a standing order of battle {self.mid_round} cannot act in battle {game.number}")
         self.trace.acted_in = game.number

@@ -101,13 +101,15 @@ def _require_rights(context: Context, verb: Verb, checked: Checked) -> None:
 def _game_of(context: Context, verb: Verb, forces: list[Force]) -> Game:
     if Trait.ANSWERS in verb.traits:
         game = _paused_game(context, verb.key)
+        if not context.is_supposing:
+            rights.require_may_answer(game, context.speaker, context.whole.settings)
     elif not forces and Trait.IN_CURRENT_BATTLE in verb.traits:
         game = context.game.at(context.current_battle())
         battles.require_not_paused(game, (), verb.words)
     else:
         game = context.game_for(verb.words, forces)
         if Trait.PLAYS in verb.traits and game.encounter.question:
-            raise paused(game.encounter.question, verb.words)
+            raise paused(game, game.encounter.question, verb.words)
     context.trace.acted_in = game.number
     return game
 

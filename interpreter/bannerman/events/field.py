@@ -44,6 +44,10 @@ class Question(Struct, frozen=True):
     matter: str = ""
     """What the army may do, in words."""
 
+    def addressee(self, player: str) -> str:
+        """Name who must answer: the player with their army, or the army alone if the game master plays it."""
+        return f"{player} ({self.army})" if player else self.army
+
 
 class Card(Struct, omit_defaults=True):
     """A sub unit as it stood at one moment."""
@@ -233,6 +237,8 @@ STANDINGS = (BattleOpened, RoundEnded, BattleEnded)
 
 class Asked(Event):
     question: Question
+    player: str = ""
+    """Who must answer, unless it is the game master."""
 
 
 class RulingApplied(Event):

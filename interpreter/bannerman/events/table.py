@@ -184,6 +184,8 @@ class StillOpen(Event):
     """What it is, if it is no battle."""
     minutes: int = 0
     """How long the bot will wait."""
+    player: str = ""
+    """Who must answer the question, unless it is the game master."""
 
 
 class ArmyStatus(Struct):

@@ -95,7 +95,7 @@ def _headings(event: Event, standing: Standing) -> list[str]:
 
 
 def _waiting(event: StillOpen, start: str) -> Message:
-    who = [event.question.army] if event.question else event.silent
+    who = [event.question.addressee(event.player)] if event.question else event.silent
     time = f", for up to {duration(event.minutes)}" if event.minutes else ""
     return [line(f"{start} for ", strong(listed(who, most=12)), time)] if who else []
 

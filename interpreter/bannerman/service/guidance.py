@@ -32,25 +32,17 @@ def _current(view: Interpreter) -> Game:
 
 def _toolbar(view: Interpreter) -> str:
     game, question = _current(view), orders.open_question(view)
+    asked = battles.who_must_answer(game, question) if question else ""
     parts, others = [game.book.name], len(game.campaign.open_battles) - game.in_battle
     if game.in_battle:
         sides = (field.array(game, side, []) for side in game.battle.sides)
         scores = " vs ".join(f"{listed(side.armies)} {decimal(round(side.score, 1))}" for side in sides)
         which = f"battle {game.number}, " if others else ""
         parts += [f"{which}round {game.battle.round}", f"{game.book.measure}: {scores}"]
-        parts += [
-            f"waiting for {question.army if question else battles.waiting_for(game)}",
-            *([f"{others} more open"] if others else []),
-        ]
+        parts += [f"waiting for {asked or battles.waiting_for(game)}", *([f"{others} more open"] if others else [])]
     else:
-        parts += [f"week {game.campaign.counters.weeks}"]
-        parts += [
-            f"waiting for {question.army}"
-            if question
-            else f"{counted(others, 'battle')} open"
-            if others
-            else "no battle open"
-        ]
+        still_open = f"{counted(others, 'battle')} open" if others else "no battle open"
+        parts += [f"week {game.campaign.counters.weeks}", f"waiting for {asked}" if asked else still_open]
     return " " + " | ".join(parts)
 
 

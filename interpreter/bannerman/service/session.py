@@ -338,9 +338,10 @@ class Session:
             game, under_way = view.game, battles.open_battles(view.game)
             for each in under_way:
                 there, sides = game.at(each.number), [side.names for side in each.sides]
-                there.report(StillOpen(sides, each.round, each.question, players.silent(there), len(under_way) - 1))
-            if game.encounter.question:
-                game.report(StillOpen([], 0, game.encounter.question, contest=game.book.contest))
+                silent, player = players.silent(there), players.asked(there, each.question)
+                there.report(StillOpen(sides, each.round, each.question, silent, len(under_way) - 1, player=player))
+            if question := game.encounter.question:
+                game.report(StillOpen([], 0, question, contest=game.book.contest, player=players.asked(game, question)))
             if view.draft.stream.entered:
                 game.report(FacesLeft(view.draft.stream.entered))
             return game.events or []

@@ -186,8 +186,8 @@ def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
 
 @WORDING.of(events.Asked)
 def _asked(event: events.Asked) -> Iterator[Line]:
-    asked = event.question
-    yield line(strong(f"Paused: {asked.army} {asked.matter}."), f" Answer {listed(asked.answers, 'or')}.", depth=1)
+    asked, who = event.question, event.question.addressee(event.player)
+    yield line(strong(f"Paused: {who} {asked.matter}."), f" Answer {listed(asked.answers, 'or')}.", depth=1)
 
 
 @WORDING.of(events.RulingApplied)

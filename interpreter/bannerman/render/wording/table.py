@@ -214,10 +214,10 @@ def _line_not_run(event: events.LineNotRun) -> Iterator[Line]:
 @WORDING.of(events.StillOpen)
 def _still_open(event: events.StillOpen) -> Iterator[Line]:
     asked, sides = event.question, " vs ".join(map(listed, event.sides))
-    waits = (
-        f"It waits for {asked.army} to answer {listed(asked.answers, 'or')}." if asked else "Go on with round or fight."
-    )
-    waits = f"It waits for {listed(event.silent)}." if event.silent and not asked else waits
+    if asked:
+        waits = f"It waits for {asked.addressee(event.player)} to answer {listed(asked.answers, 'or')}."
+    else:
+        waits = f"It waits for {listed(event.silent)}." if event.silent else "Go on with round or fight."
     if event.others:
         waits = waits if asked or event.silent else f"Go on with battle {event.in_battle}; round."
         yield line(strong(f"Battle {event.in_battle} is still open: {sides}, round {event.round}."), f" {waits}")

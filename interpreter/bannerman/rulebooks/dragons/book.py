@@ -81,7 +81,13 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
         return {"troops": muster.TROOP_WORDS}
 
     def without_choices(self, formation: DragonsFormation) -> DragonsFormation:
-        return structs.replace(formation, overturn="first", flee="always") if self.choices(formation) else formation
+        if formation.own_flee or self.choices(formation):
+            return structs.replace(formation, overturn="first", flee="always", own_flee="")
+        return formation
+
+    def secrets(self, game: DragonsGame, unit: SubUnit) -> list[str]:
+        choice = game.formations[unit.formation].own_flee if unit.dragon else ""
+        return [f"flee {choice}"] if choice else []
 
     def choices(self, army: DragonsFormation) -> list[str]:
         return [

@@ -4,17 +4,16 @@ from typing import cast
 
 from bannerman.commands.commanders import commander_called, family_name, new_commander
 from bannerman.commands.muster import keyed_items
-from bannerman.engine import rights, roster
+from bannerman.engine import roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.verbs import Trait, Who, command
-from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
-from bannerman.rulebooks.dragons import dragon_attack, duel, enlisting, leaving, muster, pauses
-from bannerman.rulebooks.dragons.events import ChoicesSet, CommanderDeclared, DragonJoined
+from bannerman.rulebooks.dragons import choices, dragon_attack, duel, enlisting, leaving, muster, pauses
+from bannerman.rulebooks.dragons.events import CommanderDeclared, DragonJoined
 from bannerman.rulebooks.dragons.state import Dragon, DragonsGame
 from bannerman.text.names import fold
 
@@ -81,36 +80,13 @@ def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
     game.report(DragonJoined(formation.name, army.name, game.commanders[rider].name, age, bonded, kills, veteran))
 
 
-@command(
-    "orders",
-    "orders ARMY: CHOICES",
-    "Set overturn first, late, ask or never, and flee always, ask or never",
-    "orders Stark: overturn ask, flee never",
-    Trait.ORDER,
-    topic="Battle",
-    who=Who.COMMANDER,
-    subject="known",
-)
-def set_choices(context: Interpreter, statement: st.Declaration) -> None:
-    chosen = context.scope.army(statement.name)
-    game = cast(DragonsGame, context.game_for("orders", [context.game.select(chosen)]))
-    army = game.formations[chosen.id]
-    if not context.is_supposing:
-        rights.require_command(game, context.speaker, context.whole.settings, army.name, army)
-    orders.require_open_to_orders(context, game)
-    orders.note_order(context, game.number)
-    choices = {item.key: str(item.value) for item in keyed_items(statement)}
-    army.overturn, army.flee = choices.get("overturn", army.overturn), choices.get("flee", army.flee)
-    game.report(ChoicesSet(army.name, army.overturn, army.flee))
-
-
 VERBS = [
     declare_commander,
     add_dragon,
     dragon_attack.order_attack,
     dragon_attack.order_hold,
     leaving.withdraw,
-    set_choices,
+    choices.set_choices,
     pauses.use,
     pauses.flee,
     pauses.let_pass,

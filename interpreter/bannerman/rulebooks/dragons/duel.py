@@ -9,7 +9,15 @@ from bannerman.events.field import READY, Question, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import events, recovery, reporting, rolls
 from bannerman.rulebooks.dragons.morale import PASS
-from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, Duel, SubUnit, experience, mark_defeated
+from bannerman.rulebooks.dragons.state import (
+    DragonsForce,
+    DragonsGame,
+    Duel,
+    SubUnit,
+    experience,
+    flee_choice,
+    mark_defeated,
+)
 from bannerman.text.names import typed
 
 INITIATIVE, EXCHANGE, FLEE = "initiative", "exchange", "flee"
@@ -97,12 +105,11 @@ def exchange(game: DragonsGame, step: Step) -> None:
     game.encounter.agenda.append(step)
     while duel.may_still_flee:
         unit = game.units[duel.order[duel.may_still_flee[0]]]
-        army = game.formations[unit.army]
-        willing = duel.hit_points[duel.may_still_flee[0]] <= game.figures.flee_at and army.flee != "never"
-        if willing and army.flee == "ask":
-            rounds.ask(
-                game, Question(army.name, unit.name, FLEE, [FLEE, PASS], [], f"may have {unit.name} try to flee")
-            )
+        choice = flee_choice(game, game.formations[unit.formation])
+        willing = duel.hit_points[duel.may_still_flee[0]] <= game.figures.flee_at and choice != "never"
+        if willing and choice == "ask":
+            army = game.formations[unit.army].name
+            rounds.ask(game, Question(army, unit.name, FLEE, [FLEE, PASS], [], f"may have {unit.name} try to flee"))
             return
         if answer_flee(game, duel, FLEE if willing else PASS):
             return

@@ -54,8 +54,11 @@ class DragonJoined(Event):
 
 class ChoicesSet(Event):
     army: str
+    """Or a dragon, and then `overturn` is empty."""
     overturn: str
     flee: str
+    left_to_others: list[str] = []
+    """The dragons whose own players decide whether they flee."""
 
     privacy = "side"
 

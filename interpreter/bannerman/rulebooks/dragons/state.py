@@ -26,6 +26,8 @@ class DragonsFormation(Formation, kw_only=True):
     scorpions: int = 0
     overturn: str = "first"
     flee: str = "always"
+    own_flee: str = ""
+    """A dragon's choice, if it does not follow its army's."""
     raised_as: list[Troops] = []
     """The kinds of its soldiers, if any has a name of its own. They all fight alike."""
 
@@ -84,6 +86,10 @@ class DragonsScene(Scene):
 
 DragonsGame: TypeAlias = GameOf[SubUnit, DragonsFormation, DragonsScene, Figures]
 DragonsForce: TypeAlias = Selection[SubUnit, DragonsFormation]
+
+
+def flee_choice(game: DragonsGame, dragon: DragonsFormation) -> str:
+    return dragon.own_flee or game.formations[dragon.army].flee
 
 
 def max_morale(figures: Figures, unit: SubUnit) -> int:

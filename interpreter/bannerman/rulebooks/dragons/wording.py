@@ -59,7 +59,9 @@ def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
 
 @WORDING.of(events.ChoicesSet)
 def _choices_set(event: events.ChoicesSet) -> Iterator[Line]:
-    yield line("Orders for ", strong(event.army), f": overturn {event.overturn}, flee {event.flee}")
+    overturn = f"overturn {event.overturn}, " if event.overturn else ""
+    others = f" (not for {listed(event.left_to_others)}: a dragon's own player decides)" if event.left_to_others else ""
+    yield line("Orders for ", strong(event.army), f": {overturn}flee {event.flee}", dim(others))
 
 
 @WORDING.of(events.Engaged)
