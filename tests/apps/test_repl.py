@@ -29,7 +29,7 @@ def test_a_whole_battle_is_played_saved_and_exported(tmp_path):
         repl.enter("army Lannister 2000")
         assert "Next: deploy Stark vs Lannister" in repl.text
         repl.enter("deploy Stark vs Lannister")
-        repl.wait_for("dragons | round 1 | morale: Stark 5 vs Lannister 5 | waiting for orders")
+        repl.wait_for("dragons | round 1 | score: Stark 5 vs Lannister 5 | waiting for orders")
         repl.enter("fight")
         outcome = re.search("Outcome: .*\n.*", repl.text)[0]
         repl.enter("export html report.html")

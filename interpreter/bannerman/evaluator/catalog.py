@@ -34,7 +34,7 @@ class Catalog:
         self.parser = ScriptParser(
             Grammar("script", *(book.folder / "grammar.lark" for book in books)), self.vocabulary
         )
-        self.wording = Wording(item for each in (*wordings, *(book.wording for book in books)) for item in each.items())
+        self.wording = Wording(*wordings, *(book.wording for book in books))
         self._rebuild = rebuild
 
     def __reduce__(self) -> tuple[object, ...]:

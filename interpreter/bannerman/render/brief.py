@@ -1,4 +1,4 @@
-"""A report in which each round is one message for a phone: what changed, and how the sides stand."""
+"""A report in which each round is one message for a phone: what happened, and how the sides stand."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from bannerman.events import field as events
 from bannerman.events.field import Status
 from bannerman.events.players import HINTS, DeadlineMissed
 from bannerman.events.table import FacesEntered, Seeded, StillOpen
+from bannerman.render.highlights import highlights
 from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
 from bannerman.render.narration import Wording, narrate
 from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
@@ -22,6 +23,7 @@ _DETAILS = (events.Combat, events.Left, events.Paired, events.OrderGiven, events
 _LEFT_OUT = (*HINTS, events.RulingApplied, events.RoundBegan, FacesEntered, Seeded)
 _MOST_SUB_UNITS_SINGLY = 40
 _MOST_NAMES = 6
+_MOST_HIGHLIGHTS = 20
 
 Message: TypeAlias = list[Line]
 Detail: TypeAlias = Callable[[SideStanding, Counter[str]], Iterator[Line]]
@@ -31,6 +33,7 @@ class _Round(Struct):
     headings: list[str]
     standing: Standing
     news: Message
+    highlights: list[Event]
     waiting: Message = []
     has_short_notes: bool = False
     """The cards at the start and the end of a battle say too much for a phone."""
@@ -40,20 +43,26 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
     """What is no part of a round is worded as usual, in messages of its own."""
     tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
     news: dict[int, Message] = defaultdict(list)
+    notable: dict[int, list[Event]] = defaultdict(list)
     paused_at = _rolls_before_pauses(shown)
     for event in shown:
         battle = event.in_battle
-
         is_mid_round = battle in tracker.fighting
+        if isinstance(event, events.RoundUndone):
+            notable.pop(battle, None)
         if standing := tracker.follow(event):
             if standing.amends_the_last:
                 latest[battle].headings, latest[battle].standing = _headings(event, standing), standing
                 latest[battle].news += news.pop(battle, [])
+                latest[battle].highlights += notable.pop(battle, [])
                 latest[battle].has_short_notes = False
             else:
-                latest[battle] = _Round(_headings(event, standing), standing, news.pop(battle, []))
+                headings = _headings(event, standing)
+                latest[battle] = _Round(headings, standing, news.pop(battle, []), notable.pop(battle, []))
                 latest[battle].has_short_notes = isinstance(event, events.RoundEnded)
                 parts += [latest[battle], []]
+        elif battle and type(event) in wording.highlights:
+            notable[battle].append(event)
         elif isinstance(event, StillOpen) and battle in latest and not is_mid_round:
             latest[battle].waiting = _waiting(event, "Waiting")
         elif not (isinstance(event, _LEFT_OUT) or (battle and isinstance(event, _DETAILS))):
@@ -67,9 +76,10 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
     for battle, fighting in tracker.fighting.items():
         heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle in paused_at else []
         roll = [each for _, own in narrate(wording, paused_at.get(battle, [])) for each in own]
-        parts.append([*heading, *_so_far(fighting.losses), *roll, *news[battle]])
+        told = highlights(wording, notable[battle], _MOST_NAMES, by_formation=False)
+        parts.append([*heading, *_so_far(fighting.losses), *told, *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
-    return [_fitted(part, fits) if isinstance(part, _Round) else part for part in parts if part]
+    return [_fitted(wording, part, fits) if isinstance(part, _Round) else part for part in parts if part]
 
 
 def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
@@ -87,7 +97,7 @@ def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
 
 def _headings(event: Event, standing: Standing) -> list[str]:
     if isinstance(event, events.BattleEnded):
-        return [f"Outcome: {standing.moment}", standing.title]
+        return [f"Outcome: {standing.moment}", phrases.why(event), standing.title]
     if isinstance(event, events.BattleOpened):
         return [f"Battle {event.number}: {standing.title}" + (f" at {event.place}" if event.place else "")]
     assert isinstance(event, events.RoundEnded)
@@ -106,23 +116,31 @@ def _so_far(losses: Counter[str]) -> Message:
     return [line(f"So far this round: {listed(lost, most=_MOST_SUB_UNITS_SINGLY)}")] if lost else []
 
 
-def _fitted(part: _Round, fits: Callable[[Message], bool]) -> Message:
-    """In as much detail as one message has room for."""
+def _fitted(wording: Wording, part: _Round, fits: Callable[[Message], bool]) -> Message:
+    """Word a round in as much detail as one message has room for."""
     standing = part.standing
     is_small = sum(len(side.cards) + len(side.gone) for side in standing.sides) <= _MOST_SUB_UNITS_SINGLY
-    details: list[Detail] = [_singly, _in_one_line] if is_small else []
+    singly: list[Detail] = [_singly, _in_one_line] if is_small else []
     if is_small and part.has_short_notes:
-        details.insert(0, partial(_singly, with_notes=True))
+        singly.insert(0, partial(_singly, with_notes=True))
+    attempts: list[tuple[Detail | None, int]] = [(detail, _MOST_HIGHLIGHTS) for detail in singly]
+    attempts += [(_summed_by_formation, _MOST_NAMES), (_summed_by_formation, 3), (None, 3), (None, 1), (None, 0)]
     message: Message = []
-    for detail in (*details, _summed_by_formation, None):
+    for detail, most in attempts:
         message = [line(part.headings[0], kind="heading"), *map(line, part.headings[1:])]
         for side in standing.sides:
-            total = f": {counted(len(side.cards), 'sub unit')}, {summed(side.cards)}" if side.cards else ": none left"
-            message += [line(strong(side.name), total), *(detail(side, standing.fighting.losses) if detail else ())]
-            message += _departures(side, standing.fighting.involved)
+            message += [_side_line(side), *(detail(side, standing.fighting.losses) if detail else ())]
+            message += _departures(side, standing.fighting.involved, min(most, _MOST_NAMES))
+        message += highlights(wording, part.highlights, most, by_formation=detail not in singly)
         if fits(message := [*message, *part.news, *part.waiting]):
             break
     return message
+
+
+def _side_line(side: SideStanding) -> Line:
+    deployed = counted(len(side.cards) + len(side.gone), "sub unit")
+    present = f"{len(side.cards):,} of {deployed} left" if side.gone else deployed
+    return line(strong(side.name), f": {side.score}, {present if side.cards else 'none left'}")
 
 
 def _change(loss: int) -> str:
@@ -150,9 +168,11 @@ def _summed_by_formation(side: SideStanding, losses: Counter[str]) -> Iterator[L
         yield line(f"{name}: {counted(len(cards), 'sub unit')}, {summed(cards)}", change, depth=1)
 
 
-def _departures(side: SideStanding, involved: set[str]) -> Iterator[Line]:
+def _departures(side: SideStanding, involved: set[str], most: int) -> Iterator[Line]:
     by_status: dict[Status, list[str]] = defaultdict(list)
     for name, status in side.gone.items():
-        by_status[status] += [name] if name in involved else []
+        if name in involved:
+            by_status[status].append(name)
     for status, names in by_status.items():
-        yield from [line(bad(f"{status.capitalize()}: {listed(names, most=_MOST_NAMES)}"), depth=1)] if names else ()
+        who = listed(names, most=most) if most else counted(len(names), "sub unit")
+        yield line(bad(f"{status.capitalize()}: {who}"), depth=1)

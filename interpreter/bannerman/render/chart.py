@@ -4,10 +4,11 @@ import math
 
 from msgspec import Struct
 
-from bannerman.text.english import decimal
+from bannerman.text.english import told_apart
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 200, 52, 16, 12, 26
 _MOST_TICKS = 8
+_MEANINGS = {"morale": "the mean morale of all that was deployed", "men": "the men on the field"}
 
 
 class Point(Struct):
@@ -38,11 +39,11 @@ def chart(names: list[str], measure: str, scores: dict[int, list[float]]) -> Cha
         return Point(round(x, 1), round(y, 1), label)
 
     return Chart(
-        f"{measure.capitalize()} on the field, round by round",
+        f"Score, round by round: {_MEANINGS.get(measure, measure)}",
         [point(0, level, f"{level:,}") for level in range(0, top + 1, step)],
         [point(number, 0, str(number or "start")) for number in range(0, last + 1, math.ceil(last / _MOST_TICKS))],
         [
-            (name, [point(number, pair[side], decimal(pair[side])) for number, pair in scores.items()])
+            (name, [point(number, pair[side], told_apart(pair)[side]) for number, pair in scores.items()])
             for side, name in enumerate(names)
         ],
     )

@@ -1,7 +1,7 @@
 """Turning events into lines."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from bannerman.event import Event
 from bannerman.events.field import BattleChosen, BattleEnded, BattleOpened, BattleRoll, RoundBegan, RoundUndone
@@ -15,11 +15,27 @@ EventT = TypeVar("EventT", bound=Event)
 _INSIDE_AN_ENGAGEMENT = 2
 
 
+Namer: TypeAlias = Callable[[str], str]
+"""Gives what to call a sub unit. In a large battle that is its formation's troops."""
+Highlight: TypeAlias = Callable[[EventT, Namer], str]
+"""Tells an event in a few words, or gives "" if this one is not worth telling."""
+
+
 class Wording(dict[type[Event], Callable[[Any], Iterable[Line]]]):
-    """A function for each type of event, which gives its lines."""
+    """A function for each type of event, which gives its lines. It starts with all that its `parts` hold."""
+
+    def __init__(self, *parts: "Wording") -> None:
+        super().__init__(item for part in parts for item in part.items())
+        self.highlights: dict[type[Event], tuple[str, Highlight[Any]]] = {
+            event_type: each for part in parts for event_type, each in part.highlights.items()
+        }
 
     def of(self, event_type: type[EventT]) -> Callable[[Callable[[EventT], Iterable[Line]]], None]:
         return lambda function: self.__setitem__(event_type, function)
+
+    def highlight(self, event_type: type[EventT], topic: str) -> Callable[[Highlight[EventT]], None]:
+        """Register how a brief post tells this type of event. Each topic is one line of the post."""
+        return lambda function: self.highlights.__setitem__(event_type, (topic, function))
 
 
 def narrate(wording: Wording, events: Iterable[Event]) -> Iterator[tuple[Event, list[Line]]]:

@@ -18,7 +18,7 @@ from bannerman.text.characters import printable, width
 from bannerman.text.english import counted
 from bannerman.text.names import split_number
 
-_WIDTH, _MARGIN, _TILE_WIDTH, _TILE_HEIGHT, _ROW, _TOP = 390, 8, 146, 38, 44, 62
+_WIDTH, _MARGIN, _TILE_WIDTH, _TILE_HEIGHT, _ROW, _TOP = 390, 8, 146, 38, 44, 78
 _LEGEND_ROW = 24
 _MOST_TILES = 30
 _MOST_PIPS = 7
@@ -66,6 +66,7 @@ def svg(standing: Standing) -> str:
         moment=_cut(standing.moment[:1].upper() + standing.moment[1:], 40),
         title=standing.title,
         names=[_cut(side.name, 21) for side in standing.sides],
+        scores=[side.score for side in standing.sides],
         columns=columns,
         arrows=arrows,
         legend=legend,

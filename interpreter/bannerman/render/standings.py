@@ -22,7 +22,7 @@ from bannerman.events.field import (
     Strike,
 )
 from bannerman.render.wording import phrases
-from bannerman.text.english import decimal, listed, men
+from bannerman.text.english import decimal, listed, men, told_apart
 from bannerman.text.names import split_number
 
 
@@ -31,6 +31,8 @@ class SideStanding(Struct):
     cards: list[Card]
     """What is still on the field."""
     gone: dict[str, Status]
+    score: str
+    """The figure that decides the battle, like `score 1.67` or `250 men`."""
 
 
 class Fighting(Struct):
@@ -74,15 +76,21 @@ class Tracker:
         # The score, or a departure, can end a battle straight after a round.
         if amends := isinstance(event, BattleEnded) and event.round == number:
             fighting = Fighting(earlier.strikes, earlier.losses, earlier.involved | fighting.involved)
-        return Standing(_moment(event), [_side(side) for side in event.sides], fighting, amends)
+        return Standing(_moment(event), list(map(_side, event.sides, _scores(event.sides))), fighting, amends)
 
 
-def _side(array: Array) -> SideStanding:
+def _scores(sides: list[Array]) -> list[str]:
+    """Where sub units have no morale, a side's score is the number of its men on the field."""
+    if {card.morale for side in sides for card in side.cards} == {None}:
+        return [men(int(side.score)) for side in sides]
+    return [f"score {score}" for score in told_apart([side.score for side in sides])]
+
+
+def _side(array: Array, score: str) -> SideStanding:
     """Those who held the field to the end of a battle are `ready` by then, and did not leave it."""
     gone = {card.name: card.status for card in array.cards if card.status not in (FIGHTING, READY)}
-    return SideStanding(
-        listed(array.armies), [card for card in array.cards if card.name not in gone], array.gone | gone
-    )
+    on_field = [card for card in array.cards if card.name not in gone]
+    return SideStanding(listed(array.armies), on_field, array.gone | gone, score)
 
 
 def _note(fighting: Fighting, event: Combat | Left) -> None:

@@ -9,7 +9,7 @@ from bannerman.engine.game import Game
 from bannerman.engine.verbs import Order
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.text.english import counted, decimal, listed
+from bannerman.text.english import counted, listed, told_apart
 from bannerman.text.names import typed
 
 
@@ -35,10 +35,11 @@ def _toolbar(view: Interpreter) -> str:
     asked = battles.who_must_answer(game, question) if question else ""
     parts, others = [game.book.name], len(game.campaign.open_battles) - game.in_battle
     if game.in_battle:
-        sides = (field.array(game, side, []) for side in game.battle.sides)
-        scores = " vs ".join(f"{listed(side.armies)} {decimal(round(side.score, 1))}" for side in sides)
+        sides = [field.array(game, side, []) for side in game.battle.sides]
+        figures = told_apart([side.score for side in sides])
+        scores = " vs ".join(f"{listed(side.armies)} {figure}" for side, figure in zip(sides, figures, strict=True))
         which = f"battle {game.number}, " if others else ""
-        parts += [f"{which}round {game.battle.round}", f"{game.book.measure}: {scores}"]
+        parts += [f"{which}round {game.battle.round}", f"score: {scores}"]
         parts += [f"waiting for {asked or battles.waiting_for(game)}", *([f"{others} more open"] if others else [])]
     else:
         still_open = f"{counted(others, 'battle')} open" if others else "no battle open"

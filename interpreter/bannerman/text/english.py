@@ -1,7 +1,7 @@
 """Counts, lists and numbers as English."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 MINUTES_IN = {"day": 24 * 60, "hour": 60, "minute": 1}
@@ -39,6 +39,14 @@ def decimal(number: float | Fraction) -> str:
     whole, part = divmod(math.floor(abs(Fraction(number)) * 10_000 + Fraction(1, 2)), 10_000)
     digits = f"{whole}.{part:04}".rstrip("0").rstrip(".")
     return f"-{digits}" if number < 0 and digits != "0" else digits
+
+
+def told_apart(numbers: Sequence[float]) -> list[str]:
+    """Write numbers to two places, or to as many more as it takes to show that unequal ones differ."""
+    places = 2
+    while len({round(number, places) for number in numbers}) < len(set(numbers)):
+        places += 1
+    return [f"{number:,.{places}f}".rstrip("0").rstrip(".") for number in numbers]
 
 
 def with_article(noun: str) -> str:

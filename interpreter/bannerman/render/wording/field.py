@@ -7,7 +7,7 @@ from bannerman.events import field as events
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
-from bannerman.text.english import counted, decimal, listed
+from bannerman.text.english import counted, listed
 from bannerman.text.names import typed
 
 WORDING = Wording()
@@ -20,15 +20,6 @@ _LEAVING = {
     "surrendered": "surrenders",
     "routed": "is routed",
     "destroyed": "is destroyed",
-}
-_ENDINGS = {
-    "holds the field": "the enemy has nothing left on the field",
-    "empty field": "neither side has anything left on the field",
-    "higher score": "it has the higher score",
-    "truce": "a truce",
-    "equal scores": "the scores are equal",
-    "no damage": "the side with the higher score has dealt no damage",
-    "outnumbered": "the side with the higher score is too badly outnumbered",
 }
 
 
@@ -173,11 +164,7 @@ def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
 @WORDING.of(events.BattleEnded)
 def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
     yield line(f"Outcome: {phrases.outcome(event)}", kind="heading")
-    scores = sorted((side.score for side in event.sides), reverse=True)
-    figures = (
-        f", {decimal(round(scores[0], 3))} to {decimal(round(scores[1], 3))}" if event.because == "higher score" else ""
-    )
-    yield line(f"Why: {_ENDINGS[event.because]}{figures}", depth=1)
+    yield line(phrases.why(event), depth=1)
     for side in event.sides:
         yield from phrases.card_rows(side.cards, 1)
     if event.commanders:

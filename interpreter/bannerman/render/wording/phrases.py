@@ -6,11 +6,20 @@ from itertools import groupby
 from bannerman.dice.source import Throw
 from bannerman.events.field import FIGHTING, READY, SOLDIERS, BattleEnded, Card, Troops
 from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, row
-from bannerman.text.english import counted, listed, men
+from bannerman.text.english import counted, listed, men, told_apart
 
 _MOST_PIPS = 12
 _SHORTEST_RUN = 4
 _MOST_TO_LIST_SINGLY = 12
+_ENDINGS = {
+    "holds the field": "the enemy has nothing left on the field",
+    "empty field": "neither side has anything left on the field",
+    "higher score": "it has the higher score",
+    "truce": "a truce",
+    "equal scores": "the scores are equal",
+    "no damage": "the side with the higher score has dealt no damage",
+    "outnumbered": "the side with the higher score is too badly outnumbered",
+}
 
 
 def face(throw: Throw) -> str:
@@ -81,3 +90,8 @@ def outcome(event: BattleEnded) -> str:
         return f"a draw {when}"
     armies = event.sides[event.winner].armies
     return f"{listed(armies)} {'wins' if len(armies) == 1 else 'win'} {when}"
+
+
+def why(event: BattleEnded) -> str:
+    higher, lower = told_apart(sorted((side.score for side in event.sides), reverse=True))
+    return f"Why: {_ENDINGS[event.because]}" + (f", {higher} to {lower}" if event.because == "higher score" else "")

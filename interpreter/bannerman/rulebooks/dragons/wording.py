@@ -1,15 +1,14 @@
 """Wording for War and Dragon Combat."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import groupby
 
 from bannerman.dice.source import Throw
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
-from bannerman.render.narration import Wording
+from bannerman.render.narration import Namer, Wording
 from bannerman.render.wording import phrases
 from bannerman.rulebooks.dragons import events
-from bannerman.text.english import counted, decimal, listed, men
+from bannerman.text.english import counted, listed, men, told_apart
 
 WORDING = Wording()
 
@@ -104,13 +103,14 @@ def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
         yield line(roll, depth=2, kind="roll")
 
 
+def _means(event: events.Overturned) -> str:
+    return {"scorpion": "a scorpion", "mages": "mages"}.get(event.by, f"{event.family} specialists")
+
+
 @WORDING.of(events.Overturned)
 def _overturned(event: events.Overturned) -> Iterator[Line]:
-    means = {"scorpion": "a scorpion", "mages": "mages"}
-    by = means.get(event.by, f"{event.family} specialists")
-    yield line(
-        good(f"{event.unit}'s loss is {'cancelled' if event.cancelled else 'overturned'} by {by}"), depth=2, kind="roll"
-    )
+    effect = "cancelled" if event.cancelled else "overturned"
+    yield line(good(f"{event.unit}'s loss is {effect} by {_means(event)}"), depth=2, kind="roll")
 
 
 @WORDING.of(events.RollStood)
@@ -171,10 +171,10 @@ def _enlisted(event: events.Enlisted) -> Iterator[Line]:
 @WORDING.of(events.Scored)
 def _scored(event: events.Scored) -> Iterator[Line]:
     yield line("The score is each side's mean morale", depth=1)
-    for name, morale in zip(event.sides, event.morale, strict=True):
+    means = told_apart([sum(morale) / len(morale) for morale in event.morale])
+    for name, morale, mean in zip(event.sides, event.morale, means, strict=True):
         tallies = ((value, len(list(same))) for value, same in groupby(sorted(morale, reverse=True)))
         terms = map(str, morale) if len(morale) <= 8 else (f"{count} × {value}" for value, count in tallies)
-        mean = decimal(round(Fraction(sum(morale), len(morale)), 3))
         yield row(name, f"({' + '.join(terms)})/{len(morale)} = {mean}" if len(morale) > 1 else mean, depth=2)
     if event.fought_on:
         yield line(f"No winner yet ({event.because}): sudden death", depth=1)
@@ -215,3 +215,52 @@ def _fatality_roll(event: events.FatalityRoll) -> Iterator[Line]:
 def _duel_ended(event: events.DuelEnded) -> Iterator[Line]:
     kills = f", and has {counted(event.kills, 'kill')}" if event.fate != "fled" else ""
     yield line(strong(f"{event.winner} wins the duel"), f"{kills}. {event.loser} {_FATES[event.fate]}", depth=1)
+
+
+# What a brief post tells
+
+
+@WORDING.highlight(events.OpposedRoll, "Naturals")
+def _natural(event: events.OpposedRoll, called: Namer) -> str:
+    settled_by = event.second or event.first
+    return f"{called(settled_by.name)} rolled {phrases.face(settled_by.dice[0])}" if event.natural else ""
+
+
+@WORDING.highlight(events.Overturned, "Overturns")
+def _overturn(event: events.Overturned, called: Namer) -> str:
+    return f"{called(event.unit)} {'cancelled' if event.cancelled else 'reversed'} a loss with {_means(event)}"
+
+
+@WORDING.highlight(events.DuelEnded, "Duels")
+def _duel(event: events.DuelEnded, called: Namer) -> str:
+    return f"{event.winner} beat {event.loser}, which {_FATES[event.fate]}"
+
+
+@WORDING.highlight(events.FatalityRoll, "Riders")
+def _riders_fate(event: events.FatalityRoll, called: Namer) -> str:
+    return f"{event.name} {'survived the fall' if event.fate == 'alive' else 'died'}" if event.rider else ""
+
+
+@WORDING.highlight(events.WithdrawalRoll, "Withdrawals")
+def _failed_withdrawal(event: events.WithdrawalRoll, called: Namer) -> str:
+    return "" if event.succeeded else f"{called(event.own.name)} failed to break off"
+
+
+@WORDING.highlight(events.RoutRoll, "Routs")
+def _rout(event: events.RoutRoll, called: Namer) -> str:
+    return f"{called(event.check.name)} {'escaped' if event.escaped else 'failed to escape'}"
+
+
+@WORDING.highlight(events.CommanderTaken, "Hostages")
+def _hostage(event: events.CommanderTaken, called: Namer) -> str:
+    return f"{event.name} was taken by {event.by}"
+
+
+@WORDING.highlight(events.Freed, "Freed by the victory")
+def _captive_freed(event: events.Freed, called: Namer) -> str:
+    return called(event.name)
+
+
+@WORDING.highlight(events.Scored, "Sudden death")
+def _sudden_death(event: events.Scored, called: Namer) -> str:
+    return f"no winner yet ({event.because})" if event.fought_on else ""

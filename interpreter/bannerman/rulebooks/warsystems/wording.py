@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bannerman.engine.figures import UNBOUNDED
 from bannerman.render.lines import Line, Phrase, dim, line, row, strong
-from bannerman.render.narration import Wording
+from bannerman.render.narration import Namer, Wording
 from bannerman.render.wording import phrases
 from bannerman.rulebooks.warsystems import events
 from bannerman.text.english import counted, decimal, listed, men
@@ -85,6 +85,14 @@ def _clashed(event: events.Clashed) -> Iterator[Line]:
         f"{scaled}. Row {bounds} of the results table says:",
         depth=2,
     )
+
+
+@WORDING.highlight(events.Clashed, "Tactics")
+def _tactics_used(event: events.Clashed, called: Namer) -> str:
+    parties = sorted((event.first, event.second), key=lambda party: party.name != event.winner)
+    winner, loser = (f"{called(party.name)} ({party.tactic or 'no tactic'})" for party in parties)
+    verb = "beat" if event.winner else "tied with"
+    return f"{winner} {verb} {loser}" if event.first.tactic or event.second.tactic else ""
 
 
 @WORDING.of(events.Casualties)
