@@ -104,3 +104,13 @@ def test_dice_after_a_reveal_do_not_follow_from_the_secret_or_the_seed():
 def test_a_record_of_the_first_release_is_confirmed_as_far_as_it_can_be(book):
     result = call("verify", ROOT / "tests" / "records" / f"0.1.0-{book}.json")
     assert result.exit_code == 0 and "losses, outcomes and the last die" in result.stdout
+
+
+def test_a_roll_that_is_overturned_twice_is_refused():
+    script = "seal; army A: 500 men, 1 mage; army B: 500 men, 1 mage; deploy A vs B; dice 3, 17; round; reveal"
+    record = [json.loads(line) for line in call("run", "--format", "json", "-", input=script).stdout.splitlines()]
+    assert verify(record).exit_code == 0
+    overturn = first(record, "overturned")
+    record.insert(record.index(overturn) + 1, overturn | {"unit": "B.1", "army": "B"})
+    result = verify(record)
+    assert result.exit_code == 1 and "a roll can be overturned only once" in result.stderr
