@@ -97,7 +97,7 @@ def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
 
 def _headings(event: Event, standing: Standing) -> list[str]:
     if isinstance(event, events.BattleEnded):
-        return [f"Outcome: {standing.moment}", phrases.why(event), standing.title]
+        return [f"Outcome: {standing.moment}", phrases.why(event)]
     if isinstance(event, events.BattleOpened):
         return [f"Battle {event.number}: {standing.title}" + (f" at {event.place}" if event.place else "")]
     assert isinstance(event, events.RoundEnded)
