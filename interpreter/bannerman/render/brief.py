@@ -76,7 +76,8 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
     for battle, fighting in tracker.fighting.items():
         heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle in paused_at else []
         roll = [each for _, own in narrate(wording, paused_at.get(battle, [])) for each in own]
-        told = highlights(wording, notable[battle], _MOST_NAMES, by_formation=False)
+        earlier = (each for each in notable[battle] if each not in paused_at.get(battle, []))
+        told = highlights(wording, earlier, _MOST_NAMES, by_formation=False)
         parts.append([*heading, *_so_far(fighting.losses), *told, *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(wording, part, fits) if isinstance(part, _Round) else part for part in parts if part]

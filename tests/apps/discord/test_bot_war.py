@@ -100,7 +100,7 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
         await table.run("set North.overturns = 1; dice 1, 20")
         await all_ready(table, first, 1)
         assert "Paused" in plain(table.posts(1)[-1]) and labels(table.inbox("Alice")[-1]) == ["Use specialists", "Pass"]
-        assert "Cleo cannot order" in await table.slash("Cleo", "order", text="pass")
+        assert "paused for Alice (North)" in await table.slash("Cleo", "order", text="pass")
         await table.press("Alice", table.inbox("Alice")[-1], "Use specialists")
         assert table.rounds(1)[-1] == "Round 2"
         assert b"1*" in await table.posts(1)[-1].attachments[1].read()
