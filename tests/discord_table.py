@@ -4,7 +4,7 @@ import discord
 
 from bannerman import Session
 from bannerman.apps.discord.bot import Bot
-from bannerman.service.hosting.host import Host
+from bannerman.service.table.host import Host
 
 
 def plain(message):

@@ -8,11 +8,12 @@ import pytest
 from msgspec import Struct, inspect
 
 from bannerman import Session, catalog, report
+from bannerman.apps.discord import records as bots_records
 from bannerman.engine import draft
 from bannerman.engine.verbs import Plan, order
 from bannerman.event import Notice
 from bannerman.rulebooks.warsystems.book import WarSystems
-from bannerman.service.hosting import records as hosting_records
+from bannerman.service.table import clock
 from bannerman.storage import event_log, history
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Damaged
@@ -107,7 +108,7 @@ def stored_fields(shape, lines):
 
 def test_what_is_stored_changes_only_on_purpose():
     """A new field needs a default (`?`). Any other change to this snapshot needs an upgrade in its `Record`."""
-    modules = (draft, history, event_log, hosting_records)
+    modules = (draft, history, event_log, clock, bots_records)
     records = {f"{name}": each for module in modules for name, each in vars(module).items() if isinstance(each, Record)}
     for name, book in CATALOG.books.items():
         records |= {f"{name} {kind}": record for kind, (_, record) in draft.tables_under(book).items()}

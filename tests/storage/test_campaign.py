@@ -144,7 +144,7 @@ def alter(path, *commands):
             lambda path: alter(path, "CREATE TRIGGER t AFTER INSERT ON records BEGIN DELETE FROM records; END"),
             "damaged",
         ),
-        (lambda path: alter(path, "PRAGMA user_version = 3"), "newer version"),
+        (lambda path: alter(path, "PRAGMA user_version = 4"), "newer version"),
     ],
 )
 def test_a_bad_file_is_refused_and_left_alone(war, spoil, reason):

@@ -99,7 +99,7 @@ def test_looking_leaves_the_file_alone_and_the_first_write_keeps_a_copy(tmp_path
     assert (war.read_bytes(), files_in(tmp_path)) == (before, ["war"])
 
     assert "war.format-1" in call("run", "--campaign", war, "-", input="pass").stderr
-    assert (format_of(war), format_of(tmp_path / "war.format-1")) == (2, 1)
+    assert (format_of(war), format_of(tmp_path / "war.format-1")) == (3, 1)
     assert export(tmp_path / "war.format-1") == whole
 
 

@@ -1,4 +1,4 @@
-"""How long a round may take, and what happens when that runs out. It is the bot that keeps the time."""
+"""How long a round may take, and what happens when that runs out. service/table/ keeps the time."""
 
 from bannerman import limits
 from bannerman.engine import players, rounds

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from bannerman import limits
-from bannerman.engine import battles, held_orders, players, rights
+from bannerman.engine import battles, held_orders, players, rights, seats
 from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator.interpreter import Interpreter
@@ -126,9 +126,7 @@ def set_account(context: Interpreter, statement: st.Order) -> None:
     player, account = _declared(context, statement.subject), str(statement.names[1] and statement.names[1].text)
     if len(account) > _MOST_DIGITS_IN_AN_ID:
         raise Mistake("this is too long for a Discord ID", "in Discord, right-click the user and choose Copy User ID")
-    if (other := players.with_account(context.whole, int(account))) and other is not player:
-        raise Refusal(f"that account is already {other.name}'s", "an account can stand for only one player")
-    player.discord = account
+    seats.link(context.whole, player, "discord", str(int(account)))
     context.report(Advisory(f"{player.name}'s Discord account is {account}."))
 
 
@@ -144,6 +142,7 @@ def leave(context: Interpreter, statement: st.Order) -> None:
     for formation in context.game.formations.values():
         formation.player = "" if formation.player == player.name else formation.player
     del context.whole.players[fold(player.name)]
+    seats.unlink_all(context.whole, player)
     _drop_orders_of_former_players(context)
     context.game.report(PlayerLeft(player.name))
 

@@ -57,16 +57,17 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
     return ((typed(force.name), describe(game, force)) for force in found)
 
 
+def order_verbs(context: Interpreter) -> Iterator[Verb]:
+    """Yield the orders of the rulebook in force that the speaker has the right to give."""
+    in_force = (verb for verb in context.catalog.verbs.values() if verb.book in ("", context.game.book.name))
+    return (verb for verb in in_force if verb.plan and rights.may(context.speaker, verb.who, context.draft.settings))
+
+
 def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
     """The arguments that would make a legal order, of each verb that the statement may be the beginning of."""
     pieces = gap.pieces[1:] if gap.words[:1] == ["odds"] else gap.pieces
-    for verb in context.catalog.verbs.values():
-        if (
-            verb.plan
-            and verb.book in ("", context.game.book.name)
-            and rights.may(context.speaker, verb.who, context.draft.settings)
-            and (given := _arguments_so_far(verb, pieces)) is not None
-        ):
+    for verb in order_verbs(context):
+        if (given := _arguments_so_far(verb, pieces)) is not None:
             yield from _next_argument(context, verb, given, gap, only_legal)
 
 

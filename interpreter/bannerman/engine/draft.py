@@ -51,6 +51,7 @@ TableName: TypeAlias = Literal[
     "names",
     "declared",
     "players",
+    "seats",
     "variables",
     "macros",
     "recurring",
@@ -78,6 +79,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "names": (str, Record(Named)),
         "declared": (int, TEXT),
         "players": (str, Record(Player)),
+        "seats": (str, TEXT),
         "variables": (str, Record(Variable, variable_from_pair)),
         "macros": (str, Record(SavedMacro)),
         "recurring": (str, Record(Recurring)),
@@ -163,6 +165,11 @@ class Draft:
     def players(self) -> dict[str, Player]:
         """By folded name."""
         return self.table("players")
+
+    @property
+    def seats(self) -> dict[str, str]:
+        """Each account, by `PLATFORM:PLAYER`."""
+        return self.table("seats")
 
     @property
     def variables(self) -> dict[str, Variable]:

@@ -100,10 +100,6 @@ def named(draft: Draft, name: str) -> Player:
     raise UnknownName(name, f'no player is called "{name}"', suggest(name, known, hint))
 
 
-def with_account(draft: Draft, account: int) -> Player | None:
-    return next((each for each in draft.players.values() if each.discord and int(each.discord) == account), None)
-
-
 def known_in_chat_as(draft: Draft, name: str) -> Player | None:
     wanted = fold(name)
     return draft.players.get(wanted) or next(

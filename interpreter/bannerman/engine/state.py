@@ -36,7 +36,6 @@ GAME_MASTER, GUEST = Speaker("game master"), Speaker("guest")
 class Player(Struct, omit_defaults=True):
     name: str
     aliases: list[str] = []
-    discord: str = ""
     refused: list[str] = []
     """What they last wrote that could not be taken, and why."""
 

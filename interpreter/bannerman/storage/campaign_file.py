@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from bannerman.storage import format1
+from bannerman.storage import format1, format2
 from bannerman.storage.rows import Damaged, Overlay, Rows
 from bannerman.storage.store import FORMAT_VERSION, CampaignError, ReadOnly
 
@@ -20,7 +20,7 @@ _SCHEMA = (
     "CREATE TABLE records (kind TEXT NOT NULL, key TEXT NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL)",
     "CREATE UNIQUE INDEX records_by_key ON records (kind, key)",
 )
-_SCHEMAS = {1: format1.SCHEMA, FORMAT_VERSION: _SCHEMA}
+_SCHEMAS = {1: format1.SCHEMA, 2: _SCHEMA, FORMAT_VERSION: _SCHEMA}
 _CAUSES = {
     "SQLITE_NOTADB": ("is not a Bannerman campaign", "a script is given to run, and its campaign with --campaign"),
     "SQLITE_CORRUPT": ("is damaged", "restore it from a copy"),
@@ -113,21 +113,27 @@ class CampaignFile:
             if self._version == FORMAT_VERSION:
                 self._migrated = None
             elif self._migrated_from != (changes := self._pragma("data_version")):
-                self._migrated = Overlay(rows=format1.migrate(self._db) if self._version else {})
-                self._migrated_from = changes
+                self._migrated, self._migrated_from = self._migrate(), changes
+
+    def _migrate(self) -> Overlay:
+        if not self._version:
+            return Overlay()
+        old = Overlay(_StoredRows(self)) if self._version == 2 else Overlay(rows=format1.migrate(self._db))
+        old.write(format2.migrate(old))
+        return old
 
     def fetch(self, kind: str, key: str) -> bytes | None:
-        if self._migrated:
-            return self._migrated.fetch(kind, key)
-        return self._select(kind, "AND key = ?", key).get(key)
+        return self._migrated.fetch(kind, key) if self._migrated else self.stored(kind, key).get(key)
 
     def scan(self, kind: str) -> dict[str, bytes]:
-        return self._migrated.scan(kind) if self._migrated else self._select(kind, "")
+        return self._migrated.scan(kind) if self._migrated else self.stored(kind)
 
-    def _select(self, kind: str, condition: str, *parameters: str) -> dict[str, bytes]:
+    def stored(self, kind: str, key: str | None = None) -> dict[str, bytes]:
+        """Return the rows of a kind, or the one with a key, as the file has them before any migration."""
+        condition, parameters = ("", [kind]) if key is None else ("AND key = ?", [kind, key])
         query = f"SELECT key, checksum, data FROM records WHERE kind = ? {condition}"
         with self._explained():
-            rows = self._db.execute(query, (kind, *parameters)).fetchall()
+            rows = self._db.execute(query, parameters).fetchall()
         if any(not isinstance(data, bytes) or checksum != _checksum(kind, key, data) for key, checksum, data in rows):
             raise Damaged
         return {key: data for key, _, data in rows}
@@ -148,9 +154,9 @@ class CampaignFile:
         self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         if self._version:
             self._keep_old_copy()
-            for table in format1.TABLES:
-                self._db.execute(f"DROP TABLE {table}")
-        for statement in _SCHEMA:
+        for table in format1.TABLES if self._version == 1 else ():
+            self._db.execute(f"DROP TABLE {table}")
+        for statement in _SCHEMA if self._version < 2 else ():
             self._db.execute(statement)
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
@@ -189,9 +195,9 @@ class CampaignFile:
             raise CampaignError(f'"{path}" already exists', "choose another name for the copy")
         try:
             with self._explained():
-                if self._version == FORMAT_VERSION:
+                if self._version >= 2:
                     for (kind,) in self._db.execute("SELECT DISTINCT kind FROM records").fetchall():
-                        self._select(kind, "")
+                        self.stored(kind)
                 self._copy_beside(path).replace(path)
         except Damaged:
             raise self.damaged() from None
@@ -209,6 +215,19 @@ class CampaignFile:
         with suppress(OSError):
             if self._made_the_file and not self.path.stat().st_size:
                 self.path.unlink()
+
+
+class _StoredRows:
+    """What a migration is laid over."""
+
+    def __init__(self, file: CampaignFile) -> None:
+        self._file = file
+
+    def fetch(self, kind: str, key: str) -> bytes | None:
+        return self._file.stored(kind, key).get(key)
+
+    def scan(self, kind: str) -> dict[str, bytes]:
+        return self._file.stored(kind)
 
 
 def _checksum(kind: str, key: str, data: bytes) -> int:

@@ -26,8 +26,6 @@ Batch: TypeAlias = tuple[int, list[Event]]
 class LogHead(Struct):
     batches: int = 0
     battles: int = 0
-    is_posted: bool = False
-    """Whether each new batch is also queued for the bot."""
 
 
 LOG_HEAD, _FLAG, _NUMBER = Record(LogHead), Record(bool), Record(int)
@@ -60,24 +58,21 @@ class EventLog:
         for battle, batch in groupby(events, _log_of):
             head.batches, head.battles = head.batches + 1, max(head.battles, battle)
             rows[f"events/{battle}", str(head.batches)] = self._record.encode(list(batch))
-            if head.is_posted:
-                rows["unposted", str(head.batches)] = _NUMBER.encode(battle)
+            rows["places", str(head.batches)] = _NUMBER.encode(battle)
         if rows:
             self._rows.write(rows | {("history", "log"): LOG_HEAD.encode(head)})
 
-    def start_queueing(self) -> None:
-        head = self._head()
-        head.is_posted = True
-        self._rows.write({("history", "log"): LOG_HEAD.encode(head)})
+    @property
+    def last_place(self) -> int:
+        return self._head().batches
 
-    def take_queued(self) -> list[Batch]:
-        """What any program has logged since this was last called."""
-        queued = self._rows.scan("unposted")
-        self._rows.write({("unposted", place): None for place in queued})
-        return [
-            (int(place), self._record.decode(self._rows.fetch(f"events/{_NUMBER.decode(queued[place])}", place)))
-            for place in sorted(queued, key=int)
-        ]
+    def between(self, after: int, last: int) -> list[Event]:
+        """Return the events after one place in the log, up to and with another. Nothing else is read."""
+        events: list[Event] = []
+        for place in map(str, range(after + 1, last + 1)):
+            battle = _NUMBER.decode(self._rows.fetch("places", place))
+            events += self._record.decode(self._rows.fetch(f"events/{battle}", place))
+        return events
 
     def round_so_far(self, battle: int, before: int | None = None) -> list[Event]:
         """The fighting since its latest round began, or the latest before a place in the log."""

@@ -8,7 +8,7 @@ from bannerman.refusal import Refusal
 from bannerman.storage import patches
 from bannerman.storage.patches import Patch
 from bannerman.storage.records import Record
-from bannerman.storage.rows import Overlay, Rows
+from bannerman.storage.rows import Overlay, Rows, RowSource
 
 SavedRows: TypeAlias = list[tuple[str, str, Raw]]
 """Rows inside another record, with `null` for one that does not exist."""
@@ -40,6 +40,14 @@ class Change(Struct):
     """The next entry on the same stack."""
     patches: list[tuple[str, str, Patch]] = []
     """Long rows, each as its difference from the version that is in the game."""
+
+    def rows_over(self, game: RowSource, *, only: str = "") -> Rows:
+        """Return its rows, or `only` those of one kind, with each patch applied to the game's version."""
+        rows = unsaved([row for row in self.rows if only in ("", row[0])])
+        for kind, key, patch in self.patches:
+            if only in ("", kind):
+                rows[kind, key] = patches.applied(patch, game.fetch(kind, key))
+        return rows
 
 
 class Head(Struct, omit_defaults=True):
@@ -118,10 +126,7 @@ class History:
     def _exchange(self, number: int, other_stack: int) -> int:
         """Put a change's rows into the game, and move it to the other stack. Returns the entry that was below it."""
         change = CHANGE.decode(self._rows.fetch("changes", str(number)))
-        rows = unsaved(change.rows)
-        rows.update(
-            ((kind, key), patches.applied(patch, self._rows.fetch(kind, key))) for kind, key, patch in change.patches
-        )
+        rows = change.rows_over(self._rows)
         self._write_change(number, rows, other_stack)
         self._rows.write(rows)
         return change.below

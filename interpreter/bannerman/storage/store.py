@@ -8,7 +8,7 @@ from typing import Protocol
 
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _REVISION = ("file", "revision")
 

@@ -4,8 +4,8 @@ import discord
 import pytest
 
 from bannerman import Session, limits
-from bannerman.service.hosting import ordering
-from discord_table import Answer, labels, plain, seat
+from bannerman.service.table import ordering
+from discord_table import Answer, Table, labels, plain, seat
 
 ARMIES = "army North: 3000 men, 1 mage; unit Vanguard joins North: 1000 men; army South 3000; army Reach 1000"
 
@@ -380,6 +380,17 @@ async def test_a_duel_outside_any_battle_asks_its_player(table):
         set Smoke.morale = 2; dice 2, 19; duel Smoke vs Ash""")
     assert labels(table.inbox("Alice")[-1]) == ["Flee", "Pass"]
     assert "Not" not in await table.press("Alice", table.inbox("Alice")[-1], "Flee")
+
+
+async def test_before_here_a_round_is_played_when_all_are_ready_but_no_deadline_runs(simcord_env, tmp_path):
+    table = Table(simcord_env, tmp_path / "war")
+    await table.start_bot(seed=1)
+    script = f"{ARMIES}; player Alice plays North; player Bob plays South; deadline 1 minute; deploy North vs South"
+    assert "Nothing is posted until" in await table.run(script)
+    await table.wait(3)
+    assert table.value("@battle.round") == 1
+    await table.run("as Alice: ready\nas Bob: ready")
+    assert table.value("@battle.round") == 2 and table.public() == []
 
 
 async def test_what_the_command_line_plays_is_posted(table):

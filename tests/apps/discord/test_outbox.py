@@ -1,4 +1,4 @@
-from bannerman.service.hosting.records import Message, Post, Records
+from bannerman.apps.discord.records import Message, Post, Records
 from bannerman.storage.rows import Overlay
 
 

@@ -1,1 +1,1 @@
-"""The Discord bot. It carries commands to service/hosting, and its messages back."""
+"""The Discord bot. It carries commands to service/table, and draws what comes back as messages."""

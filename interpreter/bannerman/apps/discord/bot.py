@@ -11,13 +11,13 @@ from discord import app_commands
 from discord.ext import tasks
 
 from bannerman.apps import terminal
+from bannerman.apps.discord import actions
 from bannerman.apps.discord.answering import Answering
-from bannerman.apps.discord.campaign_thread import CampaignThread
+from bannerman.apps.discord.campaign import Campaign, last_messages_read, take_over
 from bannerman.apps.discord.commands import add_commands
 from bannerman.apps.discord.delivery import PERMISSIONS, Delivery
-from bannerman.service.hosting import ordering
-from bannerman.service.hosting.host import Host
-from bannerman.service.hosting.messages import said
+from bannerman.apps.discord.messages import said
+from bannerman.service.table.host import Host
 from bannerman.storage.store import CampaignError
 
 NETWORK_ERRORS = (OSError, aiohttp.ClientError, discord.HTTPException)
@@ -34,7 +34,7 @@ class Bot(discord.Client):
             intents=intents, max_messages=None, guild_ready_timeout=0, allowed_mentions=discord.AllowedMentions.none()
         )
         self.tree = app_commands.CommandTree(self)
-        self._campaign = CampaignThread(host)
+        self._campaign = Campaign(host)
         self._answering = Answering(self._campaign, self._attend_to_the_war)
         self._delivery = Delivery(self, self._campaign, self._warn)
         self._clock = tasks.loop(seconds=SECONDS_BETWEEN_TICKS)(self._attend_to_the_war)
@@ -49,13 +49,13 @@ class Bot(discord.Client):
         application = self.application
         assert application
         self._owner = (application.team and application.team.owner_id) or application.owner.id
-        setup = await self._campaign.call(self._campaign.host.take_over, self._owner)
+        has_a_channel = await self._campaign.transact(partial(take_over, self._owner))
         await self.tree.sync()
         link = discord.utils.oauth_url(
             application.id, permissions=discord.Permissions(**dict.fromkeys(PERMISSIONS, True))
         )
         terminal.tell(f"To add the bot to your server, open {link}")
-        if not setup.channel:
+        if not has_a_channel:
             terminal.tell("Then type /here in the channel where the war is to be posted.")
         self._clock.start()
 
@@ -92,7 +92,7 @@ class Bot(discord.Client):
 
     async def _read_missed_messages(self) -> None:
         """No round is played meanwhile, so none of them can count for a later one."""
-        for account, last_read in (await self._campaign.call(self._campaign.host.last_messages_read)).items():
+        for account, last_read in (await self._campaign.transact(last_messages_read, keep=False)).items():
             with suppress(*NETWORK_ERRORS):
                 channel = await self.create_dm(discord.Object(account))
                 async for message in channel.history(after=discord.Object(last_read), limit=None):
@@ -106,8 +106,10 @@ class Bot(discord.Client):
 
     async def _read(self, message: discord.Message, *, is_late: bool = False) -> None:
         if not message.author.bot:
-            read = ordering.late_order if is_late else ordering.order
-            action = ordering.refuse_files if message.attachments else partial(read, text=message.content)
+            action = partial(actions.late_order if is_late else actions.order, text=message.content)
+            if message.attachments:
+                hint = "send orders as text; the game master attaches files to /gm"
+                action = partial(actions.refuse, problem="nothing in a message with a file is read", hint=hint)
             await self._answering.direct_message(message, action, is_late=is_late)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
@@ -116,7 +118,7 @@ class Bot(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.component and interaction.custom_id:
-            await self._answering.command(interaction, partial(ordering.press, number=int(interaction.custom_id)))
+            await self._answering.command(interaction, partial(actions.press, number=int(interaction.custom_id)))
 
     # What nobody asks for
 
@@ -131,7 +133,7 @@ class Bot(discord.Client):
                 if self._has_more_to_do:
                     self._has_more_to_do, before, self._last_tick = False, self._last_tick, time.monotonic()
                     # A long gap is a computer that slept, which must not count against anybody.
-                    await self._campaign.call(self._campaign.host.tick, min(self._last_tick - before, _LONGEST_TICK))
+                    await self._campaign.tick(min(self._last_tick - before, _LONGEST_TICK))
                 has_sent = await self._delivery.send_next()
                 if self._lost_connection:
                     terminal.tell("The connection is back.")

@@ -8,14 +8,14 @@ import discord
 from discord import Interaction, app_commands
 
 from bannerman import limits
+from bannerman.apps.discord import actions
+from bannerman.apps.discord.actions import Caller
 from bannerman.apps.discord.answering import Answering, caller_of
-from bannerman.apps.discord.campaign_thread import CampaignThread
+from bannerman.apps.discord.campaign import Action, Campaign, suggest
 from bannerman.apps.discord.delivery import PERMISSIONS
 from bannerman.completion.suggestions import Suggestion
 from bannerman.language.source import Source
-from bannerman.service.hosting import game_master, looking, ordering
-from bannerman.service.hosting.messages import said
-from bannerman.service.hosting.request import Caller
+from bannerman.service.table import game_master, ordering
 from bannerman.storage.store import CampaignError
 from bannerman.text.english import listed
 
@@ -24,7 +24,7 @@ _SECONDS_FOR_COMPLETION = 2
 _SECONDS_FOR_A_FORM = 6 * 3600
 
 
-def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: CampaignThread) -> None:
+def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: Campaign) -> None:
     completion = _Completion(campaign)
     _add_players_commands(tree, answering, completion)
     _add_game_masters_commands(tree, answering, completion, campaign)
@@ -37,11 +37,11 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
     @app_commands.describe(text="Like: Vanguard flanks their left")
     @app_commands.autocomplete(text=completion.after(""))
     async def order(interaction: Interaction, text: str) -> None:
-        await answer(interaction, partial(ordering.order, text=text))
+        await answer(interaction, partial(actions.order, text=text))
 
     @tree.context_menu(name="Read as orders")
     async def read_as_orders(interaction: Interaction, message: discord.Message) -> None:
-        await answer(interaction, partial(ordering.order, text=message.content, author=message.author.id))
+        await answer(interaction, partial(actions.order, text=message.content, author=message.author.id))
 
     @tree.command(description="See your orders again, and what waits for you")
     async def orders(interaction: Interaction) -> None:
@@ -49,43 +49,43 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
 
     @tree.command(description="Say that your orders for the round are complete")
     async def ready(interaction: Interaction) -> None:
-        await answer(interaction, partial(ordering.order, text="ready"))
+        await answer(interaction, partial(actions.order, text="ready"))
 
     @tree.command(description="See the armies, or one formation")
     @app_commands.describe(name="A formation or a commander")
     @app_commands.autocomplete(name=completion.after("status "))
     async def status(interaction: Interaction, name: str = "") -> None:
-        await answer(interaction, partial(looking.look, verb="status", argument=name))
+        await answer(interaction, lambda command: command.look(f"status {name}"))
 
     @tree.command(description="See the chances of your battle")
     @app_commands.describe(question="Or a formula, or: if { retreat Stark.2 }")
     async def odds(interaction: Interaction, question: str = "") -> None:
-        await answer(interaction, partial(looking.look, verb="odds", argument=question))
+        await answer(interaction, lambda command: command.look(f"odds {question}"))
 
     @tree.command(description="Rank your army's orders for the coming round")
     @app_commands.describe(army="Another army than your own")
     @app_commands.autocomplete(army=completion.after("advise "))
     async def advise(interaction: Interaction, army: str = "") -> None:
-        await answer(interaction, partial(looking.look, verb="advise", argument=army))
+        await answer(interaction, lambda command: command.look(f"advise {army}"))
 
     @tree.command(description="See one roll again, or a whole battle")
     @app_commands.describe(number="A roll's number, like 2.7; or a battle's, like 1")
     async def log(interaction: Interaction, number: str = "") -> None:
-        await answer(interaction, partial(looking.look, verb="log", argument=number))
+        await answer(interaction, lambda command: command.look(f"log {number}"))
 
     @tree.command(description="Roll in public")
     @app_commands.describe(formula="Like: 1d20 + 2")
     async def roll(interaction: Interaction, formula: str) -> None:
-        await answer(interaction, partial(looking.roll, formula=formula))
+        await answer(interaction, partial(actions.roll, formula=formula))
 
     @tree.command(description="How to play")
     @app_commands.describe(topic="A word, like flank")
     async def help(interaction: Interaction, topic: str = "") -> None:
-        await answer(interaction, partial(looking.show_help, topic=topic))
+        await answer(interaction, partial(actions.show_help, topic=topic))
 
 
 def _add_game_masters_commands(
-    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: CampaignThread
+    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: Campaign
 ) -> None:
     answer = answering.command
 
@@ -104,10 +104,7 @@ def _add_game_masters_commands(
     @app_commands.describe(user="Who plays", formation="What they play")
     @app_commands.autocomplete(formation=completion.after("player X plays ", as_game_master=True))
     async def player(interaction: Interaction, user: discord.User, formation: str) -> None:
-
-        await answer(
-            interaction, lambda request: game_master.add_player(request, user.id, user.display_name, formation)
-        )
+        await answer(interaction, lambda command: actions.add_player(command, user.id, user.display_name, formation))
 
     @tree.command(description="Game master: post the war in this channel")
     @app_commands.guild_only()
@@ -118,33 +115,31 @@ def _add_game_masters_commands(
         elif missing:
             problem = f"Not done: the bot lacks {listed(missing)} here. Allow that under Edit Channel, Permissions."
         else:
-            await answer(interaction, game_master.post_here)
+            await answer(interaction, actions.post_here)
             return
         await interaction.response.send_message(problem, ephemeral=True)
 
     @tree.command(description="The bot's owner: name another game master, who will see every secret")
     @app_commands.describe(user="Who", remove="Take it away again")
     async def gamemaster(interaction: Interaction, user: discord.User, remove: bool = False) -> None:
-        await answer(
-            interaction,
-            partial(game_master.name_game_master, account=user.id, shown_name=user.display_name, remove=remove),
-        )
+        naming = partial(actions.name_game_master, account=user.id, shown_name=user.display_name, remove=remove)
+        await answer(interaction, naming)
 
 
 async def _run_attachment(
-    interaction: Interaction, file: discord.Attachment, text: str, answering: Answering, campaign: CampaignThread
+    interaction: Interaction, file: discord.Attachment, text: str, answering: Answering, campaign: Campaign
 ) -> None:
     if not await answering.acknowledge(interaction):
         return
-    if refusal := await campaign.call(campaign.host.refusal_for_others, caller_of(interaction)):
-        await answering.reply(interaction, refusal)
-    elif file.size > limits.ROSTER_BYTES:
-        await answering.reply(interaction, [said(f"Not done: the limit for a file is {limits.ROSTER_BYTES:,} bytes.")])
+    action: Action
+    if file.size > limits.ROSTER_BYTES:
+        action = partial(actions.refuse, problem=f"the limit for a file is {limits.ROSTER_BYTES:,} bytes")
     else:
-        data, folder = await file.read(), campaign.host.roster_folder
-        await answering.command(
-            interaction, partial(game_master.run_file, name=file.filename, data=data, folder=folder, first=text)
-        )
+        # Only a game master's file is fetched. Anybody else is refused by `run_file`.
+        game_masters = await campaign.transact(lambda run, records: records.game_masters, keep=False)
+        data, folder = await file.read() if interaction.user.id in game_masters else b"", campaign.host.roster_folder
+        action = partial(game_master.run_file, name=file.filename, data=data, folder=folder, first=text)
+    await answering.command(interaction, action)
 
 
 class _ScriptForm(discord.ui.Modal):
@@ -160,7 +155,7 @@ class _ScriptForm(discord.ui.Modal):
 
 
 class _Completion:
-    def __init__(self, campaign: CampaignThread) -> None:
+    def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._typing: set[int] = set()
 
@@ -185,7 +180,7 @@ class _Completion:
             return []
         self._typing.add(caller.account)
         try:
-            asking = self._campaign.call(self._campaign.host.suggest, caller, text, as_game_master=as_game_master)
+            asking = self._campaign.transact(partial(suggest, caller, text, as_game_master), keep=False)
             return await asyncio.wait_for(asking, _SECONDS_FOR_COMPLETION)
         except (TimeoutError, CampaignError):
             return []

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Final
 
 import discord
 from msgspec.structs import replace
 
-from bannerman.apps.discord.campaign_thread import CampaignThread
+from bannerman.apps.discord.campaign import Campaign
+from bannerman.apps.discord.records import Post, Records, Thread
 from bannerman.apps.discord.sending import as_arguments
-from bannerman.service.hosting.host import AddressedPost
-from bannerman.service.hosting.records import Post, Thread
 from bannerman.text.english import listed
 
 PERMISSIONS = {
@@ -27,26 +25,23 @@ _SECONDS_BEFORE_TRYING_AGAIN = 30
 
 
 class Delivery:
-    def __init__(
-        self, client: discord.Client, campaign: CampaignThread, warn: Callable[[str], Awaitable[None]]
-    ) -> None:
+    def __init__(self, client: discord.Client, campaign: Campaign, warn: Callable[[str], Awaitable[None]]) -> None:
         self._client, self._campaign, self._warn = client, campaign, warn
-        self._host = campaign.host
         self._channel_is_shut_until = 0.0
 
     async def send_next(self) -> bool:
         """Returns whether there was one to try. A failure of the network is raised, and leaves it for next time."""
         is_open = time.monotonic() >= self._channel_is_shut_until
-        if (addressed := await self._campaign.call(partial(self._host.next_post, public_too=is_open))) is None:
+        if (first := await self._campaign.transact(lambda run, records: _attempt(records, is_open))) is None:
             return False
-        post = addressed.post
-        await self._campaign.call(self._host.note_attempt, post)
+        post, channel, thread = first
         try:
-            message = await (self._send_directly if post.account else self._send_in_public)(addressed)
+            sending = self._send_directly(post, thread) if post.account else self._send_in_public(post, channel, thread)
+            message = await sending
         except discord.HTTPException as error:
             await self._refused(post, error)
         else:
-            await self._campaign.call(self._host.note_arrival, post, message)
+            await self._campaign.transact(lambda run, records: _note_arrival(records, post, message))
         return True
 
     async def _refused(self, post: Post, error: discord.HTTPException) -> None:
@@ -61,18 +56,17 @@ class Delivery:
             return
         if not post.account:
             await self._warn(f"Discord refused a post ({error.text}). It comes with the answer to your next command.")
-        await self._campaign.call(self._host.note_refusal, post)
+        await self._campaign.transact(lambda run, records: _note_refusal(records, post))
 
-    async def _send_directly(self, addressed: AddressedPost) -> int:
-        post = addressed.post
-        if thread := addressed.thread:
+    async def _send_directly(self, post: Post, thread: Thread | None) -> int:
+        if thread:
             post = replace(post, message=replace(post.message, text=f"{post.message.text}\n<#{thread.id}>"))
         return await self._send_once(post, await self._client.create_dm(discord.Object(post.account)))
 
-    async def _send_in_public(self, addressed: AddressedPost) -> int:
+    async def _send_in_public(self, post: Post, channel_id: int, thread: Thread | None) -> int:
         """What cannot go to its own place goes to the war's channel."""
-        post, channel = addressed.post, self._client.get_partial_messageable(addressed.channel)
-        thread = None if post.opens_thread else addressed.thread
+        channel = self._client.get_partial_messageable(channel_id)
+        thread = None if post.opens_thread else thread
         try:
             if post.channel:
                 return await self._send_once(post, self._client.get_partial_messageable(post.channel))
@@ -106,6 +100,30 @@ class Delivery:
                 if message.author == self._client.user and _letters(message.content) == _letters(post.message.text):
                     return message.id
         return (await place.send(nonce=post.nonce, **await as_arguments(post.message))).id
+
+
+def _attempt(records: Records, public_too: bool) -> tuple[Post, int, Thread | None] | None:
+    """Note that the next post is being tried. Return it as it was, with the war's channel and its battle's thread."""
+    if not (post := records.outbox.most_pressing(public_too=public_too)):
+        return None
+    as_it_was, post.tried_after = replace(post), post.tried_after or records.setup.last_message
+    return as_it_was, records.setup.channel, records.threads.get(post.battle)
+
+
+def _note_arrival(records: Records, post: Post, message: int) -> None:
+    records.outbox.remove(post)
+    records.setup.last_message = max(records.setup.last_message, message)
+    if post.opens_thread:
+        records.threads[post.battle] = Thread(message, post.opens_thread)
+
+
+def _note_refusal(records: Records, post: Post) -> None:
+    """Keep a post for its reader, or for the owner if it was public. /orders repeats one that has buttons."""
+    records.outbox.remove(post)
+    if not post.message.buttons:
+        records.mail(post.account or records.setup.owner)[post.number] = post
+    if post.if_refused:
+        records.queue(Post(post.if_refused, battle=post.battle))
 
 
 def _letters(text: str) -> str:

@@ -1,14 +1,21 @@
 """A message, in the form that discord.py sends."""
 
+import asyncio
 import io
+import signal
+from functools import cache
+from multiprocessing import get_context
+from multiprocessing.pool import Pool
 from typing import Any
 
 import discord
 
-from bannerman.apps.discord import workers
-from bannerman.service.hosting.records import Message
+from bannerman.apps.discord.messages import files_of
+from bannerman.apps.discord.records import Message
+from bannerman.service.table.odds import lower_priority
 
 _LONGEST_LABEL = 80
+_SECONDS_FOR_FILES = 300
 
 
 async def as_arguments(message: Message) -> dict[str, Any]:
@@ -18,11 +25,22 @@ async def as_arguments(message: Message) -> dict[str, Any]:
         "allowed_mentions": discord.AllowedMentions(everyone=False, roles=False, users=pinged, replied_user=False),
     }
     if message.files:
-        files = await workers.draw_files(message)
+        files = await asyncio.to_thread(_drawing_process().apply_async(files_of, (message,)).get, _SECONDS_FOR_FILES)
         arguments["files"] = [discord.File(io.BytesIO(data), name) for name, data in files.items()]
     if message.buttons:
         arguments["view"] = _buttons(message)
     return arguments
+
+
+@cache
+def _drawing_process() -> Pool:
+    """Start the process that draws files. In a thread, drawing would keep the bot from answering."""
+    return get_context("spawn").Pool(1, _start_drawing)
+
+
+def _start_drawing() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lower_priority()
 
 
 def _buttons(message: Message) -> discord.ui.View:

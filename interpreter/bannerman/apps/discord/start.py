@@ -11,8 +11,8 @@ import discord
 from bannerman.apps import terminal
 from bannerman.apps.discord.bot import NETWORK_ERRORS, Bot
 from bannerman.refusal import Refusal
-from bannerman.service.hosting.host import Host
 from bannerman.service.session import Session
+from bannerman.service.table.host import Host
 
 TOKEN_VARIABLE = "BANNERMAN_DISCORD_TOKEN"
 _WHERE_THE_TOKEN_IS = (

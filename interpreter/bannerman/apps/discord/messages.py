@@ -1,22 +1,19 @@
-"""Events and errors as messages, with their files."""
+"""Events as messages in Discord's markup, with their buttons and files."""
 
 from msgspec.structs import replace
 
+from bannerman.apps.discord.records import Message, User
 from bannerman.catalog import catalog, picture, report
-from bannerman.engine.battles import UnclearBattle
 from bannerman.event import Answer, Event, Notice
-from bannerman.language.errors import ScriptError
-from bannerman.refusal import Refusal
 from bannerman.render.formats import discord_messages
-from bannerman.service.hosting.records import Message
-from bannerman.storage.store import CampaignError
+from bannerman.service.table.replies import Part
 
 _MOST_PARTS = 4
 _MOST_BYTES = 9 * 2**20
 
 
 def compose(shown: list[Event], *, brief: bool = False, most_parts: int = _MOST_PARTS) -> list[Message]:
-    """What is too long to read in chat is given as a file."""
+    """Make messages of events. What is too long to read in chat is given as a file."""
     # An answer is always private, so it need not say so.
     shown = [replace(each, secret=False) if isinstance(each, Answer) else each for each in shown]
     messages = [Message(text.rstrip()) for text in discord_messages(catalog().wording, shown, brief=brief)]
@@ -24,6 +21,16 @@ def compose(shown: list[Event], *, brief: bool = False, most_parts: int = _MOST_
         left_out = said("Some is left out here. All of it is in the file.")
         messages = [messages[0], left_out, messages[-1]] if most_parts > 2 else [left_out]
         attach(messages[-1], shown)
+    return messages
+
+
+def draw(parts: list[Part], user: User) -> list[Message]:
+    """Make messages of an answer. Each part's offers are the buttons of its last message."""
+    messages: list[Message] = []
+    for part in parts:
+        messages += compose(part.events)
+        if part.offers:
+            messages[-1].buttons = [user.offer(each) for each in part.offers]
     return messages
 
 
@@ -36,21 +43,8 @@ def attach(message: Message, shown: list[Event], *, with_picture: bool = False) 
     message.events = catalog().events_record.encode(shown)
 
 
-def explain(error: ScriptError | Refusal | CampaignError) -> list[Event]:
-    place, notes = "", list[str]()
-    if isinstance(error, ScriptError):
-        text, notes = error.span.source.text, error.notes
-        line = text[error.span.line_start :].partition("\n")[0].strip()[:200]
-        is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
-        place = f'{error.span.source.name.strip("<>")}, line {error.line}, "{line}": ' if is_part_of_more else ""
-    is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
-    hint = "type it in the thread of the battle that you mean" if is_unclear else error.hint
-    lines = [f"Not done: {place}{error.message}", *filter(None, [hint, *notes])]
-    return [Notice(each[0].upper() + each[1:]) for each in lines]
-
-
 def files_of(message: Message) -> dict[str, bytes]:
-    """By name. The events hold only what the message's readers may see."""
+    """Draw a message's files, by name. The events hold only what its readers may see."""
     events = catalog().events_record.decode(message.events) if message.files else []
     files = {}
     if "picture" in message.files:

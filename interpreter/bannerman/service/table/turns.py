@@ -1,4 +1,4 @@
-"""What each fight waits for, and the buttons that answer it."""
+"""What each fight waits for, and the offers that answer it."""
 
 from collections.abc import Iterable
 from hashlib import sha256
@@ -11,9 +11,9 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Focus
 from bannerman.event import Event, Notice
 from bannerman.events.field import Asked, BattleRoll, Question
-from bannerman.service.hosting.messages import compose
-from bannerman.service.hosting.records import Account, Button, Message
+from bannerman.events.table import StillOpen
 from bannerman.service.run import Run
+from bannerman.service.table.replies import Offer, Part
 
 
 class Wait(Struct, frozen=True):
@@ -32,7 +32,7 @@ class Wait(Struct, frozen=True):
 
 
 def wait_in(view: Interpreter, number: int) -> Wait | None:
-    """`view` is the game master's."""
+    """Return what a fight waits for, if anything. `view` is the game master's."""
     game = view.game.at(number)
     if not (game.in_battle or (not number and game.encounter.question)):
         return None
@@ -56,9 +56,26 @@ def all_waits(view: Interpreter) -> list[Wait]:
     return [wait for number in (0, *sorted(view.game.campaign.open_battles)) if (wait := wait_in(view, number))]
 
 
-def turns_of(view: Interpreter, numbers: Iterable[int]) -> dict[int, str]:
-    """The turn that each of these fights is in, if it waits for anything."""
+def turns_of(run: Run, numbers: Iterable[int]) -> dict[int, str]:
+    """Return the turn that each of these fights is in, if it waits for anything."""
+    view = run.interpreter()
     return {number: wait.turn for number in numbers if (wait := wait_in(view, number))}
+
+
+def still_open(run: Run, number: int) -> list[Event]:
+    """Return the public line that says whose orders a battle waits for, if it waits for any."""
+    view = run.interpreter()
+    if not (wait := wait_in(view, number)) or wait.question:
+        return []
+    battle, minutes = view.game.at(number).battle, view.whole.settings.deadline
+    sides = [side.names for side in battle.sides]
+    return [StillOpen(sides, battle.round, None, called(wait.names), minutes=minutes, in_battle=number)]
+
+
+def open_battles(run: Run) -> dict[int, str]:
+    """Return the title of each open battle, by its number."""
+    campaign = run.draft().campaign
+    return {number: campaign.battles[number].title for number in sorted(campaign.open_battles)}
 
 
 def called(names: list[str]) -> list[str]:
@@ -66,23 +83,20 @@ def called(names: list[str]) -> list[str]:
 
 
 def focus_on(run: Run, speaker: Speaker, battle: int | None) -> None:
-    """No choice of battle outlasts a command, as the next may come days later."""
+    """Choose the battle for this action alone, as the next may come days later."""
     run.options.preferences.focuses = {} if battle is None else {speaker.key: Focus(battle, on_contest=not battle)}
 
 
-def button(wait: Wait, name: str, text: str) -> Button:
-    return Button(text.capitalize(), text, wait.number, {wait.number: wait.turn}, as_game_master=not name)
+def offer(wait: Wait, name: str, text: str) -> Offer:
+    return Offer(text.capitalize(), text, wait.number, {wait.number: wait.turn}, as_game_master=not name)
 
 
-def ask(run: Run, wait: Wait, name: str, account: Account, request: str = "") -> list[Message]:
-    """The question of a pause, with the roll that it is about; or else a call for orders."""
+def ask(run: Run, wait: Wait, name: str, request: str = "") -> Part:
+    """Return the question of a pause, with the roll that it is about; or else a call for orders."""
     events: list[Event] = [Notice(f"{wait.title}: {request}" if request else wait.title)]
     if wait.question:
         reader = Speaker("player", name) if name else GAME_MASTER
         so_far = run.seen_by(reader, run.log.round_so_far(wait.number)) if wait.number else []
         rolls = [each for each in so_far if isinstance(each, BattleRoll)]
         events += [*rolls[-1:], Asked(wait.question, name)]
-    messages = compose(events)
-    answers = wait.question.answers if wait.question else ["ready"]
-    messages[-1].buttons = [account.offer(button(wait, name, each)) for each in answers]
-    return messages
+    return Part(events, [offer(wait, name, each) for each in (wait.question.answers if wait.question else ["ready"])])

@@ -1,14 +1,15 @@
 """What the bot keeps in the campaign file. It is saved with the game, but undo leaves it alone."""
 
 import secrets
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from bannerman.engine.draft import AnyTable
+from bannerman.service.table.replies import Offer
 from bannerman.storage.records import Record, Table
 from bannerman.storage.rows import Overlay
 
+PLATFORM = "discord"
 _MOST_BUTTONS_KEPT = 60
 
 
@@ -23,30 +24,14 @@ class Setup(Struct, omit_defaults=True):
     last_message: int = 0
     """The id of the last post that is known to have arrived."""
     posts: int = 0
-    seconds_up: float = 0
-    """How long the bot has been connected, in all. It is the clock for deadlines."""
 
 
-class Button(Struct, frozen=True):
-    label: str
-    text: str
-    """What its owner says by pressing it."""
-    battle: int | None
-    turns: dict[int, str]
-    """It works only while each of these fights is in this turn."""
-    as_game_master: bool = False
-    confirms_undo_of: int = 0
-    """The campaign's last change when it was offered."""
-
-
-class Account(Struct, omit_defaults=True):
-    handled: list[int] = []
-    """The ids of its last commands, as Discord may deliver one twice."""
+class User(Struct, omit_defaults=True):
     last_direct_message: int = 0
-    buttons: dict[int, Button] = {}
+    buttons: dict[int, Offer] = {}
 
-    def offer(self, button: Button) -> tuple[int, str]:
-        """Returns its id and its label."""
+    def offer(self, button: Offer) -> tuple[int, str]:
+        """Keep what a button does, and return its id and its label."""
         number = next((key for key, each in self.buttons.items() if each == button), max(self.buttons, default=0) + 1)
         self.buttons[number] = button
         if len(self.buttons) > _MOST_BUTTONS_KEPT:
@@ -54,22 +39,18 @@ class Account(Struct, omit_defaults=True):
         return number, button.label
 
 
-class Turn(Struct, omit_defaults=True):
-    """A round that waits for orders, or a pause that waits for its answer."""
+class Call(Struct, omit_defaults=True):
+    """Who has been told of a turn."""
 
     name: str
-    began: float
-    """By `Setup.seconds_up`."""
     deadline: int
-    minutes_extended: int
-    """The battle's total when it began."""
     after_message: int = 0
     """The id of a message that is older than it."""
     asked: list[tuple[str, int]] = []
     reminded: list[tuple[str, int]] = []
     """Each as a player's name, or "" for the game master, and an account."""
-    handed_over: int | None = None
-    """If it has been left to the game master: the campaign's last change at that time."""
+    handed_over: bool = False
+    """Whether the game masters have been told that it is left to them."""
 
 
 class Message(Struct, omit_defaults=True):
@@ -116,7 +97,7 @@ class Places(Struct):
     end: int = 0
 
 
-SETUP, ACCOUNT, TURN, POST, THREAD = Record(Setup), Record(Account), Record(Turn), Record(Post), Record(Thread)
+SETUP, USER, CALL, POST, THREAD = Record(Setup), Record(User), Record(Call), Record(Post), Record(Thread)
 PLACES = Record(Places)
 
 
@@ -126,7 +107,7 @@ class Outbox:
     def __init__(self, rows: Overlay) -> None:
         self._places = Table(rows, "bot/queues", str, PLACES)
         self._posts = Table(rows, "bot/outbox", str, POST)
-        self.tables: list[AnyTable] = [self._places, self._posts]
+        self.tables: list[Table[Any, Any]] = [self._places, self._posts]
 
     def add(self, post: Post) -> None:
         queue = _queue_of(post)
@@ -139,18 +120,13 @@ class Outbox:
         sendable = [post for post in firsts if post and (post.account or public_too)]
         return min(sendable, key=lambda post: (post.is_talk, post.number), default=None)
 
-    def stored(self, post: Post) -> Post | None:
-        """The saved copy of one that `most_pressing` gave, unless it has left since."""
-        first: Post | None = self._posts.get(self._first_key(post))
-        return first if first and first.number == post.number else None
-
     def remove(self, post: Post) -> None:
-        if self.stored(post):
-            del self._posts[self._first_key(post)]
-            self._places[_queue_of(post)].start += 1
-
-    def _first_key(self, post: Post) -> str:
-        return f"{_queue_of(post)} {self._places[_queue_of(post)].start}"
+        """Remove one that `most_pressing` gave, unless it has left since."""
+        places = self._places[_queue_of(post)]
+        first = self._posts.get(key := f"{_queue_of(post)} {places.start}")
+        if first and first.number == post.number:
+            del self._posts[key]
+            places.start += 1
 
 
 def _queue_of(post: Post) -> str:
@@ -162,8 +138,8 @@ class Records:
         self._rows = rows
         self._setups = Table(rows, "bot/setup", int, SETUP)
         self.setup = self._setups[0] = self._setups.get(0) or Setup()
-        self.accounts = Table(rows, "bot/accounts", int, ACCOUNT)
-        self.turns = Table(rows, "bot/turns", int, TURN)
+        self._users = Table(rows, "bot/accounts", int, USER)
+        self.calls = Table(rows, "bot/calls", int, CALL)
         """By battle, with 0 for a contest outside any."""
         self.outbox = Outbox(rows)
         self.threads = Table(rows, "bot/threads", int, THREAD)
@@ -173,14 +149,9 @@ class Records:
     def game_masters(self) -> list[int]:
         return [self.setup.owner, *self.setup.game_masters]
 
-    def account(self, number: int) -> Account:
-        account = self.accounts[number] = self.accounts.get(number) or Account()
-        return account
-
-    def turn(self, fight: int, name: str) -> Turn | None:
-        """None until the timekeeper has come to this turn."""
-        turn: Turn | None = self.turns.get(fight)
-        return turn if turn and turn.name == name else None
+    def user(self, account: int) -> User:
+        user = self._users[account] = self._users.get(account) or User()
+        return user
 
     def mail(self, account: int) -> Table[int, Post]:
         """The direct messages that an account has refused. They go with the next answer that it gets."""
@@ -192,6 +163,6 @@ class Records:
         self.outbox.add(post)
 
     def save(self) -> None:
-        tables: list[AnyTable] = [self._setups, self.accounts, self.turns, self.threads, *self.outbox.tables]
+        tables: list[Table[Any, Any]] = [self._setups, self._users, self.calls, self.threads, *self.outbox.tables]
         for table in (*tables, *self._mail.values()):
             self._rows.write(table.changes())

@@ -1,1 +1,0 @@
-"""A campaign that runs by itself in a chat server. apps/discord carries its messages."""

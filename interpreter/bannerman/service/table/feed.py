@@ -1,0 +1,64 @@
+"""What has been logged since a cursor, and each reader's share of it."""
+
+from collections.abc import Sequence
+
+from bannerman.engine import audiences
+from bannerman.engine.state import GUEST, Speaker
+from bannerman.event import Event
+from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
+from bannerman.events.table import DiceUnseen
+from bannerman.service.run import Run
+from bannerman.storage.records import Record, Table
+
+IN_A_RECEIPT = (OrderHeld, OrdersCancelled, PlayerReady)
+_PLACE = Record(int)
+
+
+class News:
+    """The events after a place in the log. Reading them costs only what is new."""
+
+    def __init__(self, run: Run, after: int) -> None:
+        self.after, self.cursor = after, run.log.last_place
+        """The cursor moves on secret orders too, so it is not for a player to see."""
+        events = run.log.between(after, self.cursor)
+        self._events = audiences.resolve(events, run.draft()) if events else []
+        self.secrets = [each for each in self._events if each.secret and not isinstance(each, IN_A_RECEIPT)]
+        """Everybody's, but for those that a receipt repeats."""
+
+    def seen_by(self, reader: Speaker) -> list[Event]:
+        # To be told of these as they come would show when somebody rolls in secret.
+        return [each for each in audiences.seen_by(reader, self._events) if not isinstance(each, DiceUnseen)]
+
+    def public(self) -> list[Event]:
+        return self.seen_by(GUEST)
+
+    def secrets_of(self, player: str) -> list[Event]:
+        return audiences.seen_by(Speaker("player", player), self.secrets)
+
+    def secret_talk(self) -> list[Event]:
+        """Return what players and guests have whispered or rolled in secret. It is for game masters."""
+        return [each for each in self.secrets if each.speaker]
+
+
+def follow(run: Run, consumer: str) -> None:
+    """Give a consumer a cursor at the end of the log, unless it has one."""
+    cursors = Table(run.transaction, "table/cursors", str, _PLACE)
+    if consumer not in cursors:
+        cursors[consumer] = run.log.last_place
+        run.transaction.write(cursors.changes())
+
+
+def take(run: Run, consumer: str) -> News | None:
+    """Return what any program has logged since this consumer's cursor, if anything, and move the cursor past it."""
+    cursors = Table(run.transaction, "table/cursors", str, _PLACE)
+    if consumer not in cursors or cursors[consumer] == run.log.last_place:
+        return None
+    news = News(run, cursors[consumer])
+    cursors[consumer] = news.cursor
+    run.transaction.write(cursors.changes())
+    return news
+
+
+def in_public(run: Run, events: Sequence[Event]) -> list[Event]:
+    """Return what everyone may see of older events from the log."""
+    return run.seen_by(GUEST, events)

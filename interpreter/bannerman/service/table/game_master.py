@@ -1,0 +1,76 @@
+"""The game master's scripts and files."""
+
+import re
+from hashlib import sha256
+from itertools import takewhile
+from pathlib import Path
+
+from bannerman.engine.state import GAME_MASTER
+from bannerman.engine.verbs import Who
+from bannerman.evaluator.saved_code import how_to_call
+from bannerman.event import Listing, Notice
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source, decode_source, is_a_roster
+from bannerman.refusal import Refusal
+from bannerman.service.table.replies import Offer, Part
+from bannerman.service.table.visit import Reply, Visit
+
+
+def require_game_master(visit: Visit) -> None:
+    visit.require(Who.GAME_MASTER, "do this")
+
+
+def run_script(visit: Visit, source: Source, *, battle: int | None = None) -> Reply:
+    require_game_master(visit)
+    statements = _parse(visit, source)
+    return _question_undo(visit, source, statements) or _run(visit, statements, battle)
+
+
+def _parse(visit: Visit, source: Source) -> st.Block:
+    try:
+        return visit.parse(source)
+    except ScriptError as error:
+        if error.span.start == error.span.line_start and error.span.text.strip():
+            error.hint = how_to_call(visit.run.interpreter(), error.span.text) or error.hint
+        raise
+
+
+def _question_undo(visit: Visit, source: Source, statements: st.Block) -> list[Part]:
+    """Ask before `undo` takes back a change that is not the game master's own, as they may not have seen it come."""
+    history = visit.run.history
+    entries = history.next_to_undo(len(list(takewhile(lambda each: each.verb == "undo", statements))))
+    if not any(each.speaker or each.rounds or each.script.startswith("#") for each in entries):
+        return []
+    rows = [[each.script.removeprefix("# ")[:200], f"battle {each.battle}" if each.battle else ""] for each in entries]
+    note = "undo takes back the last change by anybody; undo round takes back the round of the battle that you are in."
+    offer = Offer("Undo it", source.text, visit.battle, {}, True, history.head.last_change)
+    return [Part([Listing("Not done yet: this would take back", rows, note)], [offer])]
+
+
+def confirm_undo(visit: Visit, offer: Offer) -> Reply:
+    require_game_master(visit)
+    if offer.confirms_undo_of != visit.run.history.head.last_change:
+        raise Refusal("the game has changed since you were asked", "give undo again")
+    return _run(visit, visit.parse(Source(offer.text, "<your text>")), offer.battle)
+
+
+def _run(visit: Visit, statements: st.Block, battle: int | None = None) -> Reply:
+    visit.focus(GAME_MASTER, battle)
+    return visit.as_odds(GAME_MASTER, statements) or [Part(visit.play(GAME_MASTER, statements) or [Notice("Done.")])]
+
+
+def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str = "") -> Reply:
+    """Run a script or a roster. A roster is kept in the folder, so that the history can import it again."""
+    require_game_master(visit)
+    if is_a_roster(Path(name)):
+        path = folder / f"{sha256(data).hexdigest()[:8]}-{re.sub(r'[^0-9A-Za-z.]+', '-', name)[-60:]}"
+        try:
+            folder.mkdir(exist_ok=True)
+            path.write_bytes(data)
+        except OSError as error:
+            raise Refusal(f'cannot keep the roster in "{folder}": {error.strerror}') from None
+        source = Source(f'import "{path.name}"', "<command>", folder=folder)
+    else:
+        source = decode_source(data, name)
+    return _run(visit, (*visit.parse(Source(first, "<your text>")), *visit.parse(source)))

@@ -1,0 +1,133 @@
+"""A player's message, its receipts, and the offers that go with them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bannerman.chat.reading import Reading
+from bannerman.commands.held_orders import report_receipts
+from bannerman.engine import players
+from bannerman.engine.state import GAME_MASTER
+from bannerman.engine.verbs import Who
+from bannerman.event import Answer, Event, Listing, Notice
+from bannerman.events.players import Receipt
+from bannerman.events.table import StandingOrderGiven
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
+from bannerman.refusal import Refusal
+from bannerman.service.pasting import Pasting
+from bannerman.service.table import clock, feed, game_master, turns
+from bannerman.service.table.replies import Offer, Part
+from bannerman.service.table.visit import Reply, Visit
+from bannerman.text.english import listed
+
+_MOST_OFFERS = 5
+
+
+def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
+    visit.require(Who.PLAYER, "give orders")
+    source, speaker = Source(text, "<your message>"), visit.speaker
+    if speaker is GAME_MASTER:
+        return game_master.run_script(visit, source, battle=battle)
+    visit.focus_on_own(battle)
+    with suppress(ScriptError):
+        statements = visit.parse(source)
+        if [each.verb for each in statements] == ["list orders"]:
+            return list_orders(visit)
+        if question := visit.as_odds(speaker, statements):
+            return question
+    pasting = Pasting(visit.run, source, trust=False, player=speaker)
+    events = visit.run.seen_by(speaker, pasting.play())
+    readings = [each for message in pasting.messages for each in message.readings]
+    events += (Notice(f'Not read as an order: "{each.chunk.text[:200]}"') for each in readings if each.not_run)
+    offers = list(_offers(visit, source, readings))
+    return _with_receipts(visit, events or [Notice("Done." if readings else "There is no text to read.")], offers)
+
+
+def own_turns(visit: Visit) -> dict[int, str]:
+    """Return the turn that each of the visitor's battles is in."""
+    return turns.turns_of(visit.run, players.battles_of(visit.run.draft().campaign, visit.speaker.name))
+
+
+def _offers(visit: Visit, source: Source, readings: list[Reading]) -> Iterator[Offer]:
+    """Nothing in a message with a question is taken, so each offer sends all of it again, with one line mended."""
+    asked = next(
+        (each for each in readings if each.plain and each.question and (each.plain.doubt or each.plain.takes_back)),
+        None,
+    )
+    if asked is None:
+        return
+    lines, place, now = source.text.split("\n"), asked.chunk.line.number - 1, own_turns(visit)
+    is_alone = sum(each.chunk.line.number == asked.chunk.line.number for each in readings) == 1
+    offers = asked.spelled[:_MOST_OFFERS] if is_alone else []
+    for offer in offers:
+        yield Offer(_label(offer, offers), "\n".join([*lines[:place], offer, *lines[place + 1 :]]), visit.battle, now)
+
+
+def _label(offer: str, offers: list[str]) -> str:
+    """Shorten an offer to fit a button, by leaving out the orders that every offer has."""
+    orders = offer.split("; ")
+    own = [order for order in orders if not all(order in each.split("; ") for each in offers)]
+    return f"{'; '.join(own)}, and the rest" if 0 < len(own) < len(orders) else offer
+
+
+def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> list[Part]:
+    """Make each receipt a part of its own, with the offers of its battle."""
+    receipts = [each for each in events if isinstance(each, Receipt)]
+    told = [each for each in events if not (receipts and _is_told_elsewhere(each))]
+    parts, view, name = [Part(told)] if told else [], visit.run.interpreter(), visit.speaker.name
+    for receipt in receipts:
+        wait = turns.wait_in(view, receipt.in_battle) if receipt.in_battle else None
+        answers = []
+        if wait and not wait.question:
+            receipt.silent = turns.called(wait.names)
+        if parts and not (wait or receipt.refused or receipt.read_as):
+            continue
+        if wait and not (wait.question or wait.was_undone):
+            answers = ["ready"] * (name in wait.names) + ["cancel"] * bool(receipt.held or receipt.standing)
+        own = [turns.offer(wait, name, each) for each in answers if wait]
+        parts.append(Part([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)], [*offers, *own]))
+        offers = []
+        # The question of a new pause is about to be sent, as a call for orders is.
+        if wait and wait.question and name in wait.names and clock.turn_of(visit.run, wait):
+            parts.append(turns.ask(visit.run, wait, name))
+    return parts
+
+
+def _is_told_elsewhere(event: Event) -> bool:
+    """Return whether a receipt repeats it, or it is fighting that the feed has."""
+    is_in_the_feed = event.in_battle and not (event.secret or event.speaker or isinstance(event, Answer))
+    return (
+        bool(is_in_the_feed)
+        or (event.privacy == "side" and event.in_battle > 0)
+        or isinstance(event, (Receipt, StandingOrderGiven, *feed.IN_A_RECEIPT))
+    )
+
+
+def list_orders(visit: Visit) -> list[Part]:
+    """Repeat all that waits for the visitor."""
+    visit.require(Who.PLAYER, "list orders")
+    run, speaker, parts = visit.run, visit.speaker, list[Part]()
+    view = run.interpreter()
+    waits = turns.all_waits(view)
+    if speaker.role == "player":
+        report_receipts(view, players.named(view.whole, speaker.name))
+        parts += _with_receipts(visit, run.seen_by(speaker, view.game.events or []), [])
+        parts += (
+            turns.ask(run, each, speaker.name) for each in waits if not each.number and speaker.name in each.names
+        )
+    if visit.is_game_master:
+        rows = [[each.title, listed(name or "you" for name in each.names) or "nobody"] for each in waits]
+        parts.append(Part([Listing("Who is not ready", rows, visit.hints.listing_orders)]))
+        parts += (turns.ask(run, each, "") for each in waits if "" in each.names and not each.was_undone)
+    return parts
+
+
+def accept(visit: Visit, offer: Offer | None) -> Reply:
+    """Say what an offer says, unless its turn is over. None stands for one that is no longer kept."""
+    if offer is None or turns.turns_of(visit.run, offer.turns) != offer.turns:
+        raise Refusal("this button belongs to an earlier round or pause", visit.hints.stale_offer)
+    if offer.confirms_undo_of:
+        return game_master.confirm_undo(visit, offer)
+    if offer.as_game_master:
+        return game_master.run_script(visit, Source(offer.text, "<button>"), battle=offer.battle)
+    return order(visit, offer.text, battle=offer.battle)

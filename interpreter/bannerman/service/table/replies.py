@@ -1,0 +1,55 @@
+"""What the table answers, as data: events, and the offers that go with them."""
+
+from msgspec import Struct
+
+from bannerman.engine.battles import UnclearBattle
+from bannerman.event import Event, Notice
+from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
+
+
+class Offer(Struct, frozen=True):
+    """Something that its reader can say with one tap."""
+
+    label: str
+    text: str
+    battle: int | None
+    turns: dict[int, str]
+    """It works only while each of these fights is in this turn."""
+    as_game_master: bool = False
+    confirms_undo_of: int = 0
+    """The campaign's last change when it was offered."""
+
+
+class Part(Struct):
+    """A piece of an answer, such as one receipt. It holds only what its reader may see."""
+
+    events: list[Event]
+    offers: list[Offer] = []
+
+
+class Hints(Struct, frozen=True):
+    """The advice that depends on how an app is used."""
+
+    unclear_battle: str = "choose the battle that you mean first"
+    stale_offer: str = "orders shows what waits for you now"
+    forbidden: str = "help lists what you can do"
+    listing_orders: str = "orders lists a battle's orders."
+
+
+def notice(*lines: str) -> list[Part]:
+    return [Part([Notice(line) for line in lines])]
+
+
+def explain(error: ScriptError | Refusal, hints: Hints) -> list[str]:
+    """Return an error as lines of chat."""
+    place, notes = "", list[str]()
+    if isinstance(error, ScriptError):
+        text, notes = error.span.source.text, error.notes
+        line = text[error.span.line_start :].partition("\n")[0].strip()[:200]
+        is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
+        place = f'{error.span.source.name.strip("<>")}, line {error.line}, "{line}": ' if is_part_of_more else ""
+    is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
+    hint = hints.unclear_battle if is_unclear else error.hint
+    lines = [f"Not done: {place}{error.message}", *filter(None, [hint, *notes])]
+    return [each[0].upper() + each[1:] for each in lines]

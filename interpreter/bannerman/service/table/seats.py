@@ -1,0 +1,50 @@
+"""Which account is which player, on any platform."""
+
+import re
+from itertools import chain, count
+
+from msgspec import Struct
+
+from bannerman import limits
+from bannerman.commands.players import NO_PLAYERS_NAMES
+from bannerman.engine import players, seats
+from bannerman.language.source import Source
+from bannerman.service.run import Run
+from bannerman.text.names import fold
+
+
+class Account(Struct, frozen=True):
+    platform: str
+    id: str
+    name: str = ""
+    """What the platform shows. It never picks a player, as anybody can take any name."""
+
+
+def seated(run: Run, platform: str) -> dict[str, str]:
+    """Return the account of each player who has one on this platform, by the player's name."""
+    known = (draft := run.draft()).players
+    return {known[name].name: account for name, account in seats.seated(draft, platform).items() if name in known}
+
+
+def link(run: Run, player: str, account: Account) -> None:
+    """Seat a player at this account, and end their old one on its platform. It is no step of `undo`."""
+    draft = run.draft()
+    seats.link(draft, players.named(draft, player), account.platform, account.id)
+    run.transaction.write(draft.changes())
+
+
+def name_for(run: Run, account: Account, formation: str) -> str:
+    """Choose who an account is to be: its player, or else the formation's if they have no seat, or else a new one."""
+    view = run.interpreter()
+    if player := seats.player_with(view.whole, account.platform, account.id):
+        return player.name
+    named = view.game.campaign.names.get(fold(formation).strip('"'))
+    holder = view.game.formations[named.id].player if named and named.kind != "commander" else ""
+    if holder and holder not in seated(run, account.platform):
+        return holder
+    stem = " ".join(re.findall(r"\w+", Source(account.name, "").text))[: limits.NAME_CHARACTERS // 2] or "Player"
+    candidates = chain([stem], (f"{stem} {number}" for number in count(2)))
+    taken = {*NO_PLAYERS_NAMES, *map(fold, view.whole.settings.gamemaster_aliases)}
+    return next(
+        each for each in candidates if fold(each) not in taken and not players.known_in_chat_as(view.whole, each)
+    )

@@ -1,0 +1,287 @@
+"""The table, as any app uses it. Two apps serve each war here, and neither is Discord."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+from bannerman import Session, report
+from bannerman.language.source import Source
+from bannerman.refusal import Refusal
+from bannerman.service.table import feed, game_master, ordering, seats
+from bannerman.service.table.host import Host
+from bannerman.service.table.seats import Account
+from bannerman.service.table.state import choices_for, state_for
+from bannerman.service.table.visit import Visit
+from bannerman.storage.campaign_file import CampaignFile
+from helpers import ROOT, of_type
+
+PLAYERS = "player Alice plays North; player Bob plays South"
+BOOKS = {
+    "dragons": f"""army North: 3000 men, 1 mage; unit Vanguard joins North: 1000 men; army South 3000; {PLAYERS}
+        deploy North vs South; unit Zebra joins South: 1000 men""",
+    "warsystems": f"""rules warsystems; army North 300; unit Vanguard joins North: 100 men; army South 300; {PLAYERS}
+        deploy North vs South; unit Zebra joins South: 100 men""",
+}
+
+
+class App:
+    """The least that an app is. It has its own connection to the campaign, as another process would."""
+
+    def __init__(self, path, platform):
+        self.session, self.platform = Session(campaign=path), platform
+        self.host, self.public, self.waiting = Host(self.session), [], []
+        self.secrets = {"Alice": [], "Bob": []}
+        self.host.transact(partial(feed.follow, consumer=platform))
+
+    def seat(self, player, account=None):
+        self.host.transact(lambda run: seats.link(run, player, Account(self.platform, account or f"{player}'s")))
+
+    def visit(self, who, action):
+        account = Account(self.platform, f"{who}'s", who)
+        return self.host.transact(lambda run: action(Visit(run, account, is_game_master=who == "Mara")))
+
+    def say(self, who, text):
+        return self.visit(who, lambda visit: visit.attempt(partial(ordering.order, text=text)))
+
+    def run(self, text):
+        reply = self.visit("Mara", partial(game_master.run_script, source=Source(text, "<text>")))
+        self.tick()
+        return reply
+
+    def accept(self, who, offer):
+        return self.visit(who, lambda visit: visit.attempt(partial(ordering.accept, offer=offer)))
+
+    def tick(self, seconds=0):
+        self.host.tick(seconds, self._attend)
+
+    def _attend(self, run, waiting):
+        self.waiting = waiting
+        if news := feed.take(run, self.platform):
+            self.public += news.public()
+            for name, secrets in self.secrets.items():
+                secrets += news.secrets_of(name)
+
+    def rounds(self):
+        return [each.number for each in of_type(self.public, "RoundEnded")]
+
+
+def text_of(parts):
+    return report([event for part in parts for event in part.events], gm=True)
+
+
+def offers_of(parts):
+    return {offer.label: offer for part in parts for offer in part.offers}
+
+
+def serve(path, script=BOOKS["dragons"]):
+    """Alice has her seat on the web, and Bob has his in a chat."""
+    with Session(1, campaign=path) as session:
+        session.run("let opened = true")
+    web, chat = App(path, "web"), App(path, "chat")
+    web.run(script)
+    web.seat("Alice")
+    chat.seat("Bob")
+    return web, chat
+
+
+@pytest.fixture
+def apps(tmp_path):
+    return serve(tmp_path / "war")
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_a_whole_war_with_two_consumers_of_the_feed(book, tmp_path):
+    web, chat = serve(tmp_path / "war", BOOKS[book])
+    chat.say("Bob", "/w Alice yield by dawn")
+    flank = next(
+        each for each in web.visit("Alice", partial(choices_for, formation="Vanguard")) if "flank" in each.statement
+    )
+    assert f"Held: {flank.statement}" in text_of(web.say("Alice", flank.statement))
+    for _ in range(100):
+        if not web.visit("Eve", state_for).battles:
+            break
+        for app, name in ((web, "Alice"), (chat, "Bob")):
+            offers = offers_of(app.visit(name, state_for).orders)
+            assert "Not done" not in text_of(app.accept(name, offers["Ready"]))
+        web.tick()
+    assert "earlier round" in text_of(chat.accept("Bob", offers["Ready"]))
+
+    # One read the feed after each round, and the other reads it only now.
+    chat.tick()
+    assert web.rounds() == [*range(1, len(web.rounds()) + 1)] and len(web.rounds()) > 1
+    assert web.public == chat.public and web.secrets == chat.secrets and of_type(web.public, "BattleEnded")
+    assert "dawn" in report(chat.secrets["Alice"], gm=True) and "Zebra" in report(web.secrets["Bob"], gm=True)
+    assert "dawn" not in repr(web.public) and "Zebra" not in repr([web.public, web.secrets["Alice"]])
+
+
+def test_the_table_imports_nothing_of_discords():
+    names = [path.stem for path in (ROOT / "interpreter" / "bannerman" / "service" / "table").glob("[a-z]*.py")]
+    script = "".join(f"import bannerman.service.table.{name}\n" for name in names) + "import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "service.table.feed" in loaded and "discord" not in loaded
+
+
+# The clock
+
+
+def test_two_apps_do_not_count_the_time_twice(apps):
+    web, chat = apps
+    web.run("deadline 10 minutes")
+    for _ in range(59):
+        web.tick(10)
+        chat.tick(10)
+    assert web.rounds() == [] and [app.waiting[0].seconds_left for app in apps] == [10, 10]
+    assert web.visit("Alice", state_for).battles[0].ends_at - web.host.now == 10
+    for app in (chat, web):
+        app.tick(10)
+    assert web.rounds() == chat.rounds() == [1]
+
+
+def test_an_app_that_joins_or_comes_back_takes_up_the_others_time(apps, tmp_path):
+    web, chat = apps
+    web.run("deadline 10 minutes")
+    web.tick(360)
+    chat.tick(10)
+    late = App(tmp_path / "war", "late")
+    late.tick()
+    assert chat.waiting[0].seconds_left == late.waiting[0].seconds_left == 240
+
+
+def test_apps_that_tick_at_once_play_each_round_once(apps):
+    web, chat = apps
+    web.run("rule rounds = 9")
+    with ThreadPoolExecutor(2) as threads:
+        for _ in range(3):
+            web.say("Alice", "ready")
+            chat.say("Bob", "ready")
+            list(threads.map(App.tick, apps))
+    assert web.rounds() == chat.rounds() == [1, 2, 3]
+
+
+def test_a_round_that_fails_is_reported_to_every_app(apps):
+    web, chat = apps
+    web.run("dice 99")
+    web.say("Alice", "ready")
+    chat.say("Bob", "ready")
+    for app in apps:
+        app.tick()
+        assert app.waiting[0].due == "round" and "99" in app.waiting[0].problem[0]
+    web.run("dice clear")
+    assert web.rounds() == [1]
+
+
+# The feed
+
+
+def test_reading_the_feed_costs_only_what_is_new(apps, monkeypatch):
+    web, _ = apps
+    web.run("\n".join(f"/say old {number}" for number in range(200)))
+    web.say("Alice", "/say new")
+    read, stored = [], CampaignFile.stored
+
+    def counted(file, *key):
+        rows = stored(file, *key)
+        read.extend(rows)
+        return rows
+
+    monkeypatch.setattr(CampaignFile, "stored", counted)
+    assert "new" in report(web.host.transact(partial(feed.take, consumer="web")).public())
+    assert len(read) < 20
+    assert web.host.transact(partial(feed.take, consumer="web")) is None
+
+
+def test_a_reader_may_keep_their_own_cursor(apps):
+    web, chat = apps
+    cursor = web.host.transact(lambda run: feed.News(run, 0).cursor)
+    chat.say("Bob", "retreat South.3")
+    chat.say("Bob", "/w gm psst")
+    shares = [
+        app.visit(name, lambda visit: feed.News(visit.run, cursor).seen_by(visit.speaker))
+        for app, name in ((web, "Alice"), (chat, "Bob"))
+    ]
+    assert shares[0] == [] and "psst" in repr(shares[1])
+
+
+# Seats
+
+
+def test_a_seat_is_for_one_platform_and_a_new_one_ends_the_old_for_good(apps):
+    web, chat = apps
+    assert "only a player" in text_of(chat.say("Alice", "ready"))
+    web.run('player Alice aka "alice_77"')
+    web.seat("Alice", "Cleo's")
+    web.run("undo")
+    assert "only a player" in text_of(web.say("Alice", "ready")) and "Ready: Alice" in text_of(web.say("Cleo", "ready"))
+    with pytest.raises(Refusal, match="already Alice's"):
+        web.seat("Bob", "Cleo's")
+
+
+def test_a_player_who_leaves_loses_every_seat_until_that_is_undone(apps):
+    web, _ = apps
+
+    def accounts():
+        return web.host.transact(lambda run: [seats.seated(run, each).get("Alice") for each in ("web", "discord")])
+
+    web.run("player Alice discord 11; player Alice leaves; player Alice plays North")
+    assert accounts() == [None, None]
+    web.run("undo; undo")
+    assert accounts() == ["Alice's", "11"]
+    web.run("undo")
+    assert accounts() == ["Alice's", None]
+
+
+def test_save_keeps_a_discord_account():
+    saved, again = Session(1), Session()
+    saved.run("player Alice discord 011")
+    again.run(saved.as_script())
+    assert again.transact(partial(seats.seated, platform="discord")) == {"Alice": "11"}
+
+
+def test_an_action_that_comes_twice_is_known_by_its_id(apps):
+    web, _ = apps
+    asked = [web.visit(name, lambda visit: visit.is_repeat("a1")) for name in ("Alice", "Alice", "Eve")]
+    assert asked == [False, True, False]
+
+
+# State and choices
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_a_readers_state_does_not_depend_on_the_enemys_secrets(book, tmp_path):
+    web, chat = serve(tmp_path / "war", BOOKS[book])
+    chat.say("Bob", "retreat South.1")
+    before = [web.visit(name, state_for) for name in ("Alice", "Eve")]
+    secret = "tactic South.2 ambush" if book == "warsystems" else "retreat South.2"
+    assert "Not" not in text_of(chat.say("Bob", secret))
+    assert [web.visit(name, state_for) for name in ("Alice", "Eve")] == before and "Zebra" not in repr(before)
+    assert "retreat South.1" in text_of(chat.visit("Bob", state_for).orders)
+
+
+@pytest.mark.parametrize("book", BOOKS)
+@pytest.mark.parametrize("formation", ["North", "Vanguard", "North.1"])
+def test_every_choice_is_taken_when_it_is_given(book, formation, tmp_path):
+    web, _ = serve(tmp_path / "war", BOOKS[book])
+    choices = web.visit("Alice", partial(choices_for, formation=formation))
+    assert f"retreat {formation}" in [each.statement for each in choices] and "Zebra" not in repr(choices)
+    for choice in choices:
+        web.session.transact(
+            lambda run, choice=choice: run.play_as(run.speaker("Alice"), web.session.parse(choice.statement)),
+            keep=False,
+        )
+
+
+def test_choices_follow_the_rules_and_the_readers_rights(apps):
+    web, chat = apps
+
+    def choices(app, name, formation):
+        return [each.statement for each in app.visit(name, partial(choices_for, formation=formation))]
+
+    flanks = [each for each in choices(web, "Alice", "Vanguard") if each.startswith("flank")]
+    assert flanks == ["flank South.1 with Vanguard", "flank South.3 with Vanguard"]
+    assert choices(web, "Mara", "Vanguard") == choices(web, "Alice", "Vanguard")
+    assert choices(chat, "Bob", "Vanguard") == choices(web, "Eve", "Vanguard") == []
+    with pytest.raises(Refusal, match="Zebra"):
+        choices(web, "Alice", "Zebra")
