@@ -33,7 +33,8 @@ def test_case(case, monkeypatch, tmp_path):
         assert call("run", *campaign, *seed, "-", input="\n".join(scripts["before"])).exit_code == 0
         seed = []
     result = call("paste" if pasted else "run", "--quiet", *campaign, *seed, *arguments, case.name)
-    later = call("run", "--quiet", *campaign, "-", input="\n".join(scripts["after"])).output if scripts["after"] else ""
+    later = call("run", "--quiet", *campaign, "-", input="\n".join(scripts["after"])) if scripts["after"] else None
+    later = "" if later is None else later.output if later.exit_code else later.stdout
     assert wanted or words
     assert (result.exit_code, (result.stdout + later).splitlines()) == (1 if words else 0, wanted), result.stderr
     if words:

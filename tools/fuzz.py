@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["bannerman"], enable_loader_override=Fa
     import bannerman
     from bannerman.evaluator.options import Mode
     from bannerman.render.formats import FORMATS
-    from bannerman.service import pasting  # noqa: F401 - imported here so that it is instrumented
+    from bannerman.service.intake import outcome  # noqa: F401 - imported here so that it is instrumented
 
     roll, distribution, report = bannerman.roll, bannerman.distribution, bannerman.report
     Session, ScriptError = bannerman.Session, bannerman.ScriptError

@@ -11,6 +11,7 @@ from bannerman.commands import (
     control,
     deadlines,
     dice,
+    drafts,
     held_orders,
     help,
     history,
@@ -48,6 +49,7 @@ VERBS = [
     *prisoners.VERBS,
     *players.VERBS,
     *held_orders.VERBS,
+    *drafts.VERBS,
     *deadlines.VERBS,
     *status.VERBS,
     *help.VERBS,
@@ -96,6 +98,7 @@ def report(
     columns: int = 0,
 ) -> str:
     shown = visible(events, format, gm=gm, player=player)
+    shown = [event for event in shown if format == "json" or not event.in_a_receipt]
     return formats.render(catalog().wording, shown, format, brief=brief, colour=colour, columns=columns)
 
 

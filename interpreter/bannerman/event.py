@@ -46,6 +46,9 @@ class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaul
     stand_in: bool = False
     """It is shown only to those who may not see the event before it."""
 
+    in_a_receipt: bool = False
+    """A receipt that follows says it again, so only `json` shows it."""
+
     privacy: ClassVar[Privacy] = "everyone"
     """Whose business this type of event is. engine/audiences.py says who they are."""
 

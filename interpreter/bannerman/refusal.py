@@ -31,6 +31,14 @@ class Forbidden(Mistake):
     """The speaker has no right to do or to know this."""
 
 
+class Unconfirmed(Mistake):
+    """A grave order in text that may be forged or misread. The message says what it would do."""
+
+
+class NotCounted(Mistake):
+    """A line that is refused, but leaves nothing for the round to wait for."""
+
+
 class AssertFailed(Refusal):
     """A script's own check."""
 

@@ -32,6 +32,8 @@ every week "fails" { assert false }; advance 1 week
 def one_of_each_event():
     events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1\narmy A 1") + Session(1).preview("hello").lines
     events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round").log(1)
+    with_a_draft = game("army A 1; army B 1; player Al plays A; deploy A vs B")
+    events += with_a_draft.paste("Al: surrender A") + with_a_draft.run("round now")
     session = Session()
     events.append(DiceUnseen(1, 2))
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()

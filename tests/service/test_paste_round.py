@@ -68,12 +68,12 @@ def test_a_players_odds_and_advice_stay_out_of_the_post(tmp_path, question):
 
 
 def test_an_old_refused_line_in_an_overlapping_copy_does_not_silence_its_writer():
-    session, said = ford(), [("Alice", "pull back"), ("Alice", "Vanguard flanks left"), ("Bob", "ready")]
+    session, said = ford(), [("Alice", "withdraw North.1"), ("Alice", "ready"), ("Bob", "ready")]
     assert [rounds(session, chat(*said[:count])) for count in (1, 2, 3)] == [0, 0, 1]
 
 
 def test_a_refusal_is_not_repeated_once_its_round_is_fought():
     session = ford()
-    assert of_type(session.paste("pull back", player="Alice"), "Receipt")[0].refused
+    assert of_type(session.paste("withdraw North.1", player="Alice"), "Receipt")[0].refused
     session.run("round now")
     assert not of_type(session.run("orders", player="Alice"), "Receipt")[0].refused

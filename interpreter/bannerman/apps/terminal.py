@@ -16,7 +16,7 @@ import click
 from bannerman.catalog import picture, report, visible
 from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
-from bannerman.events.players import HINTS, Receipt
+from bannerman.events.players import HINTS, DraftDropped, Receipt
 from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
@@ -56,7 +56,7 @@ def write_report(
     """What the game master must see, and the report does not hold, goes to standard error."""
     events = list(events)
     shown = visible(events, format, gm=gm, player=player)
-    reported = {id(event) for event in shown if not ((brief or format == PNG) and isinstance(event, HINTS))}
+    reported = {id(event) for event in shown if not ((brief or format == PNG) and isinstance(event, (*HINTS, Receipt)))}
     if quiet:
         shown, format, reported = [Printed(event.text) for event in shown if isinstance(event, Printed)], "text", set()
     if format == PNG:
@@ -70,8 +70,10 @@ def write_report(
             click.echo(text, nl=False)
     if player is not None:
         return
-    left_out = [event for event in events if event.secret and id(event) not in reported]
-    told = [event for event in left_out if isinstance(event, HINTS) or (_answers_a_player(event) and not quiet)]
+    left_out = [event for event in events if event.secret and id(event) not in reported and not event.in_a_receipt]
+    told = [
+        event for event in left_out if isinstance(event, (*HINTS, Receipt)) or (_answers_a_player(event) and not quiet)
+    ]
     click.echo(report(told), nl=False, err=True)
     secrets = len(left_out) - len(told)
     if secrets and not quiet and format != PNG:
@@ -79,8 +81,8 @@ def write_report(
 
 
 def _answers_a_player(event: Event) -> bool:
-    """Odds that they asked for in a paste, or a receipt with a question: the game master must pass these on."""
-    return isinstance(event, Answer) and bool(event.refused if isinstance(event, Receipt) else event.seen_by)
+    """Whether it is something like odds that a player asked for in a paste, which the game master must pass on."""
+    return isinstance(event, Answer | DraftDropped) and bool(event.seen_by)
 
 
 def write_pictures(events: list[Event], folder: Path) -> None:

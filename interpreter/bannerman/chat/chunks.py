@@ -6,13 +6,14 @@ from contextlib import suppress
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bannerman.catalog import catalog
 from bannerman.chat import commands
 from bannerman.chat.messages import Line, Message, split_messages
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.source import Source, line_numbers
+from bannerman.language.source import Source, Span, line_numbers
 from bannerman.language.speech import is_roll20
 from bannerman.text.characters import REPORT_MARK, TO_PLAIN
 
@@ -28,10 +29,32 @@ class Chunk(Struct):
     source: Source
     statement: st.Statement | None = None
     """Where the whole paste is a script, it has been parsed already."""
+    _parsed: st.Block | ScriptError | None = None
 
     @property
     def text(self) -> str:
         return self.statement.span.text if self.statement else self.source.text
+
+    @property
+    def span(self) -> Span:
+        return self.statement.span if self.statement else self.source.whole()
+
+    def parse(self) -> st.Block:
+        """Return its statements, or raise its syntax error. It is parsed only once."""
+        if self._parsed is None:
+            try:
+                self._parsed = (self.statement,) if self.statement else _parse(self.source)
+            except ScriptError as error:
+                self._parsed = error
+        if isinstance(self._parsed, ScriptError):
+            raise self._parsed
+        return self._parsed
+
+    def saying(self, text: str) -> "Chunk":
+        """Return other text in the same place, no longer whispered."""
+        source = Source(text, self.source.name, self.line.number, self.source.folder)
+        source.message, source.dialect = self.source.message, self.source.dialect
+        return Chunk(replace(self.line, whispered_to=""), source)
 
 
 def first_word(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 _TIME = r"\d{1,2}(?:[:.]| ?h ?)\d{2}(?::\d{2})?(?:\s?[AaPp]\.? ?[Mm]\.?)?"
 _DATE = r"(?:\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?|(?:[A-Z][a-z]+,? ){1,2}\d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]+ \d{4})"
 _DAY = rf"(?:Today|Yesterday|{_DATE})"
@@ -18,6 +20,26 @@ _STAMP = re.compile(rf"\[(?:{_WHEN}|{_ANY_WHEN})\]\s*")
 _BADGE = re.compile(r"APP|BOT|OP|Verified App")
 _RULE = re.compile(r"[-—_=]{3,}")
 _LONGEST_HEADER = 200
+
+
+_TIME_OF_DAY = re.compile(r"(\d{1,2}:\d\d(?::\d\d)?)(?:\s?([AP])\.? ?M\b)?", re.I)
+
+
+class Sent(Struct, frozen=True):
+    """When a message was sent, as its header has it."""
+
+    time: str
+    half_of_day: str
+    """It is "a" for AM and "p" for PM, if the header says."""
+    date: str
+    """A word like "Today" is no date."""
+
+
+def time_in(header: str) -> Sent | None:
+    if not (time := _TIME_OF_DAY.search(header, endpos=3 * _LONGEST_HEADER)):
+        return None
+    date = re.search(_DATE, header[: time.start()])
+    return Sent(time[1], (time[2] or "").lower(), date[0] if date else "")
 
 
 def header_at(lines: list[str], place: int, order_words: frozenset[str]) -> str | None:

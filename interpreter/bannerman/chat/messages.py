@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bannerman.catalog import catalog
 from bannerman.chat import wrapping
-from bannerman.chat.headers import after_stamp, header_at
+from bannerman.chat.headers import Sent, after_stamp, header_at, time_in
 from bannerman.language.source import Source
 from bannerman.text.characters import REPORT_MARK
 from bannerman.text.names import fold
@@ -23,7 +23,6 @@ _QUOTES_TO_THE_END = re.compile(r">>> |(?:\{(?:Forwarded Message|Embed|Attachmen
 _PART_OF_A_REPORT = re.compile(r"(?:\*\*)?Part \d+/\d+(?:\*\*)?")
 _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])")
 _CONDITION = re.compile(r"\b(?:if|when|unless|once|never|not|don'?t|in case|otherwise|else)\b", re.I)
-_TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(?::\d\d)?")
 TO_THE_GAME_MASTER = "GM"
 
 
@@ -40,8 +39,7 @@ class Message(Struct):
     speaker: str
     """The name that it stands under, if any."""
     lines: list[Line] = []
-    time: str = ""
-    """The time of day in its header, if any."""
+    sent: Sent | None = None
 
 
 def split_messages(source: Source, is_speaker: Callable[[str], bool | None]) -> list[Message]:
@@ -53,8 +51,7 @@ def split_messages(source: Source, is_speaker: Callable[[str], bool | None]) -> 
     cutter = _Cutter(is_speaker, _names_before_orders(lines))
     for place, line in enumerate(wrapping.with_marks_closed(lines, headers)):
         if place in headers and not cutter.fenced:
-            time = _TIME_OF_DAY.search(" ".join(lines[place : place + 3]))
-            cutter.take_header(headers[place], time[0] if time else "")
+            cutter.take_header(headers[place], time_in(" ".join(lines[place : place + 3])))
         else:
             cutter.take_line(place + 1, line, is_marked=REPORT_MARK in source.written_line(place)[:80])
     return [message for message in cutter.messages if message.lines]
@@ -75,11 +72,11 @@ class _Cutter:
         self._under_a_header = self._quoting_to_the_end = self._in_a_report = False
         self._whispering_to = ""
 
-    def take_header(self, name: str, time: str) -> None:
+    def take_header(self, name: str, sent: Sent | None) -> None:
         """A header inside a quotation is part of it."""
         if not self._quotes:
             self._begin(name or self.messages[-1].speaker)
-            self.messages[-1].time = time
+            self.messages[-1].sent = sent
         self._under_a_header = True
 
     def _begin(self, speaker: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from bannerman.engine import arrivals, battles, calendar, field, names, players, rights, rounds, spares
+from bannerman.engine import arrivals, battles, calendar, field, names, open_lines, players, rights, rounds, spares
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, command, order
@@ -54,7 +54,9 @@ def deploy(context: Interpreter, statement: st.Deploy) -> None:
             terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
     context.meter.work += _WORK_OF_A_BATTLE
     context.trace.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
+    # An earlier battle of this number may have been undone.
     context.whole.rounds_seen.pop(context.trace.acted_in, None)
+    open_lines.drop_for_battle(game.at(context.trace.acted_in))
     context.focus = Focus(context.trace.acted_in, on_contest=False)
 
 
@@ -115,7 +117,7 @@ def list_battles(context: Interpreter, statement: st.Order) -> None:
 
 def _plan_round(game: Game, verb: str, *, waits: bool) -> Plan:
     if waits and game.events is not None and (silent := players.silent(game)):
-        hint = f"{verb} now goes on without them; receipts shows what each has given"
+        hint = f"{verb} now goes on without them; receipts shows what each has given, and confirm holds their drafts"
         raise Refusal(f"the round is waiting for {listed(silent)}", hint)
     return rounds.plan(game, to_the_end=verb == "fight")
 
@@ -149,6 +151,7 @@ def fight_now(game: Game) -> Plan:
     "retreat FORMATION",
     "Leave the field without a roll",
     "retreat Stark.1",
+    Trait.GRAVE,
     who=Who.COMMANDER,
     stage=Stage.RETREAT,
 )
@@ -157,7 +160,13 @@ def retreat(game: Game, force: Annotated[Force, OWN]) -> Plan:
 
 
 @order(
-    "surrender", "surrender FORMATION", "Lay down arms", "surrender Lannister", who=Who.COMMANDER, stage=Stage.SURRENDER
+    "surrender",
+    "surrender FORMATION",
+    "Lay down arms",
+    "surrender Lannister",
+    Trait.GRAVE,
+    who=Who.COMMANDER,
+    stage=Stage.SURRENDER,
 )
 def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
     units = field.fighting(game, force)

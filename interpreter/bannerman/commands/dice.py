@@ -60,9 +60,9 @@ def seed(context: Interpreter, statement: st.Valued) -> None:
     context.report(Seeded())
 
 
-def _restart(context: Interpreter, key: str, hidden_key: str = "") -> None:
+def _restart(context: Interpreter, statement: st.Statement, key: str, hidden_key: str = "") -> None:
     context.draft.stream.restart(key, hidden_key)
-    context.trace.replay = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
+    context.trace.replay[statement.span] = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
 
 @command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
@@ -72,7 +72,7 @@ def seal(context: Interpreter, statement: st.Order) -> None:
         problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
         raise Refusal(problem, "reveal that secret first")
     stream.seal = fresh_secret()
-    _restart(context, stream.seal, fresh_secret())
+    _restart(context, statement, stream.seal, fresh_secret())
     context.game.report(Sealed(fingerprint(stream.seal), covers_results=True))
 
 
@@ -86,7 +86,7 @@ def stir(context: Interpreter, statement: st.Valued) -> None:
     words = show(context.evaluate(statement.values[0]))
     stream = context.draft.stream
     context.game.report(Stirred(words, stream.position))
-    _restart(context, stirred_key(stream.key, words), fresh_secret())
+    _restart(context, statement, stirred_key(stream.key, words), fresh_secret())
 
 
 @command(
@@ -100,7 +100,7 @@ def reveal(context: Interpreter, statement: st.Order) -> None:
         )
     context.game.report(Revealed(stream.seal, stream.position))
     stream.seal = ""
-    _restart(context, fresh_secret())
+    _restart(context, statement, fresh_secret())
 
 
 @command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20", who=Who.ANYONE)

@@ -1,10 +1,10 @@
 """Looking over held orders, taking them back, and saying that they are complete."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import structs
 
-from bannerman.engine import audiences, battles, held_orders, players, rights, spares
+from bannerman.engine import audiences, battles, held_orders, open_lines, players, rights, spares
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import GAME_MASTER, Player, Speaker
 from bannerman.engine.verbs import Trait, Who, command
@@ -29,7 +29,7 @@ def receipt(context: Interpreter, game: Game, side: int, to: str) -> Receipt:
         standing=[as_statement(context.catalog, each) for each in standing],
         choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
-        ready=sorted(name for name, state in battle.readiness.items() if state == "ready" and name in friends),
+        ready=sorted(friends.intersection(battle.readiness).difference(players.not_ready(game))),
         silent=[] if battle.question else players.silent(game),
     )
 
@@ -47,18 +47,21 @@ def _choices(game: Game, side: int) -> Iterator[str]:
             yield f"{unit.name}: {', '.join(choices)}"
 
 
-def report_receipts(context: Interpreter, player: Player, read_as: Sequence[tuple[str, str]] = ()) -> None:
-    """One for each battle that they are in."""
+def report_receipts(context: Interpreter, player: Player) -> None:
+    """Report a receipt for each battle that the player is in. Each of their open lines is listed on one."""
+    campaign = context.whole.campaign
+    lines = list(open_lines.of_player(campaign, player.name).values())
     with context.speaking(Speaker("player", player.name)):
-        campaign, refused = context.whole.campaign, player.refused
-        for number in (numbers := players.battles_of(campaign, player.name)):
-            side, game = players.side_of(campaign, campaign.battles[number], player.name), context.game.at(number)
-            game.report(
-                structs.replace(receipt(context, game, side or 0, player.name), refused=refused, read_as=[*read_as])
-            )
-            refused, read_as = [], ()
-        if not numbers:
-            context.game.report(Receipt(player.name, "", 0, [], [], [], [], [], refused, [*read_as]))
+        numbers = players.battles_of(campaign, player.name) or [0]
+        for number in numbers:
+            game, found = context.game.at(number), Receipt(player.name, "", 0, [], [], [], [], [])
+            if number:
+                side = players.side_of(campaign, campaign.battles[number], player.name)
+                found = receipt(context, game, side or 0, player.name)
+            for line in lines:
+                if next((each for each in numbers if each in line.rounds), numbers[0]) == number:
+                    (found.drafts if line.statements else found.refused).append(line.text)
+            game.report(found)
 
 
 @command(
@@ -86,7 +89,10 @@ def list_receipts(context: Interpreter, statement: st.Order) -> None:
     known = [player for _, player in sorted(context.whole.players.items())]
     if not known:
         raise Refusal("there are no players", "declare one like this: player Alice plays Stark")
-    due = [player for player in known if player.refused or players.battles_of(context.whole.campaign, player.name)]
+    campaign = context.whole.campaign
+    due = [
+        each for each in known if open_lines.of_player(campaign, each.name) or players.battles_of(campaign, each.name)
+    ]
     for player in due:
         report_receipts(context, player)
     if not due:
@@ -113,7 +119,8 @@ def ready(context: Interpreter, statement: st.Order) -> None:
     if side is None:
         _ready_as_game_master(game)
         return
-    orders.note_order(context, game.number, "ready")
+    game.battle.readiness[context.caller.name] = "ready"
+    open_lines.note_ready(game, context.caller.name, unseen_from=context.options.message.unseen_from)
     game.report(PlayerReady(context.caller.name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
 
 
@@ -128,7 +135,7 @@ def _ready_as_game_master(game: Game) -> None:
 @command(
     "cancel",
     "cancel FORMATION",
-    "Take back your held and standing orders and unused tactics: all, or those for one formation",
+    "Take back your held and standing orders, drafts and unused tactics: all, or those for one formation",
     "cancel Stark",
     topic="Players",
     who=Who.PLAYER,
@@ -137,9 +144,13 @@ def _ready_as_game_master(game: Game) -> None:
 def cancel(context: Interpreter, statement: st.Order) -> None:
     forces = [context.scope.formation(name) for name in statement.names if name]
     forces = [rights.own_part(context.game, context.speaker, context.whole.settings, force) for force in forces]
+    units = {unit.id for unit in forces[0].units} if forces else None
+    if _has_only_open_lines(context):
+        dropped = open_lines.drop(context.whole.campaign, context.caller.name, units=units)
+        context.report(OrdersCancelled(dropped, audience=audiences.only(context.caller)))
+        return
     game, side = _own_battle(context, forces, "cancel")
     orders.require_open_to_orders(context, game)
-    units = {unit.id for unit in forces[0].units} if forces else None
     giver, battle, standing = context.caller.name, game.battle, context.whole.standing_orders(game.number)
 
     def is_meant(name: str) -> bool:
@@ -155,13 +166,19 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
         ):
             texts.append(as_statement(context.catalog, standing.pop(key)))
     texts += _take_back_secret_orders(context, game, side, units)
-    orders.note_order(context, game.number)
+    texts += open_lines.drop(game.campaign, giver, game.number, units)
     still_ordering = {order.player for order in battle.held} | {
         order.giver.name for order in standing.values() if not order.secret
     }
+    orders.note_order(context, game.number)
     for name in {giver, *(order.player for order in taken)} - still_ordering:
         battle.readiness.pop(name, None)
     game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
+
+
+def _has_only_open_lines(context: Interpreter) -> bool:
+    campaign, name = context.whole.campaign, context.caller.name
+    return bool(open_lines.of_player(campaign, name)) and not players.battles_of(campaign, name)
 
 
 def _take_back_secret_orders(

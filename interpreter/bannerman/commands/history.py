@@ -89,7 +89,14 @@ def undo(context: Interpreter, statement: st.Order) -> None:
 @command("redo", "redo", "Put back what undo took", "redo", Trait.STANDS_ALONE | Trait.REWINDS)
 def redo(context: Interpreter, statement: st.Order) -> None:
     assert context.transaction
-    _report_step(context, History(context.transaction).redo(), redo=True)
+    entry = History(context.transaction).redo()
+    # A player may have rolled since the undo, and those dice must not come again.
+    before, stream = context.whole.stream, STREAM.decode(context.transaction.fetch(GAME, "dice"))
+    if stream.key == before.key:
+        stream.position = max(stream.position, before.position)
+        stream.hidden_position = max(stream.hidden_position, before.hidden_position)
+        context.transaction.write({(GAME, "dice"): STREAM.encode(stream)})
+    _report_step(context, entry, redo=True)
 
 
 def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:

@@ -30,7 +30,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.habits import unknown_function
 from bannerman.language.source import Source, is_a_roster, read_source
-from bannerman.refusal import AssertFailed, Mistake
+from bannerman.refusal import AssertFailed, Mistake, Unconfirmed
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
@@ -111,6 +111,8 @@ def call(context: Interpreter, statement: st.Valued) -> None:
                     given[name] = _argument(context, default)
             _run_body(context, macro)
     except ScriptError as error:
+        if isinstance(error.refusal, Unconfirmed):
+            raise ScriptError.of(Unconfirmed(f"/{macro.name} would give a grave order"), statement.span) from None
         if lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             raise _without_reason(error, macro, statement) from None
         error.note_caller(f"in the macro {macro.name}, called at", statement.span)
@@ -237,17 +239,15 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     else:
         path = _path_of(context, statement, written)
         context.require(Who.GAME_MASTER, "import a file")
+        context.trace.replay[statement.span] = f'import "{path.resolve()}"'
         if is_a_roster(path):
             from bannerman.commands.rosters import import_roster
 
-            context.trace.replay = None if context.calls.depth else f'import "{path.resolve()}"'
             import_roster(context, path)
             return
         source = read_source(path)
         context.meter.work += len(source.text)
         identity, script = str(path.resolve()), None
-        if not context.calls.depth:
-            context.trace.replay = f'import "{identity}"'
     if identity in context.calls.imports:
         raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
     if len(context.calls.imports) >= limits.NESTING:

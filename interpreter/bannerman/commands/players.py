@@ -4,9 +4,9 @@ import re
 from functools import partial
 
 from bannerman import limits
-from bannerman.engine import battles, held_orders, players, rights, seats
+from bannerman.engine import battles, held_orders, open_lines, players, rights, seats
 from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
-from bannerman.engine.verbs import Who, command
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros
 from bannerman.event import Notice
@@ -143,6 +143,7 @@ def leave(context: Interpreter, statement: st.Order) -> None:
         formation.player = "" if formation.player == player.name else formation.player
     del context.whole.players[fold(player.name)]
     seats.unlink_all(context.whole, player)
+    open_lines.drop(context.whole.campaign, player.name)
     _drop_orders_of_former_players(context)
     context.game.report(PlayerLeft(player.name))
 
@@ -168,6 +169,7 @@ def add_own_aliases(context: Interpreter, statement: st.Order) -> None:
     "delegate UNIT to PLAYER",
     "Between battles, hand a named unit to another player, or take it back",
     "delegate Vanguard to Alice",
+    Trait.GRAVE,
     topic="Players",
     who=Who.PLAYER,
 )

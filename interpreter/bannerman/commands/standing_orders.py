@@ -14,9 +14,9 @@ from bannerman.engine.values import stored
 from bannerman.engine.verbs import OWN, Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.progress import Trigger
+from bannerman.evaluator.progress import GivenOrder, Trigger
 from bannerman.evaluator.resolver import Resolver, require_rights
-from bannerman.evaluator.saved_code import to_save, wording_of
+from bannerman.evaluator.saved_code import reachable, to_save, wording_of
 from bannerman.event import Notice, found_in
 from bannerman.events.table import StandingOrderGiven
 from bannerman.language import expressions as ast
@@ -49,6 +49,9 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
     battles.require_not_paused(game, (), "when")
     orders.require_open_to_orders(context, game)
     _require_room(context, game)
+    verbs = [context.catalog.verbs[each.verb] for each in reachable(context, body)]
+    if grave := [verb for verb in verbs if Trait.GRAVE in verb.traits]:
+        orders.require_confirmed(context, f"this standing order would give {grave[0].words}")
     actors = [unit for force in _actors(context, body) for unit in force.units if unit.battle == game.battle.number]
     # Its wording shows these values, and one of them may have come from a hidden roll.
     values, secret = (
@@ -63,9 +66,10 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
         giver=context.caller,
         side=_side(context, game, body, actors),
         units=[unit.id for unit in actors],
+        is_unconfirmed=context.options.message.is_unconfirmed,
     )
     context.whole.standing_orders(game.battle.number)[game.new_id()] = standing_order
-    orders.note_order(context, number)
+    orders.note_order(context, number, GivenOrder([*grave, give][0], standing_order.units, is_standing=True))
     context.trace.acted_in = number
     audience = audiences.of_standing_order(game, standing_order)
     game.report(StandingOrderGiven(*wording_of(context.catalog, standing_order), audience=audience))

@@ -12,6 +12,7 @@ from bannerman.engine.state import (
     Encounter,
     Formation,
     Named,
+    OpenLine,
     Scene,
     SceneT,
     Unit,
@@ -35,6 +36,8 @@ class CampaignOf(Struct, Generic[UnitT, FormationT, SceneT], kw_only=True, omit_
     recovering: dict[int, bool] = {}
     """The units that time may heal, so that `advance` need not visit all the others."""
     names: dict[str, Named] = {}
+    open_lines: dict[int, OpenLine] = {}
+    """By the number of the entry in the history that made each."""
 
 
 Campaign: TypeAlias = CampaignOf[Unit, Formation, Scene]

@@ -20,6 +20,7 @@ from bannerman.engine.state import (
     Encounter,
     LastOdds,
     Named,
+    OpenLine,
     Player,
     Recurring,
     RoundsSeen,
@@ -52,6 +53,7 @@ TableName: TypeAlias = Literal[
     "declared",
     "players",
     "seats",
+    "open lines",
     "variables",
     "macros",
     "recurring",
@@ -80,6 +82,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "declared": (int, TEXT),
         "players": (str, Record(Player)),
         "seats": (str, TEXT),
+        "open lines": (int, Record(OpenLine)),
         "variables": (str, Record(Variable, variable_from_pair)),
         "macros": (str, Record(SavedMacro)),
         "recurring": (str, Record(Recurring)),
@@ -136,6 +139,7 @@ class Draft:
             commitments=table("commitments"),
             recovering=table("recovering"),
             names=table("names"),
+            open_lines=table("open lines"),
         )
 
     def change_rulebook(self, name: str) -> None:
@@ -241,11 +245,12 @@ class Draft:
                 rows |= table.changes()
         return rows
 
-    def roll_back(self, earlier: Rows, kinds: Collection[str]) -> None:
-        """Put some tables back as they were when `changes` gave these rows."""
+    def roll_back(self, earlier: Rows, kinds: Collection[str] | None = None) -> None:
+        """Put all the tables, or some, back as they were when `changes` gave these rows."""
         then = Overlay(self.source, earlier)
         for kind, key in earlier | self.changes(kinds):
-            self.table_of_rows(kind).restore(key, then.fetch(kind, key))
+            if kind != GAME:
+                self.table_of_rows(kind).restore(key, then.fetch(kind, key))
 
     def copy(self) -> "Draft":
         return Draft(Overlay(self.source, self.changes()), self.books)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from bannerman.engine import audiences, checkpoints, field, names, players, spares
+from bannerman.engine import audiences, battles, checkpoints, field, names, open_lines, players, spares
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
@@ -54,7 +54,8 @@ def take_back(
 def has_given_any(draft: Draft, player: str) -> bool:
     """Whether they have been heard from for a coming round."""
     campaign = draft.campaign
-    return any(player in campaign.battles[number].readiness for number in players.battles_of(campaign, player))
+    battles_in = (campaign.battles[number] for number in players.battles_of(campaign, player))
+    return any(player in each.readiness for each in battles_in) or bool(open_lines.of_player(campaign, player))
 
 
 def spell(game: Game, verbs: Mapping[str, Verb], order: HeldOrder) -> str:
@@ -160,10 +161,23 @@ def is_locked(draft: Draft, battle: Battle[Scene]) -> bool:
     return bool(seen and battle.round <= seen.round and seen.played > battle.reopened_after and not battle.agenda)
 
 
-def is_reopened(draft: Draft, battle: Battle[Scene]) -> bool:
+def _is_reopened(draft: Draft, battle: Battle[Scene]) -> bool:
     """Whether the coming round was undone, and may be ordered afresh."""
     seen = draft.rounds_seen.get(battle.number)
     return bool(seen and seen.played == battle.reopened_after > 0)
+
+
+def holdup(draft: Draft, game: Game, *, needs_ready: bool) -> str:
+    """Say why a battle's round is not due yet, or nothing if it is. Without `needs_ready`, an order is enough."""
+    battle = game.battle
+    if is_locked(draft, battle):
+        return f"its round was undone. Write battle {battle.number}; round to fight it again, or reopen for new orders"
+    if battle.question or players.silent(game):
+        return f"it waits for {battles.waiting_for(game)}"
+    not_ready = [name or "the game master" for name in players.not_ready(game) if name or needs_ready]
+    if not_ready and (needs_ready or _is_reopened(draft, battle)):
+        return f"it waits for {listed(not_ready)} to say ready"
+    return ""
 
 
 def require_unlocked(draft: Draft, battle: Battle[Scene]) -> None:

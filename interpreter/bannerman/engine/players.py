@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bannerman.engine import names
+from bannerman.engine import names, open_lines
 from bannerman.engine.campaign import Campaign
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
@@ -71,13 +71,17 @@ def fielded(game: Game) -> dict[int, str]:
 
 
 def silent(game: Game) -> list[str]:
-    """The players with something on the field who have not been heard from since the last round."""
-    return sorted({*fielded(game).values()} - {"", *game.battle.readiness}, key=fold) if in_battle(game) else []
+    """List the players on the field who have not been heard from this round, or who have a line to settle."""
+    if not in_battle(game):
+        return []
+    heard_from = game.battle.readiness.keys() - open_lines.writers_waited_for(game)
+    return sorted({*fielded(game).values()} - {"", *heard_from}, key=fold)
 
 
 def not_ready(game: Game) -> list[str]:
-    """Here the game master, as "", counts as the player of whatever has none."""
-    return sorted({name for name in fielded(game).values() if game.battle.readiness.get(name) != "ready"}, key=fold)
+    """List those who have not said `ready`. The game master, as "", counts as the player of whatever has none."""
+    ready = {name for name, state in game.battle.readiness.items() if state == "ready"}
+    return sorted({*fielded(game).values()} - (ready - open_lines.writers_waited_for(game)), key=fold)
 
 
 def require_one_side_each(game: Game, armies: Iterable[int]) -> None:

@@ -36,8 +36,23 @@ GAME_MASTER, GUEST = Speaker("game master"), Speaker("guest")
 class Player(Struct, omit_defaults=True):
     name: str
     aliases: list[str] = []
-    refused: list[str] = []
-    """What they last wrote that could not be taken, and why."""
+
+
+class OpenLine(Struct, frozen=True, omit_defaults=True):
+    """A line of a player's that is not settled: a draft that waits for `confirm`, or a line that was not taken."""
+
+    player: str
+    rounds: dict[int, int]
+    """The round that it holds up, by battle."""
+    text: str = ""
+    """What its receipt says of it."""
+    statements: str = ""
+    """What `confirm` runs. Only a draft has any."""
+    troops: tuple[tuple[int, ...], ...] = ()
+    """It is settled by an order to all the sub units of any one of these."""
+    would_be_held: bool = False
+    """Whether it is a draft of held orders only, so that a later held order replaces it."""
+    is_waited_for: bool = True
 
 
 class Variable(Struct, frozen=True, omit_defaults=True):
@@ -270,6 +285,8 @@ class StandingOrder(SavedCode, omit_defaults=True):
     """Whose it is. One of the game master's that orders no single side is nobody's."""
     units: list[int] = []
     """The sub units that it names to carry it out."""
+    is_unconfirmed: bool = False
+    """Whether it came under a claimed name or in plain English, so that it may do nothing grave."""
 
 
 class RoundsSeen(Struct):

@@ -53,6 +53,8 @@ class Trait(Flag):
     """It changes troops in several steps, so a failure could leave them half changed."""
     DEFINES = auto()
     """It changes a variable, a macro, a tracked value or a recurring event."""
+    GRAVE = auto()
+    """Under a claimed name or in plain English, it waits for `confirm`."""
     TALKS = auto()
     """It only says, prints or rolls something, so no later statement builds on it."""
 

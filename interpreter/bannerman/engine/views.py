@@ -20,6 +20,7 @@ from bannerman.engine.state import (
     Commander,
     Formation,
     Named,
+    OpenLine,
     Player,
     Scene,
     Speaker,
@@ -93,6 +94,7 @@ class View(Draft):
             "battles": self._battle,
             "standing orders": partial(self._standing_order, kind.partition("/")[2]),
             "players": lambda key, player: player if player.name == self._player else Player(player.name),
+            "open lines": self._open_line,
             "variables": self._variable,
             "macros": lambda key, macro: macro if ":" not in key or self._is_own(key) else None,
             "tracked": self._tracked,
@@ -226,6 +228,12 @@ class View(Draft):
         heard_from = sorted(battle.readiness.keys() - {""})
         readiness = {name: battle.readiness[name] if name in friends else "ready" for name in heard_from}
         return structs.replace(battle, held=[each for each in battle.held if each.side == own], readiness=readiness)
+
+    def _open_line(self, key: int, line: OpenLine) -> OpenLine | None:
+        """Others know only that its writer is waited for."""
+        if line.player == self._player:
+            return line
+        return OpenLine(line.player, line.rounds) if line.is_waited_for and line.rounds else None
 
     def _standing_order(self, battle: str, key: int, order: StandingOrder) -> StandingOrder | None:
         return order if not order.secret and self._is_on(int(battle), order.side) else None

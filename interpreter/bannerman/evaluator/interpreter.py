@@ -114,6 +114,8 @@ class Interpreter(Context):
             # Their standing orders can read what these change.
             for number in players.battles_of(self.whole.campaign, self.caller.name):
                 orders.require_open_to_orders(self, self.whole_game.at(number))
+        if self.options.message.is_unconfirmed:
+            self._check_unconfirmed(verb, statement)
         if self.calls.depth and Trait.STANDS_ALONE in verb.traits:
             raise Mistake(f"{verb.words} must stand by itself", "take it out of the block, macro or imported file")
         must_be_quick = self.options.front_end.is_shared and not (self.caller is GAME_MASTER or self.mid_round)
@@ -121,6 +123,15 @@ class Interpreter(Context):
             raise Mistake(f"here {verb.words} must be asked by itself", "use /odds or /advise")
         if self.mid_round and Trait.PLAYS in verb.traits:
             raise Mistake(f"a standing order cannot give {verb.words}", "it is carried out in the middle of a round")
+
+    def _check_unconfirmed(self, verb: Verb, statement: st.Statement) -> None:
+        if Trait.GRAVE in verb.traits:
+            orders.require_confirmed(self, f"this would {statement.span.text}")
+        if verb.who is Who.AUTHOR and not self.mid_round:
+            own_battles = players.battles_of(self.whole.campaign, self.caller.name)
+            standing = (each for number in own_battles for each in self.whole.standing_orders(number).values())
+            if any(each.giver == self.caller and not each.is_unconfirmed for each in standing):
+                orders.require_confirmed(self, "this could change what a confirmed standing order does")
 
     # Limits
 

@@ -1,5 +1,6 @@
 """How statements are being run. None of it is saved in a campaign."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,10 @@ class MessageState(Struct):
     """What a player or a guest has chosen for their own text."""
     asked: dict[str, tuple[int, str]] = {}
     """The answer to each query, after the number of the message that last asked it."""
+    is_unconfirmed: bool = False
+    """Whether the text has a claimed writer or was read from plain English, so that it may do nothing grave."""
+    unseen_from: int = sys.maxsize
+    """The key of the first open line of this paste. Their writers have not had a receipt for these yet."""
 
 
 class Memo(Struct):

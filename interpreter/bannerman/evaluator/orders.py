@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Literal
 
 from msgspec import Struct
 
@@ -14,6 +13,7 @@ from bannerman.engine import (
     field,
     held_orders,
     names,
+    open_lines,
     players,
     rights,
     rounds,
@@ -26,11 +26,11 @@ from bannerman.engine.state import Formation, HeldOrder
 from bannerman.engine.verbs import OWN, Parameter, Plan, Stage, Trait, Verb
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Focus
+from bannerman.evaluator.progress import GivenOrder
 from bannerman.events.field import Question
 from bannerman.events.players import OrderHeld
 from bannerman.language import statements as st
-from bannerman.refusal import Forbidden
-from bannerman.text.names import fold
+from bannerman.refusal import Forbidden, Unconfirmed
 
 
 class Checked(Struct):
@@ -139,16 +139,21 @@ def require_open_to_orders(context: Context, game: Game) -> None:
         held_orders.require_unlocked(context.whole, game.battle)
 
 
-def note_order(context: Context, battle: int, state: Literal["ordered", "ready"] = "ordered") -> None:
-    """The caller has been heard from."""
-    if context.caller.role == "player" and not context.mid_round:
-        context.whole.players[fold(context.caller.name)].refused = []
-        if (
-            battle
-            and players.side_of(context.whole.campaign, context.whole.campaign.battles[battle], context.caller.name)
-            is not None
-        ):
-            context.whole.campaign.battles[battle].readiness[context.caller.name] = state
+def note_order(context: Context, battle: int, *given: GivenOrder) -> None:
+    """Note that the caller has been heard from, and settle their open lines about the same troops."""
+    if context.caller.role != "player" or context.mid_round:
+        return
+    campaign, name, unseen_from = context.whole.campaign, context.caller.name, context.options.message.unseen_from
+    context.trace.orders += given
+    for each in given:
+        open_lines.note_order(campaign, name, each.units, is_held=each.is_held, unseen_from=unseen_from)
+    if battle and players.side_of(campaign, campaign.battles[battle], name) is not None:
+        campaign.battles[battle].readiness[name] = "ordered"
+
+
+def require_confirmed(context: Context, what_it_would_do: str) -> None:
+    if context.options.message.is_unconfirmed and context.caller.role == "player" and not context.is_supposing:
+        raise Unconfirmed(what_it_would_do, "give the order on a line of its own, and then confirm it")
 
 
 def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
@@ -176,7 +181,7 @@ def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
     plan.carry_out()
     with _with_the_games_dice(context):
         field.end_if_a_side_is_gone(game)
-    note_order(context, game.number if game.in_battle else 0)
+    note_order(context, game.number if game.in_battle else 0, GivenOrder(verb, [unit.id for unit in plan.actors]))
 
 
 def _is_an_arrival(context: Context, force: Force, friend: Force) -> bool:
@@ -202,7 +207,7 @@ def _plan_in_whole_game(verb: Verb, checked: Checked, game: Game) -> Plan:
 
 def _hold(context: Context, game: Game, order: HeldOrder) -> None:
     held_orders.hold(game.battle, order)
-    note_order(context, game.number)
+    note_order(context, game.number, GivenOrder(context.catalog.verbs[order.verb], list(order.units)))
     statement, idle = held_orders.spell(game, context.catalog.verbs, order), held_orders.idle(game, order.side)
     game.report(OrderHeld(statement, idle, audience=audiences.of_side(game, order.side)))
 
@@ -217,20 +222,10 @@ def _with_the_games_dice(context: Context) -> Iterator[None]:
         context.dice.before_private_roll = outer
 
 
-def _forget_refusals(context: Context, game: Game) -> None:
-    """Once their only battle has moved on, a receipt that repeated them would mislead."""
-    for name in set(players.fielded(game).values()) - {""}:
-        player = context.whole.players[fold(name)]
-        if player.refused and players.battles_of(game.campaign, name) == [game.number]:
-            player.refused = []
-
-
 def _play(context: Context, game: Game, plan: Plan) -> None:
     context.focus = Focus(context.focus.battle, on_contest=not game.number)
     resumed = checkpoints.latest(context.whole, game.battle) if game.number and game.encounter.agenda else None
     has_players = game.events is not None and players.in_battle(game)
-    if has_players:
-        _forget_refusals(context, game)
     context.dice.tape = resumed.dice if resumed else None
     try:
         with _with_the_games_dice(context):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bannerman.dice.values import Value
 from bannerman.engine.state import HeldOrder
 from bannerman.engine.verbs import Verb
+from bannerman.language.source import Span
 
 
 class Calls(Struct):
@@ -34,11 +35,24 @@ class Trigger(Struct, frozen=True):
     is_recurring: bool = False
 
 
+class GivenOrder(Struct):
+    """An order that a player has given, now or as a standing order."""
+
+    verb: Verb
+    units: list[int]
+    is_standing: bool = False
+
+    @property
+    def is_held(self) -> bool:
+        return self.verb.stage is not None and not self.is_standing
+
+
 class Trace(Struct):
     """What the history must know of a statement, beside what it changed."""
 
-    replay: str | None = None
-    """What `save` should write, where the statement's own text would not do the same again."""
+    replay: dict[Span, str] = {}
+    """What `save` should write in place of each statement whose own text would not do the same again."""
+    orders: list[GivenOrder] = []
     answers_used: dict[str, str] = {}
     acted_in: int = 0
     """The battle that the last order was for."""

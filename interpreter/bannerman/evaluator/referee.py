@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
-from bannerman.engine import audiences, checkpoints, held_orders, players
+from bannerman.engine import audiences, checkpoints, held_orders, open_lines, players
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder, Unit
@@ -47,6 +47,7 @@ class _Referee:
 
     def round_begins(self, game: Game) -> None:
         if not self._is_trial:
+            open_lines.drop_for_battle(game)
             self._context.dice.tape = checkpoints.save(self._context.whole, game.battle).dice
             if players.in_battle(game):
                 held_orders.note_played(self._context.whole, game.battle, new_round=True)
@@ -135,6 +136,8 @@ class _Referee:
         if not self._is_trial:
             self._audience = audiences.of_standing_order(context.whole_game.at(context.mid_round), order)
         scope.thrown_before = context.dice.thrown if order.giver.role == "player" else None
+        message = context.options.message
+        was_unconfirmed, message.is_unconfirmed = message.is_unconfirmed, order.is_unconfirmed
         is_the_speaker = order.rights == order.giver == context.speaker == context.caller == GAME_MASTER
         with nullcontext() if is_the_speaker else context.speaking(order.rights, order.giver):
             try:
@@ -148,7 +151,7 @@ class _Referee:
                 context.report(StandingOrderLapsed(as_statement(context.catalog, order), because))
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
-                context.calls.may_return = may_return
+                context.calls.may_return, message.is_unconfirmed = may_return, was_unconfirmed
 
 
 _Due: TypeAlias = tuple[StandingOrder, Audience | None]

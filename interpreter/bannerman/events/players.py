@@ -42,6 +42,12 @@ class OrdersCancelled(Event):
     statements: list[str]
 
 
+class DraftDropped(Event):
+    """The round began before it was confirmed."""
+
+    statement: str
+
+
 class PlayerReady(Event):
     name: str
     idle: list[str]
@@ -85,11 +91,14 @@ class Receipt(Answer):
     ready: list[str]
     silent: list[str]
     refused: list[str] = []
-    """What they last wrote that could not be taken, and why."""
+    """Their lines that were not taken, each with the reason."""
     read_as: list[tuple[str, str]] = []
-    """What they have just written, each line with its statements, where those are not held or are spelled otherwise."""
+    """The lines that have just been taken, each with its statements."""
     choices: list[str] = []
     """Their secret choices, and their orders of earlier rounds, that are in force."""
+    drafts: list[str] = []
+    """Their lines that wait for `confirm`, each with what it would do."""
+    talk: list[str] = []
 
 
 class Advisory(Answer):
@@ -117,6 +126,8 @@ class LineRead(Answer):
     statements: list[str]
     """For a question, the likely ones."""
     because: str = ""
+    draft: bool = False
+    """Whether it is an order that waits for `confirm`."""
 
 
 HINTS = (LineNotRun, SeedDrawn, Advisory, FacesLeft)

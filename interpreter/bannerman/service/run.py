@@ -5,7 +5,7 @@ from contextlib import nullcontext, suppress
 from copy import copy
 from functools import partial
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from secrets import token_hex
 from typing import TypeAlias
 
@@ -26,6 +26,7 @@ from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import focus_key
 from bannerman.evaluator.interpreter import Interpreter, Stopped
 from bannerman.evaluator.options import Options
+from bannerman.evaluator.progress import Trace
 from bannerman.evaluator.resolver import Resolver, require_rights
 from bannerman.evaluator.saved_code import holds_secrets
 from bannerman.event import Answer, Event, Notice
@@ -38,7 +39,7 @@ from bannerman.language.source import Source
 from bannerman.refusal import Refusal
 from bannerman.storage.event_log import EventLog
 from bannerman.storage.history import Entry, History
-from bannerman.storage.rows import Damaged
+from bannerman.storage.rows import Damaged, Rows
 from bannerman.storage.store import Transaction
 from bannerman.text.names import typed
 
@@ -65,6 +66,7 @@ class Run:
         self.keys_drawn_from = frozenset[str]()
         """The streams that random dice have come from, counting those of failed statements."""
         self.dice_thrown = 0
+        self.last_trace = Trace()
         self.allowance, self.allowance_for_trials = Allowance(), Allowance()
         self._parent: Run | None = None
         self._is_trial = False
@@ -83,6 +85,12 @@ class Run:
         except (Refusal, ValueError, KeyError, TypeError):
             # Saved house rules passed every check when they were made.
             raise Damaged from None
+
+    def view_for(self, speaker: Speaker) -> Interpreter:
+        """Return an interpreter that looks at the game as this speaker knows it."""
+        context = self.interpreter()
+        context.become(speaker, speaker, acting=False)
+        return context
 
     def draft(self) -> Draft:
         return Draft(self.transaction, self.catalog.books)
@@ -267,7 +275,7 @@ class Run:
             raise
         if asker and asker.faces:
             faces = ", ".join(str(face or "random") for face in asker.faces)
-            context.trace.replay = f"dice {faces}\n{context.trace.replay or statement.span.text}"
+            context.trace.replay = {statement.span: f"dice {faces}\n{_to_replay(statement, context.trace)}"}
             for throw in asker.totals:
                 context.report(
                     Notice(f"{throw}. Only that total was given, so the faces shown are spread to match it.")
@@ -320,27 +328,26 @@ class Run:
     def _record(self, context: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
         verb, events = self.catalog.verbs[statement.verb], context.whole_game.events or []
         self.dice_thrown += context.dice.thrown
+        self.last_trace = context.trace
         if Trait.REWINDS in verb.traits:
             self.changed_the_game = True
             self.log.add(events)
+        elif self._is_trial:
+            self.transaction.write(context.whole.changes())
         elif Trait.LOOKS not in verb.traits:
             prefix = (
                 "" if speaker is GAME_MASTER else f"as {typed(speaker.name) if speaker.role == 'player' else 'guest'}"
             )
-            text = _spoken(prefix, context.trace.replay or statement.span.text, own_dialect, context.dialect)
+            text = _spoken(prefix, _to_replay(statement, context.trace), own_dialect, context.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
-            secret = not self._is_trial and holds_secrets(context, (statement,))
+            secret = holds_secrets(context, (statement,))
             self.record(context, Entry("\n".join([*answers, text]), secret, is_open, prefix), speaker)
         self.options.preferences.focuses = context.focuses
 
     def record(self, context: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER) -> None:
         changes, events = context.whole.changes(), context.whole_game.events or []
-        self.transaction.write(
-            {key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE or self._is_trial}
-        )
-        if self._is_trial:
-            return
+        self.transaction.write({key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE})
         if context.whole.stream.seal:
             events[:] = [each for event in events for each in (event, *_unseen_dice(event))]
         self.changed_the_game |= bool(changes)
@@ -354,8 +361,20 @@ class Run:
         )
         logged = [event for event in events if not isinstance(event, Answer)]
         entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
-        self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
+        if speaker is not GAME_MASTER and context.whole.settings.has_players and _is_an_aside(changes):
+            self.history.record_aside(entry, changes)
+        else:
+            self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
         self.log.add(logged)
+
+
+def _to_replay(statement: st.Statement, trace: Trace) -> str:
+    """Return its text, with the replacement for each statement inside it that would not do the same again."""
+    whole, text = statement.span, statement.span.text
+    inside = (span for span in trace.replay if span.source is whole.source and whole.start <= span.start < whole.end)
+    for span in sorted(inside, key=attrgetter("start"), reverse=True):
+        text = text[: span.start - whole.start] + trace.replay[span] + text[span.end - whole.start :]
+    return text
 
 
 def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
@@ -365,6 +384,11 @@ def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
     if prefix and (own_dialect or text.startswith("#")):
         return "\n".join([f"{prefix} {{", *([f"dialect {own_dialect}"] if own_dialect else []), text, "}"])
     return f"{prefix}: {text}" if prefix else text
+
+
+def _is_an_aside(changes: Rows) -> bool:
+    """Whether a statement did no more than roll."""
+    return all(key == (GAME, "dice") or key[0] == "last rolls" for key in changes)
 
 
 def _unseen_dice(event: Event) -> list[Event]:

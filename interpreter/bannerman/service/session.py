@@ -38,7 +38,7 @@ from bannerman.text.names import fold
 
 if TYPE_CHECKING:
     from bannerman.completion.suggestions import Suggestion
-    from bannerman.service.previewing import Preview
+    from bannerman.service.intake.previewing import Preview
 
 Result = TypeVar("Result")
 
@@ -205,13 +205,11 @@ class Session:
         then_round: bool = False,
     ) -> list[Event]:
         """Run the orders in text copied from chat, each under its writer's name."""
-        from bannerman.service.paste_round import RoundPasting
-        from bannerman.service.pasting import Pasting
+        from bannerman.service.intake.outcome import take_paste
 
         def play(run: Run) -> list[Event]:
-            events = run.play(first)
-            pasting = RoundPasting if then_round else Pasting
-            return events + pasting(run, _source(text, "<paste>"), trust=trust, player=_named(run, player)).play()
+            events, source = run.play(first), _source(text, "<paste>")
+            return events + take_paste(run, source, sender=_named(run, player), trust=trust, then_round=then_round)
 
         return self._tell(play, player, reader=reader)
 
@@ -251,7 +249,7 @@ class Session:
         self, text: str | Source, *, trust: bool = False, player: str | None = None, for_posting: bool = False
     ) -> "Preview":
         """How each line of a paste is understood. Nothing is run."""
-        from bannerman.service import previewing
+        from bannerman.service.intake import previewing
 
         def look(run: Run) -> "Preview":
             source, speaker = _source(text, "<paste>"), _named(run, player)
@@ -262,7 +260,7 @@ class Session:
 
     def plain_meaning(self, text: str, before: st.Block = (), *, player: str | None = None) -> str:
         """The statements that a line of plain English would give after these others, if it is clear and legal."""
-        from bannerman.service.rehearsal import plain_meaning
+        from bannerman.service.intake.previewing import plain_meaning
 
         return self.transact(lambda run: plain_meaning(run, run.speaker(player), before, text), keep=False)
 

@@ -1,8 +1,10 @@
 """The rows that change when a campaign of format 2 becomes one of format 3.
 
-Format 2 kept a Discord account in its player's row, the clock among the bot's rows, and a queue of unposted batches.
+Format 2 kept a Discord account and refused lines in their player's row, the clock among the bot's rows, and a queue of
+unposted batches.
 """
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +16,7 @@ from bannerman.storage.rows import Damaged, Overlay, RowKey, Rows, RowSource
 
 def migrate(old: RowSource) -> Rows:
     try:
-        rows = dict(_log(old)) | dict(_clock_and_actions(old))
+        rows = dict(_log(old)) | dict(_clock_and_actions(old)) | dict(_refusals(old))
         return {key: _record(value) for key, value in rows.items()} | _seats(old)
     except (MsgspecError, LookupError, TypeError, ValueError, AttributeError):
         raise Damaged from None
@@ -46,6 +48,14 @@ def _clock_and_actions(old: RowSource) -> Iterator[tuple[RowKey, object]]:
         yield ("bot/turns", battle), None
     for account, data in old.scan("bot/accounts").items():
         yield ("table/actions", f"discord:{account}"), [str(each) for each in _value(data).get("handled", ())]
+
+
+def _refusals(old: RowSource) -> Iterator[tuple[RowKey, object]]:
+    """Make an open line of each line that was not taken. Its key is below that of any later one."""
+    players = map(_value, old.scan("players").values())
+    refused = ((player["name"], text) for player in players for text in player.get("refused", ()))
+    for key, (name, text) in enumerate(refused, -sys.maxsize):
+        yield ("open lines", str(key)), {"player": name, "rounds": {}, "text": text}
 
 
 def _seats(old: RowSource) -> Rows:

@@ -99,6 +99,14 @@ class History:
         self._rows.write(changes)
         self._append(head, entry)
 
+    def record_aside(self, entry: Entry, changes: Rows) -> None:
+        """Write changes that undo passes over, and that leave redo as it is."""
+        if any(patches.may_be_a_base(self._rows.fetch(*key)) for key in changes):
+            self.record(entry, changes)
+            return
+        self._rows.write(changes)
+        self._append(self.head, entry)
+
     def next_to_undo(self, count: int) -> list[Entry]:
         entries, number = list[Entry](), self.head.to_undo
         while number and len(entries) < count:

@@ -18,9 +18,14 @@ class Patch(Struct, array_like=True):
     """For each list in the row: how many of its bytes are kept, and what follows them."""
 
 
+def may_be_a_base(row: bytes | None) -> bool:
+    """Whether a patch may rest on this row. If so, only a step of the history may change it."""
+    return row is not None and len(row) >= _SHORTEST_WORTH_IT
+
+
 def between(base: bytes | None, wanted: bytes | None) -> Patch | None:
     """None where the row itself should be stored."""
-    if not base or not wanted or len(wanted) < _SHORTEST_WORTH_IT:
+    if not (base and wanted and may_be_a_base(base) and may_be_a_base(wanted)):
         return None
     old, new = base.split(_END_OF_A_LIST), wanted.split(_END_OF_A_LIST)
     if len(old) != len(new):

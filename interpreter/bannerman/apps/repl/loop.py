@@ -160,7 +160,7 @@ class Repl:
             return
         for line in preview.needing_trust:
             terminal.tell(f"Take care: line {line} is one that only a game master should give.")
-        refusing = f", and refuse {counted(preview.refused, 'message')} with a question" if preview.refused else ""
+        refusing = f", and leave {counted(preview.refused, 'line')} not taken" if preview.refused else ""
         if confirm(f"Run {counted(preview.orders, 'order')}{refusing}?"):
             try:
                 events = session.paste(source, trust=trust, player=call.player, reader=call.reader)

@@ -6,6 +6,7 @@ from bannerman.events import players as events
 from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.text.english import duration, listed
+from bannerman.text.names import fold
 
 WORDING = Wording()
 
@@ -33,7 +34,11 @@ def _delegated(event: events.Delegated) -> Iterator[Line]:
 @WORDING.of(events.OrderHeld)
 def _order_held(event: events.OrderHeld) -> Iterator[Line]:
     yield line("Held for the round: ", strong(event.statement), depth=1)
-    yield from _idle(event.idle)
+
+
+@WORDING.of(events.DraftDropped)
+def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
+    yield line(f'The draft "{event.statement}" was not confirmed before the round, and is dropped', depth=1)
 
 
 @WORDING.of(events.HeldOrderLapsed)
@@ -89,16 +94,25 @@ def _autoplay_set(event: events.AutoplaySet) -> Iterator[Line]:
 def _receipt(event: events.Receipt) -> Iterator[Line]:
     where = f": battle {event.in_battle}, {event.title}, round {event.round}" if event.title else ""
     yield line(f"Orders of {event.to}{where}", kind="heading")
-    yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
-    yield from (line(f'Taken: "{text}", as ', strong(statements), depth=1) for text, statements in event.read_as)
-    yield from (line("Held: ", strong(text), depth=1) for text in event.held)
-    yield from (line(f"Standing: {text}", depth=1) for text in event.standing)
+    orders = dict.fromkeys(event.held, "Held") | dict.fromkeys(event.standing, "Standing")
+    for text, statements in event.read_as:
+        labels = {
+            orders.pop(each, "Taken") for each in ([statements] if statements in orders else statements.split("; "))
+        }
+        own_words = "" if fold(text) == fold(statements) else f', from "{text}"'
+        yield line(f"{min(labels)}: ", strong(statements), own_words, depth=1)
+    yield from (line(f"{label}: ", strong(text), depth=1) for text, label in orders.items())
     yield from (line(f"In force: {text}", depth=1) for text in event.choices)
     if not (event.held or event.standing or event.choices):
         yield line("No order is held" if event.title else "There is no open battle to give orders in", depth=1)
     yield from _idle(event.idle)
+    yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
+    yield from (line(dim(f'Talk: "{text}"'), depth=1) for text in event.talk)
     states = {"Ready": event.ready, "Waiting for": event.silent}
     yield from (line(dim(f"{label}: {listed(names)}"), depth=1) for label, names in states.items() if names)
+    yield from (line(strong("Draft: "), text, depth=1) for text in event.drafts)
+    if event.drafts:
+        yield line("A draft counts only after ", strong("confirm"), ". To drop it, write cancel.", depth=1)
 
 
 @WORDING.of(events.Advisory)
@@ -117,7 +131,7 @@ def _line_read(event: events.LineRead) -> Iterator[Line]:
     yield row(
         f"line {event.line}",
         event.speaker,
-        event.reading,
+        "draft" if event.draft else event.reading,
         event.text,
         dim("" if meant == event.text else meant),
         depth=0,

@@ -23,6 +23,7 @@ _NOT_RUN = {
     "another program": "another program's command: {}",
     "record": "a bot's result: {}",
     "like an order": "taken for talk, though it starts like an order: {}",
+    "may be a repeat": "an order that may be a repeat; if it is new, paste it without --round: {}",
     "whispered order": "an order inside a whisper; give it on a line of its own",
 }
 

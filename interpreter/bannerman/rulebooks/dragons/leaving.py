@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bannerman.engine import field
 from bannerman.engine.state import Commander, Formation
-from bannerman.engine.verbs import OWN, Plan, Stage, Who, order
+from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, order
 from bannerman.events.field import Left
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import reporting, rolls
@@ -60,6 +60,7 @@ def surrender(game: DragonsGame, units: list[SubUnit]) -> None:
     "withdraw FORMATION",
     "Roll to break off without a penalty, after dealing damage",
     "withdraw Stark",
+    Trait.GRAVE,
     who=Who.COMMANDER,
     stage=Stage.WITHDRAW,
 )

@@ -1,9 +1,7 @@
 """A player's message, its receipts, and the offers that go with them."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
-from bannerman.chat.reading import Reading
 from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import players
 from bannerman.engine.state import GAME_MASTER
@@ -14,7 +12,7 @@ from bannerman.events.table import StandingOrderGiven
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.refusal import Refusal
-from bannerman.service.pasting import Pasting
+from bannerman.service.intake.outcome import take_message
 from bannerman.service.table import clock, feed, game_master, turns
 from bannerman.service.table.replies import Offer, Part
 from bannerman.service.table.visit import Reply, Visit
@@ -35,32 +33,17 @@ def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
             return list_orders(visit)
         if question := visit.as_odds(speaker, statements):
             return question
-    pasting = Pasting(visit.run, source, trust=False, player=speaker)
-    events = visit.run.seen_by(speaker, pasting.play())
-    readings = [each for message in pasting.messages for each in message.readings]
-    events += (Notice(f'Not read as an order: "{each.chunk.text[:200]}"') for each in readings if each.not_run)
-    offers = list(_offers(visit, source, readings))
-    return _with_receipts(visit, events or [Notice("Done." if readings else "There is no text to read.")], offers)
+    outcome = take_message(visit.run, speaker, source)
+    events = visit.run.seen_by(speaker, [*outcome.events, *outcome.receipts])
+    offers = [Offer(_label(each, outcome.offers), each, visit.battle, own_turns(visit)) for each in outcome.offers]
+    return _with_receipts(
+        visit, events or [Notice("Done." if text.strip() else "There is no text to read.")], offers[:_MOST_OFFERS]
+    )
 
 
 def own_turns(visit: Visit) -> dict[int, str]:
     """Return the turn that each of the visitor's battles is in."""
     return turns.turns_of(visit.run, players.battles_of(visit.run.draft().campaign, visit.speaker.name))
-
-
-def _offers(visit: Visit, source: Source, readings: list[Reading]) -> Iterator[Offer]:
-    """Nothing in a message with a question is taken, so each offer sends all of it again, with one line mended."""
-    asked = next(
-        (each for each in readings if each.plain and each.question and (each.plain.doubt or each.plain.takes_back)),
-        None,
-    )
-    if asked is None:
-        return
-    lines, place, now = source.text.split("\n"), asked.chunk.line.number - 1, own_turns(visit)
-    is_alone = sum(each.chunk.line.number == asked.chunk.line.number for each in readings) == 1
-    offers = asked.spelled[:_MOST_OFFERS] if is_alone else []
-    for offer in offers:
-        yield Offer(_label(offer, offers), "\n".join([*lines[:place], offer, *lines[place + 1 :]]), visit.battle, now)
 
 
 def _label(offer: str, offers: list[str]) -> str:

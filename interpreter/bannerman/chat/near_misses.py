@@ -1,0 +1,104 @@
+"""Telling a mistaken statement from talk that looks like one."""
+
+import re
+from collections.abc import Callable
+
+from bannerman.catalog import catalog
+from bannerman.chat.chunks import Chunk, first_word
+from bannerman.engine.state import Speaker
+from bannerman.engine.verbs import Who
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.resolver import used_names
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.text.names import fold
+from bannerman.text.spelling import Correction, one_slip_from
+
+_CATALOG = catalog()
+_ORDER_WORDS = sorted(_CATALOG.vocabulary.order_words)
+_LIKE_A_DECLARATION = re.compile(
+    r"(?:army|unit|dragon|commander) .{1,60}?(?::.*\d|\bjoins\b|\d{3})|when\s+[(\s]*(?:not\s+)?@", re.I
+)
+_MOST_WORDS_IN_A_SMALL_DECLARATION = 4
+
+
+def is_statement(chunk: Chunk, speaker: Speaker) -> bool:
+    """Whether it parses, and is not talk such as "rules are rules", "army looks good" or "advance 2 paces"."""
+    try:
+        statements = chunk.parse()
+    except ScriptError:
+        return False
+    if chunk.text[0] == "/" or chunk.line.fenced:
+        return True
+    is_for_a_player = any(_CATALOG.verbs[each.verb].who is Who.PLAYER for each in statements)
+    if is_for_a_player and speaker.role == "guest":
+        return False
+    return first_word(chunk.text) not in _ORDER_WORDS or all(map(_says_something, st.walk(statements)))
+
+
+def _says_something(statement: st.Statement) -> bool:
+    match statement:
+        case st.Declaration(items=(), parent=None, name=name):
+            return not _has_a_small_name(statement) or len(name.span.text.split()) == 1
+        case st.Order(verb="rules"):
+            return fold(str(statement.subject.text)) in _CATALOG.books
+        case st.Valued(verb="advance"):
+            return bool(re.search("week|day", statement.word))
+    return True
+
+
+def unknown_names(chunk: Chunk, view: Interpreter) -> list[str]:
+    names = (name.text for each in chunk.parse() for name in used_names(_CATALOG.verbs[each.verb], each))
+    return [name for name in names if isinstance(name, str) and name and not view.scope.exists(name)]
+
+
+def is_refused_statement(chunk: Chunk, refusal: ScriptError, view: Interpreter, *, is_understood: bool) -> bool:
+    """Whether a line that parses but was refused was meant as a statement. `is_understood` is about its plain sense."""
+    words = chunk.text.split()
+    if any(map(_has_a_small_name, chunk.parse())) and len(words) > _MOST_WORDS_IN_A_SMALL_DECLARATION:
+        return False
+    unknown = unknown_names(chunk, view)
+    if unknown and is_understood:
+        return False
+    return isinstance(refusal.hint, Correction) or not any(name[0].islower() for name in unknown)
+
+
+def syntax_error(chunk: Chunk, *, is_about_troops: bool) -> ScriptError | None:
+    """Return the error of a line that does not parse, if it was plainly meant as a statement."""
+    try:
+        chunk.parse()
+    except ScriptError as error:
+        if not _ends_like_talk(chunk.text) and (is_about_troops or _LIKE_A_DECLARATION.match(chunk.text)):
+            return error
+    return None
+
+
+def refuse_if_nearly_a_statement(chunk: Chunk, view: Callable[[], Interpreter]) -> None:
+    """Raise an error if one slip in its verb, or the mark at its end, is all that keeps it from being an order."""
+    text, word = chunk.text, first_word(chunk.text)
+    bare = text.rstrip(".!")
+    if bare != text and word in _ORDER_WORDS and _is_valid(chunk.saying(bare), view):
+        problem = f'this is ambiguous: without its "{text[len(bare) :]}" it would be an order'
+        raise ScriptError(problem, chunk.span, f"if it is an order, write /{bare}; if it is talk, put > before it")
+    if " " in text and word not in _CATALOG.vocabulary.first_words and not _ends_like_talk(text):
+        for verb in one_slip_from(word, _ORDER_WORDS):
+            if _is_valid(chunk.saying(corrected := verb + text[len(word) :]), view):
+                problem = f'this is ambiguous: with "{verb}" for "{word}" it would be an order'
+                hint = f"if it is an order, write /{corrected}; if it is talk, put > before it"
+                raise ScriptError(problem, chunk.span.part(0, len(word)), hint)
+
+
+def _is_valid(chunk: Chunk, view: Callable[[], Interpreter]) -> bool:
+    if not is_statement(chunk, Speaker("guest")):
+        return False
+    declares_nothing = any(isinstance(each, st.Declaration) and not each.items for each in chunk.parse())
+    return not (declares_nothing or unknown_names(chunk, view()))
+
+
+def _has_a_small_name(statement: st.Statement) -> bool:
+    return isinstance(statement, st.Declaration) and statement.name.span.text[0].islower()
+
+
+def _ends_like_talk(text: str) -> bool:
+    """A comment or speech at the end of an order may end as it likes."""
+    return text.endswith((".", "!", "?", "…")) and not re.search(r"\s#|[;:{]\s*/\w", text)

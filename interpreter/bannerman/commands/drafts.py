@@ -1,0 +1,95 @@
+"""`confirm`: giving the orders that wait as drafts."""
+
+from msgspec.structs import replace
+
+from bannerman.engine import audiences, open_lines, players
+from bannerman.engine.state import OpenLine, Speaker
+from bannerman.engine.verbs import Who, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import Notice
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
+from bannerman.refusal import Forbidden, Mistake, NotCounted
+from bannerman.text.names import typed
+
+
+@command(
+    "confirm",
+    "confirm NAME",
+    "Give the orders that wait as your drafts; for the game master, one player's or the whole battle's",
+    "confirm",
+    topic="Players",
+    who=Who.PLAYER,
+)
+def confirm(context: Interpreter, statement: st.Order) -> None:
+    if context.calls.macros or context.calls.imports or context.trigger.watch or context.is_supposing:
+        raise Mistake(
+            "confirm cannot be given by a macro, an import, a standing order or an event", "write it yourself"
+        )
+    drafts = _drafts_meant(context, statement.names[0])
+    if not drafts:
+        context.report(Notice("There is no draft to confirm.", audience=audiences.only(context.caller)))
+    for name in {draft.player for draft in drafts}:
+        for key in _seen_lines(context, name):
+            del context.whole.campaign.open_lines[key]
+    given = [script for draft in drafts if (script := _give(context, draft))]
+    context.trace.replay[statement.span] = given[0] if len(given) == 1 else _block("if true", *given)
+
+
+def _seen_lines(context: Interpreter, player: str) -> dict[int, OpenLine]:
+    lines = open_lines.of_player(context.whole.campaign, player)
+    return {key: line for key, line in lines.items() if key < context.options.message.unseen_from}
+
+
+def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]:
+    caller, everybodys = context.caller, open_lines.drafts(context.whole.campaign)
+    name = players.named(context.scope.draft, context.scope.text_of(named)).name if named else caller.name
+    if caller.role == "player" and name != caller.name:
+        raise Forbidden(f"{caller.name} cannot confirm the drafts of {name}", "write confirm by itself")
+    if name:
+        meant = [draft for draft in everybodys if draft.player == name]
+    else:
+        battle = context.current_battle() if context.whole.campaign.open_battles else 0
+        # A player who has said ready after seeing a draft has passed it over, so it needs their name.
+        meant = [draft for draft in everybodys if draft.is_waited_for and (not battle or battle in draft.rounds)]
+    if meant and context.options.message.is_unconfirmed:
+        hint = f"the game master can write confirm {typed(name)}"
+        raise NotCounted("a pasted name cannot confirm, as anybody can type one", hint)
+    seen = [draft for draft in meant if draft in _seen_lines(context, draft.player).values()]
+    if meant and not seen:
+        raise NotCounted("a draft cannot be confirmed before its receipt has been seen", "send confirm afterwards")
+    return seen
+
+
+def _give(context: Interpreter, draft: OpenLine) -> str:
+    """Run a draft as its writer, and return a script that does the same. One that is now refused is reported."""
+    writer, events = Speaker("player", draft.player), context.whole_game.events or []
+    earlier, first_event, thrown = context.whole.changes(), len(events), context.dice.thrown
+    focuses, secrets_read = context.focuses, context.scope.secrets_read
+    try:
+        with context.speaking(writer), context.local_values({}):
+            if len(draft.rounds) == 1:
+                context.focus = replace(context.focus, battle=min(draft.rounds))
+            context.execute_block(context.catalog.parser.parse(Source(draft.statements, "<draft>")))
+    except ScriptError as error:
+        if context.dice.thrown > thrown:
+            raise
+        context.whole.roll_back(earlier)
+        del events[first_event:]
+        problem = f'The draft "{draft.statements}" of {draft.player} is dropped: {error.message}.'
+        context.report(Notice(problem, audience=audiences.only(writer)))
+        return ""
+    finally:
+        context.focuses, context.scope.secrets_read = focuses, secrets_read
+    return _block("if true" if context.caller == writer else f"as {typed(draft.player)}", draft.statements)
+
+
+def _block(head: str, *statements: str) -> str:
+    """Speech and comments run to the end of their line, so they cannot share it with a brace."""
+    if any("/" in each or "#" in each for each in statements):
+        return "\n".join([f"{head} {{", *statements, "}"])
+    return f"{head} {{ {'; '.join(statements)} }}"
+
+
+VERBS = [confirm]

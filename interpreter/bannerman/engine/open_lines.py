@@ -1,0 +1,98 @@
+"""A player's drafts and lines that were not taken. The round waits until they have been settled."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from bannerman.engine.campaign import Campaign
+from bannerman.engine.game import Game
+from bannerman.engine.state import OpenLine
+from bannerman.event import Audience
+from bannerman.events.players import DraftDropped
+
+
+def of_player(campaign: Campaign, player: str) -> dict[int, OpenLine]:
+    """Return their lines in the order written, without those for a round that is not the coming one."""
+    own = {key: line for key, line in campaign.open_lines.items() if line.player == player}
+    return {key: own[key] for key in sorted(own) if _is_current(campaign, own[key])}
+
+
+def drafts(campaign: Campaign) -> list[OpenLine]:
+    lines = (campaign.open_lines[key] for key in sorted(campaign.open_lines))
+    return [line for line in lines if line.statements and _is_current(campaign, line)]
+
+
+def _is_current(campaign: Campaign, line: OpenLine) -> bool:
+    return not line.rounds or any(
+        number in campaign.open_battles and campaign.battles[number].round == round
+        for number, round in line.rounds.items()
+    )
+
+
+def writers_waited_for(game: Game) -> set[str]:
+    lines = game.campaign.open_lines.values()
+    return {line.player for line in lines if line.is_waited_for and line.rounds.get(game.number) == game.battle.round}
+
+
+def add(campaign: Campaign, key: int, line: OpenLine) -> None:
+    """Keep a line, in place of the earlier ones that it repeats or replaces."""
+    units = {member for members in line.troops for member in members}
+    for other, earlier in list(campaign.open_lines.items()):
+        is_repeated = (earlier.statements or earlier.text) == (line.statements or line.text)
+        is_replaced = bool(line.statements) and _is_replaced(earlier, units, by_a_held_order=line.would_be_held)
+        if not _is_current(campaign, earlier) or (earlier.player == line.player and (is_repeated or is_replaced)):
+            del campaign.open_lines[other]
+    campaign.open_lines[key] = line
+
+
+def _is_about(line: OpenLine, units: set[int]) -> bool:
+    return any(members and units.issuperset(members) for members in line.troops)
+
+
+def _is_replaced(line: OpenLine, units: set[int], *, by_a_held_order: bool) -> bool:
+    if line.statements:
+        return by_a_held_order and line.would_be_held and _is_about(line, units)
+    return not line.rounds or _is_about(line, units)
+
+
+def note_order(campaign: Campaign, player: str, units: Collection[int], *, is_held: bool, unseen_from: int) -> None:
+    """Settle the lines that are about the sub units which the player has now given an order."""
+    for key, line in of_player(campaign, player).items():
+        if _is_replaced(line, set(units), by_a_held_order=is_held):
+            del campaign.open_lines[key]
+        elif key < unseen_from and _is_about(line, set(units)):
+            _pass_over(campaign, key)
+
+
+def note_ready(game: Game, player: str, *, unseen_from: int) -> None:
+    """Stop waiting for the lines that the player has had a receipt for."""
+    for key, line in of_player(game.campaign, player).items():
+        if key < unseen_from and game.number in line.rounds:
+            _pass_over(game.campaign, key)
+
+
+def _pass_over(campaign: Campaign, key: int) -> None:
+    """A draft can still be confirmed until the round."""
+    line = campaign.open_lines.pop(key)
+    if line.statements:
+        campaign.open_lines[key] = replace(line, is_waited_for=False)
+
+
+def drop(campaign: Campaign, player: str, battle: int = 0, units: set[int] | None = None) -> list[str]:
+    """Drop a player's lines: all, or those for one battle, or for some sub units. Returns the drafts' statements."""
+    dropped = []
+    for key, line in of_player(campaign, player).items():
+        is_here = not (battle and line.rounds) or battle in line.rounds
+        if is_here and (units is None or any(units.intersection(members) for members in line.troops)):
+            del campaign.open_lines[key]
+            dropped += [line.statements] if line.statements else []
+    return dropped
+
+
+def drop_for_battle(game: Game) -> None:
+    """Drop every line for this battle, and old refusals that are for none. Tell each player of their drafts."""
+    for key, line in sorted(game.campaign.open_lines.items()):
+        if game.number in line.rounds or not (line.rounds or line.statements):
+            del game.campaign.open_lines[key]
+            if line.statements and line.rounds[game.number] == game.battle.round:
+                game.report(DraftDropped(line.statements, audience=Audience((line.player,))))

@@ -1,0 +1,143 @@
+"""Taking a message or a paste, and saying what came of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from bannerman.commands.held_orders import report_receipts
+from bannerman.engine import battles, held_orders, open_lines, players, rights
+from bannerman.engine.audiences import GAME_MASTER_ALONE
+from bannerman.engine.state import GAME_MASTER, Speaker
+from bannerman.engine.verbs import Who
+from bannerman.evaluator.options import Focus
+from bannerman.event import Event
+from bannerman.events.players import Advisory, Receipt
+from bannerman.events.table import LineNotRun
+from bannerman.language.source import Source
+from bannerman.service.intake.lines import TakenLine, TakenMessage
+from bannerman.service.intake.taking import Intake
+from bannerman.service.run import Run
+from bannerman.text.english import counted
+from bannerman.text.names import fold, typed
+
+_HOW_TO_DECLARE = (
+    "Several people speak in this paste, and any of them can order any army. To give each their own, write "
+    'player NAME plays ARMY, and player NAME aka "their name in chat".'
+)
+
+
+class Outcome(Struct):
+    events: list[Event]
+    """What happened, without what the receipts say again."""
+    receipts: list[Receipt]
+    offers: list[str]
+    """What the lines that were not taken may mean. Each can be sent by itself."""
+
+
+def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
+    """Take a private message from a writer who is known. One that only rolls, speaks or looks has no receipt."""
+    intake = Intake(run, source, sender=speaker, is_private=True)
+    intake.take()
+    lines = [line for message in intake.messages for line in message.lines]
+    verbs = (run.catalog.verbs[each.verb] for line in lines for each in line.reading.statements)
+    needs_receipts = any(line.kind != "order" for line in lines) or any(verb.who is not Who.ANYONE for verb in verbs)
+    receipts = _receipts(run, speaker.name, lines) if needs_receipts and speaker.role == "player" else []
+    offers = [offer for line in lines if line.error for offer in line.spelled]
+    return Outcome([each for each in intake.events if not each.in_a_receipt], receipts, offers)
+
+
+def take_paste(run: Run, source: Source, *, sender: Speaker | None, trust: bool, then_round: bool) -> list[Event]:
+    """Take text copied from chat. With `then_round`, fight a round in each battle whose orders are then complete."""
+    had_players = run.draft().settings.has_players
+    intake = Intake(run, source, sender=sender, trust=trust, skips_repeats=then_round)
+    intake.take()
+    written = defaultdict[str, list[TakenLine]](list)
+    for message in intake.messages:
+        if message.speaker and message.speaker.role == "player":
+            written[message.speaker.name] += message.lines
+    receipts = [each for name in sorted(written, key=fold) for each in _receipts(run, name, written[name])]
+    events = [*intake.events, *receipts, *_lines_not_run(intake.messages)]
+    events += [] if had_players else _advice_on_players(run, intake.messages)
+    events += _fight_what_is_due(run, intake.messages) if then_round else []
+    return [*events, *_waiting_drafts(run)]
+
+
+def _receipts(run: Run, name: str, lines: list[TakenLine]) -> list[Receipt]:
+    """Return a player's receipts. The first lists each line that they have just written."""
+    context = run.interpreter()
+    if fold(name) not in context.whole.players:
+        return []
+    report_receipts(context, context.whole.players[fold(name)])
+    receipts = [each for each in context.game.events or () if isinstance(each, Receipt)]
+    listed = {text for each in receipts for text in (*each.refused, *each.drafts)}
+    first = receipts[0]
+    for line in lines:
+        if line.error:
+            first.refused += [] if line.why_not in listed else [line.why_not]
+        elif line.is_draft:
+            is_listed = any(text.startswith(f'"{line.own_words}"') for text in listed)
+            first.refused += [] if is_listed else [f'"{line.own_words}": a later line took its place']
+        elif line.spelled:
+            first.read_as.append((line.own_words, "; ".join(line.spelled)))
+        elif line.reading.not_run != "repeat":
+            first.talk.append(line.own_words)
+    return receipts
+
+
+def _lines_not_run(messages: list[TakenMessage]) -> Iterator[Event]:
+    repeats = 0
+    for message in messages:
+        is_listed = message.speaker is not None and message.speaker.role == "player"
+        for line in message.lines:
+            chunk, because = line.reading.chunk, "refused" if line.error else line.reading.not_run
+            text = f"{rights.called(message.speaker or GAME_MASTER)}: {line.why_not}" if line.error else chunk.text
+            repeats += because == "repeat"
+            if because not in ("", "repeat"):
+                yield LineNotRun(chunk.line.number, text, because, audience=GAME_MASTER_ALONE, in_a_receipt=is_listed)
+    if repeats:
+        lines = counted(repeats, "line")
+        yield _advisory(f"Not run again: {lines} of an earlier paste. Without --round, paste takes every line.")
+
+
+def _advisory(text: str) -> Advisory:
+    return Advisory(text, audience=GAME_MASTER_ALONE)
+
+
+def _advice_on_players(run: Run, messages: list[TakenMessage]) -> list[Event]:
+    """It is given once in a campaign."""
+    writers = {fold(each.name) for each in messages if any(line.reading.statements for line in each.lines)}
+    draft = run.draft()
+    given = draft.table("hints given")
+    if len(writers - {""}) < 2 or "players" in given:
+        return []
+    given["players"] = True
+    run.transaction.write(draft.changes())
+    return [_advisory(_HOW_TO_DECLARE)]
+
+
+def _fight_what_is_due(run: Run, messages: list[TakenMessage]) -> Iterator[Event]:
+    context, due = run.interpreter(), list[int]()
+    own_lines = (line for each in messages if each.speaker is GAME_MASTER for line in each.lines)
+    is_unclear = any(line.reading.not_run == "may be a repeat" for line in own_lines)
+    for game in filter(
+        players.in_battle, (context.game.at(each.number) for each in battles.open_battles(context.game))
+    ):
+        why = held_orders.holdup(context.whole, game, needs_ready=False)
+        if why := why or ("a line of yours may be a repeat, and was not run" if is_unclear else ""):
+            yield _advisory(f"Battle {game.number} is not fought: {why}.")
+        else:
+            due.append(game.number)
+    focuses = run.options.preferences.focuses
+    for number in due:
+        run.options.preferences.focuses = {GAME_MASTER.key: Focus(number, on_contest=False)}
+        yield from run.play(run.catalog.parser.parse(Source("round", "--round")))
+    run.options.preferences.focuses = focuses
+
+
+def _waiting_drafts(run: Run) -> Iterator[Event]:
+    by_player = defaultdict[str, list[str]](list)
+    for draft in open_lines.drafts(run.draft().campaign):
+        by_player[draft.player] += draft.statements.splitlines()
+    for name, statements in by_player.items():
+        yield _advisory(f"Waiting for confirm: {name}, {'; '.join(statements)}. If they mean it: confirm {typed(name)}")

@@ -1,0 +1,74 @@
+"""Knowing the lines that `paste --round` has taken before. Copies of a chat often overlap."""
+
+from enum import Enum, auto
+from hashlib import sha256
+
+from msgspec import Struct
+
+from bannerman.chat.chunks import Chunk
+from bannerman.chat.headers import Sent
+from bannerman.chat.messages import Message
+from bannerman.engine import players
+from bannerman.engine.state import Speaker
+from bannerman.service.run import Run
+from bannerman.storage.records import Record, Table
+
+
+class Novelty(Enum):
+    NEW = auto()
+    REPEATED = auto()
+    UNCLEAR = auto()
+    """The same words came at the same time of day, and the copy does not show whether on the same day."""
+
+
+class Sighting(Struct, frozen=True, omit_defaults=True):
+    half_of_day: str = ""
+    date: str = ""
+    rounds: str = ""
+    """The rounds that its writer's orders were for."""
+
+
+SIGHTINGS = Record(list[Sighting], lambda was_seen: [{}])
+
+
+class Repeats:
+    """The lines of one message. Each is filed under its writer, its time of day, its place and its text."""
+
+    def __init__(self, run: Run, message: Message, sent: Sent, chunks: list[Chunk], speaker: Speaker) -> None:
+        self._run, self._table = run, Table(run.transaction, "pasted", str, SIGHTINGS)
+        self._sighting = Sighting(sent.half_of_day, sent.date, _coming_rounds(run, speaker))
+        places = {id(line): place for place, line in enumerate(message.lines)}
+        texts = ((places[id(each.line)], each.text if "\n" in each.text else each.line.text) for each in chunks)
+        facts = (f"{message.speaker}\n{sent.time}\n{place}\n{text}" for place, text in texts)
+        self._keys = [sha256(each.encode()).hexdigest()[:24] for each in facts]
+
+    def novelty(self, place: int) -> Novelty:
+        now = self._sighting
+        alike = [
+            each
+            for each in self._table.get(self._keys[place]) or []
+            if _may_agree(each.half_of_day, now.half_of_day) and _may_agree(each.date, now.date)
+        ]
+        # Words that were taken for this very round lose nothing by being skipped.
+        if any((now.date and each.date) or (now.rounds and each.rounds == now.rounds) for each in alike):
+            return Novelty.REPEATED
+        return Novelty.UNCLEAR if alike else Novelty.NEW
+
+    def remember(self) -> None:
+        now = self._sighting
+        for key in self._keys:
+            earlier = self._table.get(key) or []
+            others = [each for each in earlier if (each.half_of_day, each.date) != (now.half_of_day, now.date)]
+            self._table[key] = [*others, now]
+        self._run.transaction.write(self._table.changes())
+
+
+def _may_agree(one: str, other: str) -> bool:
+    return one == other or not (one and other)
+
+
+def _coming_rounds(run: Run, speaker: Speaker) -> str:
+    campaign = run.draft().campaign
+    numbers = players.battles_of(campaign, speaker.name) if speaker.role == "player" else sorted(campaign.open_battles)
+    battles = (campaign.battles[number] for number in numbers)
+    return " ".join(f"{each.number}.{each.round}.{each.reopened_after}.{each.rolls}" for each in battles)

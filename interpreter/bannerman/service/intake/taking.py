@@ -1,0 +1,314 @@
+"""Cutting text into messages, and running, drafting or refusing each line under its writer's name."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from secrets import token_hex
+
+from msgspec.structs import replace
+
+from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
+from bannerman.chat.messages import Message, split_messages
+from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.reading import MessageReader, Reading
+from bannerman.engine import players
+from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
+from bannerman.engine.verbs import Trait
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.resolver import require_rights
+from bannerman.event import Event
+from bannerman.events.players import OrderHeld, PlayerReady
+from bannerman.events.table import StandingOrderGiven
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.script import check_length
+from bannerman.language.source import Source
+from bannerman.refusal import NotCounted, Unconfirmed
+from bannerman.service.intake import drafting
+from bannerman.service.intake.lines import TakenLine, TakenMessage, spelled_out, with_hint
+from bannerman.service.intake.repeats import Novelty, Repeats
+from bannerman.service.run import Run
+from bannerman.text.names import fold
+
+_MOST_QUESTIONS_SHOWN = 50
+_MAY_BE_A_REPEAT = "the same words were taken at this time of day before, and the copy has no date to tell them apart"
+
+
+class _Views:
+    """The game as each writer sees it. A view is made again only after a statement that may have changed it."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._views: dict[str, Interpreter] = {}
+        self._readers: dict[str, PlainReader] = {}
+
+    def view(self, speaker: Speaker) -> Interpreter:
+        if speaker.key not in self._views:
+            self._views[speaker.key] = self.run.view_for(speaker)
+        return self._views[speaker.key]
+
+    def plain_reader(self, speaker: Speaker) -> PlainReader:
+        if speaker.key not in self._readers:
+            self._readers[speaker.key] = PlainReader(self.view(speaker))
+        return self._readers[speaker.key]
+
+    def note(self, speaker: Speaker, statements: st.Block) -> None:
+        for statement in statements:
+            verb = self.run.catalog.verbs[statement.verb]
+            if Trait.TALKS not in verb.traits:
+                self._views = {}
+                # A new army is in no battle, and a held order moves nobody.
+                if not (verb.key in ("army", "ready") or (verb.stage and speaker.role == "player")):
+                    self._readers = {}
+
+
+class Intake:
+    """Takes one paste or one message.
+
+    `sender` is who sent it, if that is known. Under `trust`, the game master vouches for it.
+    In text that `is_private`, only a slash makes words public.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        source: Source,
+        *,
+        sender: Speaker | None,
+        trust: bool = False,
+        is_private: bool = False,
+        skips_repeats: bool = False,
+    ) -> None:
+        check_length(source)
+        self._run, self._source, self._sender = run, source, sender
+        self._trust, self._is_private, self._skips_repeats = trust, is_private, skips_repeats
+        self._draft, self._views = run.draft(), _Views(run)
+        self.messages: list[TakenMessage] = []
+        self.events: list[Event] = []
+
+    def take(self) -> None:
+        """Until there are players the whole text is one: its first error is raised, with the rest as notes."""
+        self._run.options.message.unseen_from = self._run.history.head.entries + 1
+        try:
+            if self._draft.settings.has_players:
+                for message, chunks in self._cut():
+                    self._take_alone(message, chunks)
+            else:
+                self._take_together()
+        finally:
+            self._run.options.message.unseen_from = sys.maxsize
+
+    # Who wrote what
+
+    def _cut(self) -> Iterator[tuple[Message, list[Chunk]]]:
+        if (chunks := script_chunks(self._source, is_private=self._is_private)) is not None:
+            yield Message(""), chunks
+        else:
+            for message in split_messages(self._source, self._is_speaker):
+                yield message, list(message_chunks(message, self._source))
+
+    def _is_speaker(self, name: str) -> bool | None:
+        """ "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's."""
+        if players.known_in_chat_as(self._draft, name) or self._is_game_masters(name):
+            return True
+        if not self._draft.settings.has_players:
+            return None
+        reader = self._views.plain_reader(self._sender or GUEST)
+        is_own_text = self._sender and (reader.names_troops(name) or (" " in name and not name.istitle()))
+        return False if reader.is_label(name) or is_own_text else None
+
+    def _is_game_masters(self, name: str) -> bool:
+        return fold(name) in map(fold, self._draft.settings.gamemaster_aliases)
+
+    def _writer(self, name: str) -> Speaker | None:
+        known = players.known_in_chat_as(self._draft, name) if name else None
+        if self._sender:
+            return self._sender if not name or (known and known.name == self._sender.name) else None
+        if self._trust and (not name or not self._draft.settings.has_players or self._is_game_masters(name)):
+            return GAME_MASTER
+        return Speaker("player", known.name) if known else Speaker("guest", name)
+
+    def _begin(self, message: Message, chunks: list[Chunk]) -> tuple[TakenMessage, Repeats | None]:
+        taken = TakenMessage(message.speaker, self._writer(message.speaker))
+        self.messages.append(taken)
+        if not taken.speaker:
+            taken.lines = [TakenLine(Reading(chunk, not_run="quote")) for chunk in chunks]
+        elif self._skips_repeats and message.sent:
+            return taken, Repeats(self._run, message, message.sent, chunks, taken.speaker)
+        return taken, None
+
+    def _reader(self, views: _Views, chunks: list[Chunk], speaker: Speaker) -> MessageReader:
+        view, plain_reader = partial(views.view, speaker), partial(views.plain_reader, speaker)
+        return MessageReader(chunks, speaker, view, plain_reader, is_private=self._is_private)
+
+    # A player's message: each line stands alone
+
+    def _take_alone(self, message: Message, chunks: list[Chunk]) -> None:
+        taken, repeats = self._begin(message, chunks)
+        if taken.speaker and taken.speaker.role == "player":
+            self._take_lines(taken, chunks, taken.speaker, repeats)
+        elif taken.speaker:
+            self._read_ahead(_Views(self._trial()), taken, chunks, repeats)
+            self._play_whole(taken)
+        # A guest may yet be made a player, and their message pasted again.
+        if repeats and not (taken.errors and taken.speaker and taken.speaker.role != "player"):
+            repeats.remember()
+
+    def _take_lines(self, taken: TakenMessage, chunks: list[Chunk], speaker: Speaker, repeats: Repeats | None) -> None:
+        reader = self._reader(self._views, chunks, speaker)
+        for place, chunk in enumerate(chunks):
+            novelty = repeats.novelty(place) if repeats else Novelty.NEW
+            if novelty is Novelty.REPEATED:
+                taken.lines.append(TakenLine(Reading(chunk, not_run="repeat")))
+                continue
+            reading = reader.read(place)
+            line = self._take_line(taken, speaker, reading, novelty)
+            if line.error and reading.statements and not (line.error.stands or _is_not_counted(line.error)):
+                again = reader.read_again(place, reading, line.error)
+                line = self._take_line(taken, speaker, again, novelty) if again else line
+            if line.error and not _is_not_counted(line.error):
+                drafting.note_not_taken(self._run, speaker, line)
+            self._views.note(speaker, line.reading.statements)
+            taken.lines.append(line)
+        self._run.options.message.own_dialect = ""
+
+    def _take_line(self, taken: TakenMessage, speaker: Speaker, reading: Reading, novelty: Novelty) -> TakenLine:
+        if reading.question:
+            return drafting.as_question(self._run, speaker, reading)
+        if not reading.statements:
+            return TakenLine(reading)
+        try:
+            if novelty is Novelty.UNCLEAR:
+                return self._ask_if_new(speaker, reading)
+            if not reading.is_sure:
+                return drafting.draft(self._run, speaker, reading, "this is a guess at what was meant")
+            return self._give(speaker, self._without_early_ready(taken, reading))
+        except ScriptError as error:
+            self.events += error.events if error.stands else []
+            if reading.is_plain:
+                error.span = reading.chunk.span
+            return TakenLine(reading, error=error)
+
+    def _give(self, speaker: Speaker, reading: Reading) -> TakenLine:
+        self._run.options.message.is_unconfirmed = reading.is_plain or not self._sender
+        try:
+            events = self._run.play_for_others([(speaker, each) for each in reading.statements])
+        except ScriptError as error:
+            if error.stands or not isinstance(error.refusal, Unconfirmed):
+                raise
+            return drafting.draft(self._run, speaker, reading, error.message)
+        finally:
+            self._run.options.message.is_unconfirmed = False
+        for event in events:
+            event.in_a_receipt = isinstance(event, OrderHeld | PlayerReady | StandingOrderGiven)
+        self.events += events
+        return TakenLine(reading, spelled_out(reading.statements, events))
+
+    def _ask_if_new(self, speaker: Speaker, reading: Reading) -> TakenLine:
+        if any(self._run.catalog.verbs[each.verb].is_an_order for each in reading.statements):
+            return drafting.draft(self._run, speaker, reading, _MAY_BE_A_REPEAT)
+        raise ScriptError.of(NotCounted(_MAY_BE_A_REPEAT, "if it is new, paste it without --round"), reading.chunk.span)
+
+    def _without_early_ready(self, taken: TakenMessage, reading: Reading) -> Reading:
+        """The table plays as soon as all are ready, so plain orders must not be played before their receipt is read."""
+        orders = tuple(each for each in reading.statements if each.verb != "ready")
+        follows_plain_orders = any(line.reading.is_plain and line.spelled != ["ready"] for line in taken.lines)
+        if not (self._is_private and (follows_plain_orders or (reading.is_plain and orders))):
+            return reading
+        if not orders:
+            refusal = NotCounted("check this receipt first", "then say ready by itself")
+            raise ScriptError.of(refusal, reading.chunk.span)
+        return replace(reading, statements=orders)
+
+    # Anybody else's: it is read ahead on a trial, and then runs whole or not at all
+
+    def _trial(self) -> Run:
+        # The game master's text may undo, which needs the history.
+        return self._run.fork(dice=token_hex(), dry_run=True) if self._trust else self._run.trial()
+
+    def _read_ahead(self, views: _Views, taken: TakenMessage, chunks: list[Chunk], repeats: Repeats | None) -> None:
+        assert taken.speaker
+        reader = self._reader(views, chunks, taken.speaker)
+        for place, chunk in enumerate(chunks):
+            novelty = repeats.novelty(place) if repeats else Novelty.NEW
+            reading = Reading(chunk, not_run="repeat") if novelty is Novelty.REPEATED else reader.read(place)
+            if novelty is Novelty.UNCLEAR and reading.statements:
+                reading = Reading(chunk, not_run="may be a repeat")
+            if error := self._error_in(views, taken.speaker, reading.statements):
+                again = reader.read_again(place, reading, error)
+                if again or self._stops_the_text(views.run, taken.speaker, error):
+                    reading = again or Reading(chunk, question=error)
+            if reading.question:
+                taken.lines.append(drafting.as_question(views.run, taken.speaker, reading))
+            else:
+                spelled = [] if reading.not_run else [each.span.text for each in reading.statements]
+                taken.lines.append(TakenLine(reading, spelled))
+
+    def _error_in(self, views: _Views, speaker: Speaker, statements: st.Block) -> ScriptError | None:
+        try:
+            if any(map(st.has_block, statements)):
+                require_rights(views.view(speaker), statements)
+            for statement in statements:
+                views.run.execute(statement, speaker)
+        except ScriptError as error:
+            error.events = []
+            return error
+        finally:
+            views.note(speaker, statements)
+        return None
+
+    def _stops_the_text(self, trial: Run, speaker: Speaker, error: ScriptError) -> bool:
+        """An error that the dice may have caused is left for the real run."""
+        return error.certain or (speaker is not GAME_MASTER and trial.dice_thrown == self._run.dice_thrown)
+
+    def _play(self, messages: list[TakenMessage]) -> None:
+        said = [
+            (each.speaker, statement)
+            for each in messages
+            for line in each.lines
+            for statement in line.reading.statements
+            if each.speaker
+        ]
+        if not said:
+            return
+        if said[0][0] is GAME_MASTER:
+            fork = self._run.fork()
+            try:
+                self.events += fork.play([statement for _, statement in said])
+            except ScriptError as error:
+                error.stands, error.events = False, []
+                raise
+            fork.keep()
+        else:
+            self.events += self._run.play_for_others(said, was_tried=True)
+            self._run.options.message.own_dialect = ""
+        self._views.note(said[0][0], tuple(statement for _, statement in said))
+
+    def _play_whole(self, taken: TakenMessage) -> None:
+        """An error is given to its line."""
+        try:
+            self._play([] if taken.errors else [taken])
+        except ScriptError as error:
+            self.events += error.events
+            ran = [line for line in taken.lines if line.reading.statements]
+            before = [line for line in ran if line.reading.chunk.line.number <= error.line]
+            (before[-1] if before and error.span.source.name == self._source.name else ran[0]).error = error
+
+    def _take_together(self) -> None:
+        views, all_repeats = _Views(self._trial()), list[Repeats]()
+        for message, chunks in self._cut():
+            taken, repeats = self._begin(message, chunks)
+            self._read_ahead(views, taken, chunks, repeats)
+            all_repeats += [repeats] if repeats else []
+        if errors := [error for each in self.messages for error in each.errors]:
+            first, *rest = errors
+            first.notes += [f"also line {each.line}: {with_hint(each)}" for each in rest[: _MOST_QUESTIONS_SHOWN - 1]]
+            first.notes += [f"and {more} more"] if (more := len(errors) - _MOST_QUESTIONS_SHOWN) > 0 else []
+            raise first
+        self._play(self.messages)
+        for repeats in all_repeats:
+            repeats.remember()
+
+
+def _is_not_counted(error: ScriptError) -> bool:
+    return isinstance(error.refusal, NotCounted)
