@@ -128,3 +128,9 @@ def test_an_old_record_is_upgraded_as_it_is_read():
     assert not record.differs(record.encode(Renamed(7)), old)
     with pytest.raises(Damaged):
         record.decode(b'[3,{"new":7}]')
+
+
+def test_an_event_is_about_one_of_its_own_fields():
+    """`about` decides who may see an event, and mypy cannot check it."""
+    named = [each for each in CATALOG.wording if each.about]
+    assert named and all(each.about.partition(".")[0] in each.__struct_fields__ for each in named)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import ClassVar, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, structs
@@ -51,10 +52,13 @@ class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaul
 
     privacy: ClassVar[Privacy] = "everyone"
     """Whose business this type of event is. engine/audiences.py says who they are."""
+    about: ClassVar[str] = ""
+    """The field that holds the name or names of its subjects, if it is a side's or an army's business."""
 
     def subjects(self) -> Iterable[str]:
-        """The formations or commanders that it is about, if it is a side's or an army's business."""
-        return ()
+        """The formations or commanders that it is about."""
+        names: str | Iterable[str] = attrgetter(self.about)(self) if self.about else ()
+        return (names,) if isinstance(names, str) else names
 
 
 class Answer(Event):

@@ -100,13 +100,13 @@ class Tally:
             if unit := game.units.get(number):
                 self.fates[number, unit.status, unit.men] += weight
 
-    def add(self, other: "Tally", weight: int | Fraction = 1) -> None:
-        self.total += other.total * weight
+    def add(self, other: "Tally") -> None:
+        self.total += other.total
         self.samples += other.samples
         for result, count in other.results.items():
-            self.results[result] += count * weight
+            self.results[result] += count
         for fate, count in other.fates.items():
-            self.fates[fate] += count * weight
+            self.fates[fate] += count
 
     def chance(self, result: str) -> Fraction:
         return Fraction(self.results[result], self.total)

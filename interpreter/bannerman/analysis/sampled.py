@@ -2,8 +2,9 @@
 
 import timeit
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.helper_process import HelperProcess, can_fork
@@ -18,22 +19,16 @@ _SECONDS_WORTH_A_FORK, _SECONDS_WORTH_A_FRESH_PROCESS = 0.05, 0.5
 _TRIALS_TO_EXPECT = 30 * TRIALS_IN_A_BATCH
 
 
-class Sampler:
+class Sampler(ExitStack):
     """Shares out long work among `workers` processes. The answer is the same however it is shared.
 
     Every estimate gets the same seeds, so that luck favours none of several that are compared.
     """
 
     def __init__(self, estimates: Sequence[Estimate], workers: int, show: Callable[[], None]) -> None:
+        super().__init__()
         self._estimates, self._workers, self._show = estimates, workers, show
         self._helpers: list[HelperProcess[list[Task], list[Tally]]] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for helper in self._helpers:
-            helper.close()
 
     def give_a_rough_answer(self) -> None:
         """One batch for each, before any helper is started."""
@@ -75,7 +70,8 @@ class Sampler:
         worth_it = _SECONDS_WORTH_A_FORK if can_fork() else _SECONDS_WORTH_A_FRESH_PROCESS
         seconds = sum(_seconds_for_a_trial(each.positions[0]) for each in self._estimates if not each.is_exact)
         for _ in range(self._workers - 1 if seconds * _TRIALS_TO_EXPECT > worth_it else 0):
-            self._helpers.append(HelperProcess(partial(_play_share, [each.positions for each in self._estimates])))
+            helper = HelperProcess(partial(_play_share, [each.positions for each in self._estimates]))
+            self._helpers.append(self.enter_context(closing(helper)))
 
 
 def _seconds_for_a_trial(position: Position) -> float:

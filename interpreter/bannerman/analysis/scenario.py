@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bannerman import limits
 from bannerman.analysis.position import Position, Trial
-from bannerman.dice.source import Dice, RandomDice
+from bannerman.dice.source import CountingDice, Dice
 from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
@@ -27,14 +27,6 @@ from bannerman.storage.rows import Overlay, RowKey, Rows
 from bannerman.text.english import listed
 
 _FEW_UNITS = 4
-
-
-class _WatchedDice(RandomDice):
-    used = False
-
-    def roll(self, sides: int) -> int:
-        self.used = True
-        return super().roll(sides)
 
 
 @dataclass(frozen=True)
@@ -146,7 +138,7 @@ def set_up(
         preferences=preferences, mode=Mode(supposing=True), message=replace(context.options.message, own_dialect="")
     )
     supposition = dataclasses.replace(supposition, speaker=context.speaker)
-    dice = _WatchedDice(0)
+    dice = CountingDice(0)
     trial = referee.start(context.catalog, context.draft.copy(), dice, None, options.copy())
     if prepare:
         prepare(trial)
@@ -160,15 +152,15 @@ def set_up(
     if len(watched) > limits.SUB_UNITS_IN_ODDS:
         raise Refusal(f"this battle has more sub units than the limit of {limits.SUB_UNITS_IN_ODDS:,} for odds")
 
-    start = before if dice.used else trial.draft
+    start = before if dice.thrown else trial.draft
     standing = [each for draft in (before, trial.draft) for each in draft.standing_orders(number).values()]
     units = [start.campaign.units.get(member) or game.units[member] for member in watched]
-    settled = not game.in_battle and not dice.used
+    settled = not game.in_battle and not dice.thrown
     small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
     facts = (context.catalog, game.book.name, game.figures)
     each_round = bool(recurring.due(trial, "round"))
-    if standing or each_round or dice.used or (game.in_battle and game.battle.held):
-        script = _pack(start.snapshot().own_rows()), options, supposition if dice.used else None
+    if standing or each_round or dice.thrown or (game.in_battle and game.battle.held):
+        script = _pack(start.snapshot().own_rows()), options, supposition if dice.thrown else None
         position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, small, *script)
     else:
         position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)

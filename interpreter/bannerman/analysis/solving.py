@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 
 from bannerman.analysis import exact
 from bannerman.analysis.estimate import Estimate
@@ -32,6 +31,5 @@ def _solve_exactly(estimate: Estimate, allowance: int) -> None:
     with suppress(TooHard):
         tally = Tally()
         for position in estimate.positions:
-            part = exact.solve(position, Budget(allowance))
-            tally.add(part, Fraction(1, part.total))
+            tally.add(exact.solve(position, Budget(allowance)))
         estimate.tally, estimate.is_exact = tally, True

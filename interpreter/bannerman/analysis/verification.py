@@ -19,10 +19,8 @@ from bannerman.refusal import Mistake
 def verify(catalog: Catalog, records: list[Source]) -> Verdict:
     """Raises `Mistake` at the first die that is wrong, or if there is nothing to confirm."""
     entries = [entry for record in records for entry in _read(catalog, record)]
-    dice, battles = (
-        DiceProof(iter([event for _, event in entries if isinstance(event, events.Revealed)])),
-        BattleProof(catalog),
-    )
+    dice = DiceProof(event for _, event in entries if isinstance(event, events.Revealed))
+    battles = BattleProof(catalog)
     for place, event in entries:
         dice.follow(place, event)
         try:

@@ -57,10 +57,15 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
     return ((typed(force.name), describe(game, force)) for force in found)
 
 
+def verbs(context: Interpreter) -> Iterator[Verb]:
+    """The verbs of this game's rulebook that the speaker may use."""
+    in_force = (verb for verb in context.catalog.verbs.values() if verb.book in ("", context.game.book.name))
+    return (verb for verb in in_force if verb.words and rights.may(context.speaker, verb.who, context.draft.settings))
+
+
 def order_verbs(context: Interpreter) -> Iterator[Verb]:
     """Yield the orders of the rulebook in force that the speaker has the right to give."""
-    in_force = (verb for verb in context.catalog.verbs.values() if verb.book in ("", context.game.book.name))
-    return (verb for verb in in_force if verb.plan and rights.may(context.speaker, verb.who, context.draft.settings))
+    return (verb for verb in verbs(context) if verb.plan)
 
 
 def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:

@@ -35,10 +35,8 @@ def references(context: Interpreter, partial: str) -> Candidates:
         and len(thing.units) > 1
     ):
         for key, member in thing.formation.numbered.items():
-            yield (
-                f"@{head}.{key}.",
-                candidates.describe(context.game, names.single_unit(context.game, context.game.units[member])),
-            )
+            sub_unit = names.single_unit(context.game, context.game.units[member])
+            yield f"@{head}.{key}.", candidates.describe(context.game, sub_unit)
 
 
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:

@@ -1,6 +1,6 @@
 """Completion, in two steps: the grammar says what kind of thing fits, and the game says which ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 
 from msgspec import Struct
@@ -9,10 +9,10 @@ from bannerman.commands import house_rules
 from bannerman.completion import candidates, references
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
-from bannerman.engine import figures, rights
+from bannerman.engine import figures
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.state import GAME_MASTER
-from bannerman.engine.verbs import Trait, Verb
+from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, signature
@@ -99,17 +99,12 @@ def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidate
             yield from _keywords(context, gap)
 
 
-def _verbs(context: Interpreter) -> Iterator[Verb]:
-    in_force = (
-        verb for verb in context.catalog.verbs.values() if verb.words and verb.book in ("", context.game.book.name)
-    )
-    return (verb for verb in in_force if rights.may(context.speaker, verb.who, context.draft.settings))
-
-
 def _statements(context: Interpreter, gap: Gap) -> Candidates:
     if question := orders.open_question(context):
         yield from ((answer, f"{question.army}'s answer") for answer in question.answers)
-    yield from ((verb.words.split()[0], verb.summary) for verb in _verbs(context) if Trait.ANSWERS not in verb.traits)
+    yield from (
+        (verb.words.split()[0], verb.summary) for verb in candidates.verbs(context) if Trait.ANSWERS not in verb.traits
+    )
     if "WORD" in gap.terminals:
         yield from _macros(context, gap)
         yield from ((alias, verb.summary) for verb in context.catalog.verbs.values() for alias in verb.aliases)
@@ -225,7 +220,7 @@ def _files(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _topics(context: Interpreter, gap: Gap) -> Candidates:
-    yield from ((verb.words, verb.summary) for verb in _verbs(context))
+    yield from ((verb.words, verb.summary) for verb in candidates.verbs(context))
     yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros(context.catalog))
 
 

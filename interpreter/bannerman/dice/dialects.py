@@ -88,11 +88,7 @@ def _selector(clause: Clause, default: Selector[Written] | None) -> Selector[Wri
 
 
 def _ranked(action: Action, end: str, clause: Clause) -> Meaning:
-    return () if clause.comparison else _meaning(action, Selector(end, _or_one(clause.amount)))
-
-
-def _or_one(amount: Written | None) -> Written:
-    return 1 if amount is None else amount
+    return () if clause.comparison else _meaning(action, Selector(end, 1 if clause.amount is None else clause.amount))
 
 
 def _clamp(clause: Clause) -> Meaning:

@@ -14,7 +14,7 @@ from bannerman.dice.every_way import weigh
 from bannerman.dice.exact_term import ExactTerm, NoQuickMethod
 from bannerman.dice.operations import Face, Hand, Operation
 from bannerman.dice.roller import Roller, Scope, chat_total, die_values
-from bannerman.dice.source import Dice, RandomDice
+from bannerman.dice.source import RandomDice
 from bannerman.dice.values import Number, Value, as_number, as_truth, as_whole
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
 from bannerman.language import expressions as ast
@@ -140,10 +140,7 @@ class _Exact:
         return self._brute_force(node)
 
     def _brute_force(self, node: ast.Node) -> Weights[Value]:
-        def run(dice: Dice) -> Value:
-            return self._roller(dice).evaluate(node)
-
-        return weigh(run, self.budget, cost=25)
+        return weigh(lambda dice: self._roller(dice).evaluate(node), self.budget, cost=25)
 
     def _calculate(self, symbol: str, left: Weights[Any], right: Weights[Any]) -> Weights[Any]:
         if symbol in "+-" and all(type(value) is int for side in (left, right) for value in side):

@@ -112,6 +112,12 @@ class RandomDice(Dice):
         return int(self._random() * sides) + 1
 
 
+class CountingDice(RandomDice):
+    def roll(self, sides: int) -> int:
+        self.thrown += 1
+        return super().roll(sides)
+
+
 class Stream(Struct, omit_defaults=True):
     """All there is to know about a game's dice, so that putting this back takes a roll back."""
 

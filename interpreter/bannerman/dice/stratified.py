@@ -14,7 +14,7 @@ from random import Random
 from typing import Any
 
 from bannerman.dice.every_way import weigh
-from bannerman.dice.source import Dice, Facts, RandomDice, Verdict
+from bannerman.dice.source import CountingDice, Dice, Facts, Verdict
 from bannerman.dice.weights import Budget, TooHard
 
 TRIALS_IN_A_BATCH = 31
@@ -50,19 +50,13 @@ class StratifiedDice(Dice):
         return verdict
 
 
-class _CountingDice(RandomDice):
-    def roll(self, sides: int) -> int:
-        self.thrown += 1
-        return super().roll(sides)
-
-
 @lru_cache(maxsize=8192)
 def _table(rule: Callable[..., Any], facts: tuple[object, ...]) -> tuple[list[float], list[Any]] | None:
     """For a rule whose verdict is a number: the verdicts in rising order, and the chances that divide them.
 
     One draw then settles the rule, and a high draw always means the same.
     """
-    dice = _CountingDice(0)
+    dice = CountingDice(0)
     if not isinstance(rule(dice, *facts), int):
         _GIVE_NO_NUMBER.add(rule)
     elif dice.thrown <= _MOST_DICE_IN_A_TABLE:

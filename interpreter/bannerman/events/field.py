@@ -1,6 +1,5 @@
 """What happens on the field under any rulebook."""
 
-from collections.abc import Iterable
 from typing import Final, Literal, TypeAlias, get_args
 
 from msgspec import Struct
@@ -109,9 +108,7 @@ class Raised(Event):
     misses_battle: bool = False
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class CommanderAssumed(Event):
@@ -125,9 +122,7 @@ class ChangedArmy(Event):
     army: str
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class Merged(Event):
@@ -136,9 +131,7 @@ class Merged(Event):
     cards: list[Card]
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.into,)
+    about = "into"
 
 
 class BattleOpened(Event):
@@ -161,9 +154,7 @@ class StayedBehind(Event):
     absent: dict[str, str]
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return self.absent
+    about = "absent"
 
 
 class BattleChosen(Answer):
@@ -258,6 +249,4 @@ class Recovered(Event):
     card: Card
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.card.name,)
+    about = "card.name"

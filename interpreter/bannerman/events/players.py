@@ -1,6 +1,5 @@
 """Players, and the orders that they give in secret."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 from bannerman.event import Answer, Event
@@ -22,9 +21,7 @@ class Delegated(Event):
     player: str
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.unit,)
+    about = "unit"
 
 
 class OrderHeld(Event):

@@ -1,7 +1,5 @@
 """What the game master adds to the rules: bonuses, arrivals, prisoners, tables and recurring events."""
 
-from collections.abc import Iterable
-
 from bannerman.dice.record import Working
 from bannerman.event import Event
 from bannerman.events.field import Card
@@ -14,9 +12,7 @@ class BonusGiven(Event):
     lasts: str
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class BonusEnded(Event):
@@ -24,9 +20,7 @@ class BonusEnded(Event):
     reasons: list[str]
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class Arrived(Event):

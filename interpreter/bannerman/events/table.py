@@ -1,7 +1,5 @@
 """What happens at the table, beyond the field."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from bannerman.dice.record import Working
@@ -95,9 +93,7 @@ class Overridden(Event):
     reason: str = ""
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class RuleChanged(Event):

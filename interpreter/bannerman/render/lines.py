@@ -1,6 +1,7 @@
 """A report before it has a format: lines of styled text. No markup is ever part of the text."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -50,17 +51,7 @@ def row(*cells: Phrase, depth: int = 1, kind: Kind = "row") -> Line:
     return Line([runs(cell) for cell in cells], depth, kind)
 
 
-def strong(text: str) -> Run:
-    return Run(text, "strong")
-
-
-def good(text: str) -> Run:
-    return Run(text, "good")
-
-
-def bad(text: str) -> Run:
-    return Run(text, "bad")
-
-
-def dim(text: str) -> Run:
-    return Run(text, "dim")
+strong = partial(Run, style="strong")
+good = partial(Run, style="good")
+bad = partial(Run, style="bad")
+dim = partial(Run, style="dim")

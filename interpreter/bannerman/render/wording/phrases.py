@@ -5,7 +5,7 @@ from itertools import groupby
 
 from bannerman.dice.source import Throw
 from bannerman.events.field import FIGHTING, READY, SOLDIERS, BattleEnded, Card, Troops
-from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, row
+from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, line, row, strong
 from bannerman.text.english import counted, listed, men, told_apart
 
 _MOST_PIPS = 12
@@ -82,6 +82,10 @@ def card_rows(cards: list[Card], depth: int, *, statuses: bool = True) -> Iterat
             facing = f" {card.opponent}" if card.opponent else ""
             cells.append(card.status + facing if card.status in (READY, FIGHTING) else bad(card.status))
         yield row(*cells, dim(", ".join(card.notes)), depth=depth, kind="card")
+
+
+def engagement(first: str, verb: str, second: str, notes: list[str]) -> Line:
+    return line(strong(first), f" {verb} ", strong(second), dim(f" ({'; '.join(notes)})" if notes else ""), depth=1)
 
 
 def outcome(event: BattleEnded) -> str:

@@ -167,10 +167,8 @@ def _read_overturns(game: DragonsGame, selection: DragonsForce) -> Value:
 def _write_overturns(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
     if selection.formation.army not in game.campaign.commitments:
         raise Refusal(f"{selection.name} is not in a battle, and overturns are counted afresh for each")
-    stock, uses = (
-        overturns.stock_of(game, game.formations[selection.formation.army]),
-        as_within(value, "overturns", 0, 100),
-    )
+    stock = overturns.stock_of(game, game.formations[selection.formation.army])
+    uses = as_within(value, "overturns", 0, 100)
     stock.mages = stock.mages and uses > 0
     stock.families = (stock.families + ["the game master's grant"] * uses)[: uses - stock.mages]
 
@@ -181,7 +179,6 @@ def _read_leader(game: DragonsGame, selection: DragonsForce) -> Value:
 
 
 def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
-
     if not selection.whole:
         raise Mistake("a numbered sub unit has no leader of its own", "make it a unit first: unit NAME from …")
     selection.formation.leader = int(show(value))

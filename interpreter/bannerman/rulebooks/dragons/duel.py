@@ -131,8 +131,7 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
         return False
     unit, figures = game.units[duel.order[index]], game.figures
     strength = rolls.strength_modifier(game, unit)
-    rolls.announce(game, (unit.name, strength))
-    fled = game.dice.decide(rolls.flees, figures.die, strength.total, figures.flee_needs)
+    fled = rolls.succeeds(game, (unit.name, strength), figures.flee_needs)
     game.explain(reporting.flight, unit, strength, fled)
     if fled:
         assert unit.dragon
@@ -156,8 +155,7 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
         game.cite("healing")
     if fate == "dead":
         rider = game.commanders[loser.commander]
-        rolls.announce(game, (rider.name, rolls.PLAIN))
-        lives = game.dice.decide(rolls.rider_survives, figures.die, figures.rider_lives)
+        lives = rolls.succeeds(game, (rider.name, rolls.PLAIN), figures.rider_lives)
         rider.status = rider.status if lives else "dead"
         game.explain(reporting.riders_fate, rider, lives)
     _end(game, winner, loser, fate)

@@ -47,9 +47,7 @@ class DragonJoined(Event):
     veteran: bool
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.name,)
+    about = "name"
 
 
 class ChoicesSet(Event):
@@ -61,9 +59,7 @@ class ChoicesSet(Event):
     """The dragons whose own players decide whether they flee."""
 
     privacy = "side"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.army,)
+    about = "army"
 
 
 class Engaged(Combat):

@@ -15,8 +15,7 @@ from bannerman.text.english import listed
 
 def rout(game: DragonsGame, unit: SubUnit) -> None:
     figures, strength = game.figures, rolls.strength_modifier(game, unit)
-    rolls.announce(game, (unit.name, strength))
-    escaped = game.dice.decide(rolls.escapes, figures.die, strength.total, figures.escape_over)
+    escaped = rolls.succeeds(game, (unit.name, strength), figures.escape_over + 1)
     game.explain(reporting.rout, unit, strength, escaped)
     field.leave(game, unit, "escaped" if escaped else "captured")
     mark_defeated(figures, unit)

@@ -136,11 +136,9 @@ def _merge(
     _recut(game, target.formation, staying, merged)
     if source.whole:
         old, new = source.formation, target.formation
-        new.mages, new.scorpions, new.families = (
-            new.mages + old.mages,
-            new.scorpions + old.scorpions,
-            new.families + old.families,
-        )
+        new.mages += old.mages
+        new.scorpions += old.scorpions
+        new.families += old.families
         old.mages, old.scorpions, old.families = 0, 0, []
 
 

@@ -63,6 +63,7 @@ Party: TypeAlias = tuple[str, Modifier]
 PLAIN = Modifier(0, ())
 
 
+@lru_cache(maxsize=1024)
 def modifier(*parts: tuple[int, str]) -> Modifier:
     bonuses = tuple(Bonus(amount, reason) for amount, reason in parts if amount)
     return Modifier(sum(bonus.amount for bonus in bonuses), bonuses)
@@ -99,12 +100,8 @@ def _battle_modifier(intelligence: int, military: int, dragon: int, flank: int) 
 
 
 def strength_modifier(game: DragonsGame, unit: SubUnit) -> Modifier:
-    return _strength_modifier(commander_of(game, unit).strength, game.figures.dragon_bonus if unit.dragon else 0)
-
-
-@lru_cache(maxsize=256)
-def _strength_modifier(strength: int, dragon: int) -> Modifier:
-    return modifier((strength, "Str"), (dragon, "dragon"))
+    dragon_bonus = game.figures.dragon_bonus if unit.dragon else 0
+    return modifier((commander_of(game, unit).strength, "Str"), (dragon_bonus, "dragon"))
 
 
 def opposed_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
@@ -139,14 +136,8 @@ def plain_contest(dice: Dice, sides: int, first: Modifier, second: Modifier) -> 
     return _higher(one, dice.roll(sides) + second.total + throw_signed(dice, second.dice))
 
 
-def escapes(dice: Dice, sides: int, strength: int, escape_over: int) -> bool:
-    total = dice.roll(sides) + strength
-    return total > escape_over
-
-
-def flees(dice: Dice, sides: int, strength: int, flee_needs: int) -> bool:
-    total = dice.roll(sides) + strength
-    return total >= flee_needs
+def _reaches(dice: Dice, sides: int, bonus: int, least: int) -> bool:
+    return dice.roll(sides) + bonus >= least
 
 
 def dragons_fate(dice: Dice, sides: int, dragon_lives: int, lightly_wounded: int) -> Status:
@@ -154,8 +145,10 @@ def dragons_fate(dice: Dice, sides: int, dragon_lives: int, lightly_wounded: int
     return "dead" if face < dragon_lives else "badly wounded" if face < lightly_wounded else "wounded"
 
 
-def rider_survives(dice: Dice, sides: int, rider_lives: int) -> bool:
-    return dice.roll(sides) >= rider_lives
+def succeeds(game: DragonsGame, party: Party, least: int) -> bool:
+    """Roll for one party alone: to escape, to flee, or to survive a fall."""
+    announce(game, party)
+    return game.dice.decide(_reaches, game.figures.die, party[1].total, least)
 
 
 def contest(game: DragonsGame, first: Party, second: Party) -> Winner:

@@ -72,13 +72,7 @@ def _engaged(event: events.Engaged) -> Iterator[Line]:
         else []
     )
     notes += ["by the captain"] if event.by_captain else []
-    yield line(
-        strong(event.first),
-        f" {_ROLES[event.role]} ",
-        strong(event.second),
-        dim(f" ({'; '.join(notes)})" if notes else ""),
-        depth=1,
-    )
+    yield phrases.engagement(event.first, _ROLES[event.role], event.second, notes)
 
 
 @WORDING.of(events.OpposedRoll)
@@ -93,12 +87,7 @@ def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
     else:
         roll = _versus(first, second)
     if not event.winner or event.harmless:
-        yield row(
-            roll,
-            dim(f"{event.winner} wins, but cannot hurt with this roll" if event.winner else "a tie"),
-            depth=2,
-            kind="roll",
-        )
+        yield _roll(roll, dim(f"{event.winner} wins, but cannot hurt with this roll" if event.winner else "a tie"))
     else:
         yield line(roll, depth=2, kind="roll")
 

@@ -1,7 +1,5 @@
 """What happens under War Systems."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from bannerman.dice.source import Throw
@@ -80,24 +78,18 @@ class TacticChosen(Event):
     tactic: str
 
     privacy = "side"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.unit,)
+    about = "unit"
 
 
 class Hid(Event):
     unit: str
 
     privacy = "side"
-
-    def subjects(self) -> Iterable[str]:
-        return (self.unit,)
+    about = "unit"
 
 
 class Rested(Event):
     units: list[str]
 
     privacy = "army"
-
-    def subjects(self) -> Iterable[str]:
-        return self.units
+    about = "units"

@@ -122,12 +122,8 @@ def _take_the_worst(group: Group, others: list[Group]) -> None:
         group.hidden = all(each.hidden for each in others)
         first = others[0]
         group.has_clashed, group.wave = any(each.has_clashed for each in others), first.wave
-        group.tactic, group.shown_tactic, group.battle, group.side = (
-            first.tactic,
-            first.shown_tactic,
-            first.battle,
-            first.side,
-        )
+        group.tactic, group.shown_tactic = first.tactic, first.shown_tactic
+        group.battle, group.side = first.battle, first.side
 
 
 def _united(contingents: Iterable[Troops]) -> list[Troops]:

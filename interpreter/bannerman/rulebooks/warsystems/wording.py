@@ -61,17 +61,9 @@ def _party(party: events.Party) -> Iterator[Line]:
 
 @WORDING.of(events.Clashed)
 def _clashed(event: events.Clashed) -> Iterator[Line]:
-    notes = (["by the captain"] if event.by_captain else []) + (
-        [f"in {event.terrain}"] if event.role == "skirmish" and bool(event.terrain) else []
-    )
-    verb = _ROLES.get(event.role, "clashes with")
-    yield line(
-        strong(event.first.name),
-        f" {verb} ",
-        strong(event.second.name),
-        dim(f" ({notes[0]})" if notes else ""),
-        depth=1,
-    )
+    notes = ["by the captain"] if event.by_captain else []
+    notes += [f"in {event.terrain}"] if event.role == "skirmish" and event.terrain else []
+    yield phrases.engagement(event.first.name, _ROLES.get(event.role, "clashes with"), event.second.name, notes)
     yield from _party(event.first)
     yield from _party(event.second)
     if event.row is None:
