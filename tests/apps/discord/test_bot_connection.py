@@ -1,12 +1,16 @@
 """The bot as a process, with the unchanged library, against a stand-in for Discord on loopback."""
 
+import asyncio
 import itertools
 import signal
 import time
+from functools import partial
 
 import pytest
 
 from bannerman import Session
+from bannerman.service.table import feed
+from bannerman.service.table.host import Host
 from discord_stand_in import OWNER, TOKEN, StandIn, answer, direct_channel
 from helpers import call, of_type
 
@@ -99,6 +103,21 @@ async def test_a_dropped_connection_whose_events_are_replayed(discord, campaign)
     await discord.printed("The connection is back")
     await require_played_and_posted_once(discord, campaign)
     assert (discord.log_ins, discord.resumes, sum("rolls" in each for each in discord.posts(""))) == (1, 2, 1)
+
+
+async def test_another_app_serves_the_war_from_another_process(discord, campaign):
+    await start(discord, campaign)
+    with Session(campaign=campaign) as session:
+        host = Host(session)
+        host.transact(partial(feed.follow, consumer="web"))
+        for rounds in (1, 2, 3):
+            session.run("ready", player="Bob")
+            # Both come to the round at once.
+            await asyncio.gather(discord.ask(ALICE, "help"), asyncio.to_thread(host.tick, 0, lambda *waiting: None))
+            await require_played_and_posted_once(discord, campaign, rounds)
+            (seen,) = of_type(host.transact(partial(feed.take, consumer="web")).public(), "RoundEnded")
+            assert seen.number == rounds
+            await discord.ask(ALICE, "ready")
 
 
 def is_the_rounds_post(request):

@@ -51,7 +51,7 @@ class Answering:
                 await self._afterwards()
 
     async def direct_message(self, message: discord.Message, action: Action, *, is_late: bool = False) -> None:
-        """One that `is_late` came while the bot was down."""
+        """Answer a direct message. One that `is_late` came while the bot was down."""
         caller = Caller(message.id, message.author.id, message.author.display_name, is_a_message=True)
         if not (is_late or self._throttle.admits(caller.account)):
             # The campaign must know that it was refused, or it would be read again after a restart.
@@ -63,7 +63,7 @@ class Answering:
             await self._afterwards()
 
     async def _work_out(self, caller: Caller, action: Action) -> list[Message]:
-        """An account has one command at a time in the campaign's queue, so its flood waits behind the others."""
+        """Return the answer. An account has one command at a time in the queue, so its flood holds up no other."""
         try:
             async with self._queues.setdefault(caller.account, asyncio.Lock()):
                 reply = await self._campaign.transact(partial(answer, caller, action))

@@ -71,10 +71,11 @@ class Bot(discord.Client):
         self._last_tick = None
         await self._read_missed_messages()
         terminal.tell(f"Connected as {self.user}. Leave this window open; Ctrl-C stops the bot.")
-        await self._go_on()
+        await self.on_resumed()
 
     async def on_resumed(self) -> None:
-        await self._go_on()
+        self._last_tick = time.monotonic()
+        await self._attend_to_the_war()
 
     async def on_disconnect(self) -> None:
         self._last_tick = None
@@ -86,12 +87,8 @@ class Bot(discord.Client):
             terminal.tell(_LOST)
         self._lost_connection = True
 
-    async def _go_on(self) -> None:
-        self._last_tick = time.monotonic()
-        await self._attend_to_the_war()
-
     async def _read_missed_messages(self) -> None:
-        """No round is played meanwhile, so none of them can count for a later one."""
+        """Read the direct messages that came while the bot was down. The bot plays no round meanwhile."""
         for account, last_read in (await self._campaign.transact(last_messages_read, keep=False)).items():
             with suppress(*NETWORK_ERRORS):
                 channel = await self.create_dm(discord.Object(account))
@@ -150,7 +147,7 @@ class Bot(discord.Client):
             self._is_attending = False
 
     async def _warn(self, text: str) -> None:
-        """Each is given once."""
+        """Tell the terminal and the owner of a problem, once."""
         if text not in self._warnings:
             self._warnings.add(text)
             terminal.tell(text)

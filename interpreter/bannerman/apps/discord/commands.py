@@ -137,7 +137,8 @@ async def _run_attachment(
     else:
         # Only a game master's file is fetched. Anybody else is refused by `run_file`.
         game_masters = await campaign.transact(lambda run, records: records.game_masters, keep=False)
-        data, folder = await file.read() if interaction.user.id in game_masters else b"", campaign.host.roster_folder
+        data = await file.read() if interaction.user.id in game_masters else b""
+        folder = campaign.host.roster_folder
         action = partial(game_master.run_file, name=file.filename, data=data, folder=folder, first=text)
     await answering.command(interaction, action)
 

@@ -80,8 +80,6 @@ def _arguments(view: Interpreter, parameter: Parameter, force: Force) -> list[st
     game = view.game
     if parameter.kind == "word":
         return [word for sort in parameter.marks for word in game.book.words(game.figures).get(sort, ())]
-    others, battle = (
-        candidates.forces(game, wholes=SUB_UNIT not in parameter.marks),
-        battles.battle_among(game, [force]),
-    )
+    battle = battles.battle_among(game, [force])
+    others = candidates.forces(game, wholes=SUB_UNIT not in parameter.marks)
     return [each.name for each in others if battles.battle_among(game, [each]) == battle]
