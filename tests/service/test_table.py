@@ -282,6 +282,8 @@ def test_choices_follow_the_rules_and_the_readers_rights(apps):
     flanks = [each for each in choices(web, "Alice", "Vanguard") if each.startswith("flank")]
     assert flanks == ["flank South.1 with Vanguard", "flank South.3 with Vanguard"]
     assert choices(web, "Mara", "Vanguard") == choices(web, "Alice", "Vanguard")
+    grave = [each.statement for each in web.visit("Alice", partial(choices_for, formation="Vanguard")) if each.is_grave]
+    assert grave == ["retreat Vanguard", "surrender Vanguard"]
     assert choices(chat, "Bob", "Vanguard") == choices(web, "Eve", "Vanguard") == []
     with pytest.raises(Refusal, match="Zebra"):
         choices(web, "Alice", "Zebra")

@@ -34,16 +34,15 @@ def refuse_direct_messages(table, name):
 
 
 async def test_plain_orders_only_offer_ready_but_statements_may_say_it(table):
-    for text in ("vanguard flanks their left, ready", "hold the line"):
-        receipt = await table.slash("Alice", "order", text=text)
-        assert "You are not ready yet" in receipt and "Ready: Alice" not in receipt
+    receipt = await table.slash("Alice", "order", text="vanguard flanks their left, ready")
+    assert "You are not ready yet" in receipt and "Ready: Alice" not in receipt
     assert "Ready: Alice" in await table.slash("Alice", "order", text="reserve Vanguard; ready")
 
 
-async def test_a_questions_button_sends_the_whole_message_again(table):
-    await table.member("Alice").send_dm("withdraw North 1 if its morale drops to 2\nmaybe vanguard flanks their left")
+async def test_a_questions_button_sends_only_its_own_line(table):
+    await table.member("Alice").send_dm("/r 1d6\nmaybe vanguard flanks their left")
     receipt = await table.press("Alice", table.inbox("Alice")[-1], "flank South.1 with Vanguard")
-    assert "Held: flank South.1 with Vanguard" in receipt and "Standing: when" in receipt
+    assert "Held: flank South.1 with Vanguard" in receipt and everything_public(table).count("Alice rolls") == 1
     assert "No order is held" in await table.press("Alice", receipt, "Cancel")
 
 
@@ -51,6 +50,44 @@ async def test_a_questions_button_keeps_the_other_order_of_its_line(table):
     question = await table.slash("Alice", "order", text="North 1 retreats, vanguard in reserve, vanguard flanks left")
     receipt = await table.press("Alice", question, "reserve Vanguard, and the rest")
     assert "Held: reserve Vanguard" in receipt and "Held: retreat North.1" in receipt
+
+
+async def test_a_grave_order_in_plain_words_waits_for_its_confirm_button(table):
+    await table.slash("Bob", "ready")
+    draft = await table.slash("Alice", "order", text="North 1 retreats")
+    assert "Draft" in draft and labels(draft.messages[-1].message) == ["Confirm", "Cancel", "Ready"]
+    receipt = await table.press("Alice", draft, "Confirm")
+    assert "Held: retreat North.1" in receipt and "Draft" not in receipt and table.rounds(1) == []
+    await table.press("Alice", receipt, "Ready")
+    assert table.rounds(1) == ["Round 1"] and table.value("@North.1.status") != "fighting"
+
+
+async def test_an_old_confirm_button_does_not_confirm_a_later_draft(table):
+    first = await table.slash("Alice", "order", text="North 1 retreats")
+    await table.press("Alice", first, "Cancel")
+    joke = await table.slash("Alice", "order", text="lol we surrender")
+    assert "Your whole army would surrender" in joke
+    assert "drafts have changed" in await table.press("Alice", first, "Confirm")
+    assert "No order is held" in await table.press("Alice", joke, "Cancel")
+
+
+async def test_a_draft_holds_up_the_round_until_the_deadline_drops_it_and_tells_its_player(table):
+    await table.run("deadline 5 minutes")
+    await table.slash("Alice", "ready")
+    await table.slash("Alice", "order", text="lol we surrender")
+    await table.slash("Bob", "ready")
+    assert table.rounds(1) == []
+    await table.wait(5.5)
+    assert table.rounds(1) == ["Round 1"] and any("surrender North" in plain(each) for each in table.inbox("Alice"))
+    assert "surrender" not in everything_public(table) + "".join(map(plain, table.inbox("Bob")))
+
+
+async def test_a_pasted_draft_between_battles_is_confirmed_or_cancelled_by_its_player(table):
+    await table.run("truce")
+    for button, player in (("Cancel", "Alice"), ("Confirm", "Bob")):
+        table.session.paste("Alice: delegate Vanguard to Bob")
+        answer = await table.press("Alice", await table.slash("Alice", "orders"), button)
+        assert "Draft" not in answer and table.value("@Vanguard.player") == player
 
 
 async def test_a_macro_of_the_library_without_its_slash_gets_the_whole_call(table):
@@ -83,7 +120,7 @@ async def test_talk_an_edit_and_a_file_are_each_told_that_they_gave_no_order(tab
     file = table.env.backend.cdn.store_attachment(1, alice.dm_channel.id, "message.txt", b"retreat North", None)
     await alice.send_dm("retreat North", attachments=[file])
     talk, edit, file = map(plain, table.inbox("Alice")[-3:])
-    assert "Not read as an order" in talk and "An edit changes no order" in edit and "with a file" in file
+    assert 'Talk: "nice weather"' in talk and "An edit changes no order" in edit and "with a file" in file
 
 
 async def test_direct_messages_sent_while_the_bot_was_down_are_read_once(table):
@@ -183,8 +220,8 @@ async def test_nothing_in_a_private_message_is_posted_unless_a_slash_asks_for_th
 
 async def test_a_receipt_names_all_who_are_not_ready_and_one_who_holds_the_line_is_not_silent(table):
     await table.run("deploy Reach to South")
-    assert "as no new order" in await table.slash("Alice", "order", text="hold the line")
-    assert "Waiting for: Alice and the game master" in await table.slash("Bob", "ready")
+    assert "Ready: Alice" in await table.slash("Alice", "order", text="hold the line")
+    assert "Waiting for: the game master" in await table.slash("Bob", "ready")
     assert "troops of the game master" in await table.run("deadline now")
 
 

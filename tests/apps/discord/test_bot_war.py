@@ -115,7 +115,7 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
 
     for battle, losers in ((1, first[2:]), (2, second[2:])):
         for name in losers:
-            await table.slash(name, "order", text="we surrender")
+            await table.press(name, await table.slash(name, "order", text="we surrender"), "Confirm")
         await all_ready(table, first if battle == 1 else second, battle)
         assert "Outcome" in plain(table.posts(battle)[-1])
     await table.run("reveal")

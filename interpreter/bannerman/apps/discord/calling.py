@@ -64,7 +64,7 @@ class Calling:
         elif pending.problem:
             why = [*pending.problem, "It is tried again when the game has changed."]
         else:
-            why = [f"{'Time is up' if wait.names else 'Everyone is ready'}. In its thread, /gm {pending.due} goes on."]
+            why = [f"{'Everyone is ready' if wait.is_due else 'Time is up'}. In its thread, /gm {pending.due} goes on."]
         messages = compose([Notice(line) for line in (f"{wait.title} waits for you.", *why)])
         for account in self._records.game_masters:
             self._send(messages, account, wait, else_in_public=True)

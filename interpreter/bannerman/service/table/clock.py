@@ -88,12 +88,12 @@ class Timekeeper:
 
     def _attend_to(self, wait: Wait, turn: Turn) -> Pending | None:
         end = turn.ends_at(wait)
-        if wait.was_undone or (wait.names and end is None):
+        if wait.was_undone or (not wait.is_due and end is None):
             return Pending(wait, turn.deadline)
-        if wait.names and end is not None and self._now < end:
+        if not wait.is_due and end is not None and self._now < end:
             is_late = self._now - turn.began >= _SHARE_OF_THE_TIME_BEFORE_A_REMINDER * (end - turn.began)
             return Pending(wait, turn.deadline, end - self._now, is_late)
-        statement = wait.question.answers[0] if wait.question else "deadline now" if wait.names else "round"
+        statement = wait.question.answers[0] if wait.question else "round" if wait.is_due else "deadline now"
         if not self._settings.autoplay:
             return Pending(wait, turn.deadline, due=statement)
         if turn.failed_at != (last_change := self._run.history.head.last_change):

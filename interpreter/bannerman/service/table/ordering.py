@@ -1,20 +1,20 @@
 """A player's message, its receipts, and the offers that go with them."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from bannerman.commands.held_orders import report_receipts
-from bannerman.engine import players
+from bannerman.engine import open_lines, players
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
 from bannerman.event import Answer, Event, Listing, Notice
 from bannerman.events.players import Receipt
-from bannerman.events.table import StandingOrderGiven
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.refusal import Refusal
 from bannerman.service.intake.outcome import take_message
 from bannerman.service.table import clock, feed, game_master, turns
-from bannerman.service.table.replies import Offer, Part
+from bannerman.service.table.replies import Offer, Part, notice
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.english import listed
 
@@ -35,10 +35,9 @@ def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
             return question
     outcome = take_message(visit.run, speaker, source)
     events = visit.run.seen_by(speaker, [*outcome.events, *outcome.receipts])
-    offers = [Offer(_label(each, outcome.offers), each, visit.battle, own_turns(visit)) for each in outcome.offers]
-    return _with_receipts(
-        visit, events or [Notice("Done." if text.strip() else "There is no text to read.")], offers[:_MOST_OFFERS]
-    )
+    now = own_turns(visit) if outcome.offers else {}
+    offers = [Offer(_label(each, outcome.offers), each, visit.battle, now) for each in outcome.offers[:_MOST_OFFERS]]
+    return _with_receipts(visit, events, offers) or notice("Done." if text.strip() else "There is no text to read.")
 
 
 def own_turns(visit: Visit) -> dict[int, str]:
@@ -60,15 +59,13 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
     parts, view, name = [Part(told)] if told else [], visit.run.interpreter(), visit.speaker.name
     for receipt in receipts:
         wait = turns.wait_in(view, receipt.in_battle) if receipt.in_battle else None
-        answers = []
         if wait and not wait.question:
             receipt.silent = turns.called(wait.names)
-        if parts and not (wait or receipt.refused or receipt.read_as):
+        if parts and not (wait or receipt.refused or receipt.read_as or receipt.drafts or receipt.talk):
             continue
-        if wait and not (wait.question or wait.was_undone):
-            answers = ["ready"] * (name in wait.names) + ["cancel"] * bool(receipt.held or receipt.standing)
-        own = [turns.offer(wait, name, each) for each in answers if wait]
-        parts.append(Part([receipt, *[Notice("You are not ready yet.")] * ("ready" in answers)], [*offers, *own]))
+        offers = [*offers, *_answers_to(visit, receipt, wait)]
+        is_waited_for = any(each.text == "ready" for each in offers)
+        parts.append(Part([receipt, Notice("You are not ready yet.")] if is_waited_for else [receipt], offers))
         offers = []
         # The question of a new pause is about to be sent, as a call for orders is.
         if wait and wait.question and name in wait.names and clock.turn_of(visit.run, wait):
@@ -76,14 +73,29 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
     return parts
 
 
+def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iterator[Offer]:
+    name = visit.speaker.name
+    if receipt.drafts:
+        yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=_own_drafts(visit))
+        if not wait:
+            yield Offer("Cancel", "cancel", None, {}, drafts=_own_drafts(visit))
+    if wait and not (wait.question or wait.was_undone):
+        if receipt.held or receipt.standing or receipt.drafts:
+            yield turns.offer(wait, name, "cancel")
+        if name in wait.names:
+            yield turns.offer(wait, name, "ready")
+
+
+def _own_drafts(visit: Visit) -> list[str]:
+    drafts = open_lines.drafts(visit.run.draft().campaign)
+    return [each.statements for each in drafts if each.player == visit.speaker.name]
+
+
 def _is_told_elsewhere(event: Event) -> bool:
     """Return whether a receipt repeats it, or it is fighting that the feed has."""
-    is_in_the_feed = event.in_battle and not (event.secret or event.speaker or isinstance(event, Answer))
-    return (
-        bool(is_in_the_feed)
-        or (event.privacy == "side" and event.in_battle > 0)
-        or isinstance(event, (Receipt, StandingOrderGiven, *feed.IN_A_RECEIPT))
-    )
+    is_in_the_feed = not (event.secret or event.speaker or isinstance(event, Answer))
+    is_repeated = isinstance(event, (Receipt, *feed.IN_A_RECEIPT))
+    return is_repeated or (event.in_battle > 0 and (is_in_the_feed or event.privacy == "side"))
 
 
 def list_orders(visit: Visit) -> list[Part]:
@@ -109,6 +121,8 @@ def accept(visit: Visit, offer: Offer | None) -> Reply:
     """Say what an offer says, unless its turn is over. None stands for one that is no longer kept."""
     if offer is None or turns.turns_of(visit.run, offer.turns) != offer.turns:
         raise Refusal("this button belongs to an earlier round or pause", visit.hints.stale_offer)
+    if offer.drafts and offer.drafts != _own_drafts(visit):
+        raise Refusal("your drafts have changed since this receipt", visit.hints.stale_offer)
     if offer.confirms_undo_of:
         return game_master.confirm_undo(visit, offer)
     if offer.as_game_master:

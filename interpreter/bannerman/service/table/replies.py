@@ -19,6 +19,8 @@ class Offer(Struct, frozen=True):
     as_game_master: bool = False
     confirms_undo_of: int = 0
     """The campaign's last change when it was offered."""
+    drafts: list[str] = []
+    """If it is about its reader's drafts: they must still be these, so that it cannot confirm a later one."""
 
 
 class Part(Struct):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from bannerman.completion import candidates
 from bannerman.engine import battles, field, names, players
 from bannerman.engine.game import Force
-from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Verb, Who
+from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.field import Array, Question
@@ -42,6 +42,8 @@ class Choice(Struct, frozen=True):
     order: Order
     statement: str
     summary: str
+    is_grave: bool
+    """An app should ask before it sends one that is."""
 
 
 def state_for(reader: Visit) -> State:
@@ -73,7 +75,7 @@ def _legal_orders(view: Interpreter, verb: Verb, force: Force) -> Iterator[Choic
     for order in (Order(verb.key, arguments) for arguments in product(*places)):
         with suppress(Refusal):
             orders.check(view, verb, names.arguments_of(view.game, verb, order))
-            yield Choice(order, verb.spell(order), verb.summary)
+            yield Choice(order, verb.spell(order), verb.summary, Trait.GRAVE in verb.traits)
 
 
 def _arguments(view: Interpreter, parameter: Parameter, force: Force) -> list[str]:

@@ -28,6 +28,7 @@ class Wait(Struct, frozen=True):
     """Those who are waited for, with "" for the game master."""
     silent: list[str]
     was_undone: bool = False
+    is_due: bool = False
     minutes_extended: int = 0
 
 
@@ -49,7 +50,9 @@ def wait_in(view: Interpreter, number: int) -> Wait | None:
     if not players.in_battle(game):
         return None
     was_undone = held_orders.is_locked(view.whole, game.battle)
-    return Wait(number, turn, title, None, players.not_ready(game), players.silent(game), was_undone, extended)
+    names = players.not_ready(game)
+    is_due = not (names or held_orders.holdup(view.whole, game, needs_ready=True))
+    return Wait(number, turn, title, None, names, players.silent(game), was_undone, is_due, extended)
 
 
 def all_waits(view: Interpreter) -> list[Wait]:
