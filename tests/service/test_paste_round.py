@@ -2,6 +2,7 @@
 
 import pytest
 
+from bannerman import report
 from helpers import EXAMPLES, call, game, of_type
 
 
@@ -46,9 +47,28 @@ def test_no_round_is_fought_over_a_question_that_its_player_has_not_seen(said):
     assert rounds(session, chat(("Alice", "ready"), hour=4)) == 1
 
 
-def test_chat_that_is_copied_twice_fights_once():
-    session, said = ford(), [("Alice", "ready"), ("Bob", "ready")]
-    assert [rounds(session, chat(*said, day=day)) for day in ("Today", "Today", "Yesterday")] == [1, 0, 0]
+@pytest.mark.parametrize(
+    ("first", "second", "fought", "remark"),
+    [
+        ("02/05/2026 3:55 PM", "02/05/2026 3:55 PM", 0, "Not run again"),
+        ("02/05/2026 3:55 PM", "09/05/2026 3:55 PM", 1, ""),
+        ("02/05/2026 3:55 AM", "02/05/2026 3:55 PM", 1, ""),
+        ("Today at 3:55 AM", "Today at 3:55 PM", 1, ""),
+        ("Today at 3:55 PM", "Today at 3:55 PM", 0, "no date to tell them apart"),
+        ("Today at 3:55 PM", "02/05/2026 3:55 PM", 0, "no date to tell them apart"),
+    ],
+)
+def test_a_message_is_skipped_only_if_the_copy_shows_that_it_is_the_same(first, second, fought, remark):
+    session, said = ford(), "Alice — {0}\nreserve Vanguard\nBob — {0}\nready"
+    assert rounds(session, said.format(first)) == 1
+    events = session.paste(said.format(second), then_round=True)
+    assert len(of_type(events, "RoundBegan")) == fought and remark in report(events)
+
+
+def test_an_order_that_may_be_a_repeat_can_be_confirmed():
+    session, said = ford(), [("Alice", "reserve Vanguard"), ("Bob", "ready")]
+    assert [rounds(session, chat(*said)) for _ in range(2)] == [1, 0]
+    assert of_type(session.run("confirm Alice"), "OrderHeld")[0].statement == "reserve Vanguard"
 
 
 def test_a_reopened_round_waits_for_each_player_again():

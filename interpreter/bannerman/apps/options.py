@@ -15,6 +15,7 @@ from bannerman.apps import terminal
 from bannerman.catalog import catalog
 from bannerman.dice.dialects import TITLES
 from bannerman.event import Event
+from bannerman.events.players import DraftsWaiting
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import MOST_BYTES, Source, decode_source, read_source
 from bannerman.language.statements import Block, Statement
@@ -171,7 +172,8 @@ class Call(Struct, frozen=True):
         if self.campaign and session.is_new:
             terminal.tell(f'Started a new campaign in "{self.campaign}".')
         terminal.tell_of_migration(session)
-        self.report(events + ([] if goes_on else session.loose_ends()))
+        events += [] if goes_on else session.loose_ends()
+        self.report(sorted(events, key=lambda event: isinstance(event, DraftsWaiting)))
         for prompt in () if goes_on else session.unused_answers():
             terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
 

@@ -45,6 +45,13 @@ class DraftDropped(Event):
     statement: str
 
 
+class DraftsWaiting(Answer):
+    """A paste ends with one of these for each player who has drafts."""
+
+    player: str
+    statements: list[str]
+
+
 class PlayerReady(Event):
     name: str
     idle: list[str]
@@ -127,5 +134,5 @@ class LineRead(Answer):
     """Whether it is an order that waits for `confirm`."""
 
 
-HINTS = (LineNotRun, SeedDrawn, Advisory, FacesLeft)
+HINTS = (LineNotRun, SeedDrawn, Advisory, FacesLeft, DraftsWaiting)
 """What the game master is told even when the report is for others."""

@@ -6,7 +6,7 @@ from bannerman.events import players as events
 from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.text.english import duration, listed
-from bannerman.text.names import fold
+from bannerman.text.names import fold, typed
 
 WORDING = Wording()
 
@@ -39,6 +39,12 @@ def _order_held(event: events.OrderHeld) -> Iterator[Line]:
 @WORDING.of(events.DraftDropped)
 def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
     yield line(f'The draft "{event.statement}" was not confirmed before the round, and is dropped', depth=1)
+
+
+@WORDING.of(events.DraftsWaiting)
+def _drafts_waiting(event: events.DraftsWaiting) -> Iterator[Line]:
+    how = f". If {event.player} means it, write confirm {typed(event.player)}"
+    yield line(f"Draft of {event.player}: ", strong("; ".join(event.statements)), how)
 
 
 @WORDING.of(events.HeldOrderLapsed)

@@ -12,14 +12,14 @@ from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.options import Focus
 from bannerman.event import Event
-from bannerman.events.players import Advisory, Receipt
+from bannerman.events.players import Advisory, DraftsWaiting, Receipt
 from bannerman.events.table import LineNotRun
 from bannerman.language.source import Source
 from bannerman.service.intake.lines import TakenLine, TakenMessage
 from bannerman.service.intake.taking import Intake
 from bannerman.service.run import Run
 from bannerman.text.english import counted
-from bannerman.text.names import fold, typed
+from bannerman.text.names import fold
 
 _HOW_TO_DECLARE = (
     "Several people speak in this paste, and any of them can order any army. To give each their own, write "
@@ -139,5 +139,4 @@ def _waiting_drafts(run: Run) -> Iterator[Event]:
     by_player = defaultdict[str, list[str]](list)
     for draft in open_lines.drafts(run.draft().campaign):
         by_player[draft.player] += draft.statements.splitlines()
-    for name, statements in by_player.items():
-        yield _advisory(f"Waiting for confirm: {name}, {'; '.join(statements)}. If they mean it: confirm {typed(name)}")
+    return (DraftsWaiting(name, statements, audience=GAME_MASTER_ALONE) for name, statements in by_player.items())

@@ -1,0 +1,221 @@
+"""Nothing grave happens on a guess, or under a name that anybody could have typed."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bannerman import ScriptError, Session, limits, report
+from helpers import call, game, of_type
+
+WAR = """
+army North 3000; unit Vanguard joins North: 1000 men; army Frey 2000; army Reach 1000; unit Guard joins Reach: 1000 men
+player Alice plays North; player Bob plays Frey; player Cleo plays Reach
+deploy North vs Frey
+"""
+
+
+def receipt(events):
+    return of_type(events, "Receipt")[0]
+
+
+def waiting(session):
+    return receipt(session.run("orders", player="Alice")).silent
+
+
+def held(session, player="Alice"):
+    return receipt(session.run("orders", player=player)).held
+
+
+def test_a_receipt_lists_every_line_in_the_players_words():
+    lines = ["what a day", "Vanguard flanks their left", "withdraw North.1", "retreat North.2"]
+    found = receipt(game(WAR).paste("Alice: " + "\n".join(lines)))
+    assert found.talk == lines[:1] and found.read_as == [(lines[1], "flank Frey.1 with Vanguard")]
+    assert [each.split('"')[1] for each in (*found.refused, *found.drafts)] == lines[2:]
+    assert found.drafts[0].endswith("North.2 would retreat.")
+
+
+def test_a_receipt_says_each_thing_once():
+    text = report(game(WAR).paste("Alice: reserve North.3\nready"))
+    assert (text.count("reserve North.3"), text.count("stand idle")) == (1, 1)
+
+
+@pytest.mark.parametrize("format", ["text", "discord", "markdown", "bbcode", "html", "json"])
+def test_the_game_master_gets_each_receipt_and_last_what_waits(tmp_path, format):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, "-", input=WAR)
+    done = call("paste", *war, "--format", format, input="Alice: reserve Vanguard\nBob: surrender Frey")
+    told = done.stdout if format == "text" else done.stderr
+    assert all(each in told for each in ("Orders of Alice", "Orders of Bob", "Your whole army would surrender"))
+    assert "confirm Bob" in [each for each in told.splitlines() if "Left out" not in each][-1]
+    assert format == "text" or "surrender" not in done.stdout
+
+
+def test_a_dry_run_marks_a_draft(tmp_path):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, "-", input=WAR)
+    done = call("paste", *war, "--dry-run", "--format", "json", "--as", "Bob", input="Frey 1 retreats\nretreat Frey.2")
+    lines = [json.loads(each) for each in done.stdout.splitlines()]
+    assert [(each["reading"], each.get("draft")) for each in lines] == [("order", True), ("order", None)]
+
+
+@pytest.mark.parametrize(
+    ("later", "is_waited_for"),
+    [("ready", False), ("retreat North.1", False), ("reserve Vanguard", True), ("/r 1d6", True), ("hello", True)],
+)
+@pytest.mark.parametrize("first", ["withdraw North.1", "North 1 surrenders"])
+def test_what_ends_the_wait_for_an_open_line(first, later, is_waited_for):
+    session = game(WAR)
+    session.paste(f"reserve North.3\n{first}\nready", player="Alice")
+    assert "Alice" in waiting(session)
+    session.paste(later, player="Alice")
+    assert ("Alice" in waiting(session)) == is_waited_for
+
+
+def test_ready_in_the_same_paste_does_not_end_the_wait():
+    session = game(WAR)
+    session.paste("Alice: retreat North.1\nBob: ready\nAlice: ready")
+    assert waiting(session) == ["Alice"]
+
+
+def test_a_draft_that_its_player_passed_over_needs_their_name():
+    session = game(WAR)
+    session.paste("Alice: surrender North")
+    session.paste("Alice: ready")
+    assert "no draft" in report(session.run("confirm")) and not held(session)
+    session.run("confirm Alice")
+    assert held(session) == ["surrender North"]
+
+
+def test_a_later_order_for_the_same_troops_replaces_a_draft_but_not_a_standing_one():
+    session = game(WAR)
+    session.paste("Alice: retreat Vanguard\nwhen @Vanguard.morale <= 2: retreat Vanguard\nreserve Vanguard")
+    session.run("confirm")
+    found = receipt(session.run("orders", player="Alice"))
+    assert (found.held, len(found.standing)) == (["reserve Vanguard"], 1)
+
+
+def test_only_a_known_player_or_the_game_master_confirms():
+    session = game(WAR)
+    session.paste("Alice: retreat North.1")
+    assert "cannot confirm" in receipt(session.paste("Alice: confirm")).refused[0]
+    with pytest.raises(ScriptError, match="cannot confirm the drafts of Alice"):
+        session.run("confirm Alice", player="Bob")
+    assert "no draft" in report(session.run("confirm", player="Bob")) and not held(session)
+    session.paste("Confirmed!", player="Alice")
+    assert held(session) == ["retreat North.1"]
+
+
+def test_a_draft_outside_any_battle_can_be_confirmed_or_cancelled():
+    session = game(WAR)
+    for answer, player in (("cancel", "Cleo"), ("confirm", "Bob")):
+        session.paste("Cleo: delegate Guard to Bob")
+        session.run(f"as Cleo: {answer}")
+        assert session.evaluate("@Guard.player") == player
+
+
+def test_a_draft_that_can_no_longer_be_obeyed_does_not_stop_the_others():
+    session = game(WAR)
+    session.paste("Alice: retreat Vanguard\nBob: retreat Frey.1")
+    session.run("player Cleo plays Vanguard")
+    assert "is dropped" in report(session.run("confirm"))
+    assert (held(session), held(session, "Bob")) == ([], ["retreat Frey.1"])
+
+
+@pytest.mark.parametrize("statement", ["round now", "fight now", "deadline now"])
+def test_going_on_drops_drafts_and_tells_only_their_players(statement):
+    session = game(WAR)
+    session.paste("Alice: surrender North")
+    events = session.run(statement)
+    assert ["is dropped" in report(events, player=name) for name in ("Alice", "Bob")] == [True, False]
+    assert "no draft" in report(session.run("confirm Alice"))
+
+
+def test_undo_of_confirm_gives_the_draft_back():
+    session = game(WAR)
+    session.paste("Alice: retreat North.1")
+    session.run("confirm; undo")
+    assert not held(session) and receipt(session.run("orders", player="Alice")).drafts
+
+
+@pytest.mark.parametrize("confirming", ["confirm", "as Alice: confirm", "as Alice { confirm; ready }"])
+def test_a_saved_script_holds_the_confirmed_orders(confirming):
+    session = game(WAR)
+    session.paste("Alice: retreat North.1\nretreat North.2\nwithdraw Vanguard")
+    session.run(f"{confirming}\nundo; redo")
+    assert held(game(session.as_script())) == held(session) == ["retreat North.1", "retreat North.2"]
+
+
+@pytest.mark.parametrize("text", ["withdraw North.1", "nice weather", "/r 3d6", "retreat North.1"])
+def test_undo_and_redo_pass_over_a_refusal_talk_a_roll_and_a_draft(text):
+    session = game(f"{WAR}set Frey.1.morale = 1")
+    for statement, morale in (("undo", 5), ("redo", 1)):
+        session.paste(f"Alice: {text}")
+        session.run(statement)
+        assert session.evaluate("@Frey.1.morale") == morale
+
+
+def test_redo_does_not_bring_back_dice_that_a_player_has_seen():
+    session = game(f"{WAR}/r 1d6; undo")
+    seen = session.run("/r 1d1000000; /r 1d1000000", player="Alice")
+    assert report(session.run("redo; /r 1d1000000")).split()[-1] not in report(seen)
+
+
+def test_a_roll_is_passed_over_however_many_faces_are_entered():
+    session = game(WAR + f"dice {', '.join(['10'] * 400)}; dice 1")
+    session.run("/r 1d6", player="Alice")
+    session.run("undo; undo; redo; redo")
+    assert session.evaluate("@dice.left") == 401
+
+
+def test_drafts_have_a_limit():
+    lines = (f"when @North.men < {men}: retreat North" for men in range(limits.OPEN_LINES + 1))
+    found = receipt(game(WAR).paste("Alice: " + "\n".join(lines)))
+    assert len(found.drafts) == limits.OPEN_LINES and "limit" in found.refused[0]
+
+
+PIECES = """\
+lol we surrender|North 1 retreats|pull everyone back|retreat North|surrender Vanguard|withdraw North.1|/retreat North.2
+confirm|Confirmed.|confirm Alice|ready|cancel|delegate Vanguard to Bob
+when true: retreat North|when true { when true: surrender North }|if North 1 has under 5000 men, it retreats
+/macro bye { surrender North }|/bye|/print bye()|/macro calm { print 1 }|when true: /calm|/macro calm { retreat North }
+/table fate 1d2 { 1: "stay"; 2: retreat North }|/r 1t[fate]|/say [[1t[fate]]]|when true: /r 1t[fate]|/fate
+/if 1d2 == 1 { surrender North }|/if 1d20 == 20 { surrender North }|/repeat 20 { if 1d6 == 6 { retreat North } }
+/import cautious|/cautious North|/leave|/let limit = 9000|/dialect roll20|#bye|when true: /leave|/w gm we surrender
+/macro wary { retreat North }|/for u in North { retreat @u }|as Alice: surrender North|hello there"""
+LINES = st.sampled_from(PIECES.replace("\n", "|").split("|"))
+PROSE = ("lol", "North", "pull", "if", "hello")
+
+
+@settings(max_examples=120)
+@given(st.lists(st.tuples(st.booleans(), st.lists(LINES, min_size=1, max_size=4)), min_size=1, max_size=3))
+def test_no_claimed_or_plain_text_does_anything_grave_without_confirm(messages):
+    session = Session(1)
+    session.run(f"""{WAR}
+        macro leave {{ retreat North }}; allow leave; set North.morale = 5; rule rounds = 9
+        as Alice {{ let limit = 0; macro wary {{ print 1 }} }}
+        as Alice: when @North.men < @limit: retreat North
+        as Alice: when true: /wary
+    """)
+    for is_known, lines in messages:
+        if is_known:
+            # A known player's own statements and confirmation count at once, so they send only prose here.
+            session.paste("\n".join(each for each in lines if each.split()[0] in PROSE) or "hm", player="Alice")
+        else:
+            session.paste("Alice — Today at 3:52 PM\n" + "\n".join(lines))
+    session.run(f"dice {', '.join(['10'] * 40)}; round now")
+    assert [session.evaluate(f"@{name}.status") for name in ("North.1", "North.2", "North.3", "Vanguard")] == [
+        "fighting"
+    ] * 4
+    assert session.evaluate("@Vanguard.player") == "Alice"
+
+
+@pytest.mark.parametrize(("verb", "status"), [("execute", "dead"), ("release", "free")])
+@pytest.mark.parametrize("form", ["{} Ned", "/{} Ned", "/macro doom {{ {} Ned }}\n/doom", "/w gm {} Ned"])
+def test_a_hostage_is_safe_until_it_is_confirmed(form, verb, status):
+    session = game("army A 1000; army B: 1000 men, led by Ned; deploy A vs B; surrender B; player Alice plays A")
+    session.paste(f"Alice: {form.format(verb)}")
+    assert session.evaluate("@Ned.status") == "hostage"
+    session.run("confirm")
+    assert session.evaluate("@Ned.status") == status
