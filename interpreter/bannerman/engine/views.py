@@ -1,7 +1,7 @@
 """A campaign as somebody other than the game master may know it.
 
 Their text runs against this, so it cannot give away what it does not hold. A table that is not named in
-`View._filter` is empty. The view follows the campaign as that changes, and nothing is ever written to it.
+`_FILTERS` is empty. The view follows the campaign as that changes, and nothing is ever written to it.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -80,29 +80,14 @@ class View(Draft):
         self._plays_in, self._leaders = {}, None
 
     def table_of_rows(self, kind: str) -> AnyTable:
-        if kind not in self._tables:
-            whole = self._whole.table_of_rows(kind)
-            self._tables[kind] = whole if kind in _PUBLIC else cast(AnyTable, _FilteredTable(whole, self._filter(kind)))
-        return self._tables[kind]
-
-    def _filter(self, kind: str) -> Filter:
-        filters: dict[str, Filter] = {
-            "units": self._unit,
-            "formations": self._formation,
-            "commanders": self._commander,
-            "names": self._name,
-            "battles": self._battle,
-            "standing orders": partial(self._standing_order, kind.partition("/")[2]),
-            "players": lambda key, player: player if player.name == self._player else Player(player.name),
-            "open lines": self._open_line,
-            "variables": self._variable,
-            "macros": lambda key, macro: macro if ":" not in key or self._is_own(key) else None,
-            "tracked": self._tracked,
-            "recurring": lambda key, each: None if each.secret or self.settings.has_players else each,
-            "last rolls": lambda key, roll: roll if key in (self._reader.key, GUEST.key) else None,
-            "last odds": lambda key, odds: odds if key == self._reader.key else None,
-        }
-        return filters.get(kind.partition("/")[0], lambda key, row: None)
+        if (table := self._tables.get(kind)) is None:
+            table = self._whole.table_of_rows(kind)
+            if kind not in _PUBLIC:
+                battle = kind.partition("/")[2]
+                keep = partial(self._standing_order, battle) if battle else partial(_FILTERS.get(kind, _nothing), self)
+                table = cast(AnyTable, _FilteredTable(table, keep))
+            self._tables[kind] = table
+        return table
 
     # The dice
 
@@ -265,3 +250,24 @@ class View(Draft):
             return {name: record.encode(value) for name, record, value in self._headers()}
         table = self.table_of_rows(kind)
         return {str(key): table.record.encode(row) for key, row in table.items()}
+
+
+def _nothing(view: View, key: object, row: object) -> None:
+    return None
+
+
+_FILTERS: dict[str, Callable[[View, Any, Any], Any]] = {
+    "units": View._unit,
+    "formations": View._formation,
+    "commanders": View._commander,
+    "names": View._name,
+    "battles": View._battle,
+    "players": lambda view, key, player: player if player.name == view._player else Player(player.name),
+    "open lines": View._open_line,
+    "variables": View._variable,
+    "macros": lambda view, key, macro: macro if ":" not in key or view._is_own(key) else None,
+    "tracked": View._tracked,
+    "recurring": lambda view, key, each: None if each.secret or view.settings.has_players else each,
+    "last rolls": lambda view, key, roll: roll if key in (view._reader.key, GUEST.key) else None,
+    "last odds": lambda view, key, odds: odds if key == view._reader.key else None,
+}

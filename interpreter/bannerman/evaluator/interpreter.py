@@ -89,7 +89,8 @@ class Interpreter(Context):
         reader = self.options.mode.reader
         if reader and self.caller is GAME_MASTER and Trait.SHOWS_THE_GAME in verb.traits:
             return self.speaking(Speaker("player", players.named(self.whole, reader).name))
-        return self.speaking(self.speaker, self.caller, acting=verb.run is not None and verb.who is not Who.ANYONE)
+        acting = verb.run is not None and verb.who is not Who.ANYONE
+        return nullcontext() if acting == self._acting else self.speaking(self.speaker, self.caller, acting=acting)
 
     def _failed(self, error: ScriptError, verb: Verb, number: int) -> ScriptError:
         is_rule = verb.changes_troops or (verb.plan is not None and Trait.PLAYS in verb.traits)

@@ -1,5 +1,6 @@
 """Statements, one after another, in one transaction."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from copy import copy
@@ -45,6 +46,7 @@ from bannerman.text.names import typed
 
 Said: TypeAlias = tuple[Speaker, st.Statement]
 
+_PLAIN_DICE = re.compile(r"(?:[1-9][0-9]?)?d[1-9][0-9]{0,2}(?: ?[+-] ?[0-9]{1,6}){0,9}")
 _PUBLISHED = (Sealed, Stirred, Revealed)
 
 
@@ -69,7 +71,7 @@ class Run:
         self.last_trace = Trace()
         self.allowance, self.allowance_for_trials = Allowance(), Allowance()
         self._parent: Run | None = None
-        self._is_trial = False
+        self._is_trial = self._has_rolled = False
         self._before_first_throw: Callable[[], None] | None = None
         self._work_in(transaction)
 
@@ -189,7 +191,7 @@ class Run:
             self._require_rights(said)
         if was_tried:
             self._resolve([each for each in said if st.has_block(each[1])], among=said)
-        else:
+        elif not all(_cannot_fail(statement) for _, statement in said):
             fork._before_first_throw = partial(self._try_out, said)
         try:
             for speaker, statement in to_run or said:
@@ -244,6 +246,11 @@ class Run:
     def execute(
         self, statement: st.Statement, speaker: Speaker = GAME_MASTER, *, keeps_dice: bool = False
     ) -> list[Event]:
+        if self._is_trial and _cannot_fail(statement):
+            # One such roll is enough to give @last a value.
+            if self._has_rolled:
+                return []
+            self._has_rolled = True
         self.options.message.number = statement.span.source.message
         marked = statement.span.source.dialect if isinstance(statement, st.Chat) else ""
         context, dialect = self.interpreter(), marked or self.options.message.own_dialect
@@ -366,6 +373,13 @@ class Run:
         else:
             self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
         self.log.add(logged)
+
+
+def _cannot_fail(statement: st.Statement) -> bool:
+    """Whether it is an open roll of a few plain dice, which need not be tried out."""
+    if not (isinstance(statement, st.Chat) and statement.command in ("r", "roll", "!r", "!roll")):
+        return False
+    return bool(_PLAIN_DICE.fullmatch(statement.body.text))
 
 
 def _to_replay(statement: st.Statement, trace: Trace) -> str:

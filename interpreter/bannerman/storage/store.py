@@ -90,11 +90,29 @@ class Store:
             self.backend.close()
 
 
+class _ReadOnce:
+    """Remembers the rows that have been fetched. Nobody else can change them while the campaign is held."""
+
+    def __init__(self, source: RowSource) -> None:
+        self._source = source
+        self._rows = Rows()
+        self.forget = self._rows.clear
+
+    def fetch(self, kind: str, key: str) -> bytes | None:
+        if (kind, key) not in self._rows:
+            self._rows[kind, key] = self._source.fetch(kind, key)
+        return self._rows[kind, key]
+
+    def scan(self, kind: str) -> dict[str, bytes]:
+        return self._source.scan(kind)
+
+
 class Transaction(Overlay):
     """What is written stays in memory until `commit`, so the campaign can be let go during long work."""
 
     def __init__(self, store: Store, writing: bool, parent: "Transaction | None" = None) -> None:
-        super().__init__(parent or store.backend)
+        self._read = _ReadOnce(store.backend)
+        super().__init__(parent or self._read)
         self._store = store
         self._writing = writing
         self._parent = parent
@@ -107,6 +125,7 @@ class Transaction(Overlay):
     def acquire(self) -> None:
         self._store.lock.acquire()
         self._held = True
+        self._read.forget()
         self._store.backend.begin(writing=self._writing)
 
     def release(self) -> None:
