@@ -42,7 +42,7 @@ def main(arguments: list) -> int:
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "bannerman", *arguments])
 
 

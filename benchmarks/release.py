@@ -1,6 +1,6 @@
 """Time the same work under this checkout and under the last release: .venv/bin/python benchmarks/release.py [WORD ...]
 
-The release is installed in benchmarks/.venv/release, from this repository's history.
+The release is installed in benchmarks/.venv, from this repository's history.
 """
 
 import os
@@ -11,12 +11,22 @@ from pathlib import Path
 
 from run import FOUR_LINES, HERE, output_of, process
 
-RELEASE, COMMIT = "0.1.0", "79f5d58"
-RELEASED = HERE / ".venv" / "release" / "bin" / "python"
-TARGETS = {"Odds of": 1 / 2, "Advice for": 1 / 3, "": 1.15}
+RELEASE, COMMIT = "0.3.0", "c8eff6d"
+RELEASED = HERE / ".venv" / RELEASE / "bin" / "python"
+TARGETS = {"A paste of": 1 / 2, "": 1.15}
 
 BATTLE = "army A{0} 3000\narmy B{0} 2000\ndeploy A{0} vs B{0}\nfight\n"
 CHAT = "Tom — Today at 3:52 PM\nthat went badly\n**army A{0} 1000**\n!r 1d20+{0}\n"
+ORDERS = """Alice — Today at 3:52 PM
+sorry, I was at the dentist for {0} minutes
+Vanguard flanks their left, and Caraxes burns the Kingsguard
+Bob — Today at 4:05 PM
+no worries
+/r 1d20+{0}
+ready
+Alice — Today at 4:06 PM
+reserve Vanguard
+"""
 DRAGON = "army A 10000; dragon D joins A: rider R; army B: 12000 men, 2 scorpions; deploy A vs B"
 BATTLES = {
     "10,000 and a dragon v 12,000": DRAGON,
@@ -31,13 +41,9 @@ session, times = bannerman.Session(), []
 session.run("army Stark 110k; dragon Balerion joins Stark: rider Aegon; army Two Kings 90k; deploy Stark vs Two Kings")
 lines = ["flank Two Kings.1 with Stark.110", "dragon attack Two Kings.45", "when @Stark.7.morale <= 2: retreat Stark.7",
          "deploy Stark.100 to Stark.3", "status Stark.12", "rule overturn = cancel", "set Stark.3.morale = 2"]
-def released(text):
-    from bannerman.runtime.suggestions import suggest
-    with session.looking() as view:
-        suggest(view, text)
 for text in [line[:end] for line in lines * 5 for end in range(1, len(line) + 1)]:
     started = time.perf_counter()
-    getattr(session, "complete", released)(text)
+    session.complete(text)
     times.append(time.perf_counter() - started)
 print(sorted(times)[len(times) * 99 // 100])
 """
@@ -57,6 +63,13 @@ def on_a_long_campaign(python):
         campaign = ["--quiet", "--campaign", Path(folder, "war")]
         command("run", "".join(f"{BATTLE.format(number)}advance 1 week\n" for number in range(2000)), *campaign)(python)
         return min(command("run", f"army New{number} 1000", *campaign)(python) for number in range(9))
+
+
+def players_paste(python):
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = ["--campaign", Path(folder, "war")]
+        command("run", (HERE.parent / "examples" / "ford.war").read_text("utf-8"), *campaign)(python)
+        return command("paste", "".join(map(ORDERS.format, range(500))), *campaign)(python)
 
 
 def played(script):
@@ -79,7 +92,8 @@ JOBS = {
         1,
         played("rules warsystems; army A 1000k; army B 1000k; deploy A vs B; fight"),
     ),
-    "A paste of 10,000 lines": (3, command("paste", "".join(map(CHAT.format, range(2500))))),
+    "A paste of 1,500 messages from players": (3, players_paste),
+    "A paste of 10,000 lines from a guest": (3, command("paste", "".join(map(CHAT.format, range(2500))))),
     "Refusing a loop that never ends": (3, command("run", "while true { let x = 1 }", status=1)),
     "Refusing a loop of battles": (
         3,

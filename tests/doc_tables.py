@@ -36,6 +36,7 @@ LIMITS = {
     "BOT_OUTPUT_CHARACTERS": "Characters printed, said or rolled by it",
     "BOT_COMMANDS_A_MINUTE": "Commands to the bot from one account in a minute",
     "BOT_SECONDS_FOR_ODDS": "Seconds that the bot gives to one question of odds or advice",
+    "OPEN_LINES": "Drafts of one player, with their lines that were not taken",
     "PLAYERS_STANDING_ORDERS": "Standing orders of one player in one battle",
     "PLAYERS_STANDING_ORDER_WORK": "Steps of work in a standing order of a player",
     "DICE_IN_A_ROLL": "Dice in a roll, counting rerolls and explosions",

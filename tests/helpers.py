@@ -41,7 +41,8 @@ def matches_file(path, text):
 
 
 def front_page_orders():
-    """The game once Alice has sent the words that the README quotes, and her receipt."""
+    """The game once Alice has sent and confirmed the words that the README quotes, and her receipt."""
     (words,) = (line[2:] for line in (ROOT / "README.md").read_text("utf-8").splitlines() if line.startswith("> "))
     session = game((EXAMPLES / "ford.war").read_text("utf-8"), seed=3)
-    return session, session.paste(words, player="Alice")[-1]
+    session.paste(words, player="Alice")
+    return session, of_type(session.paste("confirm", player="Alice"), "Receipt")[0]

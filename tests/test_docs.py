@@ -115,7 +115,7 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
         session = Session(1)
         session.run(setup)
         try:
-            session.transact(lambda run: run.fork(dry_run=True).play(parse(verb.example)))
+            session.transact(lambda run: run.fork(dry_run=True).play([statement]))
         except ScriptError as error:
             errors.append(error)
     assert [error.message for error in errors if not error.hint] == []
