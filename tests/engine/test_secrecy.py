@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bannerman import ScriptError, Session, report
-from bannerman.engine import audiences
+from bannerman.engine import audiences, views
 from bannerman.engine.views import View
 from bannerman.render.formats import FORMATS
 
@@ -20,6 +20,11 @@ ANY_WAR = [
 WITH_PLAYERS = [
     ["player Alice plays Stark; player Bob plays Lannister; player Carol plays Reach; macro peek() { print @plot }"],
     ["let plot = 1", "let plot = 2", 'let poison = "wine"'],
+    ["", "macro garrison(men = 45) { return @men }", "macro garrisons { return 1 }"],
+    ["", 'table rumours { "the heir lives" }', 'table rumours { "the vault is empty"; "a spy" }'],
+    ["", 'every week "plague" { print 1 }', 'every battle "loot" { print 2 }'],
+    ["macro toll(n = 5) { assert @n > 1 + 1 }; allow toll", "macro toll(n = 7) { assert @n > 2 }; allow toll"],
+    ["macro spy(any force) { assert @force.men >= 0 }; allow spy"],
     ["", "unit Scouts joins Reach: 1000", "unit Roses joins Reach: 1200"],
     ["", "set Reach.1.men = 7"],
     ["", "as Alice: let plan = 1", "as Alice: macro charge() { print 2 }", "as Alice: /gm we are lost"],
@@ -49,7 +54,9 @@ print @last|if @last > 10 {{ print "high" }}|macro q(a = @last) {{ print @a }}; 
 print @plot|print @poison|print @plan|print @plo|/peek|/charge|/charg|let plan = 3; print @plan|print @battle.waiting
 print @{}.men|print @{}.status|print @{}.pool|print @{}.tactic|print @{}.player|print @{}.int|print @{}.leader
 print {}|for each in {} {{ print @each }}|reserve {}|flank {}|deploy Lannister.1 to {}|merge {} into Lannister
-when @{}.men > 0: retreat Lannister|when @last > 10: retreat Lannister|delegate {} to Bob|assert @{}.men > 100"""
+when @{}.men > 0: retreat Lannister|when @last > 10: retreat Lannister|delegate {} to Bob|assert @{}.men > 100
+print garrison()|/garrison|/garriso|help garrison|/rumours|print rumours()|/r 1t[rumours]|odds garrison()|help rumour
+/toll 1|/toll 3|/toll 1, 2|help toll|/tol|/spy {}|stop "plague\""""
 
 ALL_TRIES = sorted({each.format(name) for each in TRIES.replace("\n", "|").split("|") for name in NAMES})
 
@@ -111,6 +118,7 @@ def test_nor_do_they_change_the_odds_or_the_advice(war):
         ("dragons", "_battle", "odds"),
         ("dragons", "_standing_order", "odds"),
         ("dragons", "_variable", "print @kept"),
+        ("dragons", "_macro", "print garrisons()"),
         ("warsystems", "_unit", "status Stark"),
     ],
 )
@@ -118,6 +126,8 @@ def test_the_comparison_fails_when_a_filter_is_taken_out(war, name, statement, m
     one, other = extremes(war, [statement])
     assert one == other
     monkeypatch.setattr(View, name, lambda *arguments: arguments[-1])
+    for kind, keep in views._FILTERS.items():
+        monkeypatch.setitem(views._FILTERS, kind, getattr(View, keep.__name__, keep))
     one, other = extremes(war, [statement])
     assert one != other
 

@@ -6,6 +6,8 @@ from bannerman.engine import audiences, open_lines, players
 from bannerman.engine.state import OpenLine, Speaker
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.progress import Trigger
+from bannerman.evaluator.watching import rollback_on_failure
 from bannerman.event import Notice
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -23,7 +25,7 @@ from bannerman.text.names import typed
     who=Who.PLAYER,
 )
 def confirm(context: Interpreter, statement: st.Order) -> None:
-    if context.calls.macros or context.calls.imports or context.trigger.watch or context.is_supposing:
+    if context.calls.macros or context.calls.imports or context.trigger != Trigger() or context.is_supposing:
         raise Mistake(
             "confirm cannot be given by a macro, an import, a standing order or an event", "write it yourself"
         )
@@ -64,19 +66,13 @@ def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]
 
 def _give(context: Interpreter, draft: OpenLine) -> str:
     """Run a draft as its writer, and return a script that does the same. One that is now refused is reported."""
-    writer, events = Speaker("player", draft.player), context.whole_game.events or []
-    earlier, first_event, thrown = context.whole.changes(), len(events), context.dice.thrown
-    focuses, secrets_read = context.focuses, context.scope.secrets_read
+    writer, focuses, secrets_read = Speaker("player", draft.player), context.focuses, context.scope.secrets_read
     try:
-        with context.speaking(writer), context.local_values({}):
+        with rollback_on_failure(context), context.speaking(writer), context.local_values({}):
             if len(draft.rounds) == 1:
                 context.focus = replace(context.focus, battle=min(draft.rounds))
             context.execute_block(context.catalog.parser.parse(Source(draft.statements, "<draft>")))
     except ScriptError as error:
-        if context.dice.thrown > thrown:
-            raise
-        context.whole.roll_back(earlier)
-        del events[first_event:]
         problem = f'The draft "{draft.statements}" of {draft.player} is dropped: {error.message}.'
         context.report(Notice(problem, audience=audiences.only(writer)))
         return ""

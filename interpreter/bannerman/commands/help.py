@@ -1,11 +1,10 @@
 """`help`: on statements, macros and rules."""
 
 from bannerman.engine import audiences, rights
-from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, find_macro, saved_macro, signature
+from bannerman.evaluator.saved_code import all_macros, find_macro, may_read, saved_macro, signature, usage_of
 from bannerman.event import Listing
 from bannerman.language import statements as st
 from bannerman.language.vocabulary import TOPICS
@@ -31,7 +30,9 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
             if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
                 context.report(Listing(title, rows))
         if own:
-            context.report(Listing("Your macros", [[signature(macro), _help_of(context, macro.name)] for macro in own]))
+            context.report(
+                Listing("Your macros", [[usage_of(context, macro), _help_of(context, macro.name)] for macro in own])
+            )
         rows = [
             [f"import {home}", signature(macro), library.comment_on(macro)]
             for home, macro in library.macros(context.catalog)
@@ -50,11 +51,11 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
     ):
         for home, macro in macros:
             context.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
-    elif (saved := saved_macro(context, topic)) and (defined := find_macro(context, topic)):
-        text = defined.span.text if context.speaker is GAME_MASTER or saved.author == context.speaker else ""
+    elif defined := find_macro(context, topic):
+        text = defined.span.text if may_read(context, topic) else ""
         audience = audiences.only(context.speaker) if text else None
         lines = filter(None, [_help_of(context, topic), *text.splitlines()])
-        context.report(Listing(signature(defined), [[line] for line in lines], audience=audience))
+        context.report(Listing(usage_of(context, defined), [[line] for line in lines], audience=audience))
     elif topic in library.book_cells(context.catalog, book) or topic in context.game.book.rulings:
         context.execute(st.Valued(statement.span, "rule", word=topic))
     else:
@@ -63,13 +64,9 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
 
 
 def _help_of(context: Interpreter, name: str) -> str:
-    """The game master's comment is for others only once the macro is allowed."""
+    """Return the comment above a macro. The game master's is for others only once it is allowed or shared."""
     saved = saved_macro(context, name)
-    return (
-        saved.help
-        if saved and (context.speaker is GAME_MASTER or saved.allowed or saved.author == context.speaker)
-        else ""
-    )
+    return saved.help if saved and (saved.allowed or may_read(context, name)) else ""
 
 
 VERBS = [show_help]

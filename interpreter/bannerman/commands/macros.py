@@ -9,7 +9,7 @@ from msgspec import structs
 from bannerman import limits
 from bannerman.commands import tables
 from bannerman.dice.values import Value, show
-from bannerman.engine import rights
+from bannerman.engine import audiences, rights
 from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
@@ -19,9 +19,9 @@ from bannerman.evaluator.saved_code import (
     find_macro,
     parse_saved,
     saved_macro,
-    signature,
     to_save,
     unknown_macro,
+    usage_of,
 )
 from bannerman.events.referee import Returned
 from bannerman.events.table import Defined
@@ -63,6 +63,10 @@ def define(context: Interpreter, statement: st.Macro) -> None:
         known is not None and known.allowed,
         library.comment_on(statement),
     )
+    if context.calls.imports and context.calls.imports[-1] in library.names():
+        saved.sharing = "library"
+    elif known and known.sharing == "shared":
+        saved.sharing = "shared"
     context.whole.macros[rights.own_key(author, key)] = saved
 
 
@@ -98,6 +102,9 @@ def call(context: Interpreter, statement: st.Valued) -> None:
     given = _arguments(context, macro, statement)
     speaker = rights.for_macro(context.speaker, saved)
     lent = speaker.role == "game master" and context.speaker.role != "game master"
+    unknown_to_caller = context.scope.unknown_to_caller
+    if lent:
+        context.scope.unknown_to_caller = _check_lent_arguments(context, macro, given)
     # A guest's macro speaks under the guest's name, whoever calls it.
     switch = (
         nullcontext() if speaker == context.speaker else context.speaking(speaker, context.caller if lent else speaker)
@@ -106,20 +113,25 @@ def call(context: Interpreter, statement: st.Valued) -> None:
     could_return, context.calls.may_return = context.calls.may_return, True
     try:
         with switch, context.local_values(given):
-            for name, default in macro.parameters:
-                if default and name not in given:
-                    given[name] = _argument(context, default)
+            for each in macro.parameters:
+                if each.default and each.name not in given:
+                    given[each.name] = _argument(context, each.default)
             _run_body(context, macro)
     except ScriptError as error:
         if isinstance(error.refusal, Unconfirmed):
             raise ScriptError.of(Unconfirmed(f"/{macro.name} would give a grave order"), statement.span) from None
         if lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             raise _without_reason(error, macro, statement) from None
+        if not rights.may_read(context.speaker, saved):
+            raise _without_source(error, macro, statement) from None
         error.note_caller(f"in the macro {macro.name}, called at", statement.span)
         raise
     finally:
         context.calls.macros -= 1
-        context.calls.may_return = could_return
+        context.calls.may_return, context.scope.unknown_to_caller = could_return, unknown_to_caller
+    is_a_secret = not (rights.may_call(saved, context.whole.settings) or saved.author.role == "player")
+    if is_a_secret and context.calls.returned is not None and not isinstance(macro, st.RollTable):
+        context.scope.note_secret(audiences.GAME_MASTER_ALONE)
     if is_a_function and lent and context.scope.hides_from_caller:
         raise _without_reason(ScriptError("", statement.span), macro, statement)
     if context.calls.returned is not None and not (
@@ -171,25 +183,47 @@ def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -
     return masked
 
 
+def _without_source(error: ScriptError, macro: st.Macro, statement: st.Valued) -> ScriptError:
+    """Point at the call, as the caller may not read the macro."""
+    moved = ScriptError(f"/{macro.name}: {error.message}", statement.span, certain=error.certain)
+    moved.half_done, moved.refusal = error.half_done, error.refusal
+    return moved
+
+
+def _check_lent_arguments(context: Interpreter, macro: st.Macro, given: dict[str, Value]) -> frozenset[str]:
+    """Refuse somebody else's troops. Returns the folded texts that name nothing which the caller knows."""
+    scope, unknown = context.scope, set[str]()
+    for parameter in macro.parameters:
+        if not isinstance(text := given.get(parameter.name), str):
+            continue
+        if not scope.exists(text):
+            unknown.add(fold(text))
+        elif not (parameter.takes_any or context.is_supposing):
+            rights.require_own_argument(scope.game, context.speaker, context.whole.settings, scope.lookup(text))
+    return frozenset(unknown)
+
+
 def _arguments(context: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
-    names = [name for name, _ in macro.parameters]
+    names = [each.name for each in macro.parameters]
     if len(statement.values) > len(names):
-        raise Mistake(f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", _usage(macro))
+        raise Mistake(
+            f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", _usage(context, macro)
+        )
     given: dict[str, Value] = {}
     for name, node in zip(names, statement.values, strict=False):
         match node:
             case ast.Comparison(_, ast.Bare(_, word), "==", right) if fold(word) in names:
                 name, node = fold(word), right
         if name in given:
-            raise ScriptError(f"{name} is given twice", node.span, _usage(macro))
+            raise ScriptError(f"{name} is given twice", node.span, _usage(context, macro))
         given[name] = _argument(context, node)
-    if missing := [name for name, default in macro.parameters if default is None and name not in given]:
-        raise Mistake(f"{macro.name} needs a value for {listed(missing)}", _usage(macro))
+    if missing := [each.name for each in macro.parameters if each.default is None and each.name not in given]:
+        raise Mistake(f"{macro.name} needs a value for {listed(missing)}", _usage(context, macro))
     return given
 
 
-def _usage(macro: st.Macro) -> str:
-    return f"call it like {signature(macro)}"
+def _usage(context: Interpreter, macro: st.Macro) -> str:
+    return f"call it like {usage_of(context, macro)}"
 
 
 def _argument(context: Interpreter, node: ast.Node) -> Value:

@@ -105,7 +105,7 @@ def track(context: Interpreter, statement: st.Valued) -> None:
         raise Mistake(f'"{name}" is already an attribute', "choose another name")
     if statement.values or name not in tracked:
         start = as_number(context.evaluate(statement.values[0])) if statement.values else 0
-        tracked[name] = Variable(stored(start))
+        tracked[name] = Variable(stored(start), allowed=context.scope.is_shared(name))
         # One with no value is a script's own bookkeeping, which the players need not hear of.
         told = Notice if statement.values else Advisory
         context.report(told(f"Every army has {name}, which is {show(start)} until it is set."))

@@ -1,6 +1,7 @@
 """Declaring players, speaking for them, and sharing with them."""
 
 import re
+from collections.abc import Container
 from functools import partial
 
 from bannerman import limits
@@ -190,27 +191,62 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
     game.report(Delegated(formation.name, player.name))
 
 
+@command("allow", "allow NAME", "Let others call a macro with your rights", "allow volley", topic="Players")
+def allow(context: Interpreter, statement: st.Order) -> None:
+    """Of anything but a macro, it means `share`."""
+    name, kind = _thing_to_share(context, statement)
+    if kind != "macro":
+        _share(context, name, kind)
+        return
+    macro = context.whole.macros[name]
+    macro.author, macro.allowed = GAME_MASTER, True
+    context.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
+
+
 @command(
-    "allow",
-    "allow NAME",
-    "Share a variable, or let others call a macro with your rights",
-    "allow volley",
+    "share",
+    "share NAME",
+    "Let everybody read a variable, macro, table or tracked value",
+    "share volley",
     topic="Players",
 )
-def allow(context: Interpreter, statement: st.Order) -> None:
-    name, whole = fold(context.scope.text_of(statement.subject).removeprefix("@")), context.whole
-    variable, macro = whole.variables.get(name), whole.macros.get(name)
-    if variable and macro:
-        raise Mistake(f'"{name}" is both a variable and a macro', "rename one, so that only the one you mean is shared")
-    if variable:
-        whole.variables[name] = Variable(variable.value, allowed=True)
+def share(context: Interpreter, statement: st.Order) -> None:
+    _share(context, *_thing_to_share(context, statement))
+
+
+def _share(context: Interpreter, name: str, kind: str) -> None:
+    whole = context.whole
+    if kind == "macro":
+        whole.macros[name].sharing = "shared"
+        context.report(Notice(f"Everyone may read and call /{name}."))
+    elif kind == "variable":
+        whole.variables[name] = Variable(whole.variables[name].value, allowed=True)
         context.report(Notice(f"Everyone may read @{name}."))
-    elif macro:
-        macro.author, macro.allowed = GAME_MASTER, True
-        context.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
     else:
-        known = [*context.scope.variable_names(), *(each.name for each in all_macros(context))]
-        raise UnknownName(name, f'no variable or macro is called "{name}"', suggest(name, known, "define it first"))
+        whole.tracked[name] = Variable(whole.tracked[name].value, allowed=True)
+        context.report(Notice(f"Everyone may read everybody's {name}."))
+
+
+def _thing_to_share(context: Interpreter, statement: st.Order) -> tuple[str, str]:
+    """Return its folded name, and what kind of thing it is."""
+    name, whole = fold(context.scope.text_of(statement.subject).removeprefix("@")), context.whole
+    tables: dict[str, Container[str]] = {
+        "variable": whole.variables,
+        "macro": whole.macros,
+        "tracked value": whole.tracked,
+    }
+    kinds = [kind for kind, table in tables.items() if name in table]
+    if statement.verb == "allow" and len(kinds) > 1 and "tracked value" in kinds:
+        kinds.remove("tracked value")
+    if len(kinds) > 1:
+        problem = f'"{name}" is both a {kinds[0]} and a {kinds[1]}'
+        raise Mistake(problem, "rename one, so that only the one you mean is shared")
+    if not kinds:
+        known = [*context.scope.variable_names(), *context.scope.tracked_names()]
+        known += (each.name for each in all_macros(context))
+        problem = f'no variable, macro, table or tracked value is called "{name}"'
+        raise UnknownName(name, problem, suggest(name, known, "define it first"))
+    return name, kinds[0]
 
 
 def speaker_of(context: Interpreter, statement: st.As) -> Speaker:
@@ -234,4 +270,4 @@ def speak_as(context: Interpreter, statement: st.As) -> None:
         context.options.message.own_dialect, context.scope.secrets_read = outer
 
 
-VERBS = [declare, add_aliases, set_account, leave, add_own_aliases, delegate, allow, speak_as]
+VERBS = [declare, add_aliases, set_account, leave, add_own_aliases, delegate, allow, share, speak_as]

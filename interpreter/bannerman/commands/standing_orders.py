@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from operator import itemgetter
 
+from msgspec import json
+
 from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import RandomDice
@@ -58,6 +60,7 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
         {name: stored(value) for name, value in context.scope.locals.items()},
         context.scope.hides_from_caller,
     )
+    context.account.spend_characters(len(statement.span.text) + len(json.encode(values)))
     standing_order = StandingOrder(
         *to_save(statement),
         values,

@@ -105,18 +105,19 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]]) -> li
     if not force.is_army:
         return []
     player = [f"played by {army.player}"] if army.player else []
+    known = (name for name in context.scope.tracked_names() if context.scope.knows_tracked(name, army))
+    tracked = [f"{name} {show(value)}" for name in known if (value := Scope.read(context.scope, force, name))]
     if isinstance(context.draft, View) and not context.draft.knows(army):
-        return [*player, "not seen, as it is in no battle", *map(_bonus, army.bonuses)]
+        return [*player, "not seen, as it is in no battle", *tracked, *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free_men = sum(unit.men for unit in force.units if unit.status not in OUT_OF_THE_WAR)
     kinds = [phrases.troops(each) for each in game.book.troops_of(game, army) if each.name and not each.race]
-    tracked = context.scope.tracked_names() if context.draft.knows_muster_of(army.id) else []
     return [
         men(free_men) + (f" (its own are {listed(kinds)})" if kinds else ""),
         *game.book.army_notes(game, force),
         *leader,
         *player,
-        *(f"{name} {show(value)}" for name in tracked if (value := Scope.read(context.scope, force, name))),
+        *tracked,
         *map(_bonus, army.bonuses),
         *_captives(game, force, held),
     ]

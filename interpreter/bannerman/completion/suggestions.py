@@ -15,7 +15,7 @@ from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, signature
+from bannerman.evaluator.saved_code import all_macros, usage_of
 from bannerman.language.expectation import Gap, gaps
 from bannerman.language.source import is_a_roster
 from bannerman.render.formats import FORMATS, PNG
@@ -113,7 +113,7 @@ def _statements(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _macros(context: Interpreter, gap: Gap) -> Candidates:
-    return ((macro.name, signature(macro)) for macro in all_macros(context))
+    return ((macro.name, usage_of(context, macro)) for macro in all_macros(context))
 
 
 def _keywords(context: Interpreter, gap: Gap) -> Candidates:

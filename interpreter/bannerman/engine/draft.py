@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, Literal, TypeAlias, cast
 
+from msgspec import Struct
+
 from bannerman.dice.source import Stream, fingerprint
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.rulebook import AnyRulebook
@@ -30,8 +32,8 @@ from bannerman.engine.state import (
     StandingOrder,
     Variable,
 )
-from bannerman.engine.values import variable_from_pair
-from bannerman.storage.records import Record, Table
+from bannerman.engine.values import macro_with_sharing, variable_from_pair
+from bannerman.storage.records import Record, Table, overwrite
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 GAME = "game"
@@ -84,7 +86,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "seats": (str, TEXT),
         "open lines": (int, Record(OpenLine)),
         "variables": (str, Record(Variable, variable_from_pair)),
-        "macros": (str, Record(SavedMacro)),
+        "macros": (str, Record(SavedMacro, macro_with_sharing)),
         "recurring": (str, Record(Recurring)),
         "tracked": (str, Record(Variable)),
         "kinds": (str, TEXT),
@@ -228,7 +230,7 @@ class Draft:
         """By an id that grows in the order given."""
         return self.table_of_rows(f"standing orders/{battle}")
 
-    def _headers(self) -> Iterator[tuple[str, Record[Any], object]]:
+    def _headers(self) -> Iterator[tuple[str, Record[Any], Struct]]:
         yield "settings", SETTINGS, self.settings
         yield "counters", COUNTERS, self.campaign.counters
         yield "contest", contest_under(self.book), self.campaign.contest
@@ -245,11 +247,21 @@ class Draft:
                 rows |= table.changes()
         return rows
 
-    def roll_back(self, earlier: Rows, kinds: Collection[str] | None = None) -> None:
-        """Put all the tables, or some, back as they were when `changes` gave these rows."""
-        then = Overlay(self.source, earlier)
-        for kind, key in earlier | self.changes(kinds):
-            if kind != GAME:
+    def roll_back(self, earlier: Rows, kinds: Collection[str] | None = None, *, but: Collection[str] = ()) -> None:
+        """Put everything, or some tables, back as they were when `changes` gave these rows. Dice stay thrown."""
+        then, now = Overlay(self.source, earlier), self.changes(kinds)
+        headers = {name: (record, value) for name, record, value in self._headers()}
+        for kind, key in earlier | now:
+            if (
+                kind in but
+                or (kind, key) == (GAME, "dice")
+                or earlier.get((kind, key), b"") == now.get((kind, key), b"")
+            ):
+                continue
+            if kind == GAME:
+                record, value = headers[key]
+                overwrite(value, record.decode(then.fetch(kind, key)))
+            else:
                 self.table_of_rows(kind).restore(key, then.fetch(kind, key))
 
     def copy(self) -> "Draft":

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from bannerman.engine import players
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import GAME_MASTER, Formation, SavedMacro, Settings, Speaker
+from bannerman.engine.state import GAME_MASTER, Commander, Formation, SavedMacro, Settings, Speaker
 from bannerman.engine.verbs import Who
 from bannerman.refusal import Forbidden
 from bannerman.text.names import fold
@@ -87,6 +87,27 @@ def for_macro(caller: Speaker, macro: SavedMacro) -> Speaker:
     if macro.allowed:
         return GAME_MASTER
     return macro.author if macro.author.role == "guest" and caller.role != "guest" else caller
+
+
+def may_read(reader: Speaker, macro: SavedMacro) -> bool:
+    """Whether they may see a macro's source."""
+    return reader.role == "game master" or macro.author == reader or macro.is_shared
+
+
+def may_call(macro: SavedMacro, settings: Settings) -> bool:
+    """Whether a macro that is no player's own exists for players and guests."""
+    return macro.is_shared or macro.allowed or macro.author.role == "guest" or not settings.has_players
+
+
+def require_own_argument(game: Game, caller: Speaker, settings: Settings, thing: Force | Commander) -> None:
+    """An allowed macro has the game master's rights, so it must not be handed somebody else's troops."""
+    if isinstance(thing, Commander):
+        holders = [each for each in game.formations.values() if each.leader == thing.id]
+    else:
+        holders = [thing.formation]
+    if not (may(caller, Who.HOST, settings) or any(commands(game, caller, settings, each) for each in holders)):
+        hint = "for a macro to take anybody's, the game master writes any before that parameter"
+        raise Forbidden(f"{called(caller)} can hand this macro only their own, and {thing.name} is not theirs", hint)
 
 
 def own_key(speaker: Speaker, name: str) -> str:

@@ -61,6 +61,7 @@ class Variable(Struct, frozen=True, omit_defaults=True):
     """Whether it was worked out from a secret."""
     by_guest: bool = False
     allowed: bool = False
+    """Whether it is shared."""
 
 
 class LastOdds(Struct):
@@ -262,6 +263,12 @@ class SavedMacro(SavedCode, omit_defaults=True):
     allowed: bool = False
     help: str = ""
     """The comment above it."""
+    sharing: Literal["", "shared", "library"] = ""
+    """Why everybody may read and call it, if they may."""
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.sharing)
 
 
 class Recurring(SavedCode):

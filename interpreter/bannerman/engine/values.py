@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from bannerman.dice.values import Value
 from bannerman.engine.state import StoredValue
@@ -22,3 +23,8 @@ def restored(value: StoredValue) -> Value:
 def variable_from_pair(pair: list[str]) -> dict[str, object]:
     """Upgrade version 1 of a variable, which marked a secret in its type."""
     return {"value": [pair[0].removeprefix("secret "), pair[1]], "secret": pair[0].startswith("secret ")}
+
+
+def macro_with_sharing(macro: dict[str, Any]) -> dict[str, Any]:
+    """Upgrade version 1 of a macro, in which only its origin showed that it came from the library."""
+    return macro | {"sharing": "library" if macro["origin"].startswith("stdlib/") else ""}

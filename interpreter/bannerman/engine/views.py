@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, cast
 from msgspec import structs
 
 from bannerman.dice.source import Stream
-from bannerman.engine import players
+from bannerman.engine import players, rights
 from bannerman.engine.draft import GAME, AnyTable, Draft
 from bannerman.engine.state import (
     GUEST,
@@ -22,6 +22,7 @@ from bannerman.engine.state import (
     Named,
     OpenLine,
     Player,
+    SavedMacro,
     Scene,
     Speaker,
     StandingOrder,
@@ -200,8 +201,8 @@ class View(Draft):
         return bool(formation.members) or self.knows_muster_of(formation.army) or self._stands_in_the_open(formation)
 
     def _tracked(self, key: str, number: Variable) -> Variable | None:
-        army = key.rpartition(":")[0]
-        return number if not army or self.knows_muster_of(int(army)) else None
+        army, _, name = key.rpartition(":")
+        return number if not army or self._whole.tracked[name].allowed or self.knows_muster_of(int(army)) else None
 
     # Orders
 
@@ -227,6 +228,9 @@ class View(Draft):
 
     def _is_own(self, key: str) -> bool:
         return self._player is not None and key.rpartition(":")[0] == self._reader.key
+
+    def _macro(self, key: str, macro: SavedMacro) -> SavedMacro | None:
+        return macro if (self._is_own(key) if ":" in key else rights.may_call(macro, self.settings)) else None
 
     def _variable(self, key: str, variable: Variable) -> Variable | None:
         if ":" in key:
@@ -265,7 +269,7 @@ _FILTERS: dict[str, Callable[[View, Any, Any], Any]] = {
     "players": lambda view, key, player: player if player.name == view._player else Player(player.name),
     "open lines": View._open_line,
     "variables": View._variable,
-    "macros": lambda view, key, macro: macro if ":" not in key or view._is_own(key) else None,
+    "macros": View._macro,
     "tracked": View._tracked,
     "recurring": lambda view, key, each: None if each.secret or view.settings.has_players else each,
     "last rolls": lambda view, key, roll: roll if key in (view._reader.key, GUEST.key) else None,

@@ -15,7 +15,7 @@ from bannerman.engine.state import GAME_MASTER, Settings, Speaker
 from bannerman.engine.verbs import Who
 from bannerman.engine.views import View
 from bannerman.evaluator import library
-from bannerman.evaluator.allowance import Meter
+from bannerman.evaluator.allowance import Account, Meter
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.options import Focus, Options
 from bannerman.evaluator.progress import Calls, Trace, Trigger
@@ -60,6 +60,11 @@ class Context:
     @property
     def is_supposing(self) -> bool:
         return self.options.mode.supposing
+
+    @property
+    def account(self) -> Account:
+        """Whose work and output this is."""
+        return self.meter.account or self.meter.allowance.of(self.caller)
 
     @contextmanager
     def triggered(self, trigger: Trigger) -> Iterator[None]:
@@ -185,7 +190,7 @@ class Context:
         """Report what happens at the table. It goes into the log of the current battle, if one is open."""
         game = self.whole_game
         if game.events is not None:
-            self.meter.allowance.spend_characters(len(json.encode(event)))
+            self.account.spend_characters(len(json.encode(event)))
         number = 0 if game.events is None or isinstance(event, Answer) else self.current_battle_if_clear()
         (game.at(number) if number and number in game.campaign.open_battles else game).report(event)
 

@@ -16,6 +16,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait, Verb, Who
 from bannerman.evaluator import orders
+from bannerman.evaluator.allowance import Account
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Options
@@ -26,7 +27,9 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
-from bannerman.refusal import Mistake, Refusal
+from bannerman.refusal import Interrupted, Mistake, Refusal
+
+_WORK_OF_A_PLAIN_CONDITION = 20
 
 Result = TypeVar("Result")
 
@@ -67,6 +70,8 @@ class Interpreter(Context):
             if (
                 self.mid_round
                 and not self.trigger.is_recurring
+                # A player must not be shown a line of an allowed macro.
+                and not (self.calls.macros and self.speaker != self.caller)
                 and verb.is_an_order
                 and not isinstance(refusal, ImpossibleFace)
             ):
@@ -143,27 +148,39 @@ class Interpreter(Context):
             problem = f"this has passed the limit of {limits.LOOP_STEPS:,} loop steps and macro calls"
             raise Mistake(problem, "check that it can end")
         work = self.work_done()
-        self.meter.allowance.require_work(work, is_the_game_masters=self.caller is GAME_MASTER)
+        self.require_work(work)
         if work > self.meter.most_work:
             problem = f"this has passed the limit of {self.meter.most_work:,} steps of work in one statement"
             raise Mistake(problem, "check that it can end, or split it into several statements")
+
+    def require_work(self, more: int) -> None:
+        if (should_stop := self.meter.allowance.should_stop) and should_stop():
+            raise Interrupted
+        self.account.require_work(more)
 
     def work_done(self) -> int:
         """A step is about what one die or one line of the report costs."""
         return self.meter.work + self.dice.thrown + len(self.whole_game.events or ()) + self.scope.units_visited // 2
 
     @contextmanager
-    def own_limits(self) -> Iterator[None]:
+    def own_limits(self, account: Account | None = None) -> Iterator[None]:
         """Start from nothing, and leave nothing used up, so that one standing order cannot make another fail."""
-        passes, work = self.meter.passes, self.work_done()
-        self.meter.passes, self.meter.work = 0, self.meter.work - work
-        self.meter.most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
+        meter, work = self.meter, self.work_done()
+        outer = meter.passes, meter.most_work, meter.account
+        meter.passes, meter.work, meter.account = 0, meter.work - work, account
+        meter.most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
         try:
+            if account:
+                account.require_work(0)
             yield
         finally:
-            self.meter.most_work = limits.LOOP_WORK
-            self.meter.work_of_players_orders += self.work_done() if self.speaker.role == "player" else 0
-            self.meter.passes, self.meter.work = passes, self.meter.work - self.work_done() + work
+            used = self.work_done()
+            meter.passes, meter.most_work, meter.account = outer
+            meter.work += work - used
+            if account:
+                # A large battle checks each condition thousands of times, so a plain one is free.
+                account.work += max(0, used - _WORK_OF_A_PLAIN_CONDITION)
+                meter.work_of_players_orders += max(0, used - _WORK_OF_A_PLAIN_CONDITION)
 
     # Values
 

@@ -10,7 +10,7 @@ from bannerman.engine.values import restored
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.saved_code import parse_saved
-from bannerman.evaluator.watching import watching
+from bannerman.evaluator.watching import rollback_on_failure, watching
 from bannerman.events.referee import RecurringFailed, RecurringRan
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -29,7 +29,7 @@ def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
     scope = context.scope
     could_return, context.calls.may_return = context.calls.may_return, False
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before
-    trigger = Trigger(battle, partial(watching, context), is_recurring=True)
+    trigger = Trigger(battle, partial(watching, context) if battle else None, is_recurring=True)
     try:
         with context.speaking(GAME_MASTER), context.triggered(trigger):
             for event in (each for each in events if fold(each.name) in context.whole.recurring):
@@ -42,19 +42,18 @@ def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
 
 
 def _run_one(context: Interpreter, event: Recurring) -> None:
-    """One that fails is reported, and the game goes on."""
+    """Run an event whole. One that fails changes nothing and is reported, and the game goes on."""
     statement, reported = parse_saved(context.catalog, event), context.whole_game.events
     if not isinstance(statement, st.Every):
         raise Damaged
-    position, first = context.whole.stream.position, len(reported or ())
+    first = len(reported or ())
     context.report(RecurringRan(event.period, event.name))
     try:
-        with context.own_limits():
+        with rollback_on_failure(context), context.own_limits():
             context.execute_block(statement.body)
     except ScriptError as error:
         if isinstance(error.refusal, ImpossibleFace):
             raise
-        context.account_for_dice(position, first)
         context.report(RecurringFailed(event.name, error.message, str(error.span)))
     if reported is not None and len(reported) == first + 1:
         reported.pop()

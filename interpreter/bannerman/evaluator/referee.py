@@ -1,7 +1,7 @@
 """What the rules leave to the interpreter in a battle: standing and held orders, and the way back for `undo round`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from bannerman.engine.game import Game
 from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder, Unit
 from bannerman.engine.values import restored
 from bannerman.evaluator import recurring
+from bannerman.evaluator.allowance import Account, for_standing_orders
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
@@ -38,6 +39,8 @@ class _Referee:
         self._audience: Audience | None = None
         """Of the standing order that is being checked."""
         self._in_condition = False
+        self._accounts: dict[str, Account] = {}
+        """Of each player's standing orders, in this round."""
 
     def mark(self, game: Game, event: Event) -> None:
         context = self._context
@@ -46,6 +49,7 @@ class _Referee:
             event.audience = audiences.GAME_MASTER_ALONE if context.scope.hides_from_caller else self._audience
 
     def round_begins(self, game: Game) -> None:
+        self._accounts = {}
         if not self._is_trial:
             open_lines.drop_for_battle(game)
             self._context.dice.tape = checkpoints.save(self._context.whole, game.battle).dice
@@ -100,7 +104,7 @@ class _Referee:
         """The order, taken off the list, if its condition holds."""
         context, order = self._context, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
-        with self._as_its_giver(order, secrets):
+        with self._as_its_giver(order, secrets), self._limits(order) if order.giver.role == "player" else nullcontext():
             self._in_condition = context.dice.are_hidden = True
             holds, lapsed, secrets = (
                 context.holds(parts_of(context.catalog, order)[1]),
@@ -114,10 +118,16 @@ class _Referee:
 
     def _fire(self, order: StandingOrder, secrets: Audience | None) -> None:
         context = self._context
-        with self._as_its_giver(order, secrets), context.own_limits():
+        with self._as_its_giver(order, secrets), self._limits(order):
             if not self._is_trial:
                 context.report(StandingOrderFired(wording_of(context.catalog, order)[0]))
             context.execute_block(parts_of(context.catalog, order)[2])
+
+    def _limits(self, order: StandingOrder) -> AbstractContextManager[None]:
+        name = order.giver.name if order.giver.role == "player" else ""
+        if name and name not in self._accounts:
+            self._accounts[name] = for_standing_orders(name)
+        return self._context.own_limits(self._accounts.get(name))
 
     @contextmanager
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
@@ -142,13 +152,15 @@ class _Referee:
         with nullcontext() if is_the_speaker else context.speaking(order.rights, order.giver):
             try:
                 yield
-            except (ScriptError, RecursionError) as error:
+            except (ScriptError, Mistake, RecursionError) as error:
                 if isinstance(error, ScriptError) and isinstance(error.refusal, ImpossibleFace):
                     raise
                 self._in_condition = False
                 context.account_for_dice(position, first_event)
-                because = error.message if isinstance(error, ScriptError) else "it is nested too deeply"
-                context.report(StandingOrderLapsed(as_statement(context.catalog, order), because))
+                because = "it is nested too deeply" if isinstance(error, RecursionError) else error.message
+                # This is charged to nobody, as the order may have lapsed for want of an allowance.
+                lapse = StandingOrderLapsed(as_statement(context.catalog, order), because)
+                context.whole_game.at(context.mid_round).report(lapse)
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
                 context.calls.may_return, message.is_unconfirmed = may_return, was_unconfirmed

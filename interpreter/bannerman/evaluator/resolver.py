@@ -190,14 +190,14 @@ def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
 def _nodes(holder: Struct) -> Iterator[ast.Node]:
     """Every part of a statement's own expressions."""
     for part in st.parts(holder):
-        if isinstance(part, ast.Node | st.Item | st.Troops):
+        if isinstance(part, ast.Node | st.Item | st.Troops | st.Parameter):
             yield from [part] if isinstance(part, ast.Node) else ()
             yield from _nodes(part)
 
 
 def _references(statement: st.Statement) -> Iterator[ast.Reference]:
     for part in st.parts(statement):
-        if isinstance(part, ast.Node | st.Item | st.Troops):
+        if isinstance(part, ast.Node | st.Item | st.Troops | st.Parameter):
             yield from found_in(part, ast.Reference)
 
 

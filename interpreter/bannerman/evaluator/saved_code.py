@@ -59,11 +59,24 @@ def all_macros(context: Interpreter) -> list[st.Macro]:
     return [macro for name in _macro_names(context) if (macro := find_macro(context, name))]
 
 
-def signature(macro: st.Macro) -> str:
-    parameters = (
-        name.upper() if default is None else f"[{name} = {default.span.text}]" for name, default in macro.parameters
-    )
-    return f"/{macro.name} {', '.join(parameters)}".strip()
+def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:
+    def shown(parameter: st.Parameter) -> str:
+        if parameter.default is None:
+            return parameter.name.upper()
+        return f"[{parameter.name} = {parameter.default.span.text}]" if with_defaults else f"[{parameter.name}]"
+
+    return f"/{macro.name} {', '.join(map(shown, macro.parameters))}".strip()
+
+
+def may_read(context: Interpreter, name: str) -> bool:
+    """Whether the speaker may see the source of a macro that they can call."""
+    saved = saved_macro(context, name)
+    return saved is not None and rights.may_read(context.speaker, saved)
+
+
+def usage_of(context: Interpreter, macro: st.Macro) -> str:
+    """Return its signature, without the defaults if the speaker may not read its source."""
+    return signature(macro, with_defaults=may_read(context, macro.name))
 
 
 def unknown_macro(context: Interpreter, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
@@ -88,7 +101,7 @@ def how_to_call(context: Interpreter, line: str) -> str:
     """A hint for a line that starts with the name of a macro, or of a script of the library, and has no slash."""
     word = fold(line.split()[0])
     if macro := find_macro(context, word):
-        return f"a macro is called with a slash: write {signature(macro)}"
+        return f"a macro is called with a slash: write {usage_of(context, macro)}"
     for home, macro in library.macros(context.catalog):
         if fold(macro.name) == word:
             return f"it is in the library: write import {home}, and then {signature(macro)}"

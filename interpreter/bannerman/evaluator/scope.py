@@ -206,9 +206,16 @@ class Scope(roller.Scope):
     def tracked_names(self) -> list[str]:
         return sorted(name for name in self.draft.tracked if ":" not in name)
 
+    def is_shared(self, name: str) -> bool:
+        """Whether it is a tracked value that everybody may read."""
+        return self.is_tracked(name) and self.draft.tracked[name].allowed
+
+    def knows_tracked(self, name: str, army: Formation) -> bool:
+        return self.is_shared(name) or self.draft.knows_muster_of(army.id)
+
     def _read_tracked(self, name: str, game: Game, force: Force) -> Value:
         army = names.as_army(game, force)
-        if not self.draft.knows_muster_of(army.id):
+        if not self.knows_tracked(name, army):
             raise Forbidden(
                 f"{rights.called(self.speaker)} may not know the {name} of {army.name}", "only its own players do"
             )
@@ -224,7 +231,7 @@ class Scope(roller.Scope):
                 raise Mistake(f'a commander has nothing called "{name}"', hint)
             return read_commander(thing, name)
         attribute = self.attribute(name)
-        if name != "player":
+        if name != "player" and not self.is_shared(name):
             self._known(thing)
         return attribute.read(self.game, thing)
 

@@ -10,7 +10,8 @@ from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience
 from bannerman.language import expressions as ast
-from bannerman.refusal import Refusal
+from bannerman.refusal import Refusal, UnknownName
+from bannerman.text.names import fold
 
 
 class TrackingScope(Scope):
@@ -28,6 +29,8 @@ class TrackingScope(Scope):
         self._view_of = view_of
         self.secrets_read: Audience | None = None
         """Who may know all that has been read so far. None is everyone."""
+        self.unknown_to_caller: frozenset[str] = frozenset()
+        """Folded arguments of an allowed macro that name nothing for its caller, and so must name nothing in it."""
         self.thrown_before: int | None = None
         """Set during a player's standing order. It cannot read earlier rolls or odds, or it could be steered after
         its round has been seen and undone."""
@@ -89,7 +92,12 @@ class TrackingScope(Scope):
             self.note_if_secret(value, lambda scope: scope.bare(node))
         return value
 
+    def exists(self, text: str) -> bool:
+        return super().exists(text) and fold(text) not in self.unknown_to_caller
+
     def lookup(self, text: str, number: int | None = None) -> Force | Commander:
+        if self.unknown_to_caller and fold(text) in self.unknown_to_caller:
+            raise UnknownName(text, f'nothing is called "{text}"', "")
         thing = super().lookup(text, number)
         if self._view_of and self.caller != self.speaker and self.speaker.role == "game master":
             # An allowed macro must not tell its caller that something which they cannot see exists.

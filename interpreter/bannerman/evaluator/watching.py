@@ -1,4 +1,4 @@
-"""Standing around a statement whose failure must not stop the game."""
+"""Taking back a statement or a block whose failure must not stop the game."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,3 +40,23 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
         checkpoints.note_changes(
             context.whole, context.whole.campaign.battles[context.mid_round], earlier, context.whole.changes(kinds)
         )
+
+
+@contextmanager
+def rollback_on_failure(context: Interpreter) -> Iterator[None]:
+    """Take back all that a block has changed and reported, if it fails. Its dice stay thrown."""
+    whole, events, focuses = context.whole, context.whole_game.events or [], context.focuses
+    earlier, first_event, position, book = whole.changes(), len(events), whole.stream.position, whole.book
+    context.meter.work += len(earlier)
+    try:
+        yield
+    except (ScriptError, RecursionError):
+        if whole.book is not book:
+            whole.change_rulebook(book.name)
+        # The dice of the round that is being fought are written to its checkpoint.
+        whole.roll_back(earlier, but=("checkpoints",) if context.mid_round else ())
+        context.reload_rules()
+        context.focuses = focuses
+        del events[first_event:]
+        context.account_for_dice(position, first_event)
+        raise

@@ -335,12 +335,12 @@ class StatementBuilder(ExpressionBuilder):
         return st.Row(span, bounds, reasons[0] if reasons else "; ".join(each.span.text for each in body), body)
 
     def on_macro(self, span: Span, name: Token, *parts: Any) -> st.Macro:
-        parameters: dict[str, ast.Node | None] = {}
-        for token, default in parts[:-1]:
-            if self._variable(token) in parameters:
+        parameters: dict[str, st.Parameter] = {}
+        for marked_any, token, default in parts[:-1]:
+            if (key := self._variable(token)) in parameters:
                 raise ScriptError(f'the parameter "{token}" is named twice', self.span_of(token))
-            parameters[self._variable(token)] = default
-        return st.Macro(span, "macro", str(name), tuple(parameters.items()), parts[-1])
+            parameters[key] = st.Parameter(key, default, bool(marked_any))
+        return st.Macro(span, "macro", str(name), tuple(parameters.values()), parts[-1])
 
     def on_call(self, span: Span, name: Token, arguments: tuple[ast.Node, ...]) -> st.Valued:
         return st.Valued(span, "call", arguments, str(name))

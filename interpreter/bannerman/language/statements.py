@@ -137,9 +137,16 @@ class For(Statement, frozen=True):
     body: Block
 
 
+class Parameter(Struct, frozen=True):
+    name: str
+    default: Node | None = None
+    takes_any: bool = False
+    """Whether a player who calls an allowed macro may give it somebody else's troops."""
+
+
 class Macro(Statement, frozen=True):
     name: str
-    parameters: tuple[tuple[str, Node | None], ...]
+    parameters: tuple[Parameter, ...]
     body: Block
 
 

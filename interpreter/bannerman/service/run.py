@@ -105,7 +105,7 @@ class Run:
 
     def limit(self, *, work_of_others: int, characters: int) -> None:
         for allowance in (self.allowance, self.allowance_for_trials):
-            allowance.most_work_of_others, allowance.most_characters = work_of_others, characters
+            allowance.limits_of_others = work_of_others, characters
 
     # Trying something out
 
@@ -300,20 +300,20 @@ class Run:
         return options.memo.replies[key]
 
     def _attempt(self, context: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
-        context.meter.allowance, is_the_game_masters = self.allowance, speaker is GAME_MASTER
+        context.meter.allowance = self.allowance
         try:
-            with pointing_at(statement.span):
-                context.meter.allowance.require_work(0, is_the_game_masters=is_the_game_masters)
             with nullcontext() if speaker is GAME_MASTER else context.speaking(speaker):
-                if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].is_an_order:
-                    audience = GAME_MASTER_ALONE if holds_secrets(context, (statement,)) else None
-                    context.report(OrderPasted(statement.span.text, audience=audience))
+                with pointing_at(statement.span):
+                    context.require_work(0)
+                    if speaker.role == "guest" and speaker.name and self.catalog.verbs[statement.verb].is_an_order:
+                        audience = GAME_MASTER_ALONE if holds_secrets(context, (statement,)) else None
+                        context.report(OrderPasted(statement.span.text, audience=audience))
                 context.execute(statement)
         except RecursionError:
             problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
             raise ScriptError(problem, statement.span) from None
         finally:
-            context.meter.allowance.spend_work(context.work_done(), is_the_game_masters=is_the_game_masters)
+            self.allowance.of(speaker).work += context.work_done()
             self._before_first_throw = context.dice.before_first_throw
             self.keys_drawn_from |= {context.whole.stream.key} if context.dice.drawn else set()
 

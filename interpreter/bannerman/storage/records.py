@@ -53,6 +53,11 @@ class Record(Generic[Held]):
         return data != stored and (data is None or stored is None or data != self.encode(self.decode(stored)))
 
 
+def overwrite(struct: Struct, other: object) -> None:
+    for name in struct.__struct_fields__:
+        setattr(struct, name, getattr(other, name))
+
+
 class Table(dict[Key, Held]):
     """A dict that fetches each row when it is first asked for, and can say afterwards which rows changed.
 
@@ -142,8 +147,7 @@ class Table(dict[Key, Held]):
             return
         value, present = self.record.decode(data), self.get(own_key)
         if isinstance(present, Struct) and not present.__struct_config__.frozen:
-            for name in present.__struct_fields__:
-                setattr(present, name, getattr(value, name))
+            overwrite(present, value)
         else:
             self[own_key] = value
 

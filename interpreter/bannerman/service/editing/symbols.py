@@ -52,9 +52,9 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
     match statement:
         case st.Macro(name=name, parameters=parameters):
             yield from _word(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
-            inner = {parameter: _scope_of(statement) for parameter, _ in parameters}
+            inner = {parameter.name: _scope_of(statement) for parameter in parameters}
             for parameter in inner:
-                yield from _word(statement.span, parameter, _local(statement), r"[(,]\s*@?")
+                yield from _word(statement.span, parameter, _local(statement), r"(?:[(,]|\bany\b)\s*@?")
             if isinstance(statement, st.RollTable):
                 yield from _in_formula(statement.formula, scopes) if statement.formula else ()
                 yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))

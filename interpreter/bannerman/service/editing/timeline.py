@@ -60,8 +60,8 @@ class Timeline:
         self._rows.step, before = count, self.steps[count - 1].after if count else self._start
         with self._store.transaction(writing=True) as transaction:
             run = before.run.fork(onto=transaction)
-            run.allowance = replace(run.allowance, should_stop=should_stop)
-            run.allowance_for_trials = replace(run.allowance_for_trials, should_stop=should_stop)
+            run.allowance = run.allowance.continued(should_stop)
+            run.allowance_for_trials = run.allowance_for_trials.continued(should_stop)
             yield replace(before, run=run)
 
     def last_before_dice(self, first: int, last: int) -> int:

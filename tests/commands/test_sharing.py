@@ -1,0 +1,70 @@
+"""`share`, `allow` and `any`. tests/engine/test_secrecy.py shows that what is not shared stays unseen."""
+
+import pytest
+
+from bannerman import ScriptError, report
+from helpers import game
+
+WAR = """
+army Stark: 1000 men, led by Robb; army Frey: 1000 men, led by Walder; unit Spies joins Stark: 1000 men
+player Alice plays Stark; player Bob plays Frey; track gold = 100
+"""
+
+
+def test_a_shared_macro_is_read_by_anybody_and_runs_with_their_rights():
+    session = game(f"{WAR}macro tax(force) {{ set @force.gold -= 1 }}; share tax")
+    assert "set @force.gold" in report(session.run("help tax", player="Bob"))
+    with pytest.raises(ScriptError, match="Bob cannot use set"):
+        session.run("/tax Frey", player="Bob")
+
+
+def test_the_librarys_macros_are_shared_but_not_ones_own_in_their_place():
+    session = game(f"{WAR}import supply")
+    assert session.evaluate("upkeep(Frey)", player="Bob") == 10
+    session.run("macro upkeep(force) { return 4500 }")
+    with pytest.raises(ScriptError, match="no function"):
+        session.evaluate("upkeep(Frey)", player="Bob")
+
+
+def test_sharing_outlasts_a_new_definition():
+    session = game(f"{WAR}macro toll {{ return 1 }}; share toll; share gold; macro toll {{ return 2 }}; track gold = 7")
+    assert session.evaluate("toll() + @Stark.gold", player="Bob") == 9
+    assert "gold 7" in report(session.run("status", player="Bob"))
+
+
+def test_what_a_secret_macro_returns_is_not_posted():
+    session = game(f"{WAR}macro garrison {{ return 4500 }}")
+    assert "4500" not in report(session.run("print garrison(); /garrison"), "discord")
+    assert "4500" in report(session.run("share garrison; print garrison()"), "discord")
+
+
+def test_an_allowed_macros_assert_gives_its_words_and_not_its_source():
+    session = game(f'{WAR}macro buy(n) {{ assert @n < 4500 "too many" }}; allow buy')
+    with pytest.raises(ScriptError, match="too many") as failure:
+        session.run("/buy 9000", player="Bob")
+    assert "4500" not in str(failure.value)
+
+
+@pytest.mark.parametrize("argument", ["Stark", '"stark"', "Robb", '"Spies"', "Spies", '"Sta" + "rk"'])
+def test_an_allowed_macro_does_not_act_on_anothers_troops(argument):
+    session = game(f"{WAR}macro sap(it) {{ set @it.status = dead }}; allow sap; deploy Stark vs Frey")
+    before = session.last_change()
+    with pytest.raises(ScriptError, match="not theirs"):
+        session.run(f"/sap {argument}", player="Bob")
+    assert session.last_change() == before
+
+
+def test_hidden_troops_cannot_be_named_to_an_allowed_macro():
+    session = game(f"{WAR}macro sap(any it) {{ set @it.men = 1 }}; allow sap")
+    with pytest.raises(ScriptError, match="could not be carried out"):
+        session.run("/sap Spies", player="Bob")
+    assert session.evaluate("@Spies.men") == 1000
+
+
+def test_ones_own_commander_may_be_handed_over():
+    session = game(f"{WAR}macro train(lord) {{ set @lord.int += 1 }}; allow train; as Bob: /train Walder")
+    assert session.evaluate("@Walder.int") == 1
+
+
+def test_a_parameter_may_still_be_called_any():
+    assert game("macro same(any) { return @any }").evaluate("same(2)") == 2
