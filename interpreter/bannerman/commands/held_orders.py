@@ -150,7 +150,6 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
         context.report(OrdersCancelled(dropped, audience=audiences.only(context.caller)))
         return
     game, side = _own_battle(context, forces, "cancel")
-    orders.require_open_to_orders(context, game)
     giver, battle, standing = context.caller.name, game.battle, context.whole.standing_orders(game.number)
 
     def is_meant(name: str) -> bool:

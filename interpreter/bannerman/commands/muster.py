@@ -1,6 +1,6 @@
 """Choosing the rulebook, and raising, splitting and merging troops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from bannerman import limits
@@ -9,7 +9,7 @@ from bannerman.dice.values import as_option
 from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import Formation
+from bannerman.engine.state import Formation, Unit
 from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, read_words
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, command, order
 from bannerman.evaluator import library
@@ -128,7 +128,14 @@ def split(context: Interpreter, statement: st.Declaration) -> None:
     formation = roster.found(game, context.scope.new_name(statement.name), "unit", army)
     formation.player = "" if donor.formation is army else donor.formation.player
     taken = game.book.split(game, formation, donor, _some_troops(context, statement))
+    _note_muster_off_the_field(game, game.select(formation).units, "split", donor.name)
     _announce(context, game, statement, formation, taken, donor.name)
+
+
+def _note_muster_off_the_field(game: Game, units: Sequence[Unit], how: str, *troops: str) -> None:
+    """Undoing the round would put back an army's mages and families, although some have moved with these troops."""
+    if game.number and game.referee and not any(map(game.battle_of, units)):
+        game.referee.troops_used_outside(game.number, how, list(troops))
 
 
 def _require_own_people(context: Interpreter, statement: st.Declaration, army: Formation) -> None:
@@ -162,6 +169,7 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
     plan = game.book.plan_merge(game, source, target)
 
     def carry_out() -> None:
+        _note_muster_off_the_field(game, plan.actors, "merged", source.name, target.name)
         plan.carry_out()
         cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
         game.report(Merged(source.name, target.name, cards))

@@ -1,6 +1,7 @@
 """Releasing hostages and prisoners, and putting a hostage to death."""
 
 from bannerman.engine import names, rights
+from bannerman.engine.attributes import prisoners_in
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Commander, Unit
 from bannerman.engine.verbs import Trait, Who, command
@@ -29,10 +30,7 @@ def release(context: Interpreter, statement: st.Order) -> None:
         context.game.report(Released([thing.name], thing.held_by))
         thing.status, thing.held_by = "free", ""
         return
-    prisoners = [
-        unit for unit in thing.units if unit.status in ("captured", "surrendered") and (unit.men or not unit.in_line)
-    ]
-    if not prisoners:
+    if not (prisoners := prisoners_in(thing)):
         raise Refusal(f"none of {thing.name} is a prisoner", "status shows who is held, and by whom")
     prisoners = [unit for unit in prisoners if _holds(context, unit)] or prisoners
     for unit in prisoners:
@@ -90,7 +88,7 @@ def _require_captor(context: Interpreter, captive: Unit | Commander, battle: int
         raise Forbidden(problem, "only the captor's player, or the game master, can")
     rights.require_between_battles(context.speaker, battle, verb)
     if battle and context.game.referee and not context.mid_round:
-        context.game.referee.troops_used_outside(battle, f"{verb}d")
+        context.game.referee.troops_used_outside(battle, f"{verb}d", [captive.name])
 
 
 VERBS = [release, execute]

@@ -49,7 +49,6 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
     _try_condition(context, number, condition)
     _check_body(context, body)
     battles.require_not_paused(game, (), "when")
-    orders.require_open_to_orders(context, game)
     _require_room(context, game)
     verbs = [context.catalog.verbs[each.verb] for each in reachable(context, body)]
     if grave := [verb for verb in verbs if Trait.GRAVE in verb.traits]:

@@ -42,7 +42,9 @@ def references(context: Interpreter, partial: str) -> Candidates:
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:
     thing = context.scope.thing_called(name)
     if isinstance(thing, Commander):
-        yield from ((prefix + key, f"the commander's {meaning}") for key, meaning in COMMANDER_ATTRIBUTES.items())
+        for key, meaning in COMMANDER_ATTRIBUTES.items():
+            if not (settable and key == "captor"):
+                yield prefix + key, f"the commander's {meaning}"
     elif thing:
         for key in (*context.game.book.attributes, *context.scope.tracked_names()):
             attribute = context.scope.attribute(key)

@@ -11,12 +11,12 @@ from bannerman.engine.changes import Change
 from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.rulebook import Attribute, F, N, S, U
-from bannerman.engine.state import Commander, CommanderStatus, Formation
+from bannerman.engine.state import Commander, CommanderStatus, Formation, Unit
 from bannerman.engine.troops import share_out
 from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
-from bannerman.text.english import men
-from bannerman.text.names import fold
+from bannerman.text.english import listed, men
+from bannerman.text.names import fold, typed
 
 COMMANDER_STATUSES: tuple[CommanderStatus, ...] = get_args(CommanderStatus)
 FLAGS = ("true", "false")
@@ -27,6 +27,7 @@ COMMANDER_ATTRIBUTES = {
     "status": "status",
     "family": "family",
     "military": "military",
+    "captor": "captor",
 }
 
 
@@ -60,6 +61,20 @@ def only_unit(selection: Selection[UnitT, Formation], what: str) -> UnitT:
 
 def read_player(game: Game, selection: Force) -> Value:
     return players.player_of(game, selection.formation) or "none"
+
+
+def prisoners_in(selection: Force) -> list[Unit]:
+    """Return those that are held, less any whose men have all been enlisted."""
+    held = (unit for unit in selection.units if unit.status in ("captured", "surrendered"))
+    return [unit for unit in held if unit.men or not unit.in_line]
+
+
+def read_captor(game: Game, selection: Force) -> Value:
+    held = {unit.held_by: unit.name for unit in prisoners_in(selection) if unit.held_by}
+    if len(held) > 1:
+        hint = f"name one sub unit, such as {typed(next(iter(held.values())))}"
+        raise Refusal(f"{selection.name} has several captors: {listed(held)}", hint)
+    return next(iter(held), "none")
 
 
 def read_men(game: Game, selection: Force) -> Value:
@@ -102,6 +117,8 @@ def write_commander(commander: Commander, attribute: str, value: Value) -> None:
         case "status":
             commander.status = as_option(value, COMMANDER_STATUSES, "a commander's status")
             commander.held_by = ""
+        case "captor":
+            raise Mistake("captor follows from other things, so it cannot be set", "release frees a hostage")
         case "family":
             commander.family = "" if fold(show(value)) == "none" else show(value)
         case "military":

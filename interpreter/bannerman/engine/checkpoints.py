@@ -5,7 +5,10 @@ commanders, and its standing orders. Undoing the round puts those back, and leav
 """
 
 import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
+from typing import Any
 
 from msgspec import MsgspecError, json, structs
 
@@ -13,15 +16,19 @@ from bannerman.dice.source import Tape
 from bannerman.engine import battles, names, players, roster
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Battle, Checkpoint, Formation, Named, Scene, Unit
+from bannerman.engine.state import Battle, Checkpoint, Commander, Formation, Named, RowChange, Scene, Side, Unit
 from bannerman.events.field import RoundUndone
 from bannerman.refusal import Refusal
 from bannerman.storage.history import SavedRows, saved, unsaved
-from bannerman.storage.rows import Damaged, Overlay, Rows
+from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
+from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 _HINT = "take that back first with undo, or put things right with set"
 _ROWS = json.Decoder(SavedRows)
+_HASH_BYTES = 4
+_NOT_PUT_BACK: dict[str, Any] = {"members": [], "attached": [], "numbered": {}, "player": ""}
+"""A formation may gain or lose other troops, or change hands, and its round can still be undone."""
 
 
 def _key(battle: Battle[Scene], round_number: int) -> str:
@@ -52,7 +59,7 @@ def save(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
     tables = ((draft.table_of_rows(kind), keys) for kind, keys in _own_keys(draft, battle).items())
     rows = {(table.kind, str(key)): table.dump(key) for table, keys in tables for key in keys}
     undone = draft.checkpoints.get(_key(battle, battle.round))
-    checkpoint = Checkpoint(zlib.compress(json.encode(saved(rows)), 1), undone.dice if undone else Tape())
+    checkpoint = Checkpoint(_compressed(rows), undone.dice if undone else Tape())
     draft.checkpoints[_key(battle, battle.round)] = checkpoint
     return checkpoint
 
@@ -64,34 +71,84 @@ def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None
         leaders = {draft.campaign.formations[number].leader for number in formations} - {0}
         keys = {"units": {unit.id for unit in units}, "formations": formations, "commanders": leaders}
         rows = {(kind, str(key)): draft.table_of_rows(kind).dump(key) for kind in keys for key in sorted(keys[kind])}
-        checkpoint.rows = zlib.compress(json.encode(saved(rows | _rows_of(checkpoint))), 1)
+        checkpoint.rows = _compressed(rows | _rows_of(checkpoint))
 
 
-def note_changes(draft: Draft, battle: Battle[Scene], earlier: Rows, later: Rows) -> None:
-    """Note what a statement in the middle of a round changed outside its battle, to go back with the round."""
-    if checkpoint := latest(draft, battle):
-        before, after = Overlay(draft.source, earlier), Overlay(draft.source, later)
-        pairs = ((key, before.fetch(*key), after.fetch(*key)) for key in earlier | later)
-        checkpoint.outside += [(*key, old, new) for key, old, new in pairs if old != new]
+def note_changes(draft: Draft, number: int, earlier: Rows, later: Rows) -> None:
+    """Note what a statement of a standing order or a recurring event changed outside its own battle.
+
+    That goes back with the round of battle `number`, which is 0 for a weekly event. If it changed the troops of any
+    other battle, that battle's round can no longer be undone.
+    """
+    before, after = Overlay(draft.source, earlier), Overlay(draft.source, later)
+    pairs = ((key, before.fetch(*key), after.fetch(*key)) for key in earlier | later)
+    changes = [(*key, old, new) for key, old, new in pairs if old != new]
+    if number and (checkpoint := latest(draft, draft.campaign.battles[number])):
+        checkpoint.outside += changes
+    _note_in_other_battles(draft, number, changes, before)
+
+
+def _note_in_other_battles(draft: Draft, own_battle: int, changes: list[RowChange], before: RowSource) -> None:
+    changed: dict[int, list[str]] = defaultdict(list)
+    for kind, _, *versions in changes:
+        if kind not in ("units", "formations", "commanders"):
+            continue
+        old, new = (draft.table_of_rows(kind).record.decode(data) if data else None for data in versions)
+        thing: Any = new or old
+        if kind == "formations" and old and new:
+            old = structs.replace(old, **{field: getattr(new, field) for field in _NOT_PUT_BACK})
+        if old != new and (number := _open_battle_of(draft, thing, before)) not in (0, own_battle):
+            changed[number].append(thing.name)
+    for number, troops in changed.items():
+        note_outside_use(draft, draft.campaign.battles[number], "changed", troops)
+
+
+def _open_battle_of(draft: Draft, thing: Unit | Formation | Commander, before: RowSource) -> int:
+    """Return the battle that it is deployed in, or was until the statement ended that battle; or 0."""
+    holder, commitments = thing.id if isinstance(thing, Commander) else thing.army, draft.table("commitments")
+    if not (data := commitments.dump(holder) or before.fetch("commitments", str(holder))):
+        return 0
+    number: int = commitments.record.decode(data).battle
+    if thing.id == holder:
+        return number
+    units = [draft.campaign.units.get(each) for each in thing.members] if isinstance(thing, Formation) else [thing]
+    return number if any(isinstance(unit, Unit) and unit.battle == number for unit in units) else 0
+
+
+def note_outside_use(draft: Draft, battle: Battle[Scene], how: str, troops: Iterable[str]) -> None:
+    """Keep the last round from being undone. Its rows are dropped, as only plain `undo` can make them useful again."""
+    checkpoint = latest(draft, battle)
+    if checkpoint and not checkpoint.used_outside:
+        checkpoint.used_outside, checkpoint.troops_used = how, _listed(troops)
+        checkpoint.rows = _compressed({})
 
 
 def note_ending(draft: Draft, battle: Battle[Scene]) -> None:
     if checkpoint := latest(draft, battle):
-        checkpoint.ending = _hash_of_troops(draft, battle)
+        checkpoint.ending = b"".join(digest for _, digest in _hashes(draft, battle))
 
 
-def _hash_of_troops(draft: Draft, battle: Battle[Scene]) -> bytes:
-    """An army may gain or lose other troops without changing this."""
-    campaign = draft.campaign
-    units = [campaign.units.get(member) for side in battle.sides for member in side.deployed]
-    formations = (campaign.formations[unit.formation] for unit in units if unit)
-    armies = (campaign.formations[army] for side in battle.sides for army in side.armies)
-    bare = {
-        each.id: structs.replace(each, members=[], attached=[], numbered={}, player="")
-        for each in (*armies, *formations)
-    }
-    commanders = [campaign.commanders.get(number) for number in battle.committed]
-    return sha256(json.encode([units, bare, commanders])).digest()
+def _hashes(draft: Draft, battle: Battle[Scene]) -> list[tuple[list[str], bytes]]:
+    """Return the names and a short hash of each side and each commander, so that a refusal can say which changed."""
+
+    def as_now(kind: str, key: str) -> bytes | None:
+        return draft.table_of_rows(kind).dump(int(key))
+
+    commanders = filter(None, map(draft.campaign.commanders.get, battle.committed))
+    hashes = [(side.names, _hash_of_troops(as_now, [side], [])) for side in battle.sides]
+    hashes += [([each.name], _hash_of_troops(as_now, [], [each.id])) for each in commanders]
+    return [(troops, digest[:_HASH_BYTES]) for troops, digest in hashes]
+
+
+def _hash_of_troops(fetch: Callable[[str, str], bytes | None], sides: Sequence[Side], committed: list[int]) -> bytes:
+    def row(kind: str, key: int) -> Any:
+        data = fetch(kind, str(key))
+        return data and json.decode(data)[1]
+
+    units = [row("units", member) for side in sides for member in side.deployed]
+    holders = [*(army for side in sides for army in side.armies), *(unit["formation"] for unit in units if unit)]
+    formations = {number: row("formations", number) | _NOT_PUT_BACK for number in dict.fromkeys(holders)}
+    return sha256(json.encode([units, formations, [row("commanders", number) for number in committed]])).digest()
 
 
 def undo_round(draft: Draft, game: Game) -> None:
@@ -99,18 +156,13 @@ def undo_round(draft: Draft, game: Game) -> None:
     checkpoint = _undoable(draft, battle)
     rows = _rows_of(checkpoint)
     number, deployed = battle.rounds_begun, {member for side in battle.sides for member in side.deployed}
-    _put_back_outside(draft, checkpoint, rows)
+    _put_back_outside(draft, battle.number, checkpoint, rows)
     _put_back_troops(draft, game, rows, deployed)
     _reopen(draft, game, rows)
     checkpoint.dice.rewind()
     draws = checkpoint.dice.to_repeat
     positions = [at for draw in draws if draw.key is not None for at in range(draw.first, draw.first + draw.count)]
     game.report(RoundUndone(number, battle.title, positions, sum(draw.key is None for draw in draws)))
-
-
-def note_outside_use(draft: Draft, battle: Battle[Scene], how: str) -> None:
-    if checkpoint := latest(draft, battle):
-        checkpoint.used_outside = how
 
 
 def _undoable(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
@@ -120,23 +172,50 @@ def _undoable(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
     if not checkpoint:
         problem = f"round {battle.rounds_begun} began under Bannerman 0.1.0, which kept no way back for one round"
         raise Refusal(problem, "undo takes back one statement at a time")
-    changed = battle.over and checkpoint.ending != _hash_of_troops(draft, battle)
-    if changed or checkpoint.used_outside:
-        how = checkpoint.used_outside or "used or changed"
-        raise Refusal(
-            f"round {battle.rounds_begun} cannot be undone: its troops have since been {how} outside the battle", _HINT
-        )
+    if why := _why_not(draft, battle, checkpoint):
+        raise Refusal(f"round {battle.rounds_begun} cannot be undone: {why}", _HINT)
     return checkpoint
 
 
-def _put_back_outside(draft: Draft, checkpoint: Checkpoint, own_rows: Rows) -> None:
-    for kind, key, before, after in reversed(checkpoint.outside):
-        if (kind, key) not in own_rows:
-            table = draft.table_of_rows(kind)
-            if table.record.differs(table.dump(table.key_of(key)), after):
-                problem = f"the round cannot be undone: one of the {kind} that it changed has been changed again since"
-                raise Refusal(problem, _HINT)
-            table.restore(key, before)
+def _why_not(draft: Draft, battle: Battle[Scene], checkpoint: Checkpoint) -> str:
+    """Say what has been done to the troops outside the battle since its last round began, if anything has."""
+    everybody = [name for side in battle.sides for name in side.names]
+    if checkpoint.used_outside:
+        troops = checkpoint.troops_used or _listed(everybody)
+        return f"since then something outside the battle has {checkpoint.used_outside} {troops}"
+    if changed := _changed_since_the_end(draft, battle, checkpoint.ending) if battle.over else []:
+        return f"since then something outside the battle has used or changed {_listed(changed)}"
+    counters = draft.campaign.counters
+    may_have_run = counters.weeks > battle.week or (counters.battles > 1 and draft.recurring)
+    if checkpoint.misses_outside_changes and may_have_run:
+        return f"it began under Bannerman 0.3.0, which did not note whether an event changed {_listed(everybody)}"
+    return ""
+
+
+def _changed_since_the_end(draft: Draft, battle: Battle[Scene], ending: bytes) -> list[str]:
+    # Bannerman 0.3.0 kept one hash of everything, with the fields that its rows were stored with.
+    if ending == _hash_of_troops(draft.source.fetch, battle.sides, battle.committed):
+        return []
+    changed = []
+    for index, (troops, digest) in enumerate(_hashes(draft, battle)):
+        if not ending.startswith(digest, index * _HASH_BYTES):
+            changed += troops
+    return changed
+
+
+def _listed(troops: Iterable[str]) -> str:
+    return listed(sorted(set(troops)), most=8)
+
+
+def _put_back_outside(draft: Draft, number: int, checkpoint: Checkpoint, own_rows: Rows) -> None:
+    changes = [change for change in checkpoint.outside if change[:2] not in own_rows]
+    for kind, key, before, after in reversed(changes):
+        table = draft.table_of_rows(kind)
+        if table.record.differs(table.dump(table.key_of(key)), after):
+            name = getattr(table.record.decode(after or before), "name", f"one of the {kind} that it changed")
+            raise Refusal(f"the round cannot be undone: {name} has been changed again since", _HINT)
+        table.restore(key, before)
+    _note_in_other_battles(draft, number, changes, draft.source)
 
 
 def _put_back_troops(draft: Draft, game: Game, rows: Rows, deployed: set[int]) -> None:
@@ -209,6 +288,10 @@ def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
     if checkpoint := draft.checkpoints.get(_key(battle, battle.round)):
         then = draft.table("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
         battle.held, battle.readiness, battle.left_to_the_captain = then.held, then.readiness, then.left_to_the_captain
+
+
+def _compressed(rows: Rows) -> bytes:
+    return zlib.compress(json.encode(saved(rows)), 1)
 
 
 def _rows_of(checkpoint: Checkpoint) -> Rows:

@@ -91,7 +91,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "tracked": (str, Record(Variable)),
         "kinds": (str, TEXT),
         "last rolls": (str, Record(Variable, variable_from_pair)),
-        "checkpoints": (str, Record(Checkpoint)),
+        "checkpoints": (str, Record(Checkpoint, lambda old: old | {"misses_outside_changes": True})),
         "last odds": (str, Record(LastOdds)),
         "rounds seen": (int, Record(RoundsSeen)),
         "hints given": (str, _FLAG),

@@ -52,7 +52,7 @@ class Referee(Protocol):
 
     def troops_will_arrive(self, game: "Game", units: list[Unit]) -> None: ...
 
-    def troops_used_outside(self, battle: int, how: str) -> None: ...
+    def troops_used_outside(self, battle: int, how: str, troops: list[str]) -> None: ...
 
 
 class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
@@ -60,7 +60,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
 
     __slots__ = (
         *("book", "campaign", "commanders", "dice", "encounter", "events", "figures", "formations"),
-        *("number", "prefers", "referee", "units"),
+        *("number", "obeys_held_order", "prefers", "referee", "units"),
     )
 
     def __init__(
@@ -84,6 +84,8 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         self.referee = referee
         self.prefers: Callable[[Unit], bool] | None = None
         """Which sub units are the speaker's own, for an order that leaves it open who is to carry it out."""
+        self.obeys_held_order = False
+        """Whether the order being planned was found legal earlier, when the enemy line may have been shorter."""
         self.number = number
         """The number of its battle, or 0 outside any."""
         self.encounter: Encounter[SceneT] = campaign.battles[number] if number else campaign.contest

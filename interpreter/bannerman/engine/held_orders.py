@@ -106,6 +106,8 @@ def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, *, in_private
     """None if it can no longer be obeyed."""
     verb, units = verbs[order.verb], set(order.units)
     assert verb.plan
+    game = game.at(game.number)
+    game.obeys_held_order = True
     if in_private and not any(member in game.units and game.units[member].status == FIGHTING for member in units):
         return None
     try:
@@ -149,7 +151,8 @@ def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder
 def note_played(draft: Draft, battle: Battle[Scene], *, new_round: bool) -> None:
     seen = draft.rounds_seen.get(battle.number) or RoundsSeen()
     if new_round:
-        seen.round = max(battle.round, seen.round if seen.played > battle.reopened_after else 0)
+        seen_up_to = seen.round if seen.played > battle.reopened_after else 0
+        seen.round, seen.is_fought_again = max(battle.round, seen_up_to), battle.round <= seen_up_to
         seen.played += 1
     seen.key, seen.position = draft.stream.key, draft.stream.position
     draft.rounds_seen[battle.number] = seen
@@ -180,10 +183,18 @@ def holdup(draft: Draft, game: Game, *, needs_ready: bool) -> str:
     return ""
 
 
-def require_unlocked(draft: Draft, battle: Battle[Scene]) -> None:
-    if is_locked(draft, battle):
-        problem = f"round {battle.round} was undone, and its orders cannot be changed now that its dice have been seen"
-        raise Forbidden(problem, "the game master can write reopen, which brings fresh dice")
+def require_unlocked(draft: Draft, player: str) -> None:
+    """Refuse a player who has seen the dice of a round that is still to be fought, or is paused, in their battle."""
+    for number in sorted(draft.campaign.open_battles):
+        if not (seen := draft.rounds_seen.get(number)):
+            continue
+        battle = draft.campaign.battles[number]
+        is_paused_again = bool(battle.agenda) and seen.is_fought_again
+        has_seen_the_dice = is_paused_again or is_locked(draft, battle)
+        if has_seen_the_dice and players.side_of(draft.campaign, battle, player) is not None:
+            problem = f"round {battle.round} was undone, and nothing can be changed now that its dice have been seen"
+            hint = "the game master can write reopen, which brings fresh dice"
+            raise Forbidden(problem, "wait until it has been fought again" if is_paused_again else hint)
 
 
 def undone_round_reserves_dice(draft: Draft) -> bool:

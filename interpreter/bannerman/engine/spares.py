@@ -1,5 +1,6 @@
 """Pairing, and the orders that a spare sub unit can be given."""
 
+from itertools import chain
 from typing import Annotated, TypeAlias
 
 from bannerman.engine.campaign import UnitT
@@ -88,7 +89,7 @@ def flank(game: Game, enemy: SubUnit, flankers: OwnSubUnit | None) -> Plan:
     target = _in_line(game, enemy)[0]
     enemy_side = game.battle.sides[target.side]
     assignment = Assignment(FLANK, formation=enemy.formation.id) if enemy.whole else Assignment(FLANK, target.id)
-    if not flank_target(game, assignment, enemy_side):
+    if flank_target(game, assignment, enemy_side) not in ends(enemy_side) and not game.obeys_held_order:
         choices = listed((typed(game.units[end].name) for end in dict.fromkeys(ends(enemy_side))), "or")
         raise Refusal(f"{enemy.name} is not at an end of its line, and a flank strikes an end", f"flank {choices}")
     units = _in_line(game, flankers) if flankers else [_last_idle(game, 1 - target.side)]
@@ -102,10 +103,13 @@ def ends(side: Side) -> tuple[int, ...]:
 
 
 def flank_target(game: Game, assignment: Assignment, enemy: Side) -> int:
-    for end in ends(enemy):
-        unit = game.units[end]
-        if end == assignment.unit or assignment.formation in (unit.army, unit.formation):
-            return end
+    """Return the sub unit that a flank strikes, or 0. It stays a target when arrivals take its place at the end."""
+    if assignment.unit:
+        return assignment.unit if assignment.unit in enemy.line else 0
+    for member in chain(ends(enemy), reversed(enemy.line)):
+        unit = game.units[member]
+        if assignment.formation in (unit.army, unit.formation):
+            return member
     return 0
 
 

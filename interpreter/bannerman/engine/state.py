@@ -15,6 +15,8 @@ from bannerman.text.names import fold
 CommanderStatus: TypeAlias = Literal["free", "hostage", "dead"]
 StoredValue: TypeAlias = tuple[str, str]
 """A value as its type and its text, which keeps fractions and huge numbers exact in JSON."""
+RowChange: TypeAlias = tuple[str, str, bytes | None, bytes | None]
+"""A row's kind, its key, and how it was before and after."""
 
 
 class Speaker(Struct, frozen=True):
@@ -89,6 +91,10 @@ class Commander(Struct, kw_only=True):
     military: bool = False
     status: CommanderStatus = "free"
     held_by: str = ""
+
+    @property
+    def captor(self) -> str:
+        return self.held_by or "none"
 
     @property
     def fate(self) -> str:
@@ -304,6 +310,8 @@ class RoundsSeen(Struct):
     key: str = ""
     position: int = 0
     """The dice that had been used when it was last played."""
+    is_fought_again: bool = False
+    """Whether the round that began last had been seen before."""
 
 
 class Checkpoint(Struct, omit_defaults=True):
@@ -312,12 +320,15 @@ class Checkpoint(Struct, omit_defaults=True):
     rows: bytes
     """The battle's rows as the round began, compressed."""
     dice: Tape
-    outside: list[tuple[str, str, bytes | None, bytes | None]] = []
-    """Each other row that the round changed: its kind, its key, and how it was before and after."""
+    outside: list[RowChange] = []
+    """Each other row that the round changed."""
     ending: bytes = b""
-    """A hash of the troops as the battle left them, if it has ended."""
+    """Hashes of the troops as the battle left them, if it has ended."""
     used_outside: str = ""
-    """What has used its troops since, if anything has."""
+    """What has been done to its troops outside the battle since, if anything has."""
+    troops_used: str = ""
+    misses_outside_changes: bool = False
+    """Whether Bannerman 0.3.0 saved it, which did not note what recurring events did to its troops."""
 
 
 class Counters(Struct):

@@ -116,10 +116,8 @@ class Interpreter(Context):
         if self.speaker is not GAME_MASTER and not (verb.plan and verb.who is Who.COMMANDER):
             # An order is checked with its arguments, so that the refusal can name who may give it.
             self.require(verb.who, f"use {verb.words}")
-        if self.caller.role == "player" and (verb.who is Who.AUTHOR or Trait.MUSTERS in verb.traits):
-            # Their standing orders can read what these change.
-            for number in players.battles_of(self.whole.campaign, self.caller.name):
-                orders.require_open_to_orders(self, self.whole_game.at(number))
+        if self.caller.role == "player":
+            orders.require_dice_unseen(self, verb)
         if self.options.message.is_unconfirmed:
             self._check_unconfirmed(verb, statement)
         if self.calls.depth and Trait.STANDS_ALONE in verb.traits:

@@ -23,7 +23,7 @@ from bannerman.engine.battles import paused
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.names import Argument
 from bannerman.engine.state import Formation, HeldOrder
-from bannerman.engine.verbs import OWN, Parameter, Plan, Stage, Trait, Verb
+from bannerman.engine.verbs import OWN, Parameter, Plan, Stage, Trait, Verb, Who
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Focus
 from bannerman.evaluator.progress import GivenOrder
@@ -94,8 +94,7 @@ def _require_rights(context: Context, verb: Verb, checked: Checked) -> None:
         )
     if Trait.BETWEEN_BATTLES in verb.traits:
         rights.require_between_battles(speaker, game.number, verb.words)
-    if Trait.ANSWERS not in verb.traits:
-        require_open_to_orders(context, game)
+    require_dice_unseen(context, verb)
 
 
 def _game_of(context: Context, verb: Verb, forces: list[Force]) -> Game:
@@ -134,9 +133,12 @@ def open_question(context: Context) -> Question | None:
     return in_contest if in_contest and (context.focus.on_contest or not in_battle) else in_battle
 
 
-def require_open_to_orders(context: Context, game: Game) -> None:
-    if game.in_battle and context.caller.role == "player" and not (context.mid_round or context.is_supposing):
-        held_orders.require_unlocked(context.whole, game.battle)
+def require_dice_unseen(context: Context, verb: Verb) -> None:
+    """Refuse a player every change, anywhere, while a round of theirs is undone: a standing order could read it."""
+    only_reads = verb.who is Who.ANYONE or Trait.LOOKS in verb.traits
+    is_the_players_own_act = context.caller.role == "player" and not (context.mid_round or context.is_supposing)
+    if is_the_players_own_act and not only_reads and Trait.ANSWERS not in verb.traits:
+        held_orders.require_unlocked(context.whole, context.caller.name)
 
 
 def note_order(context: Context, battle: int, *given: GivenOrder) -> None:

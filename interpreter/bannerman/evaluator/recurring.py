@@ -29,7 +29,7 @@ def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
     scope = context.scope
     could_return, context.calls.may_return = context.calls.may_return, False
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before
-    trigger = Trigger(battle, partial(watching, context) if battle else None, is_recurring=True)
+    trigger = Trigger(battle, partial(watching, context), is_recurring=True)
     try:
         with context.speaking(GAME_MASTER), context.triggered(trigger):
             for event in (each for each in events if fold(each.name) in context.whole.recurring):

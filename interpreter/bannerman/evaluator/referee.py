@@ -67,8 +67,8 @@ class _Referee:
         if not self._is_trial:
             checkpoints.note_arrival(self._context.whole, game.battle, units)
 
-    def troops_used_outside(self, battle: int, how: str) -> None:
-        checkpoints.note_outside_use(self._context.whole, self._context.whole.campaign.battles[battle], how)
+    def troops_used_outside(self, battle: int, how: str, troops: list[str]) -> None:
+        checkpoints.note_outside_use(self._context.whole, self._context.whole.campaign.battles[battle], how, troops)
 
     def carry_out_orders(self, game: Game) -> None:
         battle = game.battle

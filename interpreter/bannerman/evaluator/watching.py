@@ -18,9 +18,13 @@ _TROOPS = ("units", "formations", "commanders", "names", "declared", "battles", 
 def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
     """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
     of a round, must go back with that round."""
-    must_be_noted = bool(context.mid_round) and context.whole_game.events is not None
+    must_be_noted = context.whole_game.events is not None
     kinds: tuple[str, ...] = ()
-    if verb.changes_troops:
+    if not context.mid_round:
+        # A weekly event is outside every battle, except for the rounds that it fights.
+        may_change_troops = verb.changes_troops or (verb.is_an_order and Trait.PLAYS not in verb.traits)
+        kinds = _TROOPS if may_change_troops and context.whole.campaign.open_battles else ()
+    elif verb.changes_troops:
         kinds = _TROOPS
     elif must_be_noted and Trait.DEFINES in verb.traits:
         kinds = _VALUES
@@ -36,10 +40,8 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
         context.whole.roll_back(earlier, kinds)
         events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
         raise
-    if must_be_noted and context.trace.acted_in != context.mid_round:
-        checkpoints.note_changes(
-            context.whole, context.whole.campaign.battles[context.mid_round], earlier, context.whole.changes(kinds)
-        )
+    if must_be_noted and (not context.mid_round or context.trace.acted_in != context.mid_round):
+        checkpoints.note_changes(context.whole, context.mid_round, earlier, context.whole.changes(kinds))
 
 
 @contextmanager
@@ -47,6 +49,8 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     """Take back all that a block has changed and reported, if it fails. Its dice stay thrown."""
     whole, events, focuses = context.whole, context.whole_game.events or [], context.focuses
     earlier, first_event, position, book = whole.changes(), len(events), whole.stream.position, whole.book
+    checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None
+    changes_noted = len(checkpoint.outside) if checkpoint else 0
     context.meter.work += len(earlier)
     try:
         yield
@@ -55,6 +59,8 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
             whole.change_rulebook(book.name)
         # The dice of the round that is being fought are written to its checkpoint.
         whole.roll_back(earlier, but=("checkpoints",) if context.mid_round else ())
+        if checkpoint:
+            del checkpoint.outside[changes_noted:]
         context.reload_rules()
         context.focuses = focuses
         del events[first_event:]

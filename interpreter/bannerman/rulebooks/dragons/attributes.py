@@ -13,6 +13,7 @@ from bannerman.engine.attributes import (
     change_men,
     mean,
     only_unit,
+    read_captor,
     read_men,
     read_player,
     status_attribute,
@@ -193,6 +194,7 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
     "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men, change=change_men(_write_men)),
     "soldiers": Attribute("Its soldiers", read_men),
     "player": Attribute("Who plays it, or none", read_player),
+    "captor": Attribute("The army that holds its prisoners, or none", read_captor),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "morale": Attribute(
         "The mean morale of what it has on the field, or else of all of it",

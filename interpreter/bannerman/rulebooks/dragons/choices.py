@@ -39,7 +39,6 @@ def set_choices(context: Interpreter, statement: st.Declaration) -> None:
     only_for_dragons = is_a_dragon or named not in own
     if named not in own and ("overturn" in choices or not own_dragons):
         rights.require_command(game, context.speaker, context.whole.settings, named.name, named)
-    orders.require_open_to_orders(context, game)
     if not game.encounter.question:
         # A change in the middle of one round is no order for the next.
         orders.note_order(context, game.number)

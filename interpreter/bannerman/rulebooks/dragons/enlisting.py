@@ -26,7 +26,7 @@ def enlist(game: DragonsGame, force: DragonsForce, captor: Annotated[DragonsForm
 
 def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormation) -> None:
     if game.number and game.referee:
-        game.referee.troops_used_outside(game.number, "enlisted")
+        game.referee.troops_used_outside(game.number, "enlisted", [unit.name for unit in prisoners])
     leader = rolls.if_free(game, captor.leader)
     persuasion = rolls.modifier((game.commanders[leader].intelligence if leader else 0, "Int"))
     won_over = 0

@@ -11,6 +11,7 @@ from bannerman.engine.attributes import (
     change_men,
     mean,
     only_unit,
+    read_captor,
     read_men,
     read_player,
     status_attribute,
@@ -96,6 +97,7 @@ ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
         lambda game, selection: sum(group.men for group in selection.units if group.status == FIGHTING),
     ),
     "player": Attribute("Who plays it, or none", read_player),
+    "captor": Attribute("The army that holds its prisoners, or none", read_captor),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "pool": Attribute(
         "A group's dice, largest first",
