@@ -145,6 +145,32 @@ async def test_did_you_mean_is_a_quick_fix(edit, client, wrong, right):
     assert script.edited(fix.edit.changes[script.uri]) == ARMIES + right
 
 
+@pytest.mark.parametrize(("only", "fixes"), [(["source.fixAll"], 0), (["refactor", "quickfix"], 1), ([""], 1)])
+async def test_only_the_kinds_of_action_that_are_asked_for_are_given(edit, client, only, fixes):
+    script = edit(ARMIES + "status Strak")
+    errors = await script.errors(1)
+    params = lsp.CodeActionParams(script.document, errors[0].range, lsp.CodeActionContext(errors, only))
+    assert len(await client.text_document_code_action_async(params)) == fixes
+
+
+@pytest_lsp.fixture(scope="module", config=ClientServerConfig(server_command=[*COMMAND, "lsp"]))
+async def plain_client(lsp_client: LanguageClient):
+    await lsp_client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities()))
+    yield
+    await lsp_client.shutdown_session()
+
+
+async def test_an_editor_is_sent_only_what_it_says_that_it_understands(plain_client, tmp_path):
+    script = Script(
+        plain_client, tmp_path / "a.war", "army Stark 1000; army Vale 1000\ndeploy Stark vs Vale\nstatus Strak"
+    )
+    errors = await script.errors(1)
+    params = lsp.CodeActionParams(script.document, errors[0].range, lsp.CodeActionContext(errors))
+    assert not await plain_client.text_document_code_action_async(params)
+    *_, last = await plain_client.text_document_document_symbol_async(lsp.DocumentSymbolParams(script.document))
+    assert (script.marked(last.location.range), last.kind) == ("deploy Stark vs Vale", lsp.SymbolKind.Namespace)
+
+
 async def test_an_error_in_an_imported_file_shows_at_the_import_until_that_is_mended(edit, client, tmp_path):
     (tmp_path / "armies.war").write_text("army Stark 1000\nstatus Strak")
     script = edit('# First\nimport "armies.war"')
@@ -327,6 +353,7 @@ async def test_the_outline(edit, client):
     )
     headings = await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(script.document))
     assert [each.name for each in headings] == ["Stark", "n", "deploy Stark vs Vale", "go"]
+    assert script.marked(headings[0].selection_range) == "Stark"
 
 
 async def test_colours(edit, client):

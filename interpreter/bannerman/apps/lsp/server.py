@@ -49,6 +49,13 @@ class Server(LanguageServer):
         self.worker = Worker()
         self.positions = lru_cache(8)(lambda text: Positions(text, self.workspace.position_codec))
 
+    def editor_supports(self, feature: str) -> bool:
+        """Say whether the editor has declared a capability, given as a dotted path under `text_document`."""
+        found = self.client_capabilities.text_document
+        for name in feature.split("."):
+            found = found and getattr(found, name)
+        return bool(found)
+
     def range(self, place: Place) -> lsp.Range:
         return self.positions(place.file.text).range(place.start, place.end)
 
@@ -130,6 +137,12 @@ def shut_down(params: None) -> None:
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
 async def quick_fixes(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+    # Kinds form a tree, whose root is the empty kind.
+    is_wanted = not params.context.only or {lsp.CodeActionKind.Empty, lsp.CodeActionKind.QuickFix} & {
+        *params.context.only
+    }
+    if not (is_wanted and server.editor_supports("code_action.code_action_literal_support")):
+        return []
     uri, lines = params.text_document.uri, range(params.range.start.line, params.range.end.line + 1)
     script = server.scripts.get(uri)
     current = (each for each in script.problems if each.place.file.text == script.text) if script else ()
@@ -192,20 +205,27 @@ async def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-async def outline(params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
+async def outline(params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
     headings = await server.ask(
         params.text_document, lsp.Position(0, 0), lambda document, *_: [*document.index.outline()]
     )
-    return [
+    symbols = [
         lsp.DocumentSymbol(
-            each.name,
-            _SYMBOL_KINDS.get(each.verb, lsp.SymbolKind.Object),
-            server.range(each.place),
-            server.range(each.name_place),
-            each.detail,
+            each.name, _symbol_kind(each.verb), server.range(each.place), server.range(each.name_place), each.detail
         )
         for each in headings or ()
     ]
+    if server.editor_supports("document_symbol.hierarchical_document_symbol_support"):
+        return symbols
+    uri = params.text_document.uri
+    return [lsp.SymbolInformation(lsp.Location(uri, each.range), each.name, each.kind) for each in symbols]
+
+
+def _symbol_kind(verb: str) -> lsp.SymbolKind:
+    """Choose a heading's icon. An editor that lists no kinds knows only those up to Array."""
+    kind = _SYMBOL_KINDS.get(verb, lsp.SymbolKind.Object)
+    lists_kinds = server.editor_supports("document_symbol.symbol_kind.value_set")
+    return kind if lists_kinds or kind <= lsp.SymbolKind.Array else lsp.SymbolKind.Namespace
 
 
 @server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, lsp.SemanticTokensLegend(list(_TOKEN_TYPES.values()), []))
