@@ -132,3 +132,10 @@ def test_every_wrong_cell_is_named_at_once_each_by_its_own_column(folder):
         'also row 4, column "count"',
         'also row 4, column "level"',
     ]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Éowyn", "cp1252"), ("Å", "cp1252"), ("Русь", "utf-8")])
+@pytest.mark.parametrize("text", ["army,men\n{},1000\n", "army,men\r\n{},1000", "army,men\r\n{},100\r\n"])
+def test_a_very_short_roster_is_read_in_its_own_encoding(tmp_path, name, encoding, text):
+    (tmp_path / "short.csv").write_bytes(text.format(name).encode(encoding))
+    assert f"\n{name}," in call("roster", tmp_path / "short.csv").stdout

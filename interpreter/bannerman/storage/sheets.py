@@ -39,7 +39,9 @@ def read_sheets(path: Path, is_a_header: Callable[[list[str]], bool]) -> dict[st
 
 
 def _of_text(path: Path, data: bytes, is_a_header: Callable[[list[str]], bool]) -> dict[str, Sheet]:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1).best()
+    # A table in UTF-16 has zero bytes. A short one without any could still pass for Chinese in UTF-16.
+    utf_16 = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else []
+    decoded = from_bytes(data, cp_isolation=["utf_8", "cp1252", *utf_16], threshold=1).best()
     if decoded is None:
         raise Mistake(f'"{path}" is not text that can be read', "save it again as CSV UTF-8, or as xlsx")
     text = str(decoded)
