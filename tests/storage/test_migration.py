@@ -178,7 +178,8 @@ def test_a_migration_killed_at_any_point_leaves_a_campaign_that_opens_whole(tmp_
         outcomes.append(export(war))
         assert all(export(copy) == before for copy in folder.glob("war.format-1*"))
         assert call("run", "--campaign", war, "-", input="let n = 1").exit_code == 0
-        assert files_in(folder) == ["war", "war.format-1"]
+        # A process that is killed cannot delete its temporary file.
+        assert [name for name in files_in(folder) if not name.startswith(".bannerman-")] == ["war", "war.format-1"]
         if status != 9:
             break
     assert status == 0 and journals > 5

@@ -61,7 +61,8 @@ class Session:
         self.catalog = catalog()
         self.campaign = Path(campaign) if campaign else None
         self.front_end = FrontEnd()
-        self.preferences = Preferences(dialect or "", {fold(prompt): text for prompt, text in (answers or {}).items()})
+        answers = {fold(prompt): printable(text) for prompt, text in (answers or {}).items()}
+        self.preferences = Preferences(dialect or "", answers)
         self._queries_asked: set[str] = set()
         # A campaign's seed is never shown, so it can be as long as a key.
         self._seed = os.urandom(16 if campaign else 8).hex() if seed is None else printable(str(seed))
@@ -134,7 +135,8 @@ class Session:
         if not keep:
             return
         # A read-only campaign can be looked at, though what is printed is then not added to its log.
-        with nullcontext() if run.changed_the_game else suppress(ReadOnly):
+        # An app that serves the war also saves what it has posted and read, and must not lose that.
+        with nullcontext() if run.changed_the_game or self.front_end.is_shared else suppress(ReadOnly):
             run.transaction.commit()
             self.has_saved |= run.changed_the_game
         # Another thread may have changed the others meanwhile.

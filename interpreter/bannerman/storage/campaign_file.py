@@ -1,6 +1,7 @@
 """The campaign file: one SQLite table of rows."""
 
 import filecmp
+import os
 import sqlite3
 import weakref
 import zlib
@@ -11,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from bannerman.storage import format1, format2
+from bannerman.storage.files import temporary_beside
 from bannerman.storage.rows import Damaged, Overlay, Rows
-from bannerman.storage.store import FORMAT_VERSION, CampaignError, ReadOnly
+from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, ReadOnly
 
 _APPLICATION_ID = int.from_bytes(b"BNRM")
 _SECONDS_TO_WAIT = 10
@@ -30,6 +32,8 @@ _CAUSES = {
     "SQLITE_CANTOPEN": ("cannot be opened", "check that its folder exists, and that you may write there"),
     "SQLITE_BUSY": ("is in use by another program", "try again when that has finished"),
 }
+# SQLite overwrites or deletes a file whose name is the campaign's with one of these endings. Its own start like this.
+_JOURNAL_HEADERS = {"-journal": (bytes.fromhex("d9d505f920a163d7"), bytes(8)), "-wal": (bytes.fromhex("377f06"),)}
 
 
 class CampaignFile:
@@ -39,15 +43,21 @@ class CampaignFile:
         self.path = path
         self.old_copy: Path | None = None
 
-        self._made_the_file = not path.exists()
         self._migrated: Overlay | None = None
         self._migrated_from = -1
+        self._latest_revision = 0
         with self._explained():
-            self._db = sqlite3.connect(path.absolute(), _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False)
+            self._real_path = Path(os.path.realpath(path))
+            self._made_the_file = not self._real_path.exists()
+            self._refuse_to_overwrite_neighbours()
+            self._db = sqlite3.connect(
+                self._real_path, timeout=_SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+            )
         # A session that is dropped need not be closed by hand.
         weakref.finalize(self, self._db.close)
         try:
             with self._explained():
+                self._inode = self._real_path.stat().st_ino
                 self._db.execute("PRAGMA trusted_schema = OFF")
                 self._inspect()
         except BaseException:
@@ -79,6 +89,28 @@ class CampaignFile:
             problem = f'the campaign file "{self.path}" is from a newer version of Bannerman: {formats}'
             raise CampaignError(problem, "upgrade Bannerman to open it; the file has not been changed")
 
+    def _refuse_to_overwrite_neighbours(self) -> None:
+        for ending, headers in _JOURNAL_HEADERS.items():
+            neighbour = Path(f"{self._real_path}{ending}")
+            with suppress(OSError), neighbour.open("rb") as file:
+                if (start := file.read(8)) and not start.startswith(headers):
+                    problem = f'the campaign file "{self.path}" needs the name "{neighbour.name}" while it saves'
+                    raise CampaignError(problem, f'rename "{neighbour}"; neither file has been changed')
+
+    def _refuse_if_moved(self) -> None:
+        """SQLite keeps to the file that it opened, even when that no longer has the campaign's name."""
+        if not self._real_path.exists():
+            raise self._displaced("was deleted, moved or renamed")
+        if self._real_path.stat().st_ino != self._inode:
+            raise self._displaced("was replaced by another file")
+
+    def _displaced(self, what_happened: str) -> CampaignError:
+        return CampaignError(
+            f'the campaign file "{self.path}" {what_happened} while it was open, so nothing more can be saved',
+            "a sync program such as Dropbox or OneDrive may have done it: move the newest copy to a folder"
+            " that is not synced, start Bannerman again, and check the log for what is missing",
+        )
+
     def _pragma(self, name: str) -> Any:
         return self._db.execute(f"PRAGMA {name}").fetchone()[0]
 
@@ -98,11 +130,22 @@ class CampaignFile:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
             # An error with no code is Python's own, for text in the file that is not UTF-8.
-            code = "_".join(getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").split("_")[:2])
-            raise self._error(code, str(error)) from error
+            code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+            if code == "SQLITE_READONLY_DBMOVED":
+                raise self._displaced("was moved or replaced") from error
+            raise self._error("_".join(code.split("_")[:2]), str(error)) from error
+        except (OSError, ValueError) as error:
+            problem = f'the campaign file "{self.path}" cannot be opened: {getattr(error, "strerror", error)}'
+            raise CampaignError(problem, "check its name, and the folder you are in") from None
 
     def begin(self, *, writing: bool) -> None:
         with suppress(ReadOnly), self._explained():
+            self._refuse_to_overwrite_neighbours()
+            # A file that has gone can still be read, so that `save` can rescue the game.
+            if writing:
+                self._refuse_if_moved()
+            # SQLite would trust its cached pages after a copy with as many commits was written over the file.
+            self._db.execute("PRAGMA shrink_memory")
             self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         with self._explained():
             # A file that is read-only can still be looked at. It is the commit that will be refused.
@@ -114,6 +157,10 @@ class CampaignFile:
                 self._migrated = None
             elif self._migrated_from != (changes := self._pragma("data_version")):
                 self._migrated, self._migrated_from = self._migrate(), changes
+        revision = int(self.fetch(*REVISION) or 0)
+        if revision < self._latest_revision:
+            raise self._displaced("was overwritten by an older copy")
+        self._latest_revision = revision
 
     def _migrate(self) -> Overlay:
         if not self._version:
@@ -132,7 +179,9 @@ class CampaignFile:
         """Return the rows of a kind, or the one with a key, as the file has them before any migration."""
         condition, parameters = ("", [kind]) if key is None else ("AND key = ?", [kind, key])
         query = f"SELECT key, checksum, data FROM records WHERE kind = ? {condition}"
-        with self._explained():
+        rows = []
+        # No key holds half a character, which is what Python makes of a byte that is not UTF-8.
+        with self._explained(), suppress(UnicodeEncodeError):
             rows = self._db.execute(query, parameters).fetchall()
         if any(not isinstance(data, bytes) or checksum != _checksum(kind, key, data) for key, checksum, data in rows):
             raise Damaged
@@ -148,6 +197,8 @@ class CampaignFile:
             gone = (key for key, data in rows.items() if data is None)
             self._db.executemany("DELETE FROM records WHERE kind = ? AND key = ?", gone)
             self._db.execute("COMMIT")
+            self._latest_revision = int(rows.get(REVISION) or 0)
+            self._refuse_if_moved()
 
     def _change_format(self) -> None:
         # This fails on a read-only file, before a copy of it has been made. The copy does not see it.
@@ -162,47 +213,49 @@ class CampaignFile:
 
     def _keep_old_copy(self) -> None:
         """The copy appears whole or not at all, and never takes the place of a different file."""
-
         names = (f"{self.path.name}.format-{self._version}{f'.{n}' * (n > 1)}" for n in count(1))
         try:
-            partial = self._copy_beside(self.path)
-            free = (
-                path
-                for path in map(self.path.with_name, names)
-                if not path.exists() or filecmp.cmp(path, partial, False)
-            )
-            self.old_copy = partial.replace(next(free))
+            with self._copy_beside(self.path) as copy:
+                free = (
+                    path
+                    for path in map(self.path.with_name, names)
+                    if not os.path.lexists(path) or (path.is_file() and filecmp.cmp(path, copy, False))
+                )
+                self.old_copy = copy.replace(next(free))
         except OSError as error:
             problem = f'the campaign file "{self.path}" must be copied before it is upgraded: {error.strerror}'
             raise CampaignError(
                 problem, "make room in its folder, or work on a copy; the file has not been changed"
             ) from None
 
-    def _copy_beside(self, path: Path) -> Path:
-        partial = path.with_name(f"{path.name}.copying")
-        partial.unlink(missing_ok=True)
-        partial.touch(self.path.stat().st_mode & 0o777)
-        with (
-            closing(sqlite3.connect(self.path.absolute(), _SECONDS_TO_WAIT)) as old,
-            closing(sqlite3.connect(partial.absolute())) as new,
-        ):
-            old.backup(new)
-        return partial
+    @contextmanager
+    def _copy_beside(self, path: Path) -> Iterator[Path]:
+        with temporary_beside(path, self._real_path.stat().st_mode & 0o777) as copy:
+            with (
+                closing(sqlite3.connect(self._real_path, timeout=_SECONDS_TO_WAIT)) as old,
+                closing(sqlite3.connect(copy.absolute())) as new,
+            ):
+                # A copy that fails is deleted, and must not leave a journal behind.
+                new.execute("PRAGMA journal_mode = OFF")
+                old.backup(new)
+            yield copy
 
     def back_up(self, path: Path) -> None:
         """It is safe while others play. A damaged campaign is refused, so that it cannot pass for a good copy."""
-        if path.exists():
+        if os.path.lexists(path):
             raise CampaignError(f'"{path}" already exists', "choose another name for the copy")
         try:
             with self._explained():
                 if self._version >= 2:
                     for (kind,) in self._db.execute("SELECT DISTINCT kind FROM records").fetchall():
                         self.stored(kind)
-                self._copy_beside(path).replace(path)
+            with self._copy_beside(path) as copy:
+                copy.replace(path)
         except Damaged:
             raise self.damaged() from None
-        except OSError as error:
-            raise CampaignError(f'cannot write "{path}": {error.strerror}', "choose another place") from None
+        except (OSError, sqlite3.Error) as error:
+            problem = f'cannot write "{path}": {getattr(error, "strerror", error)}'
+            raise CampaignError(problem, "choose another place") from None
 
     def end(self) -> None:
         # SQLite has already rolled back after some errors, such as a full disk.
@@ -213,8 +266,8 @@ class CampaignFile:
     def close(self) -> None:
         self._db.close()
         with suppress(OSError):
-            if self._made_the_file and not self.path.stat().st_size:
-                self.path.unlink()
+            if self._made_the_file and not self._real_path.stat().st_size:
+                self._real_path.unlink()
 
 
 class _StoredRows:

@@ -10,7 +10,8 @@ from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 FORMAT_VERSION = 3
 
-_REVISION = ("file", "revision")
+REVISION = ("file", "revision")
+"""The row that counts the commits."""
 
 
 class CampaignError(Exception):
@@ -143,23 +144,23 @@ class Transaction(Overlay):
             with self._parent.released(must_not_change=must_not_change or bool(self.own_rows())):
                 yield
             return
-        revision = self.fetch(*_REVISION)
+        revision = self.fetch(*REVISION)
         self.release()
         try:
             yield
         finally:
             self.acquire()
-        if self.fetch(*_REVISION) != revision and (must_not_change or self.own_rows()):
+        if self.fetch(*REVISION) != revision and (must_not_change or self.own_rows()):
             raise Conflict
 
     @property
     def is_first(self) -> bool:
         """Whether nothing has ever been committed."""
-        return self.fetch(*_REVISION) is None
+        return self.fetch(*REVISION) is None
 
     def commit(self) -> None:
         if self._parent:
             self._parent.write(self.own_rows())
         elif rows := self.own_rows():
-            revision = int(self.fetch(*_REVISION) or 0) + 1
-            self._store.backend.commit(rows | {_REVISION: b"%d" % revision})
+            revision = int(self.fetch(*REVISION) or 0) + 1
+            self._store.backend.commit(rows | {REVISION: b"%d" % revision})

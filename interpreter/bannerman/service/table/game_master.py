@@ -15,6 +15,7 @@ from bannerman.language.source import Source, decode_source, is_a_roster
 from bannerman.refusal import Refusal
 from bannerman.service.table.replies import Offer, Part
 from bannerman.service.table.visit import Reply, Visit
+from bannerman.storage.files import write_whole
 
 
 def require_game_master(visit: Visit) -> None:
@@ -67,7 +68,7 @@ def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str =
         path = folder / f"{sha256(data).hexdigest()[:8]}-{re.sub(r'[^0-9A-Za-z.]+', '-', name)[-60:]}"
         try:
             folder.mkdir(exist_ok=True)
-            path.write_bytes(data)
+            write_whole(path, data)
         except OSError as error:
             raise Refusal(f'cannot keep the roster in "{folder}": {error.strerror}') from None
         source = Source(f'import "{path.name}"', "<command>", folder=folder)
