@@ -104,6 +104,15 @@ def report(
 
 def picture(events: Iterable[Event]) -> bytes:
     """The field as these events leave it, as PNG. It shows only what everyone knows."""
-    from bannerman.render.picture import png
+    from bannerman.render.picture import last_svg
+    from bannerman.render.raster import to_png
 
-    return png(visible(events, formats.PNG))
+    return to_png(last_svg(visible(events, formats.PNG)))
+
+
+def undrawable_in_picture(events: Iterable[Event]) -> list[str]:
+    """List the words that `picture` draws with boxes, for want of a font."""
+    from bannerman.render.picture import last_svg
+    from bannerman.render.raster import undrawable_words
+
+    return undrawable_words(last_svg(visible(events, formats.PNG)))

@@ -1,4 +1,5 @@
 import re
+import resource
 import sys
 
 import pytest
@@ -40,6 +41,19 @@ def test_a_whole_battle_is_played_saved_and_exported(tmp_path):
         assert repl.exit_status() == 0
     assert outcome in call("run", tmp_path / "game.war").stdout
     assert outcome.splitlines()[0] in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it limits the size of another process's files")
+def test_a_save_that_fails_part_way_leaves_the_old_file(tmp_path):
+    (tmp_path / "game.war").write_text("old")
+    with Terminal(folder=tmp_path) as repl:
+        repl.wait_for_prompt()
+        repl.enter("army Stark 3000")
+        resource.prlimit(repl.process.pid, resource.RLIMIT_FSIZE, (8, 8))
+        repl.enter("save game.war", then="[y/N]")
+        repl.enter("yes")
+        assert 'cannot write "game.war"' in repl.text
+    assert {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()} == {"game.war": "old"}
 
 
 def test_completion(repl):

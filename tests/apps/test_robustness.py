@@ -1,8 +1,10 @@
 """Damaged files, reports that cannot be written, and runs that would never end."""
 
+import os
 import random
 import sqlite3
 import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -117,3 +119,68 @@ def test_units_that_join_one_army_cost_no_copy_of_it_and_can_be_undone(tmp_path)
             return size
 
     assert size(1000) < 13 * size(100)
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "x" * 300 + "/x", "loop", "a.war/x"], ids=lambda name: name[-8:])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "run NAME",
+        "run NAME --output out",
+        "run a.war --output NAME",
+        "run a.war --pictures NAME",
+        "run a.war --campaign NAME",
+        "roster NAME.csv",
+        "log --campaign NAME",
+        "backup --campaign NAME",
+        "backup --campaign war NAME",
+    ],
+)
+def test_a_name_that_no_file_can_have_is_an_error(war, monkeypatch, arguments, name):
+    monkeypatch.chdir(war.parent)
+    Path("a.war").write_text("print 1")
+    Path("loop").symlink_to("loop")
+    result = call(*arguments.replace("NAME", name).split())
+    assert result.exit_code in (1, 2) and "error: " in result.stderr.lower()
+
+
+@pytest.mark.parametrize("name", ["a\0.war", "a\0.csv", "x" * 300, "loop"], ids=lambda name: repr(name[-8:]))
+def test_a_name_that_no_file_can_have_is_an_error_in_a_program(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    Path("loop").symlink_to("loop")
+    with pytest.raises(ScriptError, match=r"cannot read|cannot be the name of a file"):
+        Session().run(f'import "{name}"')
+    with pytest.raises(CampaignError, match="cannot be opened"):
+        Session(campaign=name)
+
+
+NOT_UTF_8 = os.fsdecode(b"Ren\xe9")
+
+
+@pytest.mark.parametrize("option", ["--as", "--for", "--answer"])
+def test_an_option_that_is_not_utf_8_is_refused(war, option):
+    result = call("roll", "?{q}", "--campaign", war, option, f"q={NOT_UTF_8}")
+    assert result.exit_code == 2 and option in result.stderr and "not UTF-8" in result.stderr
+
+
+def test_a_program_may_pass_text_that_is_not_utf_8(war):
+    with Session(campaign=war, answers={"q": NOT_UTF_8}) as session:
+        assert "Ren\ufffd" in report(session.run("/em ?{q}"))
+        with pytest.raises(ScriptError, match="no player"):
+            session.run("status", player=NOT_UTF_8)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_the_home_and_the_working_folder_need_not_be_utf_8_nor_the_input_open(tmp_path):
+    (folder := tmp_path / NOT_UTF_8).mkdir()
+    (folder / "a.war").write_text('import "b.war"')
+    (folder / "b.war").write_text("let x = 7; print @x")
+    command = ["sh", "-c", 'XDG_CACHE_HOME=$PWD "$@" <&-', "sh", *COMMAND, "run", "a.war", "-", "--campaign", "war"]
+    assert subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout == b"7\n"
+
+
+def test_on_windows_the_console_is_asked_for_colours(monkeypatch):
+    monkeypatch.setitem(sys.modules, "colorama", colorama := mock.Mock())
+    monkeypatch.setattr("bannerman.apps.terminal.sys", mock.Mock(platform="win32"))
+    call("roll", "1")
+    colorama.just_fix_windows_console.assert_called_once_with()

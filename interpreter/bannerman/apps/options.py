@@ -38,7 +38,16 @@ def _faces(context: click.Context, parameter: click.Parameter, value: str | None
     return value and ", ".join(re.findall("[0-9]+", value))
 
 
+def _text(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    try:
+        (value or "").encode()
+    except UnicodeEncodeError:
+        raise click.BadParameter("it has a byte that is not UTF-8; set your terminal to UTF-8") from None
+    return value
+
+
 def _answers(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    _text(context, parameter, "".join(values))
     if not all("=" in value for value in values):
         raise click.BadParameter('write it like --answer "Bonus=3"')
     return {prompt: answer.strip() for prompt, _, answer in (value.partition("=") for value in values)}
@@ -76,9 +85,11 @@ _OPTIONS = {
         help="Also draw each battle of the report, as battle-NUMBER.png.",
     ),
     "as": click.option(
-        "--as", "player", metavar="NAME", help="Speak as this player, with their rights and their view."
+        "--as", "player", metavar="NAME", callback=_text, help="Speak as this player, with their rights and their view."
     ),
-    "for": click.option("--for", "reader", metavar="NAME", help="Write only what this player may know."),
+    "for": click.option(
+        "--for", "reader", metavar="NAME", callback=_text, help="Write only what this player may know."
+    ),
     "gm": click.option("--gm", is_flag=True, help="Keep secrets in a posting format."),
     "trust": click.option("--trust", is_flag=True, help="Let pasted text use the game master's statements."),
     "quiet": click.option("--quiet", is_flag=True, help="Show only what print prints."),
@@ -128,7 +139,7 @@ class Call(Struct, frozen=True):
             )
 
     def require_output_apart_from(self, *inputs: str | Path | None) -> None:
-        if self.output and any(each and Path(each).resolve() == self.output.resolve() for each in inputs):
+        if self.output and any(each and os.path.realpath(each) == os.path.realpath(self.output) for each in inputs):
             raise click.UsageError(f'--output would overwrite "{self.output}", which this command reads')
 
     @property
@@ -196,11 +207,16 @@ def read(name: str) -> Source:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    terminal.use_utf8()
+    terminal.prepare_streams()
     try:
         yield
     except (ScriptError, CampaignError, Refusal) as error:
         terminal.write_error(error)
+        sys.exit(1)
+    except OSError as error:
+        # Even asking whether a file exists can fail: its name may be too long, or its folder closed to the user.
+        what = f'cannot use "{error.filename}": ' if error.filename else ""
+        terminal.write_error(Refusal(f"{what}{error.strerror or error}"))
         sys.exit(1)
     except KeyboardInterrupt:
         terminal.tell("Stopped.")

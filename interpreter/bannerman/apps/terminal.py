@@ -13,7 +13,7 @@ from typing import TextIO
 
 import click
 
-from bannerman.catalog import picture, report, visible
+from bannerman.catalog import picture, report, undrawable_in_picture, visible
 from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
 from bannerman.events.players import HINTS, DraftDropped, Receipt
@@ -21,9 +21,10 @@ from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
 from bannerman.service.session import Session
+from bannerman.storage.files import write_whole
 from bannerman.storage.store import FORMAT_VERSION
 from bannerman.text.characters import printable, width
-from bannerman.text.english import counted
+from bannerman.text.english import counted, listed
 
 _SECONDS_BETWEEN_ROUGH_ANSWERS = 0.1
 
@@ -32,11 +33,18 @@ class NotWritten(Refusal):
     """A report could not be written."""
 
 
-def use_utf8() -> None:
-    """Reports hold ● and names in any script, whatever the system's own encoding is."""
+def prepare_streams() -> None:
+    """Make the standard streams fit for reports, which hold colours, ● and names in any script."""
+    if sys.stdin is None:
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.platform == "win32":
+        import colorama
+
+        # The classic console shows colour codes as text until it is asked not to. Since 8.5, click does not ask.
+        colorama.just_fix_windows_console()
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -60,7 +68,7 @@ def write_report(
     if quiet:
         shown, format, reported = [Printed(event.text) for event in shown if isinstance(event, Printed)], "text", set()
     if format == PNG:
-        write_bytes(picture(shown), output)
+        write_bytes(draw(shown), output)
     elif output:
         write_bytes(report(shown, format, gm=True, brief=brief).encode(), output)
     elif shown or format == "html":
@@ -85,17 +93,26 @@ def _answers_a_player(event: Event) -> bool:
     return isinstance(event, Answer | DraftDropped) and bool(event.seen_by)
 
 
+def draw(events: list[Event]) -> bytes:
+    """Make the picture of the field, and tell the game master of any name that is not legible in it."""
+    if words := undrawable_in_picture(events):
+        tell(f"The picture has boxes for {listed(words)}. Install a font with those letters, such as one of Noto's.")
+    return picture(events)
+
+
 def write_pictures(events: list[Event], folder: Path) -> None:
     for number in sorted({event.in_battle for event in events if isinstance(event, STANDINGS)}):
         path = folder / f"battle-{number}.png"
-        write_bytes(picture(event for event in events if event.in_battle == number), path)
+        write_bytes(draw([event for event in events if event.in_battle == number]), path)
         tell(f'Battle {number} is drawn in "{path}".')
 
 
 def write_bytes(data: bytes, output: Path | None) -> None:
-    with _writing(output), click.open_file(output.absolute() if output else "-", "wb", atomic=bool(output)) as file:
-        file.write(data)
-        file.flush()
+    with _writing(output):
+        if output:
+            write_whole(output, data)
+        else:
+            click.echo(data, nl=False)
 
 
 @contextmanager

@@ -31,6 +31,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.language.habits import unknown_function
 from bannerman.language.source import Source, is_a_roster, read_source
 from bannerman.refusal import AssertFailed, Mistake, Unconfirmed
+from bannerman.text.characters import printable
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
@@ -273,7 +274,7 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     else:
         path = _path_of(context, statement, written)
         context.require(Who.GAME_MASTER, "import a file")
-        context.trace.replay[statement.span] = f'import "{path.resolve()}"'
+        context.trace.replay[statement.span] = f'import "{printable(os.path.realpath(path))}"'
         if is_a_roster(path):
             from bannerman.commands.rosters import import_roster
 
@@ -281,7 +282,7 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
             return
         source = read_source(path)
         context.meter.work += len(source.text)
-        identity, script = str(path.resolve()), None
+        identity, script = os.path.realpath(path), None
     if identity in context.calls.imports:
         raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
     if len(context.calls.imports) >= limits.NESTING:
@@ -315,6 +316,8 @@ def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
             "import it at the top of a script, or attach it to /gm",
         )
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
+    if "\0" in literal:
+        raise Mistake(f'"{literal}" cannot be the name of a file')
     if os.path.exists(path := folder / literal) and not os.path.isfile(path):  # noqa: PTH110, PTH113 - these never raise
         # Reading a pipe or a device could wait for ever.
         raise Mistake(f'cannot read "{path}": it is not an ordinary file', "name a script or a roster")

@@ -60,7 +60,8 @@ class Grammar:
             parser="lalr",
             propagate_positions=True,
             edit_terminals=_make_keyword,
-            cache=str(cache / f"{self._start}-{lark.__version__}.lalr"),
+            # Lark fails on a path that is not UTF-8.
+            cache=str(cache).isprintable() and str(cache / f"{self._start}-{lark.__version__}.lalr"),
         )
 
     @cached_property

@@ -13,7 +13,7 @@ from bannerman.text.english import listed
 BRIEF_FORMATS = ("text", "markdown", "discord", "bbcode")
 FORMATS = (*BRIEF_FORMATS, "html", "json")
 PNG = "png"
-"""It is no text, so `picture.png` writes it."""
+"""It is no text, so `raster.to_png` writes it."""
 _STEERS_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 

@@ -22,7 +22,6 @@ _WIDTH, _MARGIN, _TILE_WIDTH, _TILE_HEIGHT, _ROW, _TOP = 390, 8, 146, 38, 44, 78
 _LEGEND_ROW = 24
 _MOST_TILES = 30
 _MOST_PIPS = 7
-_PNG_SCALE = 3
 _LEGEND = {"pair": "fights", "flank": "flanks", "reinforce": "reinforces", "attack": "dragon"}
 
 
@@ -75,21 +74,15 @@ def svg(standing: Standing) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(drawn))
 
 
-def png(events: Iterable[Event]) -> bytes:
-    """Of the last standing among the events."""
-    from importlib.resources import files
-
-    from resvg_py import svg_to_bytes
-
+def last_svg(events: Iterable[Event]) -> str:
+    """Draw the last standing among the events."""
     standings = list(filter(None, map(Tracker().follow, events)))
     if not standings:
         raise Refusal(
             "there is no field to draw, as no battle was opened or fought here",
             "for an earlier one, write bannerman log --campaign FILE --format png --output FILE",
         )
-    # The system's fonts may be few or none; they serve only for letters that this one lacks.
-    fonts = [str(files("font_roboto") / "files" / f"Roboto-{weight}.ttf") for weight in ("Regular", "Bold")]
-    return bytes(svg_to_bytes(svg_string=svg(standings[-1]), zoom=_PNG_SCALE, font_files=fonts))
+    return svg(standings[-1])
 
 
 def _column(side: SideStanding, standing: Standing) -> list[Tile]:

@@ -9,7 +9,7 @@ from msgspec import structs
 from bannerman.apps import terminal
 from bannerman.apps.options import Call
 from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
-from bannerman.catalog import picture, report
+from bannerman.catalog import report
 from bannerman.dice.values import as_option, show
 from bannerman.events.table import LineNotRun
 from bannerman.language import statements as st
@@ -20,6 +20,7 @@ from bannerman.refusal import Refusal, UnknownName
 from bannerman.render.formats import BRIEF_FORMATS, FORMATS, PNG
 from bannerman.service.guidance import Guidance
 from bannerman.service.session import Session
+from bannerman.storage.files import write_whole
 from bannerman.storage.store import CampaignError
 from bannerman.text.characters import printable
 from bannerman.text.english import counted
@@ -185,7 +186,7 @@ class Repl:
                 self._call.brief and format in BRIEF_FORMATS,
             )
             content = (
-                picture(events)
+                terminal.draw(events)
                 if format == PNG
                 else report(events, format, gm=self._call.gm, player=reader, brief=brief).encode()
             )
@@ -207,8 +208,7 @@ class Repl:
                 raise ValueError("it is the campaign file itself")
             if not confirm(f'"{path}" exists. Overwrite it?'):
                 return False
-        with click.open_file(path.absolute(), "wb", atomic=True) as file:
-            file.write(content)
+        write_whole(path, content)
         return True
 
     def _may_leave(self) -> bool:

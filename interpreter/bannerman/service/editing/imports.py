@@ -22,7 +22,7 @@ def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None
     waiting = [script]
     while waiting:
         for path in paths_in(waiting.pop()):
-            with suppress(OSError, ValueError, Refusal):
+            with suppress(OSError, ValueError, RuntimeError, Refusal):
                 path = path.resolve()
                 if path not in found and path.is_file() and not (script.path and path == script.path.resolve()):
                     stamp = path.stat().st_mtime_ns, path.stat().st_size
