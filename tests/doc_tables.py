@@ -16,6 +16,8 @@ LIMITS = {
     "FORMULA_CHARACTERS": "Characters in a roll or a line of speech",
     "TEXT_CHARACTERS": "Characters in a text value",
     "NAME_CHARACTERS": "Characters in a name",
+    "ITEMS": "Items in a list or a record and all that it holds, with 20 characters counting as one",
+    "VALUE_DEPTH": "Levels of lists and records in a value",
     "DIGITS": "Digits in a number",
     "NESTING": "Levels of brackets, blocks, queries or imports",
     "MACRO_DEPTH": "Macros calling macros",

@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 from bannerman import limits
 from bannerman.dice.distribution import Distribution, distribution_of, margin_of
 from bannerman.dice.notation import read_roll
-from bannerman.dice.values import Value, plain
 from bannerman.engine.state import LastOdds
 from bannerman.engine.values import stored
 from bannerman.evaluator.interpreter import Interpreter
@@ -16,6 +15,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
+from bannerman.values.value import Value, plain
 
 _MOST_BARS = 40
 _TOO_RARE_TO_DRAW = Fraction(1, 2000)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from bannerman import limits
 from bannerman.analysis.position import Position, Trial
 from bannerman.dice.source import CountingDice, Dice
-from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.draft import Draft
@@ -25,6 +24,7 @@ from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.storage.rows import Overlay, RowKey, Rows
 from bannerman.text.english import listed
+from bannerman.values.value import Value
 
 _FEW_UNITS = 4
 

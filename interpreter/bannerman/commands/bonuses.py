@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from bannerman import limits
 from bannerman.dice.source import spell_dice
-from bannerman.dice.values import as_whole
 from bannerman.engine import bonuses
 from bannerman.engine.attributes import as_within
 from bannerman.engine.state import GivenBonus
@@ -19,6 +18,7 @@ from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
+from bannerman.values.value import as_whole
 
 _MOST = 1_000_000
 

@@ -7,11 +7,10 @@ from bannerman import limits
 from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller
-from bannerman.dice.values import Number, Value, show
 from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
-from bannerman.engine.values import stored
+from bannerman.engine.values import Slot
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Audience, Event, Notice
@@ -26,6 +25,7 @@ from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
+from bannerman.values.value import Number, Value, show
 
 _REFERENCE = re.compile(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)')
 _TRACKER = re.compile(r"\s*&\{tracker(?::[+-])?\}", re.I)
@@ -167,7 +167,7 @@ def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
     if audience is None:
         draft.last_rolls.clear()
     readers = [GAME_MASTER, *(Speaker("player", name) for name in audience.players)] if audience else [GUEST]
-    draft.last_rolls.update((reader.key, Variable(stored(total), audience is not None)) for reader in readers)
+    draft.last_rolls.update((reader.key, Variable(Slot(total), audience is not None)) for reader in readers)
 
 
 def _chosen(query: speech.Query, answer: str) -> tuple[str, str]:

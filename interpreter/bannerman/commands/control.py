@@ -7,11 +7,10 @@ from msgspec import structs
 
 from bannerman import limits
 from bannerman.commands.overrides import change_of
-from bannerman.dice.values import Value, as_number, calculate, show
 from bannerman.engine import names, rights
 from bannerman.engine.game import Force
 from bannerman.engine.state import Variable
-from bannerman.engine.values import stored
+from bannerman.engine.values import Slot
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import reachable
@@ -22,6 +21,8 @@ from bannerman.language.expressions import Bare, Chain, Comparison, Reference
 from bannerman.refusal import AssertFailed, Mistake
 from bannerman.text.english import with_article
 from bannerman.text.names import fold
+from bannerman.values.operators import calculate
+from bannerman.values.value import Value, as_number, show
 
 
 @command(
@@ -54,7 +55,7 @@ def let(context: Interpreter, statement: st.Valued) -> None:
             )
         rights.require_may_define(context.speaker, name, taken=known is not None and not known.by_guest)
     secret = scope.secrets_read is not None and context.speaker.role == "game master"
-    variables[key] = Variable(stored(value), secret, by_guest, allowed=known is not None and known.allowed)
+    variables[key] = Variable(Slot(value), secret, by_guest, allowed=known is not None and known.allowed)
     if by_guest and not (known and context.calls.depth):
         context.report(Defined(f"@{name}"))
 

@@ -3,7 +3,6 @@
 from bannerman import limits
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.source import RANDOM, fingerprint, fresh_secret, stirred_key
-from bannerman.dice.values import as_option, show
 from bannerman.engine import battles, checkpoints
 from bannerman.engine.attributes import as_within
 from bannerman.engine.verbs import Trait, Who, command
@@ -14,6 +13,7 @@ from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Se
 from bannerman.language import statements as st
 from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
+from bannerman.values.value import as_option, show
 
 
 @command(

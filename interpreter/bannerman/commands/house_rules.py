@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from bannerman.dice.values import show
 from bannerman.engine import figures
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.verbs import Trait, Who, command
@@ -17,6 +16,7 @@ from bannerman.language.source import Span
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
+from bannerman.values.value import show
 
 _WORK_OF_READING_FIGURES = 500
 

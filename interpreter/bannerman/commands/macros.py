@@ -8,7 +8,6 @@ from msgspec import structs
 
 from bannerman import limits
 from bannerman.commands import tables
-from bannerman.dice.values import Value, show
 from bannerman.engine import audiences, rights
 from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Trait, Who, command
@@ -35,6 +34,7 @@ from bannerman.text.characters import printable
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
+from bannerman.values.value import Value, show
 
 
 @command(

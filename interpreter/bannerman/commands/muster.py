@@ -5,7 +5,6 @@ from typing import Annotated
 
 from bannerman import limits
 from bannerman.commands.commanders import commander_called, family_name
-from bannerman.dice.values import as_option
 from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
@@ -22,6 +21,7 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
+from bannerman.values.value import as_option
 
 
 @command(

@@ -1,14 +1,13 @@
 """`set` and `track`: the game master overrules the rules, and keeps numbers of their own."""
 
 from bannerman.commands.commanders import commander_called
-from bannerman.dice.values import Value, as_number, show
 from bannerman.engine import battles, field, names
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, at_liberty, write_commander
 from bannerman.engine.changes import Change
 from bannerman.engine.game import Force, Game
 from bannerman.engine.rulebook import FOR_EACH
 from bannerman.engine.state import Commander, Variable
-from bannerman.engine.values import stored
+from bannerman.engine.values import Slot
 from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import Scope
@@ -21,6 +20,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
 from bannerman.text.english import listed
 from bannerman.text.names import fold
+from bannerman.values.value import Value, as_number, show
 
 
 def change_of(statement: st.Set | st.Changing, value: Value) -> Change:
@@ -105,7 +105,7 @@ def track(context: Interpreter, statement: st.Valued) -> None:
         raise Mistake(f'"{name}" is already an attribute', "choose another name")
     if statement.values or name not in tracked:
         start = as_number(context.evaluate(statement.values[0])) if statement.values else 0
-        tracked[name] = Variable(stored(start), allowed=context.scope.is_shared(name))
+        tracked[name] = Variable(Slot(start), allowed=context.scope.is_shared(name))
         # One with no value is a script's own bookkeeping, which the players need not hear of.
         told = Notice if statement.values else Advisory
         context.report(told(f"Every army has {name}, which is {show(start)} until it is set."))

@@ -220,10 +220,10 @@ def _share(context: Interpreter, name: str, kind: str) -> None:
         whole.macros[name].sharing = "shared"
         context.report(Notice(f"Everyone may read and call /{name}."))
     elif kind == "variable":
-        whole.variables[name] = Variable(whole.variables[name].value, allowed=True)
+        whole.variables[name] = Variable(whole.variables[name].slot, allowed=True)
         context.report(Notice(f"Everyone may read @{name}."))
     else:
-        whole.tracked[name] = Variable(whole.tracked[name].value, allowed=True)
+        whole.tracked[name] = Variable(whole.tracked[name].slot, allowed=True)
         context.report(Notice(f"Everyone may read everybody's {name}."))
 
 

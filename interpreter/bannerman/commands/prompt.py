@@ -1,11 +1,11 @@
 """The statements that stand for what is done at the prompt."""
 
-from bannerman.dice.values import show
 from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
+from bannerman.values.value import show
 
 
 @command(

@@ -1,7 +1,6 @@
 """`every` and `stop`. evaluator/recurring.py runs them."""
 
 from bannerman import limits
-from bannerman.dice.values import show
 from bannerman.engine.state import Recurring
 from bannerman.engine.values import stored
 from bannerman.engine.verbs import Trait, command
@@ -14,6 +13,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
+from bannerman.values.value import show
 
 _WHEN = {"week": "as each week turns", "round": "before each round", "battle": "at the end of each battle"}
 

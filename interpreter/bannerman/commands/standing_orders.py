@@ -8,7 +8,6 @@ from msgspec import json
 from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import RandomDice
-from bannerman.dice.values import as_truth
 from bannerman.engine import audiences, battles, players, rights
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import StandingOrder, Unit
@@ -27,6 +26,7 @@ from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.text.english import counted
 from bannerman.text.names import fold
+from bannerman.values.value import as_truth
 
 
 @command(

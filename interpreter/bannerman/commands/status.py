@@ -8,7 +8,6 @@ from msgspec import structs
 
 from bannerman.commands.bonuses import how_long
 from bannerman.dice.source import spell_dice
-from bannerman.dice.values import show
 from bannerman.engine import audiences, battles, held_orders, names, players, spares
 from bannerman.engine.game import Force, Game
 from bannerman.engine.roster import OUT_OF_THE_WAR
@@ -25,6 +24,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed, men
+from bannerman.values.value import show
 
 _WORK_OF_A_PAGE = 30
 

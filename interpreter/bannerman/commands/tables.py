@@ -5,7 +5,6 @@ from itertools import pairwise
 from bannerman.dice.distribution import distribution_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.roller import Roller
-from bannerman.dice.values import Number, show
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import found_in
 from bannerman.events.referee import TableRolled
@@ -14,6 +13,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.formula import Formula
 from bannerman.refusal import Mistake, Refusal
+from bannerman.values.value import Number, show
 
 
 def _bounds(table: st.RollTable) -> list[tuple[int, int | None, st.Row]]:

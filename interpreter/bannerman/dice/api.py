@@ -5,8 +5,8 @@ from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller, Scope
 from bannerman.dice.source import GameDice, RandomDice, Stream
-from bannerman.dice.values import show
 from bannerman.language.formula import Formula
+from bannerman.values.value import show
 
 _UNSEEDED = RandomDice()
 _NO_GAME = Scope()

@@ -8,11 +8,11 @@ from typing import TypeAlias
 from msgspec import Struct, structs
 
 from bannerman.dice.operations import THROWS_MORE, Action, Operation, Selector
-from bannerman.dice.values import Number
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.keywords import MODIFIERS, TOTAL_MODIFIERS, any_of
 from bannerman.language.source import Span
+from bannerman.values.value import Number
 
 Written: TypeAlias = Number | ast.Node
 Meaning: TypeAlias = tuple[Operation[Written], ...]

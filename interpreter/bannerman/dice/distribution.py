@@ -8,14 +8,12 @@ from functools import partial, reduce
 from typing import Any
 
 from bannerman import limits
-from bannerman.dice import values
 from bannerman.dice.dialects import read_modifiers
 from bannerman.dice.every_way import weigh
 from bannerman.dice.exact_term import ExactTerm, NoQuickMethod
 from bannerman.dice.operations import Face, Hand, Operation
 from bannerman.dice.roller import Roller, Scope, chat_total, die_values
 from bannerman.dice.source import RandomDice
-from bannerman.dice.values import Number, Value, as_number, as_truth, as_whole
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
 from bannerman.language import expressions as ast
 from bannerman.language import habits
@@ -23,6 +21,8 @@ from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.formula import parse_formula
 from bannerman.language.habits import refuse_if_mistaken
 from bannerman.refusal import Mistake, Refusal
+from bannerman.values import functions, operators
+from bannerman.values.value import Number, Value, as_number, as_truth, as_whole, show
 
 SAMPLES = 10_000
 """Enough for any chance to be within one point, 95 times in 100."""
@@ -70,7 +70,7 @@ class Distribution(Mapping[Number, Fraction]):
         return len(self.weights)
 
     def __repr__(self) -> str:
-        return f"<Distribution of {len(self)} outcomes, mean {values.show(self.mean)}>"
+        return f"<Distribution of {len(self)} outcomes, mean {show(self.mean)}>"
 
 
 def distribution_of(node: ast.Node, dialect: str, scope: Scope, *, chat: bool = False) -> Distribution:
@@ -125,10 +125,10 @@ class _Exact:
                 return self.of(ast.Function(span, "min", (ast.Function(span, "max", (number, least)), most)))
             case ast.Function(_, name, (argument,)):
                 habits.refuse_unclear_comma(node)
-                return transform(self.of(argument), partial(values.call, name))
+                return transform(self.of(argument), partial(functions.call, name))
             case ast.Function(_, name, arguments):
                 habits.refuse_unclear_comma(node)
-                pick = partial(values.call, name)
+                pick = partial(functions.call, name)
                 return reduce(lambda a, b: combine(a, b, pick, self.budget), map(self.of, arguments))
             case ast.Embedded(span):
                 with formula_at(span):
@@ -145,12 +145,12 @@ class _Exact:
     def _calculate(self, symbol: str, left: Weights[Any], right: Weights[Any]) -> Weights[Any]:
         if symbol in "+-" and all(type(value) is int for side in (left, right) for value in side):
             return add(left, right if symbol == "+" else transform(right, int.__neg__), self.budget)
-        return combine(left, right, partial(values.calculate, symbol), self.budget)
+        return combine(left, right, partial(operators.calculate, symbol), self.budget)
 
     def _compare(self, symbol: str, left: Weights[Any], right: Weights[Any]) -> Weights[bool]:
         if any(isinstance(value, str) for side in (left, right) for value in side):
-            return combine(left, right, partial(values.compare, symbol), self.budget)
-        return transform(self._calculate("-", left, right), lambda gap: values.compare(symbol, gap, 0))
+            return combine(left, right, partial(operators.compare, symbol), self.budget)
+        return transform(self._calculate("-", left, right), lambda gap: operators.compare(symbol, gap, 0))
 
     def _logic(self, decisive: bool, operands: tuple[ast.Node, ...]) -> Weights[bool]:
         result = {not decisive: 1}

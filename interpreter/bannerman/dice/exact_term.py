@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from bannerman.dice.operations import RANKS, THROWS_MORE, Action, Face, Hand, Operation
-from bannerman.dice.values import Number, as_whole
 from bannerman.dice.weights import Budget, Weights, mix, repeat, sum_of_ranks, transform
+from bannerman.values.value import Number, as_whole
 
 _NEGLIGIBLE = 1e-12
 _CHANGE_ONE_DIE = (Action.REROLL_ONCE, Action.REROLL, Action.COMPOUND, Action.AT_LEAST, Action.AT_MOST)

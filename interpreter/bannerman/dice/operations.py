@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from bannerman import limits
 from bannerman.dice.source import Throw
-from bannerman.dice.values import COMPARISONS, Number, as_whole
 from bannerman.refusal import Mistake
+from bannerman.values.operators import COMPARISONS
+from bannerman.values.value import Number, as_whole
 
 Amount = TypeVar("Amount")
 

@@ -9,11 +9,11 @@ from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller, Scope
 from bannerman.dice.source import Dice, Throw
-from bannerman.dice.values import Value
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Refusal
+from bannerman.values.value import Value
 
 
 class NotShown(Exception):

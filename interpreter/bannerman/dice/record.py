@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from bannerman.dice.source import Throw
-from bannerman.dice.values import show
 from bannerman.text.english import decimal
+from bannerman.values.value import show
 
 _SIGNS = {"exploded": "!", "success": "✓", "failure": "✗"}
 _SET_ASIDE = ("dropped", "rerolled")

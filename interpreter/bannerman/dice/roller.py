@@ -5,17 +5,17 @@ from functools import lru_cache
 from typing import Any
 
 from bannerman import limits
-from bannerman.dice import values
 from bannerman.dice.dialects import Written, read_modifiers
 from bannerman.dice.operations import Action, Face, Hand, Operation, Selector
 from bannerman.dice.record import Shown, Term, Working
 from bannerman.dice.source import Dice
-from bannerman.dice.values import Choice, Number, Value, as_number, as_truth, as_whole, plain
 from bannerman.language import expressions as ast
 from bannerman.language import habits
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
+from bannerman.values import functions, operators
+from bannerman.values.value import Choice, Number, Value, as_number, as_truth, as_whole, described, plain, show
 
 
 class Scope:
@@ -82,8 +82,8 @@ class Roller:
         value = self.evaluate(formula)
         if type(value) is int:
             return value
-        if isinstance(value, str):
-            raise ScriptError(f'"{value[:40]}" is text, and a roll needs numbers', formula.span)
+        if not isinstance(value, Number):
+            raise ScriptError(f"{described(value)}, and a roll needs numbers", formula.span)
         self._disputed += ("avrae" if isinstance(value, bool) else self._dialect,)
         return chat_total(value, self._dialect)
 
@@ -94,7 +94,7 @@ class Roller:
     def working(self, text: str, total: Value, start: int = 0) -> Working:
         """The record of what was evaluated: `text`, which begins at `start` in its source."""
         terms = [Term(end - start, [_shown(face) for face in faces]) for _, end, faces in self._hands]
-        result = values.show(total) if isinstance(total, str) else total if type(total) is bool else plain(total)
+        result = show(total) if not isinstance(total, Number) else total if type(total) is bool else plain(total)
         return Working(text, terms, result, tuple(dict.fromkeys(self._disputed)))
 
     def operations(self, modifiers: tuple[ast.Modifier, ...]) -> tuple[Operation[Number], ...]:
@@ -127,7 +127,7 @@ class Roller:
 
     def _reference(self, node: ast.Reference) -> Value:
         value = self._scope.reference(node)
-        if not isinstance(value, str):
+        if isinstance(value, Number):
             self._record(node, [Face(value)])
         return value
 
@@ -136,7 +136,7 @@ class Roller:
         if not node.rest and node.span.text.startswith("[["):
             self.inline_totals += (value,)
         for symbol, operand in node.rest:
-            value = values.calculate(symbol, value, self.evaluate(operand))
+            value = operators.calculate(symbol, value, self.evaluate(operand))
         return value
 
     def _comparison(self, node: ast.Comparison) -> Value:
@@ -145,7 +145,7 @@ class Roller:
 
     def _compare(self, operator: str, left: Value, right: ast.Node) -> bool:
         is_a_word = isinstance(left, Choice) and isinstance(right, ast.Bare)
-        return values.compare(
+        return operators.compare(
             operator, left, right.words if is_a_word and isinstance(right, ast.Bare) else self.evaluate(right)
         )
 
@@ -160,7 +160,7 @@ class Roller:
             raise habits.unknown_function(node.name, ())
         habits.refuse_unclear_comma(node)
         value = self._scope.call_function(node, self._dice)
-        if not isinstance(value, str):
+        if isinstance(value, Number):
             self._record(node, [Face(value)])
         return value
 
@@ -171,7 +171,7 @@ class Roller:
 
     def _function(self, node: ast.Function) -> Value:
         habits.refuse_unclear_comma(node)
-        return values.call(node.name, *map(self.evaluate, node.arguments))
+        return functions.call(node.name, *map(self.evaluate, node.arguments))
 
     def _embedded(self, node: ast.Embedded) -> Value:
         self._offset = node.span.start

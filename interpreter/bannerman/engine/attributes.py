@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import get_args
 
-from bannerman.dice.values import Choice, Number, Value, as_option, as_whole, show
 from bannerman.engine import field, players
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.changes import Change
@@ -17,6 +16,7 @@ from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed, men
 from bannerman.text.names import fold, typed
+from bannerman.values.value import Choice, Number, Value, as_option, as_whole, show
 
 COMMANDER_STATUSES: tuple[CommanderStatus, ...] = get_args(CommanderStatus)
 FLAGS = ("true", "false")

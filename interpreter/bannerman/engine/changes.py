@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from bannerman.dice.values import Number, as_whole, within_limit
+from bannerman.values.operators import within_limit
+from bannerman.values.value import Number, as_whole
 
 
 class Change(Struct, frozen=True):

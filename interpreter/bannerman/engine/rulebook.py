@@ -6,7 +6,6 @@ from typing import Any, Final, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from bannerman.dice.values import Value
 from bannerman.engine.audit import FieldAudit
 from bannerman.engine.changes import Change
 from bannerman.engine.figures import SharedFigures
@@ -17,6 +16,7 @@ from bannerman.engine.verbs import Order, Plan, Verb
 from bannerman.events.field import Card, Status, Troops
 from bannerman.events.odds import UnitOdds
 from bannerman.render.narration import Wording
+from bannerman.values.value import Value
 
 U = TypeVar("U", bound=Unit)
 F = TypeVar("F", bound=Formation)

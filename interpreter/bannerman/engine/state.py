@@ -5,16 +5,15 @@ campaign.py says how each is stored.
 
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bannerman.dice.source import SignedDice, Tape
+from bannerman.engine.values import Slot, StoredValue
 from bannerman.events.field import READY, Question, Status
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 
 CommanderStatus: TypeAlias = Literal["free", "hostage", "dead"]
-StoredValue: TypeAlias = tuple[str, str]
-"""A value as its type and its text, which keeps fractions and huge numbers exact in JSON."""
 RowChange: TypeAlias = tuple[str, str, bytes | None, bytes | None]
 """A row's kind, its key, and how it was before and after."""
 
@@ -57,8 +56,8 @@ class OpenLine(Struct, frozen=True, omit_defaults=True):
     is_waited_for: bool = True
 
 
-class Variable(Struct, frozen=True, omit_defaults=True):
-    value: StoredValue
+class Variable(Struct, omit_defaults=True):
+    slot: Slot = field(name="value")
     secret: bool = False
     """Whether it was worked out from a secret."""
     by_guest: bool = False

@@ -1,23 +1,65 @@
 """Keeping values in a campaign."""
 
+import json
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from typing import Any, Self, TypeAlias
 
-from bannerman.dice.values import Value
-from bannerman.engine.state import StoredValue
+from bannerman.values.value import Container, ListValue, RecordValue, Value
+
+StoredValue: TypeAlias = tuple[str, str]
+"""A value as its kind and its text, which keeps fractions and huge numbers exact in JSON."""
 
 
 def stored(value: Value) -> StoredValue:
+    if isinstance(value, Container):
+        return "items", json.dumps(value, default=_as_json, ensure_ascii=False, separators=(",", ":"))
     return "truth" if isinstance(value, bool) else "text" if isinstance(value, str) else "number", str(value)
 
 
-@lru_cache(maxsize=1024)
+def _as_json(value: ListValue | RecordValue | Fraction) -> object:
+    if isinstance(value, Fraction):
+        return {"fraction": str(value)}
+    return value.items if isinstance(value, ListValue) else {"record": list(value.entries())}
+
+
 def restored(value: StoredValue) -> Value:
     kind, text = value
     if kind == "number":
         return Fraction(text) if "/" in text else int(text)
+    if kind == "items":
+        return _from_json(json.loads(text))
     return text == "True" if kind == "truth" else text
+
+
+def _from_json(data: Any) -> Value:
+    match data:
+        case int() | str():
+            return data
+        case list():
+            return ListValue(map(_from_json, data))
+        case {"fraction": text}:
+            return restored(("number", text))
+    return RecordValue((key, _from_json(item)) for key, item in data["record"])
+
+
+class Slot:
+    """Holds a variable's value. It is turned into text only when its row is saved, and not at each change."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Slot) and self.value == other.value
+
+    def to_json(self) -> StoredValue:
+        return stored(self.value)
+
+    @classmethod
+    def from_json(cls, data: list[str]) -> Self:
+        kind, text = data
+        return cls(restored((kind, text)))
 
 
 def variable_from_pair(pair: list[str]) -> dict[str, object]:

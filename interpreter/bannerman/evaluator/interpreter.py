@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from bannerman import limits
 from bannerman.dice.roller import Roller
 from bannerman.dice.source import Dice, ImpossibleFace
-from bannerman.dice.values import Value, as_truth, as_whole
 from bannerman.engine import players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import Draft
@@ -28,6 +27,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
 from bannerman.refusal import Interrupted, Mistake, Refusal
+from bannerman.values.value import Value, as_truth, as_whole
 
 _WORK_OF_A_PLAIN_CONDITION = 20
 

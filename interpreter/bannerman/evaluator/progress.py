@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 
 from msgspec import Struct
 
-from bannerman.dice.values import Value
 from bannerman.engine.state import HeldOrder
 from bannerman.engine.verbs import Verb
 from bannerman.language.source import Span
+from bannerman.values.value import Value
 
 
 class Calls(Struct):

@@ -5,7 +5,6 @@ from functools import partial
 
 from bannerman.dice import roller
 from bannerman.dice.source import GameDice
-from bannerman.dice.values import Value, as_number, show
 from bannerman.engine import names, players, rights
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, read_commander
 from bannerman.engine.draft import Draft
@@ -14,7 +13,7 @@ from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.names import Thing
 from bannerman.engine.rulebook import Attribute
 from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Scene, Unit, Variable
-from bannerman.engine.values import restored, stored
+from bannerman.engine.values import Slot, restored
 from bannerman.engine.views import View
 from bannerman.events.field import STATUSES
 from bannerman.language import expressions as ast
@@ -24,6 +23,7 @@ from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, suggest
+from bannerman.values.value import Value, as_number, show
 
 GAME_REFERENCES = {
     "battle": {
@@ -141,7 +141,7 @@ class Scope(roller.Scope):
         if key == "player" and (self.caller.role != "game master" or self.draft.settings.has_players):
             return self.caller.name if self.caller.role == "player" else self.caller.role
         held = self.held_variable(name)
-        return restored(held.value) if held else None
+        return held.slot.value if held else None
 
     def held_variable(self, name: str) -> Variable | None:
         variables = self.draft.variables
@@ -219,10 +219,10 @@ class Scope(roller.Scope):
             raise Forbidden(
                 f"{rights.called(self.speaker)} may not know the {name} of {army.name}", "only its own players do"
             )
-        return restored((self.draft.tracked.get(f"{army.id}:{name}") or self.draft.tracked[name]).value)
+        return (self.draft.tracked.get(f"{army.id}:{name}") or self.draft.tracked[name]).slot.value
 
     def _write_tracked(self, name: str, game: Game, force: Force, value: Value) -> None:
-        self.draft.tracked[f"{force.formation.id}:{name}"] = Variable(stored(as_number(value)))
+        self.draft.tracked[f"{force.formation.id}:{name}"] = Variable(Slot(as_number(value)))
 
     def read(self, thing: Force | Commander, name: str) -> Value:
         if isinstance(thing, Commander):
@@ -243,7 +243,7 @@ class Scope(roller.Scope):
         if head == "last":
             if not (last := self.last_roll()):
                 raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
-            return restored(last.value)
+            return last.slot.value
         if head == "campaign":
             return draft.campaign.counters.weeks
         if head == "dice":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from bannerman.dice.values import Value
 from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
@@ -12,6 +11,7 @@ from bannerman.event import Audience
 from bannerman.language import expressions as ast
 from bannerman.refusal import Refusal, UnknownName
 from bannerman.text.names import fold
+from bannerman.values.value import Value
 
 
 class TrackingScope(Scope):

@@ -1,10 +1,9 @@
 """A whole campaign in one document."""
 
-from msgspec import json
-
 from bannerman.engine import audiences
 from bannerman.engine.draft import GAME, TEXT
 from bannerman.service.run import Run
+from bannerman.storage.records import ENCODER
 from bannerman.storage.store import FORMAT_VERSION
 
 
@@ -30,6 +29,6 @@ def as_json(run: Run) -> bytes:
     campaign = draft.campaign
     state: dict[str, object] = {"settings": draft.settings, "counters": campaign.counters, "contest": campaign.contest}
     state |= {kind: dict(sorted(draft.table_of_rows(kind).items())) for kind in draft.kinds()}
-    return json.encode(
+    return ENCODER.encode(
         {"format": FORMAT_VERSION, "state": state, "events": audiences.resolve(run.log.everything(), draft)}
     )

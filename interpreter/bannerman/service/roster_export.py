@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from bannerman.dice.values import show
 from bannerman.engine import names
 from bannerman.engine.state import Commander, Formation
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.text.characters import printable
+from bannerman.values.value import show
 
 _ORDER = ["army", "unit", "player", "count", "kind", "race", "level", "leader", "int", "str", "deception", "military"]
 _LATER = ["leader family", "family", "age", "bonded", "veteran", "kills"]

@@ -14,7 +14,6 @@ from msgspec.structs import asdict, replace
 from bannerman.catalog import catalog
 from bannerman.commands.history import battle_list
 from bannerman.dice.dialects import TITLES
-from bannerman.dice.values import Value
 from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
@@ -35,6 +34,7 @@ from bannerman.storage.store import Backend, CampaignError, Conflict, Memory, Re
 from bannerman.text.characters import printable
 from bannerman.text.english import listed
 from bannerman.text.names import fold
+from bannerman.values.value import PythonValue, Value, to_python
 
 if TYPE_CHECKING:
     from bannerman.completion.suggestions import Suggestion
@@ -215,8 +215,8 @@ class Session:
 
         return self._tell(play, player, reader=reader)
 
-    def evaluate(self, expression: str, *, player: str | None = None) -> Value:
-        """A whole number, a `Fraction`, a bool or text. Dice in it are thrown, and recorded."""
+    def evaluate(self, expression: str, *, player: str | None = None) -> PythonValue:
+        """Return an int, a `Fraction`, a bool, a str, a list or a dict. Dice in it are thrown, and recorded."""
         node = self.catalog.parser.parse_expression(expression)
 
         def work_out(run: Run) -> Value:
@@ -227,7 +227,7 @@ class Session:
                 run.record(view, Entry(f"print {node.span.text}", secret=True))
             return value
 
-        return self.transact(work_out)
+        return to_python(self.transact(work_out))
 
     # Looking
 

@@ -6,13 +6,31 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import MsgspecError, Struct, json
 
+from bannerman.refusal import Refusal
 from bannerman.storage.rows import Damaged, Rows, RowSource
 
 Key = TypeVar("Key", int, str)
 Held = TypeVar("Held")
 Upgrade: TypeAlias = Callable[[Any], Any]
 
-_UNREADABLE = (MsgspecError, TypeError, ValueError, LookupError, RecursionError)
+_UNREADABLE = (
+    MsgspecError,
+    TypeError,
+    ValueError,
+    LookupError,
+    RecursionError,
+    ArithmeticError,
+    AttributeError,
+    Refusal,
+)
+
+
+ENCODER = json.Encoder(enc_hook=lambda value: value.to_json())
+"""A class that is no struct stores itself, with `to_json` and `from_json`."""
+
+
+def _from_json(kind: Any, data: object) -> object:
+    return kind.from_json(data)
 
 
 class Record(Generic[Held]):
@@ -30,10 +48,10 @@ class Record(Generic[Held]):
 
     @cached_property
     def _decoder(self) -> json.Decoder[tuple[int, Held]]:
-        return json.Decoder(tuple[int, self.shape])  # type: ignore[name-defined]
+        return json.Decoder(tuple[int, self.shape], dec_hook=_from_json)  # type: ignore[name-defined]
 
     def encode(self, value: Held) -> bytes:
-        return json.encode((self.version, value))
+        return ENCODER.encode((self.version, value))
 
     def decode(self, data: bytes | None) -> Held:
         try:

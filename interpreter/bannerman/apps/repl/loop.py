@@ -10,7 +10,6 @@ from bannerman.apps import terminal
 from bannerman.apps.options import Call
 from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
 from bannerman.catalog import report
-from bannerman.dice.values import as_option, show
 from bannerman.events.table import LineNotRun
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
@@ -25,6 +24,7 @@ from bannerman.storage.store import CampaignError
 from bannerman.text.characters import printable
 from bannerman.text.english import counted
 from bannerman.text.names import fold
+from bannerman.values.value import as_option, show
 
 _WELCOME = """Bannerman. A whole battle takes four lines:
 

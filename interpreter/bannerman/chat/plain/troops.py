@@ -13,6 +13,7 @@ from bannerman.evaluator.context import Context
 from bannerman.events.field import FIGHTING
 from bannerman.language.plain import Noun, Word
 from bannerman.text.names import split_number
+from bannerman.values.value import as_number
 
 _SHORTEST_PART_OF_A_NAME = 3
 
@@ -118,7 +119,7 @@ class Troops:
     def figure(self, force: Force, measure: str) -> float:
         """Its morale or its men as they stand, or 0 if the rulebook counts no such thing."""
         attribute = self._game.book.attributes.get(measure)
-        return float(attribute.read(self._game, force)) if attribute else 0
+        return float(as_number(attribute.read(self._game, force))) if attribute else 0
 
     def own_among(self, words: Iterable[Word]) -> list[Force]:
         named = (force for word in words if word.kind in NAMES for force in self.candidates(Noun((word,))))

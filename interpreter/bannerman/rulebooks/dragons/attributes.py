@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 from bannerman import limits
-from bannerman.dice.values import Value, as_whole, show
 from bannerman.engine import field, roster
 from bannerman.engine.attributes import (
     FLAGS,
@@ -35,6 +34,7 @@ from bannerman.rulebooks.dragons.state import (
     experience,
     max_morale,
 )
+from bannerman.values.value import Value, as_whole, show
 
 DragonsAttribute: TypeAlias = Attribute[SubUnit, DragonsFormation, DragonsScene, Figures]
 

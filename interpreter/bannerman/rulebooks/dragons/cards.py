@@ -6,6 +6,7 @@ from bannerman.rulebooks.dragons.attributes import ATTRIBUTES
 from bannerman.rulebooks.dragons.recovery import brief_card, why_unfit
 from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, SubUnit, experience, max_morale
 from bannerman.text.english import counted
+from bannerman.values.value import as_whole
 
 
 def card(game: DragonsGame, unit: SubUnit, full: bool) -> Card:
@@ -51,5 +52,5 @@ def _prospects(game: DragonsGame, unit: SubUnit) -> list[str]:
 
 
 def army_notes(game: DragonsGame, army: DragonsForce) -> list[str]:
-    counts = ((name, int(ATTRIBUTES[name].read(game, army))) for name in ("mages", "scorpions", "overturns"))
+    counts = ((name, as_whole(ATTRIBUTES[name].read(game, army), name)) for name in ("mages", "scorpions", "overturns"))
     return [counted(count, name.removesuffix("s")) for name, count in counts if count]

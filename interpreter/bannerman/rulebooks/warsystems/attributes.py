@@ -3,7 +3,6 @@
 from msgspec import structs
 
 from bannerman import limits
-from bannerman.dice.values import Choice, Value, as_option
 from bannerman.engine import field, roster
 from bannerman.engine.attributes import (
     as_within,
@@ -26,6 +25,7 @@ from bannerman.rulebooks.warsystems import groups, muster
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
 from bannerman.rulebooks.warsystems.pool import CLASSES
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
+from bannerman.values.value import Choice, Value, as_option
 
 OWN_STATUSES: tuple[Status, ...] = (FIGHTING, READY, "retreated", "surrendered", "routed", "destroyed")
 
