@@ -131,3 +131,11 @@ def test_an_example_plays_the_same_after_each_rename(path):
         for edit in sorted(edits, key=lambda each: -each.place.start):
             renamed = renamed[: edit.place.start] + edit.text + renamed[edit.place.end :]
         assert rolls(renamed) == wanted, symbol
+
+
+@pytest.mark.parametrize("name", ["a\0.war", "x" * 300, "loop"], ids=["NUL", "long", "loop"])
+def test_an_import_that_no_file_can_answer_has_no_definition(tmp_path, name):
+    (tmp_path / "loop").symlink_to("loop")
+    document = Document(tmp_path / "a.war")
+    document.update(f'import "{name}"')
+    assert document.definition(9) is None

@@ -1,5 +1,6 @@
 """A script that is open in an editor. It finds the errors that `check` would, and keeps what an edit leaves valid."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -124,7 +125,9 @@ class Document:
         if (named := self.index.at(offset)) and (declaration := self.index.declaration(named[0])):
             return declaration.place
         path = path_of(statement, self.file) if (statement := self._statement_at(offset)) else None
-        imported = self._imports.get(path.resolve(), (None, None))[1] if path else None
+        if not (path and os.path.exists(path)):  # noqa: PTH110 - this never raises
+            return None
+        imported = self._imports.get(path.resolve(), (None, None))[1]
         return Place(imported, 0, 0) if imported else None
 
     def renamable(self, offset: int) -> tuple[Symbol, Place]:
