@@ -93,17 +93,18 @@ def test_a_third_rulebook_is_one_folder_and_one_line(tmp_path, monkeypatch):
     assert [each.text for each in session.complete("rally ")] == ["A", "A.1", "B", "B.1"]
 
 
-def stored_fields(shape, lines):
+def stored_fields(shape, lines, within=()):
     if isinstance(shape, inspect.StructType):
         name = shape.tag or shape.cls.__name__
         lines.add(f"{name}: {' '.join(field.encode_name + '?' * (not field.required) for field in shape.fields)}")
-        parts = [field.type for field in shape.fields]
+        parts = [] if shape.cls in within else [field.type for field in shape.fields]
+        within = (*within, shape.cls)
     else:
         parts = (
             msgspec.structs.astuple(shape) if isinstance(shape, Struct) else shape if isinstance(shape, tuple) else ()
         )
     for part in parts:
-        stored_fields(part, lines)
+        stored_fields(part, lines, within)
 
 
 def test_what_is_stored_changes_only_on_purpose():

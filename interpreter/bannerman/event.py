@@ -24,7 +24,7 @@ class Audience(Struct, frozen=True, omit_defaults=True):
     """Until a player is declared, it is for everyone after all."""
 
 
-Privacy: TypeAlias = Literal["everyone", "side", "army", "unit", "speaker", "asker", "standing order", "game master"]
+Privacy: TypeAlias = Literal["everyone", "side", "army", "speaker", "asker", "standing order", "game master"]
 
 
 class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaults=True):

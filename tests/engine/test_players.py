@@ -146,9 +146,10 @@ def test_a_player_cannot_stall_or_flood_a_round():
     assert len(session.run("round now")) < 1000
 
 
-def test_a_players_unit_cannot_take_the_name_of_the_game_masters_variable():
+def test_a_players_unit_does_not_hide_the_game_masters_variable():
     session = game('army A 2000; army B 4000; player Bob plays A; let target = "B"')
-    refusal(session, "unit target from A: 1000 men", "Bob")
+    session.run("unit target from A: 1000 men", player="Bob")
+    assert session.evaluate("@target.men", player="Bob") == session.evaluate('@"target (A)".men') == 1000
     assert session.evaluate("@target.men") == 4000
 
 

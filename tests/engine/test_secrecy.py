@@ -112,6 +112,39 @@ def test_nor_do_they_change_the_odds_or_the_advice(war):
     assert one == other and "%" in str(one)
 
 
+GUESSES = """\
+unit Guess from Lannister: 1000 men|unit Guess from Lannister: 1000 men|status|status Guess|print @Guess.men|print Guess
+for u in Lannister { print @u; print @u.men }|print @"Guess (Reach)".men|print @"Guess (commander)".int|/drill Guess
+unit "Guess (Reach)" from Lannister: 1000 men|delegate Guess to Bob|merge Guess into Lannister|print @Guess.men
+/recruit Guess|tactic Guess wedge|hide Guess|GM advance 1 week|GM deploy Stark vs Lannister|status|print @Guess.men
+when @Guess.men > 0: print @Guess.men|retreat Guess|orders|odds|GM round now|status Guess|log"""
+HIDDEN = [
+    ("dragons", "unit Guess joins Reach: 1000"),
+    ("dragons", "dragon Guess joins Reach: rider Ra"),
+    ("dragons", "commander Guess: int +3"),
+    ("dragons", 'let guess = "Reach"'),
+    ("warsystems", "unit Guess joins Reach: 1000"),
+    ("warsystems", "as Carol: unit GUESS from Reach: 7"),
+]
+
+
+@pytest.mark.parametrize(("book", "secret"), HIDDEN)
+def test_a_guess_at_a_hidden_name_gets_the_same_answer_then_and_afterwards(book, secret):
+    def answers(hidden):
+        session = campaign([f"rules {book}; army Stark 500; army Lannister 2000; army Reach 500", WITH_PLAYERS[0][0]])
+        session.run("macro drill(force) { set @force.men -= 1; print @force.men }; allow drill")
+        session.run("macro recruit(name) { unit @name from Lannister: 1000 men }; allow recruit")
+        session.run(f"rule {'rounds = 1' if book == 'dragons' else 'break_point = 99'}\n{hidden}")
+        for statement in GUESSES.replace("\n", "|").split("|"):
+            if statement.startswith("GM "):
+                yield report(session.run(statement.removeprefix("GM ")), player="Bob")
+            elif statement != "odds" or book == "dragons":
+                yield bob_sees(session, statement)
+
+    one, other = list(answers("")), list(answers(secret))
+    assert one == other and "retreat Guess" in str(one)
+
+
 @pytest.mark.parametrize(
     ("war", "name", "statement"),
     [

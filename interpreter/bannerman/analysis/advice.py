@@ -102,7 +102,7 @@ def _is_legal(context: Interpreter, given: Order) -> bool:
     mode = context.options.mode
     context.options.mode = replace(mode, supposing=True)
     try:
-        orders.check(context, verb, names.arguments_of(context.game, verb, given))
+        orders.check(context, verb, names.arguments_of(context.game.at(context.current_battle_if_clear()), verb, given))
     except Refusal:
         return False
     finally:

@@ -46,7 +46,9 @@ class Supposition:
     def _give(self, context: Interpreter) -> tuple[int, ...]:
         if self.order:
             verb = context.catalog.verbs[self.order.verb]
-            orders.give(context, verb, names.arguments_of(context.game, verb, self.order))
+            orders.give(
+                context, verb, names.arguments_of(context.game.at(context.current_battle_if_clear()), verb, self.order)
+            )
         last = self.statements[-1] if self.statements else None
         contest = last if isinstance(last, st.Order) and _is_contest(context, last) else None
         with context.local_values(dict(self.values)):

@@ -54,7 +54,7 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
     amount = as_within(sum(number for number, _ in terms), "a bonus", -_MOST, _MOST)
     bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
     holder.bonuses, game.campaign.counters.has_bonuses = (*others, bonus), True
-    game.report(BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus)))
+    game.report(BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus)), force.formation.army)
 
 
 def _terms(context: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -103,7 +103,7 @@ def clear(context: Interpreter, statement: st.Order) -> None:
     for holder in holders:
         if ended := [each.reason for each in holder.bonuses if wanted in ("", fold(each.reason))]:
             holder.bonuses = tuple(each for each in holder.bonuses if each.reason not in ended)
-            game.report(BonusEnded(holder.name, ended))
+            game.report(BonusEnded(holder.name, ended), holder.army)
 
 
 VERBS = [give, clear]

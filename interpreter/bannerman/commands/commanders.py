@@ -15,7 +15,7 @@ _TOO_ALIKE = 0.75
 def new_commander(context: Interpreter, name: st.Name) -> Commander:
     commander = Commander(name=context.scope.new_name(name), id=context.game.new_id())
     context.game.commanders[commander.id] = commander
-    context.game.campaign.names[fold(commander.name)] = Named(commander.name, "commander", commander.id)
+    names.declare(context.game, Named(commander.name, "commander", commander.id))
     return commander
 
 

@@ -8,7 +8,7 @@ from msgspec import structs
 from bannerman import limits
 from bannerman.commands.overrides import change_of
 from bannerman.engine import names, rights
-from bannerman.engine.game import Force
+from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Variable
 from bannerman.engine.values import Slot
 from bannerman.engine.verbs import Trait, Who, command
@@ -207,12 +207,17 @@ def _items(context: Interpreter, statement: st.For) -> Sequence[Value]:
     )
     force = scope.formation(st.Name(first.span, name))
     if context.whole.settings.has_players:
-        scope.note_if_secret(_visited(force), lambda seen: _visited(names.as_force(seen.game, seen.lookup(force.name))))
-    return _visited(force)
+        name = names.unambiguous(scope.game, force)
+        own_names = [each.name for each in _visited(scope.game, force)]
+        scope.note_if_secret(
+            own_names,
+            lambda seen: [each.name for each in _visited(seen.game, names.as_force(seen.game, seen.lookup(name)))],
+        )
+    return [scope.name_for(each) for each in _visited(scope.game, force)]
 
 
-def _visited(force: Force) -> list[str]:
-    return [unit.name for unit in force.units if unit.in_line or not force.is_army]
+def _visited(game: Game, force: Force) -> list[Force]:
+    return [names.single_unit(game, unit) for unit in force.units if unit.in_line or not force.is_army]
 
 
 VERBS = [let, print_value, assert_holds, choose, repeat, loop, visit]

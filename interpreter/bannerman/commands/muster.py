@@ -73,8 +73,8 @@ def raise_army(context: Interpreter, statement: st.Declaration) -> None:
 )
 def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
     assert statement.parent
-    game, army = context.game, context.scope.army(statement.parent)
-    formation = roster.found(game, context.scope.new_name(statement.name), "unit", army)
+    game = context.game
+    formation = _found_unit(context, statement, context.scope.army(statement.parent))
     _announce(
         context, game, statement, formation, game.book.raise_troops(game, formation, _some_troops(context, statement))
     )
@@ -97,6 +97,7 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     roster.require_between_battles(game, units, "change army")
     if formation.army == army.id:
         raise Refusal(f"{formation.name} is already in {army.name}")
+    roster.require_no_namesake(game, formation, army)
     roster.make_room(game, army, sum(unit.men for unit in units), len(units))
     battle = game.campaign.battles[each.battle] if (each := game.campaign.commitments.get(army.id)) else None
     if each and battle and players.side_of(game.campaign, battle, formation.player) == 1 - each.side:
@@ -125,11 +126,17 @@ def split(context: Interpreter, statement: st.Declaration) -> None:
         rights.require_own_muster(game, context.speaker, context.whole.settings, [donor])
         rights.require_between_battles(context.speaker, game.number, "unit")
         _require_own_people(context, statement, army)
-    formation = roster.found(game, context.scope.new_name(statement.name), "unit", army)
+    formation = _found_unit(context, statement, army)
     formation.player = "" if donor.formation is army else donor.formation.player
     taken = game.book.split(game, formation, donor, _some_troops(context, statement))
     _note_muster_off_the_field(game, game.select(formation).units, "split", donor.name)
     _announce(context, game, statement, formation, taken, donor.name)
+
+
+def _found_unit(context: Interpreter, statement: st.Declaration, army: Formation) -> Formation:
+    name = context.scope.new_name(statement.name)
+    yields = context.caller.role != "game master" and context.scope.is_game_masters_variable(name)
+    return roster.found(context.game, name, "unit", army, yields_to_variable=yields)
 
 
 def _note_muster_off_the_field(game: Game, units: Sequence[Unit], how: str, *troops: str) -> None:
@@ -172,7 +179,7 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
         _note_muster_off_the_field(game, plan.actors, "merged", source.name, target.name)
         plan.carry_out()
         cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
-        game.report(Merged(source.name, target.name, cards))
+        game.report(Merged(source.name, target.name, cards), target.formation.army)
         roster.dissolve_if_empty(game, source.formation)
 
     return Plan(carry_out, plan.actors)
@@ -257,7 +264,8 @@ def _announce(
     leader = game.commanders[formation.leader].name if formation.leader else ""
     army = game.formations[formation.army]
     late = army.id in game.campaign.commitments and not any(map(game.battle_of, units))
-    game.report(Raised(formation.name, army.name, troops, [unit.men for unit in units], leader, families, donor, late))
+    sizes = [unit.men for unit in units]
+    game.report(Raised(formation.name, army.name, troops, sizes, leader, families, donor, late), army.id)
 
 
 def _appoint(context: Interpreter, statement: st.Declaration, formation: Formation) -> list[str]:

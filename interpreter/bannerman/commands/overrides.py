@@ -45,7 +45,7 @@ def override(context: Interpreter, statement: st.Set) -> None:
     event = Overridden(thing.name, name, show(before), show(value), statement.reason)
     if scope.is_tracked(name) and not isinstance(thing, Commander):
         event.audience = Audience(armies=(thing.formation.army,), once_there_are_players=True)
-    game.report(event)
+    game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
     if statement.operator != "=" and (takes != "a number" or isinstance(before, bool)):
         raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
     change = None if statement.operator == "=" else change_of(statement, value)

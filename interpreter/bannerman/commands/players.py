@@ -188,7 +188,7 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
             f"{army.name} is in an open battle, and units are delegated between battles", "finish the battle first"
         )
     formation.player = "" if player.name == army.player else player.name
-    game.report(Delegated(formation.name, player.name))
+    game.report(Delegated(formation.name, player.name), army.id)
 
 
 @command("allow", "allow NAME", "Let others call a macro with your rights", "allow volley", topic="Players")

@@ -35,6 +35,7 @@ def every(context: Interpreter, statement: st.Every) -> None:
             raise ScriptError(f"every {statement.period} cannot give {verb.words}", each.span, "give it by itself")
     if mistake := next(Resolver(context, statement.body, is_complete=False).errors(body), None):
         raise mistake
+    context.scope.require_clear_names(statement.body)
     if not key or (key not in known and len(known) >= limits.RECURRING_EVENTS):
         raise Mistake(
             f"each needs a name, and there may be up to the limit of {limits.RECURRING_EVENTS}", 'stop "NAME" ends one'

@@ -25,7 +25,6 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.text.english import counted
-from bannerman.text.names import fold
 from bannerman.values.value import as_truth
 
 
@@ -91,9 +90,7 @@ def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[F
     names += [(reference.span.start, reference) for reference in found_in(statement.branches, ast.Reference)]
     for _, name in sorted(names, key=itemgetter(0)):
         text = name if isinstance(name, str) else name.head
-        is_variable = not isinstance(name, str) and (
-            fold(text) in context.scope.locals or not context.scope.exists(text)
-        )
+        is_variable = not isinstance(name, str) and context.scope.may_be_variable(text)
         held = context.scope.variable(text) if is_variable else None
         if isinstance(thing := context.scope.thing_called(held if isinstance(held, str) else text), Selection):
             yield thing
@@ -119,6 +116,7 @@ def _check_body(context: Interpreter, body: st.Block) -> None:
             hint = "it is carried out in the middle of a round"
             raise ScriptError(f"a standing order cannot give {verb.words}", each.span, hint)
     require_rights(context, body)
+    context.scope.require_clear_names(body)
     if mistake := next(Resolver(context, body).errors(statements, all_declared=True), None):
         raise mistake
 

@@ -54,7 +54,7 @@ def forces(game: Game, *, wholes: bool = True) -> Iterator[Force]:
 
 
 def offer(game: Game, found: Iterable[Force]) -> Candidates:
-    return ((typed(force.name), describe(game, force)) for force in found)
+    return ((typed(names.unambiguous(game, force)), describe(game, force)) for force in found)
 
 
 def verbs(context: Interpreter) -> Iterator[Verb]:

@@ -56,7 +56,7 @@ def of_standing_order(game: Game, order: StandingOrder) -> Audience:
     return of_side(game, None if order.secret else order.side)
 
 
-def mark(event: Event, game: Game, speaker: Speaker, secrets_read: Audience | None) -> None:
+def mark(event: Event, owner: int, game: Game, speaker: Speaker, secrets_read: Audience | None) -> None:
     """`game` is the whole game, and `secrets_read` says who may know all that the statement has read so far."""
     match event.privacy:
         case "game master":
@@ -67,13 +67,10 @@ def mark(event: Event, game: Game, speaker: Speaker, secrets_read: Audience | No
         case "asker" if event.audience is None:
             event.audience = narrower(only(speaker), secrets_read) if speaker.role == "player" else secrets_read
         case "side":
-            event.audience = Audience(
-                armies=tuple(army for name in event.subjects() for army in _with_allies(game, name))
-            )
-        case "unit" if all(isinstance(each, Selection) and each.is_army for each in _subjects(event, game)):
-            pass
-        case "army" | "unit" if not _is_in_the_open(event, game):
-            armies = {thing.formation.army for thing in _subjects(event, game) if isinstance(thing, Selection)}
+            forces = (names.as_force(game, each) for each in _subjects(event, owner, game))
+            event.audience = Audience(armies=tuple(army for force in forces for army in _with_allies(game, force)))
+        case "army" if not _is_in_the_open(things := _subjects(event, owner, game), game):
+            armies = {thing.formation.army for thing in things if isinstance(thing, Selection)}
             event.audience = Audience(armies=tuple(sorted(armies)), once_there_are_players=True)
 
 
@@ -83,21 +80,19 @@ def _shown_as(speaker: Speaker) -> str:
     return speaker.name
 
 
-def _subjects(event: Event, game: Game) -> list[Force | Commander]:
-    return [names.lookup(game, name) for name in event.subjects()]
+def _subjects(event: Event, owner: int, game: Game) -> list[Force | Commander]:
+    return [names.lookup(game, name, rank=lambda each: names.owner(game, each) == owner) for name in event.subjects()]
 
 
-def _with_allies(game: Game, name: str) -> list[int]:
-    force = names.as_force(game, names.lookup(game, name))
+def _with_allies(game: Game, force: Force) -> list[int]:
     commitment = game.campaign.commitments.get(force.formation.army)
     if commitment and all(game.battle_of(unit) or unit.status in OUT_OF_THE_WAR for unit in force.units):
         return game.campaign.battles[commitment.battle].sides[commitment.side].armies
     return [force.formation.army]
 
 
-def _is_in_the_open(event: Event, game: Game) -> bool:
-    """Whether all that it is about stands on a field."""
-    things = _subjects(event, game)
+def _is_in_the_open(things: list[Force | Commander], game: Game) -> bool:
+    """Whether all of these stand on a field."""
     return bool(things) and all(
         thing.id in game.campaign.commitments
         if isinstance(thing, Commander)

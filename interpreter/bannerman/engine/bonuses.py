@@ -34,7 +34,7 @@ def _holders(game: Game, battle: Battle[Scene]) -> Iterator[Holder]:
 def count_a_round(game: Game) -> None:
     for holder in _holders(game, game.battle):
         for bonus in (each for each in holder.bonuses if each.rounds == 1):
-            game.report(BonusEnded(holder.name, [bonus.reason]))
+            game.report(BonusEnded(holder.name, [bonus.reason]), holder.army)
         holder.bonuses = tuple(
             structs.replace(each, rounds=each.rounds - 1) if isinstance(each.rounds, int) else each
             for each in holder.bonuses

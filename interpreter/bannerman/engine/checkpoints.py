@@ -22,7 +22,6 @@ from bannerman.refusal import Refusal
 from bannerman.storage.history import SavedRows, saved, unsaved
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 from bannerman.text.english import listed
-from bannerman.text.names import fold
 
 _HINT = "take that back first with undo, or put things right with set"
 _ROWS = json.Decoder(SavedRows)
@@ -245,10 +244,10 @@ def _put_back_formation(game: Game, old: Formation, units: set[int]) -> None:
         number: each for number, each in sorted((present.numbered | old.numbered).items()) if each in members
     }
     old.player = present.player
-    named = names.find(game, old.name)
-    if named and named.id != old.id:
+    if not (bearers := names.bearers(game, old.name)):
+        names.declare(game, Named(old.name, old.kind, old.id))
+    elif all(each.id != old.id for each in bearers):
         raise Refusal(f'the round cannot be undone: the name "{old.name}" has been given to another since', _HINT)
-    game.campaign.names[fold(old.name)] = Named(old.name, old.kind, old.id)
     game.formations[old.id] = old
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import msgpack, structs
 
-from bannerman.engine import battles, bonuses, players
+from bannerman.engine import battles, bonuses, players, roster
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
@@ -69,6 +69,7 @@ def bring_on(game: Game, army: Formation, units: list[Unit], side: int) -> None:
         unit.status, unit.battle, unit.side, unit.opponent, unit.wave = FIGHTING, game.number, side, 0, wave
     for formation in dict.fromkeys([army.id, *(unit.formation for unit in units)]):
         commit_leader(game, game.formations[formation], side)
+        roster.tell_namesakes_apart(game, game.formations[formation])
 
 
 def commit_leader(game: Game, formation: Formation, side: int) -> None:
@@ -89,8 +90,9 @@ def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Set
     game.report(
         BattleOpened(battle.number, book.title, book.measure, arrays, *where, told, settings.shown_house_rules, removed)
     )
-    for army, unfit in absent.items() if settings.has_players else ():
-        game.report(StayedBehind(army, unfit))
+    for army in (game.formations[number] for side in battle.sides for number in side.armies):
+        if settings.has_players and army.name in absent:
+            game.report(StayedBehind(army.name, absent[army.name]), army.id)
 
 
 def form_line(game: Game, side: Side) -> None:

@@ -38,7 +38,7 @@ class Selection(Struct, Generic[UnitT, FormationT], frozen=True):
 class Referee(Protocol):
     """What the rules leave to whoever runs the statements."""
 
-    def mark(self, game: "Game", event: Event) -> None:
+    def mark(self, game: "Game", event: Event, owner: int) -> None:
         """Give its audience to an event that is not for everyone."""
 
     def round_begins(self, game: "Game") -> None: ...
@@ -123,14 +123,15 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         units = [self.units[member] for member in formation.members]
         return Selection(formation.name, self.formations[formation.id], units)
 
-    def report(self, event: Event) -> None:
+    def report(self, event: Event, owner: int = 0) -> None:
+        """An event with an `about` needs its `owner`, the army or the commander, as another may have that name."""
         if self.events is not None:
             event.in_battle = self.number
             if isinstance(event, BattleRoll) and self.in_battle:
                 self.battle.rolls += 1
                 event.roll_number = f"{self.battle.round}.{self.battle.rolls}"
             if event.privacy != "everyone" and self.referee:
-                self.referee.mark(self, event)
+                self.referee.mark(self, event, owner)
             self.events.append(event)
 
     def explain(self, write: Callable[[Self, *Facts], None], *facts: *Facts) -> None:

@@ -1,7 +1,16 @@
-"""Declaring names, and finding what they stand for."""
+"""Declaring names, and finding what they stand for.
 
+A player may give a unit a name that hidden troops already have, as a refusal would give those away. Such namesakes
+are in different armies, and each has a full name, like `Scouts (Stark)`. A view holds only those that its reader knows.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from typing import TypeAlias, TypeVar, cast
+
+from msgspec import structs
 
 from bannerman import limits
 from bannerman.engine.game import Force, Game, Selection
@@ -14,20 +23,101 @@ from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import closest, did_you_mean
 
 Argument: TypeAlias = Force | Formation | str | None
+Rank: TypeAlias = Callable[[Named], int]
+"""Chooses among namesakes: the highest is meant, and if there is a tie the reader is asked."""
+
+
+def bearers(game: Game, text: str) -> list[Named]:
+    """Return all that a name or a full name may stand for, oldest first."""
+    if row := game.campaign.names.get(fold(text)):
+        return in_row(row)
+    for stem, _ in _as_full_name(text):
+        if row := game.campaign.names.get(stem):
+            return [each for each in in_row(row) if fold(_full_name(game, each)) == fold(text)]
+    return []
+
+
+def _as_full_name(text: str) -> list[tuple[str, str]]:
+    """Return each way to read the text as a name and, in brackets, an army."""
+    key = fold(text)
+    brackets = re.finditer(r" \(", key[: 2 * limits.NAME_CHARACTERS]) if key.endswith(")") else ()
+    return [(key[: each.start()], key[each.end() : -1]) for each in brackets]
+
+
+def in_row(row: Named) -> list[Named]:
+    return [structs.replace(row, namesakes=()), *row.namesakes] if row.namesakes else [row]
+
+
+def as_row(namesakes: list[Named]) -> Named | None:
+    return structs.replace(namesakes[0], namesakes=tuple(namesakes[1:])) if namesakes else None
 
 
 def find(game: Game, text: str) -> Named | None:
-    return game.campaign.names.get(fold(text))
+    return next(iter(bearers(game, text)), None)
 
 
 def exists(game: Game, text: str) -> bool:
     return bool(find(game, split_number(text)[0]))
 
 
+def owner(game: Game, named: Named) -> int:
+    """Return the id that tells it from its namesakes: a formation's army, or a commander's own."""
+    return named.id if named.kind == "commander" else game.formations[named.id].army
+
+
+def _full_name(game: Game, named: Named) -> str:
+    return f"{named.name} ({named.kind if named.kind == 'commander' else game.formations[owner(game, named)].name})"
+
+
+def entry_of(game: Game, thing: Formation | Commander) -> Named:
+    return next(each for each in bearers(game, thing.name) if each.id == thing.id)
+
+
+def full_name(game: Game, thing: Force | Commander) -> str:
+    """Return a name that stands for this and nothing else, in any view that holds it."""
+    holder = thing if isinstance(thing, Commander) else thing.formation
+    return _full_name(game, entry_of(game, holder)) + thing.name.removeprefix(holder.name)
+
+
+def unambiguous(game: Game, thing: Force | Commander) -> str:
+    """Return its name, in full if this game holds a namesake."""
+    return full_name(game, thing) if len(bearers(game, split_number(thing.name)[0])) > 1 else thing.name
+
+
+def declare(game: Game, named: Named) -> None:
+    older = in_row(row) if (row := game.campaign.names.get(fold(named.name))) else []
+    if older and (named.kind != "unit" or any(owner(game, each) == owner(game, named) for each in older)):
+        raise _taken(older[0])
+    _keep(game, named.name, [*older, named])
+
+
+def give_up(game: Game, formation: Formation) -> None:
+    name = entry_of(game, formation).name
+    _keep(game, name, [each for each in bearers(game, name) if each.id != formation.id])
+
+
+def _keep(game: Game, name: str, namesakes: list[Named]) -> None:
+    if row := as_row(namesakes):
+        game.campaign.names[fold(name)] = row
+    else:
+        del game.campaign.names[fold(name)]
+
+
+def _taken(known: Named) -> Mistake:
+    hint = "every formation and commander needs a name of its own"
+    return Mistake(f'"{known.name}" is already the name of {with_article(known.kind)}', hint)
+
+
+def check_is_no_full_name(game: Game, text: str) -> None:
+    """Refuse a name that would take the place of somebody's full name, whether or not they exist."""
+    for _, army in _as_full_name(text):
+        if army == "commander" or any(each.kind == "army" for each in bearers(game, army)):
+            raise Mistake(f'"{text}" cannot be a name', "brackets like these tell two units of one name apart")
+
+
 def check_new(game: Game, text: str) -> None:
-    if known := find(game, text):
-        hint = "every formation and commander needs a name of its own"
-        raise Mistake(f'"{known.name}" is already the name of {with_article(known.kind)}', hint)
+    if known := game.campaign.names.get(fold(text)):
+        raise _taken(known)
     if fold(text) in TAKEN_NAMES:
         raise Mistake(f'the name "{text}" is taken by @{fold(text)}', "choose another")
     if len(text) > limits.NAME_CHARACTERS:
@@ -37,11 +127,30 @@ def check_new(game: Game, text: str) -> None:
         raise Mistake(f'"{text}" cannot be a name', hint)
 
 
-def lookup(game: Game, text: str, number: int | None = None) -> Force | Commander:
+def _nearness(game: Game, named: Named) -> int:
+    """Rank namesakes for the rules, which mean the one in this fight, or else one on a field."""
+    units = [] if named.kind == "commander" else game.select(game.formations[named.id]).units
+    battles = set(map(game.battle_of, units)) - {0}
+    is_here = game.number in battles or any(unit.id in game.encounter.contestants for unit in units)
+    return 2 * is_here + bool(battles)
+
+
+def _the_one_meant(game: Game, namesakes: list[Named], rank: Rank, number: int | None) -> Named:
+    best = max(map(rank, namesakes))
+    first, *others = (each for each in namesakes if rank(each) == best)
+    if others:
+        suffix = "" if number is None else f".{number}"
+        choices = listed((typed(_full_name(game, each) + suffix) for each in (first, *others)), "or")
+        raise Mistake(f'"{first.name}" is the name of more than one', f"say which, with the quotes: {choices}")
+    return first
+
+
+def lookup(game: Game, text: str, number: int | None = None, rank: Rank | None = None) -> Force | Commander:
     if number is None:
         text, number = split_number(text)
-    if not (named := find(game, text)):
+    if not (found := bearers(game, text)):
         raise unknown(game, text, number)
+    named = _the_one_meant(game, found, rank or partial(_nearness, game), number) if len(found) > 1 else found[0]
     if named.kind == "commander":
         if number is not None:
             raise Mistake(f"{named.name} is a commander, and has no sub units")
@@ -89,7 +198,8 @@ def as_army(game: Game, thing: Force | Commander) -> Formation:
 
 def all_formations(game: Game) -> list[Formation]:
     """In the order declared."""
-    ids = sorted(named.id for named in game.campaign.names.values() if named.kind != "commander")
+    everything = (named for row in game.campaign.names.values() for named in in_row(row))
+    ids = sorted(named.id for named in everything if named.kind != "commander")
     return [game.formations[number] for number in ids]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bannerman import limits
+from bannerman.engine import names
 from bannerman.engine.campaign import FormationT, UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf, Selection
@@ -10,19 +11,24 @@ from bannerman.engine.state import Formation, Named, Scene, Unit
 from bannerman.events.field import ChangedArmy, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import with_article
-from bannerman.text.names import fold
+from bannerman.text.names import split_number
 
 _SMALL_ADDITION, _SHORT_LIST = 10_000, 50
 OUT_OF_THE_WAR: tuple[Status, ...] = ("captured", "surrendered", "destroyed", "dead")
 
 
 def found(
-    game: GameOf[Unit, FormationT, Scene, SharedFigures], name: str, kind: str, army: Formation | None
+    game: GameOf[Unit, FormationT, Scene, SharedFigures],
+    name: str,
+    kind: str,
+    army: Formation | None,
+    *,
+    yields_to_variable: bool = False,
 ) -> FormationT:
     number = game.new_id()
     formation = game.book.formation_type(id=number, name=name, kind=kind, army=army.id if army else number)
     game.formations[number] = formation
-    game.campaign.names[fold(name)] = Named(name, kind, number)
+    names.declare(game, Named(name, kind, number, yields_to_variable=yields_to_variable))
     if army:
         army.attached.append(number)
     return formation
@@ -32,7 +38,7 @@ def dissolve_if_empty(game: Game, formation: Formation) -> None:
     """A named unit that has no troops left gives up its name."""
     if formation.kind == "unit" and not formation.members:
         detach(game, formation)
-        del game.campaign.names[fold(formation.name)]
+        names.give_up(game, formation)
 
 
 def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
@@ -77,15 +83,47 @@ def _name_sub_units(game: Game, formation: Formation) -> None:
         game.units[member].name = formation.name if alone else f"{formation.name}.{number}"
 
 
+def tell_namesakes_apart(game: Game, formation: Formation) -> None:
+    """Give their full names to one that is being deployed and to its namesakes in that battle."""
+    namesakes = names.bearers(game, names.entry_of(game, formation).name)
+    if len(namesakes) == 1:
+        return
+    forces = (game.select(game.formations[each.id]) for each in namesakes if each.kind != "commander")
+    deployed = [force for force in forces if game.number in map(game.battle_of, force.units)]
+    for force in deployed if len(deployed) > 1 else ():
+        name = names.full_name(game, force)
+        # The held orders were given before it came, so none of them means the newcomer.
+        for order in game.battle.held if force.formation is not formation else ():
+            order.arguments = tuple(text and _renamed(text, force.name, name) for text in order.arguments)
+        _rename(game, force.formation, name)
+
+
+def _renamed(text: str, old: str, new: str) -> str:
+    return new + text.removeprefix(old) if split_number(text)[0] == old else text
+
+
+def _rename(game: Game, formation: Formation, name: str) -> None:
+    formation.name = name
+    _name_sub_units(game, formation)
+
+
+def require_no_namesake(game: Game, formation: Formation, army: Formation) -> None:
+    name = names.entry_of(game, formation).name
+    if any(names.owner(game, each) == army.id for each in names.bearers(game, name)):
+        raise Refusal(f"{army.name} already has troops called {name}", "merge the two instead")
+
+
 def change_army(game: Game, selection: Force, army: Formation) -> None:
     formation = selection.formation
+    # A full name would go on naming the army that it leaves.
+    _rename(game, formation, names.entry_of(game, formation).name)
     detach(game, formation)
     formation.army = army.id
     army.attached.append(formation.id)
     army.members += formation.members
     for member in formation.members:
         game.units[member].army = army.id
-    game.report(ChangedArmy(formation.name, army.name))
+    game.report(ChangedArmy(formation.name, army.name), army.id)
 
 
 def detach(game: Game, formation: Formation) -> None:

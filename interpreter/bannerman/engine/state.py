@@ -140,10 +140,14 @@ class Unit(Struct, kw_only=True):
     bonuses: tuple[GivenBonus, ...] = ()
 
 
-class Named(Struct, frozen=True):
+class Named(Struct, frozen=True, omit_defaults=True):
     name: str
     kind: str
     id: int
+    namesakes: tuple["Named", ...] = ()
+    """Younger units of this name, which players raised without knowing that it was in use."""
+    yields_to_variable: bool = False
+    """Whether the game master had a variable of this name first, which `@NAME` then still means for them."""
 
 
 class Assignment(Struct, frozen=True):

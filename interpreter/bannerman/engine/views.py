@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, cast
 from msgspec import structs
 
 from bannerman.dice.source import Stream
-from bannerman.engine import players, rights
+from bannerman.engine import names, players, rights
 from bannerman.engine.draft import GAME, AnyTable, Draft
 from bannerman.engine.state import (
     GUEST,
@@ -190,11 +190,9 @@ class View(Draft):
     def _name(self, key: str, named: Named) -> Named | None:
         if named.kind == "army" or not self.settings.has_players:
             return named
-        return (
-            named
-            if named.id in (self.campaign.commanders if named.kind == "commander" else self.campaign.formations)
-            else None
-        )
+        commanders, formations = self.campaign.commanders, self.campaign.formations
+        namesakes = names.in_row(named)
+        return names.as_row([each for each in namesakes if each.id in commanders or each.id in formations])
 
     def knows(self, formation: Formation) -> bool:
         """Whether anything can be said of a formation of this view, beyond its name and its player."""

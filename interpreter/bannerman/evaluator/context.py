@@ -69,10 +69,11 @@ class Context:
     @contextmanager
     def triggered(self, trigger: Trigger) -> Iterator[None]:
         outer, self.trigger = self.trigger, trigger
+        self.scope.runs_saved_code = trigger.watch is not None
         try:
             yield
         finally:
-            self.trigger = outer
+            self.trigger, self.scope.runs_saved_code = outer, outer.watch is not None
 
     def _figures(self) -> SharedFigures:
         settings = self.whole.settings

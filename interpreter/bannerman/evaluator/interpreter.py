@@ -231,6 +231,7 @@ class Interpreter(Context):
         options = self.options.copy(replace(self.options.mode, supposing=True))
         trial = Interpreter(self.catalog, self.draft.copy(), dice, None, options)
         trial.focuses, trial.trigger = self.focuses, Trigger(self.mid_round)
+        trial.scope.runs_saved_code = self.scope.runs_saved_code
         if self.speaker.role == "game master":
             self.scope.note_secret(GAME_MASTER_ALONE)
         with trial.speaking(self.speaker, self.caller), trial.local_values(dict(self.scope.locals)):

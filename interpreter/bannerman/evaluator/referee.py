@@ -42,9 +42,9 @@ class _Referee:
         self._accounts: dict[str, Account] = {}
         """Of each player's standing orders, in this round."""
 
-    def mark(self, game: Game, event: Event) -> None:
+    def mark(self, game: Game, event: Event, owner: int) -> None:
         context = self._context
-        audiences.mark(event, context.whole_game, context.caller, context.scope.secrets_read)
+        audiences.mark(event, owner, context.whole_game, context.caller, context.scope.secrets_read)
         if event.privacy == "standing order" or self._in_condition:
             event.audience = audiences.GAME_MASTER_ALONE if context.scope.hides_from_caller else self._audience
 

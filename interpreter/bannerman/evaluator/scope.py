@@ -9,12 +9,13 @@ from bannerman.engine import names, players, rights
 from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, read_commander
 from bannerman.engine.draft import Draft
 from bannerman.engine.figures import SharedFigures
-from bannerman.engine.game import Force, Game, Selection
+from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.names import Thing
 from bannerman.engine.rulebook import Attribute
-from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Scene, Unit, Variable
+from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Named, Scene, Unit, Variable
 from bannerman.engine.values import Slot, restored
 from bannerman.engine.views import View
+from bannerman.event import found_in
 from bannerman.events.field import STATUSES
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -55,6 +56,8 @@ class Scope(roller.Scope):
         self.speaker = self.caller = GAME_MASTER
         self.acts_on: Game | None = None
         """The whole game, while a statement that changes it needs the real things behind the names."""
+        self.runs_saved_code = False
+        """Whether this is a standing order or a recurring event, whose giver cannot be asked what a name means."""
         self.locals: dict[str, Value] = {}
         self.units_visited = 0
 
@@ -70,25 +73,78 @@ class Scope(roller.Scope):
         with pointing_at(name.span):
             head, path = name.text.head, name.text.path
             if all(part.isdecimal() for part in path):
-                held = self.variable(head) if fold(head) in self.locals or not (path and self.exists(head)) else None
+                held = self.variable(head) if not path or self.may_be_variable(head) else None
                 return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
             return show(self.reference(name.text))
 
+    def may_be_variable(self, head: str) -> bool:
+        """Whether `@HEAD.…` reads a variable. Troops of that name win, except over a parameter or a loop's variable."""
+        named = None if fold(head) in self.locals else names.find(self.game, head)
+        return not named or (named.yields_to_variable and self.speaker.role == "game master")
+
     def new_name(self, name: st.Name) -> str:
+        """Check a new name against what its giver knows, as a refusal must not give a hidden one away."""
         text = " ".join(self.text_of(name).split())
         with pointing_at(name.span):
-            names.check_new(self.game, text)
-            if self.acts_on and (names.find(self.acts_on, text) or self._is_game_masters_variable(text)):
-                raise Mistake(f'"{text}" cannot be the name of new troops', "choose another")
+            game = self._callers_game() if self._is_argument(name) else self.game
+            names.check_new(game, text)
+            if self.caller.role == "player":
+                names.check_is_no_full_name(game, text)
+            if self.acts_on and self.is_game_masters_variable(text) and fold(text) in self.draft.variables:
+                raise Mistake(f'"{text}" is already the name of a variable', "choose another")
         return text
 
-    def _is_game_masters_variable(self, text: str) -> bool:
+    def is_game_masters_variable(self, text: str) -> bool:
         variable = self._whole.variables.get(fold(text))
         return variable is not None and not variable.by_guest
 
+    def _is_argument(self, name: st.Name) -> bool:
+        """Whether the caller of an allowed macro may have supplied it."""
+        return self.caller != self.speaker and not isinstance(name.text, str) and fold(name.text.head) in self.locals
+
+    def _callers_game(self) -> Game:
+        return GameOf(self.game.book, self.game.figures, View(self._whole, self.caller).campaign, self.game.dice)
+
+    def _as_the_caller_means(self, text: str) -> str:
+        """Of namesakes, an allowed macro is handed the one that its caller knows."""
+        stem, number = split_number(text)
+        if len(names.bearers(self.game, stem)) < 2 or not names.exists(game := self._callers_game(), stem):
+            return text
+        full_name = names.full_name(game, names.lookup(game, stem, rank=lambda _: 0))
+        return full_name if number is None else f"{full_name}.{number}"
+
+    def require_clear_names(self, block: st.Block) -> None:
+        """Ask now which of several namesakes is meant, for code that will run later."""
+        written = [name.text for name in found_in(block, st.Name)] + [each.words for each in found_in(block, ast.Bare)]
+        written += (each.head for each in found_in(block, ast.Reference) if not self.may_be_variable(each.head))
+        for stem in (split_number(text)[0] for text in written if isinstance(text, str)):
+            if len(names.bearers(self.game, stem)) > 1:
+                self.lookup(stem)
+
+    def _rank(self, named: Named) -> int:
+        """Rank namesakes: code that was written earlier means the one that its writer knew first."""
+        if self.speaker.role == "player" and self.runs_saved_code:
+            return self.speaker.name in players.in_army(self._whole.campaign, names.owner(self.game, named))
+        is_saved = self.runs_saved_code or self.caller != self.speaker
+        return -named.id if is_saved and self.speaker.role == "game master" else 0
+
+    def name_for(self, thing: Force | Commander) -> str:
+        """Return its name as a value: in full, unless its own name will find it again."""
+        namesakes = names.bearers(self.game, split_number(thing.name)[0])
+        oldest = (thing if isinstance(thing, Commander) else thing.formation).id == namesakes[0].id
+        if oldest and self.runs_saved_code and self.caller.role == "game master":
+            return thing.name
+        return names.unambiguous(self.game, thing)
+
+    def _named(self, name: st.Name) -> Force | Commander:
+        text = self.text_of(name)
+        return self._known(
+            self.lookup(self._as_the_caller_means(text) if self._is_argument(name) else text, name.number)
+        )
+
     def thing(self, name: st.Name) -> Force | Commander:
         with pointing_at(name.span):
-            return self._real(self._known(self.lookup(self.text_of(name), name.number)))
+            return self._real(self._named(name))
 
     def thing_called(self, text: str) -> Force | Commander | None:
         """For where a name that stands for nothing is no error."""
@@ -99,7 +155,7 @@ class Scope(roller.Scope):
 
     def formation(self, name: st.Name) -> Force:
         with pointing_at(name.span):
-            return self._real(names.as_force(self.game, self._known(self.lookup(self.text_of(name), name.number))))
+            return self._real(names.as_force(self.game, self._named(name)))
 
     def army(self, name: st.Name) -> Formation:
         with pointing_at(name.span):
@@ -107,7 +163,7 @@ class Scope(roller.Scope):
             named = names.find(self.game, self.text_of(name)) if name.number is None else None
             if named and named.kind == "army" and self.caller == self.speaker and not isinstance(self.draft, View):
                 return self._real(self.game.formations[named.id])
-            return self._real(names.as_army(self.game, self._known(self.lookup(self.text_of(name), name.number))))
+            return self._real(names.as_army(self.game, self._named(name)))
 
     def _real(self, thing: Thing) -> Thing:
         return names.same_in(self.acts_on, thing) if self.acts_on else thing
@@ -121,13 +177,14 @@ class Scope(roller.Scope):
 
     def lookup(self, text: str, number: int | None = None) -> Force | Commander:
         try:
-            thing = names.lookup(self.game, text, number)
+            thing = names.lookup(self.game, text, number, self._rank)
         except UnknownName as unknown:
             if self.variable(unknown.name) is not None and not isinstance(unknown.hint, Correction):
                 unknown.hint = f"to use the variable, write @{unknown.name}"
             raise
-        except Refusal:
-            self._known(names.lookup(self.game, split_number(text)[0]))
+        except Refusal as refusal:
+            if not isinstance(refusal, Mistake):
+                self._known(names.lookup(self.game, split_number(text)[0], rank=self._rank))
             raise
         self.units_visited += len(thing.units) if isinstance(thing, Selection) else 0
         return thing
@@ -165,13 +222,14 @@ class Scope(roller.Scope):
             return self._about_the_game(key, path)
         if not path:
             return self._plain(head)
-        # Only a parameter or a loop's variable can shadow a formation or a commander.
-        held = self.variable(head) if key in self.locals or not names.find(self.game, head) else None
+        held = self.variable(head) if self.may_be_variable(head) else None
+        if self.caller != self.speaker and key in self.locals and isinstance(held, str):
+            held = self._as_the_caller_means(held)
         number = int(path[0][:9]) if path[0].isdecimal() else None
         thing = self.lookup(held if isinstance(held, str) else head, number)
         attributes = path if number is None else path[1:]
         if len(attributes) < 2:
-            return self.read(thing, attributes[0]) if attributes else thing.name
+            return self.read(thing, attributes[0]) if attributes else self.name_for(thing)
         raise Mistake(f"{thing.name} has no {'.'.join(path)}", f"write it like @{typed(thing.name)}.men")
 
     def _plain(self, head: str) -> Value:
@@ -266,7 +324,7 @@ class Scope(roller.Scope):
     def bare(self, node: ast.Bare) -> Value:
         words, game = node.words, self.game
         if self.exists(words):
-            return self.lookup(words).name
+            return self.name_for(self.lookup(words))
         book_words = (word for sort in game.book.words(game.figures).values() for word in sort)
         known = [*STATUSES, *COMMANDER_STATUSES, "draw", "none", *book_words]
         if fold(words) in known:

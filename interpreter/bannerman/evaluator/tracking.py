@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bannerman.engine import audiences
+from bannerman.engine import audiences, names
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
@@ -79,7 +79,9 @@ class TrackingScope(Scope):
     def read(self, thing: Force | Commander, name: str) -> Value:
         value = super().read(thing, name)
         if self._view_of and (self.draft.settings.has_players or self._has_secrets(thing)):
-            self.note_if_secret(value, lambda scope: scope.read(scope.lookup(thing.name), name))
+            self.note_if_secret(
+                value, lambda scope: scope.read(scope.lookup(names.unambiguous(self.game, thing)), name)
+            )
         return value
 
     def _has_secrets(self, thing: Force | Commander) -> bool:
@@ -101,5 +103,5 @@ class TrackingScope(Scope):
         thing = super().lookup(text, number)
         if self._view_of and self.caller != self.speaker and self.speaker.role == "game master":
             # An allowed macro must not tell its caller that something which they cannot see exists.
-            self.note_if_secret(thing.name, lambda scope: scope.lookup(text, number).name)
+            self.note_if_secret(thing.name, lambda scope: scope.lookup(names.unambiguous(self.game, thing)).name)
         return thing

@@ -56,7 +56,7 @@ def _may_choose_for(context: Interpreter, game: DragonsGame, formation: DragonsF
 def _choose_for_dragons(game: DragonsGame, dragons: list[DragonsFormation], flee: str) -> None:
     for dragon in dragons:
         dragon.own_flee = flee
-        game.report(ChoicesSet(dragon.name, "", flee))
+        game.report(ChoicesSet(dragon.name, "", flee), dragon.army)
 
 
 def _choose_for_army(

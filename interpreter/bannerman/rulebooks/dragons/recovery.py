@@ -41,7 +41,7 @@ def recover(game: DragonsGame, unit: SubUnit, weeks: int) -> bool:
     ):
         unit.status = READY
     if before != (unit.morale, unit.status):
-        game.report(Recovered(brief_card(game, unit)))
+        game.report(Recovered(brief_card(game, unit)), unit.army)
     return unit.morale < most or unit.status == "wounded"
 
 

@@ -34,7 +34,7 @@ def choose_tactic(game: WarGame, force: Annotated[Groups, OWN], name: Annotated[
     def carry_out() -> None:
         for group in able:
             group.tactic = tactic
-        game.report(TacticChosen(force.name, tactic))
+        game.report(TacticChosen(force.name, tactic), force.formation.army)
 
     return Plan(carry_out, able)
 
@@ -49,7 +49,7 @@ def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
     def carry_out() -> None:
         for group in able:
             group.hidden = True
-        game.report(Hid(force.name))
+        game.report(Hid(force.name), force.formation.army)
 
     return Plan(carry_out, able)
 
@@ -65,7 +65,7 @@ def rest(game: WarGame, force: Groups) -> Plan:
 def _rest(game: WarGame, groups: list[Group]) -> None:
     for group in groups:
         group.fatigue, group.status = "none", READY
-    game.report(Rested([group.name for group in groups]))
+    game.report(Rested([group.name for group in groups]), groups[0].army if groups else 0)
 
 
 def pass_a_week(game: WarGame) -> None:
