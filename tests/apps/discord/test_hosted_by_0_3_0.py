@@ -16,7 +16,7 @@ import pytest
 from bannerman import Session
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
-from bannerman.apps.discord.campaign import Campaign, answer
+from bannerman.apps.discord.campaign import CampaignQueue, answer
 from bannerman.service.table import feed, seats
 from bannerman.service.table.host import Host
 from discord_stand_in import CHANNEL, SERVER, StandIn, direct_channel
@@ -53,7 +53,7 @@ async def test_the_bot_goes_on_where_it_stopped(war):
 
 
 async def test_its_buttons_work_and_a_command_is_not_obeyed_twice(war):
-    with Session(campaign=war) as session, closing(Campaign(Host(session))) as campaign:
+    with Session(campaign=war) as session, closing(CampaignQueue(Host(session))) as campaign:
 
         async def press(command, account, button):
             caller = Caller(command, account, "", SERVER, CHANNEL)

@@ -12,7 +12,7 @@ import discord
 from bannerman.apps import terminal
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
-from bannerman.apps.discord.campaign import Action, Campaign, answer
+from bannerman.apps.discord.campaign import Action, CampaignQueue, answer
 from bannerman.apps.discord.messages import draw, said
 from bannerman.apps.discord.records import Message, User
 from bannerman.apps.discord.sending import as_arguments
@@ -27,7 +27,7 @@ def caller_of(interaction: discord.Interaction) -> Caller:
 
 
 class Answering:
-    def __init__(self, campaign: Campaign, afterwards: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, campaign: CampaignQueue, afterwards: Callable[[], Awaitable[None]]) -> None:
         self._campaign, self._afterwards = campaign, afterwards
         self._throttle = Throttle()
         self._queues = WeakValueDictionary[int, asyncio.Lock]()

@@ -13,7 +13,7 @@ from discord.ext import tasks
 from bannerman.apps import terminal
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.answering import Answering
-from bannerman.apps.discord.campaign import Campaign, last_messages_read, take_over
+from bannerman.apps.discord.campaign import CampaignQueue, last_messages_read, take_over
 from bannerman.apps.discord.commands import add_commands
 from bannerman.apps.discord.delivery import PERMISSIONS, Delivery
 from bannerman.apps.discord.messages import said
@@ -34,7 +34,7 @@ class Bot(discord.Client):
             intents=intents, max_messages=None, guild_ready_timeout=0, allowed_mentions=discord.AllowedMentions.none()
         )
         self.tree = app_commands.CommandTree(self)
-        self._campaign = Campaign(host)
+        self._campaign = CampaignQueue(host)
         self._answering = Answering(self._campaign, self._attend_to_the_war)
         self._delivery = Delivery(self, self._campaign, self._warn)
         self._clock = tasks.loop(seconds=SECONDS_BETWEEN_TICKS)(self._attend_to_the_war)

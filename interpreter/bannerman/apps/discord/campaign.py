@@ -28,7 +28,7 @@ _MOST_MAIL_AT_ONCE = 5
 _NOT_POSTED = "Nothing is posted until you choose the war's channel with /here."
 
 
-class Campaign:
+class CampaignQueue:
     def __init__(self, host: Host) -> None:
         self.host = host
         self._thread = ThreadPoolExecutor(1, "campaign")

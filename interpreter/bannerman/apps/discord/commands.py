@@ -11,7 +11,7 @@ from bannerman import limits
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
 from bannerman.apps.discord.answering import Answering, caller_of
-from bannerman.apps.discord.campaign import Action, Campaign, suggest
+from bannerman.apps.discord.campaign import Action, CampaignQueue, suggest
 from bannerman.apps.discord.delivery import PERMISSIONS
 from bannerman.completion.suggestions import Suggestion
 from bannerman.language.source import Source
@@ -24,7 +24,7 @@ _SECONDS_FOR_COMPLETION = 2
 _SECONDS_FOR_A_FORM = 6 * 3600
 
 
-def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: Campaign) -> None:
+def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: CampaignQueue) -> None:
     completion = _Completion(campaign)
     _add_players_commands(tree, answering, completion)
     _add_game_masters_commands(tree, answering, completion, campaign)
@@ -85,7 +85,7 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
 
 
 def _add_game_masters_commands(
-    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: Campaign
+    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: CampaignQueue
 ) -> None:
     answer = answering.command
 
@@ -127,7 +127,7 @@ def _add_game_masters_commands(
 
 
 async def _run_attachment(
-    interaction: Interaction, file: discord.Attachment, text: str, answering: Answering, campaign: Campaign
+    interaction: Interaction, file: discord.Attachment, text: str, answering: Answering, campaign: CampaignQueue
 ) -> None:
     if not await answering.acknowledge(interaction):
         return
@@ -156,7 +156,7 @@ class _ScriptForm(discord.ui.Modal):
 
 
 class _Completion:
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: CampaignQueue) -> None:
         self._campaign = campaign
         self._typing: set[int] = set()
 

@@ -7,7 +7,7 @@ from typing import Final
 import discord
 from msgspec.structs import replace
 
-from bannerman.apps.discord.campaign import Campaign
+from bannerman.apps.discord.campaign import CampaignQueue
 from bannerman.apps.discord.records import Post, Records, Thread
 from bannerman.apps.discord.sending import as_arguments
 from bannerman.text.english import listed
@@ -25,7 +25,7 @@ _SECONDS_BEFORE_TRYING_AGAIN = 30
 
 
 class Delivery:
-    def __init__(self, client: discord.Client, campaign: Campaign, warn: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(self, client: discord.Client, campaign: CampaignQueue, warn: Callable[[str], Awaitable[None]]) -> None:
         self._client, self._campaign, self._warn = client, campaign, warn
         self._channel_is_shut_until = 0.0
 
