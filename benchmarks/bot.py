@@ -31,7 +31,10 @@ def war():
 
 
 def orders():
-    """The players of each battle in turn give two orders each. Every few visits they end with ready, for a round."""
+    """The players of each battle in turn give two orders each. Every few visits they end with ready, for a round.
+
+    A retreat in plain words is only a draft, so it is confirmed before it is cancelled.
+    """
     for visit, battle in enumerate(itertools.cycle(range(BATTLES))):
         for player in range(battle, PLAYERS, BATTLES):
             has_spares, account = player < BATTLES, FIRST_ACCOUNT + player
@@ -39,7 +42,8 @@ def orders():
                 account,
                 f"Host{player} " + ("14 flanks their left" if has_spares else "1 retreats if its morale drops to 1"),
             )
-            yield account, "cancel; ready" if visit % VISITS_FOR_A_ROUND == 0 else "cancel"
+            ending = "cancel; ready" if visit % VISITS_FOR_A_ROUND == 0 else "cancel"
+            yield account, ending if has_spares else f"confirm; {ending}"
 
 
 async def timed(discord, account, text):
