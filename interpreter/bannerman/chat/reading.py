@@ -155,7 +155,7 @@ class MessageReader:
 
     def _whisper(self, place: int, chunk: Chunk, to: str, said: str) -> Reading:
         """A player's order to the game master is taken like any other. All else is only whispered."""
-        is_for_a_player = players.known_in_chat_as(self._view().draft, to) is not None
+        is_for_a_player = players.addressee(self._view().draft, to) is not None
         inside = Reading(chunk)
         if not (is_for_a_player or said.lower().startswith(("/w", "/gm "))):
             try:

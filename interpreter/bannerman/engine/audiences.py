@@ -36,7 +36,7 @@ def of_chat(draft: Draft, speaker: Speaker, command: str, to: Sequence[str] = ()
         return GAME_MASTER_ALONE
     if command not in (*HIDDEN_ROLLS, *WHISPERS):
         return None
-    addressees = (player.name for name in to if (player := players.known_in_chat_as(draft, name)))
+    addressees = (player.name for name in to if (player := players.addressee(draft, name)))
     return Audience(tuple(dict.fromkeys([*only(speaker).players, *addressees])))
 
 

@@ -104,6 +104,11 @@ def named(draft: Draft, name: str) -> Player:
     raise UnknownName(name, f'no player is called "{name}"', suggest(name, known, hint))
 
 
+def addressee(draft: Draft, name: str) -> Player | None:
+    """Return the player whom a whisper is for. People write `@Bob` out of habit."""
+    return known_in_chat_as(draft, name) or known_in_chat_as(draft, name.removeprefix("@"))
+
+
 def known_in_chat_as(draft: Draft, name: str) -> Player | None:
     wanted = fold(name)
     return draft.players.get(wanted) or next(
