@@ -15,7 +15,7 @@ from aiohttp import web
 
 TOKEN = "made.up.token"
 BOT, OWNER, SERVER, CHANNEL = 1, 2, 3, 4
-DISPATCH, HEARTBEAT, IDENTIFY, RESUME, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 10, 11
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 7, 9, 10, 11
 
 
 def user(number):
@@ -32,7 +32,8 @@ def direct_channel(account):
 
 
 class StandIn:
-    def __init__(self):
+    def __init__(self, tls=None):
+        self._tls = tls
         self.messages = defaultdict(list)
         self.threads, self.nonces, self.commands = {}, {}, []
         self.events, self.acknowledged, self.replies = [], {}, defaultdict(asyncio.Future)
@@ -56,7 +57,9 @@ class StandIn:
             ("POST", "/users/@me/channels"): self._open_direct_channel,
             ("POST", "/interactions/{id}/{token}/callback"): self._acknowledge,
             ("POST", "/webhooks/{id}/{token}"): self._follow_up,
+            ("PATCH", "/webhooks/{id}/{token}/messages/@original"): self._edit_original,
             ("GET", "/channels/{channel}"): self._channel,
+            ("PATCH", "/channels/{channel}"): self._edit_thread,
             ("GET", "/channels/{channel}/messages"): self._history,
             ("POST", "/channels/{channel}/messages"): self._post,
             ("POST", "/channels/{channel}/messages/{id}/threads"): self._start_thread,
@@ -64,7 +67,7 @@ class StandIn:
         application.add_routes(web.route(*key, handler) for key, handler in routes.items())
         self._runner = web.AppRunner(application, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
         self.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 
@@ -215,11 +218,15 @@ class StandIn:
             self.replies[token].set_result(data["content"])
         return answer({"interaction": {"id": request.match_info["id"], "type": 2}})
 
-    async def _follow_up(self, request):
+    async def _edit_original(self, request):
         text, reply = (await self._body(request))["content"], self.replies[request.match_info["token"]]
         if not reply.done():
             reply.set_result(text)
         return answer(self._message(0, BOT, text))
+
+    async def _follow_up(self, request):
+        """It gives no reply: Discord has deprecated a follow-up in place of editing a deferred response."""
+        return answer(self._message(0, BOT, (await self._body(request))["content"]))
 
     async def _body(self, request):
         is_a_form = request.content_type == "multipart/form-data"
@@ -248,6 +255,13 @@ class StandIn:
         thread = self.threads.get(int(request.match_info["channel"]))
         return answer(thread) if thread else answer({"message": "Unknown Channel", "code": 10003}, 404)
 
+    async def _edit_thread(self, request):
+        thread = self.threads[int(request.match_info["channel"])]
+        if thread["thread_metadata"].get("locked"):
+            return answer({"message": "Thread is archived", "code": 50083}, 400)
+        thread["thread_metadata"] |= await request.json()
+        return answer(thread)
+
     async def _start_thread(self, request):
         number = int(request.match_info["id"])
         if number in self.threads:
@@ -268,8 +282,9 @@ def run_bannerman_against(address, mode):
     from bannerman.__main__ import main
     from bannerman.storage.campaign_file import CampaignFile
 
-    discord.http.Route.BASE = discord.asset.Asset.BASE = f"http://{address}"
-    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://{address}/")
+    secure = "s" if mode == "tls" else ""
+    discord.http.Route.BASE = discord.asset.Asset.BASE = f"http{secure}://{address}"
+    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws{secure}://{address}/")
     commit = CampaignFile.commit
 
     def commit_and_report(file, rows):

@@ -301,7 +301,7 @@ def discord(campaign: Path | None) -> None:
     """Run the war in a Discord server."""
     if not campaign:
         raise click.UsageError("name the campaign: bannerman discord --campaign FILE")
-    _require_extra("discord", "discord")
+    _require_extra("discord", "discord", "truststore")
     from bannerman.apps.discord.start import serve
 
     with Session(campaign=campaign) as session:
@@ -332,8 +332,8 @@ def _prefer_short_pauses() -> None:
     sys.setswitchinterval(0.001)
 
 
-def _require_extra(extra: str, module: str) -> None:
-    if not find_spec(module):
+def _require_extra(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
         hint = f'in the project\'s folder, run python3 start.py {extra}, or pip install ".[{extra}]"'
         raise Refusal(f"the {extra} extra is not installed", hint)
 

@@ -135,6 +135,49 @@ async def test_direct_messages_sent_while_the_bot_was_down_are_read_once(table):
     assert table.value("@battle.waiting") == 2
 
 
+def fail_to_read(table, name, **error):
+    table.env.inject_error("GET", f"/channels/{table.member(name).user.dm_channel.id}/messages", times=None, **error)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_the_round_waits_for_missed_messages_that_cannot_be_read_yet(table, restarts):
+    await table.run("deadline 1 minute")
+    await table.stop_bot()
+    await table.member("Alice").send_dm("reserve Vanguard")
+    fail_to_read(table, "Alice", status=503)
+    await table.start_bot()
+    await table.member("Alice").send_dm("ready")
+    await table.slash("Bob", "ready")
+    await table.wait(2)
+    assert table.value("@battle.round") == 1
+    if restarts:
+        await table.stop_bot()
+    table.env.backend.faults.clear()
+    await (table.start_bot() if restarts else table.wait(0.2))
+    receipts = [plain(each) for each in table.inbox("Alice") if "Orders of" in each.content]
+    assert table.rounds(1) == ["Round 1"] and len(receipts) == 2
+    assert all("Held: reserve Vanguard" in each for each in receipts)
+
+
+async def test_an_account_that_cannot_be_read_or_answered_holds_up_nothing(table):
+    await table.stop_bot()
+    for text in ("reserve Vanguard", "ready"):
+        await table.member("Alice").send_dm(text)
+    refuse_direct_messages(table, "Alice")
+    fail_to_read(table, "Bob", status=403, code=50001)
+    await table.start_bot()
+    await table.slash("Bob", "ready")
+    assert table.rounds(1) == ["Round 1"]
+
+
+async def test_a_connection_that_stays_lost_is_mentioned_once(table, capsys):
+    await table.env.bot.on_disconnect()
+    await table.wait(2)
+    await table.env.bot.on_resumed()
+    printed = capsys.readouterr().err
+    assert printed.count("keeps trying") == printed.count("The connection is back") == 1
+
+
 async def test_a_message_that_was_refused_is_not_obeyed_after_a_restart(table):
     await table.member("Cleo").send_dm("surrender Reach")
     for _ in range(limits.BOT_COMMANDS_A_MINUTE):
@@ -450,6 +493,25 @@ async def test_a_form_a_script_and_a_roster(table):
     assert Session().run(table.session.as_script())
     assert "only the game master" in await table.slash("Bob", "gm", file=("x.csv", b"army,count\nIsles,2000\n"))
     assert len(list(table.path.with_name("war.rosters").iterdir())) == 1
+
+
+async def test_a_form_outlasts_a_restart(table):
+    form = await table.gm.slash(table.channel, "gm")
+    await table.stop_bot()
+    await table.start_bot()
+    assert "Army East" in Answer(await table.gm.submit_modal(form, {"script": "army East 1000"}))
+
+
+@pytest.mark.parametrize(
+    ("path", "code"), [("/channels/{thread}/messages", 50083), ("*/threads", 160006), ("*/threads", 200001)]
+)
+async def test_a_round_whose_thread_is_refused_is_posted_in_the_channel(table, path, code):
+    table.env.inject_error("POST", path.format(thread=table.thread(1).id), status=400, code=code, times=None)
+    if path == "*/threads":
+        await table.run("truce; deploy North vs South")
+    await both_ready(table)
+    assert sum(each.content.startswith("### Round 1") for each in table.posts()) == 1
+    assert sum("so it uses the channel" in each.content for each in table.inbox("Mara")) == 1
 
 
 async def test_undo_asks_before_it_takes_back_what_somebody_else_did_and_tells_them(table):

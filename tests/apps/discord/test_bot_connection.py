@@ -2,16 +2,20 @@
 
 import asyncio
 import itertools
+import shutil
 import signal
+import ssl
+import subprocess
 import time
 from functools import partial
 
 import pytest
+from aiohttp import web
 
 from bannerman import Session
 from bannerman.service.table import feed
 from bannerman.service.table.host import Host
-from discord_stand_in import OWNER, TOKEN, StandIn, answer, direct_channel
+from discord_stand_in import CHANNEL, INVALID_SESSION, OWNER, RECONNECT, TOKEN, StandIn, answer, direct_channel
 from helpers import call, of_type
 
 ALICE, BOB = 11, 12
@@ -86,6 +90,76 @@ async def test_no_connection(campaign):
     assert await discord.process.wait() == 1
 
 
+@pytest.mark.parametrize("how", ["unavailable", "closed"])
+async def test_the_first_connection_to_the_gateway_fails(discord, campaign, how):
+    async def fail(request, handler):
+        if request.path != "/":
+            return None
+        if how == "unavailable":
+            return answer({}, 503)
+        await (socket := web.WebSocketResponse()).prepare(request)
+        await socket.close(code=4000)
+        return socket
+
+    discord.faults.append(fail)
+    await discord.launch(campaign)
+    printed = await discord.printed("start the bot again")
+    assert "Discord cannot be reached" in printed and "Traceback" not in printed and "keeps trying" not in printed
+    assert await discord.process.wait() == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+async def test_a_certificate_that_is_not_trusted_is_named(campaign, tmp_path):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=stand-in -keyout key.pem -out certificate.pem"
+    subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "certificate.pem", tmp_path / "key.pem")
+    async with StandIn(tls) as discord:
+        await discord.launch(campaign, mode="tls")
+        printed = await discord.printed("start the bot again")
+    assert "certificate is not trusted" in printed and "internet connection" not in printed
+
+
+async def test_a_routine_reconnect_is_not_mentioned(discord, campaign):
+    await start(discord, campaign)
+    await discord.socket.send_json({"op": RECONNECT})
+    await discord.until(lambda: discord.resumes)
+    await discord.ask(BOB, "ready")
+    await require_played_and_posted_once(discord, campaign)
+    discord.process.send_signal(signal.SIGINT)
+    assert (await discord.printed("All is saved")).startswith("The bot has stopped")
+
+
+async def test_a_new_session_reads_what_the_old_one_missed(discord, campaign):
+    await start(discord, campaign)
+    socket, discord.socket = discord.socket, None
+    await discord.write(BOB, "ready")
+    await socket.send_json({"op": INVALID_SESSION, "d": False})
+    await require_played_and_posted_once(discord, campaign)
+    assert discord.log_ins == 2
+
+
+async def test_an_archived_thread_is_reopened_before_a_player_is_sent_there(discord, campaign):
+    await start(discord, campaign)
+    (thread,) = discord.threads.values()
+    thread["thread_metadata"]["archived"] = True
+    await discord.ask(OWNER, "gm", text="deadline 1 hour; autoplay off")
+    await discord.ask(BOB, "ready")
+    await discord.until(lambda: discord.messages[direct_channel(OWNER)])
+    assert discord.messages[direct_channel(OWNER)][-1]["content"].endswith(f"<#{thread['id']}>")
+    assert not thread["thread_metadata"]["archived"]
+
+
+async def test_nobody_is_sent_to_a_locked_thread(discord, campaign):
+    await start(discord, campaign)
+    (thread,) = discord.threads.values()
+    thread["thread_metadata"] |= {"archived": True, "locked": True}
+    await discord.ask(BOB, "ready")
+    await require_played_and_posted_once(discord, campaign)
+    assert discord.messages[CHANNEL][-1]["content"].startswith("### Round 1")
+    assert "<#" not in discord.messages[direct_channel(BOB)][-1]["content"]
+
+
 def test_it_needs_a_campaign():
     assert "--campaign FILE" in call("discord").stderr
 
@@ -97,10 +171,9 @@ async def test_a_dropped_connection_whose_events_are_replayed(discord, campaign)
     await discord.until(lambda: discord.posts("\u200b\u200b"))
     await discord.socket.close(code=4000)
     await discord.write(BOB, "ready")
-    assert "keeps trying" in await discord.printed("The connection is back")
     await require_played_and_posted_once(discord, campaign)
     await discord.socket.close(code=4000)
-    await discord.printed("The connection is back")
+    await discord.until(lambda: discord.resumes == 2)
     await require_played_and_posted_once(discord, campaign)
     assert (discord.log_ins, discord.resumes, sum("rolls" in each for each in discord.posts(""))) == (1, 2, 1)
 

@@ -89,7 +89,7 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
     # An undone round is not played again by itself.
     post = table.posts(1)[-1].content
     await table.run("undo round", table.thread(1))
-    assert "cannot be changed" in await table.slash("Alice", "order", text="reserve Vanguard")
+    assert "dice have been seen" in await table.slash("Alice", "order", text="reserve Vanguard")
     await table.wait(1)
     assert table.rounds(1) == ["Round 1"] and "It was undone" in plain(table.inbox("Mara")[-1])
     await table.run("round", table.thread(1))

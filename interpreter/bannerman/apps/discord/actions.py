@@ -1,10 +1,12 @@
 """What a command or a direct message does, where that is particular to Discord."""
 
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
 from bannerman import limits
+from bannerman.apps.discord.mentions import Mentions
 from bannerman.apps.discord.posting import Posting
 from bannerman.apps.discord.records import PLATFORM, Records
 from bannerman.event import Listing, Notice
@@ -43,6 +45,8 @@ class Caller(Struct, frozen=True):
     """0 in a direct message."""
     channel: int = 0
     is_a_message: bool = False
+    mentioned: dict[int, str] = {}
+    """For a game master: the name that Discord shows for each account that they mention."""
 
 
 class Command(Visit):
@@ -63,6 +67,15 @@ class Command(Visit):
         self.posts_in = 0
         """The channel for what it makes public, if that is not the usual one."""
 
+    def read(self, text: str) -> str:
+        """Return what was typed, with names in place of Discord's codes."""
+        return (
+            Mentions(self.run, self.records.game_masters, self.caller.mentioned).rewrite(text) if "<" in text else text
+        )
+
+    def look(self, text: str) -> Reply:
+        return super().look(self.read(text))
+
     def require_admission(self) -> None:
         """Turn strangers away, as anybody can write to a bot or add it to a server of their own."""
         server = self.records.setup.server
@@ -76,7 +89,17 @@ class Command(Visit):
 def order(command: Command, text: str, *, author: int | None = None) -> Reply:
     if author not in (None, command.caller.account):
         raise Forbidden("only a message of your own can be read as your orders")
-    return ordering.order(command, _COMMAND_TYPED_AS_TEXT.sub("", text))
+    return ordering.order(command, command.read(_COMMAND_TYPED_AS_TEXT.sub("", text)))
+
+
+def run_script(command: Command, text: str) -> Reply:
+    game_master.require_game_master(command)
+    return game_master.run_script(command, Source(command.read(text), "<your text>"))
+
+
+def run_file(command: Command, name: str, data: bytes, folder: Path, first: str) -> Reply:
+    game_master.require_game_master(command)
+    return game_master.run_file(command, name, data, folder=folder, first=command.read(first))
 
 
 def late_order(command: Command, text: str) -> Reply:

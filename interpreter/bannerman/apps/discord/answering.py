@@ -8,12 +8,15 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 import discord
+from msgspec.structs import replace
 
 from bannerman.apps import terminal
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
 from bannerman.apps.discord.campaign import Action, CampaignQueue, answer
+from bannerman.apps.discord.mentions import MENTION
 from bannerman.apps.discord.messages import draw, said
+from bannerman.apps.discord.network import NETWORK_ERRORS
 from bannerman.apps.discord.records import Message, User
 from bannerman.apps.discord.sending import as_arguments
 from bannerman.apps.discord.throttle import Throttle
@@ -27,8 +30,10 @@ def caller_of(interaction: discord.Interaction) -> Caller:
 
 
 class Answering:
-    def __init__(self, campaign: CampaignQueue, afterwards: Callable[[], Awaitable[None]]) -> None:
-        self._campaign, self._afterwards = campaign, afterwards
+    def __init__(
+        self, client: discord.Client, campaign: CampaignQueue, afterwards: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._client, self._campaign, self._afterwards = client, campaign, afterwards
         self._throttle = Throttle()
         self._queues = WeakValueDictionary[int, asyncio.Lock]()
         self._odds = OddsWorkers()
@@ -45,7 +50,11 @@ class Answering:
     async def command(self, interaction: discord.Interaction, action: Action) -> None:
         if interaction.response.is_done() or await self.acknowledge(interaction):
             try:
-                for message in await self._work_out(caller_of(interaction), action):
+                messages = await self._work_out(caller_of(interaction), action, str(interaction.data))
+                for message in messages[:1]:
+                    arguments = await as_arguments(message)
+                    await interaction.edit_original_response(attachments=arguments.pop("files", []), **arguments)
+                for message in messages[1:]:
                     await interaction.followup.send(ephemeral=True, **await as_arguments(message))
             finally:
                 await self._afterwards()
@@ -57,15 +66,16 @@ class Answering:
             # The campaign must know that it was refused, or it would be read again after a restart.
             action = partial(actions.refuse, problem=actions.TOO_MANY)
         try:
-            for each in await self._work_out(caller, action):
+            for each in await self._work_out(caller, action, message.content):
                 await message.channel.send(**await as_arguments(each))
         finally:
             await self._afterwards()
 
-    async def _work_out(self, caller: Caller, action: Action) -> list[Message]:
+    async def _work_out(self, caller: Caller, action: Action, typed: str) -> list[Message]:
         """Return the answer. An account has one command at a time in the queue, so its flood holds up no other."""
         try:
             async with self._queues.setdefault(caller.account, asyncio.Lock()):
+                caller = replace(caller, mentioned=await self._shown_names(caller, typed))
                 reply = await self._campaign.transact(partial(answer, caller, action))
             if isinstance(reply, OddsQuestion):
                 return draw(await self._odds.answer(str(caller.account), reply), User())
@@ -76,3 +86,12 @@ class Answering:
         except Exception:
             terminal.tell(traceback.format_exc())
             return [said("Not done: this met a fault in Bannerman. The game master's terminal has the details.")]
+
+    async def _shown_names(self, caller: Caller, typed: str) -> dict[int, str]:
+        """Ask Discord for the names of the accounts that a game master mentions, which may be about to be players."""
+        accounts, names = set(map(int, MENTION.findall(typed))), dict[int, str]()
+        if accounts and caller.account in await self._campaign.game_masters():
+            for account in accounts:
+                with suppress(*NETWORK_ERRORS):
+                    names[account] = (await self._client.fetch_user(account)).display_name
+        return names

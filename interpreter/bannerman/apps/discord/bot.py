@@ -11,36 +11,44 @@ from discord import app_commands
 from discord.ext import tasks
 
 from bannerman.apps import terminal
-from bannerman.apps.discord import actions
+from bannerman.apps.discord import actions, network
 from bannerman.apps.discord.answering import Answering
-from bannerman.apps.discord.campaign import CampaignQueue, last_messages_read, take_over
-from bannerman.apps.discord.commands import add_commands
+from bannerman.apps.discord.campaign import CampaignQueue, take_over
+from bannerman.apps.discord.commands import add_commands, script_in_form
 from bannerman.apps.discord.delivery import PERMISSIONS, Delivery
+from bannerman.apps.discord.inbox import Inbox
 from bannerman.apps.discord.messages import said
+from bannerman.apps.discord.network import NETWORK_ERRORS
 from bannerman.service.table.host import Host
 from bannerman.storage.store import CampaignError
 
-NETWORK_ERRORS = (OSError, aiohttp.ClientError, discord.HTTPException)
 SECONDS_BETWEEN_TICKS = 10
 _LONGEST_TICK = 6 * SECONDS_BETWEEN_TICKS
-_LOST = "Discord cannot be reached. The bot keeps trying, and nothing is lost. If this lasts, check your connection."
+_TICKS_TO_RECONNECT = 3
+"""Discord often asks a bot to reconnect, so a shorter gap is not worth a word."""
 
 
 class Bot(discord.Client):
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, connector: aiohttp.BaseConnector | None = None) -> None:
         intents = discord.Intents(guilds=True, dm_messages=True)
         # Nothing here needs the library's caches.
         super().__init__(
-            intents=intents, max_messages=None, guild_ready_timeout=0, allowed_mentions=discord.AllowedMentions.none()
+            intents=intents,
+            max_messages=None,
+            guild_ready_timeout=0,
+            allowed_mentions=discord.AllowedMentions.none(),
+            connector=connector,
         )
         self.tree = app_commands.CommandTree(self)
         self._campaign = CampaignQueue(host)
-        self._answering = Answering(self._campaign, self._attend_to_the_war)
+        self._answering = Answering(self, self._campaign, self._attend_to_the_war)
+        self._inbox = Inbox(self, self._campaign, self._answering)
         self._delivery = Delivery(self, self._campaign, self._warn)
-        self._clock = tasks.loop(seconds=SECONDS_BETWEEN_TICKS)(self._attend_to_the_war)
+        self._clock = tasks.loop(seconds=SECONDS_BETWEEN_TICKS)(self._on_the_clock)
         self._owner = 0
         self._last_tick: float | None = None
         """None while the bot cannot hear its players."""
+        self._ticks_offline = 0
         self._is_attending = self._has_more_to_do = self._lost_connection = False
         self._warnings: set[str] = set()
         add_commands(self.tree, self._answering, self._campaign)
@@ -67,47 +75,44 @@ class Bot(discord.Client):
 
     # The connection
 
+    async def connect(self, *, reconnect: bool = True) -> None:
+        try:
+            await super().connect(reconnect=reconnect)
+        except AttributeError as error:
+            # If its first connection fails, discord.py 2.7 tries to resume on a socket that it never had.
+            if self.ws:
+                raise
+            cause = error.__context__
+            raise (
+                cause if isinstance(cause, NETWORK_ERRORS) else ConnectionError("it closed the connection")
+            ) from None
+
+    async def on_connect(self) -> None:
+        """Note that a new session has begun. Only a resumed one is sent the messages that it missed."""
+        self._inbox.note_gap()
+
     async def on_ready(self) -> None:
-        self._last_tick = None
-        await self._read_missed_messages()
         terminal.tell(f"Connected as {self.user}. Leave this window open; Ctrl-C stops the bot.")
         await self.on_resumed()
 
     async def on_resumed(self) -> None:
-        self._last_tick = time.monotonic()
+        self._last_tick, self._ticks_offline = time.monotonic(), 0
         await self._attend_to_the_war()
 
     async def on_disconnect(self) -> None:
         self._last_tick = None
-        if not self.is_closed():
-            self._tell_of_lost_connection()
 
-    def _tell_of_lost_connection(self) -> None:
+    def _tell_of_lost_connection(self, error: Exception | None = None) -> None:
         if not self._lost_connection:
-            terminal.tell(_LOST)
+            problem, hint = network.explain(error)
+            terminal.tell(f"{problem}. The bot keeps trying, and nothing is lost. If this lasts, {hint}.")
         self._lost_connection = True
-
-    async def _read_missed_messages(self) -> None:
-        """Read the direct messages that came while the bot was down. The bot plays no round meanwhile."""
-        for account, last_read in (await self._campaign.transact(last_messages_read, keep=False)).items():
-            with suppress(*NETWORK_ERRORS):
-                channel = await self.create_dm(discord.Object(account))
-                async for message in channel.history(after=discord.Object(last_read), limit=None):
-                    await self._read(message, is_late=True)
 
     # What people send
 
     async def on_message(self, message: discord.Message) -> None:
         if not message.guild:
-            await self._read(message)
-
-    async def _read(self, message: discord.Message, *, is_late: bool = False) -> None:
-        if not message.author.bot:
-            action = partial(actions.late_order if is_late else actions.order, text=message.content)
-            if message.attachments:
-                hint = "send orders as text; the game master attaches files to /gm"
-                action = partial(actions.refuse, problem="nothing in a message with a file is read", hint=hint)
-            await self._answering.direct_message(message, action, is_late=is_late)
+            await self._inbox.receive(message)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         if not event.guild_id and event.message.edited_at and not event.message.author.bot:
@@ -116,8 +121,17 @@ class Bot(discord.Client):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.component and interaction.custom_id:
             await self._answering.command(interaction, partial(actions.press, number=int(interaction.custom_id)))
+        elif interaction.type is discord.InteractionType.modal_submit:
+            await self._answering.command(interaction, partial(actions.run_script, text=script_in_form(interaction)))
 
     # What nobody asks for
+
+    async def _on_the_clock(self) -> None:
+        if self.is_ready() and self._last_tick is None:
+            self._ticks_offline += 1
+            if self._ticks_offline > _TICKS_TO_RECONNECT:
+                self._tell_of_lost_connection()
+        await self._attend_to_the_war()
 
     async def _attend_to_the_war(self) -> None:
         """Play what is due, and post. Calls that come meanwhile make it go round once more."""
@@ -127,6 +141,11 @@ class Bot(discord.Client):
         self._is_attending = True
         try:
             while self._last_tick is not None:
+                if self._inbox.is_behind:
+                    # No round is played, and no time is counted, until every player has been heard.
+                    await self._inbox.catch_up()
+                    self._last_tick = self._last_tick and time.monotonic()
+                    continue
                 if self._has_more_to_do:
                     self._has_more_to_do, before, self._last_tick = False, self._last_tick, time.monotonic()
                     # A long gap is a computer that slept, which must not count against anybody.
@@ -139,8 +158,8 @@ class Bot(discord.Client):
                     break
         except CampaignError as error:
             await self._warn(str(error))
-        except NETWORK_ERRORS:
-            self._tell_of_lost_connection()
+        except NETWORK_ERRORS as error:
+            self._tell_of_lost_connection(error)
         except Exception:
             await self._warn(f"The bot has met a fault in Bannerman, and keeps trying.\n{traceback.format_exc()}")
         finally:

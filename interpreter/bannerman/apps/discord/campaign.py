@@ -47,6 +47,9 @@ class CampaignQueue:
 
         return await self._in_order(partial(self.host.transact, with_records, keep=keep))
 
+    async def game_masters(self) -> list[int]:
+        return await self.transact(lambda run, records: records.game_masters, keep=False)
+
     async def _in_order(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
+from typing import Any
 
 import discord
 from discord import Interaction, app_commands
@@ -14,14 +15,12 @@ from bannerman.apps.discord.answering import Answering, caller_of
 from bannerman.apps.discord.campaign import Action, CampaignQueue, suggest
 from bannerman.apps.discord.delivery import PERMISSIONS
 from bannerman.completion.suggestions import Suggestion
-from bannerman.language.source import Source
-from bannerman.service.table import game_master, ordering
+from bannerman.service.table import ordering
 from bannerman.storage.store import CampaignError
 from bannerman.text.english import listed
 
 _MOST_CHOICES, _LONGEST_CHOICE = 25, 100
 _SECONDS_FOR_COMPLETION = 2
-_SECONDS_FOR_A_FORM = 6 * 3600
 
 
 def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: CampaignQueue) -> None:
@@ -96,9 +95,9 @@ def _add_game_masters_commands(
         if file:
             await _run_attachment(interaction, file, text, answering, campaign)
         elif text:
-            await answer(interaction, partial(game_master.run_script, source=Source(text, "<your text>")))
+            await answer(interaction, partial(actions.run_script, text=text))
         else:
-            await interaction.response.send_modal(_ScriptForm(answering))
+            await interaction.response.send_modal(_script_form())
 
     @tree.command(description="Game master: make an account the player of an army or a unit")
     @app_commands.describe(user="Who plays", formation="What they play")
@@ -136,23 +135,24 @@ async def _run_attachment(
         action = partial(actions.refuse, problem=f"the limit for a file is {limits.ROSTER_BYTES:,} bytes")
     else:
         # Only a game master's file is fetched. Anybody else is refused by `run_file`.
-        game_masters = await campaign.transact(lambda run, records: records.game_masters, keep=False)
-        data = await file.read() if interaction.user.id in game_masters else b""
+        data = await file.read() if interaction.user.id in await campaign.game_masters() else b""
         folder = campaign.host.roster_folder
-        action = partial(game_master.run_file, name=file.filename, data=data, folder=folder, first=text)
+        action = partial(actions.run_file, name=file.filename, data=data, folder=folder, first=text)
     await answering.command(interaction, action)
 
 
-class _ScriptForm(discord.ui.Modal):
-    def __init__(self, answering: Answering) -> None:
-        super().__init__(title="Statements", timeout=_SECONDS_FOR_A_FORM)
-        self._answering = answering
-        self._script = discord.ui.TextInput[_ScriptForm](style=discord.TextStyle.paragraph, custom_id="script")
-        self.add_item(discord.ui.Label(text="One on each line", component=self._script))
+def _script_form() -> discord.ui.Modal:
+    form = discord.ui.Modal(title="Statements")
+    script = discord.ui.TextInput[discord.ui.Modal](style=discord.TextStyle.paragraph, custom_id="script")
+    form.add_item(discord.ui.Label(text="One on each line", component=script))
+    # discord.py would forget the form at a restart, so the bot reads what comes back itself.
+    form.stop()
+    return form
 
-    async def on_submit(self, interaction: Interaction, /) -> None:
-        source = Source(self._script.value, "<your text>")
-        await self._answering.command(interaction, partial(game_master.run_script, source=source))
+
+def script_in_form(interaction: Interaction) -> str:
+    submitted: Any = interaction.data
+    return str(submitted["components"][0]["component"]["value"])
 
 
 class _Completion:

@@ -1,13 +1,15 @@
 """Sending the outbox, so that each post arrives once."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Final
 
 import discord
 from msgspec.structs import replace
 
 from bannerman.apps.discord.campaign import CampaignQueue
+from bannerman.apps.discord.network import is_temporary
 from bannerman.apps.discord.records import Post, Records, Thread
 from bannerman.apps.discord.sending import as_arguments
 from bannerman.text.english import listed
@@ -36,8 +38,8 @@ class Delivery:
             return False
         post, channel, thread = first
         try:
-            sending = self._send_directly(post, thread) if post.account else self._send_in_public(post, channel, thread)
-            message = await sending
+            send = self._send_directly if post.account else self._send_in_public
+            message = await send(post, channel, thread)
         except discord.HTTPException as error:
             await self._refused(post, error)
         else:
@@ -45,7 +47,7 @@ class Delivery:
         return True
 
     async def _refused(self, post: Post, error: discord.HTTPException) -> None:
-        if error.status in (401, 429) or isinstance(error, discord.DiscordServerError):
+        if is_temporary(error):
             raise error
         if not post.account and isinstance(error, discord.Forbidden | discord.NotFound):
             self._channel_is_shut_until = time.monotonic() + _SECONDS_BEFORE_TRYING_AGAIN
@@ -58,40 +60,53 @@ class Delivery:
             await self._warn(f"Discord refused a post ({error.text}). It comes with the answer to your next command.")
         await self._campaign.transact(lambda run, records: _note_refusal(records, post))
 
-    async def _send_directly(self, post: Post, thread: Thread | None) -> int:
+    async def _send_directly(self, post: Post, channel: int, thread: Thread | None) -> int:
+        """Send a direct message, with a link to its battle's thread if that takes commands."""
         if thread:
-            post = replace(post, message=replace(post.message, text=f"{post.message.text}\n<#{thread.id}>"))
+            async with self._unless_refused(thread):
+                if await self._open(thread, channel):
+                    post = replace(post, message=replace(post.message, text=f"{post.message.text}\n<#{thread.id}>"))
         return await self._send_once(post, await self._client.create_dm(discord.Object(post.account)))
 
-    async def _send_in_public(self, post: Post, channel_id: int, thread: Thread | None) -> int:
-        """What cannot go to its own place goes to the war's channel."""
-        channel = self._client.get_partial_messageable(channel_id)
-        thread = None if post.opens_thread else thread
-        try:
-            if post.channel:
+    async def _send_in_public(self, post: Post, channel: int, thread: Thread | None) -> int:
+        """Send a post to its own place, or to the war's channel if Discord refuses that for any reason."""
+        if post.channel:
+            async with self._unless_refused():
                 return await self._send_once(post, self._client.get_partial_messageable(post.channel))
-            if thread:
-                return await self._send_in_thread(post, thread, channel)
-        except (discord.Forbidden, discord.NotFound) as error:
-            if thread and not post.channel:
-                await self._warn(
-                    f'The bot cannot post in the thread "{thread.name}" ({error.text}), so it uses the channel.'
-                    " Unlock the thread, or give the bot Create Public Threads and Send Messages in Threads."
-                )
-        return await self._send_once(post, channel)
+        elif thread and not post.opens_thread:
+            async with self._unless_refused(thread):
+                await self._open(thread, channel)
+                return await self._send_once(post, self._client.get_partial_messageable(thread.id))
+        return await self._send_once(post, self._client.get_partial_messageable(channel))
 
-    async def _send_in_thread(self, post: Post, thread: Thread, channel: discord.PartialMessageable) -> int:
-        """A thread has the id of the message that it starts from, so it cannot be made twice."""
-        place = self._client.get_partial_messageable(thread.id)
-        if not self._client.get_channel(thread.id):
-            try:
-                await self._client.fetch_channel(thread.id)
-            except discord.NotFound:
-                # Message.create_thread works only once the server is in the library's cache.
-                await self._client.http.start_thread_with_message(
-                    channel.id, thread.id, name=thread.name, auto_archive_duration=_A_WEEK_IN_MINUTES
+    @asynccontextmanager
+    async def _unless_refused(self, thread: Thread | None = None) -> AsyncIterator[None]:
+        """Leave the block if Discord refuses it. If it is about a battle's thread, tell the owner."""
+        try:
+            yield
+        except discord.HTTPException as error:
+            if is_temporary(error):
+                raise
+            if thread:
+                await self._warn(
+                    f'The bot cannot use the thread "{thread.name}" ({error.text}), so it uses the channel. Check that'
+                    " the thread is unlocked, and that the bot has Create Public Threads and Send Messages in Threads."
                 )
-        return await self._send_once(post, place)
+
+    async def _open(self, thread: Thread, channel: int) -> bool:
+        """Make a thread, or reopen it if it is archived. Return whether players can give commands in it."""
+        try:
+            found = self._client.get_channel(thread.id) or await self._client.fetch_channel(thread.id)
+        except discord.NotFound:
+            # Message.create_thread works only once the server is in the library's cache.
+            await self._client.http.start_thread_with_message(
+                channel, thread.id, name=thread.name, auto_archive_duration=_A_WEEK_IN_MINUTES
+            )
+            return True
+        assert isinstance(found, discord.Thread)
+        if found.archived:
+            await found.edit(archived=False)
+        return not found.locked
 
     async def _send_once(self, post: Post, place: discord.abc.Messageable) -> int:
         """The nonce guards against a repeat for a few minutes; after that only the channel's history can."""

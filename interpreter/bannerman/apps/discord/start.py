@@ -4,12 +4,16 @@ import asyncio
 import logging
 import os
 import re
+import ssl
 
+import aiohttp
 import click
 import discord
+import truststore
 
 from bannerman.apps import terminal
-from bannerman.apps.discord.bot import NETWORK_ERRORS, Bot
+from bannerman.apps.discord import network
+from bannerman.apps.discord.bot import Bot
 from bannerman.refusal import Refusal
 from bannerman.service.session import Session
 from bannerman.service.table.host import Host
@@ -34,9 +38,9 @@ def serve(session: Session) -> None:
         if isinstance(error, discord.ConnectionClosed) and error.code != _AUTHENTICATION_FAILED:
             raise Refusal(f"Discord closed the connection, with code {error.code}", "start the bot again") from None
         raise Refusal("Discord does not accept this token", _WHERE_THE_TOKEN_IS) from None
-    except NETWORK_ERRORS as error:
-        hint = "check your internet connection, and https://discordstatus.com; then start the bot again"
-        raise Refusal(f"Discord cannot be reached: {error}", hint) from None
+    except network.NETWORK_ERRORS as error:
+        problem, hint = network.explain(error)
+        raise Refusal(problem, f"{hint}; then start the bot again") from None
     except KeyboardInterrupt:
         terminal.tell("The bot has stopped. All is saved, and no deadline runs until it is started again.")
 
@@ -53,5 +57,7 @@ def _token() -> str:
 
 
 async def _run(host: Host, token: str) -> None:
-    async with Bot(host) as bot:
+    # The system checks certificates, as python.org's Python for macOS comes with none.
+    connector = aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    async with Bot(host, connector) as bot:
         await bot.start(token)

@@ -1,6 +1,7 @@
 """Which account is which player, on any platform."""
 
 import re
+from collections.abc import Iterable
 from itertools import chain, count
 
 from msgspec import Struct
@@ -33,18 +34,18 @@ def link(run: Run, player: str, account: Account) -> None:
     run.transaction.write(draft.changes())
 
 
-def name_for(run: Run, account: Account, formation: str) -> str:
+def name_for(run: Run, account: Account, formation: str, *, also_taken: Iterable[str] = ()) -> str:
     """Choose who an account is to be: its player, or else the formation's if they have no seat, or else a new one."""
     view = run.interpreter()
     if player := seats.player_with(view.whole, account.platform, account.id):
         return player.name
     named = view.game.campaign.names.get(fold(formation).strip('"'))
     holder = view.game.formations[named.id].player if named and named.kind != "commander" else ""
-    if holder and holder not in seated(run, account.platform):
+    taken = {*NO_PLAYERS_NAMES, *map(fold, [*view.whole.settings.gamemaster_aliases, *also_taken])}
+    if holder and holder not in seated(run, account.platform) and fold(holder) not in taken:
         return holder
     stem = " ".join(re.findall(r"\w+", Source(account.name, "").text))[: limits.NAME_CHARACTERS // 2] or "Player"
     candidates = chain([stem], (f"{stem} {number}" for number in count(2)))
-    taken = {*NO_PLAYERS_NAMES, *map(fold, view.whole.settings.gamemaster_aliases)}
     return next(
         each for each in candidates if fold(each) not in taken and not players.known_in_chat_as(view.whole, each)
     )
