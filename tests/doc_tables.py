@@ -15,6 +15,7 @@ LIMITS = {
     "SCRIPT_CHARACTERS": "Characters in a script or a paste",
     "FORMULA_CHARACTERS": "Characters in a roll or a line of speech",
     "TEXT_CHARACTERS": "Characters in a text value",
+    "PLAIN_LINE_CHARACTERS": "Characters in a line that is read as plain English",
     "NAME_CHARACTERS": "Characters in a name",
     "ITEMS": "Items in a list or a record and all that it holds, with 20 characters counting as one",
     "VALUE_DEPTH": "Levels of lists and records in a value",

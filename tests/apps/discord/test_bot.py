@@ -40,7 +40,7 @@ async def test_plain_orders_only_offer_ready_but_statements_may_say_it(table):
 
 
 async def test_a_questions_button_sends_only_its_own_line(table):
-    await table.member("Alice").send_dm("/r 1d6\nmaybe vanguard flanks their left")
+    await table.member("Alice").send_dm("/r 1d6\nvanguard flanks their left and right")
     receipt = await table.press("Alice", table.inbox("Alice")[-1], "flank South.1 with Vanguard")
     assert "Held: flank South.1 with Vanguard" in receipt and everything_public(table).count("Alice rolls") == 1
     assert "No order is held" in await table.press("Alice", receipt, "Cancel")

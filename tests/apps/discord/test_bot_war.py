@@ -69,7 +69,7 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
     assert "Zebra Reserve" in await table.slash("Cleo", "status")
 
     # Plain orders, and a question that a button answers.
-    asked = await table.slash("Alice", "order", text="maybe vanguard flanks their left")
+    asked = await table.slash("Alice", "order", text="vanguard flanks their left and right")
     assert "Not taken" in asked and "No order is held" in asked
     receipt = await table.press("Alice", asked, labels(asked.messages[-1].message)[0])
     assert re.search(r"Held: flank West(\.1)? with Vanguard", receipt.text)

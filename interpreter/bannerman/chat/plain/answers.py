@@ -1,29 +1,24 @@
 """Reading a line as the answer to a pause. The battle goes on at once, so the line must name its choice."""
 
-from collections.abc import Sequence
+from bannerman.chat.plain.troops import Troops
+from bannerman.chat.plain.words import classify
+from bannerman.engine import players
 
-from bannerman.language.plain import Word
-
-_YES, _NO, _USE = "yes", "no", "use"
-_PASS = "pass"
-NO_ANSWER = "it does not name one answer to the pause"
-_ASIDES = ("interjections", "people", "request", "times")
+_YES, _NO, _USE, _PASS = "yes", "no", "use", "pass"
 
 
-def read_answer(words: Sequence[Word], choices: Sequence[str]) -> tuple[list[str], str] | None:
-    """The answers that it may be, and why it is a question if it is; or None if the line is no answer."""
-    meaningful = [word for word in words if not _is_an_aside(word)]
-    if not meaningful or any(word.kind != "ANSWER" for word in meaningful):
-        return None
-    said = {word.value for word in meaningful}
-    named = sorted(said - {_YES, _NO, _USE})
-    ways_to_act = [each for each in choices if each != _PASS]
+def read_answer(text: str, troops: Troops, *, is_an_order: bool) -> tuple[list[str], bool]:
+    """The answers that a line may be, if a pause waits for the speaker, and whether it names one."""
+    question = players.question_for(troops.view.game, troops.view.speaker.name) if troops.is_a_players else None
+    words = classify(text, troops, troops.lexicon.with_answers) if question else []
+    said = {word.value for word in words if word.kind == "ANSWER"}
+    if not (question and said) or any(word.kind in ("TALK", "REMARK") or "?" in word.text for word in words):
+        return [], False
+    named, ways_to_act = sorted(said - {_YES, _NO, _USE}), [each for each in question.answers if each != _PASS]
+    if any(word.kind not in ("ANSWER", "COMMA", "STOP", "FILLER", "HEDGE") for word in words):
+        return question.answers if named and not is_an_order else [], False
     if not named and _USE in said and len(ways_to_act) == 1:
         named = [each for each in ways_to_act if each.startswith(_USE)]
     if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
-        return named, ""
-    return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else list(choices), NO_ANSWER
-
-
-def _is_an_aside(word: Word) -> bool:
-    return word.kind == "COMMA" or (word.kind, word.value) == ("STOP", "") or word.value in _ASIDES
+        return named, True
+    return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False

@@ -1,205 +1,106 @@
-"""Cutting a line's words into sentences and clauses, and setting each clause's condition apart."""
+"""Cutting a line's words into clauses, and telling which are conditions and which are talk."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import pairwise
 
-from msgspec import Struct
-from msgspec.structs import replace
+from bannerman.chat.plain.lexicon import Lexicon
+from bannerman.chat.plain.troops import OWN
+from bannerman.language.plain import HEDGE, LIST, NAMES, NO_WORD, Clause, Word
 
-from bannerman.chat.plain.lexicon import NAMES, Lexicon
-from bannerman.language.plain import Word
-
-IN_A_NOUN = frozenset([*NAMES, "PLACE", "GROUP", "OWNER", "ALL", "WE", "IT"])
-LONGEST_LIST = 12
-_IF, _TALK, _COMMA, _LIST = Word("IF"), Word("TALK"), Word("COMMA"), Word("LIST")
-_WITH, _EXCEPT = Word("PREPOSITION", "with"), Word("DEED", "unless", "but")
-_FILLERS_THAT_ARE_VERBS = ("verbs", "intent", "")
+_LINKS = ("COMMA", "AND", "REMARK", "RETRACT", "IF", "STOP")
 
 
-class Piece(Struct):
-    """A clause as punctuation divides it, without its fillers. It may need its neighbour to make sense."""
-
-    words: list[Word]
-    link: Word
-    """The comma or the "and" before it."""
-    weak_deeds: frozenset[str]
-    condition: list[Word] = []
-
-    def has(self, *kinds: str) -> bool:
-        return any(word.kind in kinds for word in (*self.words, *self.condition))
-
-    def count(self, kind: str) -> int:
-        return sum(word.kind == kind for word in self.words)
-
-    @property
-    def deeds(self) -> set[str]:
-        return {word.value.partition(":")[0] for word in self.words if word.kind == "DEED"}
-
-    @property
-    def strong_deeds(self) -> set[str]:
-        return self.deeds - self.weak_deeds
-
-    def before(self, kind: str) -> "Piece":
-        return replace(self, words=list(takewhile(lambda word: word.kind != kind, self.words)))
-
-    @property
-    def only_names(self) -> bool:
-        kinds = {word.kind for word in self.words}
-        return kinds <= IN_A_NOUN and not kinds.isdisjoint([*NAMES, "ALL"])
-
-    def joined_to(self, following: "Piece") -> "Piece":
-        """Names on both sides of an "and", or names by themselves after names, are a list."""
-        meet = _is_a_name(self.words[-1:], "GROUP", "ALL") and _is_a_name(following.words[:1], "OWNER")
-        between = [_LIST] if meet and (following.link.kind == "AND" or following.only_names) else []
-        return self.extended(following, between)
-
-    def extended(self, following: "Piece", between: list[Word]) -> "Piece":
-        words = [*self.words, *between, *following.words]
-        return replace(self, words=words, condition=[*self.condition, *following.condition])
-
-
-def _is_a_name(words: list[Word], *other_kinds: str) -> bool:
-    return any(word.kind in (*NAMES, *other_kinds) for word in words)
-
-
-def sentences(words: Sequence[Word], lexicon: Lexicon) -> Iterator[tuple[Sequence[Word], list[Piece]]]:
-    """The words of each, and its clauses."""
+def clauses_of(words: Sequence[Word], lexicon: Lexicon) -> Iterator[Clause]:
+    """The clauses of a line. The first of each sentence follows a STOP."""
     start = 0
     for end, word in enumerate([*words, Word("STOP")]):
         if word.kind == "STOP":
-            if pieces := _pieces(words[start:end], lexicon, is_question=word.value == "?"):
-                yield words[start:end], _with_endings_joined(pieces)
+            sentence = _cut(list(_with_ifs(words[start:end], lexicon)), lexicon)
+            _mark_talk(sentence, is_question="?" in word.text)
+            yield from _joined([each for each in sentence if each.content or each.follows("RETRACT")])
             start = end + 1
 
 
-def _pieces(sentence: Sequence[Word], lexicon: Lexicon, *, is_question: bool) -> list[Piece]:
-    is_request = any(word.value == "request" for word in sentence)
-    # "Flank left ok?" asks for nothing but a nod.
-    is_question &= not any(word.text in ("ok", "okay", "k") for word in sentence[-1:])
-    if is_request:
-        sentence = [
-            Word("DOUBT", "", word.text) if word.kind == "TALK" else word
-            for word in sentence
-            if word.value not in ("you", "permission")
-        ]
-    clauses = list(_clauses(sentence, lexicon))
-    last_comma = max((place for place, (link, _) in enumerate(clauses) if link.kind == "COMMA"), default=0)
-    pieces, is_talk = list[Piece](), False
-    for place, (link, words) in enumerate(clauses):
-        piece = _with_condition(_read_opening(words, is_request=is_request), link, lexicon)
-        if link.text == "but" and pieces and (piece.only_names or pieces[-1].only_names):
-            # "Everyone but Tully retreats", and "everyone retreats but Tully".
-            piece = pieces.pop().extended(piece, [_EXCEPT])
-        elif link.kind == "AND" and piece.only_names:
-            piece.words += _verb_after_names(words)
-        # What makes a clause talk reaches across "and", as far as the next comma.
-        is_talk = (is_talk and link.kind == "AND") or (is_question and not is_request and place >= last_comma)
-        if piece.words or piece.condition:
-            piece.words[:0] = [_TALK] * is_talk
-            pieces.append(piece)
-        is_talk |= piece.has("TALK")
-    return pieces
+def _with_ifs(words: Sequence[Word], lexicon: Lexicon) -> Iterator[Word]:
+    """Put an "if" before each condition that has none. The "if" of a standing choice becomes a deed."""
+    is_a_choice = any(word.value in lexicon.lists["occasions"] for word in words)
+    is_open = False
+    for place, (last, word) in enumerate(pairwise([Word("STOP"), *words])):
+        ahead = [each.kind for each in words[place + 1 : place + 4]]
+        is_a_bound = "NUMBER" in ahead and (word.kind == "COMPARISON" or (word.text == "at" and "MEASURE" in ahead))
+        is_inverted = word.text == "should" and last.kind in _LINKS and ahead[:1] == ["NOUN"]
+        if is_inverted or (is_a_bound and last.kind != "BE" and not is_open):
+            is_open = True
+            yield Word("IF")
+        is_open = word.kind == "IF" or (is_open and word.kind not in _LINKS)
+        yield Word("DEED", "if", word.text) if word.kind == "IF" and is_a_choice else word
 
 
-def _verb_after_names(words: list[Word]) -> list[Word]:
-    """In "Tully retreats and Vanguard rallies" the second name has a deed of its own, which is not known."""
-    ending = takewhile(lambda word: word.kind == "FILLER", reversed(words))
-    return [Word("UNKNOWN", "", word.text) for word in ending if word.value in _FILLERS_THAT_ARE_VERBS][:1]
+def _cut(words: list[Word], lexicon: Lexicon) -> list[Clause]:
+    """Cut at each link, and where a comma was left out, as in "scouts hide wardens wedge"."""
+    found, has_deed, has_troops, has_number = [Clause([Word("STOP")])], False, False, False
+    for word, following in pairwise([*words, NO_WORD]):
+        clause = found[-1]
+        last = clause.words[-1] if clause.words else NO_WORD
+        opens = word.text in lexicon.lists["opens_a_clause"]
+        is_a_subject = word.value == OWN and lexicon.is_strong(following) and last.kind != "PREPOSITION"
+        if clause.follows("IF") and has_number:
+            word = Word("FILLER") if word.text in lexicon.lists["ends_a_condition"] else word
+            is_new = word.kind not in ("MEASURE", "OR_LESS", "FILLER")
+        elif clause.follows("IF"):
+            is_new = opens or is_a_subject or (lexicon.is_strong(word) and following.value == OWN and not last.parts)
+        else:
+            is_new = has_deed and (opens or (has_troops and is_a_subject))
+        if clause.words and (is_new or word.kind in _LINKS):
+            found.append(Clause())
+            has_deed = has_troops = has_number = False
+        (found[-1].links if word.kind in _LINKS else found[-1].words).append(word)
+        has_deed |= lexicon.is_strong(word) or (word.value == "attack" and following.kind == "NOUN")
+        has_troops |= word.value == OWN and bool(word.part(*NAMES))
+        has_number |= word.kind == "NUMBER"
+    return found
 
 
-def _with_endings_joined(sentence: list[Piece]) -> list[Piece]:
-    """Names or a condition that end a clause: "retreat North 1 and North 2", "retreat, if we drop to 2"."""
-    runs = [(loose, list(run)) for loose, run in groupby(sentence, lambda piece: piece.only_names or not piece.words)]
-    pieces: list[Piece] = []
-    for place, (loose, run) in enumerate(runs, 1):
-        link_after = runs[place][1][0].link.kind if place < len(runs) else ""
-        ends_a_list = run[-1].link.kind == "AND" and link_after == "COMMA"
-        ends_a_clause = not link_after or (ends_a_list if run[-1].words else link_after == "AND")
-        if not (loose and ends_a_clause and pieces and pieces[-1].deeds and len(run) <= LONGEST_LIST):
-            pieces += run
-            continue
-        for piece in run:
-            is_listed = piece.link.kind == "AND" or (len(run) > 1 and pieces[-1].has(*NAMES))
-            between = [_LIST if is_listed else _WITH] if piece.words and piece.link.text != ":" else []
-            pieces[-1] = pieces[-1].extended(piece, between)
-    return pieces
+def _mark_talk(sentence: list[Clause], *, is_question: bool) -> None:
+    is_request = any(word.value == "request" for clause in sentence for word in clause.words)
+    last_comma = max((place for place, each in enumerate(sentence) if each.follows("COMMA") and each.words), default=0)
+    is_supposed = is_a_remark = False
+    for place, clause in enumerate(sentence):
+        kinds = [word.kind for word in clause.content]
+        is_asked = (is_question and place >= last_comma) or kinds[:2] in (["AUXILIARY", "NOUN"], ["BE", "NOUN"])
+        is_supposed |= "SUPPOSE" in kinds
+        # A remark reaches across "and", as far as the next comma.
+        is_a_remark = clause.follows("REMARK") or (is_a_remark and not clause.follows("COMMA"))
+        describes = any(kind == "BE" and after in ("UNKNOWN", "") for kind, after in pairwise([*kinds, ""]))
+        clause.is_talk = is_supposed or is_a_remark or describes or ((is_asked or "TALK" in kinds) and not is_request)
 
 
-def _clauses(sentence: Sequence[Word], lexicon: Lexicon) -> Iterator[tuple[Word, list[Word]]]:
-    link = _COMMA
-    for divides, group in groupby(sentence, lambda word: word.kind in ("COMMA", "AND")):
-        words = list(group)
-        if divides:
-            link = next((word for word in words if word.kind == "COMMA"), words[0])
-            continue
-        for start, end in pairwise([0, *_missing_commas(words, lexicon), len(words)]):
-            yield _COMMA if start else link, words[start:end]
+def _joined(sentence: list[Clause]) -> list[Clause]:
+    """Join names to the clause that they belong to, and give a clause the condition that follows it."""
+    joined: list[Clause] = []
+    for clause, following in pairwise([*sentence, Clause()]):
+        last = joined[-1] if joined else Clause()
+        is_last = not following.words or (following.follows("AND") and not clause.follows("AND"))
+        if clause.follows("IF") and last.words and (is_last or (last.deeds and not clause.follows("COMMA", "AND"))):
+            # Two conditions make one that cannot be read.
+            last.condition = Clause() if last.condition else clause
+        elif _leads_into(clause, following):
+            following.links, following.words = clause.links, [*clause.words, LIST, *following.words]
+        elif clause.only_names and last.words and not last.is_talk and not clause.follows("RETRACT"):
+            buts = [Word("DOUBT", "", "but") for link in clause.links if link.text == "but"]
+            last.words += [*buts, LIST if clause.follows("AND") else HEDGE, *clause.words]
+        else:
+            joined.append(clause)
+    return joined
 
 
-def _missing_commas(words: list[Word], lexicon: Lexicon) -> list[int]:
-    """As in "scouts loose elves hide", "retreat North they're dying" and "retreat North because they are"."""
-    meaningful = [(place, word) for place, word in enumerate(words) if word.kind != "FILLER"]
-    first_deed = next((place for place, word in meaningful if word.kind == "DEED"), len(words))
-    for place, word in enumerate(words):
-        if word.kind in ("IF", "TALK"):
-            return []
-        if word.kind == "REASON" or (place > first_deed and word.text in lexicon.opens_a_remark):
-            return [place] if place else []
-    subjects = [
-        place
-        for (place, word), (_, after) in pairwise(meaningful)
-        if word.kind in NAMES and after.kind == "DEED" and after.value not in lexicon.weak_deeds
-    ]
-    return subjects[1:] if subjects and subjects[0] == meaningful[0][0] else []
-
-
-def _read_opening(words: list[Word], *, is_request: bool) -> list[Word]:
-    """A verb before its subject opens a question, a request or a condition."""
-    first, *rest = words[1:] if words[0].value == "request" and len(words) > 1 and words[0].text.isalpha() else words
-    if first.kind == "REASON":
-        return [Word("UNKNOWN"), _TALK, *(word for word in rest if word.kind in ("IF", "RETRACT"))]
-    following = next((word.kind for word in rest if word.text not in ("the", "a")), "")
-    if first.text == "should" and following in (*IN_A_NOUN, "MEASURE", "UNKNOWN"):
-        return [_IF, *rest]
-    if (first.value in ("able", "auxiliary") or first.text in ("could", "would")) and following in (
-        *IN_A_NOUN,
-        "DOUBT",
-    ):
-        return rest if is_request else [_TALK, *rest]
-    return words
-
-
-def _with_condition(words: list[Word], link: Word, lexicon: Lexicon) -> Piece:
-    """The words from "if" to a number are set apart. An "if" with no number stays, as a deed."""
-    number = next((place for place, word in enumerate(words) if word.kind == "NUMBER"), 0)
-    end = number + 1
-    while end < len(words) and (words[end].kind in ("MEASURE", "OR_LESS") or words[end].text in ("left", "of")):
-        end += 1
-    condition: list[Word] = []
-    if (start := _start_of_condition(words[:number], words[number:end])) is not None:
-        before = [word for word in words[start:number] if word.kind != "IF"]
-        is_a_loss = any(word.value == "falling" or word.text == "down" for word in before[-1:])
-        is_a_loss |= any(word.text == "down" for word in words[end : end + 1])
-        condition = [_IF, *(word for word in before if word.text not in lexicon.in_a_condition)]
-        condition += (word for word in words[number:end] if word.kind in ("NUMBER", "MEASURE", "OR_LESS"))
-        condition += [Word("UNKNOWN")] * is_a_loss
-        words = [*words[:start], *words[end:]]
-    kept = [_outside_a_condition(word) for word in words if word.kind != "FILLER" and word.text != "="]
-    return Piece(kept, link, lexicon.weak_deeds, condition)
-
-
-def _start_of_condition(before: list[Word], after: list[Word]) -> int | None:
-    """With its measure or a comparison it needs no "if": "at 2 morale", "below 30"."""
-    if (start := next((place for place, word in enumerate(before) if word.kind == "IF"), None)) is not None:
-        return start
-    start = len(before)
-    while start and (before[start - 1].kind in ("MEASURE", "COMPARISON") or before[start - 1].text == "at"):
-        start -= 1
-    kinds = {word.kind for word in (*before[start:], *after)}
-    return start if "COMPARISON" in kinds or {"PREPOSITION", "MEASURE"} <= kinds else None
-
-
-def _outside_a_condition(word: Word) -> Word:
-    if word.kind == "IF":
-        return Word("DEED", "if")
-    return Word("GROUP", "many", word.text) if word.value == "men" else word
+def _leads_into(clause: Clause, following: Clause) -> bool:
+    """Whether it names troops for the next clause: "Vanguard, flank", or "keep Tully and Vanguard in reserve"."""
+    content, (first, verb, *_) = clause.content, (*following.content, NO_WORD, NO_WORD)
+    if not (content and content[-1].value == OWN and first.kind) or following.follows("IF", "REMARK", "RETRACT"):
+        return False
+    is_listed = following.follows("AND") or (following.only_names and all(link.text != ":" for link in following.links))
+    if first.value == OWN and first.part(*NAMES) and is_listed:
+        is_begun = [word.value for word in content[:-1]] in (["move"], ["hold"]) and not verb.text.endswith("s")
+        return clause.only_names or is_begun
+    return clause.only_names and not clause.follows("AND") and not (first.value == OWN and first.part(*NAMES))

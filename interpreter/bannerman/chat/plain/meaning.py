@@ -1,241 +1,218 @@
-"""From one clause to statements: who acts, on whom, and on what condition."""
+"""From one clause to orders: who acts, on whom, and on what condition."""
 
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice, product
 
 from msgspec import Struct
 
-from bannerman.chat.plain.context import END, NEAR
-from bannerman.chat.plain.lexicon import A_TACTIC, NAMES, Meaning
-from bannerman.chat.plain.troops import Troops, is_of_sort
+from bannerman.chat.plain.lexicon import A_TACTIC, Meaning
+from bannerman.chat.plain.troops import ENEMY, FRIEND, OWN, Troops
 from bannerman.engine.game import Force
-from bannerman.language.plain import Clause, Condition, Noun, Word
-from bannerman.text.english import listed
+from bannerman.evaluator import orders
+from bannerman.language.plain import NAMES, Clause, Word, parse_condition
+from bannerman.refusal import Refusal
 from bannerman.text.names import split_number, typed
+from bannerman.values.value import as_number
 
-_BEFORE_THE_DEED = ("move", "not", "if", "always", "first")
-_POINTS_AT_A_TARGET = ("to", "on")
+UNREAD_CONDITION = "it has a condition that cannot be checked"
+MOST_OFFERS = 6
+_AIMED, _FLANK = ("to", "on"), "end of the enemy line"
+_WE = Word("NOUN", OWN, parts=(Word("WE"),))
+_THEM = Word("NOUN", parts=(Word("IT", "object"),))
 
 
-class Unclear(Exception):
-    """Its argument says why, to the player."""
-
-
-class Given(Struct, frozen=True):
+class Order(Struct, frozen=True):
     statement: str
-    troops: list[Force]
-    """The actor, and then any target."""
-    replaces: tuple[str, ...]
-    """Two orders that have the same cannot both be meant."""
+    slot: tuple[str, ...]
+    """Its actor, what it chooses, and its condition. Two orders with the same slot exclude each other."""
 
 
-class _Mention(Struct):
-    nouns: list[Noun]
-    """Several, if they were joined by "and"."""
-    preposition: str
-    after_the_deed: bool
+class Sense(Struct):
+    """What a clause means. With no readings and no doubt, it is talk."""
+
+    readings: list[list[Order]] = []
+    is_sure: bool = False
+    doubt: str = ""
+    takes_back: bool = False
+    is_a_guess: bool = False
+    about: set[str] = set()
+    """The troops whose order is incomplete, if that is its doubt."""
+
+    @property
+    def slots(self) -> set[tuple[str, ...]]:
+        return {order.slot for reading in self.readings for order in reading}
 
 
 class Interpretation:
-    """`antecedent` is what "it" would stand for. With `inherits`, it is also the actor of a clause that names none.
+    """`named` holds the nouns that came before the clause, and `topic` those that a verb with no subject is about."""
 
-    As a target, "it" may also be `earlier_targets`.
-    """
+    def __init__(self, clause: Clause, troops: Troops, named: list[Word], topic: list[Word]) -> None:
+        self._clause, self._troops, self._lexicon, self._topic = clause, troops, troops.lexicon, topic
+        self._watched = [word for word in clause.condition.words if word.parts] if clause.condition else []
+        self._mentions = clause.mentions()
+        self.subjects = self._nouns("subject")
+        self._named = [noun for noun in (*named, *self._watched, *self.subjects) if noun.part(*NAMES)]
+        self._is_rough = clause.has("UNKNOWN", "TALK", "DOUBT", "NUMBER", "MEASURE", "COMPARISON", "OR_LESS", "ORDINAL")
+        self._is_sure = not (self._is_rough or clause.has("HEDGE", "BE", "YOU", "DITTO"))
+        self._is_sure &= not any(word.is_mended or word.part("IT") or word.value == "able" for word in clause.words)
+        self._is_strong = any(map(self._lexicon.is_strong, clause.words))
+        self._deeds = clause.deeds | {role for role in _AIMED if self._nouns(role) and clause.deeds <= {"move", "side"}}
+        self._tactics = {word.value.partition(":")[2] for word in clause.words if word.value.startswith(A_TACTIC)}
+        # A word such as "flank" may be a deed and a tactic too. With no target, it is the tactic.
+        for word in (each for each in clause.words if each.text in troops.tactics and each.value in self._deeds):
+            if "tactic" in self._deeds or all(noun.value == OWN for noun in self._nouns()):
+                self._deeds, self._tactics = self._deeds - {word.value} | {A_TACTIC}, self._tactics | {word.text}
+                self._is_sure &= "tactic" in self._deeds
 
-    def __init__(
-        self, clause: Clause, troops: Troops, antecedent: list[Force], earlier_targets: list[Force], *, inherits: bool
-    ) -> None:
-        self._earlier_targets = earlier_targets
-        self._troops, self._condition = troops, clause.condition
-        self._antecedent, self._inherits = antecedent, inherits
-        deeds = [part for part in clause.parts if isinstance(part, Word) and part.kind == "DEED"]
-        # "Flank" is a deed and a tactic too.
-        twofold = [each for each in deeds if each.text in troops.tactics and not each.value.startswith(A_TACTIC)]
-        if twofold and any(each.value == "tactic" for each in deeds):
-            deeds = [Word("DEED", f"{A_TACTIC}:{each.text}") if each in twofold else each for each in deeds]
-        self._may_be_a_tactic = bool(twofold)
-        is_ended = any(each.value == END.value for each in deeds)
-        self._words = {word for each in deeds if (word := each.value.partition(":")[2]) and not is_ended}
-        self._mentions = _mentions(clause)
-        self.deeds = {each.value.partition(":")[0] for each in deeds}
-        self.deeds |= {each.preposition for each in self._mentions if each.preposition in _POINTS_AT_A_TARGET}
+    def _nouns(self, *roles: str) -> list[Word]:
+        return [noun for role, nouns in self._mentions if role in roles or not roles for noun in nouns]
 
-    def orders(self, meanings: Sequence[Meaning]) -> list[Given]:
-        """The first meaning that fits the deeds and the actor."""
-        reasons = []
-        for meaning in (each for each in meanings if each.fits(self.deeds)):
+    def sense(self) -> Sense:
+        """The first meaning that gives an order. If that is a guess, so is every other guess."""
+        found, doubts = list[tuple[Meaning, Sense]](), list[str]()
+        for meaning in filter(self._fits, [] if self._is_talk() else self._lexicon.meanings):
             try:
-                return self._as(meaning)
-            except _WrongActor:
-                pass
-            except Unclear as unclear:
-                reasons.append(unclear)
-        raise reasons[0] if reasons else Unclear("it is not clear which order is meant")
+                found += [(meaning, sense)] if (sense := self._as(meaning)).readings else []
+            except Refusal as unclear:
+                doubts.append(unclear.message)
+        if (found or doubts) and (vague := [each for each in self._clause.words if each.kind in ("DOUBT", "NUMBER")]):
+            return Sense(doubt=f'it is not clear what "{vague[0].text}" means here')
+        if not found:
+            return self._incomplete(doubts)
+        guesses = [reading for meaning, sense in found if meaning.is_a_guess for reading in sense.readings]
+        return Sense(guesses, is_a_guess=True) if found[0][0].is_a_guess else found[0][1]
 
-    def likely(self, meanings: Sequence[Meaning]) -> list[list[Given]]:
-        """What it could be, if it said more."""
-        found: list[list[Given]] = []
-        for meaning in (each for each in meanings if each.nearly_fits(self.deeds) and self.deeds - {"move"}):
-            with suppress(Unclear):
-                found.append(self._as(meaning))
-        return found
+    def _incomplete(self, doubts: list[str]) -> Sense:
+        """A clause that gives no order is asked about if every word is known and it names troops."""
+        if UNREAD_CONDITION in doubts:
+            return Sense(doubt=UNREAD_CONDITION)
+        is_named = any(noun.part("NAME", "KIND", "PLACE") and (doubts or noun.value == OWN) for noun in self._nouns())
+        is_pressing = self._deeds and self._deeds.isdisjoint(self._lexicon.lists["quiet_deeds"])
+        only_moves = self._deeds == {"move"} and len(self._nouns()) == 1
+        if not (is_named and is_pressing) or only_moves or self._is_rough or self._is_talk():
+            return Sense()
+        nouns = self.subjects or [*self._nouns(), *self._topic]
+        about = {force.name for noun in nouns for force in self._troops.candidates(noun)}
+        return Sense(doubt=[*doubts, "it is not clear which order is meant"][0], about=about)
 
-    def _as(self, meaning: Meaning) -> list[Given]:
-        if len(self._words) != ("{word}" in meaning.statement):
-            raise Unclear("it does not name one tactic")
-        pointed = [each for each in self._mentions if each.preposition in _POINTS_AT_A_TARGET]
-        aimed_at = pointed or [
-            each for each in self._mentions if each.after_the_deed and each.preposition in ("", NEAR.value)
-        ]
-        aimed_at += [
-            each
-            for each in self._mentions
-            if each.nouns[0].value_of("PLACE") and each not in aimed_at and meaning.target != "friend"
-        ]
-        aimed_at = aimed_at if meaning.target else []
-        actors = self._actors(meaning, [each for each in self._mentions if each not in aimed_at])
-        orders = []
-        for actor in actors:
-            target = self._target(meaning, actor, [noun for each in aimed_at for noun in each.nouns])
-            statement = meaning.statement.format(
-                actor=typed(actor.name),
-                army=typed(self._troops.army_of(actor).name),
-                target=target and typed(target.name),
-                word="".join(self._words),
-            )
-            test = self._test(self._condition, actor, bool(target)) if self._condition else ""
-            statement = f"when {test}: {statement}" if test else statement
-            orders.append(Given(statement, [actor, *filter(None, [target])], (actor.name, meaning.chooses, test)))
-        return orders
+    def _is_talk(self) -> bool:
+        """Whether its subject is somebody else, or is a person who may be doing anything but the deed."""
+        subjects = [self._antecedent(noun) for noun in self.subjects[-1:]] or self._topic
+        is_called = any(noun.value == OWN and noun.part(*NAMES) for noun in subjects)
+        if self._clause.is_talk or (self._clause.has("YOU") and not is_called):
+            return True
+        if any(noun.value in (ENEMY, FRIEND) or noun.part("IT") for noun in subjects):
+            return True
+        kinds = [word.kind for word in self._clause.words]
+        is_governed = "UNKNOWN" in kinds and "DEED" in kinds[kinds.index("UNKNOWN") :]
+        has_target = any(noun.part(*NAMES, "PLACE", "ALL") and noun not in self.subjects for noun in self._nouns())
+        return is_governed and not has_target and not (self._clause.gist - self._clause.deeds - self._troops.leaders)
 
-    def _actors(self, meaning: Meaning, mentions: list[_Mention]) -> list[Force]:
-        named = [each for each in mentions if not all(map(_is_pronoun, each.nouns))]
+    def _fits(self, meaning: Meaning) -> bool:
+        """Among words that are not known, it takes a deed to give an order, and a strong deed to guess at one."""
+        is_faint = meaning.is_a_guess and not meaning.target and not self._is_strong
+        if self._is_rough and (is_faint or not self._clause.deeds or meaning.statement == "ready"):
+            return False
+        deeds = self._deeds if meaning.chooses else self._deeds - self._lexicon.lists["adverbs"]
+        return meaning.fits(deeds) and len(self._tactics) == ("{word}" in meaning.statement)
+
+    def _antecedent(self, noun: Word, side: str = "") -> Word:
+        """The noun that a pronoun stands for, which is the last that was named. Any other stands for itself."""
+        if not (pronoun := noun.part("IT")):
+            return noun
+        others = self.subjects if side or pronoun.value == "object" else []
+        return next((each for each in reversed(self._named) if each not in others and side in ("", each.value)), noun)
+
+    def _as(self, meaning: Meaning) -> Sense:
+        actors, targets = self._cast(meaning)
+        is_sure = self._is_sure and all(noun in (*actors, *targets) or noun.part("WE") for noun in self._nouns())
+        is_sure &= bool(actors or not self._topic or meaning.actor == "army") and bool(targets or not meaning.target)
+        # "The left" may be either side's, and "our right" may or may not count the spares that wait there.
+        places = [(noun.value, place.value) for noun in self._nouns() if (place := noun.part("PLACE"))]
+        is_sure &= meaning.target == _FLANK or all(side and place != "right" for side, place in places)
+        choices = [self._troops.able(self._antecedent(noun), meaning.actor) for noun in actors]
+        if not any(noun.part(*NAMES, "ALL") for noun in actors) and not (choices and all(choices)):
+            choices = [self._troops.able(noun, meaning.actor) for noun in self._unnamed_actors(meaning, targets)]
+        readings = []
+        aims = self._targets(meaning, targets) if choices and all(choices) else []
+        for groups, target in islice(product(islice(product(*choices), MOST_OFFERS), aims), MOST_OFFERS):
+            forces = [force for group in groups for force in group]
+            if not meaning.verb or all(self._is_legal(meaning, force, target) for force in forces):
+                readings.append([self._order(meaning, force, target) for force in forces])
+        return Sense(readings, is_sure and len(aims) == 1)
+
+    def _cast(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:
+        """The nouns that are to act, and those that they are aimed at."""
+        targets = self._nouns(*_AIMED) or self._nouns("object") if meaning.target else []
+        if meaning.target not in ("", "friend"):
+            foes = [noun for noun in self._nouns() if noun.value == ENEMY or (noun.part("PLACE") and not noun.value)]
+            targets = foes or targets
         # A choice can be put "on" troops, but in "retreat to Tully" they are only a place.
-        places = (NEAR.value,) if meaning.chooses else (NEAR.value, *_POINTS_AT_A_TARGET)
-        if not meaning.target and any(each.preposition in places for each in mentions):
-            raise Unclear("it names troops as a place, and this order has none")
-        if not (meaning.target or meaning.chooses) and named and any(map(_is_made_to_do_it, mentions[1:])):
-            raise Unclear('it is not clear who "them" are')
-
-        groups = [_distinct(force for noun in each.nouns for force in self._stands_for(noun)) for each in named]
+        places = ("near",) if meaning.chooses else ("near", *_AIMED)
+        groups = [nouns for role, nouns in self._mentions if role not in places and nouns[0] not in targets]
+        groups = [nouns for nouns in groups if nouns[0].value in (OWN, "")]
         # In "we retreat North 1" and "Tywin sends the Kingsguard", the army only gives the order.
-        groups = [each for each in groups if not all(force.is_army for force in each)] or groups
-        actors = _distinct(force for each in groups for force in each)
-        if groups and len(actors) > len(groups[0]):
-            raise Unclear(f"it is not clear whether {listed([each.name for each in actors], 'or')} is to do it")
-        actors = actors or self._unnamed_actors(meaning, has_pronoun=bool(mentions))
-        if not all(is_of_sort(each, meaning.actor) for each in actors):
-            raise _WrongActor("these troops cannot do that")
-        return actors
+        named = [nouns for nouns in groups if any(noun.part("NAME", "KIND") for noun in nouns)]
+        if len({force.name for nouns in named for force in self._troops.candidates(nouns[0])[:1]}) > 1:
+            raise Refusal("it is not clear which troops are to do it")
+        return [[], *groups, *named][-1], targets
 
-    def _unnamed_actors(self, meaning: Meaning, *, has_pronoun: bool) -> list[Force]:
-        if meaning.actor == "army" and self._troops.has_a_side:
-            return self._troops.own_armies()
-        if subjects := self._subjects():
-            return subjects
-        fits = all(is_of_sort(each, meaning.actor) for each in self._antecedent) and meaning.actor != "named army"
-        if self._antecedent and fits and (has_pronoun or self._inherits):
-            return self._antecedent
-        implied = self._troops.own_of_kind(meaning.actor) if self.deeds & set(meaning.implies_actor) else []
-        if len(implied) != 1:
-            raise Unclear("it does not say which troops are to do it")
-        return implied
+    def _unnamed_actors(self, meaning: Meaning, targets: list[Word]) -> list[Word]:
+        """Those of the condition, or of the clause before; or else the only ones who could do it."""
+        if meaning.actor == "army":
+            return [_WE]
+        if not targets and (watched := [noun for noun in self._watched if noun.value == OWN]):
+            return watched
+        is_bare = not self._is_rough and not self._nouns()
+        goes_on = not self.subjects and (is_bare or targets or not self._clause.follows("STOP"))
+        if goes_on and self._topic and all(self._troops.able(noun, meaning.actor) for noun in self._topic):
+            return self._topic
+        if (meaning.actor,) in self._troops.phrases and self._is_strong and (meaning.target or meaning.chooses):
+            return [Word("NOUN", OWN, parts=(Word("KIND", meaning.actor),))]
+        if targets and meaning.actor == "troops":
+            raise Refusal("it does not say which troops are to do it")
+        return [_WE] if self._clause.condition and self._clause.condition.has("NUMBER") and is_bare else []
 
-    def _stands_for(self, noun: Noun, actor: Force | None = None, *, enemy: bool = False) -> list[Force]:
-        found = [] if noun.value_of("IT") is not None else self._troops.candidates(noun, actor, enemy=enemy)
-        if noun.value_of("GROUP") == "one":
-            found = [each for each in found if not each.is_army or len(each.units) == 1]
-        is_plural = noun.value_of("ALL") is not None or noun.value_of("WE") is not None
-        is_plural &= self._troops.has_a_side or any(word.kind in NAMES for word in noun.words)
-        written = " ".join(word.text for word in noun.words)
-        if not found or (noun.value_of("GROUP") == "weakest" and not enemy):
-            raise Unclear(f'it is not clear which troops "{written}" are')
-        if len(found) > 1 and not is_plural:
-            raise Unclear(f'"{written}" could be {listed([each.name for each in found], "or", most=4)}')
-        return found
-
-    def _target(self, meaning: Meaning, actor: Force, nouns: list[Noun]) -> Force | None:
+    def _targets(self, meaning: Meaning, nouns: list[Word]) -> list[Force | None]:
         if not meaning.target:
-            return None
-        enemy = meaning.target != "friend"
-        named = [noun for noun in nouns if noun.value_of("IT") is None]
-        if meaning.target == "end of the enemy line" and not any(noun.value_of("PLACE") for noun in named):
-            raise Unclear("it does not say which end of the line")
-        found = _distinct(force for noun in named for force in self._stands_for(noun, actor, enemy=enemy))
-        found = [each for each in found if not each.is_army] or found
-        if nouns and not named:
-            earlier = self._subjects() or _distinct([*self._antecedent, *self._earlier_targets])
-            found = [
-                each for each in earlier if self._troops.is_enemy(each, actor) == enemy and each.name != actor.name
-            ]
-        if not found and meaning.target == "enemy or its army" and (nouns or not self._may_be_a_tactic):
-            found = self._troops.enemy_armies(actor)
-        if len(found) != 1:
-            raise Unclear("it does not name one target")
-        # Only a flank must strike the very end. Otherwise players often mean the end of those who are fighting.
-        is_by_place = any(noun.value_of("PLACE") for noun in named) and meaning.target != "enemy or its army"
-        if is_by_place and self._troops.waits_behind_the_fighting(found[0]):
-            raise Unclear(f"{found[0].name} is at that end of the line, but has no opponent")
-        return found[0]
+            return [None]
+        enemy, is_a_flank = meaning.target != "friend", meaning.target == _FLANK
+        nouns = nouns or [Word("NOUN") if is_a_flank else _THEM]
+        nouns = [self._antecedent(noun, ENEMY if enemy else OWN) for noun in nouns]
+        nouns = [noun for noun in nouns if noun.part("NAME", "KIND", "PLACE")] or nouns
+        found = [self._troops.candidates(noun, enemy=enemy, whole_line=is_a_flank) for noun in nouns]
+        if not (found and all(found)):
+            raise Refusal("it does not name a target")
+        return [force for each in found for force in each]
 
-    def _subjects(self) -> list[Force]:
-        nouns = self._condition.subjects if self._condition else []
-        found = _distinct(force for noun in nouns if not _is_pronoun(noun) for force in self._stands_for(noun))
-        if len(found) > 1:
-            raise Unclear("its condition is about several formations")
-        return found
+    def _is_legal(self, meaning: Meaning, actor: Force, target: Force | None) -> bool:
+        view = self._troops.view
+        arguments = [target, actor] if "{target} with" in meaning.statement else [actor, *filter(None, [target])]
+        with suppress(Refusal):
+            return bool(orders.check(view, view.catalog.verbs[meaning.verb], arguments))
+        return False
 
-    def _test(self, condition: Condition, actor: Force, has_target: bool) -> str:
-        subjects = self._subjects()
-        says_they = any(word.text == "they" for noun in condition.subjects for word in noun.words)
-        if (has_target and not subjects) or (says_they and actor.is_army):
-            raise Unclear("its condition does not say whom it is about")
-        subject, measure = subjects[0] if subjects else actor, condition.measure or self._troops.measure
-        nouns = condition.subjects if subjects else [noun for each in self._mentions for noun in each.nouns]
-        if subject.is_army and all(noun.value_of("ARMY") is None for noun in nouns):
-            subject = self._one_part_of(subject)
-        if not condition.measure and condition.number > self._troops.figure(subject, measure) + 1:
-            raise Unclear(f"its condition does not say what {condition.number:,} counts")
+    def _order(self, meaning: Meaning, actor: Force, target: Force | None) -> Order:
+        army, peers = self._troops.army_of(actor), Word("NOUN", parts=(Word("KIND", actor.formation.kind),))
+        army = army if self._troops.whose(army) == OWN and not self._troops.candidates(peers)[1:] else actor
+        names = {"actor": actor.name, "army": army.name, "target": target.name if target else ""}
+        statement = meaning.statement.format(word="".join(self._tactics), **{key: typed(names[key]) for key in names})
+        test = self._test(self._clause.condition, actor, target) if self._clause.condition else ""
+        return Order(f"when {test}: {statement}" if test else statement, (actor.name, meaning.chooses, test))
+
+    def _test(self, clause: Clause, actor: Force, target: Force | None) -> str:
+        """The condition as an expression. With no subject of its own, it is about the actor."""
+        troops, game = self._troops, self._troops.view.game
+        nouns = [noun for noun in self._watched if not noun.part("IT")]
+        watched = [each for noun in nouns[-1:] for each in troops.candidates(noun, enemy=noun.value == ENEMY)]
+        is_unclear = len(watched) != 1 if nouns else target or (actor.is_army and self._watched)
+        condition = parse_condition(clause.words, self._lexicon.lists)
+        if not condition or is_unclear or any(word.value == "unless" for word in clause.links):
+            raise Refusal(UNREAD_CONDITION)
+        subject, measure = [*watched, actor][0], condition.measure or game.book.measure
+        # "If we drop to 500" cannot be about a morale of 5.
+        if not condition.measure and condition.number > as_number(game.book.attributes[measure].read(game, subject)):
+            raise Refusal(UNREAD_CONDITION)
         stem, number = split_number(subject.name)
         head = stem if stem.isalpha() else f'"{stem}"'
         return f"@{head}{f'.{number}' if number else ''}.{measure} {condition.comparison} {condition.number}"
-
-    def _one_part_of(self, army: Force) -> Force:
-        """One who plays only a unit means that unit by "I" and "we"."""
-        parts = self._troops.own_part(army) or [army]
-        if len(parts) > 1:
-            raise Unclear(f"its condition could be about {listed([each.name for each in parts], 'or', most=4)}")
-        return parts[0]
-
-
-class _WrongActor(Unclear):
-    pass
-
-
-def _mentions(clause: Clause) -> list[_Mention]:
-    mentions: list[_Mention] = []
-    preposition, after_the_deed, listing = "", False, False
-    for part in clause.parts:
-        if isinstance(part, Word):
-            after_the_deed |= part.kind == "DEED" and part.value not in _BEFORE_THE_DEED
-            preposition, listing = part.value if part.kind == "PREPOSITION" else "", part.kind == "LIST"
-        elif listing and mentions:
-            mentions[-1].nouns.append(part)
-            listing = False
-        else:
-            mentions.append(_Mention([part], preposition, after_the_deed))
-            preposition = ""
-    return mentions
-
-
-def _is_made_to_do_it(mention: _Mention) -> bool:
-    """As in "Vanguard, make them surrender"."""
-    return not mention.after_the_deed and any(word.text in ("them", "em") for word in mention.nouns[0].words)
-
-
-def _is_pronoun(noun: Noun) -> bool:
-    return noun.value_of("IT") is not None or (len(noun.words) == 1 and noun.value_of("OWNER") in ("either", "enemy"))
-
-
-def _distinct(forces: Iterable[Force]) -> list[Force]:
-    return list({force.name: force for force in forces}.values())

@@ -1,31 +1,20 @@
-"""Reading a line of plain English as orders, a question or talk. A misread is far worse than a question."""
+"""Reading plain English as orders or talk. A reading is sure only if it accounts for every word of its line."""
 
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain, islice, product
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from bannerman.chat.plain.answers import NO_ANSWER, read_answer
-from bannerman.chat.plain.clauses import sentences
-from bannerman.chat.plain.doubts import BESIDE, UNCHECKABLE
-from bannerman.chat.plain.lexicon import NAMES, lexicon
-from bannerman.chat.plain.line import TAKEN_BACK, Findings, Line
-from bannerman.chat.plain.meaning import Given
-from bannerman.chat.plain.offers import Part, offers_for
-from bannerman.chat.plain.offers import one_line as one_line
+from bannerman import limits
+from bannerman.chat.plain.answers import read_answer
+from bannerman.chat.plain.meaning import MOST_OFFERS, Sense
+from bannerman.chat.plain.message import Message
 from bannerman.chat.plain.troops import Troops
-from bannerman.chat.plain.words import Classifier
-from bannerman.engine import players
+from bannerman.chat.plain.words import classify
 from bannerman.evaluator.context import Context
-from bannerman.events.field import Question
-from bannerman.language.plain import Word
-
-_CORRECTION = re.compile(r"\*\w[^*]{0,20}|[^*]{0,20}\w\*")
-"""How people mend a word of their last line: *right"""
-_PAUSES = ("COMMA", "STOP")
-_CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
+from bannerman.language.plain import NAMES
 
 
 class Plain(Struct):
@@ -44,83 +33,67 @@ class Plain(Struct):
 
 
 class PlainReader:
-    """For one speaker, while the field stays as it is."""
+    """Reads for one speaker, while the field stays as it is."""
 
     def __init__(self, view: Context) -> None:
-        self.lexicon = lexicon(view.game.book.folder)
-        self.troops = Troops(view)
-        self._classifier = Classifier(self.lexicon, self.troops.phrases, self.troops.has_sub_unit)
-        self._question = players.question_for(view.game, view.speaker.name) if view.speaker.role == "player" else None
+        self._view = view
+
+    @cached_property
+    def _troops(self) -> Troops:
+        return Troops(self._view)
 
     def read(self, text: str) -> Plain:
-        return _as_plain(self._findings(text))
+        return self.read_message([text])[0]
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        found = [self._findings("" if place in exact else text) for place, text in enumerate(lines)]
-        plains = [_as_plain(each) for each in found]
-        last_retraction = max((place for place, each in enumerate(plains) if each.takes_back), default=-1)
-        for place, each in enumerate(found):
-            if place not in exact and each.statements in ([], ["ready"]):
-                continue
-            beside = [near for near in (place - 1, place + 1) if 0 <= near < len(lines) and not found[near].statements]
-            introduces = any(lines[near].endswith(":") and _CONDITION.search(lines[near]) for near in beside)
-            is_for_now = not all(text.startswith("when ") for text in each.statements or [lines[place]])
-            if is_for_now and (introduces or any(found[near].sets_a_condition for near in beside)):
-                plains[place] = Plain(doubt=UNCHECKABLE)
-            elif place < last_retraction:
-                plains[place] = Plain(doubt=TAKEN_BACK)
-            elif self.troops.has_a_side and any(found[near].is_a_fragment for near in beside):
-                plains[place] = Plain(doubt=BESIDE)
-        return plains
+        troops, message = self._troops, Message(self._troops)
+        for place, text in enumerate(lines):
+            words = troops.with_nouns(classify(text, troops)) if len(text) <= limits.PLAIN_LINE_CHARACTERS else []
+            message.read(words, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
+        plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
+        return [Plain(doubt=message.lines[at][0].doubt) if at in exact else each for at, each in enumerate(plains)]
 
     def is_label(self, words: str) -> bool:
         """Whether these words before a colon are a label, such as "Orders", and not a speaker."""
-        found = self._classifier.classify(words)
-        has_a_label = any(word.value == "label" or word.kind == "DEED" for word in found)
-        return has_a_label and all(word.kind != "UNKNOWN" for word in found)
+        found = classify(words, self._troops)
+        has_a_label = any(word.value == "label" or word.kind in ("DEED", "RETRACT", "SUPPOSE") for word in found)
+        return has_a_label and not any(word.kind == "UNKNOWN" or word.is_mended for word in found)
 
     def names_troops(self, text: str) -> bool:
-        return any(word.kind in (*NAMES, "ALL") for word in self._classifier.classify(text))
+        return any(word.kind in (*NAMES, "ALL") and not word.is_mended for word in classify(text, self._troops))
 
-    def _findings(self, text: str) -> Findings:
-        if self._question and (answer := self._as_an_answer(text, self._question)):
-            return answer
-        plain = self._as_orders(text)
-        plain.takes_back |= bool(_CORRECTION.fullmatch(text)) or [word.text for word in plain.words] == ["wait"]
-        return _answer(self._question.answers, NO_ANSWER, plain.words) if self._question and plain.doubt else plain
-
-    @cached_property
-    def _classifier_of_answers(self) -> Classifier:
-        with_answers = replace(self.lexicon, phrases=self.lexicon.phrases | self.lexicon.answers)
-        return Classifier(with_answers, {}, self.troops.has_sub_unit)
-
-    def _as_an_answer(self, text: str, question: Question) -> Findings | None:
-        words = self._classifier_of_answers.classify(text)
-        answer = read_answer(words, question.answers)
-        return _answer(*answer, words) if answer else None
-
-    def _as_orders(self, text: str) -> Findings:
-        words, line = self._classifier.classify(text), Line(self.lexicon, self.troops)
-        if any(word.value == "you" for word in words) and self._calls_own_troops(words):
-            words = [word for word in words if word.value != "you"]
-        for own_words, sentence in sentences(words, self.lexicon):
-            line.read(own_words, sentence)
-        return line.result(words)
-
-    def _calls_own_troops(self, words: list[Word]) -> bool:
-        padded = [Word("STOP"), *(word for word in words if word.kind != "FILLER"), Word("STOP")]
-        triples = zip(padded, padded[1:], padded[2:], strict=False)
-        return bool(self.troops.own_among([word for a, word, b in triples if a.kind in _PAUSES and b.kind in _PAUSES]))
+    def _plain(self, text: str, senses: list[Sense]) -> Plain:
+        if len(text) > limits.PLAIN_LINE_CHARACTERS:
+            return Plain(doubt=f"it is longer than the limit of {limits.PLAIN_LINE_CHARACTERS:,} characters")
+        ways, doubts = _ways_to_read(senses), [sense.doubt for sense in senses if sense.doubt]
+        answers, is_named = read_answer(text, self._troops, is_an_order=bool(ways))
+        if is_named:
+            return Plain(answers)
+        if answers:
+            return Plain(doubt="it does not name one answer to the pause", offers=answers)
+        if doubts or len(ways) > 1:
+            has_gap = any(sense.doubt and not sense.readings for sense in senses)
+            offers = [] if has_gap else [one_line(way) for way in ways]
+            return Plain(doubt=[*doubts, "it can be read in more than one way"][0], offers=offers)
+        if not ways:
+            return Plain(takes_back=any(sense.takes_back for sense in senses))
+        # In "That's it, we surrender", nobody says that they are ready.
+        statements = [*(each for each in ways[0][:-1] if each != "ready"), ways[0][-1]]
+        return Plain(statements, statements == ways[0] and all(sense.is_sure for sense in senses))
 
 
-def _as_plain(found: Findings) -> Plain:
-    if not found.doubt:
-        return Plain(found.statements, takes_back=found.takes_back and not found.statements)
-    offers = offers_for([] if found.has_unread_condition else found.parts, lambda _: True)
-    return Plain(doubt=found.doubt, offers=offers.lines, takes_back=found.takes_back and not offers.lines)
+def _ways_to_read(senses: list[Sense]) -> list[list[str]]:
+    """Each way to read a whole line. Of two orders that exclude each other, a way has one."""
+    ways: dict[tuple[str, ...], None] = {}
+    for choice in islice(product(*(sense.readings for sense in senses if sense.readings)), MOST_OFFERS):
+        rivals: dict[tuple[str, ...], dict[str, None]] = {}
+        for order in chain(*choice):
+            rivals.setdefault(order.slot, {})[order.statement] = None
+        ways |= {tuple(dict.fromkeys(way)): None for way in islice(product(*rivals.values()), MOST_OFFERS) if way}
+    return [list(way) for way in ways][:MOST_OFFERS]
 
 
-def _answer(choices: list[str], doubt: str, words: list[Word]) -> Findings:
-    parts = [Part([[Given(each, [], ())] for each in choices])]
-    return Findings([] if doubt else choices, doubt, words, parts, is_firm=True)
+def one_line(statements: Sequence[str]) -> str:
+    """Join statements. A standing order needs braces, or it would be unclear where it ends."""
+    return "; ".join([*(re.sub(r"^(when .*): (.*)", r"\1 { \2 }", each) for each in statements[:-1]), *statements[-1:]])

@@ -1,0 +1,124 @@
+"""Gathering the orders of a message, clause by clause, with what the clauses do to each other."""
+
+from collections import deque
+
+from msgspec.structs import replace
+
+from bannerman.chat.plain.clauses import clauses_of
+from bannerman.chat.plain.meaning import UNREAD_CONDITION, Interpretation, Order, Sense
+from bannerman.chat.plain.troops import OWN, Troops
+from bannerman.language.plain import HEDGE, NAMES, Clause, Word
+
+_ORDERS_REMEMBERED = 50
+
+
+class Message:
+    def __init__(self, troops: Troops) -> None:
+        self.lines: list[list[Sense]] = []
+        self._troops, self._named, self._topic, self._last = troops, list[Word](), list[Word](), Clause()
+        self._orders = deque([(-1, Clause(), Sense())], _ORDERS_REMEMBERED)
+        """Each with its line and its clause."""
+        self._heading: Clause | None = None
+        """A condition on a line of its own, which holds for the orders under it."""
+        self._may_be_quoted = False
+        """Whether the orders stand under a line such as "Bob said:"."""
+
+    def read(self, words: list[Word], *, introduces: bool, is_exact: bool) -> None:
+        """Add a line. One that `introduces` ends in a colon or a comma."""
+        clauses, senses, condition = list(clauses_of(words, self._troops.lexicon)), list[Sense](), self._heading
+        self.lines.append(senses)
+        kinds = {word.kind for word in words}
+        has_talk = "UNKNOWN" in kinds or any(each.is_talk for each in clauses)
+        for clause in clauses:
+            if clause.follows("STOP") or (clause.follows("COMMA") and senses and senses[-1].readings):
+                condition = self._heading
+            if clause.follows("IF"):
+                condition = Clause() if condition else clause
+            else:
+                self._add(replace(clause, condition=clause.condition or condition), among_talk=has_talk)
+                condition = condition or (None if senses and senses[-1].readings else clause.condition)
+        _drop_what_gives_way(senses)
+        if is_exact:
+            reading = [Order("", slot) for sense in senses for slot in sense.slots] or [Order("", ())]
+            senses[:] = [Sense([reading], doubt=UNREAD_CONDITION if self._heading else "")]
+            self._orders.append((len(self.lines), self._last, senses[0]))
+        has_a_loose_if = "IF" in kinds and (len(senses) > 1 or any(each.follows("IF") for each in clauses[1:]))
+        if not any(sense.readings or sense.doubt for sense in senses):
+            self._note_heading(clauses, condition, introduces=introduces)
+            self._may_be_quoted = introduces and "TALK" in kinds
+        elif self._heading or self._may_be_quoted or "HEDGE" in kinds or has_a_loose_if:
+            # It is a guess how far each of these reaches. A clause of talk makes the line a draft.
+            senses.append(Sense())
+
+    def _note_heading(self, clauses: list[Clause], condition: Clause | None, *, introduces: bool) -> None:
+        """A line that is only a condition or a supposition belongs to the order above it, or to those below."""
+        is_supposed = any(each.has("SUPPOSE") and (introduces or len(each.content) == 1) for each in clauses)
+        is_added = len(clauses) == 1 and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
+        is_alone = len(clauses) == 1 and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
+        is_a_condition = (introduces or is_alone) and condition is not self._heading
+        self._heading = Clause() if is_supposed else condition if is_a_condition else None
+        line, _, last = self._orders[-1]
+        if self._heading and not introduces and line == len(self.lines) - 1:
+            last.readings, last.doubt, self._heading = [], UNREAD_CONDITION, None if is_added else self._heading
+
+    def _add(self, clause: Clause, *, among_talk: bool) -> None:
+        senses, last = self.lines[-1], self._last
+        if clause.has("DITTO") and all(word.kind in ("DITTO", "NOUN", "LIST") for word in clause.content):
+            model = self._orders[-1][1]
+            clause = replace(model, words=[*clause.words, HEDGE, *(word for word in model.words if word.value != OWN)])
+        if clause.follows("STOP") and not last.only_names:
+            goes_on = clause.has("NOUN") or any(map(self._troops.lexicon.is_strong, clause.words))
+            self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
+        self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
+        interpretation = Interpretation(clause, self._troops, self._named, self._topic)
+        sense, subjects = interpretation.sense(), [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
+        if changes := clause.retractions if sense.readings else self._changes_of_mind(clause, among_talk=among_talk):
+            self._take_back(clause, sense, changes)
+        # Two incomplete clauses may make one order, as in "save the mage, only use it to stop a rout".
+        if senses and not (senses[-1].readings or sense.readings or subjects or clause.follows("STOP", "RETRACT")):
+            both = replace(last, words=[*last.words, *clause.words], condition=clause.condition)
+            joint = Interpretation(both, self._troops, self._named, self._topic).sense()
+            if joint.readings and not clause.is_talk:
+                clause, sense, senses[:] = both, joint, senses[:-1]
+        senses += [sense] if clause.content or sense.takes_back else []
+        self._orders += [(len(self.lines), clause, sense)] if sense.readings else []
+        named = [word for word in (*clause.words, *(clause.condition or Clause()).words) if word.part(*NAMES)]
+        self._last, self._named = clause, [*self._named[-2:], *named]
+        self._topic = subjects or [noun for noun in named if noun.value == OWN][:1] or self._topic
+
+    def _changes_of_mind(self, clause: Clause, *, among_talk: bool) -> set[str]:
+        """Those that a clause with no order makes. Mere talk, such as "oops, wrong channel", makes none."""
+        changes = clause.retractions | clause.deeds & {"cancel"}
+        opens_with_no = any(word.text in self._troops.lexicon.lists["denials"] for word in clause.content[:1])
+        if opens_with_no and not clause.has("VERB") and any(word.value == OWN for word in clause.words):
+            changes.add("correction")
+        stands_apart = clause.follows("RETRACT") and clause.links[-1].kind == "COMMA"
+        is_known = not (clause.is_talk or clause.has("UNKNOWN"))
+        if among_talk:
+            return changes & {"cancel", "all"} if stands_apart or is_known else set()
+        return changes if clause.has("NOUN", "DEED") else changes - {"instead"}
+
+    def _take_back(self, clause: Clause, new: Sense, changes: set[str]) -> None:
+        """Apply a change of mind to the last order that it is about, which is asked about unless it is replaced."""
+        new.takes_back = True
+        replaced = [each for each in self._orders if each[2].slots & new.slots]
+        alike = [each for each in self._orders if each[1].gist & clause.gist]
+        # "Don't retreat North 1" and "actually, Tully holds too" leave other orders alone.
+        is_about_others = changes == {"instead"} if new.readings else clause.deeds - {"not", "cancel"} and not alike
+        if is_about_others and not replaced:
+            return
+        for line, _, old in self._orders if "all" in changes else [(replaced or alike or self._orders)[-1]]:
+            is_meant = alike or changes & {"cancel", "all"} or line >= len(self.lines) - 1
+            if line == len(self.lines) and ("joke" in changes or new.readings):
+                old.readings, old.is_sure = [], False
+            elif is_meant and not old.slots & new.slots:
+                old.doubt = "it seems to be taken back"
+
+
+def _drop_what_gives_way(senses: list[Sense]) -> None:
+    """Drop a guess, or an incomplete order, if another clause gives those troops a whole one."""
+    certain = {slot for sense in senses if not sense.is_a_guess for slot in sense.slots}
+    ordered = {slot[0] for sense in senses for slot in sense.slots}
+    for sense in senses:
+        if (sense.is_a_guess and sense.slots <= certain) or sense.about & ordered:
+            sense.readings, sense.doubt = [], ""
