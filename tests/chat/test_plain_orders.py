@@ -220,6 +220,11 @@ def test_a_label_is_no_speaker(words, is_label):
     assert with_reader(scene("ford"), "Alice", lambda reader: reader.is_label(words)) == is_label
 
 
+def test_somebody_with_no_side_speaks_for_the_troops_that_are_to_act():
+    found = read(scene("ford"), None, ["flank Lannister 1 with the Vanguard", "the Kingsguard retreats"])
+    assert found == [sure("flank Lannister.1 with Vanguard"), sure("retreat Kingsguard")]
+
+
 def test_with_no_troops_no_prose_is_an_order():
     lines = ["we surrender", "using One for all to aid him", "ready"]
     assert read(game("print 1"), None, lines) == [TALK] * 3

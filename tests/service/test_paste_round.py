@@ -38,7 +38,7 @@ def test_one_command_takes_a_paste_fights_the_rounds_that_are_due_and_draws_them
         ("vanguard retreats. vanguard surrenders", "caraxes burns kingsguard"),
         ("north 2 surrenders", "no wait dont"),
         ("caraxes burn kingsguard", "no wait lannister 2"),
-        ("ready", "caraxes switch to lannister 1 or 2"),
+        ("ready", "caraxes attacks lannister 1 or 2"),
     ],
 )
 def test_no_round_is_fought_over_a_question_that_its_player_has_not_seen(said):

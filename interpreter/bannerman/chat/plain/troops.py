@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import product
+from itertools import dropwhile, product
 
 from msgspec.structs import replace
 
@@ -73,8 +73,10 @@ class Troops:
     def with_nouns(self, words: list[Word]) -> list[Word]:
         """Group words into nouns. The value of each is whose troops it means, or "" if the clause must show that."""
         if not self.is_a_players:
-            # Somebody with no side is taken to speak for the army that they name first.
-            self.we = [self.army_of(force) for word in words if word.kind in NAMES for force in self.named(word)][:1]
+            # Somebody with no side is taken to speak for the army that they name after "with", or else first.
+            words_in_turn = [*dropwhile(lambda word: word.value != "with", words), *words]
+            named = [force for word in words_in_turn if word.kind in NAMES for force in self.named(word)]
+            self.we = [self.army_of(force) for force in named[:1]]
             self._own = {number for army in self.we for number in (army.formation.id, *army.formation.attached)}
         return [self._with_side(word) if word.parts else word for word in group_nouns(words)]
 
