@@ -3,6 +3,8 @@
 from msgspec import Struct, structs
 
 from bannerman import limits
+from bannerman.engine.attributes import attributes_under
+from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import signature
@@ -76,7 +78,7 @@ def statements():
 def attributes():
     rows = {}
     for name in CATALOG.books:
-        for key, attribute in CATALOG.books[name].attributes.items():
+        for key, attribute in attributes_under(CATALOG.books[name]).items():
             differs = key in rows and rows[key][1] != attribute.meaning
             rows[key] = [
                 f"`{key}`",
@@ -115,6 +117,10 @@ def events():
 TABLES = {
     "statements": statements,
     "attributes": attributes,
+    "commanders": lambda: table(
+        ["Attribute", "Meaning", "Can be set"],
+        ([f"`{key}`", each.meaning, "yes" if each.write else "no"] for key, each in COMMANDER_ATTRIBUTES.items()),
+    ),
     "events": events,
     "references": lambda: table(
         ["Reference", "Meaning"],

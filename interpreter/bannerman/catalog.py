@@ -25,6 +25,7 @@ from bannerman.commands import (
     recurring,
     standing_orders,
     status,
+    tracked,
 )
 from bannerman.engine import audiences
 from bannerman.engine.rulebook import AnyRulebook
@@ -55,6 +56,7 @@ VERBS = [
     *help.VERBS,
     *analysis.VERBS,
     *overrides.VERBS,
+    *tracked.VERBS,
     *bonuses.VERBS,
     *house_rules.VERBS,
     *history.VERBS,

@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import partial
 
 from bannerman import limits
-from bannerman.engine import battles, held_orders, open_lines, players, rights, seats
+from bannerman.engine import battles, held_orders, open_lines, players, rights, seats, tracked
 from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
@@ -223,7 +223,7 @@ def _share(context: Interpreter, name: str, kind: str) -> None:
         whole.variables[name] = Variable(whole.variables[name].slot, allowed=True)
         context.report(Notice(f"Everyone may read @{name}."))
     else:
-        whole.tracked[name] = Variable(whole.tracked[name].slot, allowed=True)
+        tracked.share(whole, name)
         context.report(Notice(f"Everyone may read everybody's {name}."))
 
 
@@ -233,7 +233,7 @@ def _thing_to_share(context: Interpreter, statement: st.Order) -> tuple[str, str
     tables: dict[str, Container[str]] = {
         "variable": whole.variables,
         "macro": whole.macros,
-        "tracked value": whole.tracked,
+        "tracked value": tracked.names_for(whole),
     }
     kinds = [kind for kind, table in tables.items() if name in table]
     if statement.verb == "allow" and len(kinds) > 1 and "tracked value" in kinds:
@@ -242,7 +242,7 @@ def _thing_to_share(context: Interpreter, statement: st.Order) -> tuple[str, str
         problem = f'"{name}" is both a {kinds[0]} and a {kinds[1]}'
         raise Mistake(problem, "rename one, so that only the one you mean is shared")
     if not kinds:
-        known = [*context.scope.variable_names(), *context.scope.tracked_names()]
+        known = [*context.scope.variable_names(), *tracked.names_for(whole)]
         known += (each.name for each in all_macros(context))
         problem = f'no variable, macro, table or tracked value is called "{name}"'
         raise UnknownName(name, problem, suggest(name, known, "define it first"))

@@ -74,6 +74,10 @@ class Cell(Struct, frozen=True):
         return fold(self.span.text) in _YES
 
 
+def looks_like_a_number(cell: Cell) -> bool:
+    return bool(_NUMBER.fullmatch(cell.span.plain))
+
+
 class Row(dict[str, Cell]):
     """By column. It holds only the cells that have something in them."""
 

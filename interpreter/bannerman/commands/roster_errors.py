@@ -6,6 +6,8 @@ from operator import attrgetter
 
 from bannerman.commands.muster import read_troops
 from bannerman.commands.roster_cells import Row
+from bannerman.commands.roster_values import read_cell, tracked_columns
+from bannerman.engine.tracked import Holders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Refusal
@@ -20,7 +22,8 @@ _READERS = {
 
 def with_other_errors(context: Interpreter, error: ScriptError, rows: list[Row]) -> ScriptError:
     """An error that names its row and column, with the others as its notes."""
-    errors = list(islice((each for row in rows for each in _errors_in(context, row)), _MOST_ERRORS))
+    values = tracked_columns(context.whole)
+    errors = list(islice((each for row in rows for each in _errors_in(context, row, values)), _MOST_ERRORS))
     if not any(each.span.source is error.span.source and each.message.endswith(error.message) for each in errors):
         cell = next((each for row in rows for each in row.values() if each.span == error.span), None)
         if cell and not error.message.startswith(cell.place):
@@ -32,12 +35,13 @@ def with_other_errors(context: Interpreter, error: ScriptError, rows: list[Row])
     return first
 
 
-def _errors_in(context: Interpreter, row: Row) -> Iterator[ScriptError]:
-    readers = dict.fromkeys(context.scope.tracked_names(), attrgetter("number")) | _READERS
+def _errors_in(context: Interpreter, row: Row, values: dict[str, tuple[Holders, str]]) -> Iterator[ScriptError]:
     for column, cell in row.items():
         try:
-            if column in readers and row.says_something(column):
-                readers[column](cell)
+            if column in _READERS and row.says_something(column):
+                _READERS[column](cell)
+            elif column in values:
+                read_cell(context, cell, *values[column])
         except ScriptError as error:
             yield error
     if "count" in row and not row.is_a_dragon and (refusal := _refusal_of(context, row.troop_words)):

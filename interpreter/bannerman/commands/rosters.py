@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from bannerman.commands.roster_cells import COLUMNS, Cell, Row
 from bannerman.commands.roster_errors import with_other_errors
-from bannerman.engine import names
+from bannerman.commands.roster_values import column_of, read_cell, tracked_columns
+from bannerman.commands.tracked import set_to
+from bannerman.engine import names, tracked
+from bannerman.engine.game import Force
+from bannerman.engine.state import Commander
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.events.players import Advisory
 from bannerman.language import statements as st
@@ -19,7 +21,7 @@ from bannerman.language.source import Source, Span
 from bannerman.refusal import Mistake
 from bannerman.storage.sheets import Sheet, read_sheets
 from bannerman.text.english import listed
-from bannerman.text.names import fold
+from bannerman.text.names import fold, split_number
 
 _DIVIDER = " | "
 _OF_A_LEADER = ("int", "str", "deception", "military", "leader family")
@@ -38,9 +40,16 @@ class _Formation(Struct):
     def cell(self) -> Cell:
         return self.unit or self.army
 
+    @property
+    def number(self) -> int | None:
+        """A row for a numbered sub unit, such as `Stark.2`, gives only its tracked values."""
+        has_troops = any("count" in row or "kind" in row or "leader" in row or "player" in row for row in self.rows)
+        return split_number(self.unit.span.text)[1] if self.unit and not has_troops else None
+
 
 def import_roster(context: Interpreter, path: Path) -> None:
-    columns = {**{name: name for name in context.scope.tracked_names()}, **COLUMNS}
+    values = tracked_columns(context.whole)
+    columns = {text: heading for heading, each in values.items() for text in (heading, column_of(*each))} | COLUMNS
     rows, unread = list[Row](), list[str]()
     for name, sheet in read_sheets(path, _is_a_header).items():
         if any(map(_is_a_header, sheet)):
@@ -51,10 +60,14 @@ def import_roster(context: Interpreter, path: Path) -> None:
         hint = "it needs a header with the columns army and count, and a row below that"
         raise Mistake(f'no roster was found in "{path}"', hint)
     formations = _formations(rows)
+    whole = [each for each in formations if not each.number]
     try:
-        for statement in (*_commanders(context, rows), *_musters(context, formations), *_settings(context, formations)):
+        for statement in (*_commanders(context, rows), *_musters(context, whole), *_players(whole)):
             check_rulebook(context.catalog.verbs[statement.verb], statement, context.game.book.name)
             context.execute_block((statement,))
+        for heading, (holders, name) in values.items():
+            for thing, cell in _holders(context, holders, heading, formations, rows, unread):
+                set_to(context, thing, holders, name, read_cell(context, cell, holders, name), "the roster")
     except ScriptError as error:
         raise with_other_errors(context, error, rows) from None
     if unread:
@@ -79,7 +92,7 @@ def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -
             continue
         if "".join(cells).strip() == _CODE_FENCE:
             continue
-        texts = [_GUARD.sub("", " ".join(Source(cell.strip("\0"), "").text.split())) for cell in cells]
+        texts = [_tidied(cell) for cell in cells]
         source, row, offset = Source(_DIVIDER.join(texts), name, number), Row(), 0
         for place, text in enumerate(texts):
             heading = header[place].strip() if place < len(header) else ""
@@ -100,6 +113,12 @@ def _rows(name: str, sheet: Sheet, columns: dict[str, str], unread: list[str]) -
             unread.append(f"the total in row {number}")
         elif row:
             yield row
+
+
+def _tidied(cell: str) -> str:
+    """Spaces are kept inside a value that is written out."""
+    text = Source(cell.strip("\0"), "").text.strip()
+    return text if text.startswith(('"', "[")) and "\n" not in text else _GUARD.sub("", " ".join(text.split()))
 
 
 def _is_a_total(row: Row) -> bool:
@@ -187,13 +206,44 @@ def _dragon(formation: _Formation, rider: Cell | None) -> st.Statement:
     return st.Declaration(formation.unit.span, "dragon", formation.unit.name, formation.army.name, tuple(items))
 
 
-def _settings(context: Interpreter, formations: list[_Formation]) -> Iterator[st.Statement]:
-    armies: dict[str, _Formation] = {}
+def _players(formations: list[_Formation]) -> Iterator[st.Statement]:
     for each in formations:
         if player := _agreed(each.rows, "player"):
             yield st.Order(player.span, "player", (player.name, each.cell.name))
-        armies.setdefault(fold(each.army.span.text), _Formation(each.army, None)).rows.extend(each.rows)
-    for army, name in product(armies.values(), context.scope.tracked_names()):
-        if cell := _agreed(army.rows, name):
-            unsigned = Span(cell.span.source, cell.span.start + cell.span.plain.startswith("+"), cell.span.end)
-            yield st.Set(cell.span, "set", army.army.name, name, replace(cell.number, span=unsigned), "the roster")
+
+
+def _holders(
+    context: Interpreter,
+    holders: tracked.Holders,
+    column: str,
+    formations: list[_Formation],
+    rows: list[Row],
+    unread: list[str],
+) -> Iterator[tuple[Force | Commander, Cell]]:
+    """Yield each army, commander or sub unit that has a cell in a tracked value's column."""
+    if holders == "units":
+        for each in sorted(formations, key=lambda each: each.number or 0):
+            if cell := _agreed(each.rows, column):
+                units = _own_sub_units(context, each)
+                unread += [] if units else [f"{cell.place}, as there is no such sub unit"]
+                yield from ((unit, cell) for unit in units)
+        return
+    if holders == "armies":
+        owned = [(each.army, row) for each in formations for row in each.rows if column in row]
+    elif stray := next((row[column] for row in rows if row.says_something(column) and "leader" not in row), None):
+        raise stray.wrong("this belongs to a leader, and the row has none")
+    else:
+        owned = [(row["leader"], row) for row in rows if column in row and "leader" in row]
+    by_owner: dict[str, tuple[Cell, list[Row]]] = {}
+    for owner, row in owned:
+        by_owner.setdefault(fold(owner.span.text), (owner, []))[1].append(row)
+    for owner, own_rows in by_owner.values():
+        if cell := _agreed(own_rows, column):
+            yield context.scope.thing(owner.name), cell
+
+
+def _own_sub_units(context: Interpreter, row: _Formation) -> list[Force]:
+    game, text = context.game, row.cell.span.text
+    force = context.scope.formation(st.Name(row.cell.span, split_number(text)[0] if row.number else text))
+    members = (member for number, member in force.formation.numbered.items() if row.number in (None, number))
+    return [names.single_unit(game, game.units[member]) for member in members]

@@ -7,16 +7,17 @@ from contextlib import suppress
 from msgspec import structs
 
 from bannerman.commands.bonuses import how_long
+from bannerman.commands.tracked import in_brief
 from bannerman.dice.source import spell_dice
-from bannerman.engine import audiences, battles, held_orders, names, players, spares
+from bannerman.engine import audiences, battles, held_orders, names, players, spares, tracked
 from bannerman.engine.game import Force, Game
 from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, GivenBonus, Scene, Unit
+from bannerman.engine.troops import united
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.engine.views import View
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import as_statement
-from bannerman.evaluator.scope import Scope
 from bannerman.event import Listing
 from bannerman.events.field import FIGHTING, Card
 from bannerman.events.table import ArmyStatus, StatusShown
@@ -24,7 +25,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed, men
-from bannerman.values.value import show
+from bannerman.values.value import ListValue, RecordValue, size_of
 
 _WORK_OF_A_PAGE = 30
 
@@ -61,18 +62,19 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
         under_way = [game.campaign.battles[number]] if number else []
     else:
         forces = [game.select(formation) for formation in names.all_formations(game) if formation.kind == "army"]
-        commanders = [commander for _, commander in sorted(game.commanders.items())]
+        commanders = names.all_commanders(game)
         under_way = battles.open_battles(game)
     held = _by_captor(game) if game.campaign.counters.battles and any(each.is_army for each in forces) else {}
+    among = tracked.names_for(context.scope.draft)
     armies = [
-        ArmyStatus(each.name, _notes(context, each, held), [_card(game, unit) for unit in each.units])
+        ArmyStatus(each.name, _notes(context, each, held, among), [_card(context, unit, among) for unit in each.units])
         for each in forces
     ]
     context.meter.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
     headline = (
         _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
     )
-    traits = {each.name: _traits(each) for each in commanders}
+    traits = {each.name: ", ".join(_traits(each) + _tracked(context, each, among)) for each in commanders}
     remarks = [] if name else list(_remarks(context, under_way))
     notes = [(unit.name, game.book.secrets(game, unit)) for force in forces for unit in force.units]
     notes += [(force.name, game.book.choices(force.formation)) for force in forces if force.is_army]
@@ -88,11 +90,26 @@ def _headline(battle: Battle[Scene]) -> str:
     return f"Battle {battle.number}, {battle.title}, round {battle.round}"
 
 
-def _card(game: Game, unit: Unit) -> Card:
+def _tracked(context: Interpreter, holder: tracked.Holder, among: list[str]) -> list[str]:
+    """Word its tracked values, less those that are 0, false or empty."""
+    values = tracked.known_values(context.scope.draft, holder, among)
+    shown = [
+        (name, value)
+        for name, value in values
+        if (value.items if isinstance(value, ListValue | RecordValue) else value)
+    ]
+    context.meter.work += sum(size_of(value) for _, value in shown) // _WORK_OF_A_PAGE
+    return [f"{name} {in_brief(value)}" for name, value in shown]
+
+
+def _card(context: Interpreter, unit: Unit, among: list[str]) -> Card:
+    game = context.game
     card = game.book.card(game, unit, True)
     if unit.status == FIGHTING and (assignment := game.campaign.battles[unit.battle].orders.get(unit.id)):
         card.notes.append(f"order: {assignment.kind} {spares.target_name(game, assignment)}".strip())
-    card.notes += (phrases.troops(each) for each in game.book.made_of(unit))
+    if any(each.name or each.race for each in game.book.made_of(game, unit)):
+        card.notes += map(phrases.troops, game.book.made_of(game, unit))
+    card.notes += _tracked(context, unit, among)
     own = game.formations[unit.formation].bonuses if unit.formation != unit.army else ()
     card.notes += map(_bonus, (*own, *unit.bonuses))
     if player := game.formations[unit.formation].player if unit.formation != unit.army else "":
@@ -100,24 +117,24 @@ def _card(game: Game, unit: Unit) -> Card:
     return card
 
 
-def _notes(context: Interpreter, force: Force, held: dict[str, list[str]]) -> list[str]:
+def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among: list[str]) -> list[str]:
     game, army = context.game, force.formation
     if not force.is_army:
         return []
     player = [f"played by {army.player}"] if army.player else []
-    known = (name for name in context.scope.tracked_names() if context.scope.knows_tracked(name, army))
-    tracked = [f"{name} {show(value)}" for name in known if (value := Scope.read(context.scope, force, name))]
+    values = _tracked(context, army, among)
     if isinstance(context.draft, View) and not context.draft.knows(army):
-        return [*player, "not seen, as it is in no battle", *tracked, *map(_bonus, army.bonuses)]
+        return [*player, "not seen, as it is in no battle", *values, *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
-    free_men = sum(unit.men for unit in force.units if unit.status not in OUT_OF_THE_WAR)
-    kinds = [phrases.troops(each) for each in game.book.troops_of(game, army) if each.name and not each.race]
+    free = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR]
+    troops = united(each for unit in free for each in game.book.made_of(game, unit))
+    kinds = f" ({listed(map(phrases.troops, troops))})" if any(each.name and not each.race for each in troops) else ""
     return [
-        men(free_men) + (f" (its own are {listed(kinds)})" if kinds else ""),
+        men(sum(unit.men for unit in free)) + kinds,
         *game.book.army_notes(game, force),
         *leader,
         *player,
-        *tracked,
+        *values,
         *map(_bonus, army.bonuses),
         *_captives(game, force, held),
     ]
@@ -144,13 +161,13 @@ def _captives(game: Game, army: Force, held: dict[str, list[str]]) -> Iterator[s
     yield from [f"in enemy hands: {listed(lost, most=12)}"] if lost else ()
 
 
-def _traits(commander: Commander) -> str:
+def _traits(commander: Commander) -> list[str]:
     modifiers = {"Int": commander.intelligence, "Str": commander.strength, "Deception": commander.deception}
     traits = [commander.fate]
     traits += [f"{name} {value:+}" for name, value in modifiers.items() if value]
     traits += [f"family {commander.family}"] if commander.family else []
     traits += ["military"] if commander.military else []
-    return ", ".join(traits)
+    return traits
 
 
 def _secret_orders(context: Interpreter, battle: Battle[Scene]) -> Iterator[list[str]]:

@@ -148,7 +148,7 @@ def formations(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def commanders(context: Interpreter, gap: Gap) -> Candidates:
-    return ((typed(each.name), f"commander, {each.status}") for _, each in sorted(context.game.commanders.items()))
+    return ((typed(each.name), f"commander, {each.status}") for each in names.all_commanders(context.game))
 
 
 def everything(context: Interpreter, gap: Gap) -> Candidates:

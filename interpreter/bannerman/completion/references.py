@@ -1,16 +1,19 @@
 """Completing `@name.attribute`, and the values that an attribute can have."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from bannerman.completion import candidates
 from bannerman.completion.candidates import Candidates
-from bannerman.engine import names
-from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, FLAGS
+from bannerman.engine import names, tracked
+from bannerman.engine.attributes import AnyAttribute, attributes_under
+from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES, CommanderAttribute
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Commander
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.scope import GAME_REFERENCES
+from bannerman.evaluator.scope import GAME_REFERENCES, Scope
 from bannerman.refusal import Refusal
 from bannerman.text.names import fold, typed
 
@@ -41,21 +44,26 @@ def references(context: Interpreter, partial: str) -> Candidates:
 
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:
     thing = context.scope.thing_called(name)
-    if isinstance(thing, Commander):
-        for key, meaning in COMMANDER_ATTRIBUTES.items():
-            if not (settable and key == "captor"):
-                yield prefix + key, f"the commander's {meaning}"
-    elif thing:
-        for key in (*context.game.book.attributes, *context.scope.tracked_names()):
-            attribute = context.scope.attribute(key)
-            with suppress(Refusal):
-                attribute.read(context.game, thing)
-                if attribute.write or not settable:
-                    yield prefix + key, attribute.meaning
+    if not thing:
+        return
+    scope, is_commander = context.scope, isinstance(thing, Commander)
+    own: Mapping[str, AnyAttribute | CommanderAttribute]
+    own = COMMANDER_ATTRIBUTES if is_commander else attributes_under(context.game.book)
+    for key in dict.fromkeys([*own, *tracked.names_for(scope.draft)]):
+        with suppress(Refusal):
+            holders = scope.tracked_for(thing, key)
+            if not (settable and holders):
+                Scope.read(scope, thing, key)
+            if holders:
+                yield prefix + key, f"Tracked for {holders}"
+            elif own[key].write or not settable:
+                yield prefix + key, own[key].meaning
 
 
 def values_of(context: Interpreter, attribute: str, name: str) -> Candidates:
     known = {key: each.options for key, each in context.game.book.attributes.items()} | {"winner": ("none", "draw")}
+    troops = context.game.book.words(context.game.figures)["troops"]
+    known["kind"] = (*troops, *library.kinds(context.catalog), *context.draft.kinds_of_troops)
     if isinstance(context.scope.thing_called(name.strip('"')), Commander):
-        known = {"status": COMMANDER_STATUSES, "military": FLAGS}
+        known = {key: each.options for key, each in COMMANDER_ATTRIBUTES.items()}
     return ((value, f"a value of {attribute}") for value in known.get(attribute.lower(), ()))

@@ -1,35 +1,28 @@
-"""The attributes that a formation has under any rulebook, and those of a commander."""
+"""The attributes that a formation has under any rulebook, and the parts from which a rulebook builds its own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from typing import get_args
+from functools import cache
+from typing import TypeAlias
 
-from bannerman.engine import field, players
+from bannerman.engine import battles, field, names, players
 from bannerman.engine.campaign import UnitT
 from bannerman.engine.changes import Change
+from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.roster import OUT_OF_THE_WAR
-from bannerman.engine.rulebook import Attribute, F, N, S, U
-from bannerman.engine.state import Commander, CommanderStatus, Formation, Unit
-from bannerman.engine.troops import share_out
+from bannerman.engine.rulebook import AnyRulebook, Attribute, F, N, S, U
+from bannerman.engine.state import Formation, Scene, Unit
+from bannerman.engine.troops import kind_of, share_out
 from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed, men
-from bannerman.text.names import fold, typed
-from bannerman.values.value import Choice, Number, Value, as_option, as_whole, show
+from bannerman.text.names import typed
+from bannerman.values.value import Choice, ListValue, Number, RecordValue, Value, as_option, as_whole
 
-COMMANDER_STATUSES: tuple[CommanderStatus, ...] = get_args(CommanderStatus)
+AnyAttribute: TypeAlias = Attribute[Unit, Formation, Scene, SharedFigures]
+
 FLAGS = ("true", "false")
-COMMANDER_ATTRIBUTES = {
-    "int": "intelligence",
-    "str": "strength",
-    "deception": "deception",
-    "status": "status",
-    "family": "family",
-    "military": "military",
-    "captor": "captor",
-}
-
 
 _RANK = {status: rank for rank, status in enumerate(STATUSES)}
 _STATUS_CHOICES = [Choice.among(status, STATUSES) for status in STATUSES]
@@ -59,7 +52,7 @@ def only_unit(selection: Selection[UnitT, Formation], what: str) -> UnitT:
     return selection.units[0]
 
 
-def read_player(game: Game, selection: Force) -> Value:
+def _read_player(game: Game, selection: Force) -> Value:
     return players.player_of(game, selection.formation) or "none"
 
 
@@ -69,7 +62,7 @@ def prisoners_in(selection: Force) -> list[Unit]:
     return [unit for unit in held if unit.men or not unit.in_line]
 
 
-def read_captor(game: Game, selection: Force) -> Value:
+def _read_captor(game: Game, selection: Force) -> Value:
     held = {unit.held_by: unit.name for unit in prisoners_in(selection) if unit.held_by}
     if len(held) > 1:
         hint = f"name one sub unit, such as {typed(next(iter(held.values())))}"
@@ -107,26 +100,6 @@ def status_attribute(
     return Attribute("What it is doing; for a mixed formation, its most active part", read, write, "a word", statuses)
 
 
-def read_commander(commander: Commander, attribute: str) -> Value:
-    value: Value = getattr(commander, COMMANDER_ATTRIBUTES[attribute])
-    return Choice.among(commander.status, COMMANDER_STATUSES) if attribute == "status" else value
-
-
-def write_commander(commander: Commander, attribute: str, value: Value) -> None:
-    match attribute:
-        case "status":
-            commander.status = as_option(value, COMMANDER_STATUSES, "a commander's status")
-            commander.held_by = ""
-        case "captor":
-            raise Mistake("captor follows from other things, so it cannot be set", "release frees a hostage")
-        case "family":
-            commander.family = "" if fold(show(value)) == "none" else show(value)
-        case "military":
-            commander.military = as_flag(value, "military")
-        case _:
-            setattr(commander, COMMANDER_ATTRIBUTES[attribute], as_within(value, "a modifier", -1000, 1000))
-
-
 def at_liberty(selection: Selection[UnitT, Formation]) -> list[UnitT]:
     """What a change to a formation reaches: not its prisoners or its dead, unless it has nothing else."""
     return [unit for unit in selection.units if unit.status not in OUT_OF_THE_WAR] or selection.units
@@ -149,3 +122,70 @@ def change_men(
             write(game, Selection(unit.name, game.formations[unit.formation], [unit], whole=False), after)
 
     return change
+
+
+def _name_of(game: Game, unit: Unit) -> str:
+    return names.unambiguous(game, names.single_unit(game, unit))
+
+
+def _read_units(game: Game, force: Force) -> Value:
+    return ListValue([_name_of(game, unit) for unit in force.units if unit.in_line])
+
+
+def _read_dragons(game: Game, force: Force) -> Value:
+    return ListValue([_name_of(game, unit) for unit in force.units if not unit.in_line])
+
+
+def _read_opponent(game: Game, force: Force) -> Value:
+    opponent = only_unit(force, "an opponent").opponent
+    return _name_of(game, game.units[opponent]) if opponent else "none"
+
+
+def _men_by_kind(game: Game, force: Force) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for unit in force.units:
+        for troops in game.book.made_of(game, unit):
+            kind = kind_of(troops)
+            counts[kind] = counts.get(kind, 0) + troops.count
+    return counts
+
+
+def _read_kind(game: Game, force: Force) -> Value:
+    if counts := _men_by_kind(game, force):
+        return max(counts, key=counts.__getitem__)
+    return next((game.formations[unit.formation].kind for unit in force.units if not unit.in_line), "none")
+
+
+def _leaders_modifier(field_name: str) -> AnyAttribute:
+    def read(game: Game, force: Force) -> Value:
+        number = force.formation.leader or game.formations[force.formation.army].leader
+        leader = game.commanders.get(number) if number else None
+        return int(getattr(leader, field_name)) if leader and leader.status == "free" else 0
+
+    return Attribute(f"The {field_name} of its leader, or else its army's; 0 if they are not free", read)
+
+
+SHARED: dict[str, AnyAttribute] = {
+    "name": Attribute("Its name", names.unambiguous, is_public=True),
+    "army": Attribute("Its army", lambda game, force: names.of_army(game, force.formation.army), is_public=True),
+    "player": Attribute("Who plays it, or none", _read_player, is_public=True),
+    "in_battle": Attribute(
+        "The number of its open battle, or 0", lambda game, force: battles.battle_among(game, [force]), is_public=True
+    ),
+    "units": Attribute("A list of its sub units, without its dragons", _read_units),
+    "dragons": Attribute("A list of its dragons", _read_dragons),
+    "opponent": Attribute("A sub unit's present opponent, or none", _read_opponent),
+    "troops": Attribute(
+        "A record of its men by kind", lambda game, force: RecordValue(_men_by_kind(game, force).items())
+    ),
+    "kind": Attribute("The kind that has most men, and the first among equals; or dragon, or none", _read_kind),
+    "int": _leaders_modifier("intelligence"),
+    "str": _leaders_modifier("strength"),
+    "deception": _leaders_modifier("deception"),
+    "captor": Attribute("The army that holds its prisoners, or none", _read_captor),
+}
+
+
+@cache
+def attributes_under(book: AnyRulebook) -> Mapping[str, AnyAttribute]:
+    return {**book.attributes, **SHARED}

@@ -20,6 +20,7 @@ from bannerman.engine.state import (
     Commitment,
     Counters,
     Encounter,
+    Formation,
     LastOdds,
     Named,
     OpenLine,
@@ -30,6 +31,7 @@ from bannerman.engine.state import (
     Scene,
     Settings,
     StandingOrder,
+    Unit,
     Variable,
 )
 from bannerman.engine.values import macro_with_sharing, variable_from_pair
@@ -193,7 +195,7 @@ class Draft:
 
     @property
     def tracked(self) -> dict[str, Variable]:
-        """What each number starts at, by its name; and an army's own, by `ARMY_ID:NAME`."""
+        """engine/tracked.py says what the keys are."""
         return self.table("tracked")
 
     @property
@@ -224,6 +226,10 @@ class Draft:
         return fingerprint(self.stream.seal) if self.stream.seal else ""
 
     def knows_muster_of(self, army: int) -> bool:
+        return True
+
+    def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
+        """Whether the reader may know its tracked values that are not shared."""
         return True
 
     def standing_orders(self, battle: int) -> dict[int, StandingOrder]:

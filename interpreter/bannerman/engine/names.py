@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar, cast
 from msgspec import structs
 
 from bannerman import limits
+from bannerman.engine.campaign import Campaign
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import Commander, Formation, Named, Unit
 from bannerman.engine.verbs import Order, Parameter, Verb
@@ -183,7 +184,7 @@ def unknown(game: Game, text: str, number: int | None) -> UnknownName:
 
 def as_force(game: Game, thing: Force | Commander) -> Force:
     if isinstance(thing, Commander):
-        led = [typed(each.name) for each in all_formations(game) if each.leader == thing.id]
+        led = [typed(each.name) for each in led_by(game.campaign, thing.id)]
         hint = did_you_mean(thing.name, led)
         raise Mistake(f"{thing.name} is a commander, and troops are needed here", hint)
     return thing
@@ -198,9 +199,31 @@ def as_army(game: Game, thing: Force | Commander) -> Formation:
 
 def all_formations(game: Game) -> list[Formation]:
     """In the order declared."""
-    everything = (named for row in game.campaign.names.values() for named in in_row(row))
-    ids = sorted(named.id for named in everything if named.kind != "commander")
-    return [game.formations[number] for number in ids]
+    return [game.formations[named.id] for named in _everything(game) if named.kind != "commander"]
+
+
+def all_armies(game: Game) -> list[Formation]:
+    return [game.formations[named.id] for named in _everything(game) if named.kind == "army"]
+
+
+def all_commanders(game: Game) -> list[Commander]:
+    return [game.commanders[named.id] for named in _everything(game) if named.kind == "commander"]
+
+
+def _everything(game: Game) -> list[Named]:
+    return sorted((named for row in game.campaign.names.values() for named in in_row(row)), key=lambda each: each.id)
+
+
+def led_by(campaign: Campaign, commander: int) -> list[Formation]:
+    """Return the formations that a commander leads or rides, oldest first."""
+    led = (each for each in campaign.formations.values() if each.leader == commander)
+    return sorted((each for each in led if each.members or each.kind == "army"), key=lambda each: each.id)
+
+
+def of_army(game: Game, army: int) -> str:
+    """Return an army's name as a value, without loading its sub units."""
+    formation = game.formations[army]
+    return unambiguous(game, Selection(formation.name, formation, []))
 
 
 def arguments_of(game: Game, verb: Verb, given: Order) -> list[Argument]:

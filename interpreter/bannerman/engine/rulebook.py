@@ -35,6 +35,8 @@ class Attribute(Struct, Generic[U, F, S, N], frozen=True):
     options: tuple[str, ...] = ()
     change: Callable[[GameOf[U, F, S, N], Selection[U, F], Change], None] | Literal["for each"] | None = None
     """How `+=` works, if it does not simply read the formation's figure and write it."""
+    is_public: bool = False
+    """Whether anybody may read it of an army that they cannot see."""
     signed: bool = False
     """Whether `= +1` is a value, and no slip for `+= 1`."""
 
@@ -60,6 +62,7 @@ class Rulebook(Protocol[U, F, S, N]):
     wording: Wording
     rulings: Mapping[str, Ruling]
     attributes: Mapping[str, Attribute[U, F, S, N]]
+    """Its own, beside those that engine/attributes.py gives every rulebook."""
     statuses: tuple[Status, ...]
     steps: Mapping[str, Callable[[GameOf[U, F, S, N], Step], None]]
     """By action. Two sub units that meet play `rounds.ENGAGE`."""
@@ -102,15 +105,15 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def troops_of(self, game: GameOf[U, F, S, N], formation: F, /) -> list[Troops]:
         """Its own, as they would be raised again."""
-        return [Troops(sum(game.units[member].men for member in formation.numbered.values()))]
+        return [each for member in formation.numbered.values() for each in self.made_of(game, game.units[member])]
 
     def roster_cells(self, game: GameOf[U, F, S, N], formation: F, /) -> Iterator[dict[str, str | int]]:
         """Rows for what it has beside troops and a leader."""
         return iter(())
 
-    def made_of(self, unit: U, /) -> Sequence[Troops]:
-        """Nothing, if its men are all alike."""
-        return ()
+    def made_of(self, game: GameOf[U, F, S, N], unit: U, /) -> Sequence[Troops]:
+        """Return its men by kind."""
+        return unit.contingents
 
     def add_family(self, formation: F, family: str, /) -> None:
         return

@@ -3,13 +3,14 @@
 campaign.py says how each is stored.
 """
 
+from collections.abc import Iterable
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
 from bannerman.dice.source import SignedDice, Tape
 from bannerman.engine.values import Slot, StoredValue
-from bannerman.events.field import READY, Question, Status
+from bannerman.events.field import READY, Question, Status, Troops
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 
@@ -92,10 +93,6 @@ class Commander(Struct, kw_only=True):
     held_by: str = ""
 
     @property
-    def captor(self) -> str:
-        return self.held_by or "none"
-
-    @property
     def fate(self) -> str:
         return f"hostage of {self.held_by}" if self.held_by else self.status
 
@@ -126,6 +123,8 @@ class Unit(Struct, kw_only=True):
     army: int = 0
     formation: int = 0
     men: int = 0
+    contingents: tuple[Troops, ...] = ()
+    """What its men are. A rulebook may leave it empty for plain men, so ask `Rulebook.made_of`."""
     in_line: bool = True
     status: Status = READY
     battle: int = 0
@@ -138,6 +137,10 @@ class Unit(Struct, kw_only=True):
     wave: int = 0
     """How many sub units its side had deployed before it arrived in that battle."""
     bonuses: tuple[GivenBonus, ...] = ()
+
+    def set_contingents(self, contingents: Iterable[Troops]) -> None:
+        self.contingents = tuple([each for each in contingents if each.count])
+        self.men = sum([each.count for each in self.contingents])
 
 
 class Named(Struct, frozen=True, omit_defaults=True):

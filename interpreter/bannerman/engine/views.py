@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, cast
 from msgspec import structs
 
 from bannerman.dice.source import Stream
-from bannerman.engine import names, players, rights
+from bannerman.engine import names, players, rights, tracked
 from bannerman.engine.draft import GAME, AnyTable, Draft
 from bannerman.engine.state import (
     GUEST,
@@ -198,9 +198,20 @@ class View(Draft):
         """Whether anything can be said of a formation of this view, beyond its name and its player."""
         return bool(formation.members) or self.knows_muster_of(formation.army) or self._stands_in_the_open(formation)
 
-    def _tracked(self, key: str, number: Variable) -> Variable | None:
-        army, _, name = key.rpartition(":")
-        return number if not army or self._whole.tracked[name].allowed or self.knows_muster_of(int(army)) else None
+    def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
+        if not isinstance(holder, Commander):
+            return self.knows_muster_of(holder.army)
+        return not self.settings.has_players or any(
+            self._is_in(each.army) for each in names.led_by(self._all, holder.id)
+        )
+
+    def _tracked(self, key: str, value: Variable) -> Variable | None:
+        prefix, _, name = key.rpartition(":")
+        if not prefix.isdecimal():
+            return value
+        seen, number = self.campaign, int(prefix)
+        holder = seen.units.get(number) or seen.formations.get(number) or seen.commanders.get(number)
+        return value if holder and tracked.is_known(self, holder, name) else None
 
     # Orders
 

@@ -47,7 +47,9 @@ class Context:
         self.caller = GAME_MASTER
         """Under whose name it all happens. It differs from the speaker inside an allowed macro."""
         self.draft, self.game = whole, self.whole_game
-        self.scope = TrackingScope(whole, self.game, self.current_battle, None if events is None else self.view_of)
+        self.scope = TrackingScope(
+            catalog, whole, self.game, self.current_battle, None if events is None else self.view_of
+        )
         self.meter, self.calls, self.trigger, self.trace = Meter(), Calls(), Trigger(), Trace()
         self._acting = False
         self._views: dict[str, tuple[View, Game]] = {}

@@ -7,13 +7,15 @@ from msgspec import Struct
 
 from bannerman.dice.dialects import TITLES, read_modifiers
 from bannerman.dice.notation import read_roll
-from bannerman.engine.attributes import COMMANDER_ATTRIBUTES
+from bannerman.engine import tracked
+from bannerman.engine.attributes import SHARED
+from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES
 from bannerman.engine.verbs import Verb, Who
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.saved_code import find_macro, reachable, unknown_macro
-from bannerman.evaluator.scope import GAME_REFERENCES
+from bannerman.evaluator.scope import GAME_REFERENCES, LISTS
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -44,7 +46,7 @@ class Resolver:
         """As written, by folded name."""
         self._macros = set(also_declared)
         books = context.catalog.books.values()
-        self._attributes = {*COMMANDER_ATTRIBUTES, *context.scope.tracked_names()}.union(
+        self._attributes = {*COMMANDER_ATTRIBUTES, *SHARED, *tracked.names_for(context.scope.draft)}.union(
             *(each.attributes for each in books)
         )
         self.is_complete = is_complete
@@ -111,7 +113,7 @@ class Resolver:
                     raise unknown_function(node.name, self._macros)
         if isinstance(statement, st.For) and knows_all_names and len(statement.items) == 1:
             for item in (each for each in statement.items if isinstance(each, ast.Bare)):
-                if fold(item.words) != "armies":
+                if fold(item.words) not in LISTS:
                     self._require_name(item.words, item.span)
 
     def _require_name(self, text: str, span: Span, number: int | None = None) -> None:

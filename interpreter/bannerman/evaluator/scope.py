@@ -1,20 +1,20 @@
 """What names, references and bare words stand for."""
 
 from collections.abc import Callable
-from functools import partial
 
 from bannerman.dice import roller
 from bannerman.dice.source import GameDice
-from bannerman.engine import names, players, rights
-from bannerman.engine.attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, read_commander
+from bannerman.engine import names, players, rights, tracked
+from bannerman.engine.attributes import AnyAttribute, attributes_under
+from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES, COMMANDER_STATUSES, CommanderAttribute
 from bannerman.engine.draft import Draft
-from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.names import Thing
-from bannerman.engine.rulebook import Attribute
-from bannerman.engine.state import GAME_MASTER, GUEST, Commander, Formation, LastOdds, Named, Scene, Unit, Variable
-from bannerman.engine.values import Slot, restored
+from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, Formation, LastOdds, Named, Scene, Variable
+from bannerman.engine.values import restored
 from bannerman.engine.views import View
+from bannerman.evaluator import library
+from bannerman.evaluator.catalog import Catalog
 from bannerman.event import found_in
 from bannerman.events.field import STATUSES
 from bannerman.language import expressions as ast
@@ -24,12 +24,17 @@ from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, suggest
-from bannerman.values.value import Value, as_number, show
+from bannerman.values.value import ListValue, Value, show
 
 GAME_REFERENCES = {
     "battle": {
         "round": "The round being fought, or about to be",
         "winner": "The winning army, draw or none",
+        "loser": "The losing side's first army, or none",
+        "winners": "A list of the armies that won",
+        "losers": "A list of the armies that lost",
+        "armies": "A list of the armies on both sides",
+        "place": "Where it is fought, or none",
         "waiting": "How many of its players are silent",
     },
     "dice": {"left": "Entered faces not yet used"},
@@ -44,12 +49,15 @@ GAME_REFERENCES = {
     "campaign": {"week": "The weeks since the campaign began"},
     "last": {},
 }
+LISTS = {"armies": "A list of all armies", "commanders": "A list of all commanders"}
+_COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, "draw", "none", "men", "dragon", "commander")
 
 
 class Scope(roller.Scope):
     """It reads only the speaker's view."""
 
-    def __init__(self, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
+    def __init__(self, catalog: Catalog, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
+        self.catalog = catalog
         self.draft = self._whole = draft
         self.game = game
         self.current_battle = current_battle
@@ -244,54 +252,52 @@ class Scope(roller.Scope):
         hint = suggest(f"@{head}", known, f"set it first, like let {head} = 1")
         raise UnknownName(head, f'nothing is called "@{head}"', hint)
 
-    def attribute(self, name: str) -> Attribute[Unit, Formation, Scene, SharedFigures]:
-        book = self.game.book
-        if name in book.attributes:
-            return book.attributes[name]
-        if self.is_tracked(name):
-            return Attribute(f"Its {name}", partial(self._read_tracked, name), partial(self._write_tracked, name))
+    def attribute(self, name: str) -> AnyAttribute:
+        attributes = attributes_under(self.game.book)
+        if name in attributes:
+            return attributes[name]
         for other in self.draft.books.values():
             if name in other.attributes:
                 hint = f"it belongs to the other rulebook: rules {other.name}"
                 raise Mistake(f"this rulebook has no use for {name}", hint)
-        known = [*book.attributes, *self.tracked_names()]
+        known = [*attributes, *tracked.names_for(self.draft, "armies", "units")]
         hint = suggest(name, known, f"there are {listed(known)}; track {name} = 0 adds one")
         raise Mistake(f'a formation has nothing called "{name}"', hint)
 
-    def is_tracked(self, name: str) -> bool:
-        return ":" not in name and name in self.draft.tracked
+    def commander_attribute(self, name: str) -> CommanderAttribute:
+        if name in COMMANDER_ATTRIBUTES:
+            return COMMANDER_ATTRIBUTES[name]
+        known = [*COMMANDER_ATTRIBUTES, *tracked.names_for(self.draft, "commanders")]
+        hint = suggest(name, known, f"there are {listed(known)}; track {name} = 0 for commanders adds one")
+        raise Mistake(f'a commander has nothing called "{name}"', hint)
 
-    def tracked_names(self) -> list[str]:
-        return sorted(name for name in self.draft.tracked if ":" not in name)
-
-    def is_shared(self, name: str) -> bool:
-        """Whether it is a tracked value that everybody may read."""
-        return self.is_tracked(name) and self.draft.tracked[name].allowed
-
-    def knows_tracked(self, name: str, army: Formation) -> bool:
-        return self.is_shared(name) or self.draft.knows_muster_of(army.id)
-
-    def _read_tracked(self, name: str, game: Game, force: Force) -> Value:
-        army = names.as_army(game, force)
-        if not self.knows_tracked(name, army):
-            raise Forbidden(
-                f"{rights.called(self.speaker)} may not know the {name} of {army.name}", "only its own players do"
-            )
-        return (self.draft.tracked.get(f"{army.id}:{name}") or self.draft.tracked[name]).slot.value
-
-    def _write_tracked(self, name: str, game: Game, force: Force, value: Value) -> None:
-        self.draft.tracked[f"{force.formation.id}:{name}"] = Variable(Slot(as_number(value)))
+    def tracked_for(self, thing: Force | Commander, name: str) -> tracked.Holders | None:
+        """Say whose tracked value this is, or None for an attribute."""
+        is_commander = isinstance(thing, Commander)
+        if name in (COMMANDER_ATTRIBUTES if is_commander else attributes_under(self.game.book)):
+            # A campaign may have tracked a name for its armies before it became an attribute.
+            is_older = isinstance(thing, Selection) and thing.is_army and name in self.draft.tracked
+            return "armies" if is_older else None
+        if not (holders := tracked.holders_for(self.draft, thing, name)):
+            tracked.refuse_if_for_others(self.draft, self.game, thing, name)
+        return holders
 
     def read(self, thing: Force | Commander, name: str) -> Value:
+        if holders := self.tracked_for(thing, name):
+            return self._read_tracked(thing, holders, name)
         if isinstance(thing, Commander):
-            if name not in COMMANDER_ATTRIBUTES:
-                hint = suggest(name, COMMANDER_ATTRIBUTES, f"there are {listed(COMMANDER_ATTRIBUTES)}")
-                raise Mistake(f'a commander has nothing called "{name}"', hint)
-            return read_commander(thing, name)
+            return self.commander_attribute(name).read(self.game, thing)
         attribute = self.attribute(name)
-        if name != "player" and not self.is_shared(name):
+        if not attribute.is_public:
             self._known(thing)
         return attribute.read(self.game, thing)
+
+    def _read_tracked(self, thing: Force | Commander, holders: tracked.Holders, name: str) -> Value:
+        holder = tracked.holder_in(self._known(thing) if holders == "units" else thing, holders, name)
+        if not tracked.is_known(self.draft, holder, name):
+            problem = f"{rights.called(self.speaker)} may not know the {name} of {holder.name}"
+            raise Forbidden(problem, "only its own players do")
+        return tracked.value_of(self.draft, holder, name)
 
     def _about_the_game(self, head: str, path: tuple[str, ...]) -> Value:
         draft, known = self.draft, GAME_REFERENCES[head]
@@ -317,16 +323,37 @@ class Scope(roller.Scope):
             return len(players.silent(self.game.at(battle.number))) if battle else 0
         if path[0] == "round":
             return battle.round if battle else 0
-        if not battle or not battle.over:
-            return "none"
-        return "draw" if battle.winner is None else battle.sides[battle.winner].names[0]
+        if path[0] == "place":
+            return battle.place if battle and battle.place else "none"
+        return self._about_the_sides(battle, path[0])
+
+    def _about_the_sides(self, battle: Battle[Scene] | None, what: str) -> Value:
+        if not battle:
+            sides = []
+        elif what == "armies":
+            sides = list(battle.sides)
+        elif battle.winner is not None:
+            sides = [battle.sides[battle.winner if what in ("winner", "winners") else 1 - battle.winner]]
+        elif battle.over and what == "winner":
+            return "draw"
+        else:
+            sides = []
+        # Bannerman 0.1.0 kept only the names of a finished battle's armies.
+        armies = [
+            name for side in sides for name in [names.of_army(self.game, each) for each in side.armies] or side.names
+        ]
+        return next(iter(armies), "none") if what in ("winner", "loser") else ListValue(armies)
 
     def bare(self, node: ast.Bare) -> Value:
         words, game = node.words, self.game
         if self.exists(words):
             return self.name_for(self.lookup(words))
+        if fold(words) in LISTS:
+            return self._everybody(fold(words))
+        if fold(words) in _COMMON_WORDS:
+            return fold(words)
         book_words = (word for sort in game.book.words(game.figures).values() for word in sort)
-        known = [*STATUSES, *COMMANDER_STATUSES, "draw", "none", *book_words]
+        known = [*_COMMON_WORDS, *book_words, *library.kinds(self.catalog), *self.draft.kinds_of_troops]
         if fold(words) in known:
             return fold(words)
         head = words.partition(".")[0]
@@ -334,5 +361,14 @@ class Scope(roller.Scope):
             written = f"@{typed(head) if ' ' not in head else chr(34) + head + chr(34)}{words[len(head) :]}"
             raise Mistake(f'"{words}" lacks its @', f"write {written}")
         unknown = names.unknown(game, *split_number(words))
-        fallback = suggest(words, known, "text needs quotes, and a variable needs @")
+        fallback = suggest(words, [*known, *LISTS], "text needs quotes, and a variable needs @")
         raise UnknownName(words, unknown.message, unknown.hint if isinstance(unknown.hint, Correction) else fallback)
+
+    def _everybody(self, word: str) -> Value:
+        game = self.game
+        if word == "armies":
+            found = [names.of_army(game, army.id) for army in names.all_armies(game)]
+        else:
+            found = [names.unambiguous(game, commander) for commander in names.all_commanders(game)]
+        self.units_visited += len(game.campaign.names)
+        return ListValue(found)

@@ -6,6 +6,7 @@ from bannerman.engine import audiences, names
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
+from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience
 from bannerman.language import expressions as ast
@@ -19,13 +20,14 @@ class TrackingScope(Scope):
 
     def __init__(
         self,
+        catalog: Catalog,
         draft: Draft,
         game: Game,
         current_battle: Callable[[], int],
         view_of: Callable[[Speaker], tuple[Draft, Game]] | None,
     ) -> None:
         """A trial has no `view_of`, as nobody reads it."""
-        super().__init__(draft, game, current_battle)
+        super().__init__(catalog, draft, game, current_battle)
         self._view_of = view_of
         self.secrets_read: Audience | None = None
         """Who may know all that has been read so far. None is everyone."""
@@ -49,7 +51,7 @@ class TrackingScope(Scope):
 
     def _reads_alike(self, reader: Speaker, value: object, read: Callable[[Scope], object]) -> bool:
         assert self._view_of
-        other = Scope(*self._view_of(reader), self.current_battle)
+        other = Scope(self.catalog, *self._view_of(reader), self.current_battle)
         other.speaker = other.caller = reader
         try:
             return read(other) == value

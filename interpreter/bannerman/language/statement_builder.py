@@ -204,8 +204,12 @@ class StatementBuilder(ExpressionBuilder):
     def on_period(self, span: Span, word: Token) -> Token:
         return word
 
-    def on_track(self, span: Span, name: Token, value: ast.Node | None) -> st.Valued:
-        return st.Valued(span, "track", (value,) if value else (), self._variable(name))
+    def on_track(self, span: Span, name: Token, value: ast.Node | None, holders: Token | None) -> st.Track:
+        """After a bare word, `for units` is read as the end of the word."""
+        if isinstance(value, ast.Bare) and (found := re.fullmatch(r"(.+?)\s+for\s+(\w+)", value.span.plain, re.I)):
+            words = value.span.part(*found.span(1))
+            value, holders = self.on_bare(words, Token("BARE", words.plain)), holders or Token("WORD", found[2])
+        return st.Track(span, "track", (value,) if value else (), self._variable(name), fold(holders or "armies"))
 
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))

@@ -91,6 +91,10 @@ class Changing(Valued, frozen=True):
     is_percent: bool = False
 
 
+class Track(Valued, frozen=True):
+    holders: str = "armies"
+
+
 class Set(Statement, frozen=True):
     target: Name
     attribute: str

@@ -6,64 +6,79 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from bannerman.engine import names
+from bannerman.commands.roster_values import as_cell, tracked_columns
+from bannerman.engine import names, tracked
 from bannerman.engine.state import Commander, Formation
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.text.characters import printable
-from bannerman.values.value import show
 
 _ORDER = ["army", "unit", "player", "count", "kind", "race", "level", "leader", "int", "str", "deception", "military"]
 _LATER = ["leader family", "family", "age", "bonded", "veteran", "kills"]
 
 Row: TypeAlias = dict[str, str | int]
+Columns: TypeAlias = dict[str, tuple[tracked.Holders, str]]
 
 
 def as_csv(view: Interpreter) -> str:
     """It holds the muster as it stands, without morale, marks or fatigue."""
-    game, tracked = view.game, view.scope.tracked_names()
-    armies = [
-        each for each in names.all_formations(game) if each.kind == "army" and view.draft.knows_muster_of(each.id)
-    ]
+    game, values = view.game, tracked_columns(view.draft)
+    armies = [each for each in names.all_armies(game) if view.draft.knows_muster_of(each.id)]
     formations = [game.formations[number] for army in armies for number in (army.id, *army.attached)]
     living = [
         each
         for each in formations
         if each.kind == "army" or any(game.units[member].status not in ("dead", "destroyed") for member in each.members)
     ]
-    rows = [row for formation in living for row in _rows(view, formation)]
+    rows = [row for formation in living for row in _rows(view, formation, values)]
     leaders = {each.leader for each in living}
     rows += (
-        {"kind": "commander", **_leader(each)}
-        for _, each in sorted(game.commanders.items())
+        {"kind": "commander", **_leader(each), **_cells(view, each, values)}
+        for each in names.all_commanders(game)
         if each.id not in leaders and view.speaker.role == "game master"
     )
     columns = [
-        each for each in (*_ORDER, *_LATER, *tracked) if each in ("army", "count") or any(each in row for row in rows)
+        each for each in (*_ORDER, *_LATER, *values) if each in ("army", "count") or any(each in row for row in rows)
     ]
     output = io.StringIO()
     writer = csv.DictWriter(output, columns)
     writer.writeheader()
     writer.writerows(
-        {column: cell if column in tracked else _as_text(cell) for column, cell in row.items()} for row in rows
+        {column: _as_text(cell, may_be_negative=column in values) for column, cell in row.items()} for row in rows
     )
     return output.getvalue()
 
 
-def _rows(view: Interpreter, formation: Formation) -> Iterator[Row]:
+def _rows(view: Interpreter, formation: Formation, values: Columns) -> Iterator[Row]:
     game = view.game
     rows: list[Row] = [
         {"count": each.count, "kind": each.name or each.kind, "race": each.race, "level": each.level}
         for each in game.book.troops_of(game, formation)
     ]
     first, *rest = [*rows, *game.book.roster_cells(game, formation)] or [{}]
-    first |= {"player": formation.player, **(_leader(game.commanders[formation.leader]) if formation.leader else {})}
+    first["player"] = formation.player
+    if leader := game.commanders.get(formation.leader):
+        first |= _leader(leader) | _cells(view, leader, values)
     if formation.kind == "army":
-        first |= {name: show(view.scope.read(game.select(formation), name)) for name in view.scope.tracked_names()}
+        first |= _cells(view, formation, values)
+    of_sub_units = [_cells(view, game.units[member], values) for member in formation.numbered.values()]
+    if all(cells == of_sub_units[0] for cells in of_sub_units):
+        first |= of_sub_units[0] if of_sub_units else {}
+    else:
+        rest += ({"unit": f"{formation.name}.{place}", **cells} for place, cells in enumerate(of_sub_units, 1))
     whose: Row = {
         "army": game.formations[formation.army].name,
         "unit": "" if formation.kind == "army" else formation.name,
     }
     return ({column: cell for column, cell in (whose | row).items() if cell} for row in (first, *rest))
+
+
+def _cells(view: Interpreter, holder: tracked.Holder, values: Columns) -> Row:
+    """Return its tracked values, by heading."""
+    cells: Row = {}
+    for heading, (holders, name) in values.items():
+        if holders == tracked.holders_like(holder) and (start := tracked.start_of(view.draft, holders, name)):
+            cells[heading] = as_cell(tracked.value_of(view.draft, holder, name), start.slot.value)
+    return cells
 
 
 def _leader(commander: Commander) -> Row:
@@ -74,6 +89,8 @@ def _leader(commander: Commander) -> Row:
     return {column: cell for column, cell in row.items() if cell}
 
 
-def _as_text(cell: str | int) -> str | int:
+def _as_text(cell: str | int, *, may_be_negative: bool) -> str | int:
     """A spreadsheet would take text that starts with one of these for a formula."""
-    return printable(re.sub(r"^(?=[=+\-@'])", "'", cell)) if isinstance(cell, str) else cell
+    if isinstance(cell, int) or (may_be_negative and re.fullmatch(r"-[0-9.]+", cell)):
+        return cell
+    return printable(re.sub(r"^(?=[=+\-@'])", "'", cell))

@@ -29,7 +29,8 @@ def face(throw: Throw) -> str:
 def troops(each: Troops, count: int | None = None) -> str:
     count = each.count if count is None else count
     if each.name:
-        return " ".join(filter(None, [f"{count:,}", each.race, each.name, f"of level {each.level}" * bool(each.level)]))
+        name = each.name.removesuffix("s") if count == 1 and each.name.endswith("ers") else each.name
+        return " ".join(filter(None, [f"{count:,}", each.race, name, f"of level {each.level}" * bool(each.level)]))
     if not each.race:
         return men(count) if each.kind == SOLDIERS else counted(count, each.kind[:-1])
     return f"{counted(count, f'{each.race} {each.kind[:-1]}')} of level {each.level}"

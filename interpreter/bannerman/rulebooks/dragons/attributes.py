@@ -12,13 +12,12 @@ from bannerman.engine.attributes import (
     change_men,
     mean,
     only_unit,
-    read_captor,
     read_men,
-    read_player,
     status_attribute,
 )
 from bannerman.engine.changes import Change
 from bannerman.engine.rulebook import FOR_EACH, Attribute
+from bannerman.engine.troops import resized
 from bannerman.events.field import FIGHTING, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import leaving, outcome, overturns, recovery
@@ -105,7 +104,7 @@ def _write_men(game: DragonsGame, selection: DragonsForce, value: Value) -> None
         raise Mistake(f"{unit.name} is a dragon, and has no men")
     men = as_within(value, "a count of men", 1, limits.MEN_IN_AN_ARMY)
     roster.make_room(game, selection.formation, men - unit.men, 0)
-    unit.men = men
+    unit.men, unit.contingents = men, tuple(resized(unit.contingents, men))
 
 
 def _after_status(game: DragonsGame, unit: SubUnit) -> None:
@@ -193,8 +192,6 @@ def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> N
 ATTRIBUTES: dict[str, DragonsAttribute] = {
     "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men, change=change_men(_write_men)),
     "soldiers": Attribute("Its soldiers", read_men),
-    "player": Attribute("Who plays it, or none", read_player),
-    "captor": Attribute("The army that holds its prisoners, or none", read_captor),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "morale": Attribute(
         "The mean morale of what it has on the field, or else of all of it",

@@ -60,6 +60,7 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     read_troops = staticmethod(muster.read_troops)
     raise_troops = staticmethod(muster.raise_troops)
     troops_of = staticmethod(muster.troops_of)
+    made_of = staticmethod(muster.made_of)
     split = staticmethod(muster.split)
     plan_merge = staticmethod(muster.plan_merge)
     card = staticmethod(cards.card)

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from bannerman.engine import roster
+from bannerman.engine.troops import resized, total, without
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
+from bannerman.events.field import Troops
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import muster, reporting, rolls
 from bannerman.rulebooks.dragons.events import Enlisted
@@ -29,21 +30,21 @@ def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormat
         game.referee.troops_used_outside(game.number, "enlisted", [unit.name for unit in prisoners])
     leader = rolls.if_free(game, captor.leader)
     persuasion = rolls.modifier((game.commanders[leader].intelligence if leader else 0, "Int"))
-    won_over = 0
+    won_over: list[Troops] = []
     for unit in prisoners:
         unit.enlisting_tried = True
         loyalty = rolls.modifier((rolls.commander_of(game, unit).intelligence, "Int"))
-        batch = game.figures.men_per_roll
+        batch, leaving = game.figures.men_per_roll, 0
         for men in [min(batch, left) for left in range(unit.men, 0, -batch)]:
             persuaded = rolls.contest(game, (captor.name, persuasion), (unit.name, loyalty)) is rolls.FIRST
             game.explain(reporting.enlisting, men, (captor.name, persuasion), (unit.name, loyalty), persuaded)
-            if persuaded:
-                unit.men -= men
-                won_over += men
-    recruits = muster.cut(game, captor, won_over)
-    roster.enrol(game, captor, recruits)
-    names = [unit.name for unit in recruits]
-    game.report(Enlisted(captor.name, won_over, names, sum(unit.men for unit in prisoners)))
+            leaving += men if persuaded else 0
+        troops = muster.made_of(game, unit)
+        recruits = resized(troops, leaving)
+        muster.set_troops(game.formations[unit.formation], unit, without(troops, recruits))
+        won_over += recruits
+    names = [unit.name for unit in muster.enrol_new(game, captor, won_over)]
+    game.report(Enlisted(captor.name, total(won_over), names, sum(unit.men for unit in prisoners)))
     game.cite("enlisting")
 
 
@@ -56,8 +57,8 @@ def _prisoners(game: DragonsGame, selection: DragonsForce, captor: DragonsFormat
     if not untried:
         raise Refusal(f"enlisting {selection.name} can be tried only once", "the rest stay prisoners")
     for unit in untried:
-        captors = game.campaign.battles[unit.battle].sides[1 - unit.side].names if unit.held_by else None
-        if unit.army == captor.id or (captors and captor.name not in captors):
+        captors = game.campaign.battles[unit.battle].sides[1 - unit.side] if unit.held_by else None
+        if unit.army == captor.id or (captors and captor.id not in captors.armies and captor.name != unit.held_by):
             hint = f"write enlist {typed(selection.name)} into {typed(unit.held_by)}" if captors else ""
             raise Refusal(f"{unit.name} did not surrender to {captor.name}", hint)
     return untried

@@ -1,13 +1,18 @@
 """Cutting troops into sub units, and moving them between formations."""
 
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
+
 from msgspec import structs
 
 from bannerman.engine import roster
-from bannerman.engine.troops import MAGES, SCORPIONS, share_out
+from bannerman.engine.troops import MAGES, SCORPIONS, cut, draw, resized, total, united
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import READY, SOLDIERS, Troops
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons.state import Dragon, DragonsForce, DragonsFormation, DragonsGame, SubUnit, cut_morale
+from bannerman.text.names import split_number
 from bannerman.text.spelling import suggest
 
 TROOP_WORDS = ["men", "mages", "scorpions"]
@@ -19,7 +24,9 @@ def read_troops(game: DragonsGame, troops: Troops) -> Troops:
         known = f"it has men, mages and scorpions; {_OTHER_BOOK}"
         raise Mistake(f'this rulebook has no troops called "{troops.race}"', suggest(troops.race, TROOP_WORDS, known))
     if troops.level or troops.kind not in ("", SOLDIERS, MAGES, SCORPIONS):
-        raise Mistake(f"this rulebook has no use for {'levels' if troops.level else troops.kind}", _OTHER_BOOK)
+        raise Mistake(
+            f"this rulebook has no use for {'levels' if troops.level else troops.name or troops.kind}", _OTHER_BOOK
+        )
     return Troops(troops.count, troops.kind or SOLDIERS, name=troops.name)
 
 
@@ -28,40 +35,67 @@ def read_terrain(game: DragonsGame, terrain: str) -> str:
     raise Mistake("this rulebook has no use for terrain", hint)
 
 
-def sizes(game: DragonsGame, men: int) -> list[int]:
+def _sizes(size: int, men: int) -> list[int]:
     """Thousands, and the remainder joins the last."""
-    size = game.figures.sub_unit
     full = max(0, men // size - 1)
     return [size] * full + [men - size * full] if men else []
 
 
-def cut(game: DragonsGame, formation: DragonsFormation, men: int) -> list[SubUnit]:
-    roster.make_room(game, formation, men, men // game.figures.sub_unit)
-    return [SubUnit(men=size, morale=game.figures.morale) for size in sizes(game, men)]
+def _sub_units(game: DragonsGame, formation: DragonsFormation, troops: list[Troops], like: SubUnit) -> list[SubUnit]:
+    """Cut troops into sub units for a formation, each a copy of `like`."""
+    units = []
+    for part in cut(troops, _sizes(game.figures.sub_unit, total(troops))):
+        units.append(structs.replace(like))
+        set_troops(formation, units[-1], part)
+    return units
+
+
+def set_troops(formation: DragonsFormation, unit: SubUnit, troops: list[Troops]) -> None:
+    """Plain men are not listed, which keeps saves small and trials quick."""
+    unit.set_contingents(troops)
+    if not formation.raised_as and not any(each.name for each in troops):
+        unit.contingents = ()
+
+
+def made_of(game: DragonsGame, unit: SubUnit) -> Sequence[Troops]:
+    if unit.contingents or not unit.men:
+        return unit.contingents
+    formation = game.formations[unit.formation]
+    if not formation.raised_as:
+        return [Troops(unit.men, SOLDIERS)]
+    number = split_number(unit.name)[1] or 1
+    part = _cut_as_raised(tuple(formation.raised_as), game.figures.sub_unit)[number - 1 : number]
+    return resized(part[0] if part else united(formation.raised_as), unit.men)
+
+
+@lru_cache(maxsize=64)
+def _cut_as_raised(troops: tuple[Troops, ...], size: int) -> list[list[Troops]]:
+    return cut(troops, _sizes(size, total(troops)))
+
+
+def enrol_new(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[SubUnit]:
+    roster.make_room(game, formation, total(troops), total(troops) // game.figures.sub_unit)
+    units = _sub_units(game, formation, troops, SubUnit(morale=game.figures.morale))
+    roster.enrol(game, formation, units)
+    return units
 
 
 def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[Troops]:
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)
-    roster.enrol(game, formation, cut(game, formation, men))
-    formation.raised_as = _named_kinds(troops)
+    enrol_new(game, formation, [each for each in troops if each.kind == SOLDIERS])
     return troops
 
 
-def _named_kinds(troops: list[Troops]) -> list[Troops]:
-    soldiers = [each for each in troops if each.kind == SOLDIERS]
-    return soldiers if any(each.name for each in soldiers) else []
+def _men_in(game: DragonsGame, units: Iterable[SubUnit]) -> list[Troops]:
+    return [each for unit in units for each in made_of(game, unit)]
 
 
 def troops_of(game: DragonsGame, formation: DragonsFormation) -> list[Troops]:
-    """Losses are taken to fall evenly on the kinds that it was raised with."""
-    men = sum(game.units[member].men for member in formation.numbered.values())
-    kinds = formation.raised_as or [Troops(1, SOLDIERS)]
-    counts = share_out(men, [each.count for each in kinds])
-    troops = [structs.replace(each, count=count) for each, count in zip(kinds, counts, strict=True)]
-    return [
-        each for each in (*troops, Troops(formation.mages, MAGES), Troops(formation.scorpions, SCORPIONS)) if each.count
-    ]
+    line = _men_in(game, (game.units[member] for member in formation.numbered.values()))
+    men = [Troops(total(same), SOLDIERS, name=name) for name, same in groupby(line, key=lambda each: each.name)]
+    support = Troops(formation.mages, MAGES), Troops(formation.scorpions, SCORPIONS)
+    return men + [each for each in support if each.count]
 
 
 def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -> None:
@@ -85,37 +119,36 @@ def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, t
     _require_enough(game, formation, men)
     units: list[SubUnit] = roster.own_troops(donor, "split")
     roster.require_between_battles(game, units, "split")
-    kinds = troops_of(game, donor.formation)
-    source, present = donor.formation, sum(unit.men for unit in units)
+    source, remains = donor.formation, {unit.id: list(made_of(game, unit)) for unit in units}
+    taken = draw(donor.name, list(remains.values()), [each for each in troops if each.kind == SOLDIERS])
     for wanted, has, what in (
-        (men, present, "men"),
         (formation.mages, source.mages, MAGES),
         (formation.scorpions, source.scorpions, SCORPIONS),
     ):
         if wanted > has:
             raise Refusal(f"{donor.name} has only {has:,} {what} of its own, not {wanted:,}")
-    if present > men:
-        _require_enough(game, source, present - men)
+    if staying := sum(unit.men for unit in units) - men:
+        _require_enough(game, source, staying)
     source.mages -= formation.mages
     source.scorpions -= formation.scorpions
-    drawn_on: list[SubUnit] = []
-    while sum(unit.men for unit in drawn_on) < men:
-        drawn_on.append(units.pop())
-    left = sum(unit.men for unit in drawn_on) - men
-    taken = _like_the_worst(game, drawn_on, men)
-    if units and 0 < left < game.figures.sub_unit:
-        drawn_on.append(units.pop())
-        left += drawn_on[-1].men
-    _recut(game, source, drawn_on[::-1], _like_the_worst(game, drawn_on[-2:], left))
-    _recut(game, formation, [], taken)
-    formation.raised_as = _named_kinds(troops)
-    source.raised_as = _named_kinds(_without(kinds, troops))
-    return troops
+    drawn_on = [unit for unit in units if total(remains[unit.id]) < unit.men]
+    _recut(game, formation, [], _sub_units(game, formation, taken, _the_worst(game, drawn_on)))
+    _close_ranks(game, source, units, remains)
+    return taken + [each for each in troops if each.kind != SOLDIERS]
 
 
-def _without(kinds: list[Troops], taken: list[Troops]) -> list[Troops]:
-    left = ((each, each.count - sum(other.count for other in taken if other.name == each.name)) for each in kinds)
-    return [structs.replace(each, count=count) for each, count in left if count > 0]
+def _close_ranks(
+    game: DragonsGame, formation: DragonsFormation, units: list[SubUnit], remains: dict[int, list[Troops]]
+) -> None:
+    """Cut again what is left of the sub units that a split drew on. Too few for a sub unit join the last whole one."""
+    roster.strike_off(game, [unit for unit in units if not remains[unit.id]])
+    broken = [unit for unit in units if 0 < total(remains[unit.id]) < unit.men]
+    if not broken:
+        return
+    if sum(total(remains[unit.id]) for unit in broken) < game.figures.sub_unit:
+        broken = [unit for unit in units if total(remains[unit.id]) == unit.men][-1:] + broken
+    left = [each for unit in broken for each in remains[unit.id]]
+    _recut(game, formation, broken, _sub_units(game, formation, left, _the_worst(game, broken)))
 
 
 def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) -> Plan:
@@ -128,9 +161,8 @@ def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) ->
 def _merge(
     game: DragonsGame, source: DragonsForce, target: DragonsForce, joining: list[SubUnit], staying: list[SubUnit]
 ) -> None:
-    merged = _like_the_worst(game, staying + joining, sum(unit.men for unit in staying + joining))
-    if source.whole:
-        target.formation.raised_as = _named_kinds(troops_of(game, target.formation) + troops_of(game, source.formation))
+    everyone = staying + joining
+    merged = _sub_units(game, target.formation, _men_in(game, everyone), _the_worst(game, everyone))
     roster.strike_off(game, joining)
     roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
     _recut(game, target.formation, staying, merged)
@@ -142,7 +174,7 @@ def _merge(
         old.mages, old.scorpions, old.families = 0, 0, []
 
 
-def _like_the_worst(game: DragonsGame, units: list[SubUnit], men: int) -> list[SubUnit]:
+def _the_worst(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
     worst = SubUnit(
         status=next((unit for unit in units if unit.status != READY), units[0]).status,
         morale=min(unit.morale for unit in units),
@@ -151,7 +183,7 @@ def _like_the_worst(game: DragonsGame, units: list[SubUnit], men: int) -> list[S
         defeated=any(unit.defeated for unit in units),
     )
     cut_morale(game.figures, worst)
-    return [structs.replace(worst, men=size) for size in sizes(game, men)]
+    return worst
 
 
 def _recut(game: DragonsGame, formation: DragonsFormation, old: list[SubUnit], new: list[SubUnit]) -> None:

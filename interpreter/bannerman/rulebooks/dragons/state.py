@@ -29,7 +29,7 @@ class DragonsFormation(Formation, kw_only=True):
     own_flee: str = ""
     """A dragon's choice, if it does not follow its army's."""
     raised_as: list[Troops] = []
-    """The kinds of its soldiers, if any has a name of its own. They all fight alike."""
+    """The kinds of its soldiers, as Bannerman 0.3.0 saved them. A sub unit that lists none has its part of these."""
 
 
 class SubUnit(Unit, kw_only=True):

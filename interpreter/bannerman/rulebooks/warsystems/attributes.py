@@ -4,21 +4,11 @@ from msgspec import structs
 
 from bannerman import limits
 from bannerman.engine import field, roster
-from bannerman.engine.attributes import (
-    as_within,
-    at_liberty,
-    change_men,
-    mean,
-    only_unit,
-    read_captor,
-    read_men,
-    read_player,
-    status_attribute,
-)
+from bannerman.engine.attributes import as_within, at_liberty, change_men, mean, only_unit, read_men, status_attribute
 from bannerman.engine.changes import Change
 from bannerman.engine.rulebook import FOR_EACH, Attribute
 from bannerman.engine.state import Formation, Scene
-from bannerman.engine.troops import share_out
+from bannerman.engine.troops import resized
 from bannerman.events.field import FIGHTING, READY, Status
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.warsystems import groups, muster
@@ -37,8 +27,7 @@ def _write_men(game: WarGame, selection: Groups, value: Value) -> None:
         raise Refusal(f"{group.name} has nobody left to say what the new men would be", "raise a new unit instead")
     muster.require_few_companies(game.figures, men)
     roster.make_room(game, selection.formation, men - group.men, 0)
-    counts = share_out(men, [each.count for each in group.contingents])
-    group.set_contingents(structs.replace(each, count=n) for each, n in zip(group.contingents, counts, strict=True))
+    group.set_contingents(resized(group.contingents, men))
     if not men:
         if group.status == FIGHTING:
             field.leave(game, group, READY)
@@ -96,8 +85,6 @@ ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
         "The men that it has on the field",
         lambda game, selection: sum(group.men for group in selection.units if group.status == FIGHTING),
     ),
-    "player": Attribute("Who plays it, or none", read_player),
-    "captor": Attribute("The army that holds its prisoners, or none", read_captor),
     "status": status_attribute(_after_status, OWN_STATUSES),
     "pool": Attribute(
         "A group's dice, largest first",

@@ -1,6 +1,6 @@
 """War Systems, as the rest of the program sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import structs
@@ -10,7 +10,7 @@ from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
-from bannerman.events.field import FIGHTING, SOLDIERS, Troops
+from bannerman.events.field import FIGHTING, SOLDIERS
 from bannerman.rulebooks.warsystems import advice, clash, commands, groups, muster
 from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
@@ -73,12 +73,6 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
             *plurals,
             *(each.name or each.kind for each in unit.contingents if each.name or each.kind != SOLDIERS),
         ]
-
-    def troops_of(self, game: WarGame, formation: Formation) -> list[Troops]:
-        return [each for member in formation.numbered.values() for each in game.units[member].contingents]
-
-    def made_of(self, unit: Group) -> Sequence[Troops]:
-        return unit.contingents
 
     def choices_of(self, unit: Group) -> list[str]:
         return [f"tactic {unit.tactic}"] if unit.tactic else []

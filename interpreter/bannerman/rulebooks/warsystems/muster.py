@@ -1,7 +1,6 @@
 """Rosters: cutting troops into groups, and moving them between groups."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import structs
@@ -9,7 +8,7 @@ from msgspec import structs
 from bannerman import limits
 from bannerman.engine import field, roster
 from bannerman.engine.state import Formation
-from bannerman.engine.troops import KINDS, SCORPIONS
+from bannerman.engine.troops import KINDS, SCORPIONS, cut, draw, total, united
 from bannerman.engine.verbs import Plan
 from bannerman.event import Notice
 from bannerman.events.field import FIGHTING, READY, SOLDIERS, Troops
@@ -72,7 +71,7 @@ def raise_troops(game: WarGame, formation: Formation, troops: list[Troops]) -> l
         Troops(each.count, each.kind or SOLDIERS, each.race or "human", each.level or level, each.name)
         for each in troops
     ]
-    _make_room(game, formation, sum(each.count for each in filled))
+    _make_room(game, formation, total(filled))
     roster.enrol(game, formation, map(_group_of, _cut(game, filled) if formation.kind == "army" else [filled]))
     return filled
 
@@ -91,19 +90,13 @@ def require_few_companies(figures: Figures, men: int) -> None:
 
 def _cut(game: WarGame, troops: list[Troops]) -> list[list[Troops]]:
     """Hundreds, in the order written. A small remainder joins the last."""
-    size, left = game.figures.group, sum(each.count for each in troops)
-    groups: list[list[Troops]] = []
-    room = 0
-    for each in troops:
-        count = each.count
-        while count:
-            if not room:
-                room = left if left - size < game.figures.least_group and left < 2 * size else size
-                groups.append([])
-            taken = min(count, room)
-            groups[-1].append(structs.replace(each, count=taken))
-            count, room, left = count - taken, room - taken, left - taken
-    return groups
+    size, men = game.figures.group, total(troops)
+    sizes = [size] * (men // size)
+    if sizes and men % size < game.figures.least_group:
+        sizes[-1] += men % size
+    elif men % size:
+        sizes.append(men % size)
+    return cut(troops, sizes)
 
 
 def _group_of(contingents: Iterable[Troops], like: Iterable[Group] = ()) -> Group:
@@ -126,13 +119,6 @@ def _take_the_worst(group: Group, others: list[Group]) -> None:
         group.battle, group.side = first.battle, first.side
 
 
-def _united(contingents: Iterable[Troops]) -> list[Troops]:
-    counts: Counter[Troops] = Counter()
-    for each in contingents:
-        counts[structs.replace(each, count=0)] += each.count
-    return [structs.replace(each, count=count) for each, count in counts.items()]
-
-
 def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
     """Whether these groups are on the field, where they may regroup only between rounds."""
     if not any(map(game.battle_of, groups)):
@@ -147,47 +133,23 @@ def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
 
 
 def split(game: WarGame, formation: Formation, donor: Groups, troops: list[Troops]) -> list[Troops]:
-    """The men come off the end of the line. A race, kind or level that is not named may be any."""
+    """The men come off the end of the line."""
     groups: list[Group] = roster.own_troops(donor, "split")
     groups = [group for group in groups if group.status == FIGHTING] or groups
     in_battle = _between_rounds(game, groups, "split")
-    # Copies, so that a standing order that lapses for want of men has taken none.
-    remains = {group.id: structs.replace(group) for group in groups}
-    taken = _united(part for wanted in troops for part in _draw(donor.name, list(remains.values()), wanted))
-    drawn_on = [group for group in groups if remains[group.id].men < group.men]
+    remains = {group.id: list(group.contingents) for group in groups}
+    taken = draw(donor.name, list(remains.values()), troops)
+    drawn_on = [group for group in groups if total(remains[group.id]) < group.men]
     new = _group_of(taken, drawn_on)
     require_few_companies(game.figures, new.men)
     for group in drawn_on:
-        kept = group.deployed_with * remains[group.id].men // group.men
+        kept = group.deployed_with * total(remains[group.id]) // group.men
         new.deployed_with += group.deployed_with - kept
         group.deployed_with = kept
-        group.set_contingents(remains[group.id].contingents)
+        group.set_contingents(remains[group.id])
     roster.enrol(game, formation, [new])
     _disband(game, [group for group in drawn_on if not group.men], new if in_battle else None)
     return taken
-
-
-def _draw(name: str, groups: list[Group], wanted: Troops) -> list[Troops]:
-    taken, missing = [], wanted.count
-    present = _united(each for group in groups for each in group.contingents)
-    for group in reversed(groups):
-        remaining = []
-        for each in group.contingents:
-            fits = wanted.kind in ("", each.kind) and wanted.race in ("", each.race) and wanted.level in (0, each.level)
-            count = min(missing, each.count) if fits and wanted.name in ("", each.name) else 0
-            missing -= count
-            taken += [structs.replace(each, count=count)] if count else []
-            remaining.append(structs.replace(each, count=each.count - count))
-        group.set_contingents(remaining)
-        if not missing:
-            return taken
-    has = listed(
-        (f"{each.count:,} {each.race} {each.name or each.kind} of level {each.level}" for each in present), most=8
-    )
-    raise Refusal(
-        f"{name} has only {wanted.count - missing:,} such troops of its own, not {wanted.count:,}",
-        f"it has {has or 'none'}",
-    )
 
 
 def plan_merge(game: WarGame, source: Groups, target: Groups) -> Plan:
@@ -202,7 +164,7 @@ def plan_merge(game: WarGame, source: Groups, target: Groups) -> Plan:
 def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Group], in_battle: bool) -> None:
     """Into an army between battles, the troops are cut into hundreds again; otherwise they make one group."""
     everyone = staying + joining
-    troops = _united(each for group in everyone for each in group.contingents)
+    troops = united(each for group in everyone for each in group.contingents)
     merged = _cut(game, troops) if target.is_army and not in_battle else [troops]
     worst, deployed_with = _group_of((), everyone), sum(group.deployed_with for group in everyone)
     _disband(game, joining + staying[len(merged) :], staying[0] if in_battle else None)

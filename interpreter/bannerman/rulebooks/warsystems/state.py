@@ -1,16 +1,13 @@
 """What War Systems remembers."""
 
-from collections.abc import Iterable
 from typing import TypeAlias
 
 from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.state import Formation, Scene, Unit
-from bannerman.events.field import Troops
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
 
 
 class Group(Unit, kw_only=True):
-    contingents: tuple[Troops, ...] = ()
     fatigue: str = "none"
     fatigue_spent: bool = False
     """Whether its fatigue has already cost it a die, where that happens only once."""
@@ -24,10 +21,6 @@ class Group(Unit, kw_only=True):
     """In its last battle."""
     ground: int = 0
     deployed_with: int = 0
-
-    def set_contingents(self, contingents: Iterable[Troops]) -> None:
-        self.contingents = tuple([each for each in contingents if each.count])
-        self.men = sum([each.count for each in self.contingents])
 
     def tire(self, fatigue: str) -> None:
         if fatigue != "none":

@@ -1,0 +1,66 @@
+"""Tracked values in a roster: their columns, and how a value is written in a cell and read back."""
+
+import re
+from contextlib import suppress
+
+from bannerman.commands.roster_cells import COLUMNS, Cell, looks_like_a_number
+from bannerman.engine import tracked
+from bannerman.engine.draft import Draft
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
+from bannerman.values.value import Container, Value, as_written
+
+_PREFIXES: dict[tracked.Holders, str] = {"armies": "army", "units": "unit", "commanders": "leader"}
+_WRITTEN_OUT = re.compile(r'["\[]|-?\d+/\d+$|(?:true|false)$', re.I)
+_TEXT = r'"(?:[^"@\[]|""|@(?!\{)|\[(?!\[))*+"'
+_ONLY_A_VALUE = re.compile(rf"(?:{_TEXT}|\d++(?!\w)|\w++(?=\s*:)|true\b|false\b|[\s\[\],:+\-/.])++", re.I)
+"""It has no reference, call or die, so that a sheet can neither read the game nor change it."""
+
+
+def column_of(holders: tracked.Holders, name: str) -> str:
+    return f"{_PREFIXES[holders]} {name}"
+
+
+def tracked_columns(draft: Draft) -> dict[str, tuple[tracked.Holders, str]]:
+    """Return each tracked value by its heading, which is its name alone unless another column has that."""
+    columns: dict[str, tuple[tracked.Holders, str]] = {}
+    for holders in tracked.HOLDERS:
+        for name in tracked.names_for(draft, holders):
+            columns[column_of(holders, name) if name in columns or name in COLUMNS else name] = holders, name
+    return columns
+
+
+def as_cell(value: Value, start: Value) -> str:
+    """Text needs no quotes if it would be read back as it is. `start` is what the tracked value starts at."""
+    if isinstance(value, str) and isinstance(start, str) and value == " ".join(value.split()):
+        cell = Cell(Source(value, "").whole(), "")
+        if cell and not looks_like_a_number(cell) and not _WRITTEN_OUT.match(cell.span.plain):
+            return value
+    return as_written(value)
+
+
+def read_cell(context: Interpreter, cell: Cell, holders: tracked.Holders, name: str) -> Value:
+    start = tracked.start_of(context.whole, holders, name)
+    assert start
+    if _WRITTEN_OUT.match(cell.span.plain):
+        return _written_out(context, cell)
+    if isinstance(start.slot.value, bool):
+        return cell.flag
+    if isinstance(start.slot.value, str) and not looks_like_a_number(cell):
+        return cell.span.text
+    if isinstance(start.slot.value, Container) and not looks_like_a_number(cell):
+        return _written_out(context, cell)
+    return cell.number.value
+
+
+def _written_out(context: Interpreter, cell: Cell) -> Value:
+    if _ONLY_A_VALUE.fullmatch(cell.span.plain):
+        with suppress(ScriptError):
+            (statement,) = context.catalog.parser.parse(Source(f"print {cell.span.text}", ""))
+            assert isinstance(statement, st.Valued)
+            return context.evaluate(statement.values[0])
+    raise cell.wrong(
+        f'"{cell.span.text[:40]}" is not a value', 'write a list like ["ladders", 2], or a record like [rams: 2]'
+    )

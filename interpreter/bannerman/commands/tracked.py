@@ -1,0 +1,124 @@
+"""`track`, and `set` for a tracked value."""
+
+from bannerman.engine import names, tracked
+from bannerman.engine.attributes import at_liberty, attributes_under
+from bannerman.engine.changes import Change
+from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES
+from bannerman.engine.game import Force, Selection
+from bannerman.engine.state import Commander
+from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.scope import LISTS
+from bannerman.event import Audience, Notice
+from bannerman.events.players import Advisory
+from bannerman.events.table import Overridden
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+from bannerman.language.errors import pointing_at
+from bannerman.refusal import Mistake
+from bannerman.text.names import fold
+from bannerman.values.operators import calculate
+from bannerman.values.value import Container, Value, as_number, as_option, frozen, show, size_of
+
+_LONGEST_SHOWN = 300
+_ITEMS_IN_A_STEP = 4
+
+
+def in_brief(value: Value) -> str:
+    """Return a value as a report shows it. `print` shows all of a long one."""
+    text = show(value) or '""'
+    return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
+
+
+@command(
+    "track",
+    "track NAME = VALUE",
+    "Give every army a value, read as @ARMY.NAME; or add for commanders, or for units",
+    "track gold = 100",
+    Trait.DEFINES,
+)
+def track(context: Interpreter, statement: st.Track) -> None:
+    """With no value it starts at 0, unless it is tracked already."""
+    name, whole = statement.word, context.whole
+    holders = as_option(statement.holders, tracked.HOLDERS, "what a value is tracked for")
+    if tracked.start_of(whole, holders, name):
+        if not statement.values:
+            return
+    elif name in COMMANDER_ATTRIBUTES or any(name in attributes_under(book) for book in whole.books.values()):
+        raise Mistake(f'"{name}" is already an attribute', "choose another name")
+    start = _evaluate(context, statement.values[0], may_be_a_word=True) if statement.values else 0
+    tracked.define(whole, holders, name, start)
+    text = f"Every {tracked.EACH[holders]} has {name}, which is {in_brief(start)} until it is set."
+    # One with no value is a script's own bookkeeping, which the players need not hear of.
+    context.report(Notice(text, audience=context.scope.secrets_read) if statement.values else Advisory(text))
+
+
+def _evaluate(context: Interpreter, node: ast.Node, *, may_be_a_word: bool) -> Value:
+    """Bare words are text, unless they name something or look like a reference that lacks its @."""
+    if may_be_a_word and isinstance(node, ast.Bare):
+        words, scope = node.words, context.scope
+        if not ("." in words or scope.exists(words) or fold(words) in LISTS or scope.variable(words) is not None):
+            return words
+    return frozen(context.evaluate(node))
+
+
+def set_tracked(context: Interpreter, statement: st.Set, thing: Force | Commander, holders: tracked.Holders) -> None:
+    """A value that is tracked for units is set for each sub unit, and reported once if all change alike."""
+    name, whole = statement.attribute, context.whole
+    changed: list[tracked.Holder]
+    if isinstance(thing, Selection) and holders == "units":
+        changed = list(at_liberty(thing))
+    else:
+        changed = [tracked.holder_in(thing, holders, name)]
+    if not changed:
+        raise Mistake(f"{thing.name} has no sub units, and {name} belongs to one")
+    before = [tracked.value_of(whole, each, name) for each in changed]
+    value = _evaluate(context, statement.value, may_be_a_word=isinstance(before[0], str))
+    after = []
+    for holder, old in zip(changed, before, strict=True):
+        context.meter.work += 1 + (size_of(old) + size_of(value)) // _ITEMS_IN_A_STEP
+        context.require_work(context.work_done())
+        with pointing_at(statement.value.span):
+            after.append(_changed(statement, old, value))
+        tracked.write(whole, holder, name, after[-1])
+    if context.whole_game.events is not None:
+        changes = list(zip(map(in_brief, before), map(in_brief, after), strict=True))
+        subjects = [thing.name] if len(set(changes)) == 1 else [each.name for each in changed]
+        for subject, change in zip(subjects, changes, strict=False):
+            _report(context, thing, Overridden(subject, name, *change, statement.reason))
+
+
+def set_to(
+    context: Interpreter, thing: Force | Commander, holders: tracked.Holders, name: str, value: Value, reason: str
+) -> None:
+    """Set one holder's value, and report it if it has changed."""
+    holder = tracked.holder_in(thing, holders, name)
+    old = tracked.value_of(context.whole, holder, name)
+    tracked.write(context.whole, holder, name, value)
+    if old != value:
+        _report(context, thing, Overridden(thing.name, name, in_brief(old), in_brief(value), reason))
+
+
+def _changed(statement: st.Set, old: Value, value: Value) -> Value:
+    if statement.operator == "=":
+        return value
+    if isinstance(old, bool) or (isinstance(old, str) and statement.operator == "-="):
+        problem = f"{statement.attribute} is no number, so it cannot be changed with {statement.operator}"
+        raise Mistake(problem, "write =")
+    if isinstance(old, Container | str) and not statement.is_percent:
+        return calculate(statement.operator[0], old, value)
+    amount = as_number(value) if statement.operator == "+=" else -as_number(value)
+    return Change(amount, statement.is_percent).applied_to(as_number(old))
+
+
+def _report(context: Interpreter, thing: Force | Commander, event: Overridden) -> None:
+    """Tell only the holder's own players: a tracked value is no part of any battle, and is not seen on a field."""
+    if isinstance(thing, Commander):
+        owner, armies = thing.id, {each.army for each in names.led_by(context.whole.campaign, thing.id)}
+    else:
+        owner, armies = thing.formation.army, {thing.formation.army}
+    context.game.at(0).report(event, owner)
+    event.audience = Audience(armies=tuple(sorted(armies)), once_there_are_players=True)
+
+
+VERBS = [track]
