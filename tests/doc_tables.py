@@ -30,6 +30,8 @@ LIMITS = {
     "BONUSES": "Bonuses on one formation",
     "BONUS_DICE": "Dice in a bonus",
     "RECURRING_EVENTS": "Recurring events",
+    "RULE_WORK": "Steps of work in one run of `every engagement` or `every rout`, for odds",
+    "DELAYED_EVENTS": "Events that `after` has set, and that are still to come",
     "ROSTER_BYTES": "Bytes in a roster",
     "RUN_WORK": "Steps of work in a whole run",
     "PASTE_WORK": "Steps of work by one player, or by all guests, in one paste",

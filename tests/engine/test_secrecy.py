@@ -23,6 +23,8 @@ WITH_PLAYERS = [
     ["", "macro garrison(men = 45) { return @men }", "macro garrisons { return 1 }"],
     ["", 'table rumours { "the heir lives" }', 'table rumours { "the vault is empty"; "a spy" }'],
     ["", 'every week "plague" { print 1 }', 'every battle "loot" { print 2 }'],
+    ["", 'after 2 weeks "raven" { print 1 }', 'announce "the ford" to Alice', 'announce "a spy" to none'],
+    ['every rout "pursuit" { print 1 }', 'every rout "mercy" { print 2 }'],
     ["macro toll(n = 5) { assert @n > 1 + 1 }; allow toll", "macro toll(n = 7) { assert @n > 2 }; allow toll"],
     ["macro spy(any force) { assert @force.men >= 0 }; allow spy"],
     ["", "unit Scouts joins Reach: 1000", "unit Roses joins Reach: 1200"],
@@ -143,6 +145,25 @@ def test_a_guess_at_a_hidden_name_gets_the_same_answer_then_and_afterwards(book,
 
     one, other = list(answers("")), list(answers(secret))
     assert one == other and "retreat Guess" in str(one)
+
+
+@pytest.mark.parametrize(
+    ("secrets", "rule"),
+    [
+        (["let edge = 0", "let edge = 9", ""], 'every engagement "e" { bonus @first +@edge "e" }'),
+        (["macro edge { return 0 }", "macro edge { return 9 }", ""], 'every engagement "e" { bonus A +edge() "e" }'),
+        (['table sky { "rain" }', 'table sky { "sun" }'], 'every rout "e" { if sky() == "sun" { truce } }'),
+        (["set A.gold = 0", "set A.gold = 9"], 'every engagement "e" { bonus A +@A.gold "e" }'),
+        (["", "set C.men = 9"], 'every engagement "e" { for a in armies { if @a.men < 10 { truce } } }'),
+        (["let n = 0", "let n = 9"], 'macro rule_of(k) { every engagement "e" { bonus A +@k "e" } }; /rule_of @n'),
+    ],
+)
+def test_a_rule_that_needs_a_secret_gives_no_odds_whatever_the_secret_is(secrets, rule):
+    war = "army A 1000; army B 1000; army C 1000; player Bob plays B; track gold = 0; rule rounds = 1; deploy A vs B"
+    sessions = [campaign([war, secret, rule]) for secret in secrets]
+    first, *others = ([bob_sees(session, each) for each in ("odds", "advise", "status")] for session in sessions)
+    assert all(each == first for each in others)
+    assert all("no figure can be given" in error for _, (error, *_) in first[:2])
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,7 @@ def assumptions(context: Interpreter, scenario: Scenario) -> list[str]:
         "a side that would be asked chooses as by default": context.game.book.has_pauses,
         "the enemy has given no secret order": context.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
+        "the game master's rules for engagements and routs apply": scenario.has_rules,
         "the house rules apply": bool(context.draft.settings.house_rules),
         "entered faces are ignored": bool(context.draft.stream.entered),
     }

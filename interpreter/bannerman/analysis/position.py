@@ -67,6 +67,10 @@ class Position:
     def begin(self, dice: Dice) -> Trial:
         return self.leave_to_the_captain(self.open(self.state, dice))
 
+    def with_rollback(self) -> "Position":
+        """Return the same position, in whose trials an event that fails is taken back."""
+        return self
+
     def leave_to_the_captain(self, trial: Trial) -> Trial:
         if trial.game.in_battle and not self.contestants:
             rounds.plan(trial.game, to_the_end=True).carry_out()

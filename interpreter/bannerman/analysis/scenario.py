@@ -15,9 +15,9 @@ from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Speaker, Unit
+from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Recurring, Speaker, Unit
 from bannerman.engine.verbs import Order
-from bannerman.evaluator import orders, recurring, referee
+from bannerman.evaluator import orders, recurring, referee, unshared
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.options import Focus, Mode, Options, Preferences
 from bannerman.language import statements as st
@@ -70,7 +70,7 @@ def _is_contest(context: Interpreter, statement: st.Statement) -> bool:
 
 @dataclass(frozen=True)
 class _ScriptedPosition(Position):
-    """One that needs the interpreter in every trial: for standing orders, or for a supposition that throws dice.
+    """One that needs the interpreter in every trial: for standing orders, events, or a supposition that throws dice.
 
     Its state is the rows that differ from the snapshot.
     """
@@ -78,6 +78,10 @@ class _ScriptedPosition(Position):
     snapshot: bytes
     options: Options = field(compare=False)
     supposition: Supposition | None = field(compare=False)
+    unseen: frozenset[int]
+
+    def with_rollback(self) -> Position:
+        return dataclasses.replace(self, options=self.options.copy(replace(self.options.mode, skips_rollback=False)))
 
     @cached_property
     def _rows(self) -> Overlay:
@@ -86,6 +90,7 @@ class _ScriptedPosition(Position):
     def _start(self, state: bytes, dice: Dice) -> tuple[Interpreter, Callable[[], bytes]]:
         rows = _unpack(state)
         draft = Draft(Overlay(self._rows, rows), self.catalog.books)
+        draft.unseen = self.unseen
         context = referee.start(self.catalog, draft, dice, None, self.options.copy())
         return context, lambda: _pack(rows | draft.changes())
 
@@ -118,6 +123,8 @@ class Scenario(Struct):
     """The watched units, as they stand before any dice."""
 
     has_standing_orders: bool
+    has_rules: bool
+    """Whether there are events for every engagement or rout."""
 
 
 def set_up(
@@ -136,12 +143,14 @@ def set_up(
     focus = Focus(own_battle, on_contest=False) if own_battle else context.focus
     focuses = {GAME_MASTER.key: focus, context.speaker.key: focus}
     preferences = Preferences(context.dialect, context.options.preferences.answers, focuses=focuses)
-    options = Options(
-        preferences=preferences, mode=Mode(supposing=True), message=replace(context.options.message, own_dialect="")
-    )
+    mode = Mode(supposing=True, is_on_a_view=context.draft is not context.whole)
+    options = Options(preferences=preferences, mode=mode, message=replace(context.options.message, own_dialect=""))
+    rules = [each for each in context.draft.recurring.values() if each.is_a_rule]
+    unseen = _unseen_armies(context, rules) if rules and mode.is_on_a_view else frozenset()
     supposition = dataclasses.replace(supposition, speaker=context.speaker)
     dice = CountingDice(0)
     trial = referee.start(context.catalog, context.draft.copy(), dice, None, options.copy())
+    trial.draft.unseen = unseen
     if prepare:
         prepare(trial)
     before = trial.draft.copy()
@@ -161,12 +170,29 @@ def set_up(
     small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
     facts = (context.catalog, game.book.name, game.figures)
     each_round = bool(recurring.due(trial, "round"))
-    if standing or each_round or dice.thrown or (game.in_battle and game.battle.held):
+    has_rules = any(each.is_a_rule for each in trial.draft.recurring.values())
+    if standing or each_round or has_rules or dice.thrown or (game.in_battle and game.battle.held):
+        options.mode = replace(mode, skips_rollback=True)
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.thrown else None
-        position: Position = _ScriptedPosition(*facts, _pack({}), number, side, contestants, watched, small, *script)
+        position: Position = _ScriptedPosition(
+            *facts, _pack({}), number, side, contestants, watched, small, *script, unseen
+        )
     else:
         position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)
-    return Scenario(position, game.book.contest if contestants else "battle", sides, units, bool(standing))
+    return Scenario(position, game.book.contest if contestants else "battle", sides, units, bool(standing), has_rules)
+
+
+def _unseen_armies(context: Interpreter, rules: list[Recurring]) -> frozenset[int]:
+    """Return the armies that the rules must not read in the speaker's odds.
+
+    Raises `RuleNeedsSecret` for what a trial would not notice: it cannot tell a tracked value that it lacks from one
+    that was never set, or an allowed macro from a shared one.
+    """
+    view = context.draft
+    with context.speaking(GUEST):
+        if any(each.secret or (view.settings.has_players and unshared.to_share(context, each)) for each in rules):
+            raise recurring.RuleNeedsSecret
+    return frozenset(each.id for each in view.campaign.formations.values() if not view.knows(each))
 
 
 def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
@@ -239,6 +265,12 @@ def note_secrets(
             key not in context.view_of(GUEST)[0].recurring
             for key, each in context.draft.recurring.items()
             if each.period == "round"
+        )
+        or (
+            context.speaker is GAME_MASTER
+            and any(
+                unshared.may_read_secrets(context, each) for each in context.draft.recurring.values() if each.is_a_rule
+            )
         )
         or any(each.side in sides for each in context.draft.standing_orders(battle).values())
     )

@@ -9,10 +9,21 @@ from bannerman.analysis.position import Tally
 from bannerman.analysis.sampled import Sampler
 from bannerman.dice.weights import Budget, TooHard
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.recurring import FailedWithoutRollback
 
 
 def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     """`so_far` words the rough answer."""
+    try:
+        _work_out(context, estimates, exact_allowance, so_far)
+    except FailedWithoutRollback:
+        for each in estimates:
+            each.positions = tuple(position.with_rollback() for position in each.positions)
+            each.tally, each.batches, each.is_exact = Tally(), [], False
+        _work_out(context, estimates, exact_allowance, so_far)
+
+
+def _work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     front_end = context.options.front_end
     progress = front_end.progress or (lambda words: None)
     with context.released(only_looks=True), Sampler(estimates, front_end.workers, lambda: progress(so_far)) as sampler:

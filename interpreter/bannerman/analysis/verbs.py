@@ -1,8 +1,22 @@
 """The verbs that ask for odds. What they need is slow to import, so it is imported when they are used."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.recurring import RuleNeedsSecret
 from bannerman.language import statements as st
+from bannerman.refusal import NotCounted
+
+
+@contextmanager
+def _refusing_without_secrets() -> Iterator[None]:
+    try:
+        yield
+    except RuleNeedsSecret:
+        problem = "no figure can be given: a rule of the fighting uses something that is not shared"
+        raise NotCounted(problem, "ask the game master to share it") from None
 
 
 @command(
@@ -16,7 +30,8 @@ from bannerman.language import statements as st
 def _fight_odds(context: Interpreter, statement: st.Odds) -> None:
     from bannerman.analysis import odds
 
-    odds.fight_odds(context, statement)
+    with _refusing_without_secrets():
+        odds.fight_odds(context, statement)
 
 
 @command(
@@ -45,7 +60,8 @@ def _formula_odds(context: Interpreter, statement: st.Valued) -> None:
 def _advise(context: Interpreter, statement: st.Order) -> None:
     from bannerman.analysis import advice
 
-    advice.advise(context, statement)
+    with _refusing_without_secrets():
+        advice.advise(context, statement)
 
 
 VERBS = [_fight_odds, _formula_odds, _advise]

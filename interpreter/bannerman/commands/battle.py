@@ -14,11 +14,11 @@ from bannerman.events.field import BattleChosen
 from bannerman.events.referee import TruceCalled
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
+from bannerman.language.keywords import WEEKS_IN
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 
 _WORK_OF_A_BATTLE = 70
-_WEEKS_IN_A_MOON = 4
 _FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
 
 
@@ -185,8 +185,8 @@ def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
 def advance(context: Interpreter, statement: st.Valued) -> None:
     count = context.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
-    if unit in ("moon", "month"):
-        unit, count = "week", count * _WEEKS_IN_A_MOON
+    if unit in WEEKS_IN:
+        unit, count = "week", count * WEEKS_IN[unit]
     if unit not in ("week", "real day"):
         problem = '"days" is ambiguous here' if unit == "day" else f'time is not counted in "{statement.word}"'
         week = f"{context.game.figures.real_days_in_a_week} real days are a week"
@@ -196,14 +196,15 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
     game = context.game
     per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
     while True:
-        # What happens every week must see each week's state.
-        to_next_week = max(1, per_week - game.campaign.counters.days) if unit != "week" else 1
-        step = min(count, to_next_week) if recurring.due(context, "week") else count
+        # An event must see the state of its own week.
+        weeks = recurring.weeks_until_due(context)
+        days_gone = 0 if unit == "week" else game.campaign.counters.days
+        step = min(count, max(1, weeks * per_week - days_gone)) if weeks else count
         weeks_before = game.campaign.counters.weeks
         context.meter.work += len(game.campaign.recovering)
         calendar.advance(game, *((step, 0) if unit == "week" else (0, step)))
         if game.campaign.counters.weeks > weeks_before:
-            recurring.run_all(context, "week")
+            recurring.run_weekly(context)
         if not (count := count - step):
             return
         context.count_pass()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from bannerman import limits
 from bannerman.dice.source import spell_dice
 from bannerman.engine import bonuses
@@ -26,13 +28,13 @@ _MOST = 1_000_000
 @command(
     "bonus",
     'bonus FORMATION VALUE "REASON"',
-    "Modify its fighting rolls for one battle; add for 2 rounds, or always",
+    "Modify its fighting rolls for one battle; add for 2 rounds, for 1 engagement, or always",
     'bonus Stark +2 "holds the bridge"',
     Trait.CHANGES_TROOPS,
 )
 def give(context: Interpreter, statement: st.Bonus) -> None:
     force, reason = context.scope.formation(statement.target), " ".join(statement.reason.split())
-    game, holder = context.game_for("bonus", [force]), bonuses.holder_of(force)
+    game = context.game_for("bonus", [force])
     if not 0 < len(reason) <= limits.NAME_CHARACTERS:
         raise Mistake(
             f"a reason has from 1 to the limit of {limits.NAME_CHARACTERS} characters",
@@ -40,21 +42,21 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
         )
     terms = list(_terms(context, statement.value, 1))
     dice = tuple(sides for _, signed in terms for sides in signed)
-    others = tuple(each for each in holder.bonuses if fold(each.reason) != fold(reason))
-    if len(dice) > limits.BONUS_DICE or len(others) >= limits.BONUSES:
+    lasts, what = statement.lasts, "the engagements" if statement.counts_engagements else "the rounds"
+    rounds = lasts if isinstance(lasts, str) else context.convert(lasts, lambda n: as_within(n, what, 1, limits.ROUNDS))
+    amount = as_within(sum(number for number, _ in terms), "a bonus", -_MOST, _MOST)
+    bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
+    if statement.counts_engagements and isinstance(rounds, int):
+        bonus = structs.replace(bonus, rounds="always", engagements=rounds)
+    holders = bonuses.give(force, bonus)
+    if len(dice) > limits.BONUS_DICE or any(len(holder.bonuses) > limits.BONUSES for holder in holders):
         raise Mistake(
             f"this passes the limit of {limits.BONUS_DICE} dice in a bonus, or {limits.BONUSES} bonuses on a formation"
         )
-    lasts = statement.lasts
-    rounds = (
-        lasts
-        if isinstance(lasts, str)
-        else context.convert(lasts, lambda n: as_within(n, "the rounds", 1, limits.ROUNDS))
-    )
-    amount = as_within(sum(number for number, _ in terms), "a bonus", -_MOST, _MOST)
-    bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
-    holder.bonuses, game.campaign.counters.has_bonuses = (*others, bonus), True
-    game.report(BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus)), force.formation.army)
+    game.campaign.counters.has_bonuses = True
+    if game.events is not None:
+        given = BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus), bonus.engagements or 0)
+        game.report(given, force.formation.army)
 
 
 def _terms(context: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -83,6 +85,8 @@ def _is_plain(node: ast.Node) -> bool:
 
 
 def how_long(bonus: GivenBonus) -> str:
+    if bonus.engagements is not None:
+        return f"for {counted(bonus.engagements, 'engagement')}" if bonus.engagements else "until this engagement ends"
     if isinstance(bonus.rounds, int):
         return f"for {counted(bonus.rounds, 'round')}"
     return "until it is cleared" if bonus.rounds == "always" else "until its battle ends"

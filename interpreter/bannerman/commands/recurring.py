@@ -1,69 +1,145 @@
-"""`every` and `stop`. evaluator/recurring.py runs them."""
+"""`every`, `after`, `stop` and `announce`. evaluator/recurring.py runs the events."""
 
 from bannerman import limits
-from bannerman.engine.state import Recurring
+from bannerman.engine import players
+from bannerman.engine.attributes import as_within
+from bannerman.engine.audiences import GAME_MASTER_ALONE
+from bannerman.engine.state import GAME_MASTER, Recurring
 from bannerman.engine.values import stored
 from bannerman.engine.verbs import Trait, command
+from bannerman.evaluator import unshared
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import Resolver
 from bannerman.evaluator.saved_code import to_save
+from bannerman.event import Audience
 from bannerman.events.players import Advisory
+from bannerman.events.referee import Announced
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.keywords import WEEKS_IN
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.values.value import show
 
-_WHEN = {"week": "as each week turns", "round": "before each round", "battle": "at the end of each battle"}
+_WHEN = {
+    "week": "as each week turns",
+    "round": "before each round",
+    "battle": "at the end of each battle",
+    "engagement": "before each engagement",
+    "rout": "after each rout",
+}
+_LONGEST_DELAY = 1_000_000
 
 
 @command(
     "every",
     'every week "NAME" { … }',
-    "Do something as each week turns; also every round, and every battle",
+    "Do something as each week turns; also every round, battle, engagement or rout",
     'every week "news" { print @campaign.week }',
     Trait.SECRET | Trait.DEFINES,
     topic="Values and macros",
 )
 def every(context: Interpreter, statement: st.Every) -> None:
-    key, known, body = fold(statement.name), context.whole.recurring, list(st.walk(statement.body))
+    event, known = _new_event(context, statement), context.whole.recurring
+    replaces = fold(event.name) in known
+    if not replaces and len(known) >= limits.RECURRING_EVENTS:
+        raise Mistake(f"this passes the limit of {limits.RECURRING_EVENTS} recurring events", 'stop "NAME" ends one')
+    known[fold(event.name)] = event
+    context.report(Advisory(f'"{event.name}" runs {_WHEN[event.period]}{", in place of the earlier one" * replaces}.'))
+    if not event.is_a_rule:
+        return
+    if event.secret:
+        problem = f'"{event.name}" was given by a statement that had read a secret, so players get no odds or advice.'
+        context.report(Advisory(f"{problem} To mend that, share what it read, and give it again."))
+    elif needed := unshared.to_share(context, event):
+        commands = "; ".join(f"share {name}" for name in needed)
+        context.report(
+            Advisory(f'Players get no odds or advice while "{event.name}" needs a secret. Write: {commands}')
+        )
+
+
+@command(
+    "after",
+    'after COUNT weeks "NAME" { … }',
+    "Do something once, when so many weeks or moons have passed",
+    'after 3 weeks "raven" { announce "Winter is here" }',
+    Trait.SECRET | Trait.DEFINES,
+    topic="Values and macros",
+)
+def after(context: Interpreter, statement: st.Every) -> None:
+    assert statement.delay
+    count = context.convert(statement.delay, lambda value: as_within(value, "the time to wait", 1, _LONGEST_DELAY))
+    event, waiting = _new_event(context, statement), context.whole.delayed
+    if len(waiting) >= limits.DELAYED_EVENTS:
+        raise Mistake(f"this passes the limit of {limits.DELAYED_EVENTS:,} events that wait", 'stop "NAME" ends one')
+    event.week = context.whole.campaign.counters.weeks + count * WEEKS_IN[statement.unit]
+    waiting[event.id] = event
+    context.report(Advisory(f'"{event.name}" runs once, in week {event.week:,}.'))
+
+
+def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
+    """Check its block, and keep it with the present values of the locals."""
+    name, body = statement.name, list(st.walk(statement.body))
     for each in body:
         verb = context.catalog.verbs[each.verb]
-        plays_in_a_battle = statement.period != "week" and Trait.PLAYS in verb.traits
+        plays_in_a_battle = statement.period not in ("week", "after") and Trait.PLAYS in verb.traits
         if plays_in_a_battle or Trait.STANDS_ALONE in verb.traits or verb.key == "advance":
-            raise ScriptError(f"every {statement.period} cannot give {verb.words}", each.span, "give it by itself")
+            head = "after" if statement.delay else f"every {statement.period}"
+            raise ScriptError(f"{head} cannot give {verb.words}", each.span, "give it by itself")
     if mistake := next(Resolver(context, statement.body, is_complete=False).errors(body), None):
         raise mistake
-    context.scope.require_clear_names(statement.body)
-    if not key or (key not in known and len(known) >= limits.RECURRING_EVENTS):
-        raise Mistake(
-            f"each needs a name, and there may be up to the limit of {limits.RECURRING_EVENTS}", 'stop "NAME" ends one'
-        )
-    values = {name: stored(value) for name, value in context.scope.locals.items()}
-    secret, replaces = context.scope.secrets_read is not None, key in known
-    known[key] = Recurring(*to_save(statement), context.game.new_id(), statement.name, statement.period, values, secret)
-    context.report(
-        Advisory(f'"{statement.name}" runs {_WHEN[statement.period]}{", in place of the earlier one" * replaces}.')
-    )
+    if not fold(name):
+        raise Mistake("an event needs a name", 'stop "NAME" ends it by that name')
+    values = {key: stored(value) for key, value in context.scope.locals.items()}
+    if context.caller.role == "player":
+        values["player"] = stored(context.caller.name)
+    secret = context.scope.secrets_read is not None
+    return Recurring(*to_save(statement), context.game.new_id(), name, statement.period, values, secret)
 
 
 @command(
     "stop",
     'stop "NAME"',
-    "End what every began",
+    "End all that every or after began under a name",
     'stop "news"',
     Trait.SECRET | Trait.DEFINES,
     topic="Values and macros",
 )
 def stop(context: Interpreter, statement: st.Valued) -> None:
-    name, known = show(context.evaluate(statement.values[0])), context.whole.recurring
-    if not known.pop(fold(name), None):
-        names = [f'"{each.name}"' for each in known.values()]
-        raise Refusal(
-            f'nothing called "{name}" is running', f"there is {listed(names)}" if names else "every begins one"
-        )
-    context.report(Advisory(f'"{name}" is stopped.'))
+    name, known, waiting = show(context.evaluate(statement.values[0])), context.whole.recurring, context.whole.delayed
+    stopped = [waiting.pop(each.id) for each in list(waiting.values()) if fold(each.name) == fold(name)]
+    if recurring := known.pop(fold(name), None):
+        stopped.append(recurring)
+    if not stopped:
+        names = sorted({f'"{each.name}"' for each in (*known.values(), *waiting.values())})
+        hint = f"there is {listed(names, most=12)}" if names else "every or after begins one"
+        raise Refusal(f'nothing called "{name}" is running', hint)
+    context.report(Advisory(f'"{name}" is stopped{f", all {len(stopped):,} of them" * (len(stopped) > 1)}.'))
 
 
-VERBS = [every, stop]
+@command(
+    "announce",
+    "announce VALUE to PLAYER",
+    "Tell everyone, or one player, even what comes from a secret",
+    'announce "The harvest has failed"',
+    Trait.SECRET | Trait.TALKS,
+    topic="Values and macros",
+)
+def announce(context: Interpreter, statement: st.Announce) -> None:
+    event = Announced(show(context.evaluate(statement.value)))
+    if statement.to:
+        name = context.scope.text_of(statement.to)
+        if fold(name) in ("none", GAME_MASTER.role) and fold(name) not in context.whole.players:
+            event.to, event.audience = "the game master", GAME_MASTER_ALONE
+        else:
+            with pointing_at(statement.to.span):
+                event.to = players.named(context.whole, name).name
+            event.audience = Audience((event.to,))
+    context.meter.work += len(event.text) // 100
+    context.account.spend_characters(len(event.text))
+    # News of the campaign is no part of whichever battle happens to be open.
+    context.whole_game.at(context.mid_round).report(event)
+
+
+VERBS = [every, after, stop, announce]

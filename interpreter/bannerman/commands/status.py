@@ -15,7 +15,6 @@ from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, GivenBonus, Scene, Unit
 from bannerman.engine.troops import united
 from bannerman.engine.verbs import Trait, Who, command
-from bannerman.engine.views import View
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import as_statement
 from bannerman.event import Listing
@@ -80,10 +79,19 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
     notes += [(force.name, game.book.choices(force.formation)) for force in forces if force.is_army]
     secrets = [[whose, ", ".join(words)] for whose, words in notes if words]
     secrets += [] if name else [row for battle in under_way for row in _secret_orders(context, battle)]
-    secrets += (
-        [] if name else [[f"Every {each.period}", each.name] for _, each in sorted(context.draft.recurring.items())]
-    )
+    secrets += [] if name else _events(context)
     return StatusShown(game.book.title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
+
+
+def _events(context: Interpreter) -> list[list[str]]:
+    """A view holds the rules of the fighting only for the odds, so they are listed for the game master alone."""
+    events = [each for _, each in sorted(context.draft.recurring.items())]
+    events += sorted(context.draft.delayed.values(), key=lambda each: (each.week, each.id))
+    return [
+        [f"In week {each.week:,}" if each.week else f"Every {each.period}", each.name]
+        for each in events
+        if context.speaker is GAME_MASTER or not each.is_a_rule
+    ]
 
 
 def _headline(battle: Battle[Scene]) -> str:
@@ -123,7 +131,7 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among
         return []
     player = [f"played by {army.player}"] if army.player else []
     values = _tracked(context, army, among)
-    if isinstance(context.draft, View) and not context.draft.knows(army):
+    if not context.draft.knows(army):
         return [*player, "not seen, as it is in no battle", *values, *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR]

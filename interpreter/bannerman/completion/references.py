@@ -14,8 +14,11 @@ from bannerman.engine.state import Commander
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import GAME_REFERENCES, Scope
+from bannerman.language.statements import EVENT_LOCALS, ROLES
 from bannerman.refusal import Refusal
 from bannerman.text.names import fold, typed
+
+_EVENT_HEAD = re.compile(r'\bevery[ \t]+(\w+)[ \t]+"[^"\n]*"[ \t]*\{', re.I)
 
 
 def references(context: Interpreter, partial: str) -> Candidates:
@@ -42,6 +45,20 @@ def references(context: Interpreter, partial: str) -> Candidates:
             yield f"@{head}.{key}.", candidates.describe(context.game, sub_unit)
 
 
+def of_an_event(context: Interpreter, text: str, partial: str) -> Candidates:
+    """Offer `@first` and the like inside an event's block. The block is not closed yet, so it cannot be parsed."""
+    heads = list(_EVENT_HEAD.finditer(text)) if partial.startswith("@") else []
+    if not heads or (block := text[heads[-1].end() :]).count("}") > block.count("{"):
+        return
+    for name, meaning in EVENT_LOCALS.get(heads[-1][1].lower(), {}).items():
+        if name != "role" and partial.startswith(f"@{name}."):
+            known = {key: each.meaning for key, each in attributes_under(context.game.book).items()}
+            known |= dict.fromkeys(tracked.names_for(context.draft, "units"), "Tracked for units")
+            yield from ((f"@{name}.{key}", meaning) for key, meaning in known.items())
+        else:
+            yield f"@{name}", meaning
+
+
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:
     thing = context.scope.thing_called(name)
     if not thing:
@@ -63,6 +80,7 @@ def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool =
 def values_of(context: Interpreter, attribute: str, name: str) -> Candidates:
     known = {key: each.options for key, each in context.game.book.attributes.items()} | {"winner": ("none", "draw")}
     troops = context.game.book.words(context.game.figures)["troops"]
+    known["@role"] = ROLES
     known["kind"] = (*troops, *library.kinds(context.catalog), *context.draft.kinds_of_troops)
     if isinstance(context.scope.thing_called(name.strip('"')), Commander):
         known = {key: each.options for key, each in COMMANDER_ATTRIBUTES.items()}

@@ -31,6 +31,8 @@ _KEYWORDS = {
     "battle": "At the end of each battle",
     "round": "Before each round",
     "week": "As each week turns",
+    "engagement": "Before the first roll of each engagement",
+    "rout": "After a sub unit has routed",
     "clear": "Empty the entered faces",
     "dis": "Throw the d20 twice, and keep the lower",
     "discord": "Give their Discord account",
@@ -48,6 +50,11 @@ _KEYWORDS = {
     "with": "Name who does it",
 }
 """What the words inside a statement are for. A word that is neither here nor the rulebook's is not offered."""
+_COUNTED_IN = {
+    "advance": {"weeks": "the campaign's time", "real days": "your own time"},
+    "after": {"weeks": "the campaign's time", "moons": "four weeks each"},
+    "bonus": {"rounds": "of its battle", "engagements": "of each sub unit"},
+}
 
 
 class Suggestion(Struct, frozen=True):
@@ -61,7 +68,9 @@ def complete(context: Interpreter, text: str, *, game_is_certain: bool = True) -
     """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
     found: dict[str, Suggestion] = {}
     for gap in gaps(context.catalog.parser.grammar, text):
-        for option, description in _options(context, gap, game_is_certain):
+        for option, description in chain(
+            references.of_an_event(context, text, gap.partial), _options(context, gap, game_is_certain)
+        ):
             if gap.may_become(option):
                 option = _in_quotes(option) if gap.partial.startswith('"') else option
                 found.setdefault(option, Suggestion(option, len(gap.partial), description))
@@ -130,6 +139,7 @@ def _keywords(context: Interpreter, gap: Gap) -> Candidates:
         **_KEYWORDS,
         **context.game.book.keywords,
         **({"in": "Name the formation"} if words[:1] == ["for"] else {}),
+        **({"to": "Name the one player who is told"} if words[:1] == ["announce"] else {}),
     }
     question = orders.open_question(context)
     for word in gap.keywords:
@@ -156,8 +166,8 @@ def _keywords(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _after_a_count(context: Interpreter, gap: Gap) -> Candidates:
-    if gap.words[:1] == ["advance"]:
-        yield from (("weeks", "the campaign's time"), ("real days", "your own time"))
+    if units := _COUNTED_IN.get("".join(gap.words[:1])):
+        yield from units.items()
         return
     known = context.game.book.words(context.game.figures)
     yield from ((kind, "a kind of troops") for kind in known["troops"])
@@ -235,7 +245,9 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     **dict.fromkeys([("", "by"), ("", "rider")], candidates.commanders),
     ("", "in"): lambda context, gap: candidates.book_words(context, "terrains"),
     ("race", "race"): lambda context, gap: candidates.book_words(context, "races"),
-    **dict.fromkeys([("as", "as"), ("player", "player"), ("delegate", "to")], candidates.player_names),
+    **dict.fromkeys(
+        [("as", "as"), ("player", "player"), ("delegate", "to"), ("announce", "to")], candidates.player_names
+    ),
     **dict.fromkeys([("player", "plays"), ("delegate", "delegate"), ("cancel", "cancel")], candidates.whole_formations),
     ("allow", "allow"): lambda context, gap: chain(
         ((name, "a variable") for name in context.scope.variable_names()), _macros(context, gap)

@@ -7,8 +7,9 @@ from typing import TypeAlias
 from msgspec import structs
 
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import Battle, Formation, GivenBonus, Scene, Unit
+from bannerman.engine.state import Battle, Formation, GivenBonus, Scene, Step, Unit
 from bannerman.events.referee import BonusEnded
+from bannerman.text.names import fold
 
 Holder: TypeAlias = Formation | Unit
 
@@ -16,6 +17,38 @@ Holder: TypeAlias = Formation | Unit
 def holder_of(force: Force) -> Holder:
     """A named unit of one sub unit has one set of bonuses, by either name."""
     return force.formation if force.whole or force.name == force.formation.name else force.units[0]
+
+
+def give(force: Force, bonus: GivenBonus) -> list[Holder]:
+    """Add a bonus in place of any with the same reason, and return who holds it.
+
+    Each sub unit counts its own engagements, so each holds a bonus that is counted in them.
+    """
+    holder, reason = holder_of(force), fold(bonus.reason)
+    holder.bonuses = tuple(each for each in holder.bonuses if fold(each.reason) != reason)
+    for unit in (each for each in force.units if each.bonuses):
+        unit.bonuses = tuple(
+            each
+            for each in unit.bonuses
+            if fold(each.reason) != reason or (each.engagements is None and bonus.engagements is None)
+        )
+    holders: list[Holder] = [holder] if bonus.engagements is None else [*force.units]
+    for each in holders:
+        each.bonuses += (bonus,)
+    return holders
+
+
+def begin_engagement(unit: Unit) -> bool:
+    """Count an engagement against its bonuses, and return whether it is the last for any."""
+    unit.bonuses = tuple(
+        structs.replace(each, engagements=each.engagements - 1) if each.engagements else each for each in unit.bonuses
+    )
+    return any(each.engagements == 0 for each in unit.bonuses)
+
+
+def end_engagement(game: Game, step: Step) -> None:
+    if unit := game.units.get(step.actor):
+        unit.bonuses = tuple(each for each in unit.bonuses if each.engagements != 0)
 
 
 def on(game: Game, unit: Unit) -> list[GivenBonus]:
@@ -44,4 +77,4 @@ def count_a_round(game: Game) -> None:
 
 def end_with_the_battle(game: Game, battle: Battle[Scene]) -> None:
     for holder in _holders(game, battle):
-        holder.bonuses = tuple(each for each in holder.bonuses if each.rounds == "always")
+        holder.bonuses = tuple(each for each in holder.bonuses if each.rounds == "always" and each.engagements != 0)

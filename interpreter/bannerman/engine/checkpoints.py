@@ -73,17 +73,15 @@ def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None
         checkpoint.rows = _compressed(rows | _rows_of(checkpoint))
 
 
-def note_changes(draft: Draft, number: int, earlier: Rows, later: Rows) -> None:
+def note_changes(draft: Draft, number: int, changes: list[RowChange]) -> None:
     """Note what a statement of a standing order or a recurring event changed outside its own battle.
 
     That goes back with the round of battle `number`, which is 0 for a weekly event. If it changed the troops of any
     other battle, that battle's round can no longer be undone.
     """
-    before, after = Overlay(draft.source, earlier), Overlay(draft.source, later)
-    pairs = ((key, before.fetch(*key), after.fetch(*key)) for key in earlier | later)
-    changes = [(*key, old, new) for key, old, new in pairs if old != new]
     if number and (checkpoint := latest(draft, draft.campaign.battles[number])):
         checkpoint.outside += changes
+    before = Overlay(draft.source, {(kind, key): old for kind, key, old, _ in changes})
     _note_in_other_battles(draft, number, changes, before)
 
 

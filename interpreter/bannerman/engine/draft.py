@@ -5,6 +5,7 @@ touched; that one difference serves for saving, for undo, and for failing withou
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal, TypeAlias, cast
 
@@ -35,7 +36,8 @@ from bannerman.engine.state import (
     Variable,
 )
 from bannerman.engine.values import macro_with_sharing, variable_from_pair
-from bannerman.storage.records import Record, Table, overwrite
+from bannerman.storage.journal import Journal
+from bannerman.storage.records import Record, Table
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 GAME = "game"
@@ -61,6 +63,7 @@ TableName: TypeAlias = Literal[
     "variables",
     "macros",
     "recurring",
+    "delayed",
     "tracked",
     "kinds",
     "last rolls",
@@ -90,6 +93,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "variables": (str, Record(Variable, variable_from_pair)),
         "macros": (str, Record(SavedMacro, macro_with_sharing)),
         "recurring": (str, Record(Recurring)),
+        "delayed": (int, Record(Recurring)),
         "tracked": (str, Record(Variable)),
         "kinds": (str, TEXT),
         "last rolls": (str, Record(Variable, variable_from_pair)),
@@ -117,6 +121,10 @@ def first_rows(book: AnyRulebook, seed: str) -> Rows:
 
 class Draft:
     """Dropping it changes nothing."""
+
+    unseen: Collection[int] = ()
+    """In a copy of somebody's view: the armies of which they know only the name."""
+    journals: tuple[Journal, ...] = ()
 
     def __init__(self, source: RowSource, books: Mapping[str, AnyRulebook]) -> None:
         self.source = source
@@ -162,6 +170,8 @@ class Draft:
             is_by_battle = kind.startswith("standing orders/")
             layout = (int, STANDING_ORDER) if is_by_battle else tables_under(self.book)[cast(TableName, kind)]
             table = self._tables[kind] = Table(self.source, kind, *layout)
+            if self.journals:
+                table.watch(self._note_use)
         return table
 
     @property
@@ -192,6 +202,11 @@ class Draft:
     def recurring(self) -> dict[str, Recurring]:
         """By folded name."""
         return self.table("recurring")
+
+    @property
+    def delayed(self) -> dict[int, Recurring]:
+        """What `after` has set, by its id, as several may have one name."""
+        return self.table("delayed")
 
     @property
     def tracked(self) -> dict[str, Variable]:
@@ -225,6 +240,10 @@ class Draft:
     def seal_hash(self) -> str:
         return fingerprint(self.stream.seal) if self.stream.seal else ""
 
+    def knows(self, formation: Formation) -> bool:
+        """Whether anything can be said of a formation, beyond its name and its player."""
+        return formation.id not in self.unseen
+
     def knows_muster_of(self, army: int) -> bool:
         return True
 
@@ -242,33 +261,34 @@ class Draft:
         yield "contest", contest_under(self.book), self.campaign.contest
         yield "dice", STREAM, self.stream
 
-    def changes(self, kinds: Collection[str] | None = None) -> Rows:
-        """The rows that differ from the source: all of them, or those of some tables."""
+    def changes(self) -> Rows:
+        """The rows that differ from the source."""
         rows = Rows()
-        for name, record, value in self._headers() if kinds is None else ():
+        for name, record, value in self._headers():
             if record.differs(data := record.encode(value), self._stored[name]):
                 rows[GAME, name] = data
-        for kind, table in self._tables.items():
-            if kinds is None or kind in kinds:
-                rows |= table.changes()
+        for table in self._tables.values():
+            rows |= table.changes()
         return rows
 
-    def roll_back(self, earlier: Rows, kinds: Collection[str] | None = None, *, but: Collection[str] = ()) -> None:
-        """Put everything, or some tables, back as they were when `changes` gave these rows. Dice stay thrown."""
-        then, now = Overlay(self.source, earlier), self.changes(kinds)
-        headers = {name: (record, value) for name, record, value in self._headers()}
-        for kind, key in earlier | now:
-            if (
-                kind in but
-                or (kind, key) == (GAME, "dice")
-                or earlier.get((kind, key), b"") == now.get((kind, key), b"")
-            ):
-                continue
-            if kind == GAME:
-                record, value = headers[key]
-                overwrite(value, record.decode(then.fetch(kind, key)))
-            else:
-                self.table_of_rows(kind).restore(key, then.fetch(kind, key))
+    @contextmanager
+    def keeping(self, journal: Journal) -> Iterator[Journal]:
+        """Show a journal each row as it is looked up. A change to a row that was looked up earlier goes unnoticed."""
+        outer = self.journals
+        self.journals = (*outer, journal)
+        for table in () if outer else self._tables.values():
+            table.watch(self._note_use)
+        try:
+            yield journal
+        finally:
+            self.journals = outer
+            for table in () if outer else self._tables.values():
+                table.watch(None)
+
+    def _note_use(self, kind: str, key: int | str, row: object) -> None:
+        for journal in self.journals:
+            if (kind, key) not in journal.before:
+                journal.note(kind, key, row)
 
     def copy(self) -> "Draft":
         return Draft(Overlay(self.source, self.changes()), self.books)

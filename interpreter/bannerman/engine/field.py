@@ -145,6 +145,8 @@ def leave(game: Game, unit: Unit, status: Status) -> None:
     """Take a unit off the field. The caller ends the battle, once all who go together have gone."""
     battle = game.battle
     side = battle.sides[unit.side]
+    if game.referee:
+        game.referee.unit_will_leave()
     (side.line if unit.in_line else side.roving).pop(unit.id, None)
     battle.orders.pop(unit.id, None)
     if unit.opponent:
@@ -155,7 +157,8 @@ def leave(game: Game, unit: Unit, status: Status) -> None:
 
 
 def end_if_a_side_is_gone(game: Game) -> None:
-    if game.in_battle:
+    """To be called once any who leave together have left. The events of their routs run first."""
+    if (not game.referee or game.referee.follow_up_routs(game)) and game.in_battle:
         first, second = game.battle.sides
         holds = bool(first.line or first.roving), bool(second.line or second.roving)
         if not all(holds):
@@ -167,6 +170,10 @@ def finish(game: Game, winner: int | None, because: str) -> None:
     scores: list[float] = []
     game.explain(_add_scores, scores)
     game.book.conclude(game, winner)
+    if game.referee:
+        game.referee.follow_up_routs(game)
+        if battle.over:
+            return
     for side in battle.sides:
         for unit in on_field(game, side):
             leave(game, unit, READY)

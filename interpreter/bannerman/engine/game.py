@@ -48,6 +48,17 @@ class Referee(Protocol):
 
     def check_standing_orders(self, game: "Game") -> None: ...
 
+    def engagement_begins(self, game: "Game", first: Unit, second: Unit, role: str) -> bool:
+        """Run what is set for every engagement, and return whether there was anything."""
+
+    def unit_will_leave(self) -> None: ...
+
+    def unit_routed(self, unit: Unit) -> None:
+        """Note a rout. Its events wait for `follow_up_routs`, as the rules may be in the middle of a change."""
+
+    def follow_up_routs(self, game: "Game") -> bool:
+        """Run the events of the routs so far. Returns False inside a rule's event, which the battle must outlast."""
+
     def battle_ends(self, game: "Game") -> None: ...
 
     def troops_will_arrive(self, game: "Game", units: list[Unit]) -> None: ...
@@ -56,7 +67,7 @@ class Referee(Protocol):
 
 
 class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
-    """A trial for the odds has no list of events, and needs a referee only if there are standing orders."""
+    """A trial for the odds has no list of events, and needs a referee only for standing orders or events."""
 
     __slots__ = (
         *("book", "campaign", "commanders", "dice", "encounter", "events", "figures", "formations"),

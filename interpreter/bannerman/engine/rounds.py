@@ -5,8 +5,7 @@ from functools import cache
 from itertools import cycle
 
 from bannerman import limits
-from bannerman.engine import bonuses, players, spares
-from bannerman.engine.field import array
+from bannerman.engine import bonuses, field, players, spares
 from bannerman.engine.game import Game
 from bannerman.engine.rulebook import AnyRulebook
 from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
@@ -16,6 +15,7 @@ from bannerman.refusal import Refusal
 
 ENGAGE = "engage"
 PAIR, CAPTAINS_FLANK = "pair", "captain's flank"
+_END_ENGAGEMENT = "end engagement"
 _BEGIN, _END = Step("begin round"), Step("end round")
 
 
@@ -46,7 +46,24 @@ def take_step(game: Game) -> None:
 
 @cache
 def _steps_under(book: AnyRulebook) -> dict[str, Callable[[Game, Step], None]]:
-    return {_BEGIN.action: _begin_round, _END.action: _end_round, **book.steps}
+    return {_BEGIN.action: _begin_round, _END.action: _end_round, _END_ENGAGEMENT: bonuses.end_engagement, **book.steps}
+
+
+def begin_engagement(game: Game, first: Unit, second: Unit, role: str) -> bool:
+    """Run the events that come before the first roll, and return whether both parties are still there to make it."""
+    if game.referee:
+        status = first.status
+        if game.referee.engagement_begins(game, first, second, spares.FLANK if role == CAPTAINS_FLANK else role):
+            field.end_if_a_side_is_gone(game)
+            if not all(game.units.get(each.id) is each and each.status == status for each in (first, second)):
+                return False
+            if game.number and not game.in_battle:
+                return False
+    if first.bonuses or second.bonuses:
+        for unit in (first, second):
+            if unit.bonuses and bonuses.begin_engagement(unit):
+                game.encounter.agenda.append(Step(_END_ENGAGEMENT, unit.id))
+    return True
 
 
 def ask(game: Game, question: Question) -> None:
@@ -144,7 +161,7 @@ def _end_round(game: Game, step: Step) -> None:
 
 def _report_field(game: Game) -> None:
     battle = game.battle
-    arrays = [array(game, side, [*side.line, *side.roving]) for side in battle.sides]
+    arrays = [field.array(game, side, [*side.line, *side.roving]) for side in battle.sides]
     for shown, side in zip(arrays, battle.sides, strict=True):
         deployed = (game.units[member] for member in side.deployed if member in game.units)
         shown.gone = {unit.name: unit.status for unit in deployed if unit.status != FIGHTING}

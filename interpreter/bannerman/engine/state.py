@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from bannerman.dice.source import SignedDice, Tape
 from bannerman.engine.values import Slot, StoredValue
 from bannerman.events.field import READY, Question, Status, Troops
+from bannerman.events.referee import FIGHTING_PERIODS
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 
@@ -71,7 +72,7 @@ class LastOdds(Struct):
     secret: bool
 
 
-class GivenBonus(Struct, frozen=True):
+class GivenBonus(Struct, frozen=True, omit_defaults=True):
     id: int
     """It grows in the order given."""
     reason: str
@@ -79,6 +80,8 @@ class GivenBonus(Struct, frozen=True):
     dice: SignedDice
     rounds: int | Literal["battle", "always"]
     """How long it has left."""
+    engagements: int | None = None
+    """If it is counted in engagements: how many more may begin with it. It is 0 during its last."""
 
 
 class Commander(Struct, kw_only=True):
@@ -283,13 +286,22 @@ class SavedMacro(SavedCode, omit_defaults=True):
         return bool(self.sharing)
 
 
-class Recurring(SavedCode):
+class Recurring(SavedCode, omit_defaults=True):
+    """An event that `every` or `after` has set."""
+
     id: int
     name: str
     period: str
     values: dict[str, StoredValue]
-    """The parameters of the macro that gave it."""
+    """The locals and parameters of the macro that gave it."""
     secret: bool
+    week: int = 0
+    """When it is due, if `after` set it."""
+
+    @property
+    def is_a_rule(self) -> bool:
+        """Whether it is a rule of the fighting, which counts in everybody's odds."""
+        return self.period in FIGHTING_PERIODS
 
 
 class StandingOrder(SavedCode, omit_defaults=True):

@@ -4,7 +4,7 @@ Their text runs against this, so it cannot give away what it does not hold. A ta
 `_FILTERS` is empty. The view follows the campaign as that changes, and nothing is ever written to it.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from operator import itemgetter
 from typing import Any, TypeAlias, cast
@@ -22,6 +22,7 @@ from bannerman.engine.state import (
     Named,
     OpenLine,
     Player,
+    Recurring,
     SavedMacro,
     Scene,
     Speaker,
@@ -195,7 +196,6 @@ class View(Draft):
         return names.as_row([each for each in namesakes if each.id in commanders or each.id in formations])
 
     def knows(self, formation: Formation) -> bool:
-        """Whether anything can be said of a formation of this view, beyond its name and its player."""
         return bool(formation.members) or self.knows_muster_of(formation.army) or self._stands_in_the_open(formation)
 
     def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
@@ -246,9 +246,15 @@ class View(Draft):
             return variable if self._is_own(key) else None
         return variable if not variable.secret and (variable.allowed or not self.settings.has_players) else None
 
+    def _recurring(self, key: object, event: Recurring) -> Recurring | None:
+        """A rule of the fighting is here for the odds, and nothing shows it. One that rests on a secret is blank."""
+        if not event.is_a_rule:
+            return None if event.secret or self.settings.has_players else event
+        return Recurring("", "", 0, event.id, "", event.period, {}, True) if event.secret else event
+
     # As rows, for a copy or a snapshot
 
-    def changes(self, kinds: Collection[str] | None = None) -> Rows:
+    def changes(self) -> Rows:
         return {}
 
     def fetch(self, kind: str, key: str) -> bytes | None:
@@ -280,7 +286,8 @@ _FILTERS: dict[str, Callable[[View, Any, Any], Any]] = {
     "variables": View._variable,
     "macros": View._macro,
     "tracked": View._tracked,
-    "recurring": lambda view, key, each: None if each.secret or view.settings.has_players else each,
+    "recurring": View._recurring,
+    "delayed": View._recurring,
     "last rolls": lambda view, key, roll: roll if key in (view._reader.key, GUEST.key) else None,
     "last odds": lambda view, key, odds: odds if key == view._reader.key else None,
 }

@@ -73,3 +73,5 @@ class Meter(Struct):
     """Turns of loops, macro calls and imports."""
     most_work: int = field(default_factory=lambda: limits.LOOP_WORK)
     work_of_players_orders: int = 0
+    events_given_up: set[int] = set()
+    """The rules that have failed after much work, and would do so again at each engagement."""

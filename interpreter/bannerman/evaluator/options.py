@@ -53,6 +53,10 @@ class Mode(Struct, frozen=True):
     """The player for whom the game master's `status` and the like are meant."""
     supposing: bool = False
     """The game is a copy of the speaker's view, in which they may imagine any order."""
+    is_on_a_view: bool = False
+    """The game is a trial for the odds of somebody other than the game master, and so lacks the secrets."""
+    skips_rollback: bool = False
+    """Events keep no way back, which is quicker. If one fails, the trials must be played again without this."""
     dry_run: bool = False
     """Only errors are wanted, so odds need not be worked out."""
     may_release: bool = True

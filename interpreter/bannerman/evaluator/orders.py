@@ -194,9 +194,10 @@ def _is_an_arrival(context: Context, force: Force, friend: Force) -> bool:
 
 def _arrive(context: Context, force: Force, friend: Force) -> None:
     context.require(arrivals.arrive.who, "bring troops into a battle")
-    game = context.whole_game.at(context.game_for("deploy", [friend, force]).number)
     assert arrivals.arrive.plan
+    number = context.game_for("deploy", [friend, force]).number
     with context.trigger.watch(arrivals.arrive) if context.trigger.watch else nullcontext():
+        game = context.whole_game.at(number)
         arrivals.arrive.plan(game, names.same_in(game, force), names.same_in(game, friend)).carry_out()
 
 

@@ -1,59 +1,121 @@
-"""Running what the game master has set to happen every week, round or battle."""
+"""Running the events that the game master has set with `every` and `after`."""
 
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from operator import attrgetter
 
+from bannerman import limits
 from bannerman.dice.source import ImpossibleFace
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.state import GAME_MASTER, Recurring
 from bannerman.engine.values import restored
+from bannerman.engine.verbs import Trait, Verb
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
-from bannerman.evaluator.saved_code import parse_saved
+from bannerman.evaluator.saved_code import body_of
 from bannerman.evaluator.watching import rollback_on_failure, watching
 from bannerman.events.referee import RecurringFailed, RecurringRan
-from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.storage.rows import Damaged
+from bannerman.refusal import Forbidden, Mistake, UnknownName
 from bannerman.text.names import fold
+from bannerman.values.value import Value
+
+
+class RuleNeedsSecret(Exception):
+    """In a trial on somebody's view, a rule of the fighting has asked for what the view does not hold."""
+
+
+class FailedWithoutRollback(Exception):
+    """An event has failed in a trial that kept no way to take it back."""
 
 
 def due(context: Interpreter, period: str) -> list[Recurring]:
-    return sorted((each for each in context.whole.recurring.values() if each.period == period), key=attrgetter("id"))
+    """Return the events of a period, in the order given."""
+    return sorted([each for each in context.whole.recurring.values() if each.period == period], key=attrgetter("id"))
 
 
-def run_all(context: Interpreter, period: str, battle: int = 0) -> None:
-    """In the order given, with the game master's rights, whoever set the time or the battle going."""
-    if not (events := due(context, period)):
+def weeks_until_due(context: Interpreter) -> int:
+    """Return how many weeks can pass before an event must run, or 0 if none waits for a week."""
+    if due(context, "week"):
+        return 1
+    now, delayed = context.whole.campaign.counters.weeks, context.whole.delayed
+    context.meter.work += len(delayed) // 20
+    return min((max(1, each.week - now) for each in delayed.values()), default=0)
+
+
+def run_weekly(context: Interpreter) -> None:
+    now, delayed = context.whole.campaign.counters.weeks, context.whole.delayed
+    arrived = (each for each in delayed.values() if each.week <= now)
+    run(context, sorted([*due(context, "week"), *arrived], key=attrgetter("id")))
+
+
+def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: Mapping[str, Value] = {}) -> None:
+    """Run events with the game master's rights, whoever set the time or the battle going. Each is handed `given`."""
+    if not events:
         return
-    scope = context.scope
-    could_return, context.calls.may_return = context.calls.may_return, False
-    outer_scope = scope.secrets_read, scope.locals, scope.thrown_before
-    trigger = Trigger(battle, partial(watching, context), is_recurring=True)
+    scope, dice = context.scope, context.dice
+    outer = context.calls.may_return, context.trace.acted_in, dice.before_private_roll
+    outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
+    context.calls.may_return, scope.thrown_before, scope.unknown_to_caller = False, None, frozenset()
+    trigger = Trigger(battle, partial(_watch, context, events[0]), is_recurring=True)
     try:
         with context.speaking(GAME_MASTER), context.triggered(trigger):
-            for event in (each for each in events if fold(each.name) in context.whole.recurring):
-                scope.locals = {name: restored(value) for name, value in event.values.items()}
-                scope.secrets_read, scope.thrown_before = GAME_MASTER_ALONE if event.secret else None, None
-                _run_one(context, event)
+            for event in events:
+                if _take_turn(context, event):
+                    scope.locals = {name: restored(value) for name, value in event.values.items()} | dict(given)
+                    scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
+                    _run_whole(context, event)
     finally:
-        context.calls.may_return = could_return
-        scope.secrets_read, scope.locals, scope.thrown_before = outer_scope
+        context.calls.may_return, context.trace.acted_in, dice.before_private_roll = outer
+        scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
 
 
-def _run_one(context: Interpreter, event: Recurring) -> None:
+def _take_turn(context: Interpreter, event: Recurring) -> bool:
+    """Return whether it is still to run, as an earlier event may have stopped it. One that runs once is removed."""
+    if event.week:
+        return context.whole.delayed.pop(event.id, None) is not None
+    return fold(event.name) in context.whole.recurring and event.id not in context.meter.events_given_up
+
+
+def _watch(context: Interpreter, event: Recurring, verb: Verb) -> AbstractContextManager[None]:
+    if event.is_a_rule and Trait.PLAYS in verb.traits:
+        raise Mistake(f"every {event.period} cannot give {verb.words}", "it runs in the middle of the fighting")
+    return nullcontext() if context.options.mode.skips_rollback else watching(context, verb)
+
+
+def _run_whole(context: Interpreter, event: Recurring) -> None:
     """Run an event whole. One that fails changes nothing and is reported, and the game goes on."""
-    statement, reported = parse_saved(context.catalog, event), context.whole_game.events
-    if not isinstance(statement, st.Every):
-        raise Damaged
-    first = len(reported or ())
-    context.report(RecurringRan(event.period, event.name))
+    mode, reported = context.options.mode, context.whole_game.events
+    first, work = len(reported or ()), 0
+    if reported is not None:
+        context.report(RecurringRan(event.period, event.name))
     try:
-        with rollback_on_failure(context), context.own_limits():
-            context.execute_block(statement.body)
+        with nullcontext() if mode.skips_rollback else rollback_on_failure(context), context.own_limits():
+            try:
+                context.execute_block(body_of(context.catalog, event))
+            finally:
+                work = context.work_done()
     except ScriptError as error:
-        if isinstance(error.refusal, ImpossibleFace):
-            raise
-        context.report(RecurringFailed(event.name, error.message, str(error.span)))
+        _note_failure(context, event, error, is_slow=event.is_a_rule and work > limits.RULE_WORK)
+    if reported is None and event.is_a_rule and work > limits.RULE_WORK:
+        problem = f"a rule of the fighting passes the limit of {limits.RULE_WORK:,} steps of work for odds"
+        raise Mistake(problem, "the battle itself can be fought")
     if reported is not None and len(reported) == first + 1:
         reported.pop()
+
+
+def _note_failure(context: Interpreter, event: Recurring, error: ScriptError, *, is_slow: bool) -> None:
+    mode = context.options.mode
+    if isinstance(error.refusal, ImpossibleFace):
+        # Without its place, as a player may have set the fighting going.
+        raise error.refusal from None
+    if mode.is_on_a_view and event.is_a_rule and isinstance(error.refusal, UnknownName | Forbidden):
+        raise RuleNeedsSecret from None
+    if mode.skips_rollback and not is_slow:
+        raise FailedWithoutRollback from None
+    because = error.message
+    if is_slow:
+        context.meter.events_given_up.add(event.id)
+        because += ", and it is left out until the fighting next stops"
+    context.report(RecurringFailed(event.name, because, str(error.span)))

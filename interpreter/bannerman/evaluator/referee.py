@@ -1,5 +1,6 @@
-"""What the rules leave to the interpreter in a battle: standing and held orders, and the way back for `undo round`."""
+"""What the rules leave to the interpreter in a battle: events, standing and held orders, and `undo round`."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -7,10 +8,10 @@ from typing import TypeAlias
 
 from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
-from bannerman.engine import audiences, checkpoints, held_orders, open_lines, players
+from bannerman.engine import audiences, checkpoints, held_orders, names, open_lines, players
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import GAME_MASTER, HeldOrder, StandingOrder, Unit
+from bannerman.engine.state import GAME_MASTER, HeldOrder, Recurring, StandingOrder, Unit
 from bannerman.engine.values import restored
 from bannerman.evaluator import recurring
 from bannerman.evaluator.allowance import Account, for_standing_orders
@@ -19,11 +20,14 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.saved_code import as_statement, parts_of, wording_of
-from bannerman.evaluator.watching import watching
+from bannerman.evaluator.watching import before_rearranging_troops, watching
 from bannerman.event import Audience, Event
+from bannerman.events.field import FIGHTING
 from bannerman.events.table import StandingOrderFired, StandingOrderLapsed
 from bannerman.language.errors import ScriptError
+from bannerman.language.statements import ROLES
 from bannerman.refusal import Mistake
+from bannerman.values.value import Choice, Value
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
@@ -41,6 +45,9 @@ class _Referee:
         self._in_condition = False
         self._accounts: dict[str, Account] = {}
         """Of each player's standing orders, in this round."""
+        self._routed: deque[int] = deque()
+        """The sub units whose routs are still to be followed up."""
+        self._is_in_a_rule = False
 
     def mark(self, game: Game, event: Event, owner: int) -> None:
         context = self._context
@@ -56,11 +63,45 @@ class _Referee:
             if players.in_battle(game):
                 held_orders.note_played(self._context.whole, game.battle, new_round=True)
 
+    def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
+        if events := recurring.due(self._context, "engagement"):
+            self._run_rules(game, events, {"first": first, "second": second}, role=Choice.among(role, ROLES))
+        return bool(events)
+
+    def unit_will_leave(self) -> None:
+        before_rearranging_troops(self._context)
+
+    def unit_routed(self, unit: Unit) -> None:
+        self._routed.append(unit.id)
+
+    def follow_up_routs(self, game: Game) -> bool:
+        if self._is_in_a_rule:
+            return False
+        followed_up = set()
+        while self._routed:
+            unit = game.units.get(self._routed.popleft())
+            # A rout may have been taken back, and one whose own event repeats it must not go on for ever.
+            if unit and unit.status != FIGHTING and unit.id not in followed_up:
+                followed_up.add(unit.id)
+                if events := recurring.due(self._context, "rout"):
+                    self._run_rules(game, events, {"unit": unit})
+        return True
+
+    def _run_rules(self, game: Game, events: list[Recurring], parties: dict[str, Unit], **given: Value) -> None:
+        context = self._context
+        given |= {key: context.scope.name_for(names.single_unit(game, unit)) for key, unit in parties.items()}
+        self._is_in_a_rule = True
+        try:
+            recurring.run(context, events, game.number, given)
+        finally:
+            self._is_in_a_rule = False
+        game.figures = context.whole_game.figures
+
     def battle_ends(self, game: Game) -> None:
         draft = self._context.whole
         draft.standing_orders(game.number).clear()
         if not self._is_trial:
-            recurring.run_all(self._context, "battle", game.number)
+            recurring.run(self._context, recurring.due(self._context, "battle"), game.number)
             checkpoints.note_ending(draft, draft.campaign.battles[game.number])
 
     def troops_will_arrive(self, game: Game, units: list[Unit]) -> None:
@@ -73,7 +114,7 @@ class _Referee:
     def carry_out_orders(self, game: Game) -> None:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
-        recurring.run_all(self._context, "round", game.number)
+        recurring.run(self._context, recurring.due(self._context, "round"), game.number)
         if game.in_battle:
             self._check(game, held)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from bannerman.engine import rights
-from bannerman.engine.state import SavedCode, SavedMacro, StandingOrder
+from bannerman.engine.state import Recurring, SavedCode, SavedMacro, StandingOrder
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
@@ -137,6 +137,12 @@ def holds_secrets(context: Interpreter, block: st.Block) -> bool:
         or (isinstance(statement, st.Chat) and statement.command in (*HIDDEN_ROLLS, *WHISPERS))
         for statement in reachable(context, block)
     )
+
+
+def body_of(catalog: Catalog, event: Recurring) -> st.Block:
+    if not isinstance(statement := parse_saved(catalog, event), st.Every):
+        raise Damaged
+    return statement.body
 
 
 def parts_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statement, ast.Node, st.Block]:

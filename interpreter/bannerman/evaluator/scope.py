@@ -50,7 +50,7 @@ GAME_REFERENCES = {
     "last": {},
 }
 LISTS = {"armies": "A list of all armies", "commanders": "A list of all commanders"}
-_COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, "draw", "none", "men", "dragon", "commander")
+_COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, *st.ROLES, "draw", "none", "men", "dragon", "commander")
 
 
 class Scope(roller.Scope):
@@ -177,7 +177,7 @@ class Scope(roller.Scope):
         return names.same_in(self.acts_on, thing) if self.acts_on else thing
 
     def _known(self, thing: Force | Commander) -> Force | Commander:
-        if isinstance(self.draft, View) and isinstance(thing, Selection) and not self.draft.knows(thing.formation):
+        if isinstance(thing, Selection) and not self.draft.knows(thing.formation):
             played = f": {thing.formation.player} plays it" if thing.formation.player else ""
             problem = f"{rights.called(self.speaker)} may not know how {thing.name} stands off the field{played}"
             raise Forbidden(problem, "an army is seen by its own players, and by everyone while it is in a battle")

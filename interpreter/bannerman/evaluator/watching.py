@@ -4,26 +4,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bannerman.engine import checkpoints
-from bannerman.engine.verbs import Trait, Verb
+from bannerman.engine.verbs import Trait, Verb, Who
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.table import Rolled
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Refusal
+from bannerman.storage.journal import Journal
+from bannerman.storage.records import overwrite
 
-_VALUES = ("variables", "macros", "recurring", "tracked")
+_VALUES = ("variables", "macros", "recurring", "delayed", "tracked")
 _TROOPS = ("units", "formations", "commanders", "names", "declared", "battles", "commitments", "tracked")
+_LONG_FIELDS = ("agenda", "deployed", "line", "orders", "members", "numbered")
+"""The fields of a battle and a formation that grow with its size. Most events leave them alone."""
+
+
+def before_rearranging_troops(context: Interpreter) -> None:
+    """To be called before a line, an army or the like is changed in place."""
+    for journal in context.whole.journals:
+        journal.copy_long_fields()
+
+
+def _may_rearrange_troops(verb: Verb) -> bool:
+    """`set` is not counted, as it does so only by taking a unit off the field, and the referee is told of that."""
+    only_handles_values = (
+        verb.who in (Who.ANYONE, Who.AUTHOR) or Trait.DEFINES in verb.traits or Trait.TALKS in verb.traits
+    )
+    return not (only_handles_values or verb.key in ("set", "bonus")) or verb.key == "import"
 
 
 @contextmanager
 def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
     """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
     of a round, must go back with that round."""
-    must_be_noted = context.whole_game.events is not None
+    whole, must_be_noted = context.whole, context.whole_game.events is not None
     kinds: tuple[str, ...] = ()
+    if rearranges := _may_rearrange_troops(verb):
+        before_rearranging_troops(context)
     if not context.mid_round:
         # A weekly event is outside every battle, except for the rounds that it fights.
         may_change_troops = verb.changes_troops or (verb.is_an_order and Trait.PLAYS not in verb.traits)
-        kinds = _TROOPS if may_change_troops and context.whole.campaign.open_battles else ()
+        kinds = _TROOPS if may_change_troops and whole.campaign.counters.battles else ()
     elif verb.changes_troops:
         kinds = _TROOPS
     elif must_be_noted and Trait.DEFINES in verb.traits:
@@ -32,37 +52,44 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
         yield
         return
     events = context.whole_game.events or []
-    earlier, first_event, context.trace.acted_in = context.whole.changes(kinds), len(events), 0
-    context.meter.work += len(earlier)
-    try:
-        yield
-    except (Refusal, ScriptError):
-        context.whole.roll_back(earlier, kinds)
-        events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
-        raise
+    first_event, context.trace.acted_in = len(events), 0
+    with whole.keeping(Journal(kinds, long_fields=() if rearranges else _LONG_FIELDS)) as journal:
+        try:
+            yield
+        except (Refusal, ScriptError):
+            journal.roll_back(whole.table_of_rows)
+            events[first_event:] = [event for event in events[first_event:] if isinstance(event, Rolled)]
+            raise
+    context.meter.work += len(journal.before)
     if must_be_noted and (not context.mid_round or context.trace.acted_in != context.mid_round):
-        checkpoints.note_changes(context.whole, context.mid_round, earlier, context.whole.changes(kinds))
+        checkpoints.note_changes(whole, context.mid_round, list(journal.changes(whole.table_of_rows)))
 
 
 @contextmanager
 def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     """Take back all that a block has changed and reported, if it fails. Its dice stay thrown."""
     whole, events, focuses = context.whole, context.whole_game.events or [], context.focuses
-    earlier, first_event, position, book = whole.changes(), len(events), whole.stream.position, whole.book
+    first_event, position, book = len(events), whole.stream.position, whole.book
     checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None
     changes_noted = len(checkpoint.outside) if checkpoint else 0
-    context.meter.work += len(earlier)
-    try:
-        yield
-    except (ScriptError, RecursionError):
-        if whole.book is not book:
-            whole.change_rulebook(book.name)
-        # The dice of the round that is being fought are written to its checkpoint.
-        whole.roll_back(earlier, but=("checkpoints",) if context.mid_round else ())
-        if checkpoint:
-            del checkpoint.outside[changes_noted:]
-        context.reload_rules()
-        context.focuses = focuses
-        del events[first_event:]
-        context.account_for_dice(position, first_event)
-        raise
+    # The dice of the round that is being fought are written to its checkpoint, so that must not go back.
+    journal = Journal(but=checkpoint, long_fields=_LONG_FIELDS if context.trigger.watch else ())
+    headers = journal.duplicate((whole.settings, whole.campaign.counters, whole.campaign.contest))
+    with whole.keeping(journal):
+        try:
+            yield
+        except (ScriptError, RecursionError):
+            if whole.book is not book:
+                whole.change_rulebook(book.name)
+            journal.roll_back(whole.table_of_rows)
+            for header, earlier in zip(
+                (whole.settings, whole.campaign.counters, whole.campaign.contest), headers, strict=True
+            ):
+                overwrite(header, earlier)
+            if checkpoint:
+                del checkpoint.outside[changes_noted:]
+            context.reload_rules()
+            context.focuses = focuses
+            del events[first_event:]
+            context.account_for_dice(position, first_event)
+            raise

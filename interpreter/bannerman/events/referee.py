@@ -4,12 +4,16 @@ from bannerman.dice.record import Working
 from bannerman.event import Event
 from bannerman.events.field import Card
 
+FIGHTING_PERIODS = ("engagement", "rout")
+
 
 class BonusGiven(Event):
     name: str
     value: str
     reason: str
     lasts: str
+    engagements: int = 0
+    """How many it lasts for, if it is counted in them."""
 
     privacy = "army"
     about = "name"
@@ -58,6 +62,14 @@ class Returned(Event):
     value: str
 
     privacy = "speaker"
+
+
+class Announced(Event):
+    """It has an audience if it is not for everyone, whatever its statement has read."""
+
+    text: str
+    to: str = ""
+    """The player who is told, or `the game master`."""
 
 
 class RecurringRan(Event):

@@ -10,6 +10,7 @@ HIDDEN_ROLLS = ("gmr", "gmroll", "gr", *BLIND_ROLLS, "sr", "sroll", "selfr", "se
 WHISPERS = ("w", "whisper", "gm")
 ROLL_COMMANDS = (*OPEN_ROLLS, *HIDDEN_ROLLS)
 SPEECH_COMMANDS = ("say", "ic", "ooc", "em", "emote", "me", "emas", "desc", *WHISPERS)
+WEEKS_IN = {"week": 1, "moon": 4, "month": 4}
 
 TOTAL_MODIFIERS = ("kh", "kl", "d", "dh", "dl", "ph", "pl", "min", "max", "mi", "ma", "even", "odd")
 """A comparison after one of these compares the total, as in `2d20kh>15`."""

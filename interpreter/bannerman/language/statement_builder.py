@@ -11,6 +11,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.formula import parse_formula
+from bannerman.language.keywords import WEEKS_IN
 from bannerman.language.source import Source, Span
 from bannerman.text.names import fold, split_number
 
@@ -177,15 +178,17 @@ class StatementBuilder(ExpressionBuilder):
         return (body,)
 
     def on_bonus(self, span: Span, target: st.Name, value: ast.Node, reason: ast.Text, lasts: Any) -> st.Bonus:
-        return st.Bonus(span, "bonus", target, value, reason.value, lasts or "battle")
+        return st.Bonus(span, "bonus", target, value, reason.value, *(lasts or ("battle",)))
 
-    def on_always(self, span: Span) -> str:
-        return "always"
+    def on_always(self, span: Span) -> tuple[str]:
+        return ("always",)
 
-    def on_rounds(self, span: Span, count: ast.Node, unit: Token) -> ast.Node:
-        if fold(unit) not in ("round", "rounds"):
-            raise ScriptError("a bonus is counted in rounds", self.span_of(unit), "write for 2 rounds, or always")
-        return count
+    def on_rounds(self, span: Span, count: ast.Node, unit: Token) -> tuple[ast.Node, bool]:
+        word = fold(unit).removesuffix("s")
+        if word not in ("round", "engagement"):
+            hint = "write for 2 rounds, for 1 engagement, or always"
+            raise ScriptError("a bonus is counted in rounds or engagements", self.span_of(unit), hint)
+        return count, word == "engagement"
 
     def on_bonus_clear(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
         return st.Order(span, "bonus clear", (target, reason))
@@ -200,6 +203,15 @@ class StatementBuilder(ExpressionBuilder):
 
     def on_every(self, span: Span, period: Token, name: ast.Text, body: st.Block) -> st.Every:
         return st.Every(span, "every", period.lower(), name.value, body)
+
+    def on_after(self, span: Span, count: ast.Node, unit: Token, name: ast.Text, body: st.Block) -> st.Every:
+        word = fold(unit).removesuffix("s")
+        if word not in WEEKS_IN:
+            raise ScriptError("after counts weeks or moons", self.span_of(unit), 'write it like after 3 weeks "NAME"')
+        return st.Every(span, "after", "after", name.value, body, count, word)
+
+    def on_announce(self, span: Span, value: ast.Node, to: st.Name | None) -> st.Announce:
+        return st.Announce(span, "announce", value, to)
 
     def on_period(self, span: Span, word: Token) -> Token:
         return word

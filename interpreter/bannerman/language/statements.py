@@ -9,6 +9,16 @@ from bannerman.language.expressions import Node, Reference
 from bannerman.language.source import Span
 
 TAKEN_NAMES = ("battle", "dice", "odds", "last")
+ROLES = ("pair", "flank", "reinforce", "dragon")
+EVENT_LOCALS = {
+    "engagement": {
+        "first": "The party that rolls first",
+        "second": "The party that it rolls against",
+        "role": "pair, flank, reinforce or dragon",
+    },
+    "rout": {"unit": "The sub unit that has routed"},
+}
+"""What an event of each period is handed."""
 
 
 class Name(Struct, frozen=True):
@@ -109,12 +119,22 @@ class Bonus(Statement, frozen=True):
     value: Node
     reason: str
     lasts: Node | Literal["battle", "always"]
+    counts_engagements: bool = False
 
 
 class Every(Statement, frozen=True):
+    """`every`, or `after`, whose period is `after` too."""
+
     period: str
     name: str
     body: Block
+    delay: Node | None = None
+    unit: str = ""
+
+
+class Announce(Statement, frozen=True):
+    value: Node
+    to: Name | None
 
 
 class HouseRule(Statement, frozen=True):

@@ -11,6 +11,7 @@ from bannerman.event import Event
 from bannerman.events import field as events
 from bannerman.events.field import Status
 from bannerman.events.players import HINTS, DeadlineMissed
+from bannerman.events.referee import FIGHTING_PERIODS, BonusGiven, RecurringRan
 from bannerman.events.table import FacesEntered, Seeded, StillOpen
 from bannerman.render.highlights import highlights
 from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
@@ -65,7 +66,11 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
             notable[battle].append(event)
         elif isinstance(event, StillOpen) and battle in latest and not is_mid_round:
             latest[battle].waiting = _waiting(event, "Waiting")
-        elif not (isinstance(event, _LEFT_OUT) or (battle and isinstance(event, _DETAILS))):
+        elif not (
+            isinstance(event, _LEFT_OUT)
+            or (battle and isinstance(event, _DETAILS))
+            or (is_mid_round and _is_routine(event))
+        ):
             lines = (
                 _waiting(event, f"Battle {battle} is waiting" if event.others else "Waiting")
                 if isinstance(event, StillOpen)
@@ -81,6 +86,13 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
         parts.append([*heading, *_so_far(fighting.losses), *told, *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(wording, part, fits) if isinstance(part, _Round) else part for part in parts if part]
+
+
+def _is_routine(event: Event) -> bool:
+    """Whether a rule of the fighting reports it for each engagement, which would crowd out the round."""
+    if isinstance(event, RecurringRan):
+        return event.period in FIGHTING_PERIODS
+    return isinstance(event, BonusGiven) and event.engagements == 1
 
 
 def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:

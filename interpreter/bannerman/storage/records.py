@@ -82,7 +82,8 @@ class Table(dict[Key, Held]):
     It extends dict so that indexing a row that is already loaded costs no Python call.
     """
 
-    __slots__ = ("_complete", "_source", "_stored", "key_of", "kind", "record")
+    __slots__ = ("_complete", "_source", "_stored", "before_use", "key_of", "kind", "record")
+    before_use: Callable[[str, Key, Held | None], None]
 
     def __init__(self, source: RowSource, kind: str, key_type: type[Key], record: Record[Held]) -> None:
         self.kind = kind
@@ -100,7 +101,7 @@ class Table(dict[Key, Held]):
             return False
         data = self._stored[key] = self._source.fetch(self.kind, str(key))
         if data is not None:
-            self[key] = self.record.decode(data)
+            dict.__setitem__(self, key, self.record.decode(data))
         return data is not None
 
     def _load_all(self) -> None:
@@ -110,7 +111,7 @@ class Table(dict[Key, Held]):
                 if key not in self._stored:
                     self._stored[key] = data
                     if not dict.__contains__(self, key):
-                        self[key] = self.record.decode(data)
+                        dict.__setitem__(self, key, self.record.decode(data))
             self._complete = True
 
     def __missing__(self, key: Key) -> Held:
@@ -158,16 +159,26 @@ class Table(dict[Key, Held]):
         return self.record.encode(self[key]) if self._load(key) else None
 
     def restore(self, key: str, data: bytes | None) -> None:
-        """Put a row back as it was dumped. A struct is changed in place, as the rules may be holding it."""
-        own_key = self.key_of(key)
-        if data is None:
-            self.pop(own_key)
-            return
-        value, present = self.record.decode(data), self.get(own_key)
-        if isinstance(present, Struct) and not present.__struct_config__.frozen:
+        """Put a row back as it was dumped."""
+        self.put_back(self.key_of(key), None if data is None else self.record.decode(data))
+
+    def put_back(self, key: Key, value: Held | None) -> None:
+        """Set a row, or delete it for None. A struct is changed in place, as the rules may be holding it."""
+        if value is None:
+            self.pop(key)
+        elif isinstance(present := self.get(key), Struct) and not present.__struct_config__.frozen:
             overwrite(present, value)
         else:
-            self[own_key] = value
+            self[key] = value
+
+    def watch(self, before_use: Callable[[str, Key, Held | None], None] | None) -> None:
+        """Call a function with the kind, the key and the row before each use of a row; or, with None, stop.
+
+        The table changes its class meanwhile, so that one that is not watched keeps the speed of a dict.
+        """
+        if before_use:
+            self.before_use = before_use
+        self.__class__ = _WatchedTable if before_use else Table
 
     def changes(self) -> Rows:
         if not (self._stored or dict.__len__(self)):
@@ -177,3 +188,45 @@ class Table(dict[Key, Held]):
         return {
             (self.kind, str(key)): data for key, data in now.items() if self.record.differs(data, self._stored.get(key))
         }
+
+
+class _WatchedTable(Table[Any, Any]):
+    __slots__ = ()
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        held = dict.get(self, key)
+        if held is None and self._load(key):
+            held = dict.get(self, key)
+        if held is None:
+            return default
+        self.before_use(self.kind, key, held)
+        return held
+
+    def __getitem__(self, key: Any) -> Any:
+        if (held := self.get(key)) is None:
+            raise Damaged
+        return held
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if self.get(key) is None:
+            self.before_use(self.kind, key, None)
+        dict.__setitem__(self, key, value)
+
+    def pop(self, key: Any, default: Any = None) -> Any:
+        self.get(key)
+        return super().pop(key, default)
+
+    __delitem__ = pop
+
+    def items(self) -> ItemsView[Any, Any]:  # type: ignore[override]
+        for key, held in (rows := super().items()):
+            self.before_use(self.kind, key, held)
+        return rows
+
+    def values(self) -> ValuesView[Any]:  # type: ignore[override]
+        self.items()
+        return super().values()
+
+    def clear(self) -> None:
+        self.items()
+        super().clear()

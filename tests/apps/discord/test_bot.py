@@ -30,6 +30,15 @@ def refuse_direct_messages(table, name):
     table.env.inject_error("POST", path, status=403, code=50007, times=None)
 
 
+async def test_news_from_an_event_goes_to_its_reader_alone(table):
+    await table.run('every round "news" { announce "for Bob" to Bob; announce "for Mara" to @Reach.player }')
+    await both_ready(table)
+    texts = {name: "\n".join(map(plain, table.inbox(name))) for name in ("Alice", "Bob", "Mara")}
+    texts["channel"] = everything_public(table)
+    heard = {name: [each for each in ("for Bob", "for Mara") if each in text] for name, text in texts.items()}
+    assert heard == {"Alice": [], "Bob": ["for Bob"], "Mara": ["for Mara"], "channel": []}
+
+
 # Orders
 
 

@@ -96,4 +96,4 @@ class Posting:
         """Yield each account's secrets. The game masters get what players whisper; they can look up the rest."""
         for player, account in seats.seated(self._run, PLATFORM).items() if news.secrets else ():
             yield int(account), news.secrets_of(player)
-        yield from ((account, news.secret_talk()) for account in self._records.game_masters)
+        yield from ((account, news.for_game_masters()) for account in self._records.game_masters)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bannerman.events import referee as events
+from bannerman.events.referee import FIGHTING_PERIODS
 from bannerman.render.lines import Line, bad, dim, good, line, strong
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
@@ -14,7 +15,8 @@ WORDING = Wording()
 
 @WORDING.of(events.BonusGiven)
 def _bonus_given(event: events.BonusGiven) -> Iterator[Line]:
-    yield line("Bonus: ", strong(event.name), f" has {event.value} for {event.reason}, {event.lasts}")
+    depth = int(bool(event.in_battle and event.engagements))
+    yield line("Bonus: ", strong(event.name), f" has {event.value} for {event.reason}, {event.lasts}", depth=depth)
 
 
 @WORDING.of(events.BonusEnded)
@@ -53,9 +55,15 @@ def _returned(event: events.Returned) -> Iterator[Line]:
     yield line(by_speaker(event, "calls"), f"{event.macro} gives ", strong(event.value))
 
 
+@WORDING.of(events.Announced)
+def _announced(event: events.Announced) -> Iterator[Line]:
+    yield line(strong(f"News for {event.to}: " if event.to else "News: "), event.text)
+
+
 @WORDING.of(events.RecurringRan)
 def _recurring_ran(event: events.RecurringRan) -> Iterator[Line]:
-    yield line(dim(f"Every {event.period}: {event.name}"))
+    when = "Due this week" if event.period == "after" else f"Every {event.period}"
+    yield line(dim(f"{when}: {event.name}"), depth=int(bool(event.in_battle) and event.period in FIGHTING_PERIODS))
 
 
 @WORDING.of(events.RecurringFailed)

@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import Annotated, TypeAlias
 
-from bannerman.engine import field
+from bannerman.engine import field, rounds
 from bannerman.engine.state import Assignment, Step
 from bannerman.engine.verbs import OWN, SUB_UNIT, Plan, Stage, Trait, Who, order
 from bannerman.events.field import FIGHTING, OrderGiven, Waited
@@ -109,6 +109,8 @@ def attack(game: DragonsGame, step: Step) -> None:
     if target.dragon:
         dragon.duelled_in = target.duelled_in = game.battle.round
         duel.challenge(game, dragon, target)
+        return
+    if not rounds.begin_engagement(game, dragon, target, "dragon"):
         return
     figures = game.figures
     after_engagement = target.engaged_in == game.battle.round

@@ -1,6 +1,6 @@
 """Sub unit against sub unit."""
 
-from bannerman.engine.rounds import CAPTAINS_FLANK, ENGAGE, PAIR
+from bannerman.engine.rounds import CAPTAINS_FLANK, ENGAGE, PAIR, begin_engagement
 from bannerman.engine.spares import FLANK
 from bannerman.engine.state import Step
 from bannerman.rulebooks.dragons import morale, reporting, rolls
@@ -15,8 +15,12 @@ def engage(game: DragonsGame, step: Step) -> None:
     first, second = game.units[step.actor], game.units[step.target]
     if not game.both_still_fight(first, second):
         return
+    role = step.role
+    if step.count == 1:
+        if not begin_engagement(game, first, second, role):
+            return
+        role = _begin(game, first, second, role)
     figures = game.figures
-    role = _begin(game, first, second, step.role) if step.count == 1 else step.role
     covered_afterwards = step.count * figures.men_per_roll
     men_covered = covered_afterwards - figures.men_per_roll
     if first.men > covered_afterwards or second.men > covered_afterwards:

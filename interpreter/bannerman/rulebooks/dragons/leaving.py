@@ -21,6 +21,8 @@ def rout(game: DragonsGame, unit: SubUnit) -> None:
     mark_defeated(figures, unit)
     if not escaped:
         _take_hostage(game, unit)
+    if game.referee:
+        game.referee.unit_routed(unit)
 
 
 def plan_retreat(game: DragonsGame, units: list[SubUnit]) -> Plan:

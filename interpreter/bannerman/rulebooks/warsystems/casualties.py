@@ -61,6 +61,8 @@ def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fra
             field.leave(game, group, status)
         group.status = status
         game.report(Left(group.name, status))
+        if status == "routed" and game.referee:
+            game.referee.unit_routed(group)
 
 
 @lru_cache(maxsize=16384)

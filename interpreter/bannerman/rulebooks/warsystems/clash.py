@@ -11,7 +11,7 @@ from msgspec import Struct
 from bannerman.dice.source import Dice, SignedDice, Throw, throw_signed
 from bannerman.engine import bonuses, field
 from bannerman.engine.figures import band_for
-from bannerman.engine.rounds import CAPTAINS_FLANK
+from bannerman.engine.rounds import CAPTAINS_FLANK, PAIR, begin_engagement
 from bannerman.engine.spares import FLANK, single
 from bannerman.engine.state import Step
 from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, Who, order
@@ -90,12 +90,13 @@ def skirmish(game: WarGame, step: Step) -> None:
         first.status = second.status = READY
     elif not game.both_still_fight(first, second):
         return
-    _clash(game, first, second, SKIRMISH, step.role)
+    if begin_engagement(game, first, second, PAIR):
+        _clash(game, first, second, SKIRMISH, step.role)
 
 
 def engage(game: WarGame, step: Step) -> None:
     first, second = game.units[step.actor], game.units[step.target]
-    if game.both_still_fight(first, second):
+    if game.both_still_fight(first, second) and begin_engagement(game, first, second, step.role):
         _clash(game, first, second, step.role, game.battle.terrain)
 
 

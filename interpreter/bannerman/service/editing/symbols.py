@@ -58,6 +58,8 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
             if isinstance(statement, st.RollTable):
                 yield from _in_formula(statement.formula, scopes) if statement.formula else ()
                 yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
+        case st.Every(period=period):
+            inner = scopes | dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement))
         case st.For(variable=variable):
             yield from _word(statement.span, variable, _local(statement), r"\s@?")
             inner = scopes | {variable: _scope_of(statement)}
@@ -123,7 +125,7 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
             ]
         case st.Order(verb="player"):
             kinds[0] = ("player",)
-        case st.As() | st.Order(verb="player aka" | "player discord" | "player leaves"):
+        case st.As() | st.Announce() | st.Order(verb="player aka" | "player discord" | "player leaves"):
             kinds = [("player",)]
         case st.Order(verb="delegate"):
             kinds[1] = ("player",)

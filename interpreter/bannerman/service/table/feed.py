@@ -6,6 +6,7 @@ from bannerman.engine import audiences
 from bannerman.engine.state import GUEST, Speaker
 from bannerman.event import Event
 from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
+from bannerman.events.referee import Announced, RecurringFailed
 from bannerman.events.table import DiceUnseen
 from bannerman.service.run import Run
 from bannerman.storage.records import Record, Table
@@ -35,9 +36,13 @@ class News:
     def secrets_of(self, player: str) -> list[Event]:
         return audiences.seen_by(Speaker("player", player), self.secrets)
 
-    def secret_talk(self) -> list[Event]:
-        """Return what players and guests have whispered or rolled in secret. It is for game masters."""
-        return [each for each in self.secrets if each.speaker]
+    def for_game_masters(self) -> list[Event]:
+        """Return what others have whispered or rolled in secret, and what events have to tell the game master alone."""
+        return [
+            each
+            for each in self.secrets
+            if each.speaker or (isinstance(each, Announced | RecurringFailed) and not each.seen_by)
+        ]
 
 
 def follow(run: Run, consumer: str) -> None:

@@ -1,0 +1,85 @@
+"""Finding what a rule of the fighting uses that players cannot read."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from bannerman.engine import tracked
+from bannerman.engine.draft import Draft
+from bannerman.engine.state import GUEST, Recurring
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import body_of, called_by, find_macro, reachable, saved_macro
+from bannerman.event import found_in
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+from bannerman.language.formula import parse_formula
+from bannerman.text.names import fold
+
+
+class Uses(Struct):
+    """The folded names in an event, and in the macros that it calls."""
+
+    macros: set[str] = set()
+    attributes: set[str] = set()
+    others: set[str] = set()
+    """Of variables and troops. Its locals are left out."""
+
+
+def uses(context: Interpreter, event: Recurring) -> Uses:
+    found, local = Uses(), {*event.values, *st.EVENT_LOCALS[event.period]}
+    for statement in reachable(context, body_of(context.catalog, event)):
+        found.macros |= called_by(statement)
+        match statement:
+            case st.For(variable=name) | st.Valued(verb="local", word=name):
+                local.add(name)
+            case st.Changing(word=name):
+                found.others.add(name)
+            case st.Set(attribute=name):
+                found.attributes.add(name)
+        for node in _names_in(statement):
+            found.others.add(fold(node.words.partition(".")[0] if isinstance(node, ast.Bare) else node.head))
+            found.attributes.update(map(fold, node.path) if isinstance(node, ast.Reference) else ())
+    for macro in filter(None, (find_macro(context, name) for name in found.macros)):
+        local.update(each.name for each in macro.parameters)
+    found.others -= local
+    return found
+
+
+def _names_in(statement: st.Statement) -> Iterator[ast.Reference | ast.Bare]:
+    for part in (each for each in st.parts(statement) if not isinstance(each, st.Statement)):
+        formulas = [part, *(parse_formula(each.span.text).root for each in found_in(part, ast.Embedded))]
+        yield from found_in(formulas, ast.Reference)
+        yield from found_in(formulas, ast.Bare)
+
+
+def to_share(context: Interpreter, event: Recurring) -> list[str]:
+    """Name the variables, macros, tables and tracked values that it uses, and that are not shared."""
+    used, draft = uses(context, event), context.draft
+    return sorted(
+        {
+            *(name for name in used.macros if (macro := saved_macro(context, name)) and not macro.is_shared),
+            *(name for name in used.attributes if _is_tracked_in_secret(draft, name)),
+            *(
+                name
+                for name in used.others
+                if (held := draft.variables.get(name)) and (held.secret or not held.allowed)
+            ),
+        }
+    )
+
+
+def _is_tracked_in_secret(draft: Draft, name: str) -> bool:
+    starts = (tracked.start_of(draft, holders, name) for holders in tracked.HOLDERS)
+    return any(start and not start.allowed for start in starts)
+
+
+def may_read_secrets(context: Interpreter, event: Recurring) -> bool:
+    """Whether odds that count it could tell the public something that they cannot know."""
+    if event.secret:
+        return True
+    whole, public, used = context.whole, context.view_of(GUEST)[0], uses(context, event).others
+    if not whole.settings.has_players:
+        return any(name in whole.variables and name not in public.variables for name in used)
+    named = (whole.campaign.names[name] for name in used if name in whole.campaign.names)
+    names_troops_off_the_field = any(each.id not in whole.campaign.commitments for each in named)
+    return names_troops_off_the_field or not used.isdisjoint(("armies", "commanders")) or bool(to_share(context, event))
