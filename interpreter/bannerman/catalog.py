@@ -23,6 +23,7 @@ from bannerman.commands import (
     prisoners,
     prompt,
     recurring,
+    renaming,
     standing_orders,
     status,
     tracked,
@@ -45,6 +46,7 @@ RULEBOOKS: list[AnyRulebook] = [Dragons(), WarSystems()]
 
 VERBS = [
     *muster.VERBS,
+    *renaming.VERBS,
     *battle.VERBS,
     *standing_orders.VERBS,
     *prisoners.VERBS,

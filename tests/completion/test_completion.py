@@ -36,7 +36,7 @@ def completed(text, suggestion):
         (DRAGONS, "dragon ", ["attack", "hold"]),
         (DRAGONS, "/vo", ["volley"]),
         (DRAGONS, "print @le", ["@levy"]),
-        (DRAGONS, "/r 1d20 + @Aegon.i", ["@Aegon.int"]),
+        (DRAGONS, "/r 1d20 + @Aegon.i", ["@Aegon.int", "@Aegon.in_battle"]),
         (DRAGONS, "print @tw", ['@"Two Kings".']),
         (DRAGONS, 'print @"Two Kings".1.mo', ['@"Two Kings".1.morale']),
         (DRAGONS, "if @Balerion.status == w", ["withdrawn", "wounded"]),

@@ -22,7 +22,7 @@ NAMES = st.sampled_from(NAMES_TO_TRY)
 SHARED = """\
 bonus {} +1d4 "night" for 1 round|bonus {} -2 "mud"|bonus {} clear|deploy F to {}|truce|release {}|\
 deploy A vs B|deploy B vs A and C|deploy {} vs {}|deploy {} to {}|reserve {}|flank {}|flank {} with {}|round
-battle 1|battle 2|undo round|undo round|deploy C vs F|deploy F vs B
+rename {} to {}|disband {}|battle 1|battle 2|undo round|undo round|deploy C vs F|deploy F vs B
 round|round|fight|retreat {}|surrender {}|advance 2 weeks|merge {} into {}|unit {} joins {}|status|dice 1
 dice 4, 1|undo|redo|when @{}.men > 0: retreat {}|when true {{ surrender {}; merge {} into {} }}
 set {}.status = ready|set {}.status = fighting|set {}.status = retreated|set {}.men = 7"""
@@ -75,7 +75,7 @@ class War(RuleBasedStateMachine):
             assert len(after["open battles"]) < len(before["open battles"]) or any(
                 each["question"] for each in after["battles"].values()
             )
-        if not order.startswith(("set", "undo", "redo")):
+        if not order.startswith(("set", "disband", "undo", "redo")):
             losses = sum(each.lost - each.returned for each in events if type(each).__name__ == "Casualties")
             men = [sum(unit["men"] for unit in state["units"].values()) for state in (before, after)]
             assert men[0] - losses == men[1]
@@ -131,7 +131,7 @@ class War(RuleBasedStateMachine):
 
 
 class DragonsWar(War):
-    muster = """army A: 3000 men, 1 mage, led by Ra, family Umber; unit Van joins A: 1500 men
+    muster = """army A: 1400 men, 1600 archers, 1 mage, led by Ra, family Umber; unit Van joins A: 1500 men
     army B: 2000 men, 1 scorpion; army C 400; army F 1000; dragon D joins A: rider Ra; dragon E joins B: rider Sif"""
 
     @rule(script=st.lists(orders(f"{SHARED}|{DRAGONS}"), min_size=3, max_size=6))
@@ -144,6 +144,7 @@ class DragonsWar(War):
         in_battle = unit["id"] in self.deployed
         assert 0 <= unit["morale"] <= most + in_battle
         assert unit["morale"] or unit["status"] != "fighting"
+        assert not unit["contingents"] or unit["men"] == sum(each["count"] for each in unit["contingents"])
 
 
 class WarSystemsWar(War):

@@ -30,6 +30,11 @@ WITH_PLAYERS = [
     ["", "unit Scouts joins Reach: 1000", "unit Roses joins Reach: 1200"],
     ["", "set Reach.1.men = 7"],
     ["", "as Alice: let plan = 1", "as Alice: macro charge() { print 2 }", "as Alice: /gm we are lost"],
+    ["track seat = Home; track kit = 0 for units; track wounds = 0 for commanders"],
+    ["track flag = 0 for units; share flag"],
+    ["", "set Reach.kit = armies; set Reach.flag = 3", "set Stark.seat = Twins; set Reach.seat = Oldtown"],
+    ["", "set Stark.1.kit = 2"],
+    ["", "unit Horse joins Reach: 1000 cavalry; rename Horse to Riders", "unit Horse joins Reach: 1000; disband Horse"],
     ["deploy Stark vs Lannister"],
     ["as Alice: ready", "as Alice: retreat Stark.1", "as Alice: flank Lannister.1", "as Alice: surrender Stark"],
     ["", "as Alice: when @Stark.men > 0: retreat Stark", "as Alice: when @Stark.men < 5: surrender Stark"],
@@ -38,7 +43,7 @@ FACES = [["dice 1, 2", "dice 3, 4"]]
 OPEN_BATTLE = [["deploy Stark vs Lannister"], ["", "when @Stark.men > 0: retreat Stark"]]
 DRAGONS = [["rule rounds = 1; army Stark: 2000 men, 1 mage; army Lannister 1000; army Reach 500"]]
 CHOICES = [["", "orders Stark: overturn never", "orders Stark: overturn ask, flee ask"]]
-LEADERS = [["", "commander Olenna: int +3; set Reach.leader = Olenna"]]
+LEADERS = [["", "commander Olenna: int +3; set Reach.leader = Olenna", "commander Olenna; set Olenna.wounds = 2"]]
 SYSTEMS = [
     ["rules warsystems;  army Stark: 10 halflings; unit Van joins Stark: 5 men; army Lannister 10; army Reach 50"]
 ]
@@ -58,6 +63,9 @@ print @{}.men|print @{}.status|print @{}.pool|print @{}.tactic|print @{}.player|
 print {}|for each in {} {{ print @each }}|reserve {}|flank {}|deploy Lannister.1 to {}|merge {} into Lannister
 when @{}.men > 0: retreat Lannister|when @last > 10: retreat Lannister|delegate {} to Bob|assert @{}.men > 100
 print garrison()|/garrison|/garriso|help garrison|/rumours|print rumours()|/r 1t[rumours]|odds garrison()|help rumour
+print commanders|print armies|print @{}.units|print @{}.dragons|print @{}.troops|print @{}.kind|print @{}.opponent
+print @{}.name|print @{}.army|print @{}.in_battle|print @{}.seat|print @{}.kit|print @{}.flag|print @{}.wounds
+print @battle.armies|print Riders|rename {} to Horse|disband {}|set {}.seat = Moon
 /toll 1|/toll 3|/toll 1, 2|help toll|/tol|/spy {}|stop "plague\""""
 
 ALL_TRIES = sorted({each.format(name) for each in TRIES.replace("\n", "|").split("|") for name in NAMES})
@@ -147,6 +155,44 @@ def test_a_guess_at_a_hidden_name_gets_the_same_answer_then_and_afterwards(book,
     assert one == other and "retreat Guess" in str(one)
 
 
+@pytest.mark.parametrize("war", ["dragons", "warsystems"])
+def test_nor_what_can_be_read_of_the_war(war):
+    attributes = [
+        "name",
+        "army",
+        "units",
+        "dragons",
+        "opponent",
+        "troops",
+        "kind",
+        "int",
+        "in_battle",
+        "seat",
+        "kit",
+        "flag",
+        "wounds",
+    ]
+    reads = [
+        f"print @{name}.{each}" for name in ("Stark", "Stark.1", "Reach", "Reach.1", "Olenna") for each in attributes
+    ]
+    one, other = extremes(war, [*reads, "print commanders", "print armies", "status"])
+    assert one == other and "Stark.1" in str(one)
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_secret"),
+    [
+        *((each, True) for each in ("commanders", "@Reach.units", "@Reach.kind", "@Reach.int", "@Olenna.wounds")),
+        *((each, True) for each in ("@Stark.seat", "@Stark.1.kit", "@Reach.1.flag", "@Olenna.army")),
+        *((each, False) for each in ("armies", "@Stark.troops", "@Reach.in_battle", "@Stark.1.flag", "@battle.armies")),
+    ],
+)
+def test_what_the_game_master_prints_is_secret_if_what_was_read_is(expression, is_secret):
+    session = campaign(ways[-1] for ways in WARS["dragons"])
+    assert [event.secret for event in session.run(f"print {expression}")] == [is_secret]
+    assert [event.secret for event in session.run(f"track copy = {expression}")] == [is_secret]
+
+
 @pytest.mark.parametrize(
     ("secrets", "rule"),
     [
@@ -173,6 +219,7 @@ def test_a_rule_that_needs_a_secret_gives_no_odds_whatever_the_secret_is(secrets
         ("dragons", "_standing_order", "odds"),
         ("dragons", "_variable", "print @kept"),
         ("dragons", "_macro", "print garrisons()"),
+        ("dragons", "knows_values_of", "print @Stark.seat"),
         ("warsystems", "_unit", "status Stark"),
     ],
 )

@@ -60,7 +60,7 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
         number = battles.battle_among(game, forces)
         under_way = [game.campaign.battles[number]] if number else []
     else:
-        forces = [game.select(formation) for formation in names.all_formations(game) if formation.kind == "army"]
+        forces = [game.select(formation) for formation in names.all_armies(game)]
         commanders = names.all_commanders(game)
         under_way = battles.open_battles(game)
     held = _by_captor(game) if game.campaign.counters.battles and any(each.is_army for each in forces) else {}

@@ -121,7 +121,7 @@ def _next_argument(context: Interpreter, verb: Verb, given: list[str], gap: Gap,
 
 
 def all_armies(game: Game) -> Iterator[Force]:
-    return (game.select(formation) for formation in names.all_formations(game) if formation.kind == "army")
+    return (game.select(formation) for formation in names.all_armies(game))
 
 
 def armies(context: Interpreter, gap: Gap) -> Candidates:

@@ -9,13 +9,14 @@ from bannerman.commands import house_rules
 from bannerman.completion import candidates, references
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
-from bannerman.engine import figures
+from bannerman.engine import figures, tracked
 from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, usage_of
+from bannerman.evaluator.scope import LISTS
 from bannerman.language.expectation import Gap, gaps
 from bannerman.language.source import is_a_roster
 from bannerman.render.formats import FORMATS, PNG
@@ -183,6 +184,8 @@ def _values(context: Interpreter, gap: Gap) -> Candidates:
         yield from references.values_of(context, attribute, name[1:])
     elif (gap.tokens[0][0] == "SLASH" and not gap.words) or gap.words[:1] in (["macro"], ["m"]):
         yield from candidates.formations(context, gap)
+    elif gap.partial:
+        yield from LISTS.items()
 
 
 def _set(context: Interpreter, gap: Gap) -> Candidates:
@@ -252,7 +255,12 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     ("allow", "allow"): lambda context, gap: chain(
         ((name, "a variable") for name in context.scope.variable_names()), _macros(context, gap)
     ),
-    **dict.fromkeys([("status", "status"), ("release", "release")], candidates.everything),
+    **dict.fromkeys([(word, word) for word in ("status", "release", "rename", "disband")], candidates.everything),
+    ("track", "for"): lambda context, gap: ((word, f"Each {each} has it") for word, each in tracked.EACH.items()),
+    ("share", "share"): lambda context, gap: chain(
+        ((name, "a tracked value") for name in tracked.names_for(context.draft)),
+        _FINDERS["allow", "allow"](context, gap),
+    ),
     ("execute", "execute"): candidates.commanders,
     ("battle", "battle"): candidates.open_battles,
     ("rules", "rules"): lambda context, gap: ((name, book.title) for name, book in context.catalog.books.items()),

@@ -92,9 +92,9 @@ def declare(game: Game, named: Named) -> None:
     _keep(game, named.name, [*older, named])
 
 
-def give_up(game: Game, formation: Formation) -> None:
-    name = entry_of(game, formation).name
-    _keep(game, name, [each for each in bearers(game, name) if each.id != formation.id])
+def give_up(game: Game, thing: Formation | Commander) -> None:
+    name = entry_of(game, thing).name
+    _keep(game, name, [each for each in bearers(game, name) if each.id != thing.id])
 
 
 def _keep(game: Game, name: str, namesakes: list[Named]) -> None:

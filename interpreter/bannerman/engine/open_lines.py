@@ -1,5 +1,6 @@
 """A player's drafts and lines that were not taken. The round waits until they have been settled."""
 
+import re
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from bannerman.engine.game import Game
 from bannerman.engine.state import OpenLine
 from bannerman.event import Audience
 from bannerman.events.players import DraftDropped
+from bannerman.text.names import fold
 
 
 def of_player(campaign: Campaign, player: str) -> dict[int, OpenLine]:
@@ -96,3 +98,11 @@ def drop_for_battle(game: Game) -> None:
             del game.campaign.open_lines[key]
             if line.statements and line.rounds[game.number] == game.battle.round:
                 game.report(DraftDropped(line.statements, audience=Audience((line.player,))))
+
+
+def drop_drafts_that_match(game: Game, folded: re.Pattern[str]) -> None:
+    """Drop the drafts that use a name which has gone, as it could be given to other troops. Tell each player."""
+    for key, line in sorted(game.campaign.open_lines.items()):
+        if folded.search(fold(line.statements)) and _is_current(game.campaign, line):
+            del game.campaign.open_lines[key]
+            game.report(DraftDropped(line.statements, names_what_is_gone=True, audience=Audience((line.player,))))

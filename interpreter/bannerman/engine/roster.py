@@ -95,14 +95,14 @@ def tell_namesakes_apart(game: Game, formation: Formation) -> None:
         # The held orders were given before it came, so none of them means the newcomer.
         for order in game.battle.held if force.formation is not formation else ():
             order.arguments = tuple(text and _renamed(text, force.name, name) for text in order.arguments)
-        _rename(game, force.formation, name)
+        rename(game, force.formation, name)
 
 
 def _renamed(text: str, old: str, new: str) -> str:
     return new + text.removeprefix(old) if split_number(text)[0] == old else text
 
 
-def _rename(game: Game, formation: Formation, name: str) -> None:
+def rename(game: Game, formation: Formation, name: str) -> None:
     formation.name = name
     _name_sub_units(game, formation)
 
@@ -116,7 +116,7 @@ def require_no_namesake(game: Game, formation: Formation, army: Formation) -> No
 def change_army(game: Game, selection: Force, army: Formation) -> None:
     formation = selection.formation
     # A full name would go on naming the army that it leaves.
-    _rename(game, formation, names.entry_of(game, formation).name)
+    rename(game, formation, names.entry_of(game, formation).name)
     detach(game, formation)
     formation.army = army.id
     army.attached.append(formation.id)

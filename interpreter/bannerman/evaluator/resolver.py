@@ -166,6 +166,8 @@ def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.
     """The names that a statement may bring into the game, leaders among them."""
     if isinstance(statement, st.Unread):
         return list(statement.names)
+    if isinstance(statement, st.Order) and statement.verb == "rename":
+        return [name.text for name in statement.names[1:] if name]
     if not isinstance(statement, st.Declaration) or catalog.verbs[statement.verb].subject != "new":
         return []
     leaders = (item.value for item in statement.items if isinstance(item, st.Leader))

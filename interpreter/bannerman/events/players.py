@@ -40,9 +40,10 @@ class OrdersCancelled(Event):
 
 
 class DraftDropped(Event):
-    """The round began before it was confirmed."""
+    """The round began before it was confirmed, or what it names was renamed or disbanded."""
 
     statement: str
+    names_what_is_gone: bool = False
 
 
 class DraftsWaiting(Answer):

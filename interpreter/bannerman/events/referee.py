@@ -47,6 +47,17 @@ class Executed(Event):
     by: str
 
 
+class Renamed(Event):
+    name: str
+    new_name: str
+
+
+class Disbanded(Event):
+    name: str
+    leaderless: list[str] = []
+    """What a commander led."""
+
+
 class TableRolled(Event):
     table: str
     roll: Working

@@ -38,7 +38,8 @@ def _order_held(event: events.OrderHeld) -> Iterator[Line]:
 
 @WORDING.of(events.DraftDropped)
 def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
-    yield line(f'The draft "{event.statement}" was not confirmed before the round, and is dropped', depth=1)
+    why = "has a name that is no longer in use" if event.names_what_is_gone else "was not confirmed before the round"
+    yield line(f'The draft "{event.statement}" {why}, and is dropped', depth=1)
 
 
 @WORDING.of(events.DraftsWaiting)

@@ -40,6 +40,17 @@ def _released(event: events.Released) -> Iterator[Line]:
     yield line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed(event.names, most=8)}"))
 
 
+@WORDING.of(events.Renamed)
+def _renamed(event: events.Renamed) -> Iterator[Line]:
+    yield line(f"{event.name} is now called ", strong(event.new_name))
+
+
+@WORDING.of(events.Disbanded)
+def _disbanded(event: events.Disbanded) -> Iterator[Line]:
+    left = f", which leaves {listed(event.leaderless, most=8)} with no leader" if event.leaderless else ""
+    yield line(strong(event.name), f" is disbanded{left}")
+
+
 @WORDING.of(events.Executed)
 def _executed(event: events.Executed) -> Iterator[Line]:
     yield line(bad(f"{event.name} is put to death{f' by {event.by}' * bool(event.by)}"))

@@ -135,7 +135,8 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
             kinds = kinds[:1]
     declares = verb is not None and (verb.subject == "new" or verb.key in ("player", "player aka", "player discord"))
     for index, name in enumerate(names):
-        yield name, kinds[index] if index < len(kinds) else (), declares and not index
+        is_new = index == 1 if statement.verb == "rename" else declares and not index
+        yield name, kinds[index] if index < len(kinds) else (), is_new
     for item in (part for part in st.parts(statement) if isinstance(part, st.Item)):
         if isinstance(item.value, st.Name):
             yield item.value, ("troops",) if isinstance(item, st.Leader) else (), True
