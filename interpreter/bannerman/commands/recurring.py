@@ -89,6 +89,7 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
             raise ScriptError(f"{head} cannot give {verb.words}", each.span, "give it by itself")
     if mistake := next(Resolver(context, statement.body, is_complete=False).errors(body), None):
         raise mistake
+    context.scope.require_clear_names(statement.body)
     if not fold(name):
         raise Mistake("an event needs a name", 'stop "NAME" ends it by that name')
     values = {key: stored(value) for key, value in context.scope.locals.items()}
