@@ -85,6 +85,20 @@ def odds():
     )
 
 
+def events():
+    rule = 'every engagement "charge" { if @first.kind == "cavalry" { bonus @first +2 "charge" for 1 engagement } }'
+    war = "army A {0}k cavalry; army B {0}k; deploy A vs B\n{1}\n"
+    plain, scripted = (process([*COMMAND, "odds", "-"], war.format(5, each))[0] for each in ("", rule))
+    result = f"{scripted:.1f} s, {scripted / plain:.1f} × that without it"
+    yield "Odds of 5 v 5 sub units with a bonus from `every engagement`", result, "under 1 s", scripted < 1
+    small, large = (
+        first_call(f"session = bannerman.Session(1); session.run({war.format(size, rule)!r})", "session.run('round')")
+        for size in (100, 1000)
+    )
+    result = f"{large:.2f} s, {large / small:.1f} × a tenth of it"
+    yield "A round of 1,000 sub units a side with that event", result, "13 or less", large <= 13 * small
+
+
 def completion():
     session, times = bannerman.Session(), []
     session.run(
@@ -222,6 +236,7 @@ def main(words):
         distributions,
         start_up,
         odds,
+        events,
         completion,
         campaign,
         open_battles,

@@ -124,6 +124,19 @@ def test_undo_round_takes_back_what_the_events_did():
     assert report(session.run("status")) == before and session.evaluate("@n") == 0
 
 
+@pytest.mark.parametrize("body", ["unit New joins B: 1000; deploy New to B", "set C.men += 1; deploy C to A"])
+def test_undo_round_takes_back_troops_that_an_event_changed_and_brought_on(body):
+    session = game(f'{TWO}; army C 1000; deploy A vs B; every engagement "e" {{ {body}; truce }}')
+    before = report(session.run("status"))
+    session.run("round; undo round")
+    assert report(session.run("status")) == before
+
+
+def test_the_losers_routs_cannot_change_the_outcome():
+    session = game(f'{TWO}; every rout "r" {{ truce }}; rule rounds = 1; deploy A vs B; dice 20, 20, 18; round')
+    assert session.evaluate("@battle.winner") == "A"
+
+
 def test_the_work_of_an_event_does_not_grow_with_the_battle(monkeypatch):
     def items_copied(size):
         copied, duplicate = [], Journal.duplicate
@@ -230,6 +243,17 @@ def test_the_odds_count_a_rule_as_they_would_a_plain_bonus(war, player):
 def test_the_odds_take_back_an_event_that_fails():
     start = f"{TWO}; rule rounds = 1; deploy A vs B"
     assert odds(f"{start}; {FAILS}") == pytest.approx(odds(start))
+    assert "failed in some trials" in report(game(f"{start}; {FAILS}").run("odds"))
+
+
+def test_the_game_master_is_told_of_a_name_that_a_rule_would_not_find():
+    told = report(Session().run('every engagement "e" { let n = @frist.men + @second.men + @battle.round; print @n }'))
+    assert "reads @frist, which" in told
+
+
+def test_a_bonus_of_dice_counts_in_the_odds():
+    start = f"{TWO}; rule rounds = 2; deploy A vs B"
+    assert odds(f"{start}; {CHARGE.replace('+2', '+1d4')}") == odds(f'{start}; bonus A +1d4 "charge"')
 
 
 def test_the_odds_count_routs_and_clashes_outside_a_battle():

@@ -46,14 +46,14 @@ def advise(context: Interpreter, statement: st.Order) -> None:
     }
     if context.options.mode.dry_run:
         return
-    assumes = assumptions(context, next(iter(scenarios.values()))[0])
-    if len(guesses) > 1:
-        assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
     note_secrets(context, game.battle.sides[side].deployed, game.number, (side, None))
     estimates = {
         text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,)) for text, each in scenarios.items()
     }
     work_out(context, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
+    assumes = assumptions(context, next(iter(scenarios.values()))[0], next(iter(estimates.values())))
+    if len(guesses) > 1:
+        assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
     choices = [_choice(game, text, scenarios[text][0], army, estimate) for text, estimate in estimates.items()]
     context.meter.work += 2_000 * len(choices)
     choices.sort(key=lambda choice: (-choice.win, choice.risk))

@@ -105,9 +105,5 @@ class BattleProof:
         if isinstance(event, table.Undone | field.RoundUndone) and event.in_battle in self._over and self._book:
             self._over.remove(event.in_battle)
             self._audit_of(event)
-        for audit in (self._audits[each] for each in changed if each in self._audits):
-            decided = audit.ending, audit.final_scores
-            audit.forget()
-            if isinstance(event, table.Overridden | Released):
-                # The events of the loser's routs come after the result, and cannot change it.
-                audit.ending, audit.final_scores = decided
+        for number in (each for each in changed if each in self._audits):
+            self._audits[number].forget()

@@ -22,6 +22,7 @@ class Estimate:
     batches: list[list[int]] = field(default_factory=list)
     """How often each result came in each."""
     is_exact: bool = False
+    events_failed: bool = False
 
     def __str__(self) -> str:
         return f"{self.win:.0%} ±{math.ceil(100 * self.margin)}"

@@ -41,8 +41,8 @@ def fight_odds(context: Interpreter, statement: st.Odds) -> None:
         remember(context, win=0, draw=0, loss=0, exact=False)
         return
     supposed = [each.span.text for each in statement.orders] if scenario.kind == "battle" else []
-    assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(context, scenario)
     estimate = _estimate(context, scenario)
+    assumes = ([f"first: {'; '.join(supposed)}"] if supposed else []) + assumptions(context, scenario, estimate)
     tally = estimate.tally
     win, draw, loss = (tally.chance(result) for result in (WIN, DRAW, LOSS))
     remember(context, win=win, draw=draw, loss=loss, exact=not tally.samples)
@@ -121,13 +121,14 @@ def _set_aside(units: list[int], trial: Interpreter) -> None:
             unit.status, unit.opponent = READY, 0
 
 
-def assumptions(context: Interpreter, scenario: Scenario) -> list[str]:
+def assumptions(context: Interpreter, scenario: Scenario, estimate: Estimate) -> list[str]:
     facts = {
         "orders stand, and the captain directs the rest": scenario.kind == "battle",
         "a side that would be asked chooses as by default": context.game.book.has_pauses,
         "the enemy has given no secret order": context.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
         "the game master's rules for engagements and routs apply": scenario.has_rules,
+        "an event that failed in some trials does nothing when it fails": estimate.events_failed,
         "the house rules apply": bool(context.draft.settings.house_rules),
         "entered faces are ignored": bool(context.draft.stream.entered),
     }

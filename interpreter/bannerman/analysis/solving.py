@@ -19,7 +19,7 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     except FailedWithoutRollback:
         for each in estimates:
             each.positions = tuple(position.with_rollback() for position in each.positions)
-            each.tally, each.batches, each.is_exact = Tally(), [], False
+            each.tally, each.batches, each.is_exact, each.events_failed = Tally(), [], False, True
         _work_out(context, estimates, exact_allowance, so_far)
 
 

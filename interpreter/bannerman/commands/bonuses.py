@@ -40,11 +40,12 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
             f"a reason has from 1 to the limit of {limits.NAME_CHARACTERS} characters",
             "it names the bonus in each roll",
         )
-    terms = list(_terms(context, statement.value, 1))
-    dice = tuple(sides for _, signed in terms for sides in signed)
+    total, dice = 0, tuple[int, ...]()
+    for number, signed in _terms(context, statement.value, 1):
+        total, dice = total + number, dice + signed
     lasts, what = statement.lasts, "the engagements" if statement.counts_engagements else "the rounds"
     rounds = lasts if isinstance(lasts, str) else context.convert(lasts, lambda n: as_within(n, what, 1, limits.ROUNDS))
-    amount = as_within(sum(number for number, _ in terms), "a bonus", -_MOST, _MOST)
+    amount = as_within(total, "a bonus", -_MOST, _MOST)
     bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
     if statement.counts_engagements and isinstance(rounds, int):
         bonus = structs.replace(bonus, rounds="always", engagements=rounds)
@@ -62,6 +63,8 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
 def _terms(context: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Each is a number, or dice to be thrown afresh in every roll."""
     match node:
+        case ast.Number(_, int(number)):
+            yield sign * number, ()
         case ast.Function(_, "+" | "-" as symbol, (operand,)):
             yield from _terms(context, operand, sign if symbol == "+" else -sign)
         case ast.Chain(_, first, rest) if all(symbol in "+-" for symbol, _ in rest):

@@ -47,8 +47,14 @@ def every(context: Interpreter, statement: st.Every) -> None:
         raise Mistake(f"this passes the limit of {limits.RECURRING_EVENTS} recurring events", 'stop "NAME" ends one')
     known[fold(event.name)] = event
     context.report(Advisory(f'"{event.name}" runs {_WHEN[event.period]}{", in place of the earlier one" * replaces}.'))
-    if not event.is_a_rule:
-        return
+    if event.is_a_rule:
+        _advise_on_sharing(context, event)
+
+
+def _advise_on_sharing(context: Interpreter, event: Recurring) -> None:
+    if unset := unshared.not_yet_set(context, event):
+        problem = f'"{event.name}" reads {listed(f"@{name}" for name in unset)}, which nothing has set yet.'
+        context.report(Advisory(f"{problem} For players to get odds, a variable must also be shared."))
     if event.secret:
         problem = f'"{event.name}" was given by a statement that had read a secret, so players get no odds or advice.'
         context.report(Advisory(f"{problem} To mend that, share what it read, and give it again."))

@@ -1,6 +1,6 @@
 """Named modifiers that the game master gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -25,13 +25,15 @@ def give(force: Force, bonus: GivenBonus) -> list[Holder]:
     Each sub unit counts its own engagements, so each holds a bonus that is counted in them.
     """
     holder, reason = holder_of(force), fold(bonus.reason)
-    holder.bonuses = tuple(each for each in holder.bonuses if fold(each.reason) != reason)
-    for unit in (each for each in force.units if each.bonuses):
-        unit.bonuses = tuple(
-            each
-            for each in unit.bonuses
-            if fold(each.reason) != reason or (each.engagements is None and bonus.engagements is None)
-        )
+    if holder.bonuses:
+        holder.bonuses = tuple(each for each in holder.bonuses if fold(each.reason) != reason)
+    for unit in force.units:
+        if unit.bonuses:
+            unit.bonuses = tuple(
+                each
+                for each in unit.bonuses
+                if fold(each.reason) != reason or (each.engagements is None and bonus.engagements is None)
+            )
     holders: list[Holder] = [holder] if bonus.engagements is None else [*force.units]
     for each in holders:
         each.bonuses += (bonus,)
@@ -40,10 +42,14 @@ def give(force: Force, bonus: GivenBonus) -> list[Holder]:
 
 def begin_engagement(unit: Unit) -> bool:
     """Count an engagement against its bonuses, and return whether it is the last for any."""
-    unit.bonuses = tuple(
-        structs.replace(each, engagements=each.engagements - 1) if each.engagements else each for each in unit.bonuses
-    )
-    return any(each.engagements == 0 for each in unit.bonuses)
+    counts = [each.engagements for each in unit.bonuses]
+    if any(counts):
+        counted = [
+            structs.replace(each, engagements=each.engagements - 1) if each.engagements else each
+            for each in unit.bonuses
+        ]
+        unit.bonuses = tuple(counted)
+    return 1 in counts
 
 
 def end_engagement(game: Game, step: Step) -> None:
@@ -51,10 +57,12 @@ def end_engagement(game: Game, step: Step) -> None:
         unit.bonuses = tuple(each for each in unit.bonuses if each.engagements != 0)
 
 
-def on(game: Game, unit: Unit) -> list[GivenBonus]:
+def on(game: Game, unit: Unit) -> Sequence[GivenBonus]:
     """In the order given. One on an army covers all that is in it."""
-    own = game.formations[unit.formation].bonuses if unit.formation != unit.army else ()
-    return sorted((*game.formations[unit.army].bonuses, *own, *unit.bonuses), key=attrgetter("id"))
+    shared = game.formations[unit.army].bonuses
+    if unit.formation != unit.army:
+        shared += game.formations[unit.formation].bonuses
+    return sorted(shared + unit.bonuses, key=attrgetter("id")) if shared else unit.bonuses
 
 
 def _holders(game: Game, battle: Battle[Scene]) -> Iterator[Holder]:

@@ -70,6 +70,9 @@ def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None
         leaders = {draft.campaign.formations[number].leader for number in formations} - {0}
         keys = {"units": {unit.id for unit in units}, "formations": formations, "commanders": leaders}
         rows = {(kind, str(key)): draft.table_of_rows(kind).dump(key) for kind in keys for key in sorted(keys[kind])}
+        # An event of the round may have changed or raised them already.
+        rows |= {(kind, key): before for kind, key, before, _ in reversed(checkpoint.outside) if (kind, key) in rows}
+        rows = {key: data for key, data in rows.items() if data is not None}
         checkpoint.rows = _compressed(rows | _rows_of(checkpoint))
 
 
@@ -206,9 +209,12 @@ def _listed(troops: Iterable[str]) -> str:
 
 def _put_back_outside(draft: Draft, number: int, checkpoint: Checkpoint, own_rows: Rows) -> None:
     changes = [change for change in checkpoint.outside if change[:2] not in own_rows]
+    in_the_battle = {
+        (kind, str(key)) for kind, keys in _own_keys(draft, draft.campaign.battles[number]).items() for key in keys
+    }
     for kind, key, before, after in reversed(changes):
         table = draft.table_of_rows(kind)
-        if table.record.differs(table.dump(table.key_of(key)), after):
+        if (kind, key) not in in_the_battle and table.record.differs(table.dump(table.key_of(key)), after):
             name = getattr(table.record.decode(after or before), "name", f"one of the {kind} that it changed")
             raise Refusal(f"the round cannot be undone: {name} has been changed again since", _HINT)
         table.restore(key, before)

@@ -170,10 +170,6 @@ def finish(game: Game, winner: int | None, because: str) -> None:
     scores: list[float] = []
     game.explain(_add_scores, scores)
     game.book.conclude(game, winner)
-    if game.referee:
-        game.referee.follow_up_routs(game)
-        if battle.over:
-            return
     for side in battle.sides:
         for unit in on_field(game, side):
             leave(game, unit, READY)

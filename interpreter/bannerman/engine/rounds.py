@@ -55,9 +55,8 @@ def begin_engagement(game: Game, first: Unit, second: Unit, role: str) -> bool:
         status = first.status
         if game.referee.engagement_begins(game, first, second, spares.FLANK if role == CAPTAINS_FLANK else role):
             field.end_if_a_side_is_gone(game)
-            if not all(game.units.get(each.id) is each and each.status == status for each in (first, second)):
-                return False
-            if game.number and not game.in_battle:
+            both_exist = first.id in game.units and second.id in game.units
+            if not (both_exist and first.status == second.status == status and (game.in_battle or not game.number)):
                 return False
     if first.bonuses or second.bonuses:
         for unit in (first, second):

@@ -71,11 +71,11 @@ class Context:
     @contextmanager
     def triggered(self, trigger: Trigger) -> Iterator[None]:
         outer, self.trigger = self.trigger, trigger
-        self.scope.runs_saved_code = trigger.watch is not None
+        ran_saved_code, self.scope.runs_saved_code = self.scope.runs_saved_code, True
         try:
             yield
         finally:
-            self.trigger, self.scope.runs_saved_code = outer, outer.watch is not None
+            self.trigger, self.scope.runs_saved_code = outer, ran_saved_code
 
     def _figures(self) -> SharedFigures:
         settings = self.whole.settings

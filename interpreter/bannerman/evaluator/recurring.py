@@ -21,6 +21,8 @@ from bannerman.refusal import Forbidden, Mistake, UnknownName
 from bannerman.text.names import fold
 from bannerman.values.value import Value
 
+_NOTHING = nullcontext()
+
 
 class RuleNeedsSecret(Exception):
     """In a trial on somebody's view, a rule of the fighting has asked for what the view does not hold."""
@@ -58,12 +60,19 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     outer = context.calls.may_return, context.trace.acted_in, dice.before_private_roll
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
     context.calls.may_return, scope.thrown_before, scope.unknown_to_caller = False, None, frozenset()
-    trigger = Trigger(battle, partial(_watch, context, events[0]), is_recurring=True)
+    watch = None if battle and context.options.mode.skips_rollback else partial(_watch, context, events[0])
+    is_speaking = context.speaker is context.caller is GAME_MASTER
     try:
-        with context.speaking(GAME_MASTER), context.triggered(trigger):
+        with (
+            _NOTHING if is_speaking else context.speaking(GAME_MASTER),
+            context.triggered(Trigger(battle, watch, is_recurring=True)),
+        ):
             for event in events:
                 if _take_turn(context, event):
-                    scope.locals = {name: restored(value) for name, value in event.values.items()} | dict(given)
+                    scope.locals = (
+                        {name: restored(value) for name, value in event.values.items()} if event.values else {}
+                    )
+                    scope.locals.update(given)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
                     _run_whole(context, event)
     finally:
@@ -81,7 +90,7 @@ def _take_turn(context: Interpreter, event: Recurring) -> bool:
 def _watch(context: Interpreter, event: Recurring, verb: Verb) -> AbstractContextManager[None]:
     if event.is_a_rule and Trait.PLAYS in verb.traits:
         raise Mistake(f"every {event.period} cannot give {verb.words}", "it runs in the middle of the fighting")
-    return nullcontext() if context.options.mode.skips_rollback else watching(context, verb)
+    return watching(context, verb)
 
 
 def _run_whole(context: Interpreter, event: Recurring) -> None:
@@ -91,7 +100,7 @@ def _run_whole(context: Interpreter, event: Recurring) -> None:
     if reported is not None:
         context.report(RecurringRan(event.period, event.name))
     try:
-        with nullcontext() if mode.skips_rollback else rollback_on_failure(context), context.own_limits():
+        with _NOTHING if mode.skips_rollback else rollback_on_failure(context), context.own_limits():
             try:
                 context.execute_block(body_of(context.catalog, event))
             finally:

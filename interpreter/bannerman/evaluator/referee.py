@@ -1,7 +1,7 @@
 """What the rules leave to the interpreter in a battle: events, standing and held orders, and `undo round`."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias
@@ -48,6 +48,7 @@ class _Referee:
         self._routed: deque[int] = deque()
         """The sub units whose routs are still to be followed up."""
         self._is_in_a_rule = False
+        self._names: dict[int, str] = {}
 
     def mark(self, game: Game, event: Event, owner: int) -> None:
         context = self._context
@@ -65,7 +66,8 @@ class _Referee:
 
     def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
         if events := recurring.due(self._context, "engagement"):
-            self._run_rules(game, events, {"first": first, "second": second}, role=Choice.among(role, ROLES))
+            given = {"first": self._name_of(first), "second": self._name_of(second), "role": Choice.among(role, ROLES)}
+            self._run_rules(game, events, given)
         return bool(events)
 
     def unit_will_leave(self) -> None:
@@ -84,12 +86,18 @@ class _Referee:
             if unit and unit.status != FIGHTING and unit.id not in followed_up:
                 followed_up.add(unit.id)
                 if events := recurring.due(self._context, "rout"):
-                    self._run_rules(game, events, {"unit": unit})
+                    self._run_rules(game, events, {"unit": self._name_of(unit)})
         return True
 
-    def _run_rules(self, game: Game, events: list[Recurring], parties: dict[str, Unit], **given: Value) -> None:
+    def _name_of(self, unit: Unit) -> str:
+        """Return its name as a value. A trial works that out once, as nothing is renamed in a battle."""
+        if not (self._is_trial and unit.id in self._names):
+            game = self._context.whole_game
+            self._names[unit.id] = names.unambiguous(game, names.single_unit(game, unit))
+        return self._names[unit.id]
+
+    def _run_rules(self, game: Game, events: list[Recurring], given: Mapping[str, Value]) -> None:
         context = self._context
-        given |= {key: context.scope.name_for(names.single_unit(game, unit)) for key, unit in parties.items()}
         self._is_in_a_rule = True
         try:
             recurring.run(context, events, game.number, given)
@@ -100,6 +108,7 @@ class _Referee:
     def battle_ends(self, game: Game) -> None:
         draft = self._context.whole
         draft.standing_orders(game.number).clear()
+        self.follow_up_routs(game)
         if not self._is_trial:
             recurring.run(self._context, recurring.due(self._context, "battle"), game.number)
             checkpoints.note_ending(draft, draft.campaign.battles[game.number])

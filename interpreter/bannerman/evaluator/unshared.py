@@ -9,6 +9,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.state import GUEST, Recurring
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import body_of, called_by, find_macro, reachable, saved_macro
+from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -16,32 +17,39 @@ from bannerman.language.formula import parse_formula
 from bannerman.text.names import fold
 
 
-class Uses(Struct):
+class _Uses(Struct):
     """The folded names in an event, and in the macros that it calls."""
 
     macros: set[str] = set()
     attributes: set[str] = set()
-    others: set[str] = set()
-    """Of variables and troops. Its locals are left out."""
+    references: set[str] = set()
+    """Variables and troops that it reads with @. Its locals are left out."""
+    bare_words: set[str] = set()
+    assigned: set[str] = set()
 
 
-def uses(context: Interpreter, event: Recurring) -> Uses:
-    found, local = Uses(), {*event.values, *st.EVENT_LOCALS[event.period]}
+def _uses(context: Interpreter, event: Recurring) -> _Uses:
+    found, local = _Uses(), {*event.values, *st.EVENT_LOCALS[event.period]}
     for statement in reachable(context, body_of(context.catalog, event)):
         found.macros |= called_by(statement)
         match statement:
             case st.For(variable=name) | st.Valued(verb="local", word=name):
                 local.add(name)
             case st.Changing(word=name):
-                found.others.add(name)
+                found.references.add(name)
+            case st.Valued(verb="let", word=name):
+                found.assigned.add(name)
             case st.Set(attribute=name):
                 found.attributes.add(name)
         for node in _names_in(statement):
-            found.others.add(fold(node.words.partition(".")[0] if isinstance(node, ast.Bare) else node.head))
-            found.attributes.update(map(fold, node.path) if isinstance(node, ast.Reference) else ())
+            if isinstance(node, ast.Bare):
+                found.bare_words.add(fold(node.words.partition(".")[0]))
+            else:
+                found.references.add(fold(node.head))
+                found.attributes.update(map(fold, node.path))
     for macro in filter(None, (find_macro(context, name) for name in found.macros)):
         local.update(each.name for each in macro.parameters)
-    found.others -= local
+    found.references -= {*local, *GAME_REFERENCES, "player"}
     return found
 
 
@@ -54,17 +62,27 @@ def _names_in(statement: st.Statement) -> Iterator[ast.Reference | ast.Bare]:
 
 def to_share(context: Interpreter, event: Recurring) -> list[str]:
     """Name the variables, macros, tables and tracked values that it uses, and that are not shared."""
-    used, draft = uses(context, event), context.draft
+    used, draft = _uses(context, event), context.draft
     return sorted(
         {
             *(name for name in used.macros if (macro := saved_macro(context, name)) and not macro.is_shared),
             *(name for name in used.attributes if _is_tracked_in_secret(draft, name)),
             *(
                 name
-                for name in used.others
+                for name in used.references
                 if (held := draft.variables.get(name)) and (held.secret or not held.allowed)
             ),
         }
+    )
+
+
+def not_yet_set(context: Interpreter, event: Recurring) -> list[str]:
+    """Name what it reads with @ that is neither a variable nor troops."""
+    used, draft = _uses(context, event), context.draft
+    return sorted(
+        name
+        for name in used.references - used.assigned
+        if not (name in draft.variables or name in draft.campaign.names)
     )
 
 
@@ -77,7 +95,8 @@ def may_read_secrets(context: Interpreter, event: Recurring) -> bool:
     """Whether odds that count it could tell the public something that they cannot know."""
     if event.secret:
         return True
-    whole, public, used = context.whole, context.view_of(GUEST)[0], uses(context, event).others
+    whole, public, found = context.whole, context.view_of(GUEST)[0], _uses(context, event)
+    used = found.references | found.bare_words
     if not whole.settings.has_players:
         return any(name in whole.variables and name not in public.variables for name in used)
     named = (whole.campaign.names[name] for name in used if name in whole.campaign.names)

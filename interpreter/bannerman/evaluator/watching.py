@@ -71,7 +71,7 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     whole, events, focuses = context.whole, context.whole_game.events or [], context.focuses
     first_event, position, book = len(events), whole.stream.position, whole.book
     checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None
-    changes_noted = len(checkpoint.outside) if checkpoint else 0
+    changes_noted, rows = (len(checkpoint.outside), checkpoint.rows) if checkpoint else (0, b"")
     # The dice of the round that is being fought are written to its checkpoint, so that must not go back.
     journal = Journal(but=checkpoint, long_fields=_LONG_FIELDS if context.trigger.watch else ())
     headers = journal.duplicate((whole.settings, whole.campaign.counters, whole.campaign.contest))
@@ -88,6 +88,7 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
                 overwrite(header, earlier)
             if checkpoint:
                 del checkpoint.outside[changes_noted:]
+                checkpoint.rows = rows
             context.reload_rules()
             context.focuses = focuses
             del events[first_event:]

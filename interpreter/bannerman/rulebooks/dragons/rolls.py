@@ -31,7 +31,7 @@ class Modifier(Struct, frozen=True, cache_hash=True):
     bonuses: tuple[Bonus, ...]
     dice: SignedDice = ()
     rolled: tuple[GivenBonus, ...] = ()
-    """The bonuses that those dice are for."""
+    """The bonuses that those dice are for, without their ids, so that the odds find equal modifiers equal."""
 
     def check(self, name: str, thrown: list[Throw], own_dice: int = 1) -> Check:
         """The bonus dice follow the party's own, unless a natural made them needless."""
@@ -48,15 +48,18 @@ class Modifier(Struct, frozen=True, cache_hash=True):
 
 
 def with_bonuses(game: DragonsGame, unit: SubUnit, own: Modifier) -> Modifier:
-    if not (given := bonuses.on(game, unit)):
-        return own
-    fixed = tuple(Bonus(each.amount, each.reason) for each in given if not each.dice)
-    return Modifier(
-        own.total + sum(each.amount for each in given),
-        own.bonuses + fixed,
-        tuple(sides for each in given for sides in each.dice),
-        tuple(each for each in given if each.dice),
-    )
+    for bonus in bonuses.on(game, unit):
+        if bonus.dice:
+            rolled = (*own.rolled, GivenBonus(0, bonus.reason, bonus.amount, bonus.dice, "always"))
+            own = Modifier(own.total + bonus.amount, own.bonuses, own.dice + bonus.dice, rolled)
+        else:
+            own = _with_fixed_bonus(own, bonus.amount, bonus.reason)
+    return own
+
+
+@lru_cache(maxsize=1024)
+def _with_fixed_bonus(own: Modifier, amount: int, reason: str) -> Modifier:
+    return Modifier(own.total + amount, (*own.bonuses, Bonus(amount, reason)), own.dice, own.rolled)
 
 
 Party: TypeAlias = tuple[str, Modifier]
