@@ -28,6 +28,12 @@ PLAYERS = "player Ann plays Stark; player Bob plays Frey\n"
         ("set Robb.wounds += 1", "@Walder.wounds", 0),
         ("set Stark.met += commanders", "@Stark.met", ["Stark", "Frey", "Robb", "Walder"]),
         ("set Stark.met += commanders", "@Frey.met", ["Stark", "Frey"]),
+        ("set Stark.met += armies; let kept = @Stark.met; set Stark.met += armies", "@kept", ["Stark", "Frey"] * 2),
+        (
+            "set Stark.met += armies; set Frey.met = @Stark.met; set Stark.met += armies",
+            "@Frey.met",
+            ["Stark", "Frey"] * 2,
+        ),
         ("set Stark.met -= armies", "@Stark.met", []),
         ("set Stark.banner2 = red", "@Ghost.banner2", "red"),
         ("set Stark.2.banner2 = red", "@Stark.1.banner2", "grey"),
@@ -67,6 +73,16 @@ def test_sub_units_that_change_alike_are_reported_once():
     assert [each.name for each in of_type(session.run("set Stark.banner2 = red"), "Overridden")] == ["Stark"]
     events = session.run("set Ghost.banner2 = blue; set Stark.banner2 = white")
     assert [each.name for each in of_type(events, "Overridden")] == ["Ghost", "Stark.1", "Stark.2", "Ghost"]
+
+
+def test_a_long_list_is_reported_by_its_length():
+    session = game(WAR)
+    text = report(session.run("repeat 10 { set Stark.met += @Stark.met }; status"))
+    assert "was a list of 1,024 items, and is set to a list of 2,048 items" in text and "met a list of 2,048" in text
+
+
+def test_adding_to_a_list_does_not_count_as_copying_it():
+    assert len(game(f"{WAR}repeat 5000 {{ set Stark.met += armies }}").evaluate("@Stark.met")) == 10_002
 
 
 def test_a_player_knows_their_own_and_what_is_shared():

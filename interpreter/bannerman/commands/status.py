@@ -24,7 +24,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed, men
-from bannerman.values.value import ListValue, RecordValue, size_of
+from bannerman.values.value import ListValue, RecordValue
 
 _WORK_OF_A_PAGE = 30
 
@@ -106,7 +106,7 @@ def _tracked(context: Interpreter, holder: tracked.Holder, among: list[str]) -> 
         for name, value in values
         if (value.items if isinstance(value, ListValue | RecordValue) else value)
     ]
-    context.meter.work += sum(size_of(value) for _, value in shown) // _WORK_OF_A_PAGE
+    context.meter.work += len(shown)
     return [f"{name} {in_brief(value)}" for name, value in shown]
 
 

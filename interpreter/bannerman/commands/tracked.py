@@ -16,9 +16,10 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
 from bannerman.refusal import Mistake
+from bannerman.text.english import counted
 from bannerman.text.names import fold
 from bannerman.values.operators import calculate
-from bannerman.values.value import Container, Value, as_number, as_option, frozen, show, size_of
+from bannerman.values.value import Container, ListValue, RecordValue, Value, as_number, as_option, frozen, show, size_of
 
 _LONGEST_SHOWN = 300
 _ITEMS_IN_A_STEP = 4
@@ -26,6 +27,13 @@ _ITEMS_IN_A_STEP = 4
 
 def in_brief(value: Value) -> str:
     """Return a value as a report shows it. `print` shows all of a long one."""
+    if isinstance(value, ListValue | RecordValue) and value.size > _LONGEST_SHOWN:
+        is_list = isinstance(value, ListValue)
+        return (
+            f"a list of {counted(len(value.items), 'item')}"
+            if is_list
+            else f"a record of {counted(len(value.items), 'key')}"
+        )
     text = show(value) or '""'
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
 
@@ -72,20 +80,26 @@ def set_tracked(context: Interpreter, statement: st.Set, thing: Force | Commande
         changed = [tracked.holder_in(thing, holders, name)]
     if not changed:
         raise Mistake(f"{thing.name} has no sub units, and {name} belongs to one")
-    before = [tracked.value_of(whole, each, name) for each in changed]
-    value = _evaluate(context, statement.value, may_be_a_word=isinstance(before[0], str))
-    after = []
-    for holder, old in zip(changed, before, strict=True):
-        context.meter.work += 1 + (size_of(old) + size_of(value)) // _ITEMS_IN_A_STEP
+    is_text = isinstance(tracked.value_to_change(whole, changed[0], name), str)
+    value = _evaluate(context, statement.value, may_be_a_word=is_text)
+    is_read, changes = context.whole_game.events is not None, []
+    for holder in changed:
+        old = tracked.value_to_change(whole, holder, name)
+        before = in_brief(old) if is_read else ""
+        context.meter.work += 1 + _items_copied(statement, old, value) // _ITEMS_IN_A_STEP
         context.require_work(context.work_done())
         with pointing_at(statement.value.span):
-            after.append(_changed(statement, old, value))
-        tracked.write(whole, holder, name, after[-1])
-    if context.whole_game.events is not None:
-        changes = list(zip(map(in_brief, before), map(in_brief, after), strict=True))
-        subjects = [thing.name] if len(set(changes)) == 1 else [each.name for each in changed]
-        for subject, change in zip(subjects, changes, strict=False):
-            _report(context, thing, Overridden(subject, name, *change, statement.reason))
+            new = _changed(statement, old, value)
+        tracked.write(whole, holder, name, new)
+        changes += [(before, in_brief(new))] if is_read else []
+    subjects = [thing.name] if len(set(changes)) == 1 else [each.name for each in changed]
+    for subject, change in zip(subjects, changes, strict=False):
+        _report(context, thing, Overridden(subject, name, *change, statement.reason))
+
+
+def _items_copied(statement: st.Set, old: Value, value: Value) -> int:
+    grows_in_place = statement.operator == "+=" and isinstance(old, Container) and not old.is_frozen
+    return size_of(value) + (0 if statement.operator == "=" or grows_in_place else size_of(old))
 
 
 def set_to(
@@ -94,7 +108,7 @@ def set_to(
     """Set one holder's value, and report it if it has changed."""
     holder = tracked.holder_in(thing, holders, name)
     old = tracked.value_of(context.whole, holder, name)
-    tracked.write(context.whole, holder, name, value)
+    tracked.write(context.whole, holder, name, frozen(value))
     if old != value:
         _report(context, thing, Overridden(thing.name, name, in_brief(old), in_brief(value), reason))
 

@@ -84,6 +84,11 @@ def is_known(draft: Draft, holder: Holder, name: str) -> bool:
 
 
 def value_of(draft: Draft, holder: Holder, name: str) -> Value:
+    return frozen(value_to_change(draft, holder, name))
+
+
+def value_to_change(draft: Draft, holder: Holder, name: str) -> Value:
+    """Return it without freezing it, so that adding to a list does not copy the list."""
     return (draft.tracked.get(f"{holder.id}:{name}") or draft.tracked[_key(holders_like(holder), name)]).slot.value
 
 
@@ -92,7 +97,7 @@ def known_values(draft: Draft, holder: Holder, among: list[str]) -> Iterator[tup
 
 
 def write(draft: Draft, holder: Holder, name: str, value: Value) -> None:
-    draft.tracked[f"{holder.id}:{name}"] = Variable(Slot(frozen(value)))
+    draft.tracked[f"{holder.id}:{name}"] = Variable(Slot(value))
 
 
 def forget(draft: Draft, holders: set[int]) -> None:
