@@ -24,7 +24,7 @@ LIMITS = {
     "DIGITS": "Digits in a number",
     "NESTING": "Levels of brackets, blocks, queries or imports",
     "MACRO_DEPTH": "Macros calling macros",
-    "LOOP_STEPS": "Loop steps and macro calls in one statement",
+    "LOOP_STEPS": "Turns of one `repeat` or range",
     "LOOP_WORK": "Steps of work in one statement that repeats",
     "WHILE_WORK": "Steps of work in one `while`",
     "BONUSES": "Bonuses on one formation",

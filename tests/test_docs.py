@@ -103,6 +103,7 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
     (statement,) = parse(Source(verb.example, "example"))
     # Only the game can tell a pairing from the opening of a battle, and some verbs stand inside another.
     outer = {"pair": "deploy", "arrive": "reinforce", "function": "print", "return": "macro"}
+    outer |= {"local": "macro", "break": "for", "continue": "for"}
     assert statement.verb == outer.get(verb.key, verb.key)
     errors = []
     setups = [

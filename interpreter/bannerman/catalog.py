@@ -27,6 +27,7 @@ from bannerman.commands import (
     standing_orders,
     status,
     tracked,
+    variables,
 )
 from bannerman.engine import audiences
 from bannerman.engine.rulebook import AnyRulebook
@@ -64,6 +65,7 @@ VERBS = [
     *history.VERBS,
     *dice.VERBS,
     *prompt.VERBS,
+    *variables.VERBS,
     *control.VERBS,
     *macros.VERBS,
     *recurring.VERBS,

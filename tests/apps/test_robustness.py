@@ -82,7 +82,7 @@ def test_the_output_of_a_whole_paste_is_limited(monkeypatch):
 def test_the_work_of_a_whole_paste_is_limited(monkeypatch):
     monkeypatch.setattr(limits, "PASTE_WORK", 5_000)
     with pytest.raises(ScriptError, match="limit of 5,000 steps"):
-        Session(1).paste("/repeat 300 { let n = 1 }\n" * 20)
+        Session(1).paste("/repeat 3000 { let n = 1 }\n" * 20)
 
 
 def test_players_standing_orders_cannot_make_the_odds_endless():

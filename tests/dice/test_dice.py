@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import bannerman
 from bannerman.dice.every_way import weigh
 from bannerman.dice.notation import read_roll
-from bannerman.dice.roller import Roller, Scope
+from bannerman.dice.roller import Roller
+from bannerman.dice.scope import Scope
 from bannerman.dice.source import face_at
 from bannerman.dice.weights import Budget
 

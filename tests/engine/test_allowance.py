@@ -10,7 +10,7 @@ army North: 2000 men, 1 mage; army South 2000
 player Alice plays North; player Bob plays South
 deploy North vs South
 """
-LOOP = "/repeat 9000 { let n = 1 + 2 + 3 }"
+LOOP = "/repeat 40000 { let n = 1 + 2 + 3 }"
 
 
 def test_one_players_loops_do_not_get_the_next_message_refused(monkeypatch):

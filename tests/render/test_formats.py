@@ -24,6 +24,7 @@ player Alice plays A; player Alice aka "al"; deadline 1 hour; deadline extend 1 
 autoplay off; deadline now; undo round; reopen; receipts; player Alice leaves
 army C 1000; unit D joins C: 1000 men; set D.status = captured; army E 1; deploy C vs E
 commander Ned; set Ned.status = hostage; execute Ned; macro one { return 1 }; /one
+announce 1; army F 1; rename F to G; disband G
 every week "fails" { assert false }; advance 1 week
 """
 

@@ -207,7 +207,7 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
             recurring.run_weekly(context)
         if not (count := count - step):
             return
-        context.count_pass()
+        context.check_limits()
 
 
 @order(

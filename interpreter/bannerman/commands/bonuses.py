@@ -33,7 +33,7 @@ _MOST = 1_000_000
     Trait.CHANGES_TROOPS,
 )
 def give(context: Interpreter, statement: st.Bonus) -> None:
-    force, reason = context.scope.formation(statement.target), " ".join(statement.reason.split())
+    force, reason = context.scope.formation(statement.target), " ".join(context.text(statement.reason).split())
     game = context.game_for("bonus", [force])
     if not 0 < len(reason) <= limits.NAME_CHARACTERS:
         raise Mistake(

@@ -61,7 +61,7 @@ class _Message:
         self._thrown += roller.thrown
         if self._thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this line needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
-        context.meter.work += roller.steps + roller.thrown + 5
+        context.meter.work += roller.work + 5
         self._last = total
         working = roller.working(formula.text, total)
         self._totals += [*map(show, roller.inline_totals), working.result]

@@ -1,78 +1,23 @@
-"""Variables, conditions and loops."""
+"""Printing, conditions and loops."""
 
-import re
-from collections.abc import Sequence
-
-from msgspec import structs
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from bannerman import limits
-from bannerman.commands.overrides import change_of
-from bannerman.engine import names, rights
-from bannerman.engine.game import Force, Game
-from bannerman.engine.state import Variable
-from bannerman.engine.values import Slot
-from bannerman.engine.verbs import Trait, Who, command
+from bannerman.dice import loops
+from bannerman.dice.compiler import as_condition, expression, visited_by
+from bannerman.engine.verbs import Trait, Who, command, compiled
+from bannerman.evaluator.blocks import Jump, Step, compile_block, conceal_variables, may_jump
+from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import reachable
-from bannerman.events.table import Defined, Printed
+from bannerman.events.table import Printed
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
-from bannerman.language.expressions import Bare, Chain, Comparison, Reference
-from bannerman.refusal import AssertFailed, Mistake
-from bannerman.text.english import with_article
-from bannerman.text.names import fold
-from bannerman.values.operators import calculate
-from bannerman.values.value import Value, as_number, show
+from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.expressions import Comparison, Reference, ticks_of
+from bannerman.refusal import AssertFailed, Refusal
+from bannerman.values.value import Value, show, size_of
 
-
-@command(
-    "let",
-    "let NAME = VALUE",
-    "Set a variable, read as @NAME; += and -= change it",
-    "let levy = 2d6 * 100",
-    Trait.SECRET | Trait.DEFINES,
-    topic="Values and macros",
-    who=Who.AUTHOR,
-)
-def let(context: Interpreter, statement: st.Valued) -> None:
-    name, scope, variables = statement.word, context.scope, context.whole.variables
-    if name == "player" and (context.caller.role != "game master" or context.whole.settings.has_players):
-        raise Mistake("@player is the caller's name, and cannot be set", "choose another name")
-    value = context.evaluate(statement.values[0])
-    if isinstance(statement, st.Changing):
-        before = scope.reference(Reference(statement.span, name, ()))
-        is_text = isinstance(before, str) and statement.operator == "+=" and not statement.is_percent
-        value = calculate("+", before, value) if is_text else change_of(statement, value).applied_to(as_number(before))
-    if name in scope.locals:
-        scope.locals[name] = value
-        return
-    key, by_guest = rights.own_key(context.speaker, name), context.speaker.role == "guest"
-    known = variables.get(key)
-    if context.speaker.role != "game master":
-        if named := names.find(scope.game, name):
-            raise Mistake(
-                f'"{named.name}" is already the name of {with_article(named.kind)}', "choose another for the variable"
-            )
-        rights.require_may_define(context.speaker, name, taken=known is not None and not known.by_guest)
-    secret = scope.secrets_read is not None and context.speaker.role == "game master"
-    variables[key] = Variable(Slot(value), secret, by_guest, allowed=known is not None and known.allowed)
-    if by_guest and not (known and context.calls.depth):
-        context.report(Defined(f"@{name}"))
-
-
-def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
-    """Once a secret decides whether these blocks run, even a variable that they leave alone could give it away."""
-    if context.scope.secrets_read is not None and context.speaker.role == "game master":
-        variables = context.whole.variables
-        for each in (statement for block in blocks for statement in reachable(context, block)):
-            context.meter.work += 1
-            if (
-                isinstance(each, st.Valued)
-                and each.verb == "let"
-                and each.word not in context.scope.locals
-                and each.word in variables
-            ):
-                variables[each.word] = structs.replace(variables[each.word], secret=True)
+_TICKS_TO_START_A_LOOP = 12
 
 
 @command(
@@ -85,9 +30,9 @@ def _conceal_variables(context: Interpreter, *blocks: st.Block) -> None:
     who=Who.ANYONE,
 )
 def print_value(context: Interpreter, statement: st.Valued) -> None:
-    text = show(context.evaluate(statement.values[0]))
-    context.meter.work += len(text) // 100
-    context.report(Printed(text))
+    value = context.evaluate(statement.values[0])
+    context.meter.work += size_of(value) // 4
+    context.report(Printed(show(value)))
 
 
 @command(
@@ -112,112 +57,117 @@ def assert_holds(context: Interpreter, statement: st.Valued) -> None:
         raise AssertFailed(problem, ", and ".join(facts))
 
 
-@command(
-    "if",
-    "if CONDITION { … } else { … }",
-    "Choose what to do",
-    'if @Stark.status == fighting { print "to arms" }',
-    topic="Values and macros",
-    who=Who.ANYONE,
+@compiled(
+    "if", "if CONDITION { … } else { … }", "Choose what to do", 'if @Stark.status == fighting { print "to arms" }'
 )
-def choose(context: Interpreter, statement: st.Conditional) -> None:
-    chosen = next((body for condition, body in statement.branches if context.holds(condition)), statement.otherwise)
-    _conceal_variables(context, statement.otherwise, *(body for _, body in statement.branches))
-    context.execute_block(chosen)
+def choose(statement: st.Conditional, catalog: Catalog) -> Step:
+    branches = [
+        (as_condition(test, expression(test)), compile_block(catalog, body)) for test, body in statement.branches
+    ]
+    otherwise, whole = compile_block(catalog, statement.otherwise) if statement.otherwise else None, (statement,)
+
+    def step(context: Interpreter) -> Jump:
+        chosen = otherwise
+        for holds, body in branches:
+            if holds(context.roller):
+                chosen = body
+                break
+        if context.scope.must_conceal:
+            conceal_variables(context, whole)
+        return chosen(context) if chosen else None
+
+    return step
 
 
-@command(
-    "repeat",
-    "repeat COUNT { … }",
-    "Do something several times",
-    "repeat 2 { /r 1d20 }",
-    topic="Values and macros",
-    who=Who.ANYONE,
-)
-def repeat(context: Interpreter, statement: st.Conditional) -> None:
+def _loop(
+    statement: st.Statement, body: st.Block, catalog: Catalog, variable: str = "", ticks: int = 0
+) -> Callable[[Interpreter, Iterable[Value]], Jump]:
+    """Return a function that runs a block once for each turn, with the turn's value in the variable, if any."""
+    run_body, ticks = compile_block(catalog, body), ticks + loops.TICKS_OF_A_TURN
+    may_end_at_any_turn = statement.verb == "while" or any(map(may_jump, body))
+
+    def run(context: Interpreter, turns: Iterable[Value]) -> Jump:
+        scope, jump = context.scope, None
+        scope.fuel -= _TICKS_TO_START_A_LOOP
+        if scope.must_conceal:
+            conceal_variables(context, body)
+        own, shadowed = scope.locals, scope.locals.get(variable)
+        try:
+            for value in turns:
+                scope.fuel -= ticks
+                if scope.fuel < 0:
+                    context.check_limits()
+                if variable:
+                    own[variable] = value
+                if (jump := run_body(context)) is not None and jump.verb != "continue":
+                    break
+        except Refusal as refusal:
+            raise ScriptError.of(refusal, statement.span) from None
+        finally:
+            loops.put_back(own, variable, shadowed)
+        if may_end_at_any_turn and scope.must_conceal:
+            conceal_variables(context, body)
+        return jump if jump is not None and jump.verb == "return" else None
+
+    return run
+
+
+@compiled("repeat", "repeat COUNT { … }", "Do something several times", "repeat 2 { /r 1d20 }")
+def repeat(statement: st.Conditional, catalog: Catalog) -> Step:
     ((count, body),) = statement.branches
-    times = context.whole_number(count, "the number of times", 0)
-    _conceal_variables(context, body)
-    if times > limits.LOOP_STEPS:
-        raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
-    for _ in range(times):
-        context.count_pass()
-        context.execute_block(body)
+    run = _loop(statement, body, catalog)
+
+    def step(context: Interpreter) -> Jump:
+        times = context.whole_number(count, "the number of times", 0)
+        with pointing_at(statement.span):
+            loops.require_turns(times)
+        return run(context, range(times))
+
+    return step
 
 
-@command(
+@compiled(
     "while",
     "while CONDITION { … }",
     "Do something for as long as a condition holds",
     "while @battle.winner == none { round }",
-    topic="Values and macros",
-    who=Who.ANYONE,
 )
-def loop(context: Interpreter, statement: st.Conditional) -> None:
+def while_it_holds(statement: st.Conditional, catalog: Catalog) -> Step:
     ((condition, body),) = statement.branches
-    most_work = context.work_done() + limits.WHILE_WORK
-    while context.holds(condition):
-        context.count_pass()
-        if context.work_done() > most_work:
-            problem = f"this while has passed the limit of {limits.WHILE_WORK:,} steps of work"
-            raise Mistake(problem, "check that its condition can become false")
-        context.execute_block(body)
-    _conceal_variables(context, body)
-
-
-@command(
-    "for",
-    "for NAME in FORMATION { … }",
-    "Visit each sub unit; or a list like A, B, a range like 1..3, or armies",
-    "for u in Stark { print @u.men }",
-    topic="Values and macros",
-    who=Who.ANYONE,
-)
-def visit(context: Interpreter, statement: st.For) -> None:
-    items, values = _items(context, statement), context.scope.locals
-    shadowed = {statement.variable: values[statement.variable]} if statement.variable in values else {}
-    _conceal_variables(context, statement.body)
-    for item in items:
-        context.count_pass()
-        values[statement.variable] = item
-        context.execute_block(statement.body)
-    values.pop(statement.variable, None)
-    values |= shadowed
-
-
-def _items(context: Interpreter, statement: st.For) -> Sequence[Value]:
-    scope, (first, *rest) = context.scope, statement.items
-    if statement.is_range:
-        low, high = (context.whole_number(node, "an end of the range") for node in statement.items)
-        if high - low >= limits.LOOP_STEPS:
-            raise Mistake(f"this would pass the limit of {limits.LOOP_STEPS:,} loop steps")
-        return range(low, high + 1)
-    if rest:
-        return [context.evaluate(node) for node in statement.items]
-    if isinstance(first, Bare) and fold(first.words) == "armies" and not scope.exists(first.words):
-        return [each.name for each in names.all_formations(scope.game) if each.kind == "army"]
-    if isinstance(first, Chain) and re.fullmatch(r"\d+ ?- ?\d+", first.span.plain):
-        raise ScriptError("this is a subtraction, and not a range", first.span, "write it like 1..3")
-    name = (
-        first
-        if isinstance(first, Reference)
-        else first.words
-        if isinstance(first, Bare)
-        else show(context.evaluate(first))
+    holds, run = (
+        as_condition(condition, expression(condition)),
+        _loop(statement, body, catalog, ticks=ticks_of(condition)),
     )
-    force = scope.formation(st.Name(first.span, name))
-    if context.whole.settings.has_players:
-        name = names.unambiguous(scope.game, force)
-        own_names = [each.name for each in _visited(scope.game, force)]
-        scope.note_if_secret(
-            own_names,
-            lambda seen: [each.name for each in _visited(seen.game, names.as_force(seen.game, seen.lookup(name)))],
-        )
-    return [scope.name_for(each) for each in _visited(scope.game, force)]
+
+    def step(context: Interpreter) -> Jump:
+        meter, outer = context.meter, context.meter.while_ends_at
+        meter.while_ends_at = min(outer, context.work_done() + limits.WHILE_WORK)
+        try:
+            return run(context, iter(partial(holds, context.roller), False))
+        finally:
+            meter.while_ends_at = outer
+
+    return step
 
 
-def _visited(game: Game, force: Force) -> list[Force]:
-    return [names.single_unit(game, unit) for unit in force.units if unit.in_line or not force.is_army]
+@compiled(
+    "for",
+    "for NAME in ITEMS { … }",
+    "Visit a list's items, a record's keys, a formation's sub units, or a range like 1..3",
+    "for u in Stark { print @u.men }",
+)
+def visit(statement: st.For, catalog: Catalog) -> Step:
+    visited, run = visited_by(statement.loop), _loop(statement, statement.body, catalog, statement.loop.variable)
+    return lambda context: run(context, visited(context.roller))
 
 
-VERBS = [let, print_value, assert_holds, choose, repeat, loop, visit]
+def _jump(statement: st.Statement, catalog: Catalog) -> Step:
+    return lambda context: statement
+
+
+leave = compiled("break", "break", "Leave the loop", "for n in 1..9 { if @n > 2 { break }; print @n }")(_jump)
+go_on = compiled(
+    "continue", "continue", "Go on to the loop's next turn", "for n in 1..3 { if @n == 2 { continue }; print @n }"
+)(_jump)
+
+VERBS = [print_value, assert_holds, choose, repeat, while_it_holds, visit, leave, go_on]

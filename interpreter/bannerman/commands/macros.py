@@ -1,37 +1,29 @@
 """Defining and calling macros, and importing scripts."""
 
 import os
-from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from msgspec import structs
 
 from bannerman import limits
-from bannerman.commands import tables
-from bannerman.engine import audiences, rights
+from bannerman.dice.compiler import expression
+from bannerman.engine import rights
 from bannerman.engine.state import GUEST, SavedMacro
-from bannerman.engine.verbs import Trait, Who, command
-from bannerman.evaluator import library
-from bannerman.evaluator.interpreter import Interpreter, Returning
-from bannerman.evaluator.saved_code import (
-    all_macros,
-    find_macro,
-    parse_saved,
-    saved_macro,
-    to_save,
-    unknown_macro,
-    usage_of,
-)
+from bannerman.engine.verbs import Trait, Who, command, compiled
+from bannerman.evaluator import library, tables
+from bannerman.evaluator.blocks import Jump, Step
+from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import find_macro, to_save, unknown_macro
 from bannerman.events.referee import Returned
 from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.habits import unknown_function
 from bannerman.language.source import Source, is_a_roster, read_source
-from bannerman.refusal import AssertFailed, Mistake, Unconfirmed
+from bannerman.refusal import Mistake
 from bannerman.text.characters import printable
-from bannerman.text.english import counted, listed
+from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 from bannerman.values.value import Value, show
@@ -80,67 +72,30 @@ define_table = structs.replace(
 )
 
 
-@command(
-    "call",
-    "/NAME ARGUMENTS",
-    "Call a macro; also /macro NAME and /m NAME",
-    "/volley 2",
-    topic="Values and macros",
-    who=Who.ANYONE,
+def _call(statement: st.Valued, catalog: Catalog) -> Step:
+    call = ast.Call(statement.span, statement.word, statement.values)
+
+    def step(context: Interpreter) -> None:
+        scope, calls = context.scope, context.calls
+        if not (macro := scope.macros.get(call) or context.bind(call, True)):
+            raise ScriptError.of(unknown_macro(context, call.name), call.span)
+        scope.macros[call] = macro
+        macro(context.roller)
+        if calls.returned is not None and not calls.depth:
+            _report_returned(context, call.name, calls.returned)
+
+    return step
+
+
+def _report_returned(context: Interpreter, name: str, value: Value) -> None:
+    if (macro := find_macro(context, name)) and not isinstance(macro, st.RollTable):
+        context.report(Returned(macro.name, show(value)))
+
+
+call = structs.replace(
+    compiled("call", "/NAME ARGUMENTS", "Call a macro; also /macro NAME and /m NAME", "/volley 2")(_call),
     aliases=("m",),
 )
-def call(context: Interpreter, statement: st.Valued) -> None:
-    saved = saved_macro(context, statement.word)
-    macro = parse_saved(context.catalog, saved) if saved else None
-    is_a_function = statement.verb == "function"
-    if not (saved and isinstance(macro, st.Macro)):
-        known = (each.name for each in all_macros(context))
-        raise unknown_function(statement.word, known) if is_a_function else unknown_macro(context, statement.word)
-    context.count_pass()
-    if context.calls.macros >= limits.MACRO_DEPTH:
-        problem = f"macros call one another here past the limit of {limits.MACRO_DEPTH} deep"
-        raise Mistake(problem, "a macro that calls itself needs an if that stops it")
-    given = _arguments(context, macro, statement)
-    speaker = rights.for_macro(context.speaker, saved)
-    lent = speaker.role == "game master" and context.speaker.role != "game master"
-    unknown_to_caller = context.scope.unknown_to_caller
-    if lent:
-        context.scope.unknown_to_caller = _check_lent_arguments(context, macro, given)
-    # A guest's macro speaks under the guest's name, whoever calls it.
-    switch = (
-        nullcontext() if speaker == context.speaker else context.speaking(speaker, context.caller if lent else speaker)
-    )
-    context.calls.macros += 1
-    could_return, context.calls.may_return = context.calls.may_return, True
-    try:
-        with switch, context.local_values(given):
-            for each in macro.parameters:
-                if each.default and each.name not in given:
-                    given[each.name] = _argument(context, each.default)
-            _run_body(context, macro)
-    except ScriptError as error:
-        if isinstance(error.refusal, Unconfirmed):
-            raise ScriptError.of(Unconfirmed(f"/{macro.name} would give a grave order"), statement.span) from None
-        if lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
-            raise _without_reason(error, macro, statement) from None
-        if not rights.may_read(context.speaker, saved):
-            raise _without_source(error, macro, statement) from None
-        error.note_caller(f"in the macro {macro.name}, called at", statement.span)
-        raise
-    finally:
-        context.calls.macros -= 1
-        context.calls.may_return, context.scope.unknown_to_caller = could_return, unknown_to_caller
-    is_a_secret = not (rights.may_call(saved, context.whole.settings) or saved.author.role == "player")
-    if is_a_secret and context.calls.returned is not None and not isinstance(macro, st.RollTable):
-        context.scope.note_secret(audiences.GAME_MASTER_ALONE)
-    if is_a_function and lent and context.scope.hides_from_caller:
-        raise _without_reason(ScriptError("", statement.span), macro, statement)
-    if context.calls.returned is not None and not (
-        is_a_function or context.calls.depth or isinstance(macro, st.RollTable)
-    ):
-        context.report(Returned(macro.name, show(context.calls.returned)))
-
-
 call_as_function = structs.replace(
     call,
     key="function",
@@ -151,88 +106,17 @@ call_as_function = structs.replace(
 )
 
 
-def _run_body(context: Interpreter, macro: st.Macro) -> None:
-    with suppress(Returning):
-        if isinstance(macro, st.RollTable):
-            tables.roll_on(context, macro)
-        else:
-            context.execute_block(macro.body)
-            context.calls.returned = None
-
-
-@command(
-    "return",
-    "return VALUE",
-    "End a macro, and give its value",
-    "macro upkeep(force) { return @force.men / 100 }",
-    topic="Values and macros",
-    who=Who.ANYONE,
+@compiled(
+    "return", "return VALUE", "End a macro, and give its value", "macro upkeep(force) { return @force.men / 100 }"
 )
-def give_back(context: Interpreter, statement: st.Valued) -> None:
-    if not context.calls.may_return:
-        raise Mistake("return belongs inside a macro", "to show a value, use print")
-    context.calls.returned = context.evaluate(statement.values[0]) if statement.values else None
-    raise Returning
+def give_back(statement: st.Valued, catalog: Catalog) -> Step:
+    value = expression(statement.values[0]) if statement.values else None
 
+    def step(context: Interpreter) -> Jump:
+        context.calls.returned = value(context.roller) if value else None
+        return statement
 
-def _without_reason(error: ScriptError, macro: st.Macro, statement: st.Valued) -> ScriptError:
-    """An allowed macro sees everything, so why it failed may be a secret."""
-    masked = ScriptError(
-        f"/{macro.name} could not be carried out", statement.span, "ask the game master why", certain=False
-    )
-    masked.half_done = error.half_done
-    return masked
-
-
-def _without_source(error: ScriptError, macro: st.Macro, statement: st.Valued) -> ScriptError:
-    """Point at the call, as the caller may not read the macro."""
-    moved = ScriptError(f"/{macro.name}: {error.message}", statement.span, certain=error.certain)
-    moved.half_done, moved.refusal = error.half_done, error.refusal
-    return moved
-
-
-def _check_lent_arguments(context: Interpreter, macro: st.Macro, given: dict[str, Value]) -> frozenset[str]:
-    """Refuse somebody else's troops. Returns the folded texts that name nothing which the caller knows."""
-    scope, unknown = context.scope, set[str]()
-    for parameter in macro.parameters:
-        if not isinstance(text := given.get(parameter.name), str):
-            continue
-        if not scope.exists(text):
-            unknown.add(fold(text))
-        elif not (parameter.takes_any or context.is_supposing):
-            rights.require_own_argument(scope.game, context.speaker, context.whole.settings, scope.lookup(text))
-    return frozenset(unknown)
-
-
-def _arguments(context: Interpreter, macro: st.Macro, statement: st.Valued) -> dict[str, Value]:
-    names = [each.name for each in macro.parameters]
-    if len(statement.values) > len(names):
-        raise Mistake(
-            f"{macro.name} takes {counted(len(names), 'value')}, not {len(statement.values)}", _usage(context, macro)
-        )
-    given: dict[str, Value] = {}
-    for name, node in zip(names, statement.values, strict=False):
-        match node:
-            case ast.Comparison(_, ast.Bare(_, word), "==", right) if fold(word) in names:
-                name, node = fold(word), right
-        if name in given:
-            raise ScriptError(f"{name} is given twice", node.span, _usage(context, macro))
-        given[name] = _argument(context, node)
-    if missing := [each.name for each in macro.parameters if each.default is None and each.name not in given]:
-        raise Mistake(f"{macro.name} needs a value for {listed(missing)}", _usage(context, macro))
-    return given
-
-
-def _usage(context: Interpreter, macro: st.Macro) -> str:
-    return f"call it like {usage_of(context, macro)}"
-
-
-def _argument(context: Interpreter, node: ast.Node) -> Value:
-    """A bare word may be a name that the macro is about to declare."""
-    new_name = isinstance(node, ast.Bare) and "." not in node.words and not context.scope.exists(node.words)
-    if isinstance(node, ast.Bare) and new_name and context.scope.variable(node.words) is None:
-        return node.words
-    return context.evaluate(node)
+    return step
 
 
 @command(
@@ -267,7 +151,7 @@ def hash_call(context: Interpreter, statement: st.Chat) -> None:
     who=Who.AUTHOR,
 )
 def import_script(context: Interpreter, statement: st.Order) -> None:
-    context.count_pass()
+    context.check_limits()
     written = context.scope.text_of(statement.subject)
     if library.is_named_by(statement.subject):
         identity, script = fold(written), library.script(context.catalog, fold(written))
@@ -288,7 +172,6 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     if len(context.calls.imports) >= limits.NESTING:
         raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
     context.calls.imports.append(identity)
-    could_return, context.calls.may_return = context.calls.may_return, False
     try:
         with context.local_values({}):
             secrets_read = context.scope.secrets_read
@@ -301,7 +184,6 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
         raise
     finally:
         context.calls.imports.pop()
-        context.calls.may_return = could_return
 
 
 def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from msgspec import structs
+
 from bannerman.commands.commanders import commander_called
 from bannerman.commands.tracked import set_tracked
 from bannerman.engine import battles, field, names
@@ -21,7 +23,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
 from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.values.value import Value, as_number, show
+from bannerman.values.value import Container, Value, as_number, show
 
 _INSTEAD = {
     "name": "write rename NAME to NAME",
@@ -30,7 +32,7 @@ _INSTEAD = {
 }
 
 
-def change_of(statement: st.Set | st.Changing, value: Value) -> Change:
+def change_of(statement: st.Set, value: Value) -> Change:
     return Change(as_number(value) * (1 if statement.operator == "+=" else -1), statement.is_percent)
 
 
@@ -42,18 +44,19 @@ def change_of(statement: st.Set | st.Changing, value: Value) -> Change:
     Trait.CHANGES_TROOPS,
 )
 def override(context: Interpreter, statement: st.Set) -> None:
+    statement, keys = _follow_path(context, statement) if statement.keys else (statement, [])
     scope, name, node = context.scope, statement.attribute, statement.value
     thing = scope.thing(statement.target)
     if holders := scope.tracked_for(thing, name):
         _require_clear_sign(statement, "+")
-        set_tracked(context, statement, thing, holders)
+        set_tracked(context, statement, thing, holders, keys)
         return
     # What it was is told only to those who may see the change, so reading it makes nothing else secret.
     before = Scope.read(scope, thing, name)
     game, takes = _game_and_sort(context, thing, statement)
     value = node.words if takes != "a number" and isinstance(node, ast.Bare) else context.evaluate(node)
     # It is reported before what it causes, such as a rout.
-    event = Overridden(thing.name, name, show(before), show(value), statement.reason)
+    event = Overridden(thing.name, name, show(before), show(value), context.text(statement.reason))
     game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
     if statement.operator != "=" and (takes != "a number" or isinstance(before, bool)):
         raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
@@ -69,6 +72,24 @@ def override(context: Interpreter, statement: st.Set) -> None:
     if name != "morale" or change:
         event.after = show(Scope.read(scope, thing, name))
     field.end_if_a_side_is_gone(game)
+
+
+def _follow_path(context: Interpreter, statement: st.Set) -> tuple[st.Set, list[Value]]:
+    """Find whose attribute a path ends in. Returns the statement for that, and the keys within a tracked value."""
+    scope, target, node = context.scope, statement.target, statement.target.text
+    path: list[Value] = [statement.attribute, *map(context.evaluate, statement.keys)]
+    is_variable = isinstance(node, ast.Index) or (isinstance(node, ast.Reference) and scope.may_be_variable(node.head))
+    value = context.evaluate(node) if is_variable and isinstance(node, ast.Node) else ""
+    if not isinstance(value, Container):
+        value = scope.name_for(scope.known_thing(target))
+    while path:
+        name, keys = fold(show(path[0])), path[1:]
+        if isinstance(value, str) and not name.isdecimal():
+            thing = scope.thing(owner := st.Name(target.span, value))
+            if not keys or (scope.tracked_for(thing, name) and isinstance(Scope.read(scope, thing, name), Container)):
+                return structs.replace(statement, target=owner, attribute=name), keys
+        value = scope.part_of(value, path.pop(0))
+    raise Mistake("set changes troops and commanders", "for an item of a variable, write let")
 
 
 def _game_and_sort(context: Interpreter, thing: Force | Commander, statement: st.Set) -> tuple[Game, str]:

@@ -7,7 +7,9 @@ from functools import partial
 from bannerman import limits
 from bannerman.engine import battles, held_orders, open_lines, players, rights, seats, tracked
 from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
-from bannerman.engine.verbs import Trait, Who, command
+from bannerman.engine.verbs import Trait, Who, command, compiled
+from bannerman.evaluator.blocks import Jump, Step
+from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros
 from bannerman.event import Notice
@@ -254,18 +256,23 @@ def speaker_of(context: Interpreter, statement: st.As) -> Speaker:
     return GUEST if is_guest else Speaker("player", _player(context, statement.speaker).name)
 
 
-@command(
+@compiled(
     "as",
     "as NAME: STATEMENT",
     "Speak as a player, or as guest, with their rights and view",
     "as Alice: status",
     topic="Players",
+    who=Who.GAME_MASTER,
 )
-def speak_as(context: Interpreter, statement: st.As) -> None:
+def speak_as(statement: st.As, catalog: Catalog) -> Step:
+    return partial(_speak_as, statement)
+
+
+def _speak_as(statement: st.As, context: Interpreter) -> Jump:
     speaker, outer = speaker_of(context, statement), (context.options.message.own_dialect, context.scope.secrets_read)
     try:
-        with context.speaking(speaker), context.local_values(dict(context.scope.locals)):
-            context.execute_block(statement.body)
+        with context.speaking(speaker), context.local_values(context.scope.copy_of_locals()):
+            return context.run_block(statement.body)
     finally:
         context.options.message.own_dialect, context.scope.secrets_read = outer
 

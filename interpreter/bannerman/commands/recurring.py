@@ -86,7 +86,7 @@ def after(context: Interpreter, statement: st.Every) -> None:
 
 def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
     """Check its block, and keep it with the present values of the locals."""
-    name, body = statement.name, list(st.walk(statement.body))
+    name, body = context.text(statement.name), list(st.walk(statement.body))
     for each in body:
         verb = context.catalog.verbs[each.verb]
         plays_in_a_battle = statement.period not in ("week", "after") and Trait.PLAYS in verb.traits
@@ -114,7 +114,7 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
     topic="Values and macros",
 )
 def stop(context: Interpreter, statement: st.Valued) -> None:
-    name, known, waiting = show(context.evaluate(statement.values[0])), context.whole.recurring, context.whole.delayed
+    name, known, waiting = context.text(statement.values[0]), context.whole.recurring, context.whole.delayed
     stopped = [waiting.pop(each.id) for each in list(waiting.values()) if fold(each.name) == fold(name)]
     if recurring := known.pop(fold(name), None):
         stopped.append(recurring)

@@ -86,7 +86,10 @@ def _require_room(context: Interpreter, game: Game) -> None:
 
 def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[Force]:
     """In the order written."""
-    names = [(name.span.start, name.text) for name in found_in(statement.branches, st.Name)]
+    written = found_in(statement.branches, st.Name)
+    names: list[tuple[int, str | ast.Reference]] = [
+        (each.span.start, each.text) for each in written if isinstance(each.text, str)
+    ]
     names += [(reference.span.start, reference) for reference in found_in(statement.branches, ast.Reference)]
     for _, name in sorted(names, key=itemgetter(0)):
         text = name if isinstance(name, str) else name.head

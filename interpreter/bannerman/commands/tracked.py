@@ -1,5 +1,8 @@
 """`track`, and `set` for a tracked value."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from bannerman.engine import names, tracked
 from bannerman.engine.attributes import at_liberty, attributes_under
 from bannerman.engine.changes import Change
@@ -18,6 +21,7 @@ from bannerman.language.errors import pointing_at
 from bannerman.refusal import Mistake
 from bannerman.text.english import counted
 from bannerman.text.names import fold
+from bannerman.values.items import changed_at, item_or
 from bannerman.values.operators import calculate
 from bannerman.values.value import Container, ListValue, RecordValue, Value, as_number, as_option, frozen, show, size_of
 
@@ -70,7 +74,13 @@ def _evaluate(context: Interpreter, node: ast.Node, *, may_be_a_word: bool) -> V
     return frozen(context.evaluate(node))
 
 
-def set_tracked(context: Interpreter, statement: st.Set, thing: Force | Commander, holders: tracked.Holders) -> None:
+def set_tracked(
+    context: Interpreter,
+    statement: st.Set,
+    thing: Force | Commander,
+    holders: tracked.Holders,
+    keys: Sequence[Value] = (),
+) -> None:
     """A value that is tracked for units is set for each sub unit, and reported once if all change alike."""
     name, whole = statement.attribute, context.whole
     changed: list[tracked.Holder]
@@ -85,16 +95,28 @@ def set_tracked(context: Interpreter, statement: st.Set, thing: Force | Commande
     is_read, changes = context.whole_game.events is not None, []
     for holder in changed:
         old = tracked.value_to_change(whole, holder, name)
-        before = in_brief(old) if is_read else ""
-        context.meter.work += 1 + _items_copied(statement, old, value) // _ITEMS_IN_A_STEP
+        before = _item_in_brief(old, keys) if is_read else ""
+        context.meter.work += 1 + (_items_copied(statement, old, value) + size_of(old) * bool(keys)) // _ITEMS_IN_A_STEP
         context.require_work(context.work_done())
         with pointing_at(statement.value.span):
-            new = _changed(statement, old, value)
+            combine = partial(_changed, statement)
+            new = (
+                changed_at(old, keys, value, None if statement.operator == "=" else combine)
+                if keys
+                else combine(old, value)
+            )
         tracked.write(whole, holder, name, new)
-        changes += [(before, in_brief(new))] if is_read else []
+        changes += [(before, _item_in_brief(new, keys))] if is_read else []
+    reason = context.text(statement.reason)
     subjects = [thing.name] if len(set(changes)) == 1 else [each.name for each in changed]
     for subject, change in zip(subjects, changes, strict=False):
-        _report(context, thing, Overridden(subject, name, *change, statement.reason))
+        _report(context, thing, Overridden(subject, ".".join([name, *map(show, keys)]), *change, reason))
+
+
+def _item_in_brief(value: Value, keys: Sequence[Value]) -> str:
+    for key in keys:
+        value = item_or(value, key, "none") if isinstance(value, Container) else value
+    return in_brief(value)
 
 
 def _items_copied(statement: st.Set, old: Value, value: Value) -> int:

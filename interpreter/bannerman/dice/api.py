@@ -3,7 +3,8 @@
 from bannerman.dice.distribution import Distribution, distribution_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
-from bannerman.dice.roller import Roller, Scope
+from bannerman.dice.roller import Roller
+from bannerman.dice.scope import Scope
 from bannerman.dice.source import GameDice, RandomDice, Stream
 from bannerman.language.formula import Formula
 from bannerman.values.value import show

@@ -5,20 +5,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from bannerman import limits
 from bannerman.dice.dialects import read_modifiers
-from bannerman.dice.every_way import weigh
+from bannerman.dice.every_way import ForkingDice, weigh
 from bannerman.dice.exact_term import ExactTerm, NoQuickMethod
 from bannerman.dice.operations import Face, Hand, Operation
-from bannerman.dice.roller import Roller, Scope, chat_total, die_values
+from bannerman.dice.roller import Roller, chat_total, die_values
+from bannerman.dice.scope import Scope
 from bannerman.dice.source import RandomDice
 from bannerman.dice.weights import Budget, TooHard, Weights, add, combine, mix, transform
 from bannerman.language import expressions as ast
-from bannerman.language import habits
 from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.formula import parse_formula
+from bannerman.language.functions import OF_NUMBERS
 from bannerman.language.habits import refuse_if_mistaken
 from bannerman.refusal import Mistake, Refusal
 from bannerman.values import functions, operators
@@ -27,7 +30,10 @@ from bannerman.values.value import Number, Value, as_number, as_truth, as_whole,
 SAMPLES = 10_000
 """Enough for any chance to be within one point, 95 times in 100."""
 _ALLOWANCE = 2_000_000
-_SAMPLED_DICE = 3_000_000
+_SAMPLED_WORK = 3_000_000
+_COST_OF_A_TRIAL = 25
+
+Outcome = TypeVar("Outcome", bound=Value)
 
 
 def margin_of(samples: int) -> float:
@@ -38,14 +44,14 @@ def margin_of(samples: int) -> float:
 class Distribution(Mapping[Number, Fraction]):
     """Each outcome, in rising order, and its chance."""
 
-    def __init__(self, weights: Weights[Number], *, tail: float = 0, samples: int = 0, work: int = 0) -> None:
-        self.weights = dict(sorted(weights.items()))
-        self.out_of = sum(weights.values())
-        self.tail = tail
+    def __init__(self, tally: "Tally[Number]") -> None:
+        self.weights = dict(sorted(tally.weights.items()))
+        self.out_of = sum(tally.weights.values())
+        self.tail = tally.tail
         """At most this chance was cut short, where exploding dice had to stop."""
-        self.samples = samples
+        self.samples = tally.samples
         """How many rolls it was sampled from; 0 if it is exact."""
-        self.work = work
+        self.work = tally.work
 
     @property
     def exact(self) -> bool:
@@ -73,33 +79,44 @@ class Distribution(Mapping[Number, Fraction]):
         return f"<Distribution of {len(self)} outcomes, mean {show(self.mean)}>"
 
 
+class Tally(Struct, Generic[Outcome], frozen=True):
+    """The weight of each outcome. The other fields are those of a `Distribution`."""
+
+    weights: Weights[Outcome]
+    tail: float
+    samples: int
+    work: int
+
+
 def distribution_of(node: ast.Node, dialect: str, scope: Scope, *, chat: bool = False) -> Distribution:
     """With `chat`, outcomes are totals as a chat roll gives them."""
-    finish: Callable[[Value], Number] = partial(chat_total, dialect=dialect) if chat else as_number
+    return Distribution(tally_of(node, dialect, scope, partial(chat_total, dialect=dialect) if chat else as_number))
+
+
+def tally_of(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome]) -> Tally[Outcome]:
     exact = _Exact(dialect, scope)
     try:
         try:
-            weights = transform(exact.of(node), finish)
-            return Distribution(weights, tail=exact.tail, work=int(_ALLOWANCE - exact.budget.left) // 3)
+            return Tally(transform(exact.of(node), finish), exact.tail, 0, int(_ALLOWANCE - exact.budget.left) // 3)
         except TooHard:
             return _sample(node, dialect, scope, finish)
     except Refusal as refusal:
         raise ScriptError.of(refusal, node.span) from None
 
 
-def _sample(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Number]) -> Distribution:
-    dice, tally, samples, work = RandomDice(0), Counter[Number](), 0, 0
-    while samples < SAMPLES and work < _SAMPLED_DICE:
-        roller = Roller(dice, dialect, scope)
-        tally[finish(roller.evaluate(node))] += 1
-        samples += 1
-        work += roller.thrown + roller.steps
-    return Distribution(tally, samples=samples, work=work + _ALLOWANCE // 3)
+def _sample(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome]) -> Tally[Outcome]:
+    dice, counts, samples, work = RandomDice(0), Counter[Outcome](), 0, 0
+    while samples < SAMPLES and work < _SAMPLED_WORK:
+        value, steps = scope.host.try_out(node, Roller(dice, dialect, scope, keeps_record=False))
+        counts[finish(value)] += 1
+        samples, work = samples + 1, work + steps
+    return Tally(counts, 0, samples, work + _ALLOWANCE // 3)
 
 
 class _Exact:
     def __init__(self, dialect: str, scope: Scope) -> None:
-        self._roller = partial(Roller, dialect=dialect, scope=scope)
+        self._roller = partial(Roller, dialect=dialect, scope=scope, keeps_record=False)
+        self._host = scope.host
         self._dialect = dialect
         self.budget = Budget(_ALLOWANCE)
         self.tail = 0.0
@@ -121,13 +138,13 @@ class _Exact:
                 return self._compare(symbol, self.of(left), self.of(right))
             case ast.Logic(_, operator, operands):
                 return self._logic(operator == "or", operands)
+            case ast.Function() if node.name in OF_NUMBERS and self._host.find_macro(node):
+                pass
             case ast.Function(span, "clamp", (number, least, most)):
                 return self.of(ast.Function(span, "min", (ast.Function(span, "max", (number, least)), most)))
             case ast.Function(_, name, (argument,)):
-                habits.refuse_unclear_comma(node)
                 return transform(self.of(argument), partial(functions.call, name))
             case ast.Function(_, name, arguments):
-                habits.refuse_unclear_comma(node)
                 pick = partial(functions.call, name)
                 return reduce(lambda a, b: combine(a, b, pick, self.budget), map(self.of, arguments))
             case ast.Embedded(span):
@@ -140,7 +157,17 @@ class _Exact:
         return self._brute_force(node)
 
     def _brute_force(self, node: ast.Node) -> Weights[Value]:
-        return weigh(lambda dice: self._roller(dice).evaluate(node), self.budget, cost=25)
+        def trial(dice: ForkingDice) -> Value:
+            value, work = self._host.try_out(node, self._roller(dice))
+            self.budget.spend(3 * work)
+            if not any(choice for choice, _ in dice.path):
+                # The first trial shows about how many there will be.
+                expected = math.prod(ways for _, ways in dice.path)
+                if expected * (_COST_OF_A_TRIAL + 3 * work) > self.budget.left and expected > 1:
+                    raise TooHard
+            return value
+
+        return weigh(trial, self.budget, cost=_COST_OF_A_TRIAL)
 
     def _calculate(self, symbol: str, left: Weights[Any], right: Weights[Any]) -> Weights[Any]:
         if symbol in "+-" and all(type(value) is int for side in (left, right) for value in side):
@@ -148,7 +175,7 @@ class _Exact:
         return combine(left, right, partial(operators.calculate, symbol), self.budget)
 
     def _compare(self, symbol: str, left: Weights[Any], right: Weights[Any]) -> Weights[bool]:
-        if any(isinstance(value, str) for side in (left, right) for value in side):
+        if any(not isinstance(value, Number) for side in (left, right) for value in side):
             return combine(left, right, partial(operators.compare, symbol), self.budget)
         return transform(self._calculate("-", left, right), lambda gap: operators.compare(symbol, gap, 0))
 

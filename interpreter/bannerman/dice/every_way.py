@@ -71,7 +71,7 @@ def every_way(run: Callable[[ForkingDice], Result], budget: Budget, cost: float)
             return
 
 
-def weigh(run: Callable[[Dice], Verdict], budget: Budget, cost: float) -> Weights[Verdict]:
+def weigh(run: Callable[[ForkingDice], Verdict], budget: Budget, cost: float) -> Weights[Verdict]:
     tally: Counter[tuple[Verdict, int]] = Counter()
     for result, weight, out_of in every_way(run, budget, cost):
         tally[result, out_of] += weight

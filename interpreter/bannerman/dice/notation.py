@@ -7,7 +7,7 @@ from bannerman.dice.dialects import TITLES
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import Formula, parse_formula
-from bannerman.language.habits import FUNCTIONS
+from bannerman.language.functions import OF_NUMBERS
 from bannerman.language.source import Source
 from bannerman.text.english import listed
 
@@ -21,7 +21,7 @@ def _with_arguments_apart(text: str) -> str:
 
     def follow(found: re.Match[str]) -> str:
         if found[0].endswith("("):
-            in_a_function.append((found[1] or "").lower() in FUNCTIONS or any(in_a_function[-1:]))
+            in_a_function.append((found[1] or "").lower() in OF_NUMBERS or any(in_a_function[-1:]))
         elif found[0] == ")":
             del in_a_function[-1:]
         elif any(in_a_function[-1:]):

@@ -7,7 +7,8 @@ from fractions import Fraction
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
-from bannerman.dice.roller import Roller, Scope
+from bannerman.dice.roller import Roller
+from bannerman.dice.scope import Compiled, Scope
 from bannerman.dice.source import Dice, Throw
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
@@ -30,23 +31,18 @@ class _ShownDice(Dice):
         return self.left.pop()
 
 
-class _ShownValues(Scope):
+class _ShownRoller(Roller):
     """References and functions have the values that the record gives them."""
 
-    roller: Roller
-
-    def __init__(self, working: Working) -> None:
+    def __init__(self, working: Working, dice: Dice, dialect: str) -> None:
+        super().__init__(dice, dialect, Scope())
         self._working = working
-        self.call_function = lambda node, dice: self._value_of(node)
 
-    def reference(self, node: ast.Reference) -> Value:
-        return self._value_of(node)
-
-    def bare(self, node: ast.Bare) -> Value:
-        raise NotShown
+    def look_up(self, node: ast.Node, find: Compiled) -> Value:
+        return super().look_up(node, lambda _: self._value_of(node))
 
     def _value_of(self, node: ast.Node) -> Value:
-        for term in self._working.terms[self.roller.terms_recorded :][:1]:
+        for term in self._working.terms[self.terms_recorded :][:1]:
             if self._working.formula[: term.end].endswith(node.span.text) and term.faces:
                 value = term.faces[0].value
                 return value if isinstance(value, int) else Fraction(value).limit_denominator(10**9)
@@ -68,8 +64,7 @@ def follows(working: Working, parse_expression: Callable[[str], ast.Node]) -> bo
 def _readings(working: Working, throws: list[Throw], parse_expression: Callable[[str], ast.Node]) -> Iterator[Working]:
     """The record does not say in which dialect it was written, nor whether in chat or in a script."""
     for is_chat, dialect in ((is_chat, dialect) for is_chat in (True, False) for dialect in TITLES):
-        scope = _ShownValues(working)
-        scope.roller = roller = Roller(_ShownDice(throws), dialect, scope)
+        roller = _ShownRoller(working, _ShownDice(throws), dialect)
         with suppress(ScriptError, Refusal):
             if is_chat and (formula := read_roll(working.formula, dialect)).text == working.formula:
                 yield roller.working(working.formula, roller.roll(formula.root))

@@ -1,33 +1,20 @@
-"""Working out an expression or a formula, and keeping a record of its dice."""
+"""Throwing the dice of a formula or an expression, and keeping a record of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 from bannerman import limits
+from bannerman.dice.compiler import part_of_a_roll
 from bannerman.dice.dialects import Written, read_modifiers
 from bannerman.dice.operations import Action, Face, Hand, Operation, Selector
 from bannerman.dice.record import Shown, Term, Working
+from bannerman.dice.scope import Compiled, Scope
 from bannerman.dice.source import Dice
 from bannerman.language import expressions as ast
-from bannerman.language import habits
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
-from bannerman.values import functions, operators
-from bannerman.values.value import Choice, Number, Value, as_number, as_truth, as_whole, described, plain, show
-
-
-class Scope:
-    """What references, bare words and functions stand for. Outside a game, nothing."""
-
-    call_function: Callable[[ast.Call, Dice], Value] | None = None
-
-    def reference(self, node: ast.Reference) -> Value:
-        raise Mistake(f'nothing is called "{node.head}"', "references need a game: use a script or --campaign")
-
-    def bare(self, node: ast.Bare) -> Value:
-        raise Mistake(f'"{node.words}" is not a number or a die')
+from bannerman.values.value import Container, Number, Value, as_number, as_whole, described, plain, show
 
 
 @lru_cache(maxsize=256)
@@ -56,24 +43,43 @@ def chat_total(value: Value, dialect: str) -> Number:
 class Roller:
     """Serves one roll or one expression."""
 
-    __slots__ = ("_dialect", "_dice", "_disputed", "_hands", "_offset", "_scope", "inline_totals", "steps", "thrown")
+    __slots__ = (
+        "_dialect",
+        "_disputed",
+        "_hands",
+        "_keeps_record",
+        "_offset",
+        "dice",
+        "inline_totals",
+        "scope",
+        "thrown",
+        "work",
+    )
 
-    def __init__(self, dice: Dice, dialect: str, scope: Scope) -> None:
-        self._dice = dice
+    def __init__(self, dice: Dice, dialect: str, scope: Scope, *, keeps_record: bool = True) -> None:
+        self.dice = dice
         self._dialect = dialect
-        self._scope = scope
+        self.scope = scope
+        self._keeps_record = keeps_record
         self._hands: list[tuple[ast.Node, int, list[Face]]] = []
         self._disputed: tuple[str, ...] = ()
         self._offset = 0
         self.thrown = 0
-        self.steps = 0
+        self.work = 0
         self.inline_totals: tuple[Value, ...] = ()
         """Of the rolls in double brackets, innermost first."""
 
+    def sibling(self, *, keeps_record: bool) -> "Roller":
+        """Return a roller for another roll with the same dice."""
+        return Roller(self.dice, self._dialect, self.scope, keeps_record=keeps_record)
+
     def evaluate(self, node: ast.Node) -> Value:
-        self.steps += 1
+        self.work += ast.ticks_of(node)
+        return self._evaluate(node)
+
+    def _evaluate(self, node: ast.Node) -> Value:
         try:
-            return _EVALUATORS[type(node)](self, node)
+            return part_of_a_roll(node)(self)
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None
 
@@ -114,73 +120,46 @@ class Roller:
         )
 
     def _amount(self, amount: Written) -> Number:
-        return as_number(self.evaluate(amount)) if isinstance(amount, ast.Node) else amount
+        return as_number(self._evaluate(amount)) if isinstance(amount, ast.Node) else amount
 
     def _record(self, node: ast.Node, faces: list[Face]) -> None:
         self._hands.append((node, self._offset + node.span.end, faces))
 
-    def _literal(self, node: ast.Number | ast.Text | ast.Truth) -> Value:
-        return node.value
+    def counted_faces(self) -> list[Number] | None:
+        """Return what each die that counts shows, or None if there was no dice term."""
+        hands = [faces for term, _, faces in self._hands if isinstance(term, ast.Dice)]
+        return [face.counts_as for faces in hands for face in faces if face.active] if hands else None
 
-    def _bare(self, node: ast.Bare) -> Value:
-        return self._scope.bare(node)
+    # What compiled expressions call
 
-    def _reference(self, node: ast.Reference) -> Value:
-        value = self._scope.reference(node)
+    def look_up(self, node: ast.Node, find: Compiled) -> Value:
+        """Find a value that the formula does not show, and record it if it is a number."""
+        value = find(self)
         if isinstance(value, Number):
             self._record(node, [Face(value)])
         return value
 
-    def _chain(self, node: ast.Chain) -> Value:
-        value = self.evaluate(node.first)
-        if not node.rest and node.span.text.startswith("[["):
-            self.inline_totals += (value,)
-        for symbol, operand in node.rest:
-            value = operators.calculate(symbol, value, self.evaluate(operand))
+    def note_inline_total(self, value: Value, node: ast.Node) -> Value:
+        if isinstance(value, str | Container):
+            hint = "in text write @{NAME}; for a list in a list, put spaces between the brackets: [ [@a] ]"
+            raise ScriptError(f"double brackets hold a roll, and {described(value)}", node.span, hint)
+        self.inline_totals += (value,)
         return value
 
-    def _comparison(self, node: ast.Comparison) -> Value:
-        habits.refuse_if_mistaken(node)
-        return self._compare(node.operator, self.evaluate(node.left), node.right)
-
-    def _compare(self, operator: str, left: Value, right: ast.Node) -> bool:
-        is_a_word = isinstance(left, Choice) and isinstance(right, ast.Bare)
-        return operators.compare(
-            operator, left, right.words if is_a_word and isinstance(right, ast.Bare) else self.evaluate(right)
-        )
-
-    def _among(self, node: ast.Among) -> Value:
-        value = self.evaluate(node.value)
-        if node.is_range:
-            return self._compare(">=", value, node.options[0]) & self._compare("<=", value, node.options[1])
-        return any(self._compare("==", value, option) for option in node.options)
-
-    def _call(self, node: ast.Call) -> Value:
-        if not self._scope.call_function:
-            raise habits.unknown_function(node.name, ())
-        habits.refuse_unclear_comma(node)
-        value = self._scope.call_function(node, self._dice)
-        if isinstance(value, Number):
-            self._record(node, [Face(value)])
-        return value
-
-    def _logic(self, node: ast.Logic) -> Value:
-        habits.refuse_if_mistaken(node)
-        truths = (as_truth(self.evaluate(operand)) for operand in node.operands)
-        return all(truths) if node.operator == "and" else any(truths)
-
-    def _function(self, node: ast.Function) -> Value:
-        habits.refuse_unclear_comma(node)
-        return functions.call(node.name, *map(self.evaluate, node.arguments))
-
-    def _embedded(self, node: ast.Embedded) -> Value:
+    def embedded(self, node: ast.Embedded) -> Value:
         self._offset = node.span.start
         try:
-            return self.evaluate(parse_formula(node.span.text, self._dialect == "avrae").root)
+            return self._evaluate(parse_formula(node.span.text, self._dialect == "avrae").root)
         except ScriptError as error:
             raise error.move_into(node.span) from None
         finally:
             self._offset = 0
+
+    def dice_term(self, node: ast.Dice) -> Value:
+        try:
+            return self._dice_term(node)
+        except Refusal as refusal:
+            raise ScriptError.of(refusal, node.span) from None
 
     def _dice_term(self, node: ast.Dice) -> Value:
         count = self._count(node.count)
@@ -188,6 +167,10 @@ class Roller:
         shows = die_values(sides, self._dialect, count)
         if sides == "%":
             self._disputed += (self._dialect,)
+        if not (node.modifiers or self._keeps_record or isinstance(sides, str)):
+            self._note_thrown(count)
+            # Exact odds can then branch on the total, and not on each face.
+            return self.dice.total((len(shows),) * count)
         if not node.modifiers:
             faces = self._throw(count, shows)
             self._record(node, faces)
@@ -204,24 +187,32 @@ class Roller:
         return count if type(count) is int and count >= 0 else as_whole(count, "the number of dice", 0)
 
     def _number(self, node: ast.Node) -> Number:
-        return node.value if type(node) is ast.Number else as_number(self.evaluate(node))
+        return node.value if type(node) is ast.Number else as_number(self._evaluate(node))
 
-    def _throw(self, count: int, shows: Sequence[int]) -> list[Face]:
+    def _note_thrown(self, count: int) -> None:
         self.thrown += count
+        self.work += count
         if self.thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this roll needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
+
+    def _throw(self, count: int, shows: Sequence[int]) -> list[Face]:
+        self._note_thrown(count)
         faces, sides = [], len(shows)
-        if self._dice.asker:
-            self._dice.asker.announce([("The table", (sides,) * count)])
+        if self.dice.asker:
+            self.dice.asker.announce([("The table", (sides,) * count)])
         for _ in range(count):
-            throw = self._dice.throw(sides)
+            throw = self.dice.throw(sides)
             value = shows[throw.face - 1]
             faces.append(Face(value, throw, value))
         return faces
 
+    def group(self, node: ast.Group) -> Value:
+        with pointing_at(node.span):
+            return self._group(node)
+
     def _group(self, node: ast.Group) -> Value:
-        recorded = len(self._hands)
-        totals = [as_number(self.evaluate(member)) for member in node.members]
+        recorded, self._keeps_record = len(self._hands), True
+        totals = [as_number(self._evaluate(member)) for member in node.members]
         thrown = {term: faces for term, _, faces in self._hands[recorded:] if isinstance(term, ast.Dice)}
         operations = self.operations(node.modifiers)
         if not operations:
@@ -260,21 +251,3 @@ def _added_dice(node: ast.Node, thrown: dict[ast.Dice, list[Face]]) -> list[Face
 def _shown(face: Face) -> Shown:
     natural = None if face.natural == face.counts_as else face.natural
     return Shown(plain(face.counts_as), face.throw, natural, tuple(m for m in face.marks if m != "passed"))
-
-
-_EVALUATORS: dict[type, Callable[[Roller, Any], Value]] = {
-    ast.Number: Roller._literal,
-    ast.Text: Roller._literal,
-    ast.Truth: Roller._literal,
-    ast.Bare: Roller._bare,
-    ast.Reference: Roller._reference,
-    ast.Chain: Roller._chain,
-    ast.Comparison: Roller._comparison,
-    ast.Logic: Roller._logic,
-    ast.Among: Roller._among,
-    ast.Call: Roller._call,
-    ast.Function: Roller._function,
-    ast.Embedded: Roller._embedded,
-    ast.Dice: Roller._dice_term,
-    ast.Group: Roller._group,
-}

@@ -15,6 +15,8 @@ from bannerman.language.vocabulary import Description, Topic
 from bannerman.text.names import typed
 
 if TYPE_CHECKING:
+    from bannerman.evaluator.blocks import Step
+    from bannerman.evaluator.catalog import Catalog
     from bannerman.evaluator.interpreter import Interpreter
 
 StatementT = TypeVar("StatementT", bound=Statement)
@@ -126,6 +128,8 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
     """For an order: checks it against a game, and changes nothing until the plan is carried out."""
     run: Callable[[Any, Any], None] | None = None
     """For any other statement: takes the interpreter and the statement."""
+    compile: Callable[[Any, Any], "Step"] | None = None
+    """For a statement that loops and macros repeat: takes the statement and the catalog, and is called only once."""
     subject: Literal["new", "known", "word"] = "word"
     """Whether the first name in such a statement is one that it declares, one that must exist, or neither."""
 
@@ -221,4 +225,20 @@ def command(
         run=run,
         subject=subject,
         aliases=aliases,
+    )
+
+
+def compiled(
+    key: str,
+    usage: str,
+    summary: str,
+    example: str,
+    traits: Trait = Trait.NONE,
+    *,
+    topic: Topic = "Values and macros",
+    who: Who = Who.ANYONE,
+) -> Callable[[Callable[[StatementT, "Catalog"], "Step"]], Verb]:
+    """Declare a verb whose function compiles a statement to a closure."""
+    return lambda compile: Verb(
+        key=key, topic=topic, usage=usage, summary=summary, example=example, traits=traits, who=who, compile=compile
     )

@@ -1,5 +1,6 @@
 """Counting work and output against the limits of one statement, and of a whole run or paste."""
 
+import math
 from collections.abc import Callable
 
 from msgspec import Struct, field
@@ -69,8 +70,10 @@ class Meter(Struct):
     account: Account | None = None
     """Set while a player's standing order runs, in place of their account in the allowance."""
     work: int = 0
-    passes: int = 0
-    """Turns of loops, macro calls and imports."""
+    stored: dict[str, int] = {}
+    """For each variable, the largest size that has been paid for."""
+    while_ends_at: float = math.inf
+    """The work at which the `while` loops that are running are stopped."""
     most_work: int = field(default_factory=lambda: limits.LOOP_WORK)
     work_of_players_orders: int = 0
     events_given_up: set[int] = set()

@@ -51,7 +51,7 @@ class Context:
             catalog, whole, self.game, self.current_battle, None if events is None else self.view_of
         )
         self.meter, self.calls, self.trigger, self.trace = Meter(), Calls(), Trigger(), Trace()
-        self._acting = False
+        self.is_acting = False
         self._views: dict[str, tuple[View, Game]] = {}
 
     @property
@@ -72,10 +72,12 @@ class Context:
     def triggered(self, trigger: Trigger) -> Iterator[None]:
         outer, self.trigger = self.trigger, trigger
         ran_saved_code, self.scope.runs_saved_code = self.scope.runs_saved_code, True
+        self.scope.forget()
         try:
             yield
         finally:
             self.trigger, self.scope.runs_saved_code = outer, ran_saved_code
+            self.scope.forget()
 
     def _figures(self) -> SharedFigures:
         settings = self.whole.settings
@@ -86,7 +88,7 @@ class Context:
         old, whole = self.whole_game, self.whole
         self.whole_game = GameOf(whole.book, self._figures(), whole.campaign, self.dice, old.events, old.referee)
         self._views = {}
-        self.become(self.speaker, self.caller, self._acting)
+        self.become(self.speaker, self.caller, self.is_acting)
 
     # Who speaks
 
@@ -106,17 +108,18 @@ class Context:
             view.forget()
 
     def become(self, speaker: Speaker, caller: Speaker, acting: bool) -> None:
-        self.speaker, self.caller, self._acting = speaker, caller, acting
+        self.speaker, self.caller, self.is_acting = speaker, caller, acting
         scope, seen = self.scope, self.view_of(speaker)
         self.draft, self.game = (self.whole, self.whole_game) if acting else seen
         scope.draft, scope.game, scope.speaker, scope.caller = *seen, speaker, caller
         scope.acts_on = self.whole_game if acting and seen[0] is not self.whole else None
+        scope.forget()
         takes_entered_faces = rights.may(caller, Who.HOST, self.whole.settings)
         self.dice.before_private_roll = None if takes_entered_faces else self._before_private_roll
 
     @contextmanager
     def speaking(self, speaker: Speaker, caller: Speaker | None = None, *, acting: bool = False) -> Iterator[None]:
-        outer = self.speaker, self.caller, self._acting
+        outer = self.speaker, self.caller, self.is_acting
         self.become(speaker, caller or speaker, acting)
         try:
             yield

@@ -1,35 +1,41 @@
 """Running statements."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import lru_cache
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from bannerman import limits
+from bannerman.dice.compiler import expression
 from bannerman.dice.roller import Roller
+from bannerman.dice.scope import FULL_TANK, TICKS_IN_A_STEP, Compiled, Host, Scope
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import players
-from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.allowance import Account
+from bannerman.evaluator.blocks import Jump, compile_block, compile_statement
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Options
-from bannerman.evaluator.progress import Trigger
-from bannerman.event import Event, found_in
+from bannerman.evaluator.saved_code import macro_names
+from bannerman.event import Event
 from bannerman.events.table import Rolled, StandingOrderLapsed
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.formula import parse_formula
+from bannerman.language.formula import nodes_in
+from bannerman.language.placement import stray_jump
 from bannerman.refusal import Interrupted, Mistake, Refusal
-from bannerman.values.value import Value, as_truth, as_whole
+from bannerman.values.value import Value, as_truth, as_whole, show
 
 _WORK_OF_A_PLAIN_CONDITION = 20
+_WORK_OF_A_REPORTED_ROLL = 8
+_DICE_IN_A_STEP = 3
+"""The odds count their work in dice that nobody records."""
 
 Result = TypeVar("Result")
 
@@ -38,24 +44,42 @@ class Stopped(Exception):
     """The statement that `stop_at` numbers has been reached."""
 
 
-class Returning(Exception):
-    """`return` has been reached."""
-
-
-class Interpreter(Context):
+class Interpreter(Context, Host):
     """Serves one top-level statement, or one trial for the odds. Make one with `referee.start`."""
+
+    bind: Callable[[ast.Call | ast.Function, bool], Compiled | None]
+    """Finds the macro that a call means. It is told whether the call is a statement, which needs no value."""
 
     def __init__(
         self, catalog: Catalog, whole: Draft, dice: Dice, events: list[Event] | None, options: Options
     ) -> None:
         super().__init__(catalog, whole, dice, events, options)
-        self.scope.call_function = self._call_function
+        self.scope.host = self
+        self.roller = Roller(dice, "", self.scope)
+        """Handed to compiled expressions. It throws nothing itself, as each roll gets a roller of its own."""
 
     # Statements
 
     def execute(self, statement: st.Statement) -> None:
+        if (jump := self.check_and_run(statement)) is not None:
+            raise stray_jump(jump)
+
+    def execute_block(self, block: st.Block) -> None:
+        if (jump := self.run_block(block)) is not None:
+            raise stray_jump(jump)
+
+    def run_block(self, block: st.Block) -> Jump:
+        self.calls.depth += 1
+        try:
+            return compile_block(self.catalog, block)(self)
+        finally:
+            self.calls.depth -= 1
+
+    def check_and_run(self, statement: st.Statement) -> Jump:
         verb = self.catalog.verbs[statement.verb]
-        self.meter.work += 2
+        # Its cost is unknown, so the tank is lent out and the next turn of a loop looks at the limits.
+        self.scope.fuel -= FULL_TANK
+        self.meter.work += 2 - FULL_TANK // TICKS_IN_A_STEP
         number = self.trace.statements_run = self.trace.statements_run + 1
         if number == self.trace.stop_at:
             raise Stopped
@@ -63,9 +87,8 @@ class Interpreter(Context):
             self._check_allowed(verb, statement)
             if (watch := self.trigger.watch) or self.speaker is not GAME_MASTER or self.options.mode.reader:
                 with self._with_rights_for(verb), watch(verb) if watch else nullcontext():
-                    self._dispatch(verb, statement)
-            else:
-                self._dispatch(verb, statement)
+                    return self._dispatch(verb, statement)
+            return self._dispatch(verb, statement)
         except Refusal as refusal:
             if (
                 self.mid_round
@@ -76,40 +99,39 @@ class Interpreter(Context):
                 and not isinstance(refusal, ImpossibleFace)
             ):
                 self.report(StandingOrderLapsed(statement.span.text, refusal.message))
-                return
+                return None
             raise self._failed(ScriptError.of(refusal, statement.span), verb, number) from None
         except ScriptError as error:
             self._failed(error, verb, number)
             raise
-        if self._views and verb.who is not Who.ANYONE:
-            self.forget_views()
+        finally:
+            if verb.who is not Who.ANYONE and not verb.compile:
+                self.forget_views()
+                self.scope.forget()
 
-    def _dispatch(self, verb: Verb, statement: st.Statement) -> None:
+    def _dispatch(self, verb: Verb, statement: st.Statement) -> Jump:
+        if verb.compile and isinstance(statement, st.Conditional | st.For):
+            return self.run_block((statement,))
+        if verb.compile:
+            return compile_statement(self.catalog, statement)(self)
         if verb.run:
             verb.run(self, statement)
         elif isinstance(statement, st.Order):
             orders.give(self, verb, orders.read_arguments(self, verb, statement))
+        return None
 
     def _with_rights_for(self, verb: Verb) -> AbstractContextManager[None]:
         reader = self.options.mode.reader
         if reader and self.caller is GAME_MASTER and Trait.SHOWS_THE_GAME in verb.traits:
             return self.speaking(Speaker("player", players.named(self.whole, reader).name))
         acting = verb.run is not None and verb.who is not Who.ANYONE
-        return nullcontext() if acting == self._acting else self.speaking(self.speaker, self.caller, acting=acting)
+        return nullcontext() if acting == self.is_acting else self.speaking(self.speaker, self.caller, acting=acting)
 
     def _failed(self, error: ScriptError, verb: Verb, number: int) -> ScriptError:
         is_rule = verb.changes_troops or (verb.plan is not None and Trait.PLAYS in verb.traits)
         if is_rule or (isinstance(error.refusal, ImpossibleFace) and not error.half_done):
             error.half_done = number
         return error
-
-    def execute_block(self, block: st.Block) -> None:
-        self.calls.depth += 1
-        try:
-            for statement in block:
-                self.execute(statement)
-        finally:
-            self.calls.depth -= 1
 
     def _check_allowed(self, verb: Verb, statement: st.Statement) -> None:
         check_rulebook(verb, statement, self.whole.book.name)
@@ -139,17 +161,21 @@ class Interpreter(Context):
 
     # Limits
 
-    def count_pass(self) -> None:
-        """Called at each turn of a loop, macro call and import, which are what could go on for ever."""
-        self.meter.passes += 1
-        if self.meter.passes > limits.LOOP_STEPS:
-            problem = f"this has passed the limit of {limits.LOOP_STEPS:,} loop steps and macro calls"
-            raise Mistake(problem, "check that it can end")
-        work = self.work_done()
+    def check_limits(self, scope: Scope | None = None) -> None:
+        """Called now and then at a turn of a loop, a call or an import, which are what could go on for ever."""
+        self._fill_tank()
+        work, meter = self.work_done(), self.meter
         self.require_work(work)
-        if work > self.meter.most_work:
-            problem = f"this has passed the limit of {self.meter.most_work:,} steps of work in one statement"
+        if work > meter.most_work:
+            problem = f"this has passed the limit of {meter.most_work:,} steps of work in one statement"
             raise Mistake(problem, "check that it can end, or split it into several statements")
+        if work > meter.while_ends_at:
+            problem = f"this while has passed the limit of {limits.WHILE_WORK:,} steps of work"
+            raise Mistake(problem, "check that its condition can become false")
+
+    def _fill_tank(self) -> None:
+        self.meter.work += (FULL_TANK - self.scope.fuel) // TICKS_IN_A_STEP
+        self.scope.fuel = FULL_TANK
 
     def require_work(self, more: int) -> None:
         if (should_stop := self.meter.allowance.should_stop) and should_stop():
@@ -158,14 +184,17 @@ class Interpreter(Context):
 
     def work_done(self) -> int:
         """A step is about what one die or one line of the report costs."""
-        return self.meter.work + self.dice.thrown + len(self.whole_game.events or ()) + self.scope.units_visited // 2
+        scope = self.scope
+        of_code = (FULL_TANK - scope.fuel) // TICKS_IN_A_STEP + scope.units_visited // 2
+        return self.meter.work + self.dice.thrown + len(self.whole_game.events or ()) + of_code
 
     @contextmanager
     def own_limits(self, account: Account | None = None) -> Iterator[None]:
         """Start from nothing, and leave nothing used up, so that one standing order cannot make another fail."""
+        self._fill_tank()
         meter, work = self.meter, self.work_done()
-        outer = meter.passes, meter.most_work, meter.account
-        meter.passes, meter.work, meter.account = 0, meter.work - work, account
+        outer = meter.while_ends_at, meter.most_work, meter.account
+        meter.while_ends_at, meter.work, meter.account = math.inf, meter.work - work, account
         meter.most_work = limits.PLAYERS_STANDING_ORDER_WORK if self.speaker.role == "player" else limits.LOOP_WORK
         try:
             if account:
@@ -173,7 +202,7 @@ class Interpreter(Context):
             yield
         finally:
             used = self.work_done()
-            meter.passes, meter.most_work, meter.account = outer
+            meter.while_ends_at, meter.most_work, meter.account = outer
             meter.work += work - used
             if account:
                 # A large battle checks each condition thousands of times, so a plain one is free.
@@ -192,16 +221,42 @@ class Interpreter(Context):
 
     def evaluate(self, node: ast.Node) -> Value:
         """Any dice in it are reported."""
-        roller = Roller(self.dice, self.dialect, self.scope)
+        if isinstance(node, ast.Number | ast.Text):
+            return node.value
+        self.scope.fuel -= ast.ticks_of(node)
+        return expression(node)(self.roller)
+
+    def roll_apart(self, node: ast.Node, outer: Roller, *, needs_record: bool = False) -> tuple[Value, Roller]:
+        if outer.dice is not self.dice:
+            return super().roll_apart(node, outer, needs_record=needs_record)
+        is_reported = self.whole_game.events is not None
+        roller = Roller(self.dice, self.dialect, self.scope, keeps_record=needs_record or is_reported)
         if self.dice.have_hidden_stream:
             with self.hiding_secret_dice(node):
                 value = roller.evaluate(node)
         else:
             value = roller.evaluate(node)
-        self.meter.work += roller.steps + roller.thrown
-        if roller.thrown and self.whole_game.events is not None:
+        self.scope.fuel -= TICKS_IN_A_STEP * (roller.work + (_WORK_OF_A_REPORTED_ROLL if is_reported else 2))
+        if roller.thrown and is_reported:
             self.report(Rolled(roller.working(node.span.text, value, node.span.start)))
-        return value
+        return value, roller
+
+    def try_out(self, node: ast.Node, roller: Roller) -> tuple[Value, int]:
+        before = self.work_done()
+        value = roller.evaluate(node)
+        used = self.work_done() - before
+        self.meter.work -= used
+        return value, roller.work + _DICE_IN_A_STEP * used
+
+    def find_macro(self, call: ast.Call | ast.Function) -> Compiled | None:
+        try:
+            return self.scope.macros[call]
+        except KeyError:
+            macro = self.scope.macros[call] = self.bind(call, False)
+            return macro
+
+    def macro_names(self) -> Iterable[str]:
+        return macro_names(self)
 
     @contextmanager
     def hiding_secret_dice(self, formula: ast.Node, *, are_secret: bool = False) -> Iterator[None]:
@@ -216,35 +271,15 @@ class Interpreter(Context):
         finally:
             self.dice.are_hidden = outer
 
-    def _call_function(self, node: ast.Call, dice: Dice) -> Value:
-        if dice is not self.dice:
-            return self._imagine(node, dice)
-        self.calls.returned = None
-        self.execute(st.Valued(node.span, "function", node.arguments, node.name))
-        dice.are_hidden |= dice.have_hidden_stream and self.scope.secrets_read is not None
-        if self.calls.returned is None:
-            raise Mistake(f"{node.name} gives no value", "end it with return VALUE, or call it as a statement")
-        return self.calls.returned
-
-    def _imagine(self, node: ast.Call, dice: Dice) -> Value:
-        """For the odds of a formula, and for trying a condition: it must change nothing, and throw no real dice."""
-        options = self.options.copy(replace(self.options.mode, supposing=True))
-        trial = Interpreter(self.catalog, self.draft.copy(), dice, None, options)
-        trial.focuses, trial.trigger = self.focuses, Trigger(self.mid_round)
-        trial.scope.runs_saved_code = self.scope.runs_saved_code
-        if self.speaker.role == "game master":
-            self.scope.note_secret(GAME_MASTER_ALONE)
-        with trial.speaking(self.speaker, self.caller), trial.local_values(dict(self.scope.locals)):
-            value = trial.evaluate(node)
-        self.meter.work += trial.work_done()
-        self.count_pass()
-        return value
-
     def convert(self, node: ast.Node, conversion: Callable[[Value], Result]) -> Result:
         try:
             return conversion(self.evaluate(node))
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None
+
+    def text(self, node: ast.Node | None) -> str:
+        """Return a value as it is printed, or nothing for what has been left out."""
+        return show(self.evaluate(node)) if node else ""
 
     def holds(self, condition: ast.Node) -> bool:
         return self.convert(condition, as_truth)
@@ -253,12 +288,11 @@ class Interpreter(Context):
         return self.convert(node, lambda value: as_whole(value, what, least))
 
 
-def _references_beside_dice(formula: ast.Node) -> Iterator[ast.Reference]:
-    for part in found_in(formula, ast.Embedded):
-        with suppress(ScriptError):
-            yield from found_in(parse_formula(part.span.text).root, ast.Reference)
-    if any(found_in(formula, ast.Embedded)) or any(found_in(formula, ast.Dice)):
-        yield from found_in(formula, ast.Reference)
+@lru_cache(maxsize=1024)
+def _references_beside_dice(formula: ast.Node) -> list[ast.Reference]:
+    nodes = list(nodes_in(formula))
+    has_dice = any(isinstance(node, ast.Dice) for node in nodes)
+    return [node for node in nodes if has_dice and isinstance(node, ast.Reference)]
 
 
 def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:

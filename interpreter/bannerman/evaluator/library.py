@@ -10,7 +10,7 @@ from bannerman.engine.figures import SharedFigures
 from bannerman.evaluator.catalog import Catalog
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.source import Source, read_source
+from bannerman.language.source import Source, Span, read_source
 from bannerman.text.names import fold
 
 _FOLDER = Path(import_module("bannerman.stdlib").__path__[0])
@@ -23,6 +23,11 @@ def names() -> list[str]:
 def is_named_by(name: st.Name) -> bool:
     """A file's name has quotes."""
     return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
+
+
+def holds(span: Span) -> bool:
+    """Whether this is a piece of one of its scripts."""
+    return span.source.folder is None and span.source.name.startswith("stdlib/")
 
 
 def path(name: str) -> Path:

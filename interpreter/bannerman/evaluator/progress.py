@@ -18,7 +18,6 @@ class Calls(Struct):
     """How many blocks are open."""
     macros: int = 0
     imports: list[str] = []
-    may_return: bool = False
     returned: Value | None = None
     """What the last macro that was called gave back."""
 

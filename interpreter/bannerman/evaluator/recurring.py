@@ -57,9 +57,9 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     if not events:
         return
     scope, dice = context.scope, context.dice
-    outer = context.calls.may_return, context.trace.acted_in, dice.before_private_roll
+    outer = context.trace.acted_in, dice.before_private_roll
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
-    context.calls.may_return, scope.thrown_before, scope.unknown_to_caller = False, None, frozenset()
+    scope.thrown_before, scope.unknown_to_caller = None, frozenset()
     watch = None if battle and context.options.mode.skips_rollback else partial(_watch, context, events[0])
     is_speaking = context.speaker is context.caller is GAME_MASTER
     try:
@@ -76,7 +76,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
                     _run_whole(context, event)
     finally:
-        context.calls.may_return, context.trace.acted_in, dice.before_private_roll = outer
+        context.trace.acted_in, dice.before_private_roll = outer
         scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
 
 

@@ -15,6 +15,7 @@ from bannerman.engine.state import GAME_MASTER, HeldOrder, Recurring, StandingOr
 from bannerman.engine.values import restored
 from bannerman.evaluator import recurring
 from bannerman.evaluator.allowance import Account, for_standing_orders
+from bannerman.evaluator.calling import Binder
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
@@ -33,6 +34,7 @@ from bannerman.values.value import Choice, Value
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
     context = Interpreter(catalog, draft, dice, events, options)
     context.whole_game.referee = _Referee(context)
+    context.bind = Binder(context, start).bind
     return context
 
 
@@ -186,11 +188,7 @@ class _Referee:
         if self._is_trial and context.meter.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
             problem = f"the players' standing orders pass the limit of {limits.PLAYERS_WORK_IN_A_TRIAL:,} steps of work"
             raise Mistake(f"{problem} in one trial", "when clear ends them; the battle itself can be fought")
-        outer, may_return, context.calls.may_return = (
-            (scope.secrets_read, scope.locals),
-            context.calls.may_return,
-            False,
-        )
+        outer = scope.secrets_read, scope.locals
         scope.secrets_read, scope.locals = secrets, {name: restored(value) for name, value in order.values.items()}
         position, first_event = context.whole.stream.position, len(context.whole_game.events or ())
         if not self._is_trial:
@@ -213,7 +211,7 @@ class _Referee:
                 context.whole_game.at(context.mid_round).report(lapse)
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None
-                context.calls.may_return, message.is_unconfirmed = may_return, was_unconfirmed
+                message.is_unconfirmed = was_unconfirmed
 
 
 _Due: TypeAlias = tuple[StandingOrder, Audience | None]

@@ -20,10 +20,11 @@ from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at, pointing_at
-from bannerman.language.habits import refuse_if_mistaken, unknown_function
+from bannerman.language.functions import is_built_in, no_such_function
+from bannerman.language.habits import refuse_if_mistaken
 from bannerman.language.source import Span
 from bannerman.language.speech import TABLE_ROLL, is_roll20, split_flavor
-from bannerman.refusal import UnknownName
+from bannerman.refusal import Mistake, UnknownName
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, closest, did_you_mean, suggest
 
@@ -49,6 +50,8 @@ class Resolver:
         self._attributes = {*COMMANDER_ATTRIBUTES, *SHARED, *tracked.names_for(context.scope.draft)}.union(
             *(each.attributes for each in books)
         )
+        self._holds_troops: dict[str, bool] = {}
+        """For each variable that the statements set, whether it is only ever a loop's, over a formation."""
         self.is_complete = is_complete
         """False if running the statements may declare more: by computed names, or in a file that they import."""
         for statement in reachable(context, statements):
@@ -60,9 +63,19 @@ class Resolver:
                 self._names[fold(name)] = name
             else:
                 self.is_complete = False
+        for loop in (
+            (each for each in _nodes(statement) if isinstance(each, ast.Loop))
+            if "for" in statement.span.plain.lower()
+            else ()
+        ):
+            is_of_troops = isinstance(loop.items, ast.Bare)
+            self._holds_troops[loop.variable] = is_of_troops and self._holds_troops.get(loop.variable, True)
         match statement:
             case st.Macro(name=name):
                 self._macros.add(fold(name))
+                self._holds_troops |= {each.name: False for each in statement.parameters}
+            case st.Assignment(word=name):
+                self._holds_troops[name] = False
             case st.Valued(verb="track", word=name):
                 self._attributes.add(name)
             case st.Unread(names=names):
@@ -101,7 +114,7 @@ class Resolver:
                     raise ScriptError.of(unknown_macro(context, macro, self._macros), statement.span)
             case st.Chat(verb="roll", body=body) if on_a_table := TABLE_ROLL.fullmatch(body.text):
                 if knows_all_names and not self._has_macro(table := on_a_table[2].strip()):
-                    raise ScriptError.of(unknown_function(table, self._macros), body)
+                    raise ScriptError.of(no_such_function(table, self._macros), body)
             case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
                 with formula_at(body):
                     _read_every_modifier(read_roll(split_flavor(body.text)[0], self._dialect).root, self._dialect)
@@ -109,12 +122,14 @@ class Resolver:
         for node in _nodes(statement):
             with pointing_at(node.span):
                 refuse_if_mistaken(node)
-                if isinstance(node, ast.Call) and knows_all_names and not self._has_macro(node.name):
-                    raise unknown_function(node.name, self._macros)
-        if isinstance(statement, st.For) and knows_all_names and len(statement.items) == 1:
-            for item in (each for each in statement.items if isinstance(each, ast.Bare)):
-                if fold(item.words) not in LISTS:
-                    self._require_name(item.words, item.span)
+                match node:
+                    case ast.Faulty():
+                        raise Mistake(node.problem, node.hint)
+                    case ast.Call() if knows_all_names and not (is_built_in(node) or self._has_macro(node.name)):
+                        raise no_such_function(node.name, self._macros, len(node.arguments))
+                    case ast.Loop(items=ast.Bare(span, words), last=None) if knows_all_names:
+                        if fold(words) not in LISTS:
+                            self._require_name(words, span)
 
     def _require_name(self, text: str, span: Span, number: int | None = None) -> None:
         stem = split_number(text)[0]
@@ -132,11 +147,18 @@ class Resolver:
     def _has_macro(self, name: str) -> bool:
         return fold(name) in self._macros or find_macro(self._context, name) is not None
 
+    def _is_surely_troops(self, reference: ast.Reference) -> bool:
+        """A variable may hold a record, which can have any key."""
+        head, scope = fold(reference.head), self._context.scope
+        if head in self._holds_troops:
+            return self._holds_troops[head]
+        return head not in GAME_REFERENCES and (head in self._names or not scope.may_be_variable(head))
+
     def _resolve_attributes(self, statement: st.Statement) -> None:
-        for reference in _references(statement):
-            last = reference.path[-1] if reference.path else "1"
+        for reference in (each for each in _nodes(statement) if isinstance(each, ast.Reference)):
+            last = next((part for part in reference.path if not part.isdecimal()), "1")
             if (
-                fold(reference.head) not in GAME_REFERENCES
+                self._is_surely_troops(reference)
                 and not last.isdecimal()
                 and last not in self._attributes
                 and self.is_complete
@@ -162,7 +184,7 @@ def require_rights(context: Interpreter, statements: Iterable[st.Statement], *, 
         require_rights(context, inner, supposed=supposed or isinstance(statement, st.Odds))
 
 
-def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Reference]:
+def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Node]:
     """The names that a statement may bring into the game, leaders among them."""
     if isinstance(statement, st.Unread):
         return list(statement.names)
@@ -197,12 +219,6 @@ def _nodes(holder: Struct) -> Iterator[ast.Node]:
         if isinstance(part, ast.Node | st.Item | st.Troops | st.Parameter):
             yield from [part] if isinstance(part, ast.Node) else ()
             yield from _nodes(part)
-
-
-def _references(statement: st.Statement) -> Iterator[ast.Reference]:
-    for part in st.parts(statement):
-        if isinstance(part, ast.Node | st.Item | st.Troops | st.Parameter):
-            yield from found_in(part, ast.Reference)
 
 
 def _read_every_modifier(formula: ast.Node, dialect: str) -> None:

@@ -9,11 +9,11 @@ from bannerman.engine.state import Recurring, SavedCode, SavedMacro, StandingOrd
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
-from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import found_in
+from bannerman.evaluator.context import Context
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.diagnosis import likely_verb
+from bannerman.language.formula import nodes_in
 from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake, UnknownName
@@ -39,24 +39,24 @@ def parse_saved(catalog: Catalog, code: SavedCode) -> st.Statement:
     raise Damaged
 
 
-def saved_macro(context: Interpreter, name: str) -> SavedMacro | None:
+def saved_macro(context: Context, name: str) -> SavedMacro | None:
     macros = context.scope.draft.macros
     return macros.get(rights.own_key(context.speaker, name)) or macros.get(fold(name))
 
 
-def find_macro(context: Interpreter, name: str) -> st.Macro | None:
+def find_macro(context: Context, name: str) -> st.Macro | None:
     code = saved_macro(context, name)
     macro = parse_saved(context.catalog, code) if code else None
     return macro if isinstance(macro, st.Macro) else None
 
 
-def _macro_names(context: Interpreter) -> list[str]:
+def macro_names(context: Context) -> list[str]:
     own = rights.own_key(context.speaker, "")
     return sorted({key.removeprefix(own) for key in context.scope.draft.macros if ":" not in key.removeprefix(own)})
 
 
-def all_macros(context: Interpreter) -> list[st.Macro]:
-    return [macro for name in _macro_names(context) if (macro := find_macro(context, name))]
+def all_macros(context: Context) -> list[st.Macro]:
+    return [macro for name in macro_names(context) if (macro := find_macro(context, name))]
 
 
 def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:
@@ -65,21 +65,23 @@ def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:
             return parameter.name.upper()
         return f"[{parameter.name} = {parameter.default.span.text}]" if with_defaults else f"[{parameter.name}]"
 
-    return f"/{macro.name} {', '.join(map(shown, macro.parameters))}".strip()
+    joints = (f" {each.joining_word} " if each.joining_word else ", " for each in macro.parameters)
+    parameters = "".join(joint + shown(each) for joint, each in zip(joints, macro.parameters, strict=True))
+    return f"/{macro.name}{parameters.removeprefix(',')}"
 
 
-def may_read(context: Interpreter, name: str) -> bool:
+def may_read(context: Context, name: str) -> bool:
     """Whether the speaker may see the source of a macro that they can call."""
     saved = saved_macro(context, name)
     return saved is not None and rights.may_read(context.speaker, saved)
 
 
-def usage_of(context: Interpreter, macro: st.Macro) -> str:
+def usage_of(context: Context, macro: st.Macro) -> str:
     """Return its signature, without the defaults if the speaker may not read its source."""
     return signature(macro, with_defaults=may_read(context, macro.name))
 
 
-def unknown_macro(context: Interpreter, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
+def unknown_macro(context: Context, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
     homes = {each: each for each in library.names()} | {
         fold(macro.name): home for home, macro in library.macros(context.catalog)
     }
@@ -88,16 +90,14 @@ def unknown_macro(context: Interpreter, name: str, not_yet_defined: Collection[s
     else:
         hint = (
             likely_verb(
-                name,
-                [*sorted({*_macro_names(context), *not_yet_defined}), *context.catalog.vocabulary.first_words],
-                "/",
+                name, [*sorted({*macro_names(context), *not_yet_defined}), *context.catalog.vocabulary.first_words], "/"
             )
             or "help lists the statements and the macros"
         )
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 
 
-def how_to_call(context: Interpreter, line: str) -> str:
+def how_to_call(context: Context, line: str) -> str:
     """A hint for a line that starts with the name of a macro, or of a script of the library, and has no slash."""
     word = fold(line.split()[0])
     if macro := find_macro(context, word):
@@ -108,7 +108,7 @@ def how_to_call(context: Interpreter, line: str) -> str:
     return f"it is in the library: write import {word}, and help {word} lists its macros" * (word in library.names())
 
 
-def reachable(context: Interpreter, block: st.Block) -> Iterator[st.Statement]:
+def reachable(context: Context, block: st.Block) -> Iterator[st.Statement]:
     """The statements of a block, and of the macros that it calls."""
     blocks, seen = [block], set[str]()
     while blocks:
@@ -120,17 +120,17 @@ def reachable(context: Interpreter, block: st.Block) -> Iterator[st.Statement]:
                     blocks.append(macro.body)
 
 
-def called_by(statement: st.Statement) -> set[str]:
+@lru_cache(maxsize=4096)
+def called_by(statement: st.Statement) -> frozenset[str]:
+    """Return the folded names that the statement itself calls, with those of built-in functions."""
     called = {fold(statement.word)} if isinstance(statement, st.Valued) and statement.verb == "call" else set()
-    nodes = (
-        (part for part in st.parts(statement) if isinstance(part, ast.Node))
-        if "(" in statement.span.text[:2000]
-        else ()
-    )
-    return called | {fold(call.name) for node in nodes for call in found_in(node, ast.Call)}
+    if "(" in statement.span.plain or "t[" in statement.span.plain:
+        nodes = nodes_in([part for part in st.parts(statement) if not isinstance(part, st.Statement)])
+        called |= {fold(node.name) for node in nodes if isinstance(node, ast.Call | ast.Function)}
+    return frozenset(called)
 
 
-def holds_secrets(context: Interpreter, block: st.Block) -> bool:
+def holds_secrets(context: Context, block: st.Block) -> bool:
     """Whether quoting it could give away a tactic, a whisper or the dice."""
     return any(
         Trait.SECRET in context.catalog.verbs[statement.verb].traits

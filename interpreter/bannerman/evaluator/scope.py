@@ -1,8 +1,11 @@
 """What names, references and bare words stand for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 
-from bannerman.dice import roller
+from bannerman.dice import scope
+from bannerman.dice.compiler import expression
+from bannerman.dice.roller import Roller
 from bannerman.dice.source import GameDice
 from bannerman.engine import names, players, rights, tracked
 from bannerman.engine.attributes import AnyAttribute, attributes_under
@@ -24,7 +27,8 @@ from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, suggest
-from bannerman.values.value import ListValue, Value, show
+from bannerman.values.items import item_of
+from bannerman.values.value import Container, ListValue, Value, described, frozen, show
 
 GAME_REFERENCES = {
     "battle": {
@@ -50,13 +54,15 @@ GAME_REFERENCES = {
     "last": {},
 }
 LISTS = {"armies": "A list of all armies", "commanders": "A list of all commanders"}
+_TICKS_OF_A_LOOKUP = 24
 _COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, *st.ROLES, "draw", "none", "men", "dragon", "commander")
 
 
-class Scope(roller.Scope):
+class Scope(scope.Scope):
     """It reads only the speaker's view."""
 
     def __init__(self, catalog: Catalog, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
+        super().__init__()
         self.catalog = catalog
         self.draft = self._whole = draft
         self.game = game
@@ -66,7 +72,6 @@ class Scope(roller.Scope):
         """The whole game, while a statement that changes it needs the real things behind the names."""
         self.runs_saved_code = False
         """Whether this is a standing order or a recurring event, whose giver cannot be asked what a name means."""
-        self.locals: dict[str, Value] = {}
         self.units_visited = 0
 
     # Names
@@ -79,11 +84,15 @@ class Scope(roller.Scope):
         if isinstance(name.text, str):
             return name.text
         with pointing_at(name.span):
-            head, path = name.text.head, name.text.path
-            if all(part.isdecimal() for part in path):
+            node = name.text
+            if isinstance(node, ast.Reference) and all(part.isdecimal() for part in node.path):
+                head, path = node.head, node.path
                 held = self.variable(head) if not path or self.may_be_variable(head) else None
-                return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
-            return show(self.reference(name.text))
+                if not isinstance(held, Container):
+                    return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
+            if isinstance(value := expression(node)(Roller(self.game.dice, "", self)), Container):
+                raise Mistake(f"{described(value)}, and one name is needed here", "name one item, or use a for loop")
+            return show(value)
 
     def may_be_variable(self, head: str) -> bool:
         """Whether `@HEAD.…` reads a variable. Troops of that name win, except over a parameter or a loop's variable."""
@@ -108,7 +117,9 @@ class Scope(roller.Scope):
 
     def _is_argument(self, name: st.Name) -> bool:
         """Whether the caller of an allowed macro may have supplied it."""
-        return self.caller != self.speaker and not isinstance(name.text, str) and fold(name.text.head) in self.locals
+        if self.caller == self.speaker:
+            return False
+        return any(fold(each.head) in self.locals for each in found_in(name.text, ast.Reference))
 
     def _callers_game(self) -> Game:
         return GameOf(self.game.book, self.game.figures, View(self._whole, self.caller).campaign, self.game.dice)
@@ -144,7 +155,7 @@ class Scope(roller.Scope):
             return thing.name
         return names.unambiguous(self.game, thing)
 
-    def _named(self, name: st.Name) -> Force | Commander:
+    def known_thing(self, name: st.Name) -> Force | Commander:
         text = self.text_of(name)
         return self._known(
             self.lookup(self._as_the_caller_means(text) if self._is_argument(name) else text, name.number)
@@ -152,7 +163,7 @@ class Scope(roller.Scope):
 
     def thing(self, name: st.Name) -> Force | Commander:
         with pointing_at(name.span):
-            return self._real(self._named(name))
+            return self._real(self.known_thing(name))
 
     def thing_called(self, text: str) -> Force | Commander | None:
         """For where a name that stands for nothing is no error."""
@@ -163,7 +174,7 @@ class Scope(roller.Scope):
 
     def formation(self, name: st.Name) -> Force:
         with pointing_at(name.span):
-            return self._real(names.as_force(self.game, self._named(name)))
+            return self._real(names.as_force(self.game, self.known_thing(name)))
 
     def army(self, name: st.Name) -> Formation:
         with pointing_at(name.span):
@@ -171,7 +182,7 @@ class Scope(roller.Scope):
             named = names.find(self.game, self.text_of(name)) if name.number is None else None
             if named and named.kind == "army" and self.caller == self.speaker and not isinstance(self.draft, View):
                 return self._real(self.game.formations[named.id])
-            return self._real(names.as_army(self.game, self._named(name)))
+            return self._real(names.as_army(self.game, self.known_thing(name)))
 
     def _real(self, thing: Thing) -> Thing:
         return names.same_in(self.acts_on, thing) if self.acts_on else thing
@@ -224,21 +235,63 @@ class Scope(roller.Scope):
     def last_odds(self) -> LastOdds | None:
         return self.draft.last_odds.get(self.speaker.key)
 
+    def copy_of_locals(self) -> dict[str, Value]:
+        return {name: frozen(value) for name, value in self.locals.items()}
+
     def reference(self, node: ast.Reference) -> Value:
         head, key, path = node.head, fold(node.head), node.path
+        self.fuel -= _TICKS_OF_A_LOOKUP
         if key in GAME_REFERENCES and (key in st.TAKEN_NAMES or path == ("week",)):
-            return self._about_the_game(key, path)
+            own = 1 if GAME_REFERENCES[key] else 0
+            return reduce(self.part_of, path[own:], self._about_the_game(key, path[:own]))
         if not path:
             return self._plain(head)
         held = self.variable(head) if self.may_be_variable(head) else None
-        if self.caller != self.speaker and key in self.locals and isinstance(held, str):
+        if isinstance(held, Container):
+            self.note_has_keys(key)
+        elif not isinstance(held, str):
+            if held is not None and not self.exists(head):
+                return item_of(held, path[0])
+            held = head
+        elif self.caller != self.speaker and key in self.locals:
             held = self._as_the_caller_means(held)
-        number = int(path[0][:9]) if path[0].isdecimal() else None
-        thing = self.lookup(held if isinstance(held, str) else head, number)
-        attributes = path if number is None else path[1:]
-        if len(attributes) < 2:
-            return self.read(thing, attributes[0]) if attributes else self.name_for(thing)
-        raise Mistake(f"{thing.name} has no {'.'.join(path)}", f"write it like @{typed(thing.name)}.men")
+        if isinstance(held, str) and path[1:] and path[0].isdecimal():
+            held, path = self.read(self.lookup(held, int(path[0][:9])), path[1]), path[2:]
+        return reduce(self.part_of, path, held)
+
+    def note_has_keys(self, variable: str) -> None:
+        """Called when `@VARIABLE.key` has been found to read the variable, and not troops of that name."""
+
+    def part_of(self, holder: Value, key: Value) -> Value:
+        """Text is taken for a name, whose parts are its attributes and its sub units."""
+        if not (isinstance(holder, str) and isinstance(key, str)):
+            return item_of(holder, key)
+        self.fuel -= _TICKS_OF_A_LOOKUP
+        if key.isdecimal():
+            return self.name_for(self.lookup(holder, int(key[:9])))
+        if holder == "none" and not self.exists(holder):
+            raise Refusal(f"this is none, which has no {key}", "ask first, like if @u.opponent != none { … }")
+        if key == "length" and not self.exists(holder):
+            raise Mistake("text has nothing called length", "write len(…)")
+        return self.read(self.lookup(holder), fold(key))
+
+    def is_unused(self, words: str) -> bool:
+        self.fuel -= _TICKS_OF_A_LOOKUP
+        return not self.exists(words) and self.variable(words) is None and fold(words) not in LISTS
+
+    def is_troops(self, node: ast.Node) -> bool:
+        if not isinstance(node, ast.Reference) or node.path:
+            return False
+        return self.variable(node.head) is None and self.exists(node.head)
+
+    def sub_units(self, node: ast.Node, name: str) -> Sequence[Value]:
+        is_computed = isinstance(node, ast.Reference)
+        force = names.as_force(self.game, self.known_thing(st.Name(node.span, node if is_computed else name)))
+        return [self.name_for(each) for each in self.visited_in(force)]
+
+    def visited_in(self, force: Force) -> list[Force]:
+        self.fuel -= _TICKS_OF_A_LOOKUP * len(force.units)
+        return [names.single_unit(self.game, unit) for unit in force.units if unit.in_line or not force.is_army]
 
     def _plain(self, head: str) -> Value:
         if (held := self.variable(head)) is not None:
@@ -346,6 +399,7 @@ class Scope(roller.Scope):
 
     def bare(self, node: ast.Bare) -> Value:
         words, game = node.words, self.game
+        self.fuel -= _TICKS_OF_A_LOOKUP
         if self.exists(words):
             return self.name_for(self.lookup(words))
         if fold(words) in LISTS:

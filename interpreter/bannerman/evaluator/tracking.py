@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from bannerman.dice.scope import Compiled
 from bannerman.engine import audiences, names
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
+from bannerman.engine.values import Slot
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience
@@ -13,6 +15,8 @@ from bannerman.language import expressions as ast
 from bannerman.refusal import Refusal, UnknownName
 from bannerman.text.names import fold
 from bannerman.values.value import Value
+
+_TICKS_OF_A_SECOND_READING = 80
 
 
 class TrackingScope(Scope):
@@ -29,13 +33,37 @@ class TrackingScope(Scope):
         """A trial has no `view_of`, as nobody reads it."""
         super().__init__(catalog, draft, game, current_battle)
         self._view_of = view_of
-        self.secrets_read: Audience | None = None
-        """Who may know all that has been read so far. None is everyone."""
+        self._secrets_read: Audience | None = None
+        self.must_conceal = False
+        """Whether the game master's code has read a secret, so that the variables which it may set become secret."""
+        self.readable: dict[str, Slot] = {}
+        self.writable: dict[str, Slot] = {}
+        """Variables that have been set once with every check, and can now be set without."""
+        self.concealed: dict[int, object] = {}
+        """The blocks whose variables have been made secret, by their identity."""
+        self.macros: dict[ast.Node, Compiled | None] = {}
+        """What each call has been found to mean."""
         self.unknown_to_caller: frozenset[str] = frozenset()
         """Folded arguments of an allowed macro that name nothing for its caller, and so must name nothing in it."""
         self.thrown_before: int | None = None
         """Set during a player's standing order. It cannot read earlier rolls or odds, or it could be steered after
         its round has been seen and undone."""
+
+    def forget(self) -> None:
+        """Have every name looked up and checked again, as its meaning or the speaker's rights may have changed."""
+        self.readable, self.writable, self.concealed, self.macros = {}, {}, {}, {}
+        self.must_conceal = self._secrets_read is not None and self.speaker.role == "game master"
+
+    @property
+    def secrets_read(self) -> Audience | None:
+        """Who may know all that has been read so far. None is everyone."""
+        return self._secrets_read
+
+    @secrets_read.setter
+    def secrets_read(self, audience: Audience | None) -> None:
+        if audience != self._secrets_read:
+            self._secrets_read = audience
+            self.forget()
 
     @property
     def hides_from_caller(self) -> bool:
@@ -51,6 +79,7 @@ class TrackingScope(Scope):
 
     def _reads_alike(self, reader: Speaker, value: object, read: Callable[[Scope], object]) -> bool:
         assert self._view_of
+        self.fuel -= _TICKS_OF_A_SECOND_READING
         other = Scope(self.catalog, *self._view_of(reader), self.current_battle)
         other.speaker = other.caller = reader
         try:
@@ -62,7 +91,23 @@ class TrackingScope(Scope):
         held = super().held_variable(name)
         if held and (held.secret or self.draft.settings.has_players):
             self.note_if_secret(held, lambda scope: scope.held_variable(name))
+        if held:
+            self.readable[fold(name)] = held.slot
         return held
+
+    def note_has_keys(self, variable: str) -> None:
+        if variable in self.readable and variable not in self.locals:
+            self.readable[f"{variable}."] = self.readable[variable]
+
+    def visited_in(self, force: Force) -> list[Force]:
+        visited = super().visited_in(force)
+        if self.draft.settings.has_players:
+            name = names.unambiguous(self.game, force)
+            self.note_if_secret(
+                [each.name for each in visited],
+                lambda seen: [each.name for each in seen.visited_in(names.as_force(seen.game, seen.lookup(name)))],
+            )
+        return visited
 
     def last_roll(self) -> Variable | None:
         if self.thrown_before == self.game.dice.thrown:

@@ -1,7 +1,5 @@
 """Finding what a rule of the fighting uses that players cannot read."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 
 from bannerman.engine import tracked
@@ -10,10 +8,9 @@ from bannerman.engine.state import GUEST, Recurring
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import body_of, called_by, find_macro, reachable, saved_macro
 from bannerman.evaluator.scope import GAME_REFERENCES
-from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.formula import parse_formula
+from bannerman.language.formula import nodes_in
 from bannerman.text.names import fold
 
 
@@ -33,31 +30,29 @@ def _uses(context: Interpreter, event: Recurring) -> _Uses:
     for statement in reachable(context, body_of(context.catalog, event)):
         found.macros |= called_by(statement)
         match statement:
-            case st.For(variable=name) | st.Valued(verb="local", word=name):
+            case st.Assignment(verb="local", word=name):
                 local.add(name)
-            case st.Changing(word=name):
+            case st.Assignment(word=name) if statement.keys or statement.operator != "=":
                 found.references.add(name)
-            case st.Valued(verb="let", word=name):
+            case st.Assignment(word=name):
                 found.assigned.add(name)
             case st.Set(attribute=name):
                 found.attributes.add(name)
-        for node in _names_in(statement):
-            if isinstance(node, ast.Bare):
-                found.bare_words.add(fold(node.words.partition(".")[0]))
-            else:
-                found.references.add(fold(node.head))
-                found.attributes.update(map(fold, node.path))
+        for node in nodes_in([part for part in st.parts(statement) if not isinstance(part, st.Statement)]):
+            match node:
+                case ast.Loop(variable=name):
+                    local.add(name)
+                case ast.Bare(words=words):
+                    found.bare_words.add(fold(words.partition(".")[0]))
+                case ast.Reference(head=head, path=path):
+                    found.references.add(fold(head))
+                    found.attributes.update(path)
+                case ast.Index(key=ast.Text(value=key)):
+                    found.attributes.add(fold(key))
     for macro in filter(None, (find_macro(context, name) for name in found.macros)):
         local.update(each.name for each in macro.parameters)
     found.references -= {*local, *GAME_REFERENCES, "player"}
     return found
-
-
-def _names_in(statement: st.Statement) -> Iterator[ast.Reference | ast.Bare]:
-    for part in (each for each in st.parts(statement) if not isinstance(each, st.Statement)):
-        formulas = [part, *(parse_formula(each.span.text).root for each in found_in(part, ast.Embedded))]
-        yield from found_in(formulas, ast.Reference)
-        yield from found_in(formulas, ast.Bare)
 
 
 def to_share(context: Interpreter, event: Recurring) -> list[str]:

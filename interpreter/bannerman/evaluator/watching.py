@@ -68,6 +68,8 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
 @contextmanager
 def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     """Take back all that a block has changed and reported, if it fails. Its dice stay thrown."""
+    # The journal must see the first use of each variable.
+    context.scope.forget()
     whole, events, focuses = context.whole, context.whole_game.events or [], context.focuses
     first_event, position, book = len(events), whole.stream.position, whole.book
     checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None

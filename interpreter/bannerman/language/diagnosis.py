@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from bannerman.language.errors import ScriptError, Unfinished
+from bannerman.language.habits import hint_for_habit
 from bannerman.language.parser import END, STARTS_A_STATEMENT, Parse
 from bannerman.language.source import Span
 from bannerman.language.vocabulary import Description, Vocabulary
@@ -57,11 +58,22 @@ def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
     if culprit.plain == '"':
         return ScriptError("these quotes are never closed", culprit, 'end the text with " on the same line')
     if STARTS_A_STATEMENT in parse.expected():
-        return _unknown_statement(culprit, vocabulary.first_words, script)
-    return _misplaced(parse, vocabulary, culprit, source.plain[start:position])
+        error = _unknown_statement(culprit, vocabulary.first_words, script)
+    elif (bracket := parse.open_list) and not culprit.text:
+        hint = 'put a comma after each item, and end the list with "]"'
+        return ScriptError(f'the "[" on line {parse.span(bracket).line} is still open here', culprit, hint)
+    else:
+        error = _misplaced(parse, vocabulary, culprit, source.plain[start:position])
+    error.hint = (
+        hint_for_habit(re.split(r"[;{] ", source.plain[start:position])[-1] + line.plain[position - start :])
+        or error.hint
+    )
+    return error
 
 
 def _unfinished(parse: Parse) -> Unfinished | None:
+    if bracket := parse.open_list:
+        return Unfinished('this "[" is never closed', parse.span(bracket).part(0, 1), 'end the list with "]"')
     if parse.last and parse.last.type == "_COMMA":
         return Unfinished("the script ends after a comma", parse.span(parse.last), "remove the comma")
     if parse.open_brackets and parse.open_brackets[-1] == "{" and "RBRACE" in parse.expected():

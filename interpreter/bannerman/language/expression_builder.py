@@ -8,9 +8,9 @@ from lark import Token, Tree
 from bannerman import limits
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
-from bannerman.language.habits import FUNCTIONS
+from bannerman.language.functions import OF_NUMBERS
+from bannerman.language.references import read_reference
 from bannerman.language.source import Source, Span
-from bannerman.text.english import counted
 
 _OPERATORS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
@@ -42,23 +42,8 @@ class ExpressionBuilder:
         value = Fraction(token.replace(",", "").rstrip("kK")) * (1000 if token[-1] in "kK" else 1)
         return ast.Number(span, int(value) if value.denominator == 1 else value)
 
-    def on_reference(self, span: Span, token: Token) -> ast.Reference:
-        if token.startswith("@{"):
-            head, *path = (part.strip() for part in token[2:-1].split("|"))
-            if head == "target" or head.lower() == "selected":
-                raise ScriptError(
-                    f'there are no tokens here, so nothing is "{head}"',
-                    span,
-                    "name the formation, like @{Stark|morale}",
-                )
-            if len(path) == 2 and path[1].lower() == "max":
-                path = [f"max_{path[0]}"]
-        elif token.startswith('@"'):
-            head, _, rest = token[2:].partition('"')
-            path = rest.split(".")[1:]
-        else:
-            head, *path = token[1:].split(".")
-        return ast.Reference(span, head, tuple(part.lower() for part in path))
+    def on_reference(self, span: Span, token: Token) -> ast.Node:
+        return read_reference(self.span_of(token))
 
     def on_parenthesis(self, span: Span, inner: ast.Node) -> ast.Node:
         return ast.Chain(span, inner, ())
@@ -79,13 +64,9 @@ class ExpressionBuilder:
 
     def on_function(self, span: Span, token: Token, *arguments: ast.Node) -> ast.Function | ast.Call:
         name = token.lower()
-        if name not in FUNCTIONS:
-            return ast.Call(span, str(token), arguments)
-        if not arguments or FUNCTIONS[name] not in (0, len(arguments)):
-            wanted = FUNCTIONS[name] or 2
-            example = ", ".join(("7 / 2", "2", "5")[:wanted])
-            raise ScriptError(f"{name} takes {counted(wanted, 'number')}", span, f"write it like {name}({example})")
-        return ast.Function(span, name, arguments)
+        if name in OF_NUMBERS and OF_NUMBERS[name].fits(arguments):
+            return ast.Function(span, name, arguments)
+        return ast.Call(span, str(token), arguments)
 
     def on_dice(self, span: Span, count: ast.Node | None, sides: Any, modifiers: Any) -> ast.Dice:
         return ast.Dice(span, count, sides.lower() if isinstance(sides, Token) else sides, modifiers)

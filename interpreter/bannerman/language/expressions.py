@@ -36,6 +36,60 @@ class Reference(Node, frozen=True):
     path: tuple[str, ...]
 
 
+class Template(Node, frozen=True):
+    """Text with references or rolls in it."""
+
+    pieces: tuple[Node, ...]
+
+
+class Faulty(Node, frozen=True):
+    """A piece of text that cannot be read. It is an error only if it is used, so saved code always loads."""
+
+    problem: str
+    hint: str
+
+
+class List(Node, frozen=True):
+    items: tuple[Node, ...]
+
+
+class Entry(Node, frozen=True):
+    key: Node
+    value: Node
+
+
+class Record(Node, frozen=True):
+    entries: tuple[Entry, ...]
+
+
+class Loop(Node, frozen=True):
+    """`for x in ITEMS if CONDITION`, or a range from `items` to `last`."""
+
+    variable: str
+    items: Node
+    last: Node | None = None
+    condition: Node | None = None
+
+
+class Comprehension(Node, frozen=True):
+    """It makes a record if its `item` is an entry, and otherwise a list."""
+
+    item: Node
+    loops: tuple[Loop, ...]
+
+
+class Index(Node, frozen=True):
+    """`HOLDER[KEY]` or `HOLDER.key`."""
+
+    holder: Node
+    key: Node
+
+
+class Contains(Node, frozen=True):
+    value: Node
+    holder: Node
+
+
 class Chain(Node, frozen=True):
     """A sum or a product. It is flat, so that 5,000 terms need no deep stack."""
 
@@ -62,10 +116,17 @@ class Function(Node, frozen=True):
 
 
 class Call(Node, frozen=True):
-    """A macro or a table, used as a function."""
+    """A macro, a table or a function of lists."""
 
     name: str
     arguments: tuple[Node, ...]
+
+
+class Joined(Node, frozen=True):
+    """An argument with a word before it in place of a comma: `to Twins`."""
+
+    word: str
+    value: Node
 
 
 class Among(Node, frozen=True):
@@ -97,3 +158,8 @@ class Group(Node, frozen=True):
 
 class Embedded(Node, frozen=True):
     """Dice inside an expression. They are read as a formula once the dialect is known."""
+
+
+def ticks_of(node: Node) -> int:
+    """Estimate what it costs to evaluate, from its length. Work that depends on its values is counted as it is done."""
+    return 1 if isinstance(node, Text) else 1 + (node.span.end - node.span.start) // 3

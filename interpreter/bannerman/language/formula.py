@@ -1,20 +1,24 @@
 """Parsing a dice formula, and telling it from the label after it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from lark import Token
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bannerman import limits
+from bannerman.event import found_in
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
-from bannerman.language.expressions import Chain, Node
+from bannerman.language.expressions import Chain, Embedded, Node
 from bannerman.language.keywords import MODIFIERS, any_of
 from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source, Span
 
+FORMULA = "<formula>"
+"""The name of a formula's source."""
 _AMOUNT = r"(?:\(*\s*\d|\(*\s*d[\d%]|@\w)"
 _NUMBER_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|half)\b"
 _GRAMMAR = Grammar("formula")
@@ -52,7 +56,7 @@ class _JavaScriptBuilder(ExpressionBuilder):
 @lru_cache(maxsize=1024)
 def parse_formula(text: str, compares_totals: bool = False) -> Formula:
     """Spans count from the start of `text`. With `compares_totals`, `3d6>4` is Avrae's comparison."""
-    source = Source(text, "<formula>")
+    source = Source(text, FORMULA)
     if len(text) > limits.FORMULA_CHARACTERS:
         message = f"this formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
         raise ScriptError(message, source.whole())
@@ -68,6 +72,13 @@ def parse_formula(text: str, compares_totals: bool = False) -> Formula:
         _check_label(rest)
     builder = ExpressionBuilder if compares_totals else _JavaScriptBuilder
     return Formula(builder(source).build(parse.tree()), source.text[:end].rstrip(), rest.text)
+
+
+def nodes_in(holder: object) -> Iterator[Node]:
+    """Yield every node in an expression, with those in the formulas of its dice."""
+    for node in found_in(holder, Node):
+        yield node
+        yield from nodes_in(parse_formula(node.span.text).root if isinstance(node, Embedded) else structs.astuple(node))
 
 
 def _read_as_avrae(token: Token, parse: Parse) -> None:

@@ -2,24 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
-from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Mistake, UnknownName
-from bannerman.text.spelling import suggest
-
-FUNCTIONS = {
-    **dict.fromkeys(("floor", "ceil", "round", "abs", "trunc", "sign", "sqrt"), 1),
-    **{"pow": 2, "clamp": 3, "min": 0, "max": 0},
-}
-"""How many numbers each takes, with 0 for any."""
+from bannerman.refusal import Mistake
 
 
-@lru_cache(maxsize=1024)
 def refuse_if_mistaken(node: ast.Node) -> None:
     match node:
+        case ast.Function(_, name, arguments) | ast.Call(_, name, arguments) if name not in ("+", "-", "not"):
+            refuse_unclear_comma(arguments)
         case ast.Logic(_, operator, (ast.Comparison(_, left, symbol, right), *rest)) if any(
             map(_is_only_a_value, rest)
         ):
@@ -39,13 +31,44 @@ def _is_only_a_value(node: ast.Node) -> bool:
     return is_negative or isinstance(node, ast.Number | ast.Text | ast.Bare)
 
 
-def unknown_function(name: str, macros: Iterable[str]) -> Mistake:
-    hint = suggest(name, [*FUNCTIONS, *macros], f"the functions are {', '.join(FUNCTIONS)}, and any macro or table")
-    return UnknownName(name, f'there is no function "{name}"', hint)
+def refuse_unclear_comma(items: Iterable[ast.Node]) -> None:
+    """Refuse `1,200` where commas also divide items."""
+    for item in (each for each in items if "," in each.span.plain):
+        match item:
+            case ast.Number():
+                hint = "put a space after it to divide two numbers, or leave it out"
+                raise ScriptError(
+                    "it is unclear whether this comma divides numbers or groups thousands", item.span, hint
+                )
+            case ast.Chain(_, first, rest) if rest:
+                refuse_unclear_comma([first, *(operand for _, operand in rest)])
+            case ast.Comparison(_, left, _, right):
+                refuse_unclear_comma([left, right])
+            case ast.Function(_, _, operands) | ast.Logic(_, _, operands):
+                refuse_unclear_comma(operands)
+            case ast.Joined(value=value):
+                refuse_unclear_comma([value])
 
 
-def refuse_unclear_comma(call: ast.Function | ast.Call) -> None:
-    if "," in call.span.text and call.name not in ("+", "-", "not"):
-        for number in (each for each in found_in(call.arguments, ast.Number) if "," in each.span.plain):
-            hint = "put a space after it to divide two numbers, or leave it out"
-            raise ScriptError("it is unclear whether this comma divides numbers or groups thousands", number.span, hint)
+_OTHER_LANGUAGES = {
+    r"@?(\w+)\.(?:append|push|add)\(": r"to add an item, write let \1 += [ITEM]",
+    r"@?(\w+)\.(?:remove|delete)\(": r"to take items or keys away, write let \1 -= [ITEM]",
+    r"@?(\w+)\.(keys|values|sort|reverse)\(": r"write \2(@\1)",
+    r"@?(\w+)\.(get|join)\(": r"write \2(@\1, …)",
+    r"@?(\w+)\.(?:includes|contains|has)\(": r"write ITEM in @\1",
+    r"@?(\w+)\.(?:map|filter|forEach)\(": r"write [@x for x in @\1 if CONDITION], or a for loop",
+    r"@?(\w+)\.items\(|for\s+\w+\s*,\s*\w+\s+in\s+@?(\w+)": r"write for key in @\1\2, and read @\1\2[@key]",
+    r"@(\w+)\[[^\[\]:]*:": r"for a part of a list, write [@\1[@i] for i in 2..4]",
+    r"(?<![@\w.])(?<!let )(?<!local )([a-z]\w*)\[(?!.*[+-]?=[^=])": r"a variable is read with @, like @\1[1]",
+    r"^\s*@?(\w+(?:\[[^\[\]]*\]|\.\w+)*)\s*([+-]?=)(?!=)": r"a variable is set with let: let \1 \2 …",
+    r"(@\w+) +\[": r"leave out the space: \1[…]",
+    r"""[=(,]\s*\{\s*(?:\}|["']?[\w ]+["']?\s*:|$)|(?:print|return)\s+\{\s*(?:\}|["']?[\w ]+["']?\s*:)""": (
+        "a record has square brackets, like [cavalry: 3], and [:] is the empty one"
+    ),
+}
+
+
+def hint_for_habit(line: str) -> str:
+    """Say how this language spells what a line that cannot be read says in Python or JavaScript."""
+    matches = ((re.search(pattern, line[:500], re.I), hint) for pattern, hint in _OTHER_LANGUAGES.items())
+    return next((found.expand(hint) for found, hint in matches if found), "")

@@ -21,7 +21,9 @@ from bannerman.language.source import Source, Span
 
 _BOUNDARY = r"(?![\w'])"
 _KEYWORD_PRIORITY = 3
-_OPENS, _CLOSES = frozenset(["(", "{", "[["]), frozenset([")", "}", "]]"])
+_OPENS, _CLOSES = frozenset(["(", "{", "[["]), frozenset([")", "}", "]", "]]"])
+_SQUARE = ("_OPEN", "_INDEX")
+_LIST_GOES_ON = re.compile(r"(?:\s|#[^\n]*+)*+(?=[\],]|(?:for|if)\b|\Z)", re.I)
 # Runs such as `- - - 1` and `not not x` nest without brackets, and show as a deep stack.
 _DEEPEST_STACK = 10 * limits.NESTING
 END = "$END"
@@ -91,12 +93,26 @@ class Parse:
         """Each token, just before it is fed; the caller may change its type."""
         try:
             for token in self._interactive.lexer_thread.lex(self._state):  # type: ignore[no-untyped-call]
+                if token == "\n" and self._is_inside_a_list(token):
+                    continue
                 yield token
                 if not self.feed(token):
                     self.stopped_at = token.start_pos
                     return
         except UnexpectedInput as error:
             self.stopped_at = error.pos_in_stream
+
+    @property
+    def open_list(self) -> Token | None:
+        """The innermost bracket that is open, if it is a square one."""
+        return next((each for each in self.open_brackets[-1:] if each.type in _SQUARE), None)
+
+    def _is_inside_a_list(self, line_end: Token) -> bool:
+        """Before anything else it ends the statement, so that a missing comma cannot join two items into a sum."""
+        if self.open_list and (gap := _LIST_GOES_ON.match(self.source.plain, line_end.end_pos or 0)):
+            self.skip_to(gap.end())
+            return True
+        return False
 
     def feed(self, token: Token) -> bool:
         """Take the token, if it fits."""
@@ -157,7 +173,7 @@ class Parse:
         return False
 
     def _guard_depth(self, token: Token) -> None:
-        if token in _OPENS:
+        if token in _OPENS or token.type in _SQUARE:
             self.open_brackets.append(token)
         elif token in _CLOSES and self.open_brackets:
             self.open_brackets.pop()

@@ -16,9 +16,10 @@ from bannerman.language.source import Source
 
 _QUOTED, _BALANCED = re.compile(r'"[^"]*"'), re.compile(r"\{[^{}]*\}")
 _OPENS_A_BLOCK = re.compile(
-    r"\s*/?(?:\}|if|else|macro|table|when|repeat|while|for|every|odds)[^#?]*\{\s*(?:#.*)?$", re.I
+    r"\s*/?(?:\}|if|else|macro|table|when|repeat|while|for|every|after|odds)[^#?]*\{\s*(?:#.*)?$", re.I
 )
-_ENDS_IN_A_COMMA, _ELSE = re.compile(r",\s*(?:#.*)?$"), re.compile(r"\s*else\b", re.I)
+_LEFT_OPEN = re.compile(r"[,\[]\s*(?:#.*)?$")
+_CONTINUES = re.compile(r"\s*(?:else\b|[\],]|(?:for|if)\s[^{]*$)", re.I)
 _MOST_LINES_IN_A_QUERY = 500
 
 
@@ -96,7 +97,7 @@ class _Cutter:
     def _goes_on_after(self, index: int) -> bool:
         lines = self._lines
         following = next((lines[each] for each in range(index + 1, len(lines)) if _holds_code(lines[each])), "")
-        return bool(following and (_ENDS_IN_A_COMMA.search(lines[index][-2000:]) or _ELSE.match(following)))
+        return bool(following and (_LEFT_OPEN.search(lines[index][-2000:]) or _CONTINUES.match(following)))
 
     def _never_closed(self, start: int) -> Section:
         """Its indented lines are taken for its block, so that what they declare is known."""

@@ -14,7 +14,7 @@ from bannerman.text.characters import TO_PLAIN
 _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
 _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 # Anything else between [[ and ]] is a link to a wiki page.
-_IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
+IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
 _ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
 """How Roll20 closes a query inside another."""
 TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
@@ -101,7 +101,7 @@ def split_speech(text: str) -> list[str | InlineRoll | EarlierRoll]:
         else:
             end = _closing(text, found.start(), "[]", '"[[" is never closed')
             button = re.compile(r"\{([^{}]*)\}").match(text, end)
-            if _IS_A_FORMULA.search(inside := text[found.end() : end - 2]):
+            if IS_A_FORMULA.search(inside := text[found.end() : end - 2]):
                 parts.append(_inline(inside, button[1] if button else ""))
                 position = button.end() if button else end
             else:

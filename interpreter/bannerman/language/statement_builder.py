@@ -5,38 +5,45 @@ from typing import Any
 
 from lark import Token, Tree
 
-from bannerman import limits
+from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError, formula_at
-from bannerman.language.expression_builder import ExpressionBuilder
-from bannerman.language.formula import parse_formula
+from bannerman.language.errors import ScriptError
 from bannerman.language.keywords import WEEKS_IN
+from bannerman.language.placement import check_placement
+from bannerman.language.references import with_field
 from bannerman.language.source import Source, Span
+from bannerman.language.value_builder import ValueBuilder
 from bannerman.text.names import fold, split_number
 
 _BLOCKS = ("script", "block")
-_LISTS = (*_BLOCKS, "side", "arguments", "parameter")
+_LISTS = ("side", "arguments", "parameter", "parts")
 _VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save", "return", "stop")
 _SHORT_FORMS = {"intelligence": "int", "strength": "str"}
 
 
-class StatementBuilder(ExpressionBuilder):
+class StatementBuilder(ValueBuilder):
     def __init__(self, source: Source, errors: list[ScriptError] | None = None) -> None:
         """With a list for `errors`, a statement that has one becomes an `Unread`, and the rest are still built."""
         super().__init__(source)
         self._errors = errors
 
     def build(self, tree: Tree[Token] | Token | None) -> Any:
-        if self._errors is not None and isinstance(tree, Tree) and tree.data in _BLOCKS:
-            return tuple(self._statement(child, self._errors) for child in tree.children if isinstance(child, Tree))
+        if isinstance(tree, Tree) and tree.data in _BLOCKS:
+            children = (child for child in tree.children if isinstance(child, Tree))
+            return tuple(self._statement(child, is_outermost=tree.data == "script") for child in children)
         return super().build(tree)
 
-    def _statement(self, tree: Tree[Token], errors: list[ScriptError]) -> Any:
+    def _statement(self, tree: Tree[Token], *, is_outermost: bool) -> Any:
         try:
-            return self.build(tree)
+            statement = self.build(tree)
+            if is_outermost:
+                check_placement(statement)
+            return statement
         except ScriptError as error:
-            errors.append(error)
+            if self._errors is None:
+                raise
+            self._errors.append(error)
             names = tree.scan_values(lambda token: isinstance(token, Token) and token.type in ("NAME", "TEXT", "WORD"))
             return st.Unread(error.span, "", tuple(name.strip('"') for name in names))
 
@@ -56,9 +63,11 @@ class StatementBuilder(ExpressionBuilder):
 
     # Names and values
 
-    def on_name(self, span: Span, token: Token) -> st.Name:
+    def on_name(self, span: Span, token: Token, *parts: tuple[Span, ast.Node]) -> st.Name:
         if token.type == "REFERENCE":
-            return st.Name(span, self.on_reference(span, token))
+            return _computed_name(self.on_indexed(span, self.on_reference(span, token), *parts))
+        if token.type == "TEXT" and "@{" in token and isinstance(template := self.on_text(span, token), ast.Template):
+            return _computed_name(template)
         text = " ".join((span.text[1:-1] if token.type == "TEXT" else span.text).split())
         if not text:
             raise ScriptError("a name cannot be empty", span)
@@ -79,50 +88,8 @@ class StatementBuilder(ExpressionBuilder):
     def on_keyword(self, span: Span, word: Token) -> st.Name:
         return st.Name(span, word.lower())
 
-    def on_text(self, span: Span, token: Token) -> ast.Text:
-        if len(token) - 2 > limits.TEXT_CHARACTERS:
-            raise ScriptError(f"this text is past the limit of {limits.TEXT_CHARACTERS:,} characters", span)
-        return ast.Text(span, span.text[1:-1])
-
-    def on_raw(self, span: Span, token: Token) -> ast.Text:
-        return ast.Text(span.stripped(), span.stripped().text)
-
-    def on_bare(self, span: Span, token: Token) -> ast.Node:
-        if token.lower() in ("true", "false"):
-            return ast.Truth(span, token.lower() == "true")
-        return ast.Bare(span, " ".join(span.text.split()))
-
-    def on_quoted_sub_unit(self, span: Span, name: ast.Text, number: Token) -> ast.Bare:
-        return ast.Bare(span, name.value + number)
-
-    def on_embedded(self, span: Span, token: Token) -> ast.Embedded:
-        with formula_at(span):
-            parse_formula(span.text)
-        return ast.Embedded(span)
-
     def on_speak_as(self, span: Span, body: Token) -> st.Chat:
         return st.Chat(self._with_slash(span), "say", "as", self.span_of(body).stripped())
-
-    def on_table_roll(self, span: Span, token: Token) -> ast.Call:
-        return ast.Call(span, token[3:-1].strip(), ())
-
-    def on_in_range(self, span: Span, value: ast.Node, *ends: ast.Node) -> ast.Among:
-        return ast.Among(span, value, ends, True)
-
-    def on_in_list(self, span: Span, value: ast.Node, *options: ast.Node) -> ast.Among:
-        for option in (each for each in options if re.fullmatch(r"\d+,\d+|\d+-\d+", each.span.plain)):
-            hint = "write a list like (1, 400), and a range like 1..3"
-            raise ScriptError(f"{option.span.text} can be read in more than one way here", option.span, hint)
-        return ast.Among(span, value, options, False)
-
-    def on_any_of(self, span: Span, *operands: ast.Node) -> ast.Logic:
-        return ast.Logic(span, "or", operands)
-
-    def on_all_of(self, span: Span, *operands: ast.Node) -> ast.Logic:
-        return ast.Logic(span, "and", operands)
-
-    def on_negation(self, span: Span, operand: ast.Node) -> ast.Function:
-        return ast.Function(span, "not", (operand,))
 
     # Muster
 
@@ -177,8 +144,8 @@ class StatementBuilder(ExpressionBuilder):
             )
         return (body,)
 
-    def on_bonus(self, span: Span, target: st.Name, value: ast.Node, reason: ast.Text, lasts: Any) -> st.Bonus:
-        return st.Bonus(span, "bonus", target, value, reason.value, *(lasts or ("battle",)))
+    def on_bonus(self, span: Span, target: st.Name, value: ast.Node, reason: ast.Node, lasts: Any) -> st.Bonus:
+        return st.Bonus(span, "bonus", target, value, reason, *(lasts or ("battle",)))
 
     def on_always(self, span: Span) -> tuple[str]:
         return ("always",)
@@ -201,14 +168,14 @@ class StatementBuilder(ExpressionBuilder):
         name = target.span.part(*found.span(1))
         return st.Order(span, "bonus clear", (st.Name(name, " ".join(name.text.split())), reason))
 
-    def on_every(self, span: Span, period: Token, name: ast.Text, body: st.Block) -> st.Every:
-        return st.Every(span, "every", period.lower(), name.value, body)
+    def on_every(self, span: Span, period: Token, name: ast.Node, body: st.Block) -> st.Every:
+        return st.Every(span, "every", period.lower(), name, body)
 
-    def on_after(self, span: Span, count: ast.Node, unit: Token, name: ast.Text, body: st.Block) -> st.Every:
+    def on_after(self, span: Span, count: ast.Node, unit: Token, name: ast.Node, body: st.Block) -> st.Every:
         word = fold(unit).removesuffix("s")
         if word not in WEEKS_IN:
             raise ScriptError("after counts weeks or moons", self.span_of(unit), 'write it like after 3 weeks "NAME"')
-        return st.Every(span, "after", "after", name.value, body, count, word)
+        return st.Every(span, "after", "after", name, body, count, word)
 
     def on_announce(self, span: Span, value: ast.Node, to: st.Name | None) -> st.Announce:
         return st.Announce(span, "announce", value, to)
@@ -221,7 +188,7 @@ class StatementBuilder(ExpressionBuilder):
         if isinstance(value, ast.Bare) and (found := re.fullmatch(r"(.+?)\s+for\s+(\w+)", value.span.plain, re.I)):
             words = value.span.part(*found.span(1))
             value, holders = self.on_bare(words, Token("BARE", words.plain)), holders or Token("WORD", found[2])
-        return st.Track(span, "track", (value,) if value else (), self._variable(name), fold(holders or "armies"))
+        return st.Track(span, "track", (value,) if value else (), self.variable(name), fold(holders or "armies"))
 
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
@@ -276,18 +243,15 @@ class StatementBuilder(ExpressionBuilder):
     def on_set(
         self, span: Span, target: st.Name, attribute: Any, change: Any, value: ast.Node, percent: Any, reason: Any
     ) -> st.Set:
-        held = target.text
-        if attribute:
-            attribute = attribute[1:].lower()
-        elif isinstance(held, ast.Reference) and held.path:
-            attribute = held.path[-1]
-            target = st.Name(target.span, ast.Reference(held.span, held.head, held.path[:-1]))
-        else:
+        target, keys = _split_attribute(target) if attribute is None else (target, attribute)
+        if not (keys and isinstance(keys[0], ast.Text)):
             hint = "write it like set Stark.morale = 3; for a variable use let, and for a figure use rule"
             raise ScriptError("set needs to know what to change", target.span, hint)
-        return st.Set(
-            span, "set", target, attribute, value, reason.value if reason else "", *self._change(change, percent)
-        )
+        name = keys[0].value.lower()
+        return st.Set(span, "set", target, name, value, reason, *self._change(change, percent), tuple(keys[1:]))
+
+    def on_attribute(self, span: Span, name: Token, *parts: tuple[Span, ast.Node]) -> list[ast.Node]:
+        return [ast.Text(self.span_of(name), name[1:]), *(key for _, key in parts)]
 
     def _change(self, change: Token | None, percent: Token | None) -> tuple[str, bool]:
         if percent and not change:
@@ -320,19 +284,28 @@ class StatementBuilder(ExpressionBuilder):
 
     # Control
 
-    def on_let(self, span: Span, name: Token, change: Any, value: ast.Node, percent: Any) -> st.Valued:
-        if change or percent:
-            return st.Changing(span, "let", (value,), self._variable(name), *self._change(change, percent))
-        return st.Valued(span, "let", (value,), self._variable(name))
+    def on_assignment(self, span: Span, name: Token, parts: Any, change: Any, value: ast.Node, percent: Any) -> Any:
+        head, *fields = self.span_of(name).text.split(".")
+        keys = (*(ast.Text(self.span_of(name), field) for field in fields), *(key for _, key in parts))
+        return (value,), self.variable(name.update(value=head)), keys, *self._change(change, percent)
+
+    def on_let(self, span: Span, assignment: Any) -> st.Assignment:
+        return st.Assignment(span, "let", *assignment)
+
+    def on_local(self, span: Span, assignment: Any) -> st.Assignment:
+        return st.Assignment(span, "local", *assignment)
 
     def on_if(self, span: Span, *parts: Any) -> st.Conditional:
         return st.Conditional(span, "if", tuple(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1] or ())
 
     def on_for(self, span: Span, variable: Token, *parts: Any) -> st.For:
-        return st.For(span, "for", self._variable(variable), parts[:-1], False, parts[-1])
+        *items, body = parts
+        listed = ast.List(Span(self.source, items[0].span.start, items[-1].span.end), tuple(items))
+        return st.For(span, "for", self.on_loop(listed.span, variable, listed if items[1:] else items[0]), body)
 
     def on_for_range(self, span: Span, variable: Token, first: ast.Node, last: ast.Node, body: st.Block) -> st.For:
-        return st.For(span, "for", self._variable(variable), (first, last), True, body)
+        ends = Span(self.source, first.span.start, last.span.end)
+        return st.For(span, "for", self.on_loop(ends, variable, first, last), body)
 
     def on_table(self, span: Span, name: Token, formula: Token | None, *rows: st.Row) -> st.RollTable:
         body = tuple(statement for row in rows for statement in row.body)
@@ -344,31 +317,26 @@ class StatementBuilder(ExpressionBuilder):
         bounds = None
         if found := re.match(r"(-?\d+)\s*(?:(\+)|(?:-|\.\.|to)\s*(-?\d+))?", numbers or ""):
             bounds = int(found[1][:20]), None if found[2] else int((found[3] or found[1])[:20])
-        if isinstance(content, ast.Text):
-            return st.Row(span, bounds, content.value, ())
+        if isinstance(content, ast.Node):
+            return st.Row(span, bounds, content, ())
         body: st.Block = (content,) if isinstance(content, st.Statement) else content
-        reasons = [each.reason for each in body if isinstance(each, st.Set | st.Bonus) and each.reason]
-        return st.Row(span, bounds, reasons[0] if reasons else "; ".join(each.span.text for each in body), body)
+        reasons = (each.reason for each in body if isinstance(each, st.Set | st.Bonus))
+        reason = next((each for each in reasons if isinstance(each, ast.Text) and each.value), None)
+        return st.Row(span, bounds, reason or ast.Text(span, "; ".join(each.span.text for each in body)), body)
 
     def on_macro(self, span: Span, name: Token, *parts: Any) -> st.Macro:
         parameters: dict[str, st.Parameter] = {}
-        for marked_any, token, default in parts[:-1]:
-            if (key := self._variable(token)) in parameters:
+        for before, part in zip((None, *parts), parts[:-1], strict=False):
+            if isinstance(part, str):
+                continue
+            marked_any, token, default = part
+            if (key := self.variable(token)) in parameters:
                 raise ScriptError(f'the parameter "{token}" is named twice', self.span_of(token))
-            parameters[key] = st.Parameter(key, default, bool(marked_any))
+            parameters[key] = st.Parameter(key, default, bool(marked_any), before if isinstance(before, str) else "")
         return st.Macro(span, "macro", str(name), tuple(parameters.values()), parts[-1])
 
     def on_call(self, span: Span, name: Token, arguments: tuple[ast.Node, ...]) -> st.Valued:
         return st.Valued(span, "call", arguments, str(name))
-
-    def _variable(self, token: Token) -> str:
-        name = fold(token.removeprefix("@"))
-        if re.search(r'[."{ -]', name):
-            hint = "use letters, digits and _; to change a unit, use set"
-            raise ScriptError(f'"{token}" cannot be the name of a variable', self.span_of(token), hint)
-        if name in st.TAKEN_NAMES:
-            raise ScriptError(f'the name "{name}" is taken by @{name}', self.span_of(token), "choose another")
-        return name
 
     # Chat
 
@@ -397,12 +365,36 @@ def _declaration(span: Span, verb: str, children: list[Any]) -> st.Statement:
     return st.Declaration(span, verb, name, parents[0] if parents else None, items)
 
 
+def _split_attribute(target: st.Name) -> tuple[st.Name, list[ast.Node]]:
+    """Cut a reference before the first part that is a word, and so could be an attribute."""
+    node, keys = target.text, list[ast.Node]()
+    while isinstance(node, ast.Index):
+        keys.insert(0, node.key)
+        node = node.holder
+    if not isinstance(node, ast.Reference):
+        return target, []
+    keys = [*(ast.Text(node.span, part) for part in node.path), *keys]
+    node = ast.Reference(node.span, node.head, ())
+    while keys and not (isinstance(keys[0], ast.Text) and not keys[0].value.isdecimal()):
+        key = keys.pop(0)
+        node = with_field(node.span, node, key) if isinstance(key, ast.Text) else ast.Index(target.span, node, key)
+    return st.Name(target.span, node), keys
+
+
+def _computed_name(node: ast.Node) -> st.Name:
+    """A name may be looked up several times, so working it out must throw no dice and change nothing."""
+    for kind in (ast.Embedded, ast.Call):
+        for part in found_in(node, kind):
+            raise ScriptError("a name cannot hold dice or a call", part.span, "work it out first, with let")
+    return st.Name(node.span, node)
+
+
 def _as_name(node: ast.Node) -> st.Name:
     match node:
         case ast.Bare(span, words):
             return st.Name(span, *split_number(words))
         case ast.Text(span, text):
             return st.Name(span, text)
-        case ast.Reference():
-            return st.Name(node.span, node)
+        case ast.Reference() | ast.Index() | ast.Template():
+            return _computed_name(node)
     raise ScriptError("before vs there should be a name", node.span, "write it like odds Stark vs Lannister")

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
 
-from bannerman.language.expressions import Node, Reference
+from bannerman.language.expressions import Loop, Node
 from bannerman.language.source import Span
 
 TAKEN_NAMES = ("battle", "dice", "odds", "last")
@@ -22,14 +22,14 @@ EVENT_LOCALS = {
 
 
 class Name(Struct, frozen=True):
-    """A name as written, or the variable that holds it, with a sub unit's number if it has one."""
+    """A name as written, or the expression that gives it, with a sub unit's number if it has one."""
 
     span: Span
-    text: str | Reference
+    text: str | Node
     number: int | None = None
 
 
-class Statement(Struct, frozen=True):
+class Statement(Struct, frozen=True, eq=False):
     span: Span
     verb: str
     """The key of its verb."""
@@ -94,10 +94,11 @@ class Valued(Statement, frozen=True):
     word: str = ""
 
 
-class Changing(Valued, frozen=True):
-    """`let n += 1`."""
+class Assignment(Valued, frozen=True):
+    """`let` or `local`. Its word is the variable, and its keys lead to the item that is set: `let a[2].key += 1`."""
 
-    operator: str = "+="
+    keys: tuple[Node, ...] = ()
+    operator: str = "="
     is_percent: bool = False
 
 
@@ -109,15 +110,17 @@ class Set(Statement, frozen=True):
     target: Name
     attribute: str
     value: Node
-    reason: str
+    reason: Node | None
     operator: str = "="
     is_percent: bool = False
+    keys: tuple[Node, ...] = ()
+    """What follows the attribute: `set Stark.leader.int`, or `set Stark.stores["grain"]`."""
 
 
 class Bonus(Statement, frozen=True):
     target: Name
     value: Node
-    reason: str
+    reason: Node
     lasts: Node | Literal["battle", "always"]
     counts_engagements: bool = False
 
@@ -126,7 +129,7 @@ class Every(Statement, frozen=True):
     """`every`, or `after`, whose period is `after` too."""
 
     period: str
-    name: str
+    name: Node
     body: Block
     delay: Node | None = None
     unit: str = ""
@@ -154,10 +157,7 @@ class As(Statement, frozen=True):
 
 
 class For(Statement, frozen=True):
-    variable: str
-    items: tuple[Node, ...]
-    """One by itself may be a formation, or the word `armies`."""
-    is_range: bool
+    loop: Loop
     body: Block
 
 
@@ -166,6 +166,7 @@ class Parameter(Struct, frozen=True):
     default: Node | None = None
     takes_any: bool = False
     """Whether a player who calls an allowed macro may give it somebody else's troops."""
+    joining_word: str = ""
 
 
 class Macro(Statement, frozen=True):
@@ -177,7 +178,7 @@ class Macro(Statement, frozen=True):
 class Row(Struct, frozen=True):
     span: Span
     bounds: tuple[int, int | None] | None
-    text: str
+    text: Node
     body: Block
 
 

@@ -13,6 +13,8 @@ RESERVED = frozenset(["vs", "v", "against", "and", "with", "to", "into", "in", "
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """What two spellings of the same name have in common."""
+    if name.isascii():
+        return " ".join(name.lower().split())
     plain = unicodedata.normalize("NFKC", name.translate(TO_PLAIN)).casefold()
     return " ".join(re.sub("[\u200c\u200d\ufe0f]", "", plain).split())
 

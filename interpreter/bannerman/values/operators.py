@@ -63,8 +63,8 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 
 def calculate(symbol: str, left: Value, right: Value) -> Value:
     """Apply an arithmetic operator. A list or a record on the left is changed in place, unless it is frozen."""
-    if symbol == "+" and type(left) is int and type(right) is int and abs(left + right) < _TOO_BIG:
-        return left + right
+    if symbol in "+-" and type(left) is int is type(right):
+        return within_limit(left + right if symbol == "+" else left - right)
     if isinstance(left, ListValue | RecordValue) and symbol in ("+", "-"):
         return _add_items(left, right) if symbol == "+" else _take_items(left, right)
     if symbol == "+" and (isinstance(left, str) or isinstance(right, str)):

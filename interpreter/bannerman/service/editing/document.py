@@ -185,4 +185,4 @@ def _until(should_stop: ShouldStop, statements: Iterator[st.Statement]) -> Itera
 def _local_names(statements: st.Block, index: int) -> Iterator[str]:
     for each in (each for each in st.walk(statements) if each.span.start < index <= each.span.end):
         yield from (parameter.name for parameter in each.parameters) if isinstance(each, st.Macro) else ()
-        yield from [each.variable] if isinstance(each, st.For) else ()
+        yield from [each.loop.variable] if isinstance(each, st.For) else ()

@@ -60,7 +60,7 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
                 yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
         case st.Every(period=period):
             inner = scopes | dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement))
-        case st.For(variable=variable):
+        case st.For(loop=ast.Loop(variable=variable)):
             yield from _word(statement.span, variable, _local(statement), r"\s@?")
             inner = scopes | {variable: _scope_of(statement)}
         case st.Valued(verb="let", word=name):
@@ -143,7 +143,7 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
 
 
 def _in_name(name: st.Name, mention: Mention, scopes: dict[str, str]) -> Iterator[Mention]:
-    if isinstance(name.text, ast.Reference):
+    if isinstance(name.text, ast.Node):
         yield from _references(name.span, scopes)
     elif mention.kinds:
         yield _bare(mention)

@@ -1,19 +1,23 @@
-"""Tables to roll on. macros.py keeps and calls them."""
+"""Tables to roll on, which are kept and called as macros are."""
 
 from itertools import pairwise
 
 from bannerman.dice.distribution import distribution_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.roller import Roller
+from bannerman.dice.scope import TICKS_IN_A_STEP
+from bannerman.evaluator.blocks import Jump
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import found_in
 from bannerman.events.referee import TableRolled
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError, formula_at
+from bannerman.language.errors import ScriptError, formula_at, pointing_at
 from bannerman.language.formula import Formula
 from bannerman.refusal import Mistake, Refusal
 from bannerman.values.value import Number, show
+
+_WORK_OF_A_TABLE = 12
 
 
 def _bounds(table: st.RollTable) -> list[tuple[int, int | None, st.Row]]:
@@ -55,17 +59,19 @@ def check(context: Interpreter, table: st.RollTable) -> None:
             raise Mistake(problem, "add a row; a last row like 12+ takes all that is higher")
 
 
-def roll_on(context: Interpreter, table: st.RollTable) -> None:
-    """The row's text becomes what is returned, unless its statements return something else."""
+def roll_on(context: Interpreter, table: st.RollTable) -> Jump:
+    """It returns the row's text, unless the row's statements return something else."""
     formula, roller = _formula(context, table), Roller(context.dice, context.dialect, context.scope)
     with formula_at(table.formula or table.span), context.hiding_secret_dice(formula.root):
         total = roller.roll(formula.root)
-    context.meter.work += roller.steps + roller.thrown + len(table.rows) // 10
+    context.scope.fuel -= TICKS_IN_A_STEP * (roller.work + _WORK_OF_A_TABLE + len(table.rows) // 3)
     row = _row_for(table, total)
-    context.report(TableRolled(table.name, roller.working(formula.text, total), row.text if row else "no row"))
-    if not row:
-        raise Refusal(
-            f"the table {table.name} has no row for {show(total)}", "add one; a row like 12+ takes all that is higher"
-        )
-    context.execute_block(row.body)
-    context.calls.returned = row.text
+    text = context.text(row.text) if row else "no row"
+    with pointing_at(table.span):
+        context.report(TableRolled(table.name, roller.working(formula.text, total), text))
+        if not row:
+            hint = "add one; a row like 12+ takes all that is higher"
+            raise Refusal(f"the table {table.name} has no row for {show(total)}", hint)
+    if context.run_block(row.body) is None:
+        context.calls.returned = text
+    return table

@@ -1,0 +1,91 @@
+"""Compiling a block of statements to one closure."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import structs
+
+from bannerman.engine.verbs import Who
+from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.context import Context
+from bannerman.evaluator.saved_code import reachable
+from bannerman.language import expressions as ast
+from bannerman.language import statements as st
+
+if TYPE_CHECKING:
+    from bannerman.evaluator.interpreter import Interpreter
+
+Jump: TypeAlias = st.Statement | None
+"""The `break`, `continue` or `return` that ended a block early."""
+Step: TypeAlias = Callable[["Interpreter"], Jump]
+
+
+@lru_cache(maxsize=4096)
+def compile_statement(catalog: Catalog, statement: st.Statement) -> Step:
+    """Return its verb's closure, which checks no rights."""
+    compile_it = catalog.verbs[statement.verb].compile
+    assert compile_it
+    return compile_it(statement, catalog)
+
+
+@lru_cache(maxsize=4096)
+def compile_block(catalog: Catalog, block: st.Block) -> Step:
+    steps = [_step(catalog, statement) for statement in block]
+    if first_jump := next((place for place, each in enumerate(block[:-1], 1) if may_jump(each)), 0):
+        rest = block[first_jump:]
+        steps = [_concealing(step, rest) if may_jump(each) else step for step, each in zip(steps, block, strict=True)]
+    ticks = sum(2 + sum(ast.ticks_of(part) for part in st.parts(each) if isinstance(part, ast.Node)) for each in block)
+
+    def run(context: "Interpreter") -> Jump:
+        context.scope.fuel -= ticks
+        for step in steps:
+            if (jump := step(context)) is not None:
+                return jump
+        return None
+
+    return run
+
+
+def _step(catalog: Catalog, statement: st.Statement) -> Step:
+    """What anyone may do needs no check, nor does setting a local, or a variable that has just been checked."""
+    verb = catalog.verbs[statement.verb]
+    if verb.compile and verb.who is Who.ANYONE:
+        return compile_statement(catalog, statement)
+    if not isinstance(statement, st.Assignment):
+        return lambda context: context.check_and_run(statement)
+    assign, name = compile_statement(catalog, statement), statement.word
+
+    def step(context: "Interpreter") -> Jump:
+        scope = context.scope
+        return assign(context) if name in scope.locals or name in scope.writable else context.check_and_run(statement)
+
+    return step
+
+
+def may_jump(statement: st.Statement) -> bool:
+    return any(each.verb in ("break", "continue", "return") for each in st.walk([statement]))
+
+
+def _concealing(step: Step, rest: st.Block) -> Step:
+    def run(context: "Interpreter") -> Jump:
+        jump = step(context)
+        if context.scope.must_conceal:
+            conceal_variables(context, rest)
+        return jump
+
+    return run
+
+
+def conceal_variables(context: Context, block: st.Block) -> None:
+    """Once a secret decides whether a block runs, even a variable that it leaves alone could give the secret away."""
+    scope, variables = context.scope, context.whole.variables
+    if id(block) in scope.concealed:
+        return
+    scope.concealed[id(block)] = block
+    statements = list(reachable(context, block))
+    context.meter.work += len(statements)
+    for name in {each.word for each in statements if isinstance(each, st.Assignment) and each.verb == "let"}:
+        if name in variables and name not in scope.locals:
+            variables[name] = structs.replace(variables[name], secret=True)
+    context.forget_views()
