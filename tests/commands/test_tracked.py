@@ -34,6 +34,8 @@ PLAYERS = "player Ann plays Stark; player Bob plays Frey\n"
             "@Frey.met",
             ["Stark", "Frey"] * 2,
         ),
+        ('track kit = [] for units; set Stark.kit += ["rams"]; set Ghost.kit += [2]', "@Ghost.kit", ["rams", 2]),
+        ('track s = [ale: 1]; set Stark.s += [salt: 2]; set Stark.s -= ["ale"]', "@Stark.s", {"salt": 2}),
         ("set Stark.met -= armies", "@Stark.met", []),
         ("set Stark.banner2 = red", "@Ghost.banner2", "red"),
         ("set Stark.2.banner2 = red", "@Stark.1.banner2", "grey"),
@@ -123,7 +125,22 @@ def test_completion():
 
 
 @pytest.mark.parametrize(
-    "value", ['"Twins"', '"=1+1"', '"12"', '"none"', '""', '"true"', '"[a"', '"a  b"', '"-x"', "-3", "2.5", "true"]
+    "value",
+    [
+        '"Twins"',
+        '"=1+1"',
+        '"12"',
+        '"none"',
+        '""',
+        '"true"',
+        '"[a"',
+        '"a  b"',
+        '"-x"',
+        "-3",
+        "2.5",
+        "true",
+        *("[]", "[ [1] ]", '["a, b", 1/3, [:], "say ""hi""", "@" + "{x}"]', '["light horse": 2, rams: [1, false]]'),
+    ],
 )
 def test_a_roster_gives_back_every_value(value, tmp_path):
     targets = [

@@ -184,7 +184,7 @@ class StatementBuilder(ValueBuilder):
         return word
 
     def on_track(self, span: Span, name: Token, value: ast.Node | None, holders: Token | None) -> st.Track:
-        """After a bare word, `for units` is read as the end of the word."""
+        """A slip such as `none for dragons` is read as one bare word. It is split, so that it is refused."""
         if isinstance(value, ast.Bare) and (found := re.fullmatch(r"(.+?)\s+for\s+(\w+)", value.span.plain, re.I)):
             words = value.span.part(*found.span(1))
             value, holders = self.on_bare(words, Token("BARE", words.plain)), holders or Token("WORD", found[2])
