@@ -29,7 +29,7 @@ BATTLES = {
 # Words, and facts about the armies that no die decides.
 NOT_RESULTS = {
     *("text", "reason", "notes", "opponent", "measure", "roll_number", "by_captain", "commanders", "max_morale"),
-    *("max_hit_points", "kills", "army", "by", "family", "role", "kind", "race", "level", "dialects"),
+    *("extra_morale", "max_hit_points", "kills", "army", "by", "family", "role", "kind", "race", "level", "dialects"),
 }
 RESULTS = (
     *("sealed", "stirred", "revealed", "rolled", "round_began", "round_ended", "battle_ended", "engaged"),

@@ -229,13 +229,13 @@ def test_the_picture_is_a_png_as_wide_as_a_phone(men, tmp_path):
     assert call("run", "-", "--format", "png", "--output", tmp_path / "field.png", input=script).exit_code == 0
     data = (tmp_path / "field.png").read_bytes()
     width, height = struct.unpack(">II", data[16:24])
-    assert data.startswith(b"\x89PNG") and width == 3 * 390 and height < 3 * 1100
+    assert data.startswith(b"\x89PNG") and width == 3 * 360 and height < 3 * 2000
 
 
 def test_the_picture_shows_flanks_and_who_has_left():
     page = report(Session(1).run("army A 3000; army B 1000; deploy A vs B; retreat A.3; flank B; round"), "html")
     last = page[page.rindex("<svg") :]
-    assert ">flanks<" in last and ">retreated<" in last and "marker-end" in last
+    assert ">flanks<" in last and ">retreated<" in last and "arrow flank" in last
 
 
 def test_output_is_utf_8_and_never_overwrites_what_is_read(tmp_path):

@@ -38,7 +38,7 @@ def test_the_system_is_not_searched_for_letters_that_our_font_has(monkeypatch):
 
 @pytest.mark.parametrize("before", ["", "Griffin ", "لا ", f"{NO_FONT_HAS} "])
 def test_a_system_font_is_used_whatever_else_is_in_the_name(before):
-    if raster.undrawable_words("<svg>☃☂</svg>"):
+    if raster.undrawable_words("<svg><text>☃☂</text></svg>"):
         pytest.skip("it needs a system font such as DejaVu")
     # Two boxes would look the same.
     assert drawn(f"{before}☃") != drawn(f"{before}☂")

@@ -10,7 +10,10 @@ import pytest
 from bannerman import Session, report
 from bannerman.language.source import Source
 from bannerman.refusal import Refusal
+from bannerman.render.picture import svg
+from bannerman.render.standings import ShownOrder
 from bannerman.service.table import feed, game_master, ordering, seats
+from bannerman.service.table.field import standing_for
 from bannerman.service.table.host import Host
 from bannerman.service.table.seats import Account
 from bannerman.service.table.state import choices_for, state_for
@@ -90,6 +93,37 @@ def serve(path, script=BOOKS["dragons"]):
 @pytest.fixture
 def apps(tmp_path):
     return serve(tmp_path / "war")
+
+
+def standing(app, who):
+    return app.visit(who, partial(standing_for, number=1))
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_a_held_order_is_drawn_for_its_side_and_changes_nothing_for_others(tmp_path, book):
+    web, chat = serve(tmp_path / "war", BOOKS[book])
+    before = svg(standing(chat, "Bob"))
+    web.say("Alice", "flank South.3 with Vanguard")
+    for who in ("Alice", "Mara"):
+        assert standing(web, who).orders == {"Vanguard": ShownOrder("flank South.3", "South.3")}
+    drawn = svg(standing(web, "Alice"))
+    assert "order held: flank South.3" in drawn and 'class="arrow order"' in drawn
+    assert svg(standing(chat, "Bob")) == svg(standing(web, "A spectator")) == before
+
+
+def test_an_order_stays_in_force_until_a_held_one_replaces_it(tmp_path):
+    web, _ = serve(tmp_path / "war")
+    web.say("Alice", "deploy Vanguard to North.2")
+    web.run("round now")
+    assert standing(web, "Alice").orders == {"Vanguard": ShownOrder("reinforce North.2", "North.2", is_held=False)}
+    web.say("Alice", "retreat Vanguard")
+    assert standing(web, "Alice").orders == {"Vanguard": ShownOrder("retreat")}
+
+
+def test_a_flank_on_a_whole_army_points_at_the_end_that_it_will_strike(tmp_path):
+    web, _ = serve(tmp_path / "war")
+    web.say("Alice", "flank South with Vanguard")
+    assert standing(web, "Alice").orders == {"Vanguard": ShownOrder("flank South", "South.1")}
 
 
 @pytest.mark.parametrize("book", BOOKS)

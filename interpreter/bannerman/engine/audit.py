@@ -65,6 +65,7 @@ class FieldAudit(Generic[N]):
         self.units: dict[str, Condition] = defaultdict(Condition)
         self.armies: list[list[str]] | None = None
         self.round: int | None = None
+        self._where: tuple[str, str] | None = None
         self._is_mid_round: bool | None = None
         self.knows_the_field = False
         self.ending: tuple[int | None, str] | None = None
@@ -91,6 +92,7 @@ class FieldAudit(Generic[N]):
                 self.forget()
                 self._take_stock(sides)
                 self.round, self._is_mid_round = 0, False
+                self._where = event.place, event.terrain
             case events.RoundBegan(number):
                 self.require_nothing_due()
                 require(not self._is_mid_round, "the round before has not ended")
@@ -101,12 +103,14 @@ class FieldAudit(Generic[N]):
                 require(self._is_mid_round is not False, "no round is being fought")
                 self._is_mid_round = False
                 self.round = agree("the round", number, self.round)
+                self._check_place(event)
                 self._take_stock(sides)
             case events.Left(unit, status):
                 self.leave(unit, status)
             case TruceCalled():
                 self.ending = None, "truce"
             case events.BattleEnded():
+                self._check_place(event)
                 self._check_outcome(event)
 
     def fighting(self, name: str) -> Condition:
@@ -143,6 +147,11 @@ class FieldAudit(Generic[N]):
                 self._check_card(card, unit, unit.morale)
             agree("the score", side.score, self.score(self.side(index)))
         self.knows_the_field = True
+
+    def _check_place(self, event: events.RoundEnded | events.BattleEnded) -> None:
+        """A record from 0.3.0 or before names the place only when the battle opens."""
+        if event.place or event.terrain:
+            agree("the place with its terrain", (event.place, event.terrain), self._where)
 
     def _check_names(self, sides: list[Array]) -> None:
         self.armies = agree("the list of armies", [side.armies for side in sides], self.armies)

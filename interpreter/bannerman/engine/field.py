@@ -200,7 +200,17 @@ def _report_ending(game: Game, battle: Battle[Scene], because: str, scores: list
     formations = (game.formations[each] for army in armies for each in (army.id, *army.attached) if each in present_in)
     leaders = (game.commanders[formation.leader] for formation in formations if formation.leader)
     fates = {leader.name: leader.fate for leader in leaders}
-    game.report(BattleEnded(battle.number, battle.rounds_begun, battle.winner, because, arrays, fates))
+    where = battle.terrain, battle.place
+    game.report(BattleEnded(battle.number, battle.rounds_begun, battle.winner, because, arrays, fates, *where))
+
+
+def arrays_now(game: Game) -> list[Array]:
+    """Return what each side has on the field, and what has left it."""
+    arrays = [array(game, side, [*side.line, *side.roving]) for side in game.battle.sides]
+    for shown, side in zip(arrays, game.battle.sides, strict=True):
+        deployed = (game.units[member] for member in side.deployed if member in game.units)
+        shown.gone = {unit.name: unit.status for unit in deployed if unit.status != FIGHTING}
+    return arrays
 
 
 def array(game: Game, side: Side, shown: Iterable[int], *, full: bool = False) -> Array:

@@ -10,7 +10,7 @@ from bannerman.engine.game import Game
 from bannerman.engine.rulebook import AnyRulebook
 from bannerman.engine.state import Assignment, Battle, Scene, Side, Step, Unit
 from bannerman.engine.verbs import Plan
-from bannerman.events.field import FIGHTING, Asked, Question, RoundBegan, RoundEnded, Waited
+from bannerman.events.field import Asked, Question, RoundBegan, RoundEnded, Waited
 from bannerman.refusal import Refusal
 
 ENGAGE = "engage"
@@ -160,8 +160,4 @@ def _end_round(game: Game, step: Step) -> None:
 
 def _report_field(game: Game) -> None:
     battle = game.battle
-    arrays = [field.array(game, side, [*side.line, *side.roving]) for side in battle.sides]
-    for shown, side in zip(arrays, battle.sides, strict=True):
-        deployed = (game.units[member] for member in side.deployed if member in game.units)
-        shown.gone = {unit.name: unit.status for unit in deployed if unit.status != FIGHTING}
-    game.report(RoundEnded(battle.round, arrays))
+    game.report(RoundEnded(battle.round, field.arrays_now(game), battle.terrain, battle.place))

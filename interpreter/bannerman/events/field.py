@@ -61,6 +61,8 @@ class Card(Struct, omit_defaults=True):
     notes: list[str] = []
     kind: str = ""
     """What it is, if it is not in the line."""
+    extra_morale: int = 0
+    """What it was given for this battle only, which can take it past its maximum."""
 
 
 class Array(Struct):
@@ -77,7 +79,7 @@ class Strike(Struct, frozen=True):
     attacker: str
     target: str
     role: str
-    """`pair`, `flank`, `reinforce`, or a rulebook's own."""
+    """`pair`, `flank`, `reinforce`, `duel`, or a rulebook's own."""
 
 
 class Combat(Event):
@@ -89,6 +91,14 @@ class Combat(Event):
     def loss(self) -> tuple[str, int] | None:
         """A sub unit, and the morale or the men that it lost."""
         return None
+
+
+class ContestEnded(Event):
+    """The end of a fight between two, such as a duel."""
+
+    def caption(self) -> str:
+        """Say how it ended, for the foot of the picture of the field."""
+        raise NotImplementedError
 
 
 class BattleRoll(Combat, kw_only=True):
@@ -210,6 +220,8 @@ class RoundEnded(Event):
     number: int
     sides: list[Array]
     """What is still on the field."""
+    terrain: str = ""
+    place: str = ""
 
 
 class BattleEnded(Event):
@@ -220,6 +232,8 @@ class BattleEnded(Event):
     because: str
     sides: list[Array]
     commanders: dict[str, str] = {}
+    terrain: str = ""
+    place: str = ""
 
 
 STANDINGS = (BattleOpened, RoundEnded, BattleEnded)

@@ -5,10 +5,10 @@ from itertools import groupby
 
 from bannerman.event import Event
 from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundEnded, RoundUndone
-from bannerman.render import picture
 from bannerman.render.chart import chart
 from bannerman.render.lines import Line, line
 from bannerman.render.narration import Wording, narrate
+from bannerman.render.picture import MOST_TILES_IN_A_REPORT, svg
 from bannerman.render.standings import Tracker
 from bannerman.render.templates import TEMPLATES
 from bannerman.text.characters import printable
@@ -32,14 +32,14 @@ def _sections(wording: Wording, events: list[Event]) -> Iterator[tuple[str, obje
     last = {each.in_battle: each for each in events if isinstance(each, BattleEnded | RoundBegan | RoundUndone)}
     for ending in (each for each in last.values() if isinstance(each, BattleEnded)):
         yield from _text([line(f"Outcome: {standings[id(ending)].moment}", kind="title")])
-        yield "field", picture.svg(standings[id(ending)])
+        yield "field", svg(standings[id(ending)], most_tiles=MOST_TILES_IN_A_REPORT)
     waiting: list[Line] = []
     for event, lines in narrate(wording, events):
         waiting += (each for each in lines if each.kind != "card" or not isinstance(event, RoundEnded))
         if isinstance(event, BattleOpened | RoundEnded):
             yield from _text(waiting)
             waiting = []
-            yield "field", picture.svg(standings[id(event)])
+            yield "field", svg(standings[id(event)], most_tiles=MOST_TILES_IN_A_REPORT)
         if isinstance(event, BattleOpened) and len(scores[id(event)]) > 1:
             yield "chart", chart([listed(side.armies) for side in event.sides], event.measure, scores[id(event)])
     yield from _text(waiting)

@@ -1,6 +1,8 @@
-"""Where the parts of the picture of the field go. picture.svg draws them, for the page and as PNG.
+"""Where the parts of the picture of the field go. picture.svg draws them, for a web page, the report and the PNG.
 
 The two lines run down the picture, so that a long one still fits the width of a phone.
+The SVG has no script, style or id, so several can stand inline in one page. picture.css gives it a dark theme.
+A sub unit is `<g class="unit" data-name="NAME" data-side="0">`, with its name as a script must write it.
 """
 
 import re
@@ -9,67 +11,113 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from bannerman.event import Event
-from bannerman.events.field import Card, Strike
+from bannerman.events.field import Strike
 from bannerman.refusal import Refusal
-from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
+from bannerman.render.lettering import cut, text_width, wrap
+from bannerman.render.standings import Standing, Tracker
 from bannerman.render.templates import TEMPLATES
-from bannerman.render.wording import phrases
-from bannerman.text.characters import printable, width
-from bannerman.text.english import counted
-from bannerman.text.names import split_number
+from bannerman.render.tiles import Tile, tiles_of
+from bannerman.text.characters import printable
 
-_WIDTH, _MARGIN, _TILE_WIDTH, _TILE_HEIGHT, _ROW, _TOP = 390, 8, 146, 38, 44, 78
-_LEGEND_ROW = 24
-_MOST_TILES = 30
-_MOST_PIPS = 7
-_LEGEND = {"pair": "fights", "flank": "flanks", "reinforce": "reinforces", "attack": "dragon"}
+MOST_TILES_IN_A_REPORT = 30
+_MOST_TILES = 100
+_MARGIN, _PADDING, _GAP = 8, 9, 9
+_TILE_HEIGHT, _NAME_SIZE, _NAME_LINE, _MOST_NAME_LINES = 50, 13, 15, 3
+_MOST_HEADING_LINES = 10
+_KEY_WIDTH, _KEY_ROW = 34, 20
+
+# Each role meets a tile at its own distance from the middle, so that two arrows do not hide each other.
+_OFFSETS = {"pair": 0, "duel": 0, "flank": -13, "reinforce": 13, "attack": 13, "order": -6}
+_LABELS = {"pair": "fights", "flank": "flanks", "reinforce": "reinforces", "attack": "attacks", "order": "ordered"}
 
 
-class Tile(Struct):
-    name: str
-    members: list[str]
-    detail: str
-    pips: tuple[int, int] = (0, 0)
-    """How many are filled, and how many there are."""
-    loss: int = 0
-    roving: bool = False
-    gone: bool = False
-    x: int = 0
+class Layout(Struct, frozen=True):
+    width: int
+    tile_width: int
+
+
+NARROW = Layout(360, 142)
+"""For a phone. A tile is still 44 pixels tall when the picture is shown 320 wide."""
+WIDE = Layout(640, 236)
+
+
+class Text(Struct, frozen=True):
+    """Lines of text, and the baseline of the first."""
+
+    lines: list[str]
+    size: int
+    y: int
+
+    @property
+    def leading(self) -> int:
+        return self.size + 3
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.leading * (len(self.lines) - 1)
+
+
+class Box(Struct):
+    """A tile in its place."""
+
+    tile: Tile
+    side: int
+    name: list[str]
+    loss: str
+    x: int
     y: int = 0
+    height: int = 0
 
 
 class Arrow(Struct, frozen=True):
+    """A curve between the inner edges of two tiles. It leaves and arrives level."""
+
     role: str
-    x1: int
-    y1: int
-    x2: int
-    y2: int
+    start: tuple[int, int]
+    end: tuple[int, int]
+    start_bend: int
+    end_bend: int
+    """How far the curve's control point is to the right of its end."""
+
+    @property
+    def style(self) -> str:
+        return _style(self.role)
 
 
-def svg(standing: Standing) -> str:
-    columns = [_column(side, standing) for side in standing.sides]
-    for x, tiles in zip((_MARGIN, _WIDTH - _MARGIN - _TILE_WIDTH), columns, strict=True):
-        for row, tile in enumerate(tiles):
-            tile.x, tile.y = x, _TOP + row * _ROW
-    facing = (
-        Strike(card.name, card.opponent, "pair") for side in standing.sides for card in side.cards if card.opponent
-    )
-    arrows = list(_arrows([*facing, *standing.fighting.strikes], columns))
-    bottom = _TOP + _ROW * max(map(len, columns))
-    legend = [(role, label) for role, label in _LEGEND.items() if any(each.role == role for each in arrows)]
+def svg(standing: Standing, layout: Layout = NARROW, most_tiles: int = _MOST_TILES) -> str:
+    """Draw the field. A side with more than `most_tiles` sub units is drawn by formation."""
+    room = layout.width - 2 * _MARGIN
+    moment = _text(_capital(standing.moment), 17, room, below=10)
+    where = _text(_capital(standing.where), 13, room, below=moment.bottom + 3)
+    names = [_text(side.name, 15, room // 2 - _MARGIN, below=where.bottom + 12) for side in standing.sides]
+    scores_y = max(name.bottom for name in names) + 18
+    boxes, bottom = _place_tiles(standing, layout, most_tiles, top=scores_y + 24)
+    captions = []
+    for caption in standing.fighting.captions:
+        captions.append(_text(caption, 13, room, below=bottom))
+        bottom = captions[-1].bottom + _GAP
+    arrows = list(dict.fromkeys(_arrows(standing, boxes, layout)))
+    legend = list(_legend(arrows, layout, bottom + _KEY_ROW // 2))
     drawn = TEMPLATES.get_template("picture.svg").render(
-        width=_WIDTH,
-        height=bottom + _LEGEND_ROW * bool(legend) + _MARGIN,
-        tile_width=_TILE_WIDTH,
-        tile_height=_TILE_HEIGHT,
-        moment=_cut(standing.moment[:1].upper() + standing.moment[1:], 40),
-        title=standing.title,
-        names=[_cut(side.name, 21) for side in standing.sides],
-        scores=[side.score for side in standing.sides],
-        columns=columns,
+        standing=standing,
+        width=layout.width,
+        height=(legend[-1][0].end[1] + _KEY_ROW // 2 if legend else bottom) + _MARGIN // 2,
+        margin=_MARGIN,
+        padding=_PADDING,
+        tile_width=layout.tile_width,
+        name_size=_NAME_SIZE,
+        name_line=_NAME_LINE,
+        moment=moment,
+        where=where,
+        names=names,
+        scores_y=scores_y,
+        first_share=_first_share(standing),
+        boxes=boxes,
         arrows=arrows,
+        captions=captions,
         legend=legend,
-        legend_y=bottom + _LEGEND_ROW // 2,
+        cut=cut,
+        text_width=text_width,
     )
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(drawn))
 
@@ -82,61 +130,78 @@ def last_svg(events: Iterable[Event]) -> str:
             "there is no field to draw, as no battle was opened or fought here",
             "for an earlier one, write bannerman log --campaign FILE --format png --output FILE",
         )
-    return svg(standings[-1])
+    return svg(standings[-1], most_tiles=MOST_TILES_IN_A_REPORT)
 
 
-def _column(side: SideStanding, standing: Standing) -> list[Tile]:
-    cards = sorted(side.cards, key=lambda card: not card.in_line)
-    if len(cards) + len(side.gone) <= _MOST_TILES:
-        tiles = [_tile(card) for card in cards]
-        lately_first = sorted(side.gone, key=lambda name: name not in standing.fighting.involved)
-        tiles += [Tile(name, [name], side.gone[name], gone=True) for name in lately_first]
-    else:
-        tiles = [_tile(each[0]) if len(each) == 1 else _sum(name, each) for name, each in by_formation(cards)]
-        if len(tiles) > _MOST_TILES:
-            shown = {name for tile in tiles[: _MOST_TILES - 1] for name in tile.members}
-            tiles[_MOST_TILES - 1 :] = [_sum("The rest", [card for card in cards if card.name not in shown])]
-        for status in dict.fromkeys(side.gone.values()):
-            names = [name for name, each in side.gone.items() if each == status]
-            tiles.append(Tile(counted(len(names), "sub unit"), names, status, gone=True))
-    for tile in tiles:
-        tile.loss = sum(standing.fighting.losses[name] for name in tile.members)
-        tile.name = _cut(tile.name, 14 if tile.loss else 17)
-    return tiles
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-def _tile(card: Card) -> Tile:
-    most = max(card.morale or 0, card.max_morale or 0)
-    if most > _MOST_PIPS:
-        return Tile(card.name, [card.name], f"morale {card.morale} of {most}", roving=not card.in_line)
-    return Tile(card.name, [card.name], phrases.size(card), (card.morale or 0, most), roving=not card.in_line)
+def _text(text: str, size: int, room: int, *, below: int) -> Text:
+    return Text(wrap(text, size, room, _MOST_HEADING_LINES) if text else [], size, below + size + 2)
 
 
-def _sum(name: str, cards: list[Card]) -> Tile:
-    return Tile(name, [card.name for card in cards], f"{len(cards):,} ×, {summed(cards)}")
+def _first_share(standing: Standing) -> float:
+    """Return the first side's share of the two scores."""
+    first, second = (max(0, side.figure) for side in standing.sides)
+    return first / (first + second) if first + second else 0.5
 
 
-def _cut(name: str, columns: int) -> str:
-    """A sub unit keeps its number."""
-    stem, number = split_number(name)
-    ending = "" if number is None else f".{number}"
-    if width(name) <= columns:
-        return name
-    stem = stem[:columns]
-    while width(stem + ending) >= columns:
-        stem = stem[:-1]
-    return f"{stem.rstrip()}…{ending}"
+def _place_tiles(standing: Standing, layout: Layout, most_tiles: int, top: int) -> tuple[list[Box], int]:
+    """Return the tiles in their places, and where they end. Tiles that stand side by side are equally tall."""
+    columns = [
+        [_box(tile, number, layout) for tile in tiles_of(side, standing, most_tiles)]
+        for number, side in enumerate(standing.sides)
+    ]
+    for index in range(max(map(len, columns))):
+        row = [column[index] for column in columns if index < len(column)]
+        height = _TILE_HEIGHT + _NAME_LINE * (max(len(box.name) for box in row) - 1)
+        for box in row:
+            box.y, box.height = top, height
+        top += height + _GAP
+    return [box for column in columns for box in column], top
 
 
-def _arrows(strikes: list[Strike], columns: list[list[Tile]]) -> Iterator[Arrow]:
-    tile_of = {name: (side, tile) for side, tiles in enumerate(columns) for tile in tiles for name in tile.members}
-    arrows: dict[Arrow, None] = {}
-    for strike in (each for each in strikes if each.attacker in tile_of and each.target in tile_of):
-        role = strike.role if strike.role in _LEGEND else "attack"
-        ends = [tile_of[strike.attacker], tile_of[strike.target]]
-        ends.sort(key=lambda end: end[0] if role == "pair" else 0)
-        # Each role has its own height on a tile, so that two arrows between the same tiles do not hide each other.
-        height = {"pair": 19, "flank": 9, "reinforce": 29, "attack": 32}[role]
-        (x1, y1), (x2, y2) = ((tile.x + _TILE_WIDTH * (1 - side), tile.y + height) for side, tile in ends)
-        arrows[Arrow(role, x1, y1, x2, y2)] = None
-    return iter(arrows)
+def _box(tile: Tile, side: int, layout: Layout) -> Box:
+    loss = f"{-tile.loss:+,}".replace("-", "−") if tile.loss else ""
+    room = layout.tile_width - 2 * _PADDING - text_width(loss and f" {loss}", _NAME_SIZE)
+    x = layout.width - _MARGIN - layout.tile_width if side else _MARGIN
+    return Box(tile, side, wrap(tile.name, _NAME_SIZE, room, _MOST_NAME_LINES), loss, x)
+
+
+def _style(role: str) -> str:
+    """A role that only one rulebook has is drawn like an attack."""
+    return role if role in _OFFSETS else "attack"
+
+
+def _arrows(standing: Standing, boxes: list[Box], layout: Layout) -> Iterator[Arrow]:
+    cards = (card for side in standing.sides for card in side.cards)
+    strikes = [Strike(card.name, card.opponent, "pair") for card in cards if card.opponent]
+    strikes += standing.fighting.strikes
+    strikes += [Strike(name, order.target, "order") for name, order in standing.orders.items()]
+    box_of = {name: box for box in boxes for name in box.tile.members}
+    reach = (layout.width - 2 * (_MARGIN + layout.tile_width)) // 2
+    for strike in strikes:
+        first, second = box_of.get(strike.attacker), box_of.get(strike.target)
+        if not first or not second or first is second:
+            continue
+        if strike.role == "pair" and first.side:
+            first, second = second, first
+        offset = _OFFSETS[_style(strike.role)]
+        start, end = (
+            (box.x if box.side else box.x + layout.tile_width, box.y + box.height // 2 + offset)
+            for box in (first, second)
+        )
+        yield Arrow(strike.role, start, end, *(-reach if box.side else reach for box in (first, second)))
+
+
+def _legend(arrows: list[Arrow], layout: Layout, y: int) -> Iterator[tuple[Arrow, str]]:
+    """Yield a sample of each sort of arrow that is drawn, with its meaning."""
+    x = _MARGIN
+    for role in dict.fromkeys(arrow.role for arrow in arrows):
+        label = cut(_LABELS.get(role, role), 12, layout.tile_width)
+        length = _KEY_WIDTH + round(text_width(label, 12))
+        if x + length > layout.width - _MARGIN:
+            x, y = _MARGIN, y + _KEY_ROW
+        yield Arrow(role, (x, y), (x + _KEY_WIDTH - 5, y), 1, -1), label
+        x += length + _GAP

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from resvg_py import svg_to_bytes
 
-from bannerman.text.characters import width
+from bannerman.render.lettering import text_width
 
 _SVG = "http://www.w3.org/2000/svg"
 _FONT = str(files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf")
@@ -22,7 +22,6 @@ _EMOJI = "\u2190-\u2211\u2213-\u2bff\U0001f000-\U0001faff"
 _EMOJI_JOINERS = "\u200d\ufe0f\U000e0020-\U000e007f"
 _OTHER = f"[^{_EUROPEAN}{_EMOJI}]"
 _RUN_OF_ONE_SCRIPT = re.compile(f"[{_EUROPEAN}]+|[{_EMOJI}][{_EMOJI}{_EMOJI_JOINERS}]*|{_OTHER}+(?: {_OTHER}+)*")
-_EMS_PER_COLUMN = 0.6
 _NO_LETTER = "\U0010ffff"
 _CELL = 24
 
@@ -43,7 +42,7 @@ def undrawable_words(svg: str) -> list[str]:
     """List the words of a picture that have a letter which no font on this computer has."""
     root = ElementTree.fromstring(svg)
     missing = set(_missing(_letters_that_our_font_lacks(root), system_fonts=True))
-    runs = (run for text in root.itertext() for run in _RUN_OF_ONE_SCRIPT.findall(text))
+    runs = (run for text in _texts(root) for run in _RUN_OF_ONE_SCRIPT.findall(text))
     return list(dict.fromkeys(word for run in runs for word in run.split() if missing & set(word)))
 
 
@@ -52,8 +51,13 @@ def _draw(root: Element, scale: int, *, system_fonts: bool) -> bytes:
     return bytes(svg_to_bytes(svg_string=svg, zoom=scale, font_files=[_FONT], skip_system_fonts=not system_fonts))
 
 
+def _texts(root: Element) -> list[str]:
+    """List the text that is drawn, which leaves out the titles for screen readers."""
+    return [text.text or "" for text in root.findall(".//{*}text")]
+
+
 def _letters_that_our_font_lacks(root: Element) -> str:
-    letters = {letter for text in root.itertext() for letter in text if not letter.isascii()}
+    letters = {letter for text in _texts(root) for letter in text if not letter.isascii()}
     return _missing("".join(sorted(letters)), system_fonts=False)
 
 
@@ -90,7 +94,7 @@ def _split_by_script(text: Element, font_size: float) -> None:
         return
     # A span with its own y is also anchored by itself, so the text must be placed by its start.
     share_before_anchor = {"start": 0, "middle": 0.5, "end": 1}[text.get("text-anchor", "start")]
-    x = float(text.attrib["x"]) - share_before_anchor * width(content) * _EMS_PER_COLUMN * font_size
+    x = float(text.attrib["x"]) - share_before_anchor * text_width(content, font_size)
     text.attrib |= {"x": str(x), "text-anchor": "start"}
     text.text = None
     for run in runs:

@@ -15,6 +15,7 @@ from bannerman.events.field import (
     BattleOpened,
     Card,
     Combat,
+    ContestEnded,
     Left,
     RoundEnded,
     RoundUndone,
@@ -33,19 +34,35 @@ class SideStanding(Struct):
     gone: dict[str, Status]
     score: str
     """The figure that decides the battle, like `score 1.67` or `250 men`."""
+    figure: float
+    """The score as a number."""
 
 
 class Fighting(Struct):
     strikes: list[Strike] = []
     losses: Counter[str] = field(default_factory=Counter)
     involved: set[str] = set()
+    captions: list[str] = []
+    """What no arrow can tell, such as who won a duel."""
+
+
+class ShownOrder(Struct, frozen=True):
+    words: str
+    """Like `flank Lannister.1`."""
+    target: str = ""
+    """The sub unit that its arrow points at, if any."""
+    is_held: bool = True
+    """Whether it waits for the round. If not, it is in force from an earlier one."""
 
 
 class Standing(Struct):
     moment: str
     sides: list[SideStanding]
     fighting: Fighting
-    amends_the_last: bool
+    where: str = ""
+    orders: dict[str, ShownOrder] = {}
+    """By sub unit: those that the reader may see."""
+    amends_the_last: bool = False
     """Whether it is the end of the battle, in the round of the standing before."""
 
     @property
@@ -65,6 +82,8 @@ class Tracker:
         battle = event.in_battle
         if isinstance(event, Combat | Left) and battle:
             _note(self.fighting[battle], event)
+        if isinstance(event, ContestEnded) and battle:
+            self.fighting[battle].captions.append(event.caption())
         if not isinstance(event, BattleOpened | RoundEnded | BattleEnded | RoundUndone):
             return None
         fighting = self.fighting.pop(battle, Fighting())
@@ -75,8 +94,17 @@ class Tracker:
             self._last_round[battle] = event.number, fighting
         # The score, or a departure, can end a battle straight after a round.
         if amends := isinstance(event, BattleEnded) and event.round == number:
-            fighting = Fighting(earlier.strikes, earlier.losses, earlier.involved | fighting.involved)
-        return Standing(_moment(event), list(map(_side, event.sides, _scores(event.sides))), fighting, amends)
+            fighting = Fighting(earlier.strikes, earlier.losses, earlier.involved | fighting.involved, earlier.captions)
+        place = where(event.place, event.terrain)
+        return Standing(_moment(event), sides_of(event.sides), fighting, place, amends_the_last=amends)
+
+
+def where(place: str, terrain: str) -> str:
+    return ", ".join(filter(None, [place and f"at {place}", terrain and f"in {terrain}"]))
+
+
+def sides_of(arrays: list[Array]) -> list[SideStanding]:
+    return list(map(_side, arrays, _scores(arrays)))
 
 
 def _scores(sides: list[Array]) -> list[str]:
@@ -90,7 +118,7 @@ def _side(array: Array, score: str) -> SideStanding:
     """Those who held the field to the end of a battle are `ready` by then, and did not leave it."""
     gone = {card.name: card.status for card in array.cards if card.status not in (FIGHTING, READY)}
     on_field = [card for card in array.cards if card.name not in gone]
-    return SideStanding(listed(array.armies), on_field, array.gone | gone, score)
+    return SideStanding(listed(array.armies), on_field, array.gone | gone, score, array.score)
 
 
 def _note(fighting: Fighting, event: Combat | Left) -> None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.event import Event
-from bannerman.events.field import BattleRoll, Combat, Strike
+from bannerman.events.field import BattleRoll, Combat, ContestEnded, Strike
 
 
 class Bonus(Struct, frozen=True, omit_defaults=True):
@@ -169,7 +169,7 @@ class DuelBegan(Combat):
     hit_points: int
 
     def strike(self) -> Strike:
-        return Strike(self.challenger, self.defender, "attack")
+        return Strike(self.challenger, self.defender, "duel")
 
 
 class Initiative(BattleRoll):
@@ -200,8 +200,11 @@ class FatalityRoll(BattleRoll):
     rider: bool = False
 
 
-class DuelEnded(Event):
+class DuelEnded(ContestEnded):
     winner: str
     loser: str
     fate: str
     kills: int
+
+    def caption(self) -> str:
+        return f"Duel: {self.winner} beat {self.loser} ({self.fate})"

@@ -1,7 +1,7 @@
 """Between battles: who is fit, and how time heals."""
 
 from bannerman.engine.roster import OUT_OF_THE_WAR
-from bannerman.events.field import READY, Card, Recovered
+from bannerman.events.field import FIGHTING, READY, Card, Recovered
 from bannerman.rulebooks.dragons import rolls
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, max_morale
 
@@ -48,4 +48,5 @@ def recover(game: DragonsGame, unit: SubUnit, weeks: int) -> bool:
 def brief_card(game: DragonsGame, unit: SubUnit) -> Card:
     opponent = game.units[unit.opponent].name if unit.opponent else ""
     most, kind = max_morale(game.figures, unit), "dragon" if unit.dragon else ""
-    return Card(unit.name, unit.status, unit.men, unit.in_line, unit.morale, most, opponent, [], kind)
+    extra = unit.heartened_by if unit.status == FIGHTING else 0
+    return Card(unit.name, unit.status, unit.men, unit.in_line, unit.morale, most, opponent, [], kind, extra)
