@@ -210,7 +210,13 @@ def refusals():
     scripts += [
         "macro f(n) { if @n > 0 { /f @n - 1; /f @n - 1 } }; /f 40",
         "macro f() { /f }; /f",
-        "repeat 999 { repeat 999 { } }",
+        "repeat 9999 { repeat 9999 { } }",
+        "macro f(n) { return f(@n + 1) + f(@n + 1) }; print f(1)",
+        "macro f(n) { if @n == 0 { return 1 }; return f(@n - 1) + f(@n - 1) }; print f(90)",
+        "let a = [1]; while true { let a += @a }",
+        "let a = [1]; while true { let a = [@a, @a] }",
+        "let a = [@n for n in 1..99999]; while true { let b = sort(@a) }",
+        "print [@x for x in 1..9999 for y in 1..9999]",
     ]
     scripts += [
         "print " + "(" * 10**5,
@@ -225,32 +231,20 @@ def refusals():
     yield f"The slowest of {len(scripts)} refusals, under a cap of 1 GB", f"{slowest:.1f} s", "under 2 s", slowest < 2
 
 
-def main(words):
+def report(measures, words):
+    """Print a row for each measurement that a word chooses. Returns whether any missed its target."""
     if not PEERS.exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS.parent.parent], check=True)
-        subprocess.run([PEERS, "-m", "pip", "install", "--quiet", "d20", "icepool"], check=True)
+        subprocess.run([PEERS, "-m", "pip", "install", "--quiet", "d20", "icepool", "asteval"], check=True)
     missed = 0
     print("| Work | Measured | Target |\n|---|---|---|")
-    for measure in (
-        rolls,
-        distributions,
-        start_up,
-        odds,
-        events,
-        completion,
-        campaign,
-        open_battles,
-        scaling,
-        growth,
-        refusals,
-    ):
-        for work, result, target, met in (
-            measure() if not words or any(word in measure.__name__ for word in words) else ()
-        ):
+    for measure in (each for each in measures if not words or any(word in each.__name__ for word in words)):
+        for work, result, target, met in measure():
             print(f"| {work} | {result} | {target}{'' if met else ', MISSED'} |", flush=True)
             missed += not met
     return bool(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    MEASURES = [rolls, distributions, start_up, odds, events, completion, campaign, open_battles, scaling, growth]
+    sys.exit(report([*MEASURES, refusals], sys.argv[1:]))

@@ -5,7 +5,12 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from bannerman import limits
-from bannerman.dice.distribution import Distribution, distribution_of, margin_of
+from bannerman.dice.distribution import Distribution, Tally, distribution_of, margin_of, tally_of
+from bannerman.dice.weights import transform
+from bannerman.event import Listing
+from bannerman.text.english import counted, percent
+from collections import Counter
+from typing import Any
 from bannerman.dice.notation import read_roll
 from bannerman.engine.state import LastOdds
 from bannerman.engine.values import stored
@@ -15,7 +20,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
-from bannerman.values.value import Value, plain
+from bannerman.values.value import Number, Value, plain, show
 
 _MOST_BARS = 40
 _TOO_RARE_TO_DRAW = Fraction(1, 2000)
@@ -41,7 +46,11 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
         )
     try:
         root = read_roll(text, context.dialect).root if statement.word else node
-        chances = distribution_of(root, context.dialect, context.scope)
+        tally: Tally[Any] = tally_of(root, context.dialect, context.scope, lambda value: value)
+        if not all(isinstance(outcome, Number) for outcome in tally.weights):
+            _list_outcomes(context, text, tally)
+            return
+        chances = Distribution(tally)
         is_condition = all(isinstance(outcome, bool) for outcome in chances)
         if context.dialect == "avrae" and any(isinstance(outcome, Fraction) for outcome in chances):
             chances = distribution_of(root, context.dialect, context.scope, chat=True)
@@ -70,6 +79,18 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
             chances.tail,
         )
     )
+
+
+def _list_outcomes(context: Interpreter, text: str, tally: Tally[Value]) -> None:
+    """For outcomes that are no numbers, such as the name of a winner. The likeliest comes first."""
+    total, ranked = sum(tally.weights.values()), Counter(transform(tally.weights, show)).most_common()
+    context.meter.work += tally.work + len(ranked)
+    remember(context, exact=not tally.samples)
+    rows = [[outcome[:100], percent(weight / total)] for outcome, weight in ranked[:_MOST_BARS]]
+    if rest := ranked[_MOST_BARS:]:
+        rows.append([counted(len(rest), "other"), percent(sum(weight for _, weight in rest) / total)])
+    margin = f"From {tally.samples:,} trials, so each is right to within {margin_of(tally.samples):.1%}."
+    context.report(Listing(f"Odds of {text}{'' if tally.samples else ' (exact)'}", rows, margin * bool(tally.samples)))
 
 
 def _fraction(chances: Distribution, number: Fraction) -> str:

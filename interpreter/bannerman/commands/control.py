@@ -7,7 +7,7 @@ from bannerman import limits
 from bannerman.dice import loops
 from bannerman.dice.compiler import as_condition, expression, visited_by
 from bannerman.engine.verbs import Trait, Who, command, compiled
-from bannerman.evaluator.blocks import Jump, Step, compile_block, conceal_variables, may_jump
+from bannerman.evaluator.blocks import Jump, Step, compile_block, conceal_variables
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.table import Printed
@@ -84,7 +84,7 @@ def _loop(
 ) -> Callable[[Interpreter, Iterable[Value]], Jump]:
     """Return a function that runs a block once for each turn, with the turn's value in the variable, if any."""
     run_body, ticks = compile_block(catalog, body), ticks + loops.TICKS_OF_A_TURN
-    may_end_at_any_turn = statement.verb == "while" or any(map(may_jump, body))
+    may_end_at_any_turn = statement.verb == "while" or any(each.verb in ("break", "return") for each in st.walk(body))
 
     def run(context: Interpreter, turns: Iterable[Value]) -> Jump:
         scope, jump = context.scope, None

@@ -98,7 +98,7 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
     context.scope.require_clear_names(statement.body)
     if not fold(name):
         raise Mistake("an event needs a name", 'stop "NAME" ends it by that name')
-    values = {key: stored(value) for key, value in context.scope.locals.items()}
+    values = context.locals_to_keep()
     if context.caller.role == "player":
         values["player"] = stored(context.caller.name)
     secret = context.scope.secrets_read is not None

@@ -11,7 +11,6 @@ from bannerman.dice.source import RandomDice
 from bannerman.engine import audiences, battles, players, rights
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import StandingOrder, Unit
-from bannerman.engine.values import stored
 from bannerman.engine.verbs import OWN, Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
@@ -54,10 +53,7 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
         orders.require_confirmed(context, f"this standing order would give {grave[0].words}")
     actors = [unit for force in _actors(context, body) for unit in force.units if unit.battle == game.battle.number]
     # Its wording shows these values, and one of them may have come from a hidden roll.
-    values, secret = (
-        {name: stored(value) for name, value in context.scope.locals.items()},
-        context.scope.hides_from_caller,
-    )
+    values, secret = (context.locals_to_keep(), context.scope.hides_from_caller)
     context.account.spend_characters(len(statement.span.text) + len(json.encode(values)))
     standing_order = StandingOrder(
         *to_save(statement),

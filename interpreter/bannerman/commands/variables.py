@@ -20,7 +20,7 @@ from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Mistake, Refusal
+from bannerman.refusal import Mistake, Refusal, UnknownName
 from bannerman.text.english import with_article
 from bannerman.text.names import fold, typed
 from bannerman.values.items import changed_at
@@ -91,7 +91,7 @@ def _assignment(statement: st.Assignment) -> Step:
                 if type(value) is not int:
                     _pay_for_storing(context, name, value)
             else:
-                _store(context, name, update(scope, _old_value(context, statement), keys, value) if update else value)
+                _store(context, name, update(scope, _old_value(context, statement, keys), keys, value) if update else value)
         except Refusal as refusal:
             raise ScriptError.of(refusal, statement.span) from None
 
@@ -131,11 +131,14 @@ def _belongs_to_set(name: str, keys: Sequence[Value]) -> Mistake:
     return Mistake(f"{name} is no list or record", f"to change troops, write set {typed(name)}.{attribute} = …")
 
 
-def _old_value(context: Interpreter, statement: st.Assignment) -> Value:
+def _old_value(context: Interpreter, statement: st.Assignment, keys: Sequence[Value]) -> Value:
     """It is frozen, as it may be somebody else's, or be needed for going back."""
     scope, name = context.scope, statement.word
-    if statement.keys and scope.variable(name) is None and (named := names.find(scope.game, name)):
-        raise _belongs_to_set(named.name, [key.span.text.rpartition(".")[2] for key in statement.keys])
+    if keys and scope.variable(name) is None:
+        if named := names.find(scope.game, name):
+            raise _belongs_to_set(named.name, keys)
+        hint = f"make it first: let {name} = [:] for a record, or let {name} = [] for a list"
+        raise UnknownName(name, f'nothing is called "@{name}"', hint)
     old = frozen(scope.reference(ast.Reference(statement.span, name, ())))
     context.meter.stored.setdefault(name, size_of(old))
     return old

@@ -21,10 +21,12 @@ _TICKS_FOR_EACH_ITEM = {"len": 0, "get": 0, "sum": 1, "reverse": 1, "keys": 2, "
 
 
 def of_numbers(node: ast.Function, arguments: Sequence[Compiled]) -> Compiled:
+    ticks = _TICKS_OF_A_CALL * (6 if node.name in ("sqrt", "pow", "round") else 1)
+
     def call(roller: "Roller") -> Value:
         values = [argument(roller) for argument in arguments]
         try:
-            roller.scope.spend(_TICKS_OF_A_CALL + 4 * sum(map(size_of, values)))
+            roller.scope.spend(ticks + 4 * sum(map(size_of, values)))
             return functions.call(node.name, *values)
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None

@@ -25,7 +25,7 @@ ITEMS_COPIED_IN_A_TICK = 8
 _TICKS_OF_A_SLOW_OPERATION = 8
 _SMALL = 2**63
 _ON_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}
-_MOST_NESTED_LINKS = 4
+_MOST_NESTED_LINKS = 8
 _NOT_ALWAYS_VARIABLES = (*TAKEN_NAMES, "player", "campaign")
 
 
@@ -77,9 +77,9 @@ class _Compiler:
             case ast.Embedded():
                 return lambda roller: roller.embedded(node)
             case ast.Dice():
-                return lambda roller: roller.dice_term(node)
+                return partial(_dice_term, node)
             case ast.Group():
-                return lambda roller: roller.group(node)
+                return _made_by(node.span, lambda roller: roller.group(node))
             case ast.Chain():
                 return self._chain(node)
         try:
@@ -192,6 +192,13 @@ def as_condition(node: ast.Node, value: Compiled) -> Compiled:
     return holds
 
 
+def _dice_term(node: ast.Dice, roller: "Roller") -> Value:
+    try:
+        return roller.dice_term(node)
+    except Refusal as refusal:
+        raise ScriptError.of(refusal, node.span) from None
+
+
 def _refuse(node: ast.Node, roller: "Roller") -> NoReturn:
     """A mistake in a branch that never runs stops nothing."""
     try:
@@ -236,7 +243,7 @@ def ticks_to_calculate(symbol: str, left: Value, right: Value) -> int:
     if isinstance(left, Container) and symbol == "+":
         each_item = _TICKS_OF_A_SLOW_OPERATION * 4 if isinstance(left, RecordValue) else 1
         return size_of(right) * each_item + left.size * left.is_frozen // ITEMS_COPIED_IN_A_TICK
-    return _TICKS_OF_A_SLOW_OPERATION + 3 * (size_of(left) + size_of(right))
+    return _TICKS_OF_A_SLOW_OPERATION + (8 if isinstance(left, RecordValue) else 3) * (size_of(left) + size_of(right))
 
 
 def _compare(scope: Scope, span: Span, symbol: str, left: Value, right: Value) -> bool:
@@ -277,6 +284,8 @@ def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
         value = scope.locals.get(name)
         if value is None and (slot := scope.readable.get(shared_name)):
             value = slot.value
+        if (type(value) is int or type(value) is str) and not path:
+            return value
         try:
             if value is None or (path and not isinstance(value, Container)):
                 value = scope.reference(node)
@@ -285,7 +294,7 @@ def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
                     value = scope.part_of(value, key)
         except Refusal as refusal:
             raise ScriptError.of(refusal, span) from None
-        if type(value) is not int and isinstance(value, Container):
+        if isinstance(value, Container):
             if has_a_label:
                 hint = f"for an item, write @{{{span.text.lstrip('@')}[…]}}"
                 raise ScriptError("in a roll, brackets after a reference are a label", span, hint)
@@ -406,7 +415,7 @@ def _membership(node: ast.Contains) -> Compiled:
 
 def _call(node: ast.Call) -> Compiled:
     function = _made_by(node.span, built_in.of_lists(node, expression, glance))
-    return lambda roller: (roller.scope.host.find_macro(node) or function)(roller)
+    return lambda roller: (roller.scope.macros.get(node) or roller.scope.host.find_macro(node) or function)(roller)
 
 
 _OPAQUE: dict[type, Callable[[Any], Compiled]] = {

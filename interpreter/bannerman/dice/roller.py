@@ -11,7 +11,7 @@ from bannerman.dice.record import Shown, Term, Working
 from bannerman.dice.scope import Compiled, Scope
 from bannerman.dice.source import Dice
 from bannerman.language import expressions as ast
-from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
 from bannerman.values.value import Container, Number, Value, as_number, as_whole, described, plain, show
@@ -156,12 +156,6 @@ class Roller:
             self._offset = 0
 
     def dice_term(self, node: ast.Dice) -> Value:
-        try:
-            return self._dice_term(node)
-        except Refusal as refusal:
-            raise ScriptError.of(refusal, node.span) from None
-
-    def _dice_term(self, node: ast.Dice) -> Value:
         count = self._count(node.count)
         sides = node.sides if isinstance(node.sides, str) else self._number(node.sides)
         shows = die_values(sides, self._dialect, count)
@@ -207,10 +201,6 @@ class Roller:
         return faces
 
     def group(self, node: ast.Group) -> Value:
-        with pointing_at(node.span):
-            return self._group(node)
-
-    def _group(self, node: ast.Group) -> Value:
         recorded, self._keeps_record = len(self._hands), True
         totals = [as_number(self._evaluate(member)) for member in node.members]
         thrown = {term: faces for term, _, faces in self._hands[recorded:] if isinstance(term, ast.Dice)}

@@ -56,6 +56,8 @@ class Scope:
         self.locals: dict[str, Value] = {}
         self.readable: Mapping[str, HasValue] = {}
         """Variables whose rights and secrets have been settled. `NAME.` is there if `@NAME.key` reads the variable."""
+        self.macros: dict[ast.Node, Compiled | None] = {}
+        """The macro that each call has been found to mean, if any."""
         self.fuel = FULL_TANK
         """Ticks that are left. Each turn of a loop and each call has the limits checked once it is below zero."""
 

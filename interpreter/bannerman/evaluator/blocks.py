@@ -32,15 +32,14 @@ def compile_statement(catalog: Catalog, statement: st.Statement) -> Step:
 @lru_cache(maxsize=4096)
 def compile_block(catalog: Catalog, block: st.Block) -> Step:
     steps = [_step(catalog, statement) for statement in block]
-    if first_jump := next((place for place, each in enumerate(block[:-1], 1) if may_jump(each)), 0):
-        rest = block[first_jump:]
-        steps = [_concealing(step, rest) if may_jump(each) else step for step, each in zip(steps, block, strict=True)]
     ticks = sum(2 + sum(ast.ticks_of(part) for part in st.parts(each) if isinstance(part, ast.Node)) for each in block)
 
     def run(context: "Interpreter") -> Jump:
         context.scope.fuel -= ticks
         for step in steps:
             if (jump := step(context)) is not None:
+                if context.scope.must_conceal:
+                    conceal_variables(context, block, steps.index(step) + 1)
                 return jump
         return None
 
@@ -63,27 +62,13 @@ def _step(catalog: Catalog, statement: st.Statement) -> Step:
     return step
 
 
-def may_jump(statement: st.Statement) -> bool:
-    return any(each.verb in ("break", "continue", "return") for each in st.walk([statement]))
-
-
-def _concealing(step: Step, rest: st.Block) -> Step:
-    def run(context: "Interpreter") -> Jump:
-        jump = step(context)
-        if context.scope.must_conceal:
-            conceal_variables(context, rest)
-        return jump
-
-    return run
-
-
-def conceal_variables(context: Context, block: st.Block) -> None:
+def conceal_variables(context: Context, block: st.Block, start: int = 0) -> None:
     """Once a secret decides whether a block runs, even a variable that it leaves alone could give the secret away."""
     scope, variables = context.scope, context.whole.variables
-    if id(block) in scope.concealed:
+    if start == len(block) or (id(block), start) in scope.concealed:
         return
-    scope.concealed[id(block)] = block
-    statements = list(reachable(context, block))
+    scope.concealed[id(block), start] = block
+    statements = list(reachable(context, block[start:]))
     context.meter.work += len(statements)
     for name in {each.word for each in statements if isinstance(each, st.Assignment) and each.verb == "let"}:
         if name in variables and name not in scope.locals:

@@ -14,6 +14,7 @@ from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import players
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
+from bannerman.engine.values import StoredValue, stored
 from bannerman.engine.verbs import Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.allowance import Account
@@ -33,6 +34,7 @@ from bannerman.refusal import Interrupted, Mistake, Refusal
 from bannerman.values.value import Value, as_truth, as_whole, show
 
 _WORK_OF_A_PLAIN_CONDITION = 20
+_WORK_OF_THE_CHECKS, _WORK_OF_A_CHANGE = 6, 12
 _WORK_OF_A_REPORTED_ROLL = 8
 _DICE_IN_A_STEP = 3
 """The odds count their work in dice that nobody records."""
@@ -80,6 +82,8 @@ class Interpreter(Context, Host):
         # Its cost is unknown, so the tank is lent out and the next turn of a loop looks at the limits.
         self.scope.fuel -= FULL_TANK
         self.meter.work += 2 - FULL_TANK // TICKS_IN_A_STEP
+        if self.calls.depth:
+            self.meter.work += _WORK_OF_A_CHANGE if verb.changes_troops else _WORK_OF_THE_CHECKS
         number = self.trace.statements_run = self.trace.statements_run + 1
         if number == self.trace.stop_at:
             raise Stopped
@@ -218,6 +222,12 @@ class Interpreter(Context, Host):
             yield
         finally:
             self.scope.locals = outer
+
+    def locals_to_keep(self) -> dict[str, StoredValue]:
+        """Return the locals for code that will run later. What they add to the campaign counts as output."""
+        kept = {name: stored(value) for name, value in self.scope.locals.items()}
+        self.account.spend_characters(sum(len(text) for _, text in kept.values()))
+        return kept
 
     def evaluate(self, node: ast.Node) -> Value:
         """Any dice in it are reported."""

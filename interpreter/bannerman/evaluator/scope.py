@@ -411,6 +411,8 @@ class Scope(scope.Scope):
         if fold(words) in known:
             return fold(words)
         head = words.partition(".")[0]
+        if words.lower() == f"{head.lower()}.length" and self.variable(head) is not None:
+            raise Mistake(f'"{words}" lacks its @, and a length is found with len', f"write len(@{head})")
         if self.exists(head) or self.variable(head) is not None or fold(head) in GAME_REFERENCES:
             written = f"@{typed(head) if ' ' not in head else chr(34) + head + chr(34)}{words[len(head) :]}"
             raise Mistake(f'"{words}" lacks its @', f"write {written}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from bannerman.dice.scope import Compiled
 from bannerman.engine import audiences, names
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
@@ -39,10 +38,8 @@ class TrackingScope(Scope):
         self.readable: dict[str, Slot] = {}
         self.writable: dict[str, Slot] = {}
         """Variables that have been set once with every check, and can now be set without."""
-        self.concealed: dict[int, object] = {}
-        """The blocks whose variables have been made secret, by their identity."""
-        self.macros: dict[ast.Node, Compiled | None] = {}
-        """What each call has been found to mean."""
+        self.concealed: dict[tuple[int, int], object] = {}
+        """The blocks whose variables have been made secret, by their identity and the statement from which."""
         self.unknown_to_caller: frozenset[str] = frozenset()
         """Folded arguments of an allowed macro that name nothing for its caller, and so must name nothing in it."""
         self.thrown_before: int | None = None

@@ -155,13 +155,13 @@ def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
         return f'put {mark}; a name that holds "{word}" needs quotes'
     if word in RESERVED and (after_name or "NAME" in expected):
         return f'a name that holds "{word}" needs quotes, like "Men at Arms"'
-    if word == "'":
+    if word.startswith("'"):
         return 'use double quotes: "Two Kings"'
     if after_name and word in ("+", "-") and "COLON" in expected:
         return "put a colon after the name"
     if ("NAME" in expected and word[:1].isdigit()) or (after_name and word in tuple(".(&0123456789")):
         return 'a name with numbers or punctuation needs quotes, like "2nd Legion"'
-    if re.search(r"@\w+ $", before) and word.isalpha():
+    if re.search(r"@\w+ $", before) and word.isalpha() and word not in spellings.values():
         return 'a name of several words needs quotes after @, like @"Two Kings".men'
     if re.search(r"\d $", before) and re.fullmatch(r"\d{3}", word):
         return "write a number without spaces: 3000, 3,000 or 3k"
@@ -171,7 +171,7 @@ def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
 def _describe(expected: set[str], spellings: dict[str, str]) -> list[str]:
     if "COMPARE" in expected or "ADD" in expected:
         # Naming every operator would bury the one thing that is missing.
-        expected = expected - {"AND", "OR", "NOT", "LPAR"} - {n for n, s in spellings.items() if s == "**"}
+        expected = expected - {"AND", "OR", "NOT", "IN", "LPAR"} - {n for n, s in spellings.items() if s == "**"}
     if "NAME" in expected or "NUMBER" in expected or "RAW" in expected:
         expected = expected - {"TEXT"}
     kinds = [kind for name, kind in _KINDS.items() if name in expected]

@@ -51,6 +51,13 @@ FUNCTIONS = OF_NUMBERS | _by_name(
     ("pick(LIST)", "One item, chosen by a die with a side for each"),
     ("faces(DICE)", "A list of the faces that count, in the order thrown"),
 )
+_ELSEWHERE = {
+    "range": "a range is written like for n in 1..3, and [@n for n in 1..3] is its list",
+    "str": 'to make text of a value, write "@{NAME}"',
+    "int": "write floor(X) or trunc(X)",
+    "sorted": "write sort(LIST)",
+}
+"""Functions of other languages."""
 
 
 def is_built_in(call: ast.Call) -> bool:
@@ -61,5 +68,7 @@ def no_such_function(name: str, macros: Iterable[str], arguments: int = 0) -> Mi
     """Explain a call that neither a macro nor a built-in function can answer."""
     if signature := FUNCTIONS.get(name.lower()):
         return Mistake(f"{name} cannot take {counted(arguments, 'value')}", f"write it like {signature.usage}")
+    if name.lower() in _ELSEWHERE:
+        return UnknownName(name, f'there is no function "{name}"', _ELSEWHERE[name.lower()])
     hint = suggest(name, [*FUNCTIONS, *macros], f"the functions are {', '.join(FUNCTIONS)}, and any macro or table")
     return UnknownName(name, f'there is no function "{name}"', hint)

@@ -61,6 +61,12 @@ _OTHER_LANGUAGES = {
     r"@(\w+)\[[^\[\]:]*:": r"for a part of a list, write [@\1[@i] for i in 2..4]",
     r"(?<![@\w.])(?<!let )(?<!local )([a-z]\w*)\[(?!.*[+-]?=[^=])": r"a variable is read with @, like @\1[1]",
     r"^\s*@?(\w+(?:\[[^\[\]]*\]|\.\w+)*)\s*([+-]?=)(?!=)": r"a variable is set with let: let \1 \2 …",
+    r"@?(\w+)(\+|-)\2\s*(?:$|[;}])": r"write let \1 \2= 1",
+    r"&&|\|\|": 'write "and" or "or"',
+    r"^\s*\}?\s*elif\b": "write else if",
+    r"^\s*(?:def|function)\s+(\w+)\s*\(": r"write macro \1(…) { … }",
+    r"\[[^\[\]]*\sif\s[^\[\]]*\selse\s": "to choose between two values, write a macro that returns one or the other",
+    r"\[[^\[\]:]+:[^\[\]:]+,[^\[\]:]+\]": "in a record, each value needs a key and a colon before it",
     r"(@\w+) +\[": r"leave out the space: \1[…]",
     r"""[=(,]\s*\{\s*(?:\}|["']?[\w ]+["']?\s*:|$)|(?:print|return)\s+\{\s*(?:\}|["']?[\w ]+["']?\s*:)""": (
         "a record has square brackets, like [cavalry: 3], and [:] is the empty one"

@@ -19,7 +19,6 @@ from bannerman.language.statements import TAKEN_NAMES
 from bannerman.text.names import fold
 
 _IN_TEXT = re.compile(r'""|@\{[^{}]++\}|\[\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]\]')
-_HOW_TO_KEEP_IT = 'to keep it as it stands, split the text: "@" + "{x}", or "[" + "[1d6]]"'
 
 
 class ValueBuilder(ExpressionBuilder):
@@ -61,7 +60,7 @@ class ValueBuilder(ExpressionBuilder):
                 if found[0] != '""':
                     yield read_reference(mark) if found[0][0] == "@" else self._roll_in_text(mark)
             except ScriptError as error:
-                yield ast.Faulty(error.span, error.message, f"{error.hint}; {_HOW_TO_KEEP_IT}".removeprefix("; "))
+                yield ast.Faulty(error.span, error.message, error.hint)
         yield ast.Text(rest := inside.part(position), rest.text)
 
     def _roll_in_text(self, mark: Span) -> ast.Embedded:
@@ -103,6 +102,8 @@ class ValueBuilder(ExpressionBuilder):
 
     def on_list(self, span: Span, *items: ast.Node) -> ast.List:
         refuse_unclear_comma(items)
+        for item in (each for each in items if re.match(r"[a-z_]+ *=[^=]", each.span.plain)):
+            raise ScriptError("a key is followed by a colon", item.span, "write a record like [cavalry: 3]")
         return ast.List(span, items)
 
     def on_entry(self, span: Span, key: ast.Node | Token, value: ast.Node) -> ast.Entry:
