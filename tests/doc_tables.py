@@ -10,6 +10,7 @@ from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import signature
 from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import Event
+from bannerman.language.functions import FUNCTIONS
 from bannerman.language.vocabulary import TOPICS
 from helpers import CATALOG
 
@@ -138,6 +139,9 @@ TABLES = {
     "library": lambda: table(
         ["Import", "Macro", "Does"],
         ([f"`{home}`", f"`{signature(macro)}`", library.comment_on(macro)] for home, macro in library.macros(CATALOG)),
+    ),
+    "functions": lambda: table(
+        ["Function", "Gives"], ([f"`{each.usage}`", each.summary] for each in FUNCTIONS.values())
     ),
     "limits": lambda: table(
         ["What", "At most"], ([LIMITS[name], f"{value:,}"] for name, value in vars(limits).items() if name.isupper())

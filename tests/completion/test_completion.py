@@ -11,6 +11,7 @@ army Two Kings 4000; unit "Men at Arms" joins Two Kings: 1000 men; let levy = 3
 macro volley(n) { /r @n }
 deploy Two Kings vs Targaryen; dice 9, 9, 9, 9, 9, 9, 9, 9; round
 """
+VALUES = 'army Stark 1000, led by Robb; let ours = Stark; let worth = [cavalry: 3, archers: 2, "light horse": 2]'
 WARSYSTEMS = "rules warsystems; race orc: 1d4, hills 1d8; army Wood Elves: 200 elves; army Orcs: 100 orcs"
 
 
@@ -35,6 +36,17 @@ def completed(text, suggestion):
         (DRAGONS, "dragon attack Two Kings.1 with ", ["Balerion"]),
         (DRAGONS, "dragon ", ["attack", "hold"]),
         (DRAGONS, "/vo", ["volley"]),
+        (VALUES, "print @worth.", ["cavalry", "archers"]),
+        (VALUES, "let worth.a", ["archers"]),
+        (VALUES, 'print @worth["l', ['"light horse"]']),
+        (VALUES, "print @Stark.leader.de", ["deception"]),
+        (VALUES, "print @ours.mor", ["morale"]),
+        (VALUES, 'print "we hold @{wor', ["worth"]),
+        (VALUES, "/say @{worth.c", ["worth.cavalry"]),
+        (VALUES, "print rev", ["reverse("]),
+        (VALUES, "let wo", ["worth"]),
+        (VALUES, "macro go(force to any target) {\n  local tally = 0\n  print @ta", ["@target", "@tally"]),
+        (VALUES, "print [\n  @worth.cavalry,\n  @wor", ["@worth"]),
         (DRAGONS, "print @le", ["@levy"]),
         (DRAGONS, "/r 1d20 + @Aegon.i", ["@Aegon.int", "@Aegon.in_battle"]),
         (DRAGONS, "print @tw", ['@"Two Kings".']),

@@ -1,25 +1,25 @@
 """`odds` of a formula or a condition."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import accumulate, pairwise
+from typing import Any
 
 from bannerman import limits
 from bannerman.dice.distribution import Distribution, Tally, distribution_of, margin_of, tally_of
-from bannerman.dice.weights import transform
-from bannerman.event import Listing
-from bannerman.text.english import counted, percent
-from collections import Counter
-from typing import Any
 from bannerman.dice.notation import read_roll
+from bannerman.dice.weights import transform
 from bannerman.engine.state import LastOdds
 from bannerman.engine.values import stored
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.event import Listing
 from bannerman.events import odds as events
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
+from bannerman.text.english import counted, percent
 from bannerman.values.value import Number, Value, plain, show
 
 _MOST_BARS = 40

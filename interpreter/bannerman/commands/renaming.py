@@ -74,7 +74,7 @@ def _captives_of(game: Game, army: Formation) -> list[Unit | Commander]:
     "disband",
     "disband NAME",
     "Take a formation or a commander out of the campaign, between battles",
-    "disband Rearguard",
+    "disband Vanguard",
     Trait.MUSTERS,
     topic="Muster",
     who=Who.HOST,

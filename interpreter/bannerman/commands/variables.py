@@ -91,7 +91,9 @@ def _assignment(statement: st.Assignment) -> Step:
                 if type(value) is not int:
                     _pay_for_storing(context, name, value)
             else:
-                _store(context, name, update(scope, _old_value(context, statement, keys), keys, value) if update else value)
+                _store(
+                    context, name, update(scope, _old_value(context, statement, keys), keys, value) if update else value
+                )
         except Refusal as refusal:
             raise ScriptError.of(refusal, statement.span) from None
 

@@ -24,7 +24,7 @@ _EVENT_HEAD = re.compile(r'\bevery[ \t]+(\w+)[ \t]+"[^"\n]*"[ \t]*\{', re.I)
 def references(context: Interpreter, partial: str) -> Candidates:
     found = re.fullmatch(r'@("[^"]+"|[^."\s]+)(\.\d+)?\.[^.\s]*', partial)
     if not found:
-        yield from ((f"@{name}", "a variable") for name in (*context.scope.locals, *context.scope.variable_names()))
+        yield from ((f"@{name}", "a variable") for name in context.scope.variable_names())
         for head, known in GAME_REFERENCES.items():
             yield from ((f"@{head}.{name}", meaning) for name, meaning in known.items())
         yield "@last", "The last roll's total"

@@ -6,7 +6,7 @@ from itertools import chain
 from msgspec import Struct
 
 from bannerman.commands import house_rules
-from bannerman.completion import candidates, references
+from bannerman.completion import candidates, references, values
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
 from bannerman.engine import figures, tracked
@@ -67,10 +67,15 @@ class Suggestion(Struct, frozen=True):
 
 def complete(context: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
     """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
+    if piece := values.at_the_end(context, text):
+        begun, options = piece
+        return [Suggestion(each, len(begun), what) for each, what in options if fold(each).startswith(fold(begun))]
     found: dict[str, Suggestion] = {}
     for gap in gaps(context.catalog.parser.grammar, text):
         for option, description in chain(
-            references.of_an_event(context, text, gap.partial), _options(context, gap, game_is_certain)
+            references.of_an_event(context, text, gap.partial),
+            values.locals_in(text) if gap.partial.startswith("@") else (),
+            _options(context, gap, game_is_certain),
         ):
             if gap.may_become(option):
                 option = _in_quotes(option) if gap.partial.startswith('"') else option
@@ -139,7 +144,7 @@ def _keywords(context: Interpreter, gap: Gap) -> Candidates:
     meanings = {
         **_KEYWORDS,
         **context.game.book.keywords,
-        **({"in": "Name the formation"} if words[:1] == ["for"] else {}),
+        **({"in": "Name what it visits"} if words[:1] == ["for"] else {}),
         **({"to": "Name the one player who is told"} if words[:1] == ["announce"] else {}),
     }
     question = orders.open_question(context)
@@ -186,6 +191,7 @@ def _values(context: Interpreter, gap: Gap) -> Candidates:
         yield from candidates.formations(context, gap)
     elif gap.partial:
         yield from LISTS.items()
+        yield from values.functions(context)
 
 
 def _set(context: Interpreter, gap: Gap) -> Candidates:
@@ -252,6 +258,7 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
         [("as", "as"), ("player", "player"), ("delegate", "to"), ("announce", "to")], candidates.player_names
     ),
     **dict.fromkeys([("player", "plays"), ("delegate", "delegate"), ("cancel", "cancel")], candidates.whole_formations),
+    ("let", "let"): lambda context, gap: ((name, "a variable") for name in context.scope.variable_names()),
     ("allow", "allow"): lambda context, gap: chain(
         ((name, "a variable") for name in context.scope.variable_names()), _macros(context, gap)
     ),

@@ -11,7 +11,7 @@ Colour: TypeAlias = Literal["keyword", "macro", "name", "reference", "number", "
 
 _STARTS_A_STATEMENT = r"(?:^|(?<=[;{}:]))[ \t]*"
 _ENDS_A_WORD = r"(?![\w'’-])"
-_QUOTED = r'["“][^"”\n]*["”]?'
+_QUOTED = r'["“](?:@\{[^{}\n]*\}|[^"”\n])*["”]?'
 
 
 class Rule(Struct, frozen=True):
@@ -36,6 +36,7 @@ def rules(parser: ScriptParser) -> list[Rule]:
         Rule(rf"{_STARTS_A_STATEMENT}(/[^\W\d][\w-]*)", ("macro",)),
         Rule(rf"(@(?:\{{[^{{}}\n]*\}}|(?:{_QUOTED}|\w+)(?:\.\w+)*))", ("reference",)),
         Rule(r"((?:[0-9]+[dD](?:[0-9]+|[fF%])?|[dD](?:[0-9]+|%))[\w!]*|[0-9]+(?:[.,][0-9]+)*[kK]?)", ("number",)),
+        Rule(r"(?<=[\])])((?:\.\w+)+)", ("reference",)),
         Rule(r"([^\W\d]\w*)(?=\()", ("macro",)),
         Rule(rf"({keywords}){_ENDS_A_WORD}", ("keyword",)),
         Rule(r"([^\W\d_a-z][\w'’-]*(?:\.[0-9]+)?)", ("name",)),

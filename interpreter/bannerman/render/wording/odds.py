@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from bannerman.events import odds as events
 from bannerman.render.lines import Line, dim, good, line, row, strong
 from bannerman.render.narration import Wording
-from bannerman.render.wording.phrases import percent
-from bannerman.text.english import decimal
+from bannerman.text.english import decimal, percent
 
 WORDING = Wording()
 

@@ -51,13 +51,6 @@ def strength(card: Card) -> Phrase:
     return men(card.men) if card.morale is None else gauge(card.morale, card.max_morale or 0)
 
 
-def percent(chance: float) -> str:
-    """Never 0% or 100% for what is only nearly so."""
-    if 0 < chance < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= chance < 1 - 1e-12 else f"{100 * chance:.1f}%"
-
-
 def alike(cards: list[Card], *, opponents: bool = False) -> Iterator[tuple[str, Card]]:
     """A long run of sub units that stand exactly alike is named once."""
 

@@ -91,7 +91,6 @@ class Document:
         self._timeline.run(self.file.sections[:number], should_stop)
         with self._timeline.after(number, should_stop) as checker:
             view = checker.run.interpreter()
-            view.scope.locals = dict.fromkeys(_local_names(section.statements, index), 0)
             found = complete(view, typed, game_is_certain=not (checker.run.dice_thrown or "{" in typed))
         starts = {count: self.file.offset(line, max(0, column - count)) for count in {each.replaces for each in found}}
         return [(Edit(Place(self.file, starts[each.replaces], offset), each.text), each.description) for each in found]
@@ -180,9 +179,3 @@ def _until(should_stop: ShouldStop, statements: Iterator[st.Statement]) -> Itera
         if should_stop():
             raise Interrupted
         yield statement
-
-
-def _local_names(statements: st.Block, index: int) -> Iterator[str]:
-    for each in (each for each in st.walk(statements) if each.span.start < index <= each.span.end):
-        yield from (parameter.name for parameter in each.parameters) if isinstance(each, st.Macro) else ()
-        yield from [each.loop.variable] if isinstance(each, st.For) else ()

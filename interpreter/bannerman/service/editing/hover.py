@@ -81,9 +81,10 @@ def _formulas(view: Interpreter, statement: st.Statement) -> Iterator[tuple[Span
 
 
 def _about_formula(view: Interpreter, span: Span, formula: ast.Node) -> str:
-    if not _answer(view, st.Valued(span, "odds formula", (formula,))):
+    if not (answer := _answer(view, st.Valued(span, "odds formula", (formula,)))):
         return ""
-    odds = next(each for each in reversed(view.game.events or ()) if isinstance(each, FormulaOdds))
+    if not isinstance(odds := next(reversed(view.game.events or ())), FormulaOdds):
+        return answer
     sampled = f" (in {odds.samples:,} trials)" if odds.samples else ""
     if not odds.bars:
         return f"{span.text}\nHolds {odds.mean:.1%} of the time{sampled}"

@@ -18,9 +18,12 @@ Kind: TypeAlias = Literal["troops", "macro", "variable", "player"]
 """Commanders share one set of names with troops, and tables with macros."""
 
 _WORD = r"(?:[\w']|[^\x00-\x9f≤≥≠])+"
-_REFERENCE = re.compile(rf'@(?:\{{\s*([^|{{}}]*?)\s*(?=[|}}])|"([^"]*)"|({_WORD}(?:(?:-\w+)+(?=\.\w))?))(?=([.|]\w)?)')
+_REFERENCE = re.compile(
+    rf'@(?:\{{\s*([^|{{}}]*?(?=\s*\|)|[^|{{}}.\[@]+?(?=\s*[.\[}}]))\s*|"([^"]*)"|({_WORD}(?:(?:-\w+)+(?=\.\w))?))(?=([.|]\w)?)'
+)
 _CALL = re.compile(r"1t\[\s*([^\[\]]+?)\s*\]|\b([^\W\d]\w*)\(")
 _FORMULA_IN_SPEECH = re.compile(r"\[\[.*?\]\]+|@\{[^{}]*\}|\[(roll|dice)\b.*?\[/\1\]", re.I)
+_BEFORE_A_PARAMETER = r"(?:[(,]|\b(?:any|to|from|with|at|into|against)\b)\s*(?:any\s+)?@?"
 _NAMES_OF_OTHER_THINGS = ("rules", "dialect", "import", "kind", "battle", "race", "gamemaster aka")
 
 
@@ -54,18 +57,23 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
             yield from _word(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
             inner = {parameter.name: _scope_of(statement) for parameter in parameters}
             for parameter in inner:
-                yield from _word(statement.span, parameter, _local(statement), r"(?:[(,]|\bany\b)\s*@?")
+                yield from _word(statement.span, parameter, _local(statement), _BEFORE_A_PARAMETER)
+            inner |= _locals_of(statement)
             if isinstance(statement, st.RollTable):
                 yield from _in_formula(statement.formula, scopes) if statement.formula else ()
-                yield from (each for row in statement.rows if not row.body for each in _in_speech(row.span, scopes))
+                yield from (each for row in statement.rows for each in _in_node(row.text, scopes, holds_names=False))
         case st.Every(period=period):
-            inner = scopes | dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement))
+            inner = (
+                scopes | dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement)) | _locals_of(statement)
+            )
+        case st.Conditional(verb="when"):
+            inner = scopes | _locals_of(statement)
         case st.For(loop=ast.Loop(variable=variable)):
             yield from _word(statement.span, variable, _local(statement), r"\s@?")
             inner = scopes | {variable: _scope_of(statement)}
-        case st.Valued(verb="let", word=name):
-            is_local = name in scopes
-            mention = Mention(statement.span, ("variable",), None if is_local else statement, scopes.get(name, ""))
+        case st.Assignment(word=name):
+            declares = statement.verb == "local" or not (name in scopes or statement.keys)
+            mention = Mention(statement.span, ("variable",), statement if declares else None, scopes.get(name, ""))
             yield from _word(statement.span, name, mention, r"\s@?")
         case st.Valued(verb="call", word=name):
             yield from _word(statement.span, name, Mention(statement.span, ("macro",)), r"^/?\s*(?:m(?:acro)?\s+)?")
@@ -84,10 +92,15 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
         if isinstance(part, st.Statement):
             yield from _in_statement(part, inner)
         elif isinstance(part, ast.Node | st.Item | st.Troops):
-            holds_names = isinstance(statement, st.For) or statement.verb in ("call", "let", "set", "return")
+            holds_names = isinstance(statement, st.For) or statement.verb in ("call", "let", "local", "set", "return")
             called = statement.word if isinstance(statement, st.Valued) and statement.verb == "call" else ""
             visible = inner if isinstance(statement, st.Macro) else scopes
             yield from _in_node(part, visible, holds_names=holds_names, argument_of=called)
+
+
+def _locals_of(statement: st.Statement) -> dict[str, str]:
+    declared = (each for each in st.walk([statement]) if isinstance(each, st.Assignment) and each.verb == "local")
+    return dict.fromkeys((each.word for each in declared), _scope_of(statement))
 
 
 def _local(statement: st.Statement) -> Mention:
@@ -164,6 +177,14 @@ def _in_node(node: Struct, scopes: dict[str, str], *, holds_names: bool, argumen
             yield _bare(Mention(name, ("variable", "troops"), scope=fold(argument_of)))
             yield from _in_node(value, scopes, holds_names=True)
             return
+        case ast.Comprehension(span=span, loops=loops):
+            scopes = scopes | dict.fromkeys((loop.variable for loop in loops), str(id(node)))
+            for loop in loops:
+                declared = Mention(span, ("variable",), st.Statement(loop.span, "for"), scopes[loop.variable])
+                yield from _word(loop.span, loop.variable, declared, r"\s@?")
+        case ast.Index(span=span) if span.plain.startswith("@{") and span.plain.endswith("}"):
+            yield from _references(span, scopes)
+            return
         case ast.Reference(span=span) | ast.Embedded(span=span):
             yield from _in_formula(span, scopes)
         case ast.Bare(span=span):
@@ -172,7 +193,7 @@ def _in_node(node: Struct, scopes: dict[str, str], *, holds_names: bool, argumen
             yield _bare(Mention(span, ("troops", "player")))
         case ast.Call(span=span, name=name):
             yield from _word(span, name, Mention(span, ("macro",)), r"(?:^|\[\s*)")
-    holds_names = isinstance(node, ast.Comparison | ast.Among | ast.Call)
+    holds_names = isinstance(node, ast.Comparison | ast.Among | ast.Call | ast.Joined | ast.List | ast.Loop)
     for part in st.parts(node):
         if isinstance(part, ast.Node):
             called = node.name if isinstance(node, ast.Call) else ""
