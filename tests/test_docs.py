@@ -94,6 +94,7 @@ STATES = {
     "beaten": "{}; deploy Stark vs Lannister; surrender Lannister",
     "paused": "{}; set Stark.mages = 1; orders Stark: overturn ask; deploy Stark vs Lannister; dice 1; round",
     "with players": "{}; player Alice plays Stark; player Bob",
+    "clock stopped": "{}; deadline 1 day; deadline pause",
     "undone": "{}; player Alice plays Stark; deadline 1 day; deploy Stark vs Lannister; round now; undo round",
 }
 

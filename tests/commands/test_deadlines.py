@@ -60,6 +60,14 @@ def test_the_missed_deadline_is_part_of_the_rounds_brief_message():
         ("1 day", "24 hours"),
         ("90 Minutes", "1 hour and 30 minutes"),
         ("73 hours", "3 days and 1 hour"),
+        ("1 week", "7 days"),
+        ("1w", "7 days"),
+        ("48h", "2 days"),
+        ("2D", "2 days"),
+        ("90m", "1 hour and 30 minutes"),
+        ("2 hrs", "2 hours"),
+        ("1d12h", "36 hours"),
+        ("1h 30m", "1 hour and 30 minutes"),
     ],
 )
 def test_a_deadline_is_told_back(written, told):
@@ -69,7 +77,16 @@ def test_a_deadline_is_told_back(written, told):
 @pytest.mark.parametrize(
     ("script", "words"),
     [
-        ("deadline 2 weeks", "minutes, hours or days"),
+        ("deadline 2 months", "minutes, hours, days or weeks"),
+        ("deadline 5ms", "minutes, hours, days or weeks"),
+        ("deadline 48", "deadline 24 hours"),
+        ("deadline 0h", "at least 1"),
+        ("deadline 52w2d", "365"),
+        ("deadline pause", "no deadline"),
+        ("deadline 1h; deadline pause; deadline pause", "paused already"),
+        ("deadline 1h; deadline pause; deadline off; deadline resume", "not paused"),
+        ("as Bob: deadline pause", "only the game master"),
+        ("as Bob: deadline resume", "only the game master"),
         ("deadline 0 hours", "at least 1"),
         ("deadline 366 days", "365"),
         ("deadline extend 1 hour", "no deadline"),
@@ -82,3 +99,20 @@ def test_refusals(script, words):
     with pytest.raises(ScriptError) as raised:
         game(WAR).run(script)
     assert words in str(raised.value)
+
+
+def test_a_deadline_that_is_set_during_a_pause_says_that_it_is_paused():
+    assert "Deadlines are paused" in report(game("deadline 1h; deadline pause").run("deadline 2h"))
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [("deadline ", {"pause", "resume"}), ("deadline 2 ", {"hours", "weeks"}), ("deadline extend 2 d", {"days"})],
+)
+def test_completion(text, offered):
+    found = {each.text for each in game(WAR).complete(text)}
+    assert offered <= found and "men" not in found
+
+
+def test_dice_before_a_unit_are_still_rolled():
+    assert report(Session(1).run("dice 5; deadline 1d6 hours")).endswith("has 5 hours\n")

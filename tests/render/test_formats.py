@@ -21,6 +21,7 @@ seal; stir "words"; /gmr 1d6; reveal; dice 1; seed 1; status; help
 army A 2000; army B 1000; deploy A vs B; advise A
 round; undo round; battle 1
 player Alice plays A; player Alice aka "al"; deadline 1 hour; deadline extend 1 day
+deadline pause; deadline resume
 autoplay off; deadline now; undo round; reopen; receipts; player Alice leaves
 army C 1000; unit D joins C: 1000 men; set D.status = captured; army E 1; deploy C vs E
 commander Ned; set Ned.status = hostage; execute Ned; macro one { return 1 }; /one

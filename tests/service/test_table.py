@@ -184,6 +184,49 @@ def test_an_app_that_joins_or_comes_back_takes_up_the_others_time(apps, tmp_path
     assert chat.waiting[0].seconds_left == late.waiting[0].seconds_left == 240
 
 
+def test_a_paused_clock_keeps_its_time_through_a_restart(apps, tmp_path):
+    web, chat = apps
+    web.run("deadline 10m")
+    web.tick(250)
+    web.run("deadline pause")
+    for app in (web, chat):
+        app.tick(9000)
+        assert app.rounds() == [] and not app.waiting[0].is_late
+    restarted = App(tmp_path / "war", "web")
+    restarted.run("deadline extend 1m")
+    battle = restarted.visit("Alice", state_for).battles[0]
+    assert (battle.ends_at, battle.paused_with) == (None, 410)
+    restarted.run("deadline resume")
+    restarted.tick(409)
+    assert restarted.rounds() == []
+    restarted.tick(1)
+    assert restarted.rounds() == [1]
+
+
+def test_undoing_a_pause_or_its_end_loses_no_time(apps):
+    web, _ = apps
+    web.run("deadline 10m")
+    web.tick(100)
+    web.run("deadline pause")
+    web.run("deadline resume")
+    web.tick(100)
+    web.run("undo")
+    web.tick(9000)
+    web.run("undo")
+    assert web.rounds() == [] and web.waiting[0].seconds_left == 400
+
+
+def test_during_a_pause_a_round_is_played_when_all_are_ready_and_the_next_has_all_its_time(apps):
+    web, chat = apps
+    web.run("deadline 10m; deadline pause")
+    web.say("Alice", "ready")
+    chat.say("Bob", "ready")
+    web.tick(10)
+    web.tick(9000)
+    web.run("deadline resume")
+    assert web.rounds() == [1] and web.waiting[0].seconds_left == 600
+
+
 def test_apps_that_tick_at_once_play_each_round_once(apps):
     web, chat = apps
     web.run("rule rounds = 9")

@@ -1,25 +1,48 @@
 """How long a round may take, and what happens when that runs out. service/table/ keeps the time."""
 
+import re
+
 from bannerman import limits
 from bannerman.engine import players, rounds
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Game
 from bannerman.engine.verbs import Plan, Trait, command, order
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.events.players import AutoplaySet, DeadlineExtended, DeadlineMissed, DeadlineSet
+from bannerman.events.players import (
+    AutoplaySet,
+    DeadlineExtended,
+    DeadlineMissed,
+    DeadlinePaused,
+    DeadlineResumed,
+    DeadlineSet,
+)
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import MINUTES_IN
 from bannerman.text.names import fold
 
+_MINUTES_IN = {"week": 7 * MINUTES_IN["day"], **MINUTES_IN}
+_SHORT_UNITS = {"w": "week", "wk": "week", "d": "day", "h": "hour", "hr": "hour", "m": "minute", "min": "minute"}
+
 
 def _minutes(context: Interpreter, statement: st.Valued) -> int:
-    unit = statement.word.removesuffix("s")
-    if unit not in MINUTES_IN:
-        raise Mistake(f'a deadline is not counted in "{statement.word}"', "write minutes, hours or days")
-    most = limits.DEADLINE_DAYS * MINUTES_IN["day"] // MINUTES_IN[unit]
-    return MINUTES_IN[unit] * context.convert(
-        statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most)
+    most = limits.DEADLINE_DAYS * MINUTES_IN["day"]
+    if not statement.values:
+        parts = re.findall("([0-9]+)([a-z])", statement.word)
+        minutes = sum(int(count) * _MINUTES_IN[_SHORT_UNITS[unit]] for count, unit in parts)
+        if not 1 <= minutes <= most:
+            problem = f"a deadline is at least 1 minute and at most {limits.DEADLINE_DAYS} days"
+            raise Mistake(problem, "for none, write deadline off")
+        return minutes
+    # One letter takes no plural: `ms` is not minutes.
+    unit = statement.word.removesuffix("s") if len(statement.word) > 2 else statement.word
+    unit = _SHORT_UNITS.get(unit, unit)
+    if unit not in _MINUTES_IN:
+        hint = "write minutes, hours, days or weeks, or a short form such as 48h or 1d12h"
+        raise Mistake(f'a deadline is not counted in "{statement.word}"', hint)
+    length = _MINUTES_IN[unit]
+    return length * context.convert(
+        statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most // length)
     )
 
 
@@ -33,11 +56,14 @@ def _minutes(context: Interpreter, statement: st.Valued) -> int:
 def set_deadline(context: Interpreter, statement: st.Valued) -> None:
     context.whole.settings.deadline = _minutes(context, statement)
     context.game.report(DeadlineSet(context.whole.settings.deadline))
+    if context.whole.settings.deadline_paused:
+        context.game.report(DeadlinePaused())
 
 
 @command("deadline off", "deadline off", "Have the bot wait until everyone is ready", "deadline off", topic="Players")
 def end_deadlines(context: Interpreter, statement: st.Order) -> None:
     context.whole.settings.deadline = 0
+    context.whole.settings.deadline_paused = False
     context.game.report(DeadlineSet(0))
 
 
@@ -54,6 +80,31 @@ def extend(context: Interpreter, statement: st.Valued) -> None:
         raise Refusal("there is no deadline to extend", "set one like this: deadline 24 hours")
     game.battle.minutes_extended += minutes
     game.report(DeadlineExtended(minutes))
+
+
+@command("deadline pause", "deadline pause", "Stop the clock in every battle", "deadline pause", topic="Players")
+def pause(context: Interpreter, statement: st.Order) -> None:
+    settings = context.whole.settings
+    if not settings.deadline:
+        raise Refusal("there is no deadline to pause", "set one like this: deadline 24 hours")
+    if settings.deadline_paused:
+        raise Refusal("deadlines are paused already", "deadline resume starts the clock again")
+    settings.deadline_paused = True
+    context.game.report(DeadlinePaused())
+
+
+@command(
+    "deadline resume",
+    "deadline resume",
+    "Start the clock again, with the time that was left",
+    "deadline resume",
+    topic="Players",
+)
+def resume(context: Interpreter, statement: st.Order) -> None:
+    if not context.whole.settings.deadline_paused:
+        raise Refusal("deadlines are not paused", "deadline pause stops the clock")
+    context.whole.settings.deadline_paused = False
+    context.game.report(DeadlineResumed())
 
 
 @order(
@@ -93,4 +144,4 @@ def stop_autoplay(context: Interpreter, statement: st.Order) -> None:
     context.game.report(AutoplaySet(False))
 
 
-VERBS = [set_deadline, end_deadlines, extend, run_out, start_autoplay, stop_autoplay]
+VERBS = [set_deadline, end_deadlines, extend, pause, resume, run_out, start_autoplay, stop_autoplay]

@@ -54,6 +54,7 @@ _KEYWORDS = {
 _COUNTED_IN = {
     "advance": {"weeks": "the campaign's time", "real days": "your own time"},
     "after": {"weeks": "the campaign's time", "moons": "four weeks each"},
+    "deadline": dict.fromkeys(("hours", "days", "weeks", "minutes"), "of real time"),
     "bonus": {"rounds": "of its battle", "engagements": "of each sub unit"},
 }
 

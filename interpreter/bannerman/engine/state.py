@@ -370,6 +370,7 @@ class Settings(Struct, omit_defaults=True):
     """The minutes that the bot gives each round and each pause; 0 for no end."""
     autoplay: bool = True
     """Whether the bot plays a round by itself."""
+    deadline_paused: bool = False
 
     @property
     def shown_house_rules(self) -> dict[str, str]:

@@ -75,6 +75,14 @@ class DeadlineExtended(Event):
     minutes: int
 
 
+class DeadlinePaused(Event):
+    """The clock stands still in every battle."""
+
+
+class DeadlineResumed(Event):
+    """The clock runs again."""
+
+
 class DeadlineMissed(Event):
     silent: list[str]
     """Those whose troops the captain directs."""

@@ -193,11 +193,11 @@ class StatementBuilder(ValueBuilder):
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
 
-    def on_deadline(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
-        return st.Valued(span, "deadline", (count,), fold(unit))
+    def on_deadline(self, span: Span, *length: ast.Node | Token) -> st.Valued:
+        return _with_duration(span, "deadline", length)
 
-    def on_deadline_extend(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
-        return st.Valued(span, "deadline extend", (count,), fold(unit))
+    def on_deadline_extend(self, span: Span, *length: ast.Node | Token) -> st.Valued:
+        return _with_duration(span, "deadline extend", length)
 
     # The game master's table
 
@@ -398,3 +398,9 @@ def _as_name(node: ast.Node) -> st.Name:
         case ast.Reference() | ast.Index() | ast.Template():
             return _computed_name(node)
     raise ScriptError("before vs there should be a name", node.span, "write it like odds Stark vs Lannister")
+
+
+def _with_duration(span: Span, verb: str, length: tuple[ast.Node | Token, ...]) -> st.Valued:
+    """Build a statement from a count and its unit, or from a short form such as `1d12h`, which has no values."""
+    counts = tuple(each for each in length if not isinstance(each, Token))
+    return st.Valued(span, verb, counts, fold(str(length[-1])))

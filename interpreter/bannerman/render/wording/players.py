@@ -85,6 +85,16 @@ def _deadline_extended(event: events.DeadlineExtended) -> Iterator[Line]:
     yield line(f"The deadline is extended by {duration(event.minutes)}", depth=1)
 
 
+@WORDING.of(events.DeadlinePaused)
+def _deadline_paused(event: events.DeadlinePaused) -> Iterator[Line]:
+    yield line("Deadlines are paused: the clock stands still until the game master resumes it")
+
+
+@WORDING.of(events.DeadlineResumed)
+def _deadline_resumed(event: events.DeadlineResumed) -> Iterator[Line]:
+    yield line("Deadlines run again, each with the time that it had left")
+
+
 @WORDING.of(events.DeadlineMissed)
 def _deadline_missed(event: events.DeadlineMissed) -> Iterator[Line]:
     yield line(

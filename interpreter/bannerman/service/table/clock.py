@@ -27,10 +27,25 @@ class Turn(Struct, omit_defaults=True):
     failed_at: int | None = None
     """If playing it has failed: the campaign's last change at that time."""
     problem: list[str] = []
+    paused_at: float | None = None
 
     def ends_at(self, wait: Wait) -> float | None:
-        minutes = self.deadline + wait.minutes_extended - self.minutes_extended
-        return self.began + 60 * minutes if self.deadline else None
+        """Return when its time runs out, or None if there is no deadline or it is paused."""
+        return self.began + self._seconds(wait) if self.deadline and self.paused_at is None else None
+
+    def paused_with(self, wait: Wait) -> float | None:
+        """Return the seconds that are left, if it is paused."""
+        return None if self.paused_at is None else max(0, self.began + self._seconds(wait) - self.paused_at)
+
+    def set_paused(self, is_paused: bool, now: float) -> None:
+        """Stop or start its time. Starting moves its beginning on by the length of the pause."""
+        if is_paused and self.paused_at is None:
+            self.paused_at = now
+        elif not is_paused and self.paused_at is not None:
+            self.began, self.paused_at = self.began + now - self.paused_at, None
+
+    def _seconds(self, wait: Wait) -> int:
+        return 60 * (self.deadline + wait.minutes_extended - self.minutes_extended)
 
 
 TURN = Record(Turn)
@@ -84,6 +99,7 @@ class Timekeeper:
         turn, deadline = self._turns.get(wait.number), self._settings.deadline
         if turn is None or (turn.name, turn.deadline) != (wait.turn, deadline):
             turn = self._turns[wait.number] = Turn(wait.turn, self._now, deadline, wait.minutes_extended)
+        turn.set_paused(self._settings.deadline_paused, self._now)
         return turn
 
     def _attend_to(self, wait: Wait, turn: Turn) -> Pending | None:

@@ -30,6 +30,8 @@ class BattleState(Struct):
     """For `Offer.turns`. It is empty in a battle with no players."""
     ends_at: float | None
     """The deadline, by `Host.now`."""
+    paused_with: float | None
+    """While deadlines are paused there is no `ends_at`, and these are the seconds that are left."""
 
 
 class State(Struct):
@@ -53,8 +55,9 @@ def state_for(reader: Visit) -> State:
         for battle in battles.open_battles(view.game):
             game, wait = view.game.at(battle.number), waits.get(battle.number)
             sides = [field.array(game, side, [*side.line, *side.roving]) for side in battle.sides]
-            end = turn.ends_at(wait) if wait and (turn := clock.turn_of(reader.run, wait)) else None
-            waiting = battle.question, players.silent(game), wait.turn if wait else "", end
+            turn = wait and clock.turn_of(reader.run, wait)
+            time = (turn.ends_at(wait), turn.paused_with(wait)) if wait and turn else (None, None)
+            waiting = battle.question, players.silent(game), wait.turn if wait else "", *time
             shown.append(BattleState(battle.number, battle.title, battle.round, sides, *waiting))
     return State(shown, [] if reader.speaker.role == "guest" else ordering.list_orders(reader))
 

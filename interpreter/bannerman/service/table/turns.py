@@ -70,7 +70,8 @@ def still_open(run: Run, number: int) -> list[Event]:
     view = run.interpreter()
     if not (wait := wait_in(view, number)) or wait.question:
         return []
-    battle, minutes = view.game.at(number).battle, view.whole.settings.deadline
+    battle, settings = view.game.at(number).battle, view.whole.settings
+    minutes = 0 if settings.deadline_paused else settings.deadline
     sides = [side.names for side in battle.sides]
     return [StillOpen(sides, battle.round, None, called(wait.names), minutes=minutes, in_battle=number)]
 
