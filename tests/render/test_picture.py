@@ -44,6 +44,7 @@ def test_each_sub_unit_is_a_tap_target_with_a_name_that_a_script_can_use(rules):
     assert sides == {'"Men at Arms".1': "0", '"Men at Arms".2': "0", "B.1": "1"}
     assert all(int(unit.find("{*}rect").get("height")) * 320 / picture.NARROW.width >= 44 for unit in found.values())
     assert found["B.1"].find("{*}title").text.startswith(f"B.1: {men:,} men")
+    assert "no opponent" in found['"Men at Arms".2'].find("{*}title").text
     session.run('retreat "Men at Arms".2')
 
 

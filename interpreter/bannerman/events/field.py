@@ -89,7 +89,7 @@ class Combat(Event):
         return None
 
     def loss(self) -> tuple[str, int] | None:
-        """A sub unit, and the morale or the men that it lost."""
+        """A sub unit, and the morale that it lost; or the men, if its card has no morale."""
         return None
 
 

@@ -46,6 +46,8 @@ class Tile(Struct):
             facts.append(f"{'lost' if self.loss > 0 else 'gained'} {abs(self.loss):,} this round")
         if self.opponent:
             facts.append(f"fighting {self.opponent}")
+        elif (self.morale or self.men) and not self.roving:
+            facts.append("no opponent")
         if self.order:
             facts.append(f"order {'held' if self.order.is_held else 'in force'}: {self.order.words}")
         return f"{self.name}: {', '.join([*facts, *self.notes])}"
