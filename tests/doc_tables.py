@@ -72,7 +72,7 @@ def rulings(known):
 def statements():
     def rows(topic):
         verbs = (each for each in CATALOG.verbs.values() if each.topic == topic)
-        return ([f"`{each.usage}`", each.summary, f"`{each.example}`", each.book] for each in verbs)
+        return ([f"`{each.usage}`", each.summary, f"`{each.example}`", ", ".join(each.books)] for each in verbs)
 
     heading = ["Statement", "Meaning", "Example", "Only under"]
     return "\n".join(f"## {title}\n\n{table(heading, rows(title))}" for title in TOPICS)
@@ -82,11 +82,14 @@ def attributes():
     rows = {}
     for name in CATALOG.books:
         for key, attribute in attributes_under(CATALOG.books[name]).items():
-            differs = key in rows and rows[key][1] != attribute.meaning
+            differs = key in rows and not rows[key][1].startswith(attribute.meaning)
+            books = [each for each, book in CATALOG.books.items() if key in attributes_under(book)]
             rows[key] = [
                 f"`{key}`",
-                f"{rows[key][1]}. In {name}: {attribute.meaning.lower()}" if differs else attribute.meaning,
-                "both" if key in rows else name,
+                f"{rows[key][1]}. In {name}: {attribute.meaning.lower()}"
+                if differs
+                else rows.get(key, ["", attribute.meaning])[1],
+                "all" if len(books) == len(CATALOG.books) else ", ".join(books),
                 "yes" if attribute.write else "no",
             ]
     return table(["Attribute", "Meaning", "Rulebook", "Can be set"], rows.values())

@@ -24,6 +24,7 @@ from bannerman.commands import (
     prompt,
     recurring,
     renaming,
+    rulebooks,
     standing_orders,
     status,
     tracked,
@@ -40,12 +41,14 @@ from bannerman.render.wording import odds as odds_wording
 from bannerman.render.wording import players as players_wording
 from bannerman.render.wording import referee as referee_wording
 from bannerman.render.wording import table as table_wording
+from bannerman.rulebooks.custom.book import Custom
 from bannerman.rulebooks.dragons.book import Dragons
 from bannerman.rulebooks.warsystems.book import WarSystems
 
-RULEBOOKS: list[AnyRulebook] = [Dragons(), WarSystems()]
+RULEBOOKS: list[AnyRulebook] = [Dragons(), WarSystems(), Custom()]
 
 VERBS = [
+    *rulebooks.VERBS,
     *muster.VERBS,
     *renaming.VERBS,
     *battle.VERBS,

@@ -31,7 +31,7 @@ def refused(session, statement):
 
 @pytest.mark.parametrize("verb", PLAYERS_VERBS, ids=lambda verb: verb.key)
 def test_every_verb_that_changes_anything_is_refused(verb):
-    session = undone(verb.book or "dragons", f"macro do() {{ {verb.example} }}; share do")
+    session = undone((*verb.books, "dragons")[0], f"macro do() {{ {verb.example} }}; share do")
     assert "was undone" in refused(session, verb.example)
     assert "was undone" in refused(session, "/do")
 

@@ -87,7 +87,7 @@ def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | N
         yield from (Order("flank", (end.name, spare)) for end in ends)
         line = [game.units[member] for member in own.line]
         friends = [unit for unit in line if unit.opponent] or line[: len(enemy.line)]
-        friends.sort(key=lambda unit: game.book.score([unit]))
+        friends.sort(key=lambda unit: game.book.score(game.figures, [unit]))
         yield from (Order("reinforce", (spare, friend.name)) for friend in field.unlike(game, friends)[:_MOST_FRIENDS])
         yield Order("reserve", (spare,))
     yield from game.book.orders_to_try(game, army, side)

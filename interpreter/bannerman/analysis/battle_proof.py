@@ -37,7 +37,7 @@ class BattleProof:
             or not (checks_results and isinstance(event, field.BattleEnded) and event.in_battle in self._over),
             "the battle is already over",
         )
-        if not self._book or not (is_of_a_fight or event.in_battle in self._audits):
+        if not self._book or self._book.is_scripted or not (is_of_a_fight or event.in_battle in self._audits):
             return
         audit = self._audit_of(event)
         for check, is_strict in ((audit.check_roll, checks_rolls), (audit.follow, checks_results)):
@@ -75,7 +75,14 @@ class BattleProof:
     def _note_rules(self, event: Event) -> None:
         books, before = self._catalog.books.values(), self._house_rules
         if isinstance(event, field.BattleOpened):
-            book = next((each for each in books if event.rulebook in (each.name, each.title)), None)
+            book = next(
+                (
+                    each
+                    for each in books
+                    if (each.is_scripted if event.is_custom else event.rulebook in (each.name, each.title))
+                ),
+                None,
+            )
             require(book, f'there is no rulebook called "{event.rulebook}"')
             self._house_rules = {**event.house_rules, **dict.fromkeys(event.rules_removed)}
         else:

@@ -98,6 +98,8 @@ def _between(context: Interpreter, sides: st.Deploy) -> Scenario:
 
 def _contest(context: Interpreter, sides: st.Deploy, forces: list[Force]) -> Scenario:
     """In their battle if the rules allow that, and otherwise as if they met outside it."""
+    if not context.game.book.contest:
+        raise Mistake("under this rulebook only armies fight, in battles", "name two armies, or ask odds in a battle")
     verb = context.catalog.verbs[context.game.book.contest]
     written = (sides.sides[0][0], sides.sides[1][0], sides.terrain)
     if any(written[len(verb.parameters) :]):
@@ -129,7 +131,7 @@ def assumptions(context: Interpreter, scenario: Scenario, estimate: Estimate) ->
         "standing orders are obeyed": scenario.has_standing_orders,
         "the game master's rules for engagements and routs apply": scenario.has_rules,
         "an event that failed in some trials does nothing when it fails": estimate.events_failed,
-        "the house rules apply": bool(context.draft.settings.house_rules),
+        "the house rules apply": bool(context.draft.settings.shown_house_rules),
         "entered faces are ignored": bool(context.draft.stream.entered),
     }
     return [text for text, applies in facts.items() if applies]

@@ -124,7 +124,7 @@ class Scenario(Struct):
 
     has_standing_orders: bool
     has_rules: bool
-    """Whether there are events for every engagement or rout."""
+    """Whether there are events for every engagement or rout, beside the rulebook's own."""
 
 
 def set_up(
@@ -171,6 +171,7 @@ def set_up(
     facts = (context.catalog, game.book.name, game.figures)
     each_round = bool(recurring.due(trial, "round"))
     has_rules = any(each.is_a_rule for each in trial.draft.recurring.values())
+    has_house_rules = any(each.is_a_rule and not each.is_of_the_rulebook for each in trial.draft.recurring.values())
     if standing or each_round or has_rules or dice.thrown or (game.in_battle and game.battle.held):
         options.mode = replace(mode, skips_rollback=True)
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.thrown else None
@@ -179,7 +180,9 @@ def set_up(
         )
     else:
         position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)
-    return Scenario(position, game.book.contest if contestants else "battle", sides, units, bool(standing), has_rules)
+    return Scenario(
+        position, game.book.contest if contestants else "battle", sides, units, bool(standing), has_house_rules
+    )
 
 
 def _unseen_armies(context: Interpreter, rules: list[Recurring]) -> frozenset[int]:

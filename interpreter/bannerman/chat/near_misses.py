@@ -7,6 +7,7 @@ from bannerman.catalog import catalog
 from bannerman.chat.chunks import Chunk, first_word
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import used_names
 from bannerman.language import statements as st
@@ -41,7 +42,7 @@ def _says_something(statement: st.Statement) -> bool:
         case st.Declaration(items=(), parent=None, name=name):
             return not _has_a_small_name(statement) or len(name.span.text.split()) == 1
         case st.Order(verb="rules"):
-            return fold(str(statement.subject.text)) in _CATALOG.books
+            return fold(str(statement.subject.text)) in (*_CATALOG.books, *library.rulebooks(_CATALOG))
         case st.Valued(verb="advance"):
             return bool(re.search("week|day", statement.word))
     return True

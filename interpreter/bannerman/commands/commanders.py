@@ -1,9 +1,11 @@
-"""Finding the commander that a script names, or assuming one."""
+"""Declaring a commander, finding the one that a script names, or assuming one."""
 
+from bannerman.commands.items import keyed_items, number_in
 from bannerman.engine import names
 from bannerman.engine.state import Commander, Named
+from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.events.field import CommanderAssumed
+from bannerman.events.field import CommanderAssumed, CommanderDeclared
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.text.names import fold, typed
@@ -40,3 +42,40 @@ def family_name(context: Interpreter, name: st.Name) -> str:
     if fold(family).endswith(" military") and not name.span.plain.startswith('"'):
         raise ScriptError('"military" was read as part of the family\'s name', name.span, "put a comma before it")
     return family
+
+
+@command(
+    "commander",
+    "commander NAME: TRAITS",
+    "Declare a commander and their modifiers",
+    "commander Robb: int +2, str +1, deception -1, family Stark, military",
+    Trait.MUSTERS,
+    topic="Muster",
+    who=Who.HOST,
+    subject="new",
+)
+def declare(context: Interpreter, statement: st.Declaration) -> None:
+    if not statement.items and fold(context.scope.text_of(statement.name)).endswith(" military"):
+        raise ScriptError('"military" was read as part of the name', statement.name.span, "put a colon before it")
+    commander = new_commander(context, statement.name)
+    items = {item.key: item for item in keyed_items(statement)}
+    intelligence, strength, deception = (
+        number_in(context, items.get(key), -1000, 1000) for key in ("int", "str", "deception")
+    )
+    commander.intelligence, commander.strength, commander.deception = intelligence, strength, deception
+    commander.military = "military" in items
+    if "family" in items and isinstance(family := items["family"].value, st.Name):
+        commander.family = family_name(context, family)
+    context.draft.declared[commander.id] = commander.name
+    context.game.report(
+        CommanderDeclared(commander.name, intelligence, strength, deception, commander.family, commander.military)
+    )
+
+
+KEYWORDS = {
+    "by": "Name the leader",
+    "led": "led by a commander",
+    **dict.fromkeys(("int", "str", "deception"), "A modifier that the rules can read, like +2"),
+    "family": "Their family",
+    "military": "Of a military family",
+}

@@ -24,7 +24,7 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
         verbs = [
             each
             for each in context.catalog.verbs.values()
-            if each.book in ("", book) and rights.may(context.speaker, each.who, context.draft.settings)
+            if each.is_in(book) and rights.may(context.speaker, each.who, context.draft.settings)
         ]
         for title in TOPICS:
             if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
@@ -42,7 +42,7 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
         for each in verbs_found:
             rows = [[f"{each.summary}."], [f"Example: {each.example}"]]
             rows += [["Also: " + ", ".join(f"/{alias}" for alias in each.aliases)]] if each.aliases else []
-            rows += [[f"Only under rules {each.book}."]] if each.book else []
+            rows += [[f"Only under rules {' or '.join(each.books)}."]] if each.books else []
             context.report(Listing(each.usage, rows))
     elif not saved_macro(context, topic) and (
         macros := [

@@ -7,7 +7,7 @@ from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Listing
+from bannerman.event import Listing, Notice
 from bannerman.events.table import RuleChanged
 from bannerman.language import statements as st
 from bannerman.language.errors import pointing_at
@@ -28,27 +28,39 @@ def cells_in_force(context: Interpreter) -> dict[str, str]:
 @command("house rule", "rule NAME = VALUE", "Change a ruling or a figure", "rule rounds = 6")
 def house_rule(context: Interpreter, statement: st.HouseRule) -> None:
     values = ((item, item.value) for item in statement.changes if isinstance(item.value, Node))
-    change_rules(context, [(item.key, fold(show(context.evaluate(value))), item.span) for item, value in values])
+    change_rules(context, [(item.key, show(context.evaluate(value)), item.span) for item, value in values])
 
 
 def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]]) -> None:
     """The tables are checked when all the changes are in, so that one statement can move a boundary."""
     book, before = context.game.book, cells_in_force(context)
     cells, asked = dict(before), dict[str, str]()
-    for name, value, span in changes:
+    settings = context.draft.settings
+    for name, written, span in changes:
+        cell = figures.cell_at(book.figures_type, name)
+        value = " ".join(written.split()) if cell and cell.keeps_capitals else fold(written)
         with pointing_at(span):
             _check_rulebook(context, name)
             figures.change(book.figures_type, cells, name, value)
         asked |= {name: value} if name in cells else {}
     printed = library.book_cells(context.catalog, book.name)
-    differences = {name: cells.get(name) for name in {**printed, **cells} if not _as_printed(context, name, cells)}
+    differences = {
+        name: cells.get(name)
+        for name in {**printed, **cells}
+        if name in settings.own_figures or not _as_printed(context, name, cells)
+    }
     library.figures_in_force(context.catalog, book.name, tuple(differences.items()))
-    context.draft.settings.house_rules = differences
+    settings.house_rules = differences
     context.reload_rules()
     # A new maximum may leave any unit with something to recover.
     units = list(context.game.units) if book.heals_with_time else []
     context.game.campaign.recovering.update(dict.fromkeys(units, True))
     context.meter.work += _WORK_OF_READING_FIGURES + len(units)
+    if book.is_scripted and not (settings.rulebook_script or context.game.campaign.names):
+        # Before the first army, the figures are the rulebook itself.
+        settings.own_figures |= asked
+        context.report(Notice("Rule: " + ", ".join(f"{name} = {value}" for name, value in asked.items())))
+        return
     asked |= dict.fromkeys((name for name in before if name not in cells), "none")
     context.report(RuleChanged(asked, {name: before[name] for name in asked if name in before}, differences))
 
@@ -68,7 +80,7 @@ def _check_rulebook(context: Interpreter, name: str) -> None:
         return any(cell.partition(".")[0] == table for cell in library.book_cells(context.catalog, rulebook))
 
     if not has_it(context.game.book.name) and (other := next(filter(has_it, context.catalog.books), None)):
-        raise Mistake(f"this rulebook has no use for {table}", f"it belongs to the other rulebook: rules {other}")
+        raise Mistake(f"this rulebook has no use for {table}", f"it belongs to another rulebook: rules {other}")
 
 
 @command(
@@ -89,7 +101,9 @@ def explain(context: Interpreter, statement: st.Valued) -> None:
             if cell
             else "Change one like this: rule {} = {}".format(*next(iter(chosen.items())))
         )
-        context.report(Listing(f"{book.title}: {name or 'figures'}", _rows(context, chosen), how))
+        context.report(
+            Listing(f"{book.title_under(context.game.figures)}: {name or 'figures'}", _rows(context, chosen), how)
+        )
     if name in rulings:
         context.report(Listing(f"Ruling: {name}", [[rulings[name].text], [f"Why: {rulings[name].reason}"]]))
     elif not name:
@@ -99,12 +113,12 @@ def explain(context: Interpreter, statement: st.Valued) -> None:
 
 def _rows(context: Interpreter, cells: dict[str, str]) -> list[list[str]]:
     """A figure has a line with its meaning; a row of a table has a line with all its cells."""
-    book, changed = context.game.book, context.draft.settings.house_rules
+    book, settings = context.game.book, context.draft.settings
 
     def shown(name: str) -> str:
-        original = library.book_cells(context.catalog, book.name).get(name)
+        original = settings.own_figures.get(name) or library.book_cells(context.catalog, book.name).get(name)
         was = f", book: {original}" if original else ""
-        return cells[name] + (f" (house rule{was})" if name in changed else "")
+        return cells[name] + (f" (house rule{was})" if name in settings.shown_house_rules else "")
 
     by_row: dict[str, list[str]] = {}
     for name in cells:

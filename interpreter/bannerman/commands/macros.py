@@ -154,6 +154,8 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     context.check_limits()
     written = context.scope.text_of(statement.subject)
     if library.is_named_by(statement.subject):
+        if library.base_of(context.catalog, library.script(context.catalog, fold(written))):
+            raise Mistake(f"{fold(written)} is a rulebook", f"write rules {fold(written)}, before the first army")
         identity, script = fold(written), library.script(context.catalog, fold(written))
     else:
         path = _path_of(context, statement, written)
@@ -166,7 +168,13 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
             return
         source = read_source(path)
         context.meter.work += len(source.text)
-        identity, script = os.path.realpath(path), None
+        identity, script = os.path.realpath(path), context.catalog.parser.parse(source)
+    run_script(context, statement, identity, script)
+
+
+def run_script(context: Interpreter, statement: st.Order, identity: str, script: st.Block) -> None:
+    """Run the script that an `import` or a `rules` names."""
+    written = context.scope.text_of(statement.subject)
     if identity in context.calls.imports:
         raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
     if len(context.calls.imports) >= limits.NESTING:
@@ -175,12 +183,12 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     try:
         with context.local_values({}):
             secrets_read = context.scope.secrets_read
-            for each in context.catalog.parser.parse(source) if script is None else script:
+            for each in script:
                 context.execute_block((each,))
                 # Each statement of a file starts afresh, as it would in a run.
                 context.scope.secrets_read = secrets_read
     except ScriptError as error:
-        error.note_caller("imported at", statement.span)
+        error.note_caller("imported at" if statement.verb == "import" else "loaded at", statement.span)
         raise
     finally:
         context.calls.imports.pop()
@@ -190,6 +198,10 @@ def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
     if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
         known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
         raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
+    return path_of_file(statement, written)
+
+
+def path_of_file(statement: st.Order, written: str) -> Path:
     folder = statement.span.source.folder
     if folder is None:
         # Saved code may come from somebody else's campaign.

@@ -1,10 +1,11 @@
-"""Choosing the rulebook, and raising, splitting and merging troops."""
+"""Raising, splitting and merging troops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 from bannerman import limits
 from bannerman.commands.commanders import commander_called, family_name
+from bannerman.commands.items import keyed_items
 from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
@@ -21,28 +22,6 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
-from bannerman.values.value import as_option
-
-
-@command(
-    "rules",
-    "rules BOOK",
-    "Choose dragons or warsystems, before the first army",
-    "rules dragons",
-    Trait.MUSTERS,
-    topic="Muster",
-    who=Who.HOST,
-)
-def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
-    draft = context.draft
-    name = as_option(context.scope.text_of(statement.subject).replace(" ", ""), sorted(draft.books), "the rulebook")
-    if name != draft.settings.rulebook:
-        if draft.campaign.counters.last_id or draft.settings.house_rules or not context.transaction:
-            problem = f"the rulebook cannot change now: this game has begun under {draft.settings.rulebook}"
-            raise Refusal(problem, "put rules first, before any army, commander or house rule")
-        draft.change_rulebook(name)
-        context.reload_rules()
-    context.report(Notice(f"Rulebook: {context.game.book.title}."))
 
 
 @command(
@@ -185,18 +164,6 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
     return Plan(carry_out, plan.actors)
 
 
-def keyed_items(statement: st.Declaration, may_repeat: str = "") -> Iterator[st.Item]:
-    seen = set()
-    for item in statement.items:
-        if isinstance(item, st.Item):
-            if item.key in seen and item.key != may_repeat:
-                raise ScriptError(
-                    f"{item.span.text.split()[0]} is given twice", item.span, "keep the one that you mean"
-                )
-            seen.add(item.key)
-            yield item
-
-
 def _troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
     troops = []
     for item in statement.items:
@@ -274,7 +241,7 @@ def _appoint(context: Interpreter, statement: st.Declaration, formation: Formati
     for item in keyed_items(statement, may_repeat="family"):
         if not context.game.book.has_commanders:
             others = (book.name for book in context.catalog.books.values() if book.has_commanders)
-            hint = f"they belong to the other rulebook: rules {next(others)}"
+            hint = f"they belong to another rulebook: rules {next(others)}"
             raise ScriptError("this rulebook has no use for leaders or families", item.span, hint)
         assert isinstance(item.value, st.Name)
         if isinstance(item, st.Leader):
@@ -285,4 +252,4 @@ def _appoint(context: Interpreter, statement: st.Declaration, formation: Formati
     return families
 
 
-VERBS = [choose_rulebook, define_kind, raise_army, raise_unit, transfer, split, merge]
+VERBS = [define_kind, raise_army, raise_unit, transfer, split, merge]

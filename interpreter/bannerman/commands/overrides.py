@@ -12,10 +12,11 @@ from bannerman.engine.changes import Change
 from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES, CommanderAttribute
 from bannerman.engine.game import Force, Game
 from bannerman.engine.rulebook import FOR_EACH
-from bannerman.engine.state import Commander
+from bannerman.engine.state import Commander, Unit
 from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import Scope
+from bannerman.events.referee import Affected, Suffered
 from bannerman.events.table import Overridden
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -23,7 +24,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
 from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.values.value import Container, Value, as_number, show
+from bannerman.values.value import Container, Value, as_number, as_whole, show
 
 _INSTEAD = {
     "name": "write rename NAME to NAME",
@@ -56,8 +57,14 @@ def override(context: Interpreter, statement: st.Set) -> None:
     game, takes = _game_and_sort(context, thing, statement)
     value = node.words if takes != "a number" and isinstance(node, ast.Bare) else context.evaluate(node)
     # It is reported before what it causes, such as a rout.
-    event = Overridden(thing.name, name, show(before), show(value), context.text(statement.reason))
-    game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
+    reason, is_the_rulebook = context.text(statement.reason), context.trigger.is_the_rulebook
+    event = (Affected if is_the_rulebook else Overridden)(thing.name, name, show(before), show(value), reason)
+    sufferers = (
+        thing.units if is_the_rulebook and name in ("men", "morale") and not isinstance(thing, Commander) else []
+    )
+    figures_before = _figures(game, sufferers, name)
+    if not sufferers:
+        game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
     if statement.operator != "=" and (takes != "a number" or isinstance(before, bool)):
         raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
     change = None if statement.operator == "=" else change_of(statement, value)
@@ -71,7 +78,17 @@ def override(context: Interpreter, statement: st.Set) -> None:
         _write(context, game, thing, name, change or value)
     if name != "morale" or change:
         event.after = show(Scope.read(scope, thing, name))
+    for unit, had, has in zip(sufferers, figures_before, _figures(game, sufferers, name), strict=True):
+        if had != has:
+            most = _figures(game, [unit], "max_morale")[0] if name == "morale" else None
+            is_scored = name == game.book.measure_under(game.figures)
+            game.report(Suffered(unit.name, name, had - has, has, most, is_scored, reason), unit.army)
+    game.book.settle(game)
     field.end_if_a_side_is_gone(game)
+
+
+def _figures(game: Game, units: list[Unit], name: str) -> list[int]:
+    return [as_whole(game.book.attributes[name].read(game, names.single_unit(game, unit)), name) for unit in units]
 
 
 def _follow_path(context: Interpreter, statement: st.Set) -> tuple[st.Set, list[Value]]:

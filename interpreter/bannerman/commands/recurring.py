@@ -7,7 +7,7 @@ from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.state import GAME_MASTER, Recurring
 from bannerman.engine.values import stored
 from bannerman.engine.verbs import Trait, command
-from bannerman.evaluator import unshared
+from bannerman.evaluator import library, unshared
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import Resolver
 from bannerman.evaluator.saved_code import to_save
@@ -45,13 +45,23 @@ def every(context: Interpreter, statement: st.Every) -> None:
     replaces = fold(event.name) in known
     if not replaces and len(known) >= limits.RECURRING_EVENTS:
         raise Mistake(f"this passes the limit of {limits.RECURRING_EVENTS} recurring events", 'stop "NAME" ends one')
+    event.is_of_the_rulebook = _is_of_the_rulebook(context, event)
     known[fold(event.name)] = event
     context.report(Advisory(f'"{event.name}" runs {_WHEN[event.period]}{", in place of the earlier one" * replaces}.'))
     if event.is_a_rule:
-        _advise_on_sharing(context, event)
+        advise_on_sharing(context, event)
 
 
-def _advise_on_sharing(context: Interpreter, event: Recurring) -> None:
+def _is_of_the_rulebook(context: Interpreter, event: Recurring) -> bool:
+    """Whether it takes the place of a rulebook's event, or is the rule of a game under a plain `rules custom`."""
+    whole = context.whole
+    if whole.settings.rulebook_script:
+        earlier = whole.recurring.get(fold(event.name))
+        return earlier is not None and earlier.is_of_the_rulebook
+    return whole.book.is_scripted and event.period == "engagement" and not library.is_origin(event.origin)
+
+
+def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
     if unset := unshared.not_yet_set(context, event):
         problem = f'"{event.name}" reads {listed(f"@{name}" for name in unset)}, which nothing has set yet.'
         context.report(Advisory(f"{problem} For players to get odds, a variable must also be shared."))

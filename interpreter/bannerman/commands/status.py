@@ -80,7 +80,8 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
     secrets = [[whose, ", ".join(words)] for whose, words in notes if words]
     secrets += [] if name else [row for battle in under_way for row in _secret_orders(context, battle)]
     secrets += [] if name else _events(context)
-    return StatusShown(game.book.title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
+    title = game.book.title_under(game.figures)
+    return StatusShown(title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
 
 
 def _events(context: Interpreter) -> list[list[str]]:

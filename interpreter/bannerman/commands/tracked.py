@@ -14,6 +14,7 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import LISTS
 from bannerman.event import Audience, Notice
 from bannerman.events.players import Advisory
+from bannerman.events.referee import Affected
 from bannerman.events.table import Overridden
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -56,7 +57,7 @@ def track(context: Interpreter, statement: st.Track) -> None:
     if tracked.start_of(whole, holders, name):
         if not statement.values:
             return
-    elif name in COMMANDER_ATTRIBUTES or any(name in attributes_under(book) for book in whole.books.values()):
+    elif name in COMMANDER_ATTRIBUTES or name in attributes_under(whole.book):
         raise Mistake(f'"{name}" is already an attribute', "choose another name")
     start = _evaluate(context, statement.values[0], may_be_a_word=True) if statement.values else 0
     tracked.define(whole, holders, name, start)
@@ -153,8 +154,15 @@ def _report(context: Interpreter, thing: Force | Commander, event: Overridden) -
         owner, armies = thing.id, {each.army for each in names.led_by(context.whole.campaign, thing.id)}
     else:
         owner, armies = thing.formation.army, {thing.formation.army}
-    context.game.at(0).report(event, owner)
-    event.audience = Audience(armies=tuple(sorted(armies)), once_there_are_players=True)
+    audience = Audience(armies=tuple(sorted(armies)), once_there_are_players=True)
+    if not context.trigger.is_the_rulebook:
+        context.game.at(0).report(event, owner)
+        event.audience = audience
+        return
+    effect = Affected(event.name, event.attribute, event.before, event.after, event.reason)
+    context.game.at(context.mid_round).report(effect, owner)
+    if not (context.mid_round and tracked.is_shared(context.whole, event.attribute.partition(".")[0])):
+        effect.audience = audience
 
 
 VERBS = [track]

@@ -157,7 +157,8 @@ def _store(context: Interpreter, name: str, value: Value) -> None:
         rights.require_may_define(speaker, name, taken=known is not None and not known.by_guest)
     _pay_for_storing(context, name, value)
     slot = Slot(value)
-    variables[key] = Variable(slot, scope.must_conceal, by_guest, allowed=known is not None and known.allowed)
+    is_shared = known.allowed if known else context.trigger.is_the_rulebook
+    variables[key] = Variable(slot, scope.must_conceal, by_guest, is_shared)
     context.forget_views()
     scope.readable.pop(name, None)
     scope.readable.pop(f"{name}.", None)

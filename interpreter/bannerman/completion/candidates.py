@@ -59,7 +59,7 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
 
 def verbs(context: Interpreter) -> Iterator[Verb]:
     """The verbs of this game's rulebook that the speaker may use."""
-    in_force = (verb for verb in context.catalog.verbs.values() if verb.book in ("", context.game.book.name))
+    in_force = (verb for verb in context.catalog.verbs.values() if verb.is_in(context.game.book.name))
     return (verb for verb in in_force if verb.words and rights.may(context.speaker, verb.who, context.draft.settings))
 
 

@@ -165,9 +165,7 @@ def _keywords(context: Interpreter, gap: Gap) -> Candidates:
         verbs = vocabulary.lookup(" ".join([*words[:1], word])) or (
             vocabulary.lookup(word) if words == ["odds"] and word != "if" else []
         )
-        meaning = next(
-            (verb.summary for verb in verbs if verb.book in ("", context.game.book.name)), meanings.get(word)
-        )
+        meaning = next((verb.summary for verb in verbs if verb.is_in(context.game.book.name)), meanings.get(word))
         if meaning and not unwanted:
             yield word, meaning
 
@@ -217,6 +215,11 @@ def _rules(context: Interpreter, gap: Gap) -> Candidates:
     elif (row or gap.tokens[-1][0] != "KEY") and (cell := figures.cell_at(book.figures_type, row + keys[-1])):
         now = cells.get(row + keys[-1])
         yield from ((value, "in force" if value == now else cell.meaning) for value in cell.options or [now] if value)
+
+
+def _rulebooks(context: Interpreter, gap: Gap) -> Candidates:
+    yield from ((name, book.title) for name, book in context.catalog.books.items())
+    yield from ((name, "A rulebook of the library") for name in library.rulebooks(context.catalog))
 
 
 def _files(context: Interpreter, gap: Gap) -> Candidates:
@@ -271,7 +274,7 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
     ),
     ("execute", "execute"): candidates.commanders,
     ("battle", "battle"): candidates.open_battles,
-    ("rules", "rules"): lambda context, gap: ((name, book.title) for name, book in context.catalog.books.items()),
+    ("rules", "rules"): _rulebooks,
     ("dialect", "dialect"): lambda context, gap: ((name, f"as {title} reads dice") for name, title in TITLES.items()),
     ("rule", "rule"): _rules,
     ("set", "set"): _set,

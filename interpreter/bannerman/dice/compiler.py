@@ -10,13 +10,25 @@ from bannerman.dice.scope import Compiled, Scope
 from bannerman.language import expressions as ast
 from bannerman.language import habits
 from bannerman.language.errors import ScriptError
-from bannerman.language.formula import FORMULA
+from bannerman.language.formula import FORMULA, parse_formula
 from bannerman.language.source import Span
 from bannerman.language.statements import TAKEN_NAMES
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.names import fold
 from bannerman.values import items, operators
-from bannerman.values.value import Choice, Container, ListValue, RecordValue, Value, as_text, as_truth, show, size_of
+from bannerman.values.value import (
+    Choice,
+    Container,
+    ListValue,
+    RecordValue,
+    Unthrown,
+    Value,
+    as_number,
+    as_text,
+    as_truth,
+    show,
+    size_of,
+)
 
 if TYPE_CHECKING:
     from bannerman.dice.roller import Roller
@@ -272,6 +284,13 @@ def _freeze(scope: Scope, value: Container) -> None:
     value.freeze()
 
 
+def _with_its_dice(roller: "Roller", total: Unthrown) -> Value:
+    roll = roller.scope.host.roll_apart
+    return int(total) + sum(
+        as_number(roll(parse_formula(text).root, roller, label=label)[0]) for label, text in total.rolls
+    )
+
+
 def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
     name, path, span = fold(node.head), node.path, node.span
     if name in _NOT_ALWAYS_VARIABLES:
@@ -294,6 +313,8 @@ def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
                     value = scope.part_of(value, key)
         except Refusal as refusal:
             raise ScriptError.of(refusal, span) from None
+        if type(value) is Unthrown:
+            return _with_its_dice(roller, value)
         if isinstance(value, Container):
             if has_a_label:
                 hint = f"for an item, write @{{{span.text.lstrip('@')}[…]}}"
@@ -320,6 +341,8 @@ def _index(node: ast.Index, *, freezes: bool = True) -> Compiled:
                 value = roller.scope.part_of(holder, key)
             except Refusal as refusal:
                 raise ScriptError.of(refusal, node.span) from None
+            if type(value) is Unthrown:
+                return _with_its_dice(roller, value)
         if freezes and isinstance(value, Container) and not value.is_frozen:
             _freeze(roller.scope, value)
         return value

@@ -33,7 +33,9 @@ class Host:
     def macro_names(self) -> Iterable[str]:
         return ()
 
-    def roll_apart(self, node: ast.Node, outer: "Roller", *, needs_record: bool = False) -> tuple[Value, "Roller"]:
+    def roll_apart(
+        self, node: ast.Node, outer: "Roller", *, needs_record: bool = False, label: str = ""
+    ) -> tuple[Value, "Roller"]:
         """Evaluate an expression whose dice are no part of the roll around it."""
         roller = outer.sibling(keeps_record=needs_record)
         value = roller.evaluate(node)

@@ -100,6 +100,28 @@ def status_attribute(
     return Attribute("What it is doing; for a mixed formation, its most active part", read, write, "a word", statuses)
 
 
+def leader_attribute(
+    meaning: str, after: Callable[[GameOf[U, F, S, N], U], None] | None = None
+) -> Attribute[U, F, S, N]:
+    """`after` is called for each sub unit on the field whose leader has been set."""
+
+    def read(game: Game, selection: Force) -> Value:
+        leader = selection.formation.leader
+        return game.commanders[leader].name if leader else "none"
+
+    def write(game: GameOf[U, F, S, N], selection: Selection[U, F], value: Value) -> None:
+        if not selection.whole:
+            raise Mistake("a numbered sub unit has no leader of its own", "make it a unit first: unit NAME from …")
+        selection.formation.leader = as_whole(value, "a commander's id")
+        if game.in_battle:
+            field.commit_leader(game, selection.formation, game.campaign.commitments[selection.formation.army].side)
+        for unit in selection.units:
+            if after and unit.status == FIGHTING:
+                after(game, unit)
+
+    return Attribute(meaning, read, write, "a commander")
+
+
 def at_liberty(selection: Selection[UnitT, Formation]) -> list[UnitT]:
     """What a change to a formation reaches: not its prisoners or its dead, unless it has nothing else."""
     return [unit for unit in selection.units if unit.status not in OUT_OF_THE_WAR] or selection.units

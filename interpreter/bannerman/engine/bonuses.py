@@ -57,6 +57,23 @@ def end_engagement(game: Game, step: Step) -> None:
         unit.bonuses = tuple(each for each in unit.bonuses if each.engagements != 0)
 
 
+def use_up(unit: Unit, last_id: int) -> None:
+    """Count a finished engagement against those of its bonuses that were given up to this id."""
+    kept = []
+    for each in unit.bonuses:
+        if each.engagements is None or each.id > last_id:
+            kept.append(each)
+        elif each.engagements > 1:
+            kept.append(structs.replace(each, engagements=each.engagements - 1))
+    unit.bonuses = tuple(kept)
+
+
+def on_all(game: Game, force: Force) -> list[GivenBonus]:
+    """Return the bonuses that every sub unit of a formation has."""
+    first, *others = [on(game, unit) for unit in force.units] or [force.formation.bonuses]
+    return [each for each in first if all(each in held for held in others)]
+
+
 def on(game: Game, unit: Unit) -> Sequence[GivenBonus]:
     """In the order given. One on an army covers all that is in it."""
     shared = game.formations[unit.army].bonuses

@@ -87,8 +87,13 @@ def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Set
     told = {} if settings.has_players else {unit: why for unfit in absent.values() for unit, why in unfit.items()}
     where = battle.terrain, battle.place
     removed = [name for name, value in settings.house_rules.items() if value is None]
+    title, measure, house_rules = (
+        book.title_under(game.figures),
+        book.measure_under(game.figures),
+        settings.shown_house_rules,
+    )
     game.report(
-        BattleOpened(battle.number, book.title, book.measure, arrays, *where, told, settings.shown_house_rules, removed)
+        BattleOpened(battle.number, title, measure, arrays, *where, told, house_rules, removed, book.is_scripted)
     )
     for army in (game.formations[number] for side in battle.sides for number in side.armies):
         if settings.has_players and army.name in absent:
@@ -215,4 +220,4 @@ def arrays_now(game: Game) -> list[Array]:
 
 def array(game: Game, side: Side, shown: Iterable[int], *, full: bool = False) -> Array:
     cards = [game.book.card(game, game.units[member], full) for member in shown]
-    return Array(side.names[:], cards, game.book.score([game.units[member] for member in side.deployed]))
+    return Array(side.names[:], cards, game.book.score(game.figures, [game.units[member] for member in side.deployed]))

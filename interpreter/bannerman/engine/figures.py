@@ -28,6 +28,7 @@ class Cell(Struct, frozen=True):
     parse: Callable[[str], object]
     """Raises ValueError or KeyError for text that is not allowed."""
     options: tuple[str, ...] = ()
+    keeps_capitals: bool = False
 
 
 def whole(meaning: str, least: int = 0, most: int = 100) -> Cell:

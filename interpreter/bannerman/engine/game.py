@@ -49,7 +49,10 @@ class Referee(Protocol):
     def check_standing_orders(self, game: "Game") -> None: ...
 
     def engagement_begins(self, game: "Game", first: Unit, second: Unit, role: str) -> bool:
-        """Run what is set for every engagement, and return whether there was anything."""
+        """Run what is set for every engagement, except a custom rulebook's own. Returns whether there was any."""
+
+    def run_rulebook(self, game: "Game", first: Unit, second: Unit, role: str) -> bool:
+        """Run a custom rulebook's own events for an engagement, and return whether it has any."""
 
     def unit_will_leave(self) -> None: ...
 

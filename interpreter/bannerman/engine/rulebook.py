@@ -51,7 +51,7 @@ class Rulebook(Protocol[U, F, S, N]):
     name: str
     title: str
     folder: Path
-    """It holds grammar.lark and figures.war."""
+    """It holds figures.war, and grammar.lark if it adds statements."""
     unit_type: type[U]
     formation_type: type[F]
     scene_type: type[S]
@@ -69,7 +69,7 @@ class Rulebook(Protocol[U, F, S, N]):
     measure: str
     """What its score measures."""
     contest: str
-    """The verb for a fight between two sub units."""
+    """The verb for a fight between two sub units, if it has one."""
     risk: str
     """What the risk in its advice measures."""
     typical_army: int
@@ -77,11 +77,19 @@ class Rulebook(Protocol[U, F, S, N]):
     has_round_limit: bool = False
     has_pauses: bool = False
     heals_with_time: bool = False
+    is_scripted: bool = False
+    """Whether it has no rolls of its own, so that the events of the fighting are its rules."""
     roving_verbs: tuple[str, ...] = ()
     """The verbs that direct what is not in the line. The first takes a target."""
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    def title_under(self, figures: N, /) -> str:
+        return self.title
+
+    def measure_under(self, figures: N, /) -> str:
+        return self.measure
 
     def check_figures(self, figures: N, /) -> None: ...
 
@@ -150,7 +158,7 @@ class Rulebook(Protocol[U, F, S, N]):
     def army_notes(self, game: GameOf[U, F, S, N], army: Selection[U, F], /) -> list[str]:
         return []
 
-    def score(self, units: list[U], /) -> float:
+    def score(self, figures: N, units: list[U], /) -> float:
         """How a side stands: what the report charts."""
 
     # Fighting
@@ -169,6 +177,10 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def answer(self, game: GameOf[U, F, S, N], answer: str, /) -> None:
         """Go on from a pause."""
+        return
+
+    def settle(self, game: GameOf[U, F, S, N], /) -> None:
+        """Take off the field whatever `set` has left unable to fight."""
         return
 
     def end_round(self, game: GameOf[U, F, S, N], /) -> None: ...

@@ -297,11 +297,13 @@ class Recurring(SavedCode, omit_defaults=True):
     secret: bool
     week: int = 0
     """When it is due, if `after` set it."""
+    is_of_the_rulebook: bool = False
+    """Whether it is part of a rulebook that is written in the language. It then runs after the others."""
 
     @property
     def is_a_rule(self) -> bool:
         """Whether it is a rule of the fighting, which counts in everybody's odds."""
-        return self.period in FIGHTING_PERIODS
+        return self.period in FIGHTING_PERIODS or (self.is_of_the_rulebook and self.period == "round")
 
 
 class StandingOrder(SavedCode, omit_defaults=True):
@@ -371,7 +373,12 @@ class Settings(Struct, omit_defaults=True):
     autoplay: bool = True
     """Whether the bot plays a round by itself."""
     deadline_paused: bool = False
+    rulebook_script: str = ""
+    """The name of the script that `rules` has loaded, if any."""
+    own_figures: dict[str, str] = {}
+    """Those of `house_rules` that a custom rulebook set for itself, and that nobody need be told of."""
 
     @property
     def shown_house_rules(self) -> dict[str, str]:
-        return {name: value or "none" for name, value in self.house_rules.items()}
+        changed = self.house_rules.items()
+        return {name: value or "none" for name, value in changed if value != self.own_figures.get(name, "")}

@@ -40,6 +40,11 @@ def define(draft: Draft, holders: Holders, name: str, value: Value) -> None:
     draft.tracked[_key(holders, name)] = Variable(Slot(frozen(value)), allowed=bool(earlier and earlier.allowed))
 
 
+def is_shared(draft: Draft, name: str) -> bool:
+    """Whether everybody may read it, whoever it is tracked for."""
+    return all(start.allowed for holders in HOLDERS if (start := start_of(draft, holders, name)))
+
+
 def share(draft: Draft, name: str) -> None:
     for holders in HOLDERS:
         if start := start_of(draft, holders, name):

@@ -26,14 +26,17 @@ class Catalog:
         rebuild: Callable[[], Self],
     ) -> None:
         """The first rulebook is the default. `rebuild` gives the same catalog in another process."""
-        own_verbs = (structs.replace(verb, book=book.name) for book in books for verb in book.verbs)
+        own_verbs = (
+            structs.replace(verb, books=tuple(each.name for each in books if verb in each.verbs))
+            for book in books
+            for verb in book.verbs
+        )
+        grammars = (path for book in books if (path := book.folder / "grammar.lark").exists())
         self.books = {book.name: book for book in books}
         self.default_book = books[0]
         self.verbs = {verb.key: verb for verb in (*verbs, *own_verbs)}
         self.vocabulary = Vocabulary(self.verbs.values())
-        self.parser = ScriptParser(
-            Grammar("script", *(book.folder / "grammar.lark" for book in books)), self.vocabulary
-        )
+        self.parser = ScriptParser(Grammar("script", *grammars), self.vocabulary)
         self.wording = Wording(*wordings, *(book.wording for book in books))
         self._rebuild = rebuild
 

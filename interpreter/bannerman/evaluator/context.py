@@ -22,7 +22,8 @@ from bannerman.evaluator.progress import Calls, Trace, Trigger
 from bannerman.evaluator.tracking import TrackingScope
 from bannerman.event import Answer, Event
 from bannerman.events.dice_trail import stream_positions
-from bannerman.events.table import DiceUnseen
+from bannerman.events.referee import RuleRolled, TableRolled
+from bannerman.events.table import DiceUnseen, Rolled
 from bannerman.refusal import Refusal
 from bannerman.storage.store import Transaction
 
@@ -195,6 +196,8 @@ class Context:
     def report(self, event: Event) -> None:
         """Report what happens at the table. It goes into the log of the current battle, if one is open."""
         game = self.whole_game
+        if self.trigger.is_the_rulebook and self.mid_round:
+            event = _as_a_battle_roll(event)
         if game.events is not None:
             self.account.spend_characters(len(json.encode(event)))
         number = 0 if game.events is None or isinstance(event, Answer) else self.current_battle_if_clear()
@@ -207,6 +210,16 @@ class Context:
             shown = max([position, *(at for event in events[first_event:] for at in stream_positions(event))])
             if stream.position > shown:
                 self.report(DiceUnseen(shown + 1, stream.position - shown))
+
+
+def _as_a_battle_roll(event: Event) -> Event:
+    """Return a custom rulebook's roll as one that gets a number, and any other event as it is."""
+    match event:
+        case Rolled(roll, label):
+            return RuleRolled(roll, label, audience=event.audience)
+        case TableRolled(table, roll, row):
+            return RuleRolled(roll, table, row, audience=event.audience)
+    return event
 
 
 def focus_key(speaker: Speaker, settings: Settings) -> str:

@@ -236,7 +236,9 @@ class Interpreter(Context, Host):
         self.scope.fuel -= ast.ticks_of(node)
         return expression(node)(self.roller)
 
-    def roll_apart(self, node: ast.Node, outer: Roller, *, needs_record: bool = False) -> tuple[Value, Roller]:
+    def roll_apart(
+        self, node: ast.Node, outer: Roller, *, needs_record: bool = False, label: str = ""
+    ) -> tuple[Value, Roller]:
         if outer.dice is not self.dice:
             return super().roll_apart(node, outer, needs_record=needs_record)
         is_reported = self.whole_game.events is not None
@@ -248,7 +250,7 @@ class Interpreter(Context, Host):
             value = roller.evaluate(node)
         self.scope.fuel -= TICKS_IN_A_STEP * (roller.work + (_WORK_OF_A_REPORTED_ROLL if is_reported else 2))
         if roller.thrown and is_reported:
-            self.report(Rolled(roller.working(node.span.text, value, node.span.start)))
+            self.report(Rolled(roller.working(node.span.text, value, node.span.start), label))
         return value, roller
 
     def try_out(self, node: ast.Node, roller: Roller) -> tuple[Value, int]:
@@ -306,6 +308,6 @@ def _references_beside_dice(formula: ast.Node) -> list[ast.Reference]:
 
 
 def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:
-    if verb.book and verb.book != rulebook:
-        hint = f"it belongs to the other rulebook: put rules {verb.book} before the first army"
+    if not verb.is_in(rulebook):
+        hint = f"it belongs to another rulebook: put rules {verb.books[0]} before the first army"
         raise ScriptError(f"the {rulebook} rulebook has no use for {verb.words}", statement.span, hint)

@@ -27,7 +27,11 @@ def is_named_by(name: st.Name) -> bool:
 
 def holds(span: Span) -> bool:
     """Whether this is a piece of one of its scripts."""
-    return span.source.folder is None and span.source.name.startswith("stdlib/")
+    return span.source.folder is None and is_origin(span.source.name)
+
+
+def is_origin(source_name: str) -> bool:
+    return source_name.startswith("stdlib/")
 
 
 def path(name: str) -> Path:
@@ -37,6 +41,24 @@ def path(name: str) -> Path:
 @cache
 def script(catalog: Catalog, name: str) -> st.Block:
     return catalog.parser.parse(Source(path(name).read_text("utf-8"), f"stdlib/{name}.war"))
+
+
+def as_book_name(text: str) -> str:
+    return fold(text).replace(" ", "")
+
+
+def base_of(catalog: Catalog, statements: st.Block) -> str:
+    """Return the built-in rulebook that a script starts by choosing, if it does."""
+    match statements:
+        case (st.Order(verb="rules", names=(st.Name(text=str(book)),)), *_) if as_book_name(book) in catalog.books:
+            return as_book_name(book)
+    return ""
+
+
+@cache
+def rulebooks(catalog: Catalog) -> list[str]:
+    """Name the scripts that `rules` can load."""
+    return [name for name in names() if base_of(catalog, script(catalog, name))]
 
 
 def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:

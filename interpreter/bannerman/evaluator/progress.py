@@ -32,6 +32,8 @@ class Trigger(Struct, frozen=True):
     departures: list[HeldOrder] | None = None
     """Where standing orders put those who are to leave together."""
     is_recurring: bool = False
+    is_the_rulebook: bool = False
+    """Whether the code is a custom rulebook's, whose rolls and changes are reported as the rules' own."""
 
 
 class GivenOrder(Struct):

@@ -17,11 +17,12 @@ from bannerman.evaluator.saved_code import body_of
 from bannerman.evaluator.watching import rollback_on_failure, watching
 from bannerman.events.referee import RecurringFailed, RecurringRan
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Forbidden, Mistake, UnknownName
+from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.names import fold
 from bannerman.values.value import Value
 
 _NOTHING = nullcontext()
+_ORDER = attrgetter("is_of_the_rulebook", "id")
 
 
 class RuleNeedsSecret(Exception):
@@ -33,8 +34,8 @@ class FailedWithoutRollback(Exception):
 
 
 def due(context: Interpreter, period: str) -> list[Recurring]:
-    """Return the events of a period, in the order given."""
-    return sorted([each for each in context.whole.recurring.values() if each.period == period], key=attrgetter("id"))
+    """Return the events of a period, in the order given, but with the rulebook's own last."""
+    return sorted([each for each in context.whole.recurring.values() if each.period == period], key=_ORDER)
 
 
 def weeks_until_due(context: Interpreter) -> int:
@@ -49,7 +50,7 @@ def weeks_until_due(context: Interpreter) -> int:
 def run_weekly(context: Interpreter) -> None:
     now, delayed = context.whole.campaign.counters.weeks, context.whole.delayed
     arrived = (each for each in delayed.values() if each.week <= now)
-    run(context, sorted([*due(context, "week"), *arrived], key=attrgetter("id")))
+    run(context, sorted([*due(context, "week"), *arrived], key=_ORDER))
 
 
 def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: Mapping[str, Value] = {}) -> None:
@@ -63,10 +64,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     watch = None if battle and context.options.mode.skips_rollback else partial(_watch, context, events[0])
     is_speaking = context.speaker is context.caller is GAME_MASTER
     try:
-        with (
-            _NOTHING if is_speaking else context.speaking(GAME_MASTER),
-            context.triggered(Trigger(battle, watch, is_recurring=True)),
-        ):
+        with _NOTHING if is_speaking else context.speaking(GAME_MASTER):
             for event in events:
                 if _take_turn(context, event):
                     scope.locals = (
@@ -74,7 +72,12 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
                     )
                     scope.locals.update(given)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
-                    _run_whole(context, event)
+                    is_the_rulebook = context.whole.book.is_scripted and (event.is_a_rule or event.is_of_the_rulebook)
+                    with context.triggered(Trigger(battle, watch, None, True, is_the_rulebook)):
+                        if event.is_a_rule and (is_the_rulebook or event.is_of_the_rulebook):
+                            _run_rule(context, event, is_for_game_master=is_speaking)
+                        else:
+                            _run_whole(context, event)
     finally:
         context.trace.acted_in, dice.before_private_roll = outer
         scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
@@ -93,6 +96,29 @@ def _watch(context: Interpreter, event: Recurring, verb: Verb) -> AbstractContex
     return watching(context, verb)
 
 
+def _run_rule(context: Interpreter, event: Recurring, *, is_for_game_master: bool) -> None:
+    """Run a rule of a rulebook. If it fails, so does the statement that set the fighting going."""
+    try:
+        with context.own_limits():
+            context.execute_block(body_of(context.catalog, event))
+            work = context.work_done()
+    except ScriptError as error:
+        _raise_if_not_its_fault(context, event, error)
+        if context.options.mode.is_on_a_view or not is_for_game_master:
+            # Its line, and why it failed, may hold a secret.
+            problem = f'the rule "{event.name}" has failed at {error.span}, so the round cannot be fought'
+            raise Refusal(problem, "the game master must mend it") from None
+        error.notes.append(f'in the rule "{event.name}"; the fighting has stopped, and nothing has changed')
+        raise
+    _require_quick_in_odds(context, event, work)
+
+
+def _require_quick_in_odds(context: Interpreter, event: Recurring, work: int) -> None:
+    if work > limits.RULE_WORK and event.is_a_rule and context.whole_game.events is None:
+        problem = f"a rule of the fighting passes the limit of {limits.RULE_WORK:,} steps of work for odds"
+        raise Mistake(problem, "the battle itself can be fought")
+
+
 def _run_whole(context: Interpreter, event: Recurring) -> None:
     """Run an event whole. One that fails changes nothing and is reported, and the game goes on."""
     mode, reported = context.options.mode, context.whole_game.events
@@ -107,21 +133,22 @@ def _run_whole(context: Interpreter, event: Recurring) -> None:
                 work = context.work_done()
     except ScriptError as error:
         _note_failure(context, event, error, is_slow=event.is_a_rule and work > limits.RULE_WORK)
-    if reported is None and event.is_a_rule and work > limits.RULE_WORK:
-        problem = f"a rule of the fighting passes the limit of {limits.RULE_WORK:,} steps of work for odds"
-        raise Mistake(problem, "the battle itself can be fought")
+    _require_quick_in_odds(context, event, work)
     if reported is not None and len(reported) == first + 1:
         reported.pop()
 
 
-def _note_failure(context: Interpreter, event: Recurring, error: ScriptError, *, is_slow: bool) -> None:
-    mode = context.options.mode
+def _raise_if_not_its_fault(context: Interpreter, event: Recurring, error: ScriptError) -> None:
     if isinstance(error.refusal, ImpossibleFace):
         # Without its place, as a player may have set the fighting going.
         raise error.refusal from None
-    if mode.is_on_a_view and event.is_a_rule and isinstance(error.refusal, UnknownName | Forbidden):
+    if context.options.mode.is_on_a_view and event.is_a_rule and isinstance(error.refusal, UnknownName | Forbidden):
         raise RuleNeedsSecret from None
-    if mode.skips_rollback and not is_slow:
+
+
+def _note_failure(context: Interpreter, event: Recurring, error: ScriptError, *, is_slow: bool) -> None:
+    _raise_if_not_its_fault(context, event, error)
+    if context.options.mode.skips_rollback and not is_slow:
         raise FailedWithoutRollback from None
     because = error.message
     if is_slow:

@@ -67,7 +67,17 @@ class _Referee:
                 held_orders.note_played(self._context.whole, game.battle, new_round=True)
 
     def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        if events := recurring.due(self._context, "engagement"):
+        events = recurring.due(self._context, "engagement")
+        if game.book.is_scripted:
+            events = [each for each in events if not each.is_of_the_rulebook]
+        return self._run_for_engagement(game, events, first, second, role)
+
+    def run_rulebook(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
+        events = [each for each in recurring.due(self._context, "engagement") if each.is_of_the_rulebook]
+        return self._run_for_engagement(game, events, first, second, role)
+
+    def _run_for_engagement(self, game: Game, events: list[Recurring], first: Unit, second: Unit, role: str) -> bool:
+        if events:
             given = {"first": self._name_of(first), "second": self._name_of(second), "role": Choice.among(role, ROLES)}
             self._run_rules(game, events, given)
         return bool(events)

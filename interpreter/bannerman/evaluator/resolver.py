@@ -80,10 +80,15 @@ class Resolver:
                 self._attributes.add(name)
             case st.Unread(names=names):
                 self._macros.update(map(fold, names))
-            case st.Order(verb="import") if library.is_named_by(statement.subject):
+            case st.Order(verb="rules") if library.base_of(self._context.catalog, (statement,)):
+                pass
+            case st.Every(period=period):
+                for name in {"first", "second", "unit"}.intersection(st.EVENT_LOCALS.get(period, ())):
+                    self._holds_troops.setdefault(name, True)
+            case st.Order(verb="import" | "rules") if library.is_named_by(statement.subject):
                 for imported in st.walk(library.script(self._context.catalog, fold(str(statement.subject.text)))):
                     self._declare(imported)
-            case st.Order(verb="import"):
+            case st.Order(verb="import" | "rules"):
                 self.is_complete = False
 
     def errors(self, statements: Iterable[st.Statement], *, all_declared: bool = False) -> Iterator[ScriptError]:
@@ -98,15 +103,19 @@ class Resolver:
     def _resolve(self, statement: st.Statement, knows_all_names: bool) -> None:
         context = self._context
         verb = context.catalog.verbs[statement.verb]
-        check_rulebook(verb, statement, self._rulebook)
+        if self._rulebook:
+            check_rulebook(verb, statement, self._rulebook)
         for name in used_names(verb, statement) if knows_all_names else ():
             if isinstance(name.text, str) and fold(name.text) not in self._names:
                 self._require_name(name.text, name.span, name.number)
         match statement:
-            case st.Order(verb="rules", names=(st.Name(text=str(book)),)) if (
-                fold(book).replace(" ", "") in context.catalog.books
-            ):
-                self._rulebook = fold(book).replace(" ", "")
+            case st.Order(verb="rules"):
+                # What a file builds on is not known until it is read.
+                in_library = library.is_named_by(statement.subject)
+                script = (
+                    library.script(context.catalog, fold(str(statement.subject.text))) if in_library else (statement,)
+                )
+                self._rulebook = library.base_of(context.catalog, script)
             case st.Order(verb="dialect", names=(st.Name(text=str(dialect)),)) if fold(dialect) in TITLES:
                 self._dialect = fold(dialect)
             case st.Valued(verb="call", word=macro) if knows_all_names:

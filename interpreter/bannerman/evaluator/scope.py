@@ -311,7 +311,7 @@ class Scope(scope.Scope):
             return attributes[name]
         for other in self.draft.books.values():
             if name in other.attributes:
-                hint = f"it belongs to the other rulebook: rules {other.name}"
+                hint = f"it belongs to another rulebook: rules {other.name}"
                 raise Mistake(f"this rulebook has no use for {name}", hint)
         known = [*attributes, *tracked.names_for(self.draft, "armies", "units")]
         hint = suggest(name, known, f"there are {listed(known)}; track {name} = 0 adds one")

@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from bannerman.engine import tracked
-from bannerman.engine.draft import Draft
 from bannerman.engine.state import GUEST, Recurring
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import body_of, called_by, find_macro, reachable, saved_macro
@@ -61,7 +60,7 @@ def to_share(context: Interpreter, event: Recurring) -> list[str]:
     return sorted(
         {
             *(name for name in used.macros if (macro := saved_macro(context, name)) and not macro.is_shared),
-            *(name for name in used.attributes if _is_tracked_in_secret(draft, name)),
+            *(name for name in used.attributes if not tracked.is_shared(draft, name)),
             *(
                 name
                 for name in used.references
@@ -79,11 +78,6 @@ def not_yet_set(context: Interpreter, event: Recurring) -> list[str]:
         for name in used.references - used.assigned
         if not (name in draft.variables or name in draft.campaign.names)
     )
-
-
-def _is_tracked_in_secret(draft: Draft, name: str) -> bool:
-    starts = (tracked.start_of(draft, holders, name) for holders in tracked.HOLDERS)
-    return any(start and not start.allowed for start in starts)
 
 
 def may_read_secrets(context: Interpreter, event: Recurring) -> bool:

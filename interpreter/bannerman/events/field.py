@@ -121,6 +121,17 @@ class Raised(Event):
     about = "name"
 
 
+class CommanderDeclared(Event):
+    name: str
+    intelligence: int
+    strength: int
+    deception: int
+    family: str = ""
+    military: bool = False
+
+    privacy = "army"
+
+
 class CommanderAssumed(Event):
     name: str
 
@@ -155,6 +166,8 @@ class BattleOpened(Event):
     absent: dict[str, str] = {}
     house_rules: dict[str, str] = {}
     rules_removed: list[str] = []
+    is_custom: bool = False
+    """Whether it is played by `rules custom`, whose title is its author's choice."""
 
 
 class StayedBehind(Event):
@@ -196,6 +209,14 @@ class OrderGiven(Event):
     unit: str
     order: str
     target: str = ""
+
+
+class TacticChosen(Event):
+    unit: str
+    tactic: str
+
+    privacy = "side"
+    about = "unit"
 
 
 class OrderLapsed(Event):

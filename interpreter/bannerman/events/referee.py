@@ -2,7 +2,7 @@
 
 from bannerman.dice.record import Working
 from bannerman.event import Event
-from bannerman.events.field import Card
+from bannerman.events.field import BattleRoll, Card, Combat
 
 FIGHTING_PERIODS = ("engagement", "rout")
 
@@ -64,6 +64,49 @@ class TableRolled(Event):
     row: str
 
     privacy = "speaker"
+
+
+class RuleRolled(BattleRoll):
+    """A roll that a custom rulebook makes in a battle."""
+
+    roll: Working
+    label: str = ""
+    row: str = ""
+    """What it gave, if it was a roll on a table."""
+
+    privacy = "speaker"
+
+
+class Suffered(Combat):
+    """The men or the morale that a custom rulebook takes from a sub unit. A gain is negative."""
+
+    unit: str
+    measure: str
+    amount: int
+    left: int
+    max_morale: int | None = None
+    is_scored: bool = False
+    """Whether it is what the score measures."""
+    reason: str = ""
+
+    privacy = "army"
+    about = "unit"
+
+    def loss(self) -> tuple[str, int] | None:
+        return (self.unit, self.amount) if self.is_scored else None
+
+
+class Affected(Combat):
+    """Anything else that a custom rulebook sets."""
+
+    name: str
+    attribute: str
+    before: str
+    after: str
+    reason: str = ""
+
+    privacy = "army"
+    about = "name"
 
 
 class Returned(Event):

@@ -21,8 +21,11 @@ class Description(Struct, frozen=True, kw_only=True):
     summary: str
     example: str
     aliases: tuple[str, ...] = ()
-    book: str = ""
-    """The only rulebook that has it, if there is only one."""
+    books: tuple[str, ...] = ()
+    """The rulebooks that have it, unless all do."""
+
+    def is_in(self, book: str) -> bool:
+        return not self.books or book in self.books
 
     @property
     def words(self) -> str:

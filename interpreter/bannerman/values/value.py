@@ -22,6 +22,19 @@ _ONE_WORD = re.compile(r"[^\W\d]\w*")
 _INSIDE_A_MARK = re.compile(r"(?<=@)(?=\{)|(?<=\[)(?=\[)")
 
 
+class Unthrown(int):
+    """The fixed part of a total, with the dice that each reading must throw and add."""
+
+    rolls: list[tuple[str, str]]
+    """The label and the formula of each."""
+
+    @classmethod
+    def of(cls, fixed: int, rolls: list[tuple[str, str]]) -> "Unthrown":
+        total = cls(fixed)
+        total.rolls = rolls
+        return total
+
+
 class Choice(str):
     """Text that is one of a few words, so that comparing it with any other is a mistake."""
 

@@ -209,7 +209,7 @@ class Interpretation:
         condition = parse_condition(clause.words, self._lexicon.lists)
         if not condition or is_unclear or any(word.value == "unless" for word in clause.links):
             raise Refusal(UNREAD_CONDITION)
-        subject, measure = [*watched, actor][0], condition.measure or game.book.measure
+        subject, measure = [*watched, actor][0], condition.measure or game.book.measure_under(game.figures)
         # "If we drop to 500" cannot be about a morale of 5.
         if not condition.measure and condition.number > as_number(game.book.attributes[measure].read(game, subject)):
             raise Refusal(UNREAD_CONDITION)

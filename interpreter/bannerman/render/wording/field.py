@@ -52,6 +52,15 @@ def _raised(event: events.Raised) -> Iterator[Line]:
         )
 
 
+@WORDING.of(events.CommanderDeclared)
+def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
+    traits = f"Int {event.intelligence:+}, Str {event.strength:+}, Deception {event.deception:+}"
+    family = f", family {event.family}" if event.family else ""
+    yield line(
+        "Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "", kind="muster"
+    )
+
+
 @WORDING.of(events.CommanderAssumed)
 def _commander_assumed(event: events.CommanderAssumed) -> Iterator[Line]:
     yield line("Commander ", strong(event.name), " was not declared, so all their modifiers are 0")
@@ -129,6 +138,11 @@ def _order_given(event: events.OrderGiven) -> Iterator[Line]:
         _ORDERS.get(event.order, f"will {event.order} {{}}").format(event.target),
         depth=1,
     )
+
+
+@WORDING.of(events.TacticChosen)
+def _tactic_chosen(event: events.TacticChosen) -> Iterator[Line]:
+    yield line(strong(event.unit), f" takes the {event.tactic} tactic" if event.tactic else " has no tactic", depth=1)
 
 
 @WORDING.of(events.OrderLapsed)

@@ -8,6 +8,7 @@ from bannerman.events.field import FIGHTING, READY, SOLDIERS, BattleEnded, Card,
 from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, line, row, strong
 from bannerman.text.english import counted, listed, men, told_apart
 
+ROLES = {"pair": "engages", "flank": "flanks", "reinforce": "joins the fight against", "attack": "attacks"}
 _MOST_PIPS = 12
 _SHORTEST_RUN = 4
 _MOST_TO_LIST_SINGLY = 12

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from bannerman.events import referee as events
 from bannerman.events.referee import FIGHTING_PERIODS
-from bannerman.render.lines import Line, bad, dim, good, line, strong
-from bannerman.render.narration import Wording
+from bannerman.render.lines import Line, Phrase, bad, dim, good, line, strong
+from bannerman.render.narration import Namer, Wording
 from bannerman.render.wording import phrases
 from bannerman.render.wording.table import by_speaker, working
-from bannerman.text.english import listed
+from bannerman.text.english import listed, men
 
 WORDING = Wording()
 
@@ -59,6 +59,47 @@ def _executed(event: events.Executed) -> Iterator[Line]:
 @WORDING.of(events.TableRolled)
 def _table_rolled(event: events.TableRolled) -> Iterator[Line]:
     yield line(by_speaker(event, "rolls"), f"Table {event.table}: ", working(event.roll), ": ", strong(event.row))
+
+
+@WORDING.of(events.RuleRolled)
+def _rule_rolled(event: events.RuleRolled) -> Iterator[Line]:
+    result: Phrase = [": ", strong(event.row)] if event.row else ""
+    yield line(f"{event.label}: " if event.label else "", working(event.roll), result, depth=2, kind="roll")
+
+
+def _loss(event: events.Suffered) -> str:
+    return men(abs(event.amount)) if event.measure == "men" else f"{abs(event.amount):,} morale"
+
+
+def _because(reason: str) -> str:
+    return f" ({reason})" if reason else ""
+
+
+@WORDING.of(events.Suffered)
+def _suffered(event: events.Suffered) -> Iterator[Line]:
+    left: Phrase = f", and has {event.left:,}"
+    if event.max_morale is not None:
+        left = ["  ", phrases.gauge(event.left, event.max_morale)]
+    verb = "loses" if event.amount > 0 else "gains"
+    yield line(f"{event.unit} {verb} {_loss(event)}{_because(event.reason)}", left, depth=2 * bool(event.in_battle))
+
+
+@WORDING.highlight(events.Suffered, "Losses")
+def _other_loss(event: events.Suffered, called: Namer) -> str:
+    """The line for each sub unit already has the loss that the score measures."""
+    return "" if event.is_scored else f"{called(event.unit)} {'lost' if event.amount > 0 else 'gained'} {_loss(event)}"
+
+
+@WORDING.of(events.Affected)
+def _affected(event: events.Affected) -> Iterator[Line]:
+    change = f"{event.name}: {event.attribute} was {event.before}, and is now {event.after}"
+    yield line(change, _because(event.reason), depth=2 * bool(event.in_battle))
+
+
+@WORDING.highlight(events.Affected, "Effects")
+def _effect(event: events.Affected, called: Namer) -> str:
+    is_news = (event.reason or event.attribute == "status") and not event.secret
+    return f"{called(event.name)} {event.attribute} {event.after}{_because(event.reason)}" if is_news else ""
 
 
 @WORDING.of(events.Returned)

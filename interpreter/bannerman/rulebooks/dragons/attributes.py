@@ -3,13 +3,14 @@
 from typing import TypeAlias
 
 from bannerman import limits
-from bannerman.engine import field, roster
+from bannerman.engine import roster
 from bannerman.engine.attributes import (
     FLAGS,
     as_flag,
     as_within,
     at_liberty,
     change_men,
+    leader_attribute,
     mean,
     only_unit,
     read_men,
@@ -33,7 +34,7 @@ from bannerman.rulebooks.dragons.state import (
     experience,
     max_morale,
 )
-from bannerman.values.value import Value, as_whole, show
+from bannerman.values.value import Value, as_whole
 
 DragonsAttribute: TypeAlias = Attribute[SubUnit, DragonsFormation, DragonsScene, Figures]
 
@@ -173,22 +174,6 @@ def _write_overturns(game: DragonsGame, selection: DragonsForce, value: Value) -
     stock.families = (stock.families + ["the game master's grant"] * uses)[: uses - stock.mages]
 
 
-def _read_leader(game: DragonsGame, selection: DragonsForce) -> Value:
-    leader = selection.formation.leader
-    return game.commanders[leader].name if leader else "none"
-
-
-def _write_leader(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
-    if not selection.whole:
-        raise Mistake("a numbered sub unit has no leader of its own", "make it a unit first: unit NAME from …")
-    selection.formation.leader = int(show(value))
-    if game.in_battle:
-        field.commit_leader(game, selection.formation, game.campaign.commitments[selection.formation.army].side)
-    for unit in selection.units:
-        if unit.status == FIGHTING:
-            outcome.take_command(game, unit)
-
-
 ATTRIBUTES: dict[str, DragonsAttribute] = {
     "men": Attribute("Its men; mages and dragons are not counted", read_men, _write_men, change=change_men(_write_men)),
     "soldiers": Attribute("Its soldiers", read_men),
@@ -213,8 +198,8 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
     "overturns": Attribute("Its army's uses of specialists and mages left", _read_overturns, _write_overturns),
     "mages": _support("mages", "Its mages"),
     "scorpions": _support("scorpions", "Its scorpions"),
-    "leader": Attribute("Its leader, or none", _read_leader, _write_leader, "a commander"),
-    "rider": Attribute("A dragon's rider", _read_leader, _write_leader, "a commander"),
+    "leader": leader_attribute("Its leader, or none", outcome.take_command),
+    "rider": leader_attribute("A dragon's rider", outcome.take_command),
     "kills": _of_dragon("kills", "The dragons that a dragon has beaten"),
     "age": _of_dragon("age", "A dragon's age"),
     "bonded": _of_dragon("bonded", "A dragon's years with its rider"),

@@ -121,5 +121,5 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
         return DragonsAudit(figures)
 
-    def score(self, units: list[SubUnit]) -> float:
+    def score(self, figures: Figures, units: list[SubUnit]) -> float:
         return float(outcome.score(units))

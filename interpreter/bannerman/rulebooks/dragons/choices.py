@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from bannerman.commands.muster import keyed_items
+from bannerman.commands.items import keyed_items
 from bannerman.engine import rights
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders

@@ -26,17 +26,6 @@ class Check(Struct):
     total: int
 
 
-class CommanderDeclared(Event):
-    name: str
-    intelligence: int
-    strength: int
-    deception: int
-    family: str = ""
-    military: bool = False
-
-    privacy = "army"
-
-
 class DragonJoined(Event):
     name: str
     army: str

@@ -1,22 +1,30 @@
 """Cutting troops into sub units, and moving them between formations."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 
-from msgspec import structs
-
 from bannerman.engine import roster
-from bannerman.engine.troops import MAGES, SCORPIONS, cut, draw, resized, total, united
+from bannerman.engine.cutting import Cutter, sizes
+from bannerman.engine.troops import MAGES, SCORPIONS, cut, resized, total, united
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import READY, SOLDIERS, Troops
 from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.dragons.state import Dragon, DragonsForce, DragonsFormation, DragonsGame, SubUnit, cut_morale
+from bannerman.rulebooks.dragons.figures import Figures
+from bannerman.rulebooks.dragons.state import (
+    Dragon,
+    DragonsForce,
+    DragonsFormation,
+    DragonsGame,
+    DragonsScene,
+    SubUnit,
+    cut_morale,
+)
 from bannerman.text.names import split_number
 from bannerman.text.spelling import suggest
 
 TROOP_WORDS = ["men", "mages", "scorpions"]
-_OTHER_BOOK = "races, levels, clerics, paladins and terrain belong to the other rulebook: rules warsystems"
+_OTHER_BOOK = "races, levels, clerics, paladins and terrain belong to another rulebook: rules warsystems"
 
 
 def read_troops(game: DragonsGame, troops: Troops) -> Troops:
@@ -31,23 +39,12 @@ def read_troops(game: DragonsGame, troops: Troops) -> Troops:
 
 
 def read_terrain(game: DragonsGame, terrain: str) -> str:
-    hint = f'to name the place, write at "{terrain}"; terrain belongs to the other rulebook: rules warsystems'
+    hint = f'to name the place, write at "{terrain}"; terrain belongs to another rulebook: rules warsystems'
     raise Mistake("this rulebook has no use for terrain", hint)
 
 
-def _sizes(size: int, men: int) -> list[int]:
-    """Thousands, and the remainder joins the last."""
-    full = max(0, men // size - 1)
-    return [size] * full + [men - size * full] if men else []
-
-
-def _sub_units(game: DragonsGame, formation: DragonsFormation, troops: list[Troops], like: SubUnit) -> list[SubUnit]:
-    """Cut troops into sub units for a formation, each a copy of `like`."""
-    units = []
-    for part in cut(troops, _sizes(game.figures.sub_unit, total(troops))):
-        units.append(structs.replace(like))
-        set_troops(formation, units[-1], part)
-    return units
+def _cutter(game: DragonsGame) -> Cutter[SubUnit, DragonsFormation, DragonsScene, Figures]:
+    return Cutter(game, game.figures.sub_unit, partial(_the_worst, game), set_troops)
 
 
 def set_troops(formation: DragonsFormation, unit: SubUnit, troops: list[Troops]) -> None:
@@ -70,14 +67,11 @@ def made_of(game: DragonsGame, unit: SubUnit) -> Sequence[Troops]:
 
 @lru_cache(maxsize=64)
 def _cut_as_raised(troops: tuple[Troops, ...], size: int) -> list[list[Troops]]:
-    return cut(troops, _sizes(size, total(troops)))
+    return cut(troops, sizes(size, total(troops)))
 
 
 def enrol_new(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[SubUnit]:
-    roster.make_room(game, formation, total(troops), total(troops) // game.figures.sub_unit)
-    units = _sub_units(game, formation, troops, SubUnit(morale=game.figures.morale))
-    roster.enrol(game, formation, units)
-    return units
+    return _cutter(game).enrol(formation, troops, SubUnit(morale=game.figures.morale))
 
 
 def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[Troops]:
@@ -119,59 +113,34 @@ def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, t
     _require_enough(game, formation, men)
     units: list[SubUnit] = roster.own_troops(donor, "split")
     roster.require_between_battles(game, units, "split")
-    source, remains = donor.formation, {unit.id: list(made_of(game, unit)) for unit in units}
-    taken = draw(donor.name, list(remains.values()), [each for each in troops if each.kind == SOLDIERS])
+    source, staying = donor.formation, sum(unit.men for unit in units) - men
     for wanted, has, what in (
         (formation.mages, source.mages, MAGES),
         (formation.scorpions, source.scorpions, SCORPIONS),
     ):
         if wanted > has:
             raise Refusal(f"{donor.name} has only {has:,} {what} of its own, not {wanted:,}")
-    if staying := sum(unit.men for unit in units) - men:
+    if staying > 0:
         _require_enough(game, source, staying)
+    taken = _cutter(game).split(formation, donor, units, [each for each in troops if each.kind == SOLDIERS])
     source.mages -= formation.mages
     source.scorpions -= formation.scorpions
-    drawn_on = [unit for unit in units if total(remains[unit.id]) < unit.men]
-    _recut(game, formation, [], _sub_units(game, formation, taken, _the_worst(game, drawn_on)))
-    _close_ranks(game, source, units, remains)
     return taken + [each for each in troops if each.kind != SOLDIERS]
 
 
-def _close_ranks(
-    game: DragonsGame, formation: DragonsFormation, units: list[SubUnit], remains: dict[int, list[Troops]]
-) -> None:
-    """Cut again what is left of the sub units that a split drew on. Too few for a sub unit join the last whole one."""
-    roster.strike_off(game, [unit for unit in units if not remains[unit.id]])
-    broken = [unit for unit in units if 0 < total(remains[unit.id]) < unit.men]
-    if not broken:
-        return
-    if sum(total(remains[unit.id]) for unit in broken) < game.figures.sub_unit:
-        broken = [unit for unit in units if total(remains[unit.id]) == unit.men][-1:] + broken
-    left = [each for unit in broken for each in remains[unit.id]]
-    _recut(game, formation, broken, _sub_units(game, formation, left, _the_worst(game, broken)))
-
-
 def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) -> Plan:
-    roster.require_between_battles(game, roster.own_troops(source, "merge"), "merge")
-    joining, staying = roster.troops_to_merge(source, target)
-    roster.require_between_battles(game, staying, "merge")
-    return Plan(lambda: _merge(game, source, target, joining, staying), joining + staying)
+    troops = _cutter(game).plan_merge(source, target)
 
+    def merge() -> None:
+        troops.carry_out()
+        if source.whole:
+            old, new = source.formation, target.formation
+            new.mages += old.mages
+            new.scorpions += old.scorpions
+            new.families += old.families
+            old.mages, old.scorpions, old.families = 0, 0, []
 
-def _merge(
-    game: DragonsGame, source: DragonsForce, target: DragonsForce, joining: list[SubUnit], staying: list[SubUnit]
-) -> None:
-    everyone = staying + joining
-    merged = _sub_units(game, target.formation, _men_in(game, everyone), _the_worst(game, everyone))
-    roster.strike_off(game, joining)
-    roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
-    _recut(game, target.formation, staying, merged)
-    if source.whole:
-        old, new = source.formation, target.formation
-        new.mages += old.mages
-        new.scorpions += old.scorpions
-        new.families += old.families
-        old.mages, old.scorpions, old.families = 0, 0, []
+    return Plan(merge, troops.actors)
 
 
 def _the_worst(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
@@ -184,16 +153,6 @@ def _the_worst(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
     )
     cut_morale(game.figures, worst)
     return worst
-
-
-def _recut(game: DragonsGame, formation: DragonsFormation, old: list[SubUnit], new: list[SubUnit]) -> None:
-    """The new sub units take the numbers, and the places in line, of the old."""
-    for before, after in zip(old, new, strict=False):
-        after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
-        game.units[after.id], after.bonuses = after, before.bonuses
-    roster.strike_off(game, old[len(new) :])
-    roster.enrol(game, formation, new[len(old) :])
-    game.campaign.recovering.update((unit.id, True) for unit in new)
 
 
 def _count(troops: list[Troops]) -> tuple[int, ...]:

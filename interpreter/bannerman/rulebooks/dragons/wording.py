@@ -12,7 +12,6 @@ from bannerman.text.english import counted, listed, men, told_apart
 
 WORDING = Wording()
 
-_ROLES = {"pair": "engages", "flank": "flanks", "reinforce": "joins the fight against", "attack": "attacks"}
 _FATES = {"fled": "has fled", "dead": "is dead", "wounded": "is wounded", "badly wounded": "is badly wounded"}
 
 
@@ -34,15 +33,6 @@ def _versus(first: events.Check, second: events.Check) -> str:
 
 def _roll(roll: Phrase, outcome: Phrase) -> Line:
     return row(roll, outcome, depth=2, kind="roll")
-
-
-@WORDING.of(events.CommanderDeclared)
-def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
-    traits = f"Int {event.intelligence:+}, Str {event.strength:+}, Deception {event.deception:+}"
-    family = f", family {event.family}" if event.family else ""
-    yield line(
-        "Commander ", strong(event.name), f": {traits}{family}", ", military" if event.military else "", kind="muster"
-    )
 
 
 @WORDING.of(events.DragonJoined)
@@ -72,7 +62,7 @@ def _engaged(event: events.Engaged) -> Iterator[Line]:
         else []
     )
     notes += ["by the captain"] if event.by_captain else []
-    yield phrases.engagement(event.first, _ROLES[event.role], event.second, notes)
+    yield phrases.engagement(event.first, phrases.ROLES[event.role], event.second, notes)
 
 
 @WORDING.of(events.OpposedRoll)

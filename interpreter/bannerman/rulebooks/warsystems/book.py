@@ -5,13 +5,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from bannerman.engine import rounds
+from bannerman.engine import rounds, tactics
 from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import FIGHTING, SOLDIERS
-from bannerman.rulebooks.warsystems import advice, clash, commands, groups, muster
+from bannerman.events.odds import UnitOdds
+from bannerman.rulebooks.warsystems import clash, commands, groups, muster
 from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
 from bannerman.rulebooks.warsystems.rulings import RULINGS
@@ -51,10 +52,8 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     take_the_field = staticmethod(groups.take_the_field)
     end_round = staticmethod(groups.end_round)
     pass_a_week = staticmethod(groups.pass_a_week)
-    orders_to_try = staticmethod(advice.orders_to_try)
-    risk_to = staticmethod(advice.share_of_men_lost)
-    guesses = staticmethod(advice.guesses)
-    assume = staticmethod(advice.assume)
+    orders_to_try = staticmethod(tactics.orders_to_try)
+    guesses = staticmethod(tactics.guesses)
 
     def words(self, figures: Figures) -> Mapping[str, list[str]]:
         return {
@@ -85,7 +84,7 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
 
         return WarSystemsAudit(figures)
 
-    def score(self, units: list[Group]) -> float:
+    def score(self, figures: Figures, units: list[Group]) -> float:
         return sum(group.men for group in units if group.status == FIGHTING)
 
     def plan_retreat(self, game: WarGame, units: list[Group]) -> Plan:
@@ -93,3 +92,11 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
 
     def surrender(self, game: WarGame, units: list[Group]) -> None:
         groups.leave_as("surrendered", game, units)
+
+    def risk_to(self, units: list[UnitOdds]) -> float:
+        return sum(unit.men_lost for unit in units) / sum(unit.men for unit in units)
+
+    def assume(self, game: WarGame, side: int, guess: str) -> None:
+        tactics.assume(game, side, guess)
+        for member in game.battle.sides[side].deployed:
+            game.units[member].hidden = False

@@ -3,7 +3,8 @@
 from typing import cast
 
 from bannerman.commands.house_rules import change_rules
-from bannerman.commands.muster import keyed_items
+from bannerman.commands.items import keyed_items
+from bannerman.engine import tactics
 from bannerman.engine.troops import KINDS
 from bannerman.engine.verbs import command
 from bannerman.evaluator import library
@@ -29,6 +30,6 @@ def define_race(context: Interpreter, statement: st.Declaration) -> None:
     change_rules(context, [(name, value, statement.span) for name, value in (*changes, *cells.items())])
 
 
-VERBS = [groups.choose_tactic, groups.hide, clash.arrange, groups.rest, define_race]
+VERBS = [tactics.choose, groups.hide, clash.arrange, groups.rest, define_race]
 
 KEYWORDS = {"in": "Name the terrain", "level": "The level of these troops"}

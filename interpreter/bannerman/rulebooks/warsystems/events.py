@@ -73,14 +73,6 @@ class Casualties(Combat):
         return self.unit, self.lost - self.returned
 
 
-class TacticChosen(Event):
-    unit: str
-    tactic: str
-
-    privacy = "side"
-    about = "unit"
-
-
 class Hid(Event):
     unit: str
 

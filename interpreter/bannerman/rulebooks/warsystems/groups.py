@@ -6,37 +6,11 @@ from typing import Annotated
 from bannerman.engine import field, roster
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
 from bannerman.events.field import FIGHTING, READY, Card, Left, Status
-from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.warsystems.events import Hid, Rested, TacticChosen
+from bannerman.refusal import Refusal
+from bannerman.rulebooks.warsystems.events import Hid, Rested
 from bannerman.rulebooks.warsystems.pool import Pool, pool_of
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
-from bannerman.text.english import decimal, listed
-from bannerman.text.names import fold
-from bannerman.text.spelling import suggest
-
-
-@order(
-    "tactic",
-    "tactic FORMATION NAME",
-    "Choose a tactic, secret until a clash uses it",
-    "tactic Stark.1 wedge",
-    Trait.SECRET,
-    who=Who.COMMANDER,
-)
-def choose_tactic(game: WarGame, force: Annotated[Groups, OWN], name: Annotated[str, "tactics"]) -> Plan:
-    able = _able(force, "take a tactic")
-    known = {key.replace("_", "").replace("-", ""): key for key in game.figures.tactics} | {"none": ""}
-    tactic = known.get("".join(fold(name).replace("_", " ").replace("-", " ").split()))
-    if tactic is None:
-        hint = suggest(name, game.figures.tactics, f"the tactics are {listed([*game.figures.tactics, 'none'])}")
-        raise Mistake(f'there is no tactic called "{name}"', hint)
-
-    def carry_out() -> None:
-        for group in able:
-            group.tactic = tactic
-        game.report(TacticChosen(force.name, tactic), force.formation.army)
-
-    return Plan(carry_out, able)
+from bannerman.text.english import decimal
 
 
 @order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)

@@ -3,19 +3,17 @@
 from typing import TypeAlias
 
 from bannerman.engine.game import GameOf, Selection
-from bannerman.engine.state import Formation, Scene, Unit
+from bannerman.engine.state import Formation, Scene
+from bannerman.engine.tactics import UnitWithTactic
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures
 
 
-class Group(Unit, kw_only=True):
+class Group(UnitWithTactic, kw_only=True):
     fatigue: str = "none"
     fatigue_spent: bool = False
     """Whether its fatigue has already cost it a die, where that happens only once."""
     healing_carried: tuple[int, int] = (0, 1)
     """The fraction of a man that its clerics still owe it."""
-    tactic: str = ""
-    shown_tactic: str = ""
-    """Its tactic when it last clashed, which is all that the players know."""
     hidden: bool = False
     has_clashed: bool = False
     """In its last battle."""

@@ -104,11 +104,6 @@ def _casualties(event: events.Casualties) -> Iterator[Line]:
         yield line(dim(f"net loss: {'; '.join(losses)}"), depth=4)
 
 
-@WORDING.of(events.TacticChosen)
-def _tactic_chosen(event: events.TacticChosen) -> Iterator[Line]:
-    yield line(strong(event.unit), f" takes the {event.tactic} tactic" if event.tactic else " has no tactic", depth=1)
-
-
 @WORDING.of(events.Hid)
 def _hid(event: events.Hid) -> Iterator[Line]:
     yield line(strong(event.unit), " lies hidden until its next clash", depth=1)
