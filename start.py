@@ -1,6 +1,7 @@
 """Run Bannerman from a clone, setting it up in .venv the first time.
 
 python3 start.py                  the prompt
+python3 start.py serve            the table in the browser
 python3 start.py run FILE.war     any bannerman command
 python3 start.py test             the tests
 """
@@ -14,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-EXTRAS = ("discord", "lsp", "test")
+EXTRAS = {"serve": "[web]", "discord": "[discord]", "lsp": "[lsp]", "test": "[test]"}
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -38,7 +39,7 @@ def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is run before anything has checked the version
         sys.exit("Bannerman needs Python 3.11 or later: see https://www.python.org/downloads/")
     testing = arguments[:1] == ["test"]
-    set_up(f"[{arguments[0]}]" if arguments and arguments[0] in EXTRAS else "")
+    set_up(EXTRAS.get(arguments[0], "") if arguments else "")
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     if testing:

@@ -13,10 +13,11 @@ from bannerman.refusal import Refusal
 from bannerman.render.picture import svg
 from bannerman.render.standings import ShownOrder
 from bannerman.service.table import feed, game_master, ordering, seats
+from bannerman.service.table.choices import menu_for
 from bannerman.service.table.field import standing_for
 from bannerman.service.table.host import Host
 from bannerman.service.table.seats import Account
-from bannerman.service.table.state import choices_for, state_for
+from bannerman.service.table.state import state_for, summary_of
 from bannerman.service.table.visit import Visit
 from bannerman.storage.campaign_file import CampaignFile
 from helpers import ROOT, of_type
@@ -69,6 +70,19 @@ class App:
 
     def rounds(self):
         return [each.number for each in of_type(self.public, "RoundEnded")]
+
+
+def choices_for(reader, formation):
+    return menu_for(reader, formation).choices
+
+
+def summary(reader):
+    return summary_of(reader.run, 1)
+
+
+def state(reader):
+    reader.battle = 1
+    return summary(reader), state_for(reader)
 
 
 def text_of(parts):
@@ -135,10 +149,10 @@ def test_a_whole_war_with_two_consumers_of_the_feed(book, tmp_path):
     )
     assert f"Held: {flank.statement}" in text_of(web.say("Alice", flank.statement))
     for _ in range(100):
-        if not web.visit("Eve", state_for).battles:
+        if web.visit("Eve", summary).outcome:
             break
         for app, name in ((web, "Alice"), (chat, "Bob")):
-            offers = offers_of(app.visit(name, state_for).orders)
+            offers = offers_of(app.visit(name, ordering.list_orders))
             assert "Not done" not in text_of(app.accept(name, offers["Ready"]))
         web.tick()
     assert "earlier round" in text_of(chat.accept("Bob", offers["Ready"]))
@@ -168,7 +182,7 @@ def test_two_apps_do_not_count_the_time_twice(apps):
         web.tick(10)
         chat.tick(10)
     assert web.rounds() == [] and [app.waiting[0].seconds_left for app in apps] == [10, 10]
-    assert web.visit("Alice", state_for).battles[0].ends_at - web.host.now == 10
+    assert web.visit("Alice", summary).ends_at - web.host.now == 10
     for app in (chat, web):
         app.tick(10)
     assert web.rounds() == chat.rounds() == [1]
@@ -194,7 +208,7 @@ def test_a_paused_clock_keeps_its_time_through_a_restart(apps, tmp_path):
         assert app.rounds() == [] and not app.waiting[0].is_late
     restarted = App(tmp_path / "war", "web")
     restarted.run("deadline extend 1m")
-    battle = restarted.visit("Alice", state_for).battles[0]
+    battle = restarted.visit("Alice", summary)
     assert (battle.ends_at, battle.paused_with) == (None, 410)
     restarted.run("deadline resume")
     restarted.tick(409)
@@ -329,12 +343,12 @@ def test_an_action_that_comes_twice_is_known_by_its_id(apps):
 @pytest.mark.parametrize("book", BOOKS)
 def test_a_readers_state_does_not_depend_on_the_enemys_secrets(book, tmp_path):
     web, chat = serve(tmp_path / "war", BOOKS[book])
+    before = [web.visit(name, state) for name in ("Alice", "Eve")]
     chat.say("Bob", "retreat South.1")
-    before = [web.visit(name, state_for) for name in ("Alice", "Eve")]
     secret = "tactic South.2 ambush" if book == "warsystems" else "retreat South.2"
     assert "Not" not in text_of(chat.say("Bob", secret))
-    assert [web.visit(name, state_for) for name in ("Alice", "Eve")] == before and "Zebra" not in repr(before)
-    assert "retreat South.1" in text_of(chat.visit("Bob", state_for).orders)
+    assert [web.visit(name, state) for name in ("Alice", "Eve")] == before and "Zebra" not in repr(before)
+    assert "retreat South.1" in text_of(chat.visit("Bob", ordering.list_orders))
 
 
 @pytest.mark.parametrize("book", BOOKS)

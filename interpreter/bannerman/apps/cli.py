@@ -28,6 +28,7 @@ from bannerman.text.names import typed
 
 # A formula may start with a minus sign.
 _TAKES_A_FORMULA = {"ignore_unknown_options": True}
+_DEFAULT_CAMPAIGN = Path("war.campaign")
 
 
 @click.group(invoke_without_command=True)
@@ -312,6 +313,38 @@ def discord(campaign: Path | None) -> None:
 
 
 @main.command()
+@options("campaign")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here; 0.0.0.0 opens it to your network.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8642, show_default=True, help="0 takes a free one.")
+@click.option("--public-url", metavar="URL", help="The address for links, behind a tunnel or a proxy.")
+@click.option("--no-browser", is_flag=True, help="Only print the game master's link.")
+def serve(campaign: Path | None, host: str, port: int, public_url: str | None, no_browser: bool) -> None:
+    """Open the war as a table in the browser."""
+    _require_extra("web", "starlette", "uvicorn", "segno", "ifaddr")
+    from bannerman.apps.web import start
+
+    with Session(campaign=campaign or _DEFAULT_CAMPAIGN) as session:
+        if session.is_new or not campaign:
+            terminal.tell(f'{"Started a new" if session.is_new else "Using the"} campaign in "{session.campaign}".')
+        _prefer_short_pauses()
+        start.serve(session, host, port, public_url, opens_browser=not no_browser)
+
+
+@main.command()
+@options("campaign")
+def links(campaign: Path | None) -> None:
+    """Print everybody's private link to the table in the browser."""
+    from bannerman.service.table import links
+
+    with Call(campaign or _DEFAULT_CAMPAIGN).session(must_exist=True) as session:
+        if not (address := session.transact(links.address, keep=False)):
+            raise Refusal(
+                "this campaign has no address yet", f"run bannerman serve --campaign {session.campaign} first"
+            )
+        terminal.write_report([Notice(f"{each.name} {each.url(address)}") for each in session.transact(links.issue)])
+
+
+@main.command()
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors add this.")
 def lsp() -> None:
     """Serve an editor, by the Language Server Protocol."""
@@ -334,7 +367,8 @@ def _prefer_short_pauses() -> None:
 
 def _require_extra(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        hint = f'in the project\'s folder, run python3 start.py {extra}, or pip install ".[{extra}]"'
+        command = click.get_current_context().info_name
+        hint = f'in the project\'s folder, run python3 start.py {command}, or pip install ".[{extra}]"'
         raise Refusal(f"the {extra} extra is not installed", hint)
 
 

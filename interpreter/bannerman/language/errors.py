@@ -69,7 +69,7 @@ class ScriptError(Exception):
     def __str__(self) -> str:
         number = str(self.line)
         margin = " " * len(number)
-        before, marked, after = self._excerpt()
+        before, marked, after = self.excerpt()
         lines = [
             f"error: {self.message}",
             f" {margin}--> {self.span}",
@@ -80,7 +80,8 @@ class ScriptError(Exception):
         ]
         return printable("\n".join(lines))
 
-    def _excerpt(self) -> tuple[str, str, str]:
+    def excerpt(self) -> tuple[str, str, str]:
+        """Return its line in three parts: before the place, the place, and after it."""
         text, start = self.span.source.text.replace("\t", " "), self.span.start
         before = text[self.span.line_start : start]
         rest = text[start : start + 2 * _EXCERPT].partition("\n")[0]

@@ -154,6 +154,11 @@ class Transaction(Overlay):
             raise Conflict
 
     @property
+    def revision(self) -> bytes | None:
+        """It is different after each commit."""
+        return self.fetch(*REVISION)
+
+    @property
     def is_first(self) -> bool:
         """Whether nothing has ever been committed."""
         return self.fetch(*REVISION) is None

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 import discord
 from msgspec.structs import replace
 
+from bannerman import limits
 from bannerman.apps import terminal
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
@@ -19,8 +20,8 @@ from bannerman.apps.discord.messages import draw, said
 from bannerman.apps.discord.network import NETWORK_ERRORS
 from bannerman.apps.discord.records import Message, User
 from bannerman.apps.discord.sending import as_arguments
-from bannerman.apps.discord.throttle import Throttle
 from bannerman.service.table.odds import OddsQuestion, OddsWorkers
+from bannerman.service.table.throttle import Throttle
 from bannerman.storage.store import CampaignError
 
 
@@ -34,7 +35,7 @@ class Answering:
         self, client: discord.Client, campaign: CampaignQueue, afterwards: Callable[[], Awaitable[None]]
     ) -> None:
         self._client, self._campaign, self._afterwards = client, campaign, afterwards
-        self._throttle = Throttle()
+        self._throttle = Throttle(limits.BOT_COMMANDS_A_MINUTE)
         self._queues = WeakValueDictionary[int, asyncio.Lock]()
         self._odds = OddsWorkers()
 

@@ -33,6 +33,8 @@ class Outcome(Struct):
     receipts: list[Receipt]
     offers: list[str]
     """What the lines that were not taken may mean. Each can be sent by itself."""
+    places: list[tuple[str, str, str]]
+    """Where each of those lines is wrong."""
 
 
 def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
@@ -44,7 +46,8 @@ def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
     needs_receipts = any(line.kind != "order" for line in lines) or any(verb.who is not Who.ANYONE for verb in verbs)
     receipts = _receipts(run, speaker.name, lines) if needs_receipts and speaker.role == "player" else []
     offers = [offer for line in lines if line.error for offer in line.spelled]
-    return Outcome([each for each in intake.events if not each.in_a_receipt], receipts, offers)
+    places = [line.error.excerpt() for line in lines if line.error]
+    return Outcome([each for each in intake.events if not each.in_a_receipt], receipts, offers, places)
 
 
 def take_paste(run: Run, source: Source, *, sender: Speaker | None, trust: bool, then_round: bool) -> list[Event]:

@@ -1,14 +1,16 @@
 """What has been logged since a cursor, and each reader's share of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bannerman.engine import audiences
+from bannerman.engine.draft import Draft
 from bannerman.engine.state import GUEST, Speaker
 from bannerman.event import Event
 from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
 from bannerman.events.referee import Announced, RecurringFailed
 from bannerman.events.table import DiceUnseen
 from bannerman.service.run import Run
+from bannerman.storage.event_log import EventLog
 from bannerman.storage.records import Record, Table
 
 IN_A_RECEIPT = (OrderHeld, OrdersCancelled, PlayerReady)
@@ -21,14 +23,20 @@ class News:
     def __init__(self, run: Run, after: int) -> None:
         self.after, self.cursor = after, run.log.last_place
         """The cursor moves on secret orders too, so it is not for a player to see."""
-        events = run.log.between(after, self.cursor)
-        self._events = audiences.resolve(events, run.draft()) if events else []
+        draft = run.draft()
+        self._batches = [_batch(run, draft, place) for place in range(after + 1, self.cursor + 1)]
+        self._events = [event for batch in self._batches for event in batch]
+        self.battles = {event.in_battle for event in self._events}
+        """Those that have news, secret or not."""
         self.secrets = [each for each in self._events if each.secret and not isinstance(each, IN_A_RECEIPT)]
         """Everybody's, but for those that a receipt repeats."""
 
     def seen_by(self, reader: Speaker) -> list[Event]:
-        # To be told of these as they come would show when somebody rolls in secret.
-        return [each for each in audiences.seen_by(reader, self._events) if not isinstance(each, DiceUnseen)]
+        return _share(reader, self._events)
+
+    def entries_for(self, reader: Speaker) -> list[list[Event]]:
+        """Return the reader's share as the entries of a chat: one for each statement."""
+        return [entry for batch in self._batches if (entry := _entry(reader, batch))]
 
     def public(self) -> list[Event]:
         return self.seen_by(GUEST)
@@ -43,6 +51,37 @@ class News:
             for each in self.secrets
             if each.speaker or (isinstance(each, Announced | RecurringFailed) and not each.seen_by)
         ]
+
+
+def _batch(run: Run, draft: Draft, place: int) -> list[Event]:
+    return audiences.resolve(run.log.between(place - 1, place), draft)
+
+
+def _share(reader: Speaker, events: list[Event]) -> list[Event]:
+    # To be told of these as they come would show when somebody rolls in secret.
+    return [each for each in audiences.seen_by(reader, events) if not isinstance(each, DiceUnseen)]
+
+
+def _entry(reader: Speaker, batch: list[Event]) -> list[Event]:
+    return [each for each in _share(reader, batch) if not isinstance(each, IN_A_RECEIPT)]
+
+
+def entries_up_to(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, list[Event]]]:
+    """Yield the reader's entries from a place in the log backwards, each with its place, which they must not see."""
+    draft = run.draft()
+    for place in range(last, 0, -1):
+        if entry := _entry(reader, _batch(run, draft, place)):
+            yield place, entry
+
+
+def of_battle(run: Run, reader: Speaker, number: int) -> list[Event]:
+    """Return the reader's share of one battle, without the rounds that were undone."""
+    log = EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=False)
+    return _entry(reader, audiences.resolve(log.battle(number), run.draft()))
+
+
+def public_record(run: Run, number: int) -> list[Event]:
+    return of_battle(run, GUEST, number)
 
 
 def follow(run: Run, consumer: str) -> None:

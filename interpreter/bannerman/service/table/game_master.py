@@ -1,10 +1,13 @@
-"""The game master's scripts and files."""
+"""The game master's scripts, pastes and files, and what their forms offer."""
 
 import re
 from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
 
+from msgspec import Struct
+
+from bannerman.engine import names
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.saved_code import how_to_call
@@ -13,9 +16,27 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, decode_source, is_a_roster
 from bannerman.refusal import Refusal
-from bannerman.service.table.replies import Offer, Part
+from bannerman.service import checking
+from bannerman.service.intake import previewing
+from bannerman.service.intake.outcome import take_paste
+from bannerman.service.table.replies import Offer, Part, explain, notice
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.storage.files import write_whole
+
+
+class Options(Struct):
+    """The names and words that a game master's form can offer."""
+
+    rulebooks: dict[str, str]
+    """Their titles, by name."""
+    rulebook: str
+    armies: list[str]
+    free_armies: list[str]
+    formations: list[str]
+    terrains: list[str]
+    deadline: int
+    deadline_paused: bool
+    autoplay: bool
 
 
 def require_game_master(visit: Visit) -> None:
@@ -75,3 +96,48 @@ def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str =
     else:
         source = decode_source(data, name)
     return _run(visit, (*visit.parse(Source(first, "<your text>")), *visit.parse(source)))
+
+
+def check_script(visit: Visit, source: Source) -> Reply:
+    require_game_master(visit)
+    visit.focus(GAME_MASTER)
+    errors = checking.check(visit.run, [source], (), GAME_MASTER)
+    return [_explained(visit, error) for error in errors] or notice("No errors found.")
+
+
+def _explained(visit: Visit, error: ScriptError) -> Part:
+    return Part([Notice(line) for line in explain(error, visit.hints, "Error")], places=[error.excerpt()])
+
+
+def preview_paste(visit: Visit, source: Source) -> Reply:
+    """Say how each line of copied chat would be read. Nothing is run."""
+    require_game_master(visit)
+    visit.focus(GAME_MASTER)
+    found = previewing.preview(visit.run, source, trust=False, player=None, for_posting=False)
+    lines = visit.run.seen_by(GAME_MASTER, found.lines) or [Notice("There is no text to read.")]
+    return [Part(lines), *([_explained(visit, found.error)] if found.error else [])]
+
+
+def paste(visit: Visit, source: Source) -> Reply:
+    require_game_master(visit)
+    visit.focus(GAME_MASTER)
+    events = take_paste(visit.run, source, sender=None, trust=False, then_round=False)
+    return [Part(visit.run.seen_by(GAME_MASTER, events) or [Notice("No order was run.")])]
+
+
+def options_for(visit: Visit) -> Options:
+    require_game_master(visit)
+    view = visit.run.interpreter()
+    game, settings = view.game, view.whole.settings
+    armies = names.all_armies(game)
+    return Options(
+        {name: book.title for name, book in visit.run.catalog.books.items()},
+        game.book.name,
+        [army.name for army in armies],
+        [army.name for army in armies if army.id not in game.campaign.commitments],
+        [names.unambiguous(game, game.select(each)) for each in names.all_formations(game)],
+        list(game.book.words(game.figures).get("terrains", ())),
+        settings.deadline,
+        settings.deadline_paused,
+        settings.autoplay,
+    )

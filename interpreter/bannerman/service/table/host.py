@@ -18,6 +18,7 @@ _SECONDS_BETWEEN_SAVES_OF_THE_CLOCK = 60
 class Host:
     def __init__(self, session: Session) -> None:
         assert session.campaign
+        self.campaign = session.campaign
         self.roster_folder = Path(f"{session.campaign}.rosters")
         self._session = session
         session.front_end.is_shared = True
@@ -29,6 +30,10 @@ class Host:
     def transact(self, action: Callable[[Run], Result], *, keep: bool = True) -> Result:
         """Call `action` with the campaign to itself. What it writes is saved together with the game."""
         return self._session.transact(action, keep=keep)
+
+    def revision(self) -> bytes | None:
+        """Return something that changes whenever any program saves the campaign."""
+        return self.transact(lambda run: run.transaction.revision, keep=False)
 
     def tick(self, seconds: float, attend: Callable[[Run, list[Pending]], None]) -> None:
         """Play all that is due after so many more seconds of serving, and then hand `attend` what still waits."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from contextlib import ExitStack
 from secrets import token_hex
 
 from msgspec import Struct
@@ -44,6 +45,8 @@ class OddsWorkers:
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(_MOST_AT_ONCE)
         self._askers: set[str] = set()
+        self._idle: list[HelperProcess[OddsQuestion, list[Part]]] = []
+        """Starting a process takes longer than most questions, so they are used again."""
 
     async def answer(self, account: str, question: OddsQuestion) -> list[Part]:
         if account in self._askers:
@@ -51,21 +54,25 @@ class OddsWorkers:
         self._askers.add(account)
         try:
             async with self._places:
-                return await _in_a_process(question)
+                return await self._in_a_process(question)
         finally:
             self._askers.remove(account)
 
-
-async def _in_a_process(question: OddsQuestion) -> list[Part]:
-    helper = await asyncio.to_thread(HelperProcess, _answer)
-    try:
-        await asyncio.to_thread(helper.send, question)
-        return await asyncio.wait_for(asyncio.to_thread(helper.result), limits.BOT_SECONDS_FOR_ODDS)
-    except TimeoutError:
-        limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
-        return notice(f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT.")
-    finally:
-        helper.close()
+    async def _in_a_process(self, question: OddsQuestion) -> list[Part]:
+        helper = self._idle.pop() if self._idle else await asyncio.to_thread(HelperProcess, _answer)
+        with ExitStack() as unless_it_answers:
+            unless_it_answers.callback(helper.close)
+            try:
+                await asyncio.to_thread(helper.send, question)
+                parts = await asyncio.wait_for(asyncio.to_thread(helper.result), limits.BOT_SECONDS_FOR_ODDS)
+            except TimeoutError:
+                limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
+                return notice(
+                    f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT."
+                )
+            unless_it_answers.pop_all()
+        self._idle.append(helper)
+        return parts
 
 
 def _answer(question: OddsQuestion) -> list[Part]:
@@ -75,4 +82,4 @@ def _answer(question: OddsQuestion) -> list[Part]:
 
 def lower_priority() -> None:
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(max(0, 5 - os.nice(0)))

@@ -18,6 +18,7 @@ from bannerman.service.table.replies import Offer, Part, notice
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.english import listed
 
+NOT_READY = Notice("You are not ready yet.")
 _MOST_OFFERS = 5
 
 
@@ -37,7 +38,9 @@ def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
     events = visit.run.seen_by(speaker, [*outcome.events, *outcome.receipts])
     now = own_turns(visit) if outcome.offers else {}
     offers = [Offer(_label(each, outcome.offers), each, visit.battle, now) for each in outcome.offers[:_MOST_OFFERS]]
-    return _with_receipts(visit, events, offers) or notice("Done." if text.strip() else "There is no text to read.")
+    parts = _with_receipts(visit, events, offers) or notice("Done." if text.strip() else "There is no text to read.")
+    parts[0].places = outcome.places
+    return parts
 
 
 def own_turns(visit: Visit) -> dict[int, str]:
@@ -65,7 +68,7 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
             continue
         offers = [*offers, *_answers_to(visit, receipt, wait)]
         is_waited_for = any(each.text == "ready" for each in offers)
-        parts.append(Part([receipt, Notice("You are not ready yet.")] if is_waited_for else [receipt], offers))
+        parts.append(Part([receipt, NOT_READY] if is_waited_for else [receipt], offers))
         offers = []
         # The question of a new pause is about to be sent, as a call for orders is.
         if wait and wait.question and name in wait.names and clock.turn_of(visit.run, wait):
@@ -76,9 +79,9 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
 def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iterator[Offer]:
     name = visit.speaker.name
     if receipt.drafts:
-        yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=_own_drafts(visit))
+        yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=own_drafts(visit))
         if not wait:
-            yield Offer("Cancel", "cancel", None, {}, drafts=_own_drafts(visit))
+            yield Offer("Cancel", "cancel", None, {}, drafts=own_drafts(visit))
     if wait and not (wait.question or wait.was_undone):
         if receipt.held or receipt.standing or receipt.drafts:
             yield turns.offer(wait, name, "cancel")
@@ -86,7 +89,7 @@ def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iter
             yield turns.offer(wait, name, "ready")
 
 
-def _own_drafts(visit: Visit) -> list[str]:
+def own_drafts(visit: Visit) -> list[str]:
     drafts = open_lines.drafts(visit.run.draft().campaign)
     return [each.statements for each in drafts if each.player == visit.speaker.name]
 
@@ -120,11 +123,13 @@ def list_orders(visit: Visit) -> list[Part]:
 def accept(visit: Visit, offer: Offer | None) -> Reply:
     """Say what an offer says, unless its turn is over. None stands for one that is no longer kept."""
     if offer is None or turns.turns_of(visit.run, offer.turns) != offer.turns:
-        raise Refusal("this button belongs to an earlier round or pause", visit.hints.stale_offer)
-    if offer.drafts and offer.drafts != _own_drafts(visit):
+        raise Refusal("this belongs to an earlier round or pause", visit.hints.stale_offer)
+    if offer.drafts and offer.drafts != own_drafts(visit):
         raise Refusal("your drafts have changed since this receipt", visit.hints.stale_offer)
     if offer.confirms_undo_of:
         return game_master.confirm_undo(visit, offer)
     if offer.as_game_master:
         return game_master.run_script(visit, Source(offer.text, "<button>"), battle=offer.battle)
+    if visit.speaker.role == "guest":
+        return visit.look(offer.text)
     return order(visit, offer.text, battle=offer.battle)

@@ -28,6 +28,8 @@ class Part(Struct):
 
     events: list[Event]
     offers: list[Offer] = []
+    places: list[tuple[str, str, str]] = []
+    """For each error that it tells of: `ScriptError.excerpt`."""
 
 
 class Hints(Struct, frozen=True):
@@ -43,7 +45,7 @@ def notice(*lines: str) -> list[Part]:
     return [Part([Notice(line) for line in lines])]
 
 
-def explain(error: ScriptError | Refusal, hints: Hints) -> list[str]:
+def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done") -> list[str]:
     """Return an error as lines of chat."""
     place, notes = "", list[str]()
     if isinstance(error, ScriptError):
@@ -53,5 +55,5 @@ def explain(error: ScriptError | Refusal, hints: Hints) -> list[str]:
         place = f'{error.span.source.name.strip("<>")}, line {error.line}, "{line}": ' if is_part_of_more else ""
     is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
     hint = hints.unclear_battle if is_unclear else error.hint
-    lines = [f"Not done: {place}{error.message}", *filter(None, [hint, *notes])]
+    lines = [f"{heading}: {place}{error.message}", *filter(None, [hint, *notes])]
     return [each[0].upper() + each[1:] for each in lines]

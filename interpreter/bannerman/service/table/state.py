@@ -1,90 +1,176 @@
-"""How the war stands for one reader, and the orders that they can give. Both are drawn from that reader's view."""
+"""How the war stands: the list of battles, which is public, and one reader's part in one of them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import product
 
 from msgspec import Struct
 
-from bannerman.completion import candidates
-from bannerman.engine import battles, field, names, players
-from bannerman.engine.game import Force
-from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Trait, Verb, Who
-from bannerman.evaluator import orders
+from bannerman.commands import held_orders as receipts
+from bannerman.engine import battles, held_orders, names, open_lines, players, rights
+from bannerman.engine.game import Game, Selection
+from bannerman.engine.state import GAME_MASTER, Speaker
+from bannerman.engine.verbs import OWN
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.events.field import Array, Question
-from bannerman.refusal import Refusal
+from bannerman.events.field import Question
+from bannerman.events.table import StatusShown
+from bannerman.language.source import Source
+from bannerman.service.run import Run
 from bannerman.service.table import clock, ordering, turns
 from bannerman.service.table.replies import Part
+from bannerman.service.table.turns import Wait
 from bannerman.service.table.visit import Visit
+from bannerman.text.english import listed
+from bannerman.text.names import typed
+
+_MOST_ENDED_BATTLES = 3
 
 
-class BattleState(Struct):
+class BattleSummary(Struct):
+    """What everybody may know. It does not say who has given orders, as that would show when they were given."""
+
     number: int
     title: str
     round: int
-    sides: list[Array]
-    question: Question | None
-    silent: list[str]
-    turn: str
-    """For `Offer.turns`. It is empty in a battle with no players."""
-    ends_at: float | None
+    outcome: str
+    """How it ended, or nothing while it is open."""
+    players: list[str]
+    waits_for: list[str] = []
+    """With "" for the game master."""
+    question: Question | None = None
+    was_undone: bool = False
+    ends_at: float | None = None
     """The deadline, by `Host.now`."""
-    paused_with: float | None
+    paused_with: float | None = None
     """While deadlines are paused there is no `ends_at`, and these are the seconds that are left."""
 
 
-class State(Struct):
-    battles: list[BattleState]
-    orders: list[Part]
-    """Their receipts, and the questions that wait for them."""
-
-
-class Choice(Struct, frozen=True):
-    order: Order
+class HeldOrder(Struct):
     statement: str
-    summary: str
-    is_grave: bool
-    """An app should ask before it sends one that is."""
+    take_back: str
+    """The statement that cancels it, if the reader may."""
+
+
+class SideOrders(Struct):
+    name: str
+    side: int
+    troops: list[str]
+    """The formations and sub units on the field that the reader commands."""
+    held: list[HeldOrder]
+    standing: list[str]
+    in_force: list[str]
+    idle: list[str]
+
+
+class State(Struct):
+    turns: dict[int, str]
+    """For `Offer.turns`: those of the fights that the reader's text may be meant for."""
+    sides: list[SideOrders]
+    """The reader's own, or for the game master both."""
+    questions: list[Part]
+    drafts: dict[str, list[str]]
+    """By player."""
+    own_drafts: list[str]
+    """For `Offer.drafts`."""
+    not_taken: list[str]
+    problem: list[str]
+    """For the game master: why the round could not be played."""
+
+
+def overview(run: Run, waits: list[Wait]) -> list[BattleSummary]:
+    """List the open battles, and then the last few that are over. `waits` is what `turns.all_waits` gives."""
+    game, by_number = run.interpreter().game, {wait.number: wait for wait in waits}
+    open_ones = sorted(game.campaign.open_battles)
+    ended = [number for number in range(game.campaign.counters.battles, 0, -1) if number not in open_ones]
+    return [_summary(run, game, number, by_number.get(number)) for number in open_ones + ended[:_MOST_ENDED_BATTLES]]
+
+
+def summary_of(run: Run, number: int) -> BattleSummary:
+    view = run.interpreter()
+    return _summary(run, view.game, number, turns.wait_in(view, number))
+
+
+def _summary(run: Run, game: Game, number: int, wait: Wait | None) -> BattleSummary:
+    battle = game.campaign.battles[number]
+    on_the_field = sorted(name for side in battle.sides for name in players.on_side(game.campaign, side))
+    outcome = battles.state_of(game, battle) if battle.over else ""
+    summary = BattleSummary(number, battle.title, battle.round, outcome, on_the_field)
+    if wait:
+        summary.waits_for, summary.question, summary.was_undone = wait.names, wait.question, wait.was_undone
+        if turn := clock.turn_of(run, wait):
+            summary.ends_at, summary.paused_with = turn.ends_at(wait), turn.paused_with(wait)
+    return summary
 
 
 def state_for(reader: Visit) -> State:
-    view, shown = reader.run.interpreter(), []
-    waits = {wait.number: wait for wait in turns.all_waits(view)}
-    with view.speaking(reader.speaker):
-        for battle in battles.open_battles(view.game):
-            game, wait = view.game.at(battle.number), waits.get(battle.number)
-            sides = [field.array(game, side, [*side.line, *side.roving]) for side in battle.sides]
-            turn = wait and clock.turn_of(reader.run, wait)
-            time = (turn.ends_at(wait), turn.paused_with(wait)) if wait and turn else (None, None)
-            waiting = battle.question, players.silent(game), wait.turn if wait else "", *time
-            shown.append(BattleState(battle.number, battle.title, battle.round, sides, *waiting))
-    return State(shown, [] if reader.speaker.role == "guest" else ordering.list_orders(reader))
+    """Return the reader's part in the battle that they are looking at."""
+    run, speaker, view = reader.run, reader.speaker, reader.run.interpreter()
+    campaign, number = view.whole.campaign, reader.battle or 0
+    if speaker.role == "guest":
+        return State({}, [], [], {}, [], [], [])
+    numbers = [number] if speaker is GAME_MASTER else players.battles_of(campaign, speaker.name)
+    waits = [wait for each in {0, number} if (wait := turns.wait_in(view, each))]
+    questions = [turns.ask(run, wait, speaker.name) for wait in waits if wait.question and speaker.name in wait.names]
+    drafts: dict[str, list[str]] = {}
+    for draft in open_lines.drafts(campaign):
+        if speaker is GAME_MASTER or draft.player == speaker.name:
+            drafts.setdefault(draft.player, []).append(draft.text)
+    own_lines = open_lines.of_player(campaign, speaker.name).values()
+    failed = [turn for wait in waits if speaker is GAME_MASTER and (turn := clock.turn_of(run, wait))]
+    with view.speaking(speaker):
+        sides = list(_sides(view, number)) if number in campaign.open_battles else []
+    not_taken = [line.text for line in own_lines if not line.statements and line.is_waited_for]
+    problem = [line for turn in failed for line in turn.problem]
+    return State(
+        turns.turns_of(run, numbers), sides, questions, drafts, ordering.own_drafts(reader), not_taken, problem
+    )
 
 
-def choices_for(reader: Visit, formation: str) -> list[Choice]:
-    """Return each order that the reader may give to a formation now. A name that they do not know is refused."""
-    with (view := reader.run.interpreter()).speaking(reader.speaker):
-        force = names.as_force(view.game, names.lookup(view.game, formation))
-        verbs = (verb for verb in candidates.order_verbs(view) if verb.who is Who.COMMANDER)
-        return [choice for verb in verbs for choice in _legal_orders(view, verb, force)]
+def _sides(view: Interpreter, number: int) -> Iterator[SideOrders]:
+    game, speaker = view.game.at(number), view.speaker
+    for index, side in enumerate(game.battle.sides):
+        if speaker is GAME_MASTER or speaker.name in players.on_side(game.campaign, side):
+            receipt = receipts.receipt(view, game, index, speaker.name)
+            troops, held = list(_troops(view, game, index)), list(_held(view, game, index))
+            yield SideOrders(listed(side.names), index, troops, held, receipt.standing, receipt.choices, receipt.idle)
 
 
-def _legal_orders(view: Interpreter, verb: Verb, force: Force) -> Iterator[Choice]:
-    own = next((each for each in verb.parameters if OWN in each.marks), None)
-    if own is None or (SUB_UNIT in own.marks and len(force.units) > 1):
-        return
-    places = [[force.name] if each is own else _arguments(view, each, force) for each in verb.parameters]
-    for order in (Order(verb.key, arguments) for arguments in product(*places)):
-        with suppress(Refusal):
-            orders.check(view, verb, names.arguments_of(view.game, verb, order))
-            yield Choice(order, verb.spell(order), verb.summary, Trait.GRAVE in verb.traits)
+def _troops(view: Interpreter, game: Game, index: int) -> Iterator[str]:
+    side = game.battle.sides[index]
+    units = [game.units[member] for member in (*side.line, *side.roving)]
+    for formation in (game.formations[number] for number in dict.fromkeys(unit.formation for unit in units)):
+        if rights.commands(game, view.speaker, view.whole.settings, formation):
+            own = [
+                Selection(unit.name, formation, [unit], whole=False) for unit in units if unit.formation == formation.id
+            ]
+            forces = [game.select(formation), *own] if len(formation.members) > 1 else own
+            yield from (names.unambiguous(game, force) for force in forces)
 
 
-def _arguments(view: Interpreter, parameter: Parameter, force: Force) -> list[str]:
-    game = view.game
-    if parameter.kind == "word":
-        return [word for sort in parameter.marks for word in game.book.words(game.figures).get(sort, ())]
-    battle = battles.battle_among(game, [force])
-    others = candidates.forces(game, wholes=SUB_UNIT not in parameter.marks)
-    return [each.name for each in others if battles.battle_among(game, [each]) == battle]
+def _held(view: Interpreter, game: Game, index: int) -> Iterator[HeldOrder]:
+    for order in (each for each in game.battle.held if each.side == index):
+        parameters = view.catalog.verbs[order.verb].parameters
+        actor = next(text for each, text in zip(parameters, order.arguments, strict=True) if OWN in each.marks)
+        is_theirs = view.speaker is GAME_MASTER or order.player == view.speaker.name
+        take_back = f"cancel {typed(actor)}" if actor and is_theirs else ""
+        yield HeldOrder(held_orders.spell(game, view.catalog.verbs, order), take_back)
+
+
+def armies_for(reader: Visit) -> StatusShown:
+    """Return what `status` shows the reader, with their own armies first.
+
+    Its remarks are left out, as they say who has given orders.
+    """
+    events = reader.play(reader.speaker, reader.parse(Source("status", "<command>")))
+    status = next(each for each in events if isinstance(each, StatusShown))
+    own = _armies_of(reader.run.interpreter().game, reader.speaker)
+    status.armies.sort(key=lambda army: army.name not in own)
+    status.remarks = []
+    return status
+
+
+def _armies_of(game: Game, speaker: Speaker) -> set[str]:
+    return {army.name for army in names.all_armies(game) if speaker.name in players.in_army(game.campaign, army.id)}
+
+
+def has_begun(run: Run) -> bool:
+    """Return whether the campaign has any army. Everybody may know that."""
+    return bool(run.draft().campaign.counters.battles or names.all_armies(run.interpreter().game))

@@ -60,9 +60,15 @@ def all_waits(view: Interpreter) -> list[Wait]:
 
 
 def turns_of(run: Run, numbers: Iterable[int]) -> dict[int, str]:
-    """Return the turn that each of these fights is in, if it waits for anything."""
-    view = run.interpreter()
-    return {number: wait.turn for number in numbers if (wait := wait_in(view, number))}
+    """Return the turn that each of these fights is in, unless it is over."""
+    view, found = run.interpreter(), {}
+    campaign = view.whole.campaign
+    for number in (each for each in numbers if not each or each in campaign.open_battles):
+        if wait := wait_in(view, number):
+            found[number] = wait.turn
+        elif number:
+            found[number] = str(campaign.battles[number].round)
+    return found
 
 
 def still_open(run: Run, number: int) -> list[Event]:

@@ -21,6 +21,8 @@ from bannerman.service.table.seats import Account
 from bannerman.storage.history import Entry
 from bannerman.storage.records import Record, Table
 
+Reader: TypeAlias = Speaker
+"""Who a visit was, for an app to keep and to hand to the feed."""
 Reply: TypeAlias = list[Part] | OddsQuestion
 """It is for the visitor alone. What others may know reaches them through the feed."""
 
@@ -65,6 +67,7 @@ class Visit:
             self.run.keep()
         except (ScriptError, Refusal) as error:
             reply = notice(*explain(error, self.hints))
+            reply[0].places = [error.excerpt()] if isinstance(error, ScriptError) else []
             if isinstance(error, ScriptError) and error.stands:
                 reply[0].events[:0] = self.run.seen_by(self.speaker, error.events)
                 self.run.keep()

@@ -1,0 +1,200 @@
+"""What a page can ask for. Each action reads its request, calls the service and draws the result."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+import segno
+from msgspec import Meta, Struct
+
+from bannerman.apps import terminal
+from bannerman.apps.web import chat, screens
+from bannerman.apps.web.room import Room
+from bannerman.apps.web.tabs import Look
+from bannerman.catalog import catalog
+from bannerman.events.field import BattleOpened
+from bannerman.events.odds import FightOdds
+from bannerman.language.source import Source
+from bannerman.refusal import Refusal
+from bannerman.render.formats import render
+from bannerman.service.session import back_up
+from bannerman.service.table import choices, feed, game_master, links, macros, ordering
+from bannerman.service.table.odds import OddsQuestion, OddsWorkers
+from bannerman.service.table.replies import Offer, notice
+from bannerman.service.table.visit import Reply, Visit
+
+Id = Annotated[str, Meta(min_length=1, max_length=64)]
+Count = Annotated[int, Meta(ge=0, le=2**31)]
+
+_SAMPLE = Path(__file__).parent / "sample.war"
+_MOST_SUGGESTIONS = 30
+
+
+class Asking(Struct, kw_only=True):
+    look: Look = Look()
+    text: str = ""
+
+
+class Acting(Asking, kw_only=True):
+    id: Id
+    """An action with the same id as an earlier one does nothing."""
+
+
+class Saying(Acting, kw_only=True):
+    battle: Count | None = None
+    turns: dict[int, str]
+    answers: dict[str, str] = {}
+    as_game_master: bool = False
+    confirms_undo_of: int = 0
+    drafts: list[str] = []
+
+
+class Uploading(Acting, kw_only=True):
+    data: bytes
+    """The file whose name is in `text`."""
+
+
+class Paging(Asking, kw_only=True):
+    number: Count
+    tab: str = ""
+
+
+class Chancing(Asking, kw_only=True):
+    side: Literal[0, 1]
+
+
+class Answer(Struct, omit_defaults=True):
+    html: str = ""
+    failed: bool = False
+    opened: int = 0
+    """The battle that it has opened, for the page to turn to."""
+    query: str = ""
+    """The form of a Roll20 query that must be answered first."""
+
+
+class Actions:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._odds = OddsWorkers()
+        self.routes: dict[str, tuple[type[Asking], Callable[[str, Any], Awaitable[object]]]] = {
+            "say": (Saying, self._say),
+            "sample": (Acting, self._sample),
+            "upload": (Uploading, self._upload),
+            "paste": (Acting, self._paste),
+            "preview": (Asking, partial(self._try, game_master.preview_paste)),
+            "check": (Asking, partial(self._try, game_master.check_script)),
+            "complete": (Asking, self._complete),
+            "menu": (Asking, self._menu),
+            "chance": (Chancing, self._chance),
+            "older": (Paging, self._older),
+            "rolls": (Paging, self._rolls),
+            "code": (Asking, self._code),
+            "renew": (Asking, self._renew),
+            "download": (Asking, self._download),
+        }
+        """For each path: the shape of its request, and what answers it with JSON or with a file's bytes."""
+
+    async def _act(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
+        def once(visit: Visit) -> tuple[Reply, int]:
+            place = visit.run.log.last_place
+            reply = notice("That had arrived already.") if visit.is_repeat(asked.id) else action(visit)
+            if isinstance(reply, OddsQuestion):
+                return reply, 0
+            events = (event for part in reply for event in part.events)
+            opened = max((each.number for each in events if isinstance(each, BattleOpened)), default=0)
+            return chat.without_what_the_feed_has(visit, reply, place), opened
+
+        is_a_players = bool(asked.look.player) or self._room.links[token].role == "player"
+        reply, opened = await self._room.visit(token, asked.look, once, keep=True)
+        parts = await self._odds.answer(token, reply) if isinstance(reply, OddsQuestion) else reply
+        return Answer(chat.answer(parts, is_a_players=is_a_players), chat.went_wrong(parts), opened)
+
+    async def _say(self, token: str, asked: Saying) -> Answer:
+        offer = Offer(
+            "", asked.text, asked.battle, asked.turns, asked.as_game_master, asked.confirms_undo_of, asked.drafts
+        )
+        accept = partial(ordering.accept, offer=offer)
+        try:
+            return await self._act(
+                token, asked, lambda visit: macros.with_answers(visit, offer.text, asked.answers, accept)
+            )
+        except macros.Unanswered as query:
+            return Answer(query=screens.render("query", query=query))
+
+    async def _sample(self, token: str, asked: Acting) -> Answer:
+        run_it = partial(game_master.run_script, source=Source(_SAMPLE.read_text("utf-8"), "<the sample>"))
+        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+
+    async def _upload(self, token: str, asked: Uploading) -> Answer:
+        run_it = partial(game_master.run_file, name=asked.text, data=asked.data, folder=self._room.host.roster_folder)
+        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+
+    async def _paste(self, token: str, asked: Acting) -> Answer:
+        run_it = partial(game_master.paste, source=Source(asked.text, "<your text>"))
+        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+
+    async def _try(self, action: Callable[[Visit, Source], Reply], token: str, asked: Asking) -> Answer:
+        source = Source(asked.text, "<your text>")
+        parts = await self._room.visit(token, asked.look, lambda visit: visit.attempt(lambda _: action(visit, source)))
+        assert isinstance(parts, list)
+        return Answer(chat.answer(parts), chat.went_wrong(parts))
+
+    async def _complete(self, token: str, asked: Asking) -> object:
+        return (await self._room.visit(token, asked.look, lambda visit: visit.complete(asked.text)))[:_MOST_SUGGESTIONS]
+
+    async def _menu(self, token: str, asked: Asking) -> Answer:
+        menu = await self._room.visit(token, asked.look, partial(choices.menu_for, formation=asked.text))
+        return Answer(screens.render("menu", menu=menu))
+
+    async def _chance(self, token: str, asked: Chancing) -> object:
+        """Work out a side's chance to win if an order were given. It is null if there is no figure."""
+
+        def ask(visit: Visit) -> Reply:
+            return visit.attempt(lambda _: visit.look(f"odds if {{ {asked.text} }}" if asked.text else "odds"))
+
+        reply = await self._room.visit(token, asked.look, ask)
+        parts = await self._odds.answer(f"{token} chance", reply) if isinstance(reply, OddsQuestion) else []
+        for odds in (event for part in parts for event in part.events if isinstance(event, FightOdds)):
+            return {"win": odds.loss if asked.side else odds.win, "margin": odds.margin}
+        return None
+
+    async def _older(self, token: str, asked: Paging) -> object:
+        tab = self._room.tabs.get((token, asked.tab))
+        if not tab or asked.number >= len(tab.older_chat):
+            raise Refusal("this page is out of date", "reload it")
+        entries, last = await self._room.visit(token, tab.look, partial(chat.older, last=tab.older_chat[asked.number]))
+        if asked.number + 1 == len(tab.older_chat) and last:
+            tab.older_chat.append(last)
+        return {"chat": entries, "more": bool(last)}
+
+    async def _rolls(self, token: str, asked: Paging) -> Answer:
+        return Answer(await self._room.visit(token, asked.look, partial(screens.rolls, number=asked.number)))
+
+    async def _code(self, token: str, asked: Asking) -> Answer:
+        link, address = await self._room.visit(
+            token, asked.look, lambda visit: (links.find(visit, asked.text), links.address(visit.run))
+        )
+        code = segno.make(link.url(address)).svg_inline(omitsize=True, light="#fff", title="QR code")
+        return Answer(screens.render("code", link=link, code=code))
+
+    async def _renew(self, token: str, asked: Asking) -> object:
+        link = await self._room.visit(token, asked.look, partial(links.renew, token=asked.text), keep=True)
+        await self._room.catch_up()
+        return link
+
+    async def _download(self, token: str, asked: Asking) -> bytes:
+        return await self._room.visit(token, asked.look, partial(self._file, asked.text))
+
+    def _file(self, kind: str, visit: Visit) -> bytes:
+        game_master.require_game_master(visit)
+        if kind == "backup":
+            with TemporaryDirectory() as folder:
+                back_up(self._room.host.campaign, copy := Path(folder, "copy"))
+                return copy.read_bytes()
+        if not visit.battle:
+            raise Refusal("no battle has begun", "open one first")
+        # A report is for passing on, so it has no secrets.
+        events = feed.public_record(visit.run, visit.battle)
+        return terminal.draw(events) if kind == "picture" else render(catalog().wording, events, "html").encode()

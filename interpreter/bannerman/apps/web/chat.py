@@ -1,0 +1,96 @@
+"""The chat: entries of the feed, and the answer to what a reader has sent."""
+
+from collections.abc import Iterable
+
+from msgspec import json
+from msgspec.structs import replace
+
+from bannerman.apps.web.screens import render
+from bannerman.catalog import catalog
+from bannerman.event import Event, Notice
+from bannerman.events.field import STANDINGS, BattleEnded, Combat, RoundEnded
+from bannerman.events.players import Receipt
+from bannerman.events.table import Rolled, Spoke
+from bannerman.render import brief
+from bannerman.render.lines import Line
+from bannerman.service.table import feed, ordering
+from bannerman.service.table.replies import Offer, Part
+from bannerman.service.table.visit import Reader, Visit
+
+_ENTRIES_IN_A_PAGE, _CHARACTERS_IN_A_PAGE = 30, 30_000
+_CHARACTERS_IN_A_ROUND = 900
+_ON_THE_TURN_BAR = ("ready", "confirm", "cancel")
+
+
+def news_for(readers: Iterable[Reader], news: feed.News) -> dict[Reader, list[str]]:
+    """Draw each reader's new entries. One that several readers share is drawn once."""
+    drawn: dict[tuple[int, ...], tuple[str, list[Event]]] = {}
+
+    def draw(events: list[Event]) -> str:
+        # The events are kept with their HTML, so that no id is used again.
+        if (key := tuple(map(id, events))) not in drawn:
+            drawn[key] = _entry(events), events
+        return drawn[key][0]
+
+    return {reader: list(filter(None, map(draw, news.entries_for(reader)))) for reader in readers}
+
+
+def older(visit: Visit, last: int) -> tuple[list[str], int]:
+    """Draw a page of entries, newest first. Return them, and where the page before them ends, or 0 if none does."""
+    entries: list[str] = []
+    for place, events in feed.entries_up_to(visit.run, visit.speaker, last):
+        if len(entries) >= _ENTRIES_IN_A_PAGE or sum(map(len, entries)) >= _CHARACTERS_IN_A_PAGE:
+            return entries, place
+        entries += filter(None, [_entry(events)])
+    return entries, 0
+
+
+def _entry(events: list[Event]) -> str:
+    if any(event.in_battle and isinstance(event, (Combat, *STANDINGS)) for event in events):
+        ends = [each for each in events if isinstance(each, RoundEnded | BattleEnded)]
+        messages = brief.messages(catalog().wording, events, _fits)
+        return render("round", messages=messages, battle=events[-1].in_battle, has_rolls=bool(ends))
+    cards: list[Rolled | Spoke | list[Event]] = []
+    for event in events:
+        if isinstance(event, Rolled | Spoke):
+            cards.append(event)
+        elif cards and isinstance(cards[-1], list):
+            cards[-1].append(event)
+        else:
+            cards.append([event])
+    return render("entry", cards=cards, is_roll=lambda card: isinstance(card, Rolled))
+
+
+def _fits(message: list[Line]) -> bool:
+    return sum(len(run.text) for line in message for cell in line.cells for run in cell) <= _CHARACTERS_IN_A_ROUND
+
+
+def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:
+    """Take out of an answer what has been logged since a place, as the chat is about to show that."""
+    logged = {json.encode(event) for event in feed.News(visit.run, after).seen_by(visit.speaker)}
+    return [replace(part, events=[each for each in part.events if json.encode(each) not in logged]) for part in parts]
+
+
+def went_wrong(parts: list[Part]) -> bool:
+    notices = (event for part in parts for event in part.events if isinstance(event, Notice))
+    return any(part.places for part in parts) or any(each.text.startswith("Not done") for each in notices)
+
+
+def answer(parts: list[Part], *, is_a_players: bool = False) -> str:
+    """Draw an answer. A player's receipt says only what came of their message, as their page shows the rest."""
+    shown = []
+    for part in parts:
+        receipts = [
+            each for each in part.events if is_a_players and isinstance(each, Receipt) and _is_for_a_message(each)
+        ]
+        told = [each for each in part.events if each not in receipts and each != ordering.NOT_READY]
+        offers = [each for each in part.offers if each.text not in _ON_THE_TURN_BAR]
+        if talk := [text for receipt in receipts for text in receipt.talk]:
+            offers.append(Offer("Say it to everyone", f"/say {' '.join(' '.join(talk).split())}", None, {}))
+        shown.append({"told": told, "receipts": receipts, "places": part.places, "offers": offers})
+    return render("answer", parts=shown)
+
+
+def _is_for_a_message(receipt: Receipt) -> bool:
+    """It is not, if it answers `orders`."""
+    return bool(receipt.read_as or receipt.talk or receipt.refused or receipt.drafts)

@@ -1,0 +1,192 @@
+"""Keeping every open page current, and playing what is due.
+
+All work on the campaign is done on one thread, in short jobs, so an order never waits long for its turn.
+After a change, the chat and the list of battles go to every page at once, and so do the battles that have news.
+The other pages are then drawn again one at a time. Most come out the same, and are not woken.
+"""
+
+import asyncio
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from bannerman import limits
+from bannerman.apps import terminal
+from bannerman.apps.web import chat, screens
+from bannerman.apps.web.tabs import Look, Tab
+from bannerman.refusal import Refusal
+from bannerman.service.run import Run
+from bannerman.service.table import feed, links, state
+from bannerman.service.table.clock import Pending
+from bannerman.service.table.host import Host
+from bannerman.service.table.links import LinkVisit, UnknownLink
+from bannerman.service.table.visit import Visit
+from bannerman.storage.store import CampaignError
+
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_TICKS = 1
+_LONGEST_TICK = 10
+_SECONDS_A_TAB_IS_KEPT = 90
+
+
+def report(error: Exception) -> str:
+    """Tell the game master's terminal of a fault, and return what anybody may be told."""
+    if isinstance(error, CampaignError):
+        terminal.write_error(error)
+        return "The campaign file cannot be used just now. The game master's terminal says why."
+    terminal.tell("".join(traceback.format_exception(error)))
+    return "This met a fault in Bannerman. The game master's terminal has the details."
+
+
+class Room:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.links: dict[str, links.Link] = {}
+        """By token. A request with any other never reaches the campaign."""
+        self.tabs: dict[tuple[str, str], Tab] = {}
+        """By token, and the id that the page has chosen."""
+        self._thread = ThreadPoolExecutor(1, "campaign")
+        self._queues = WeakValueDictionary[str, asyncio.Lock]()
+        self._battles: list[state.BattleSummary] = []
+        self._place = host.transact(lambda run: run.log.last_place)
+        self._revision: bytes | None = None
+        self._last_tick = time.monotonic()
+        self._stale: dict[Tab, None] = {}
+        self._have_acted: set[str] = set()
+        self._someone_acted, self._catching_up = asyncio.Event(), asyncio.Lock()
+        self._trouble = ""
+
+    @property
+    def now(self) -> float:
+        """The clock that deadlines are told by."""
+        return self.host.now + time.monotonic() - self._last_tick
+
+    async def _in_turn(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _as_holder(self, token: str, look: Look, action: Callable[[Visit], Result], *, keep: bool = False) -> Result:
+        def visit(run: Run) -> Result:
+            return action(LinkVisit(run, token, as_player=look.player, battle=look.battle))
+
+        return self.host.transact(visit, keep=keep)
+
+    async def visit(self, token: str, look: Look, action: Callable[[Visit], Result], *, keep: bool = False) -> Result:
+        """Call `action` as the holder of a link. What it does is saved only with `keep`."""
+        # A link has one job at a time in the queue, so its flood holds up no other.
+        async with self._queues.setdefault(token, asyncio.Lock()):
+            result = await self._in_turn(partial(self._as_holder, token, look, action, keep=keep))
+        if keep:
+            self._have_acted.add(token)
+            self._someone_acted.set()
+        return result
+
+    async def open_tab(self, token: str, tab_id: str, look: Look) -> Tab:
+        reader = await self.visit(token, look, lambda visit: visit.speaker)
+        self._drop((token, tab_id))
+        own = sorted((key for key in self.tabs if key[0] == token), key=lambda key: self.tabs[key].last_heard)
+        if len(own) >= limits.WEB_TABS:
+            self._drop(own[0])
+        tab = self.tabs[token, tab_id] = Tab(token, reader, look, self._place)
+        await self.draw(tab)
+        return tab
+
+    def _drop(self, key: tuple[str, str]) -> None:
+        if tab := self.tabs.pop(key, None):
+            self._stale.pop(tab, None)
+            tab.close()
+
+    async def draw(self, tab: Tab) -> None:
+        """Draw all of a page but its chat."""
+        self._stale.pop(tab, None)
+        try:
+            screen = partial(screens.draw, look=tab.look, battles=self._battles, shown_before=tab.battle)
+            tab.battle, parts = await self._in_turn(partial(self._as_holder, tab.token, tab.look, screen))
+        except (UnknownLink, Refusal):
+            # Its link has ended, or the player whom it viewed has left. Its next poll is told which.
+            tab.close()
+        except Exception as error:
+            tab.show({"trouble": report(error)}, [])
+        else:
+            tab.show(parts | {"battles": screens.battle_list(self._battles, tab.reader), "trouble": ""}, [])
+
+    async def keep_current(self, until: Callable[[], bool]) -> None:
+        while not until():
+            try:
+                await self._do_what_is_next()
+            except Exception as error:
+                await self._tell_of_trouble(error)
+        for key in list(self.tabs):
+            self._drop(key)
+
+    async def _do_what_is_next(self) -> None:
+        is_tick_due = time.monotonic() - self._last_tick >= _SECONDS_BETWEEN_TICKS
+        # The bot or a command may have changed the campaign.
+        if self._have_acted or is_tick_due or await self._in_turn(self.host.revision) != self._revision:
+            await self.catch_up()
+            self._trouble = ""
+        if self._stale:
+            await self.draw(next(iter(self._stale)))
+        else:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._someone_acted.wait(), _SECONDS_BETWEEN_LOOKS)
+
+    async def _tell_of_trouble(self, error: Exception) -> None:
+        """Report it once, however long it lasts. No deadline runs meanwhile."""
+        if self._trouble != str(error):
+            self._trouble, self._revision, text = str(error), None, report(error)
+            for tab in self.tabs.values():
+                tab.show({"trouble": text}, [])
+        await asyncio.sleep(_SECONDS_BETWEEN_TICKS)
+        self._last_tick = time.monotonic()
+
+    async def catch_up(self) -> None:
+        """Play what is due, and send out the news."""
+        async with self._catching_up:
+            have_acted, self._have_acted = self._have_acted, set()
+            self._someone_acted.clear()
+            # A long gap is a computer that slept, which must not count against anybody.
+            before, self._last_tick = self._last_tick, time.monotonic()
+            found = await self._in_turn(partial(self._tick, min(self._last_tick - before, _LONGEST_TICK)))
+            if found:
+                self._revision, issued, self._battles, news = found
+                self.links = {link.token: link for link in issued}
+            for key, tab in list(self.tabs.items()):
+                if tab.token not in self.links or self._last_tick - tab.last_heard > _SECONDS_A_TAB_IS_KEPT:
+                    self._drop(key)
+            if found:
+                await self._send_out(news, have_acted)
+
+    def _tick(
+        self, seconds: float
+    ) -> tuple[bytes | None, list[links.Link], list[state.BattleSummary], feed.News] | None:
+        """Return how things stand, unless nothing has been saved since the last time."""
+        found = None
+
+        def attend(run: Run, waiting: list[Pending]) -> None:
+            nonlocal found
+            # What this tick writes changes the revision again, so the next one finds it.
+            if (revision := run.transaction.revision) != self._revision:
+                battles = state.overview(run, [each.wait for each in waiting])
+                found = revision, links.issue(run), battles, feed.News(run, self._place)
+
+        self.host.tick(seconds, attend)
+        return found
+
+    async def _send_out(self, news: feed.News, have_acted: set[str]) -> None:
+        tabs, self._place = list(self.tabs.values()), news.cursor
+        readers = {tab.reader for tab in tabs}
+        cards = await self._in_turn(partial(chat.news_for, readers, news))
+        lists = await self._in_turn(lambda: {each: screens.battle_list(self._battles, each) for each in readers})
+        self._stale |= dict.fromkeys(tabs)
+        urgent = [tab for tab in tabs if tab.token in have_acted or tab.battle in news.battles]
+        for tab in tabs:
+            tab.show({"battles": lists[tab.reader]}, cards[tab.reader])
+        for tab in urgent:
+            await self.draw(tab)

@@ -1,0 +1,107 @@
+// The field: choosing troops, their orders and a target, and stepping back through the rounds.
+
+import { lookAt } from "./live.js";
+import { $, all, drawn, on, toast } from "./page.js";
+import { currentLook } from "./sending.js";
+import { ask, look } from "./server.js";
+
+const menu = $("#menu");
+
+/** The button of the troops whose orders are shown, and the turn in which they were fetched. */
+let selection = null;
+let isWorkingOutChances = false;
+
+const choicesAimedAt = (name) => all("[data-target]", menu).filter((each) => each.dataset.target === name);
+const troopsCalled = (name) => all("[data-troops]").find((each) => each.dataset.name === name);
+
+function markUnits() {
+  for (const unit of all("#field .unit, [data-troops]")) {
+    const { name } = unit.dataset;
+    const isNow = look.step === null;
+    unit.classList.toggle("own", isNow && Boolean(troopsCalled(name)));
+    unit.classList.toggle("selected", isNow && name === selection?.name);
+    unit.classList.toggle("target", isNow && unit.matches(".unit") && choicesAimedAt(name).length > 0);
+  }
+}
+
+function closeMenu() {
+  if (menu.contains(document.activeElement)) troopsCalled(selection.name)?.focus({ preventScroll: true });
+  selection = null;
+  menu.hidden = true;
+  menu.replaceChildren();
+  markUnits();
+}
+
+async function openMenu({ troops, name }) {
+  if (look.step !== null) lookAt({ step: null });
+  const chosen = (selection = { name, turns: $("#turns").value });
+  const { html } = await ask("menu", { look: currentLook(), text: troops });
+  if (selection !== chosen) return;
+  menu.replaceChildren(drawn(html));
+  menu.hidden = false;
+  menu.scrollTop = 0;
+  $("h3", menu).focus();
+  markUnits();
+  $("#field .selected")?.scrollIntoView({ block: "nearest" });
+  workOutChances();
+}
+
+/** Asks for one figure at a time, for as long as a menu has any missing. The shortest lists come first. */
+async function workOutChances() {
+  if (isWorkingOutChances) return;
+  isWorkingOutChances = true;
+  const rivals = (choice) => (choice.dataset.target ? choice.parentElement.childElementCount : 0);
+  for (;;) {
+    const [choice] = all("[data-chance]:not(.figured)", menu).sort((one, other) => rivals(one) - rivals(other));
+    if (!choice) break;
+    const side = Number($("header", menu).dataset.side);
+    const odds = await ask("chance", { look: currentLook(), text: choice.dataset.chance, side }).catch(() => null);
+    choice.classList.add("figured");
+    $(".chance", choice).textContent = odds ? percent(odds) : "–";
+    $(".chance", choice).title = odds ? `to win, give or take ${(100 * odds.margin).toFixed(1)}` : "No figure can be given";
+  }
+  isWorkingOutChances = false;
+}
+
+function percent({ win, margin }) {
+  if (win > 0 && win < 0.01) return "<1%";
+  return win > 0.99 && win < 1 ? ">99%" : `${margin ? "≈" : ""}${Math.round(100 * win)}%`;
+}
+
+on("click", "#field .unit", (unit) => {
+  const { name } = unit.dataset;
+  const choices = choicesAimedAt(name);
+  if (choices.length === 1) {
+    choices[0].click();
+  } else if (choices.length) {
+    for (const choice of all(".choices button", menu)) choice.hidden = !choices.includes(choice);
+    choices[0].focus();
+  } else if (name === selection?.name) {
+    closeMenu();
+  } else if (troopsCalled(name)) {
+    return openMenu(troopsCalled(name).dataset);
+  } else {
+    toast($("title", unit).textContent);
+  }
+});
+
+on("click", "[data-troops]", (button) => openMenu(button.dataset));
+on("click", "[data-close-menu]", closeMenu);
+on("said", "#menu", closeMenu);
+on("keydown", "#menu", (_, event) => event.key === "Escape" && closeMenu());
+on("click", "[data-step]", ({ dataset: { step } }) => lookAt({ step: step ? Number(step) : null }));
+
+on("toggle", "#rolls[open]", async (details) => {
+  const { html } = await ask("rolls", { look: currentLook(), number: Number(details.dataset.round) });
+  $("div", details).replaceChildren(drawn(html));
+});
+
+document.addEventListener("updated", () => {
+  if (selection && (selection.turns !== $("#turns").value || !troopsCalled(selection.name))) closeMenu();
+  markUnits();
+});
+
+new ResizeObserver(([{ contentRect }]) => {
+  const isWide = contentRect.width >= 540;
+  if (contentRect.width && isWide !== look.is_wide) lookAt({ is_wide: isWide });
+}).observe($("#field"));

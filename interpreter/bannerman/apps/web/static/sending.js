@@ -1,0 +1,106 @@
+// Sending statements, and showing what came of them. Every tap and form ends up here.
+
+import { lookAt, shownBattle } from "./live.js";
+import { atTheEnd, isLogShown, scrollToEnd } from "./log.js";
+import { $, all, clearToast, dialog, drawn, element, isSure, on, toast } from "./page.js";
+import { Refused, act, look } from "./server.js";
+
+// A round can be played between the two halves of a double tap, and the second would then count for the next.
+const DOUBLE_TAP = 600;
+
+const justSent = new Set();
+
+function markButtons() {
+  for (const button of all("[data-say]")) button.setAttribute("aria-disabled", justSent.has(button.dataset.say));
+}
+
+export function currentLook() {
+  return { ...look, battle: shownBattle };
+}
+
+async function answerTo(route, body) {
+  const answers = {};
+  for (;;) {
+    const answer = await act(route, { look: currentLook(), answers, ...body });
+    if (!answer.query) return answer;
+    const content = drawn(answer.query);
+    const form = $("form", content);
+    if (!(await dialog(content))) throw new Refused(0, "Not sent, as its question was not answered.");
+    answers[form.dataset.prompt] = form.elements.answer.value;
+  }
+}
+
+/** Sends an action, which the log shows as `shownAs`. Its answer goes there too, and `into` if that is given. */
+export async function send(route, body, shownAs, into) {
+  const entry = element("article", "entry mine sending", element("code", "sent", shownAs));
+  $("#log").append(entry);
+  scrollToEnd();
+  clearToast();
+  const { html, failed, opened, problem } = await answerTo(route, body).catch((error) => ({
+    failed: true,
+    problem: error.message,
+  }));
+  const answer = () => element("div", "answer", problem ?? drawn(html));
+  entry.className = `entry mine ${failed ? "failed" : ""}`;
+  atTheEnd(() => entry.append(answer()));
+  if (into) {
+    into.replaceChildren(html || problem ? answer() : "Done.");
+  } else if (!isLogShown()) {
+    const content = element("div", "", element("code", "sent", shownAs), answer());
+    toast(content, { failed, stays: failed || Boolean($("button, table", content)) || content.textContent.length > 200 });
+  }
+  if (opened) lookAt({ battle: opened, step: null, panel: "field" });
+  return !failed;
+}
+
+/** Sends text in the turn that the page shows, so that the server can refuse it if that is over. */
+export function say(text, offer = {}, into = null) {
+  const turns = JSON.parse($("#turns").value);
+  const lines = text.trim().split("\n");
+  const shownAs = lines.length > 6 ? [...lines.slice(0, 5), `… and ${lines.length - 5} more lines`] : lines;
+  return send("say", { turns, ...offer, text }, shownAs.join("\n"), into);
+}
+
+on("click", "[data-say]", async (button) => {
+  const text = button.dataset.say;
+  // The turn is taken now, as it may pass while the question is on the screen.
+  const offer = { turns: JSON.parse($("#turns").value), ...JSON.parse(button.dataset.offer ?? "{}") };
+  if (justSent.has(text) || !(await isSure(button))) return;
+  justSent.add(text);
+  markButtons();
+  button.dispatchEvent(new Event("said", { bubbles: true }));
+  await say(text, offer);
+  setTimeout(() => {
+    justSent.delete(text);
+    markButtons();
+  }, DOUBLE_TAP);
+});
+
+function statementOf(form) {
+  const pieces = all("[name]", form).flatMap(({ value, dataset: { before = "", after = "" } }) => {
+    const text = after === '"' ? value.trim().replace(/["“”„]/g, "'") : value.trim();
+    return text ? [before + text + after] : [];
+  });
+  return (form.dataset.start + pieces.join(form.dataset.join)).trim();
+}
+
+on("input", "form[data-start]", (form) => {
+  $("code", form).textContent = statementOf(form);
+});
+
+on("submit", "form[data-start]", async (form, event) => {
+  event.preventDefault();
+  const button = $("button", form);
+  const name = form.getAttribute("name");
+  form.closest("dialog")?.close();
+  form.dispatchEvent(new Event("said", { bubbles: true }));
+  button.disabled = true;
+  const isDone = await say(statementOf(form));
+  setTimeout(() => (button.disabled = false), DOUBLE_TAP);
+  // The form may have been drawn again meanwhile.
+  if (isDone) document.forms[name]?.reset();
+});
+
+on("reset", "form[data-start]", (form) => $("code", form).replaceChildren());
+on("click", "[data-dialog]", (button) => dialog(button.nextElementSibling.content.cloneNode(true)));
+document.addEventListener("updated", markButtons);

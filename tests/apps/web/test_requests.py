@@ -1,0 +1,255 @@
+"""The table over HTTP: links, rights, bad input, and faults."""
+
+import base64
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from html import unescape
+from re import search
+from urllib.request import urlopen
+
+import pytest
+from click.testing import CliRunner
+from msgspec import json
+
+from bannerman import Session, limits
+from bannerman.apps.cli import main
+from web_table import Client, Server
+
+WAR = """army North: 3000 men, 1 mage; unit Vanguard joins North: 1000 men; army South 3000; army Hidden 1000
+    army West 1000; player Alice plays North; player Bob plays South; player Cara plays West; rule rounds = 9
+    deploy North vs South; let treasure = 777
+    macro aim { /r 1d20 + ?{Range|Near,2|Far,-3} }; allow aim"""
+GAME_MASTERS = {
+    "sample": {"id": "1"},
+    "upload": {"id": "2", "text": "a.war", "data": base64.b64encode(b"army Mine 1000").decode()},
+    "paste": {"id": "3", "text": "Bob: retreat South"},
+    "preview": {"text": "print @treasure"},
+    "check": {"text": "print @treasure"},
+    "code": {},
+    "renew": {},
+    "download": {"text": "backup"},
+}
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """For tests that leave the battle as it was."""
+    with Server(tmp_path_factory.mktemp("war") / "war", WAR) as server:
+        yield server
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path / "war", WAR) as server:
+        yield server
+
+
+def turns_of(client):
+    client.poll()
+    return json.decode(unescape(search(r'id="turns" value="(.*?)"', client.parts["turn"])[1]))
+
+
+def test_links_are_printed_and_outlast_a_restart(server):
+    printed = CliRunner().invoke(main, ["links", "--campaign", str(server.campaign)]).output
+    links = dict(line.split() for line in printed.splitlines())
+    assert list(links) == ["GM", "Alice", "Bob", "Cara", "Spectators"] and len(set(links.values())) == 5
+    assert links["GM"] == server.printed and server.printed.startswith(f"http://127.0.0.1:{server.port}/#")
+    server.kill()
+    server.start()
+    assert server.links() == links
+
+
+def test_the_page_itself_holds_nothing_of_the_war(shared):
+    with urlopen(shared.printed) as page, urlopen(f"http://127.0.0.1:{shared.port}/static/table.js") as script:
+        assert "North" not in page.read().decode() and "default-src 'self'" in page.headers["Content-Security-Policy"]
+        assert script.headers.get_content_type() == "text/javascript"
+
+
+def test_wrong_links_get_nothing_and_lock_nobody_out(server):
+    alice = server.client("Alice")
+    wrong = [Client(server.port, token) for token in ("", "None", "address", alice.token[:-1], alice.token.swapcase())]
+    answers = [each.request("poll", {"tab": "a", "seen": 0}) for each in wrong * 5]
+    assert [status for status, _ in answers] == [401] * limits.WEB_WRONG_LINKS_A_MINUTE + [429] * 5
+    assert all(text.startswith(b'{"error":"This link does not work') for _, text in answers) and alice.poll()
+
+
+@pytest.mark.parametrize("ending", ["renew", "leave"])
+def test_a_link_ends_at_once_even_for_a_waiting_poll(server, ending):
+    gm, cara = server.client("GM"), server.client("Cara")
+    cara.poll()
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(cara.request, "poll", {"tab": cara.tab, "seen": 1})
+        gm.ask("renew", text=cara.token) if ending == "renew" else gm.say("player Cara leaves")
+        gm.say("/say after the end")
+        assert b"after the end" not in waiting.result()[1]
+    assert cara.request("say", {"id": "1", "text": "status", "turns": {}})[0] == 401
+
+
+@pytest.mark.parametrize("name", ["Alice", "Spectators"])
+def test_nobody_else_has_the_game_masters_rights(shared, name):
+    gm, client = shared.client("GM"), shared.client(name)
+    with Session(campaign=shared.campaign) as session:
+        before = session.last_change()
+        for route, body in GAME_MASTERS.items():
+            assert b"only the game master can" in client.request(route, {"text": client.token} | body)[1], route
+        for more in ({"as_game_master": True}, {"confirms_undo_of": before}):
+            assert "only the game master can" in client.say("round now", **more)["html"]
+        assert client.request("poll", {"tab": "a", "seen": 0, "look": {"player": "Bob"}})[0] == 403
+        for panel in ("war", "players", "armies"):
+            page = client.request("poll", {"tab": "a", "seen": 0, "look": {"panel": panel}})[1]
+            assert gm.token.encode() not in page and b"Hidden.1" not in page and b"North.1" in page
+        assert "777" not in client.say("print @treasure")["html"]
+        assert "<button" not in client.ask("menu", text="South.1")["html"].partition("</header>")[2]
+        assert session.last_change() == before
+
+
+def test_the_game_masters_text_reads_no_file(shared, tmp_path):
+    (tmp_path / "private.war").write_text('print "from the disk"')
+    gm, statement = shared.client("GM"), f'import "{tmp_path / "private.war"}"'
+    upload = gm.ask("upload", id="file", text="a.war", data=base64.b64encode(statement.encode()).decode())
+    assert "cannot import a file" in gm.say(statement)["html"] and "cannot import a file" in upload["html"]
+    assert "private.war" not in str(gm.ask("complete", text=f'import "{tmp_path}/'))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"{",
+        b"[]",
+        b'{"id": 1}',
+        b"\xff\xfe",
+        b"[" * 9000,
+        b'{"id": "a", "turns": {}, "text": "\\ud800"}',
+        b'{"id": "a"}',
+    ],
+)
+def test_malformed_json_is_refused(shared, body):
+    status, text = shared.client("Bob").request("say", body)
+    assert status == 400 and b"cannot be read" in text
+
+
+@pytest.mark.parametrize("number", [-1, 0, 2, 10**30])
+def test_a_battle_that_does_not_exist_is_no_fault(shared, number):
+    for client in (shared.client("GM"), shared.client("Bob")):
+        client.look = {"battle": number, "step": number}
+        assert client.poll()["battle"] == 1
+        assert "earlier round" in client.say("ready", turns={number: "1"})["html"]
+        assert client.request("say", {"id": f"{number}", "text": "orders", "turns": {}, "battle": number})[0] < 500
+
+
+def test_a_long_body_and_a_flood_are_refused_and_stop_nobody_else(server):
+    alice, bob = server.client("Alice"), server.client("Bob")
+    assert bob.request("say", {"id": "1", "turns": {}, "text": "a" * limits.WEB_MESSAGE_BYTES})[0] == 413
+    statuses = [bob.request("rolls", {"number": 1})[0] for _ in range(limits.WEB_REQUESTS_A_MINUTE + 1)]
+    assert statuses[0] == 200 and statuses[-1] == 429 and not alice.say("reserve Vanguard").get("failed")
+
+
+def test_text_stays_text(shared):
+    alice, bob, hostile = shared.client("Alice"), shared.client("Bob"), "<img src=x onerror=alert(1)>"
+    bob.poll()
+    answers = [alice.say(f"{start}{hostile}").get("html", "") for start in ("", "print ", "/r 1d6 # ", "/say ")]
+    alice.say("/say over")
+    bob.wait_for("over</p>")
+    assert "".join(bob.chat).count("&lt;img") == 2 and "<img" not in "".join(answers + bob.chat)
+
+
+def test_a_query_is_asked_before_any_die_and_its_answer_is_not_kept(shared):
+    alice, rolls = shared.client("Alice"), len(shared.log("Rolled"))
+    form = alice.say("/aim", id="aim")["query"]
+    assert "Far" in form and "-3" not in form and len(shared.log("Rolled")) == rolls
+    alice.say("/aim", id="aim", answers={"Range": "Far"})
+    assert shared.log("Rolled")[-1].roll.formula == "1d20 + -3" and "query" in shared.client("Bob").say("/aim")
+
+
+def test_a_lost_update_is_sent_again(shared):
+    cara = shared.client("Cara")
+    cara.poll()
+    cara.say("/say only once")
+    lost = cara.ask("poll", tab=cara.tab, seen=1)
+    assert cara.poll() == lost and "only once" in lost["chat"][0]
+
+
+def test_older_chat_comes_in_pages_with_nothing_missed(shared):
+    gm = shared.client("GM")
+    gm.say("\n".join(f"/say line {number}." for number in range(70)))
+    gm.ask("renew", text=shared.client("Spectators").token)
+    gm.poll()
+    pages = [gm.ask("older", tab=gm.tab, number=number)["chat"] for number in range(3)]
+    said = [found[1] for page in pages for entry in page if (found := search(r"line (\d+)\.", entry))]
+    assert len(pages[0]) == 30 and said == [str(number) for number in reversed(range(70))]
+
+
+def test_a_repeat_a_second_tab_and_a_kill_play_no_round_twice(server):
+    alice, bob = server.client("Alice"), server.client("Bob")
+    turns = turns_of(alice)
+    alice.say("flank South.1 with Vanguard", turns=turns)
+    alice.say("/r 1d6", id="roll")
+    bob.say("ready", turns=turns)
+    server.kill()
+    server.start()
+    assert "arrived already" in alice.say("/r 1d6", id="roll")["html"] and len(server.log("Rolled")) == 1
+    assert alice.poll()["number"] == 1 and "flank South.1 with Vanguard" in alice.parts["orders"]
+    alice.say("ready", turns=turns, id="ready")
+    server.kill()
+    server.start()
+    alice.poll()
+    alice.wait_for("Round 2: your turn")
+    assert "arrived already" in alice.say("ready", turns=turns, id="ready")["html"]
+    assert all("earlier round" in each.say("ready", turns=turns)["html"] for each in (alice, bob))
+    assert len(server.log("RoundEnded")) == 1
+
+
+def test_a_round_with_no_players_is_not_played_twice_either(tmp_path):
+    with Server(tmp_path / "war", "army North 3000; army South 3000; deploy North vs South") as server:
+        gm = server.client("GM")
+        turns = turns_of(gm)
+        assert [bool(gm.say("round", turns=turns).get("failed")) for _ in range(2)] == [False, True]
+
+
+def test_downloads(shared, tmp_path):
+    gm = shared.client("GM")
+    gm.say("/w Alice the ford is mined")
+    files = {
+        kind: gm.request("download", {"text": kind, "look": {"battle": 1}})[1]
+        for kind in ("report", "picture", "backup")
+    }
+    assert b"North vs South" in files["report"] and b"mined" not in files["report"]
+    assert files["picture"].startswith(b"\x89PNG")
+    (tmp_path / "copy").write_bytes(files["backup"])
+    with Session(campaign=tmp_path / "copy") as copy:
+        assert copy.evaluate("@treasure") == 777
+
+
+def test_a_campaign_that_is_moved_away_is_told_of_on_every_page(server):
+    alice = server.client("Alice")
+    alice.poll()
+    server.campaign.rename(server.campaign.with_name("elsewhere"))
+    alice.wait_for("cannot be used just now")
+    assert alice.request("say", {"id": "1", "text": "ready", "turns": {}})[0] == 500
+    assert "moved" in server.kill()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C is sent differently there")
+def test_ctrl_c_ends_the_polls_and_the_server(server):
+    alice = server.client("Alice")
+    alice.poll()
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(alice.poll)
+        server.client("Bob").poll()
+        server.process.send_signal(signal.SIGINT)
+        assert waiting.result() is None
+    assert (
+        server.process.communicate(timeout=20)[1].startswith("The table is closed.") and not server.process.returncode
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [(["--public-url", "example.org"], "is not an address"), ([], "cannot listen on 127.0.0.1")]
+)
+def test_what_stops_it_from_starting_is_explained(shared, tmp_path, options, words):
+    command = [sys.executable, "-m", "bannerman", "serve", "--no-browser", "--port", str(shared.port), *options]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1 and words in result.stderr and "war.campaign" in result.stderr
