@@ -16,6 +16,7 @@ from bannerman.commands import (
     help,
     history,
     house_rules,
+    imports,
     macros,
     muster,
     overrides,
@@ -71,6 +72,7 @@ VERBS = [
     *variables.VERBS,
     *control.VERBS,
     *macros.VERBS,
+    *imports.VERBS,
     *recurring.VERBS,
     *chat.VERBS,
 ]

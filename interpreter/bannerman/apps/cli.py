@@ -19,7 +19,7 @@ from bannerman.event import Event, Listing, Notice
 from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import Source, is_a_roster
+from bannerman.language.source import Source, is_data
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
 from bannerman.service.session import Session, back_up
@@ -60,7 +60,7 @@ def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
 
 
 def _script(name: str) -> Source:
-    return Source(f'import "{name}"', "<command>", folder=Path()) if is_a_roster(Path(name)) else read(name)
+    return Source(f'import "{name}"', "<command>", folder=Path()) if is_data(Path(name)) else read(name)
 
 
 def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:

@@ -1,11 +1,7 @@
-"""Defining and calling macros, and importing scripts."""
-
-import os
-from pathlib import Path
+"""Defining and calling macros."""
 
 from msgspec import structs
 
-from bannerman import limits
 from bannerman.dice.compiler import expression
 from bannerman.engine import rights
 from bannerman.engine.state import GUEST, SavedMacro
@@ -20,12 +16,9 @@ from bannerman.events.table import Defined
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import Source, is_a_roster, read_source
+from bannerman.language.source import Source
 from bannerman.refusal import Mistake
-from bannerman.text.characters import printable
-from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.text.spelling import suggest
 from bannerman.values.value import Value, show
 
 
@@ -142,80 +135,4 @@ def hash_call(context: Interpreter, statement: st.Chat) -> None:
             raise Mistake("a # call stands alone on its line")
 
 
-@command(
-    "import",
-    'import "FILE"',
-    "Run another script, read a roster, or load a script of the library by its name",
-    "import skirmish",
-    topic="Values and macros",
-    who=Who.AUTHOR,
-)
-def import_script(context: Interpreter, statement: st.Order) -> None:
-    context.check_limits()
-    written = context.scope.text_of(statement.subject)
-    if library.is_named_by(statement.subject):
-        if library.base_of(context.catalog, library.script(context.catalog, fold(written))):
-            raise Mistake(f"{fold(written)} is a rulebook", f"write rules {fold(written)}, before the first army")
-        identity, script = fold(written), library.script(context.catalog, fold(written))
-    else:
-        path = _path_of(context, statement, written)
-        context.require(Who.GAME_MASTER, "import a file")
-        context.trace.replay[statement.span] = f'import "{printable(os.path.realpath(path))}"'
-        if is_a_roster(path):
-            from bannerman.commands.rosters import import_roster
-
-            import_roster(context, path)
-            return
-        source = read_source(path)
-        context.meter.work += len(source.text)
-        identity, script = os.path.realpath(path), context.catalog.parser.parse(source)
-    run_script(context, statement, identity, script)
-
-
-def run_script(context: Interpreter, statement: st.Order, identity: str, script: st.Block) -> None:
-    """Run the script that an `import` or a `rules` names."""
-    written = context.scope.text_of(statement.subject)
-    if identity in context.calls.imports:
-        raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
-    if len(context.calls.imports) >= limits.NESTING:
-        raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
-    context.calls.imports.append(identity)
-    try:
-        with context.local_values({}):
-            secrets_read = context.scope.secrets_read
-            for each in script:
-                context.execute_block((each,))
-                # Each statement of a file starts afresh, as it would in a run.
-                context.scope.secrets_read = secrets_read
-    except ScriptError as error:
-        error.note_caller("imported at" if statement.verb == "import" else "loaded at", statement.span)
-        raise
-    finally:
-        context.calls.imports.pop()
-
-
-def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
-    if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
-        known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
-        raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
-    return path_of_file(statement, written)
-
-
-def path_of_file(statement: st.Order, written: str) -> Path:
-    folder = statement.span.source.folder
-    if folder is None:
-        # Saved code may come from somebody else's campaign.
-        raise Mistake(
-            "a macro, a standing order or a message to the bot cannot import a file",
-            "import it at the top of a script, or attach it to /gm",
-        )
-    literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
-    if "\0" in literal:
-        raise Mistake(f'"{literal}" cannot be the name of a file')
-    if os.path.exists(path := folder / literal) and not os.path.isfile(path):  # noqa: PTH110, PTH113 - these never raise
-        # Reading a pipe or a device could wait for ever.
-        raise Mistake(f'cannot read "{path}": it is not an ordinary file', "name a script or a roster")
-    return path
-
-
-VERBS = [define, define_table, call, call_as_function, give_back, hash_call, import_script]
+VERBS = [define, define_table, call, call_as_function, give_back, hash_call]

@@ -4,7 +4,7 @@ import os
 
 from msgspec import structs
 
-from bannerman.commands.macros import path_of_file, run_script
+from bannerman.commands.imports import path_of_file, run_script
 from bannerman.commands.recurring import advise_on_sharing
 from bannerman.engine import tracked
 from bannerman.engine.state import Variable

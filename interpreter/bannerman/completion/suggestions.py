@@ -18,7 +18,7 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, usage_of
 from bannerman.evaluator.scope import LISTS
 from bannerman.language.expectation import Gap, gaps
-from bannerman.language.source import is_a_roster
+from bannerman.language.source import is_data
 from bannerman.render.formats import FORMATS, PNG
 from bannerman.text.names import fold, split_number
 
@@ -238,7 +238,7 @@ def _files(context: Interpreter, gap: Gap) -> Candidates:
             continue
         if path.is_dir():
             yield f'"{written}/', "a folder"
-        elif path.suffix == ".war" or is_a_roster(path) or gap.words == ["export"]:
+        elif path.suffix == ".war" or is_data(path) or gap.words == ["export"]:
             yield f'"{written}"', "a file"
 
 

@@ -280,6 +280,8 @@ class SavedMacro(SavedCode, omit_defaults=True):
     """The comment above it."""
     sharing: Literal["", "shared", "library"] = ""
     """Why everybody may read and call it, if they may."""
+    dialect: str = ""
+    """That of the program which it was imported from."""
 
     @property
     def is_shared(self) -> bool:

@@ -125,8 +125,9 @@ class Resolver:
                 if knows_all_names and not self._has_macro(table := on_a_table[2].strip()):
                     raise ScriptError.of(no_such_function(table, self._macros), body)
             case st.Chat(verb="roll", command=command, body=body) if command[0] != "!" and not is_roll20(body.text):
+                dialect = body.source.dialect or self._dialect
                 with formula_at(body):
-                    _read_every_modifier(read_roll(split_flavor(body.text)[0], self._dialect).root, self._dialect)
+                    read_every_modifier(read_roll(split_flavor(body.text)[0], dialect).root, dialect)
         self._resolve_attributes(statement)
         for node in _nodes(statement):
             with pointing_at(node.span):
@@ -230,7 +231,7 @@ def _nodes(holder: Struct) -> Iterator[ast.Node]:
             yield from _nodes(part)
 
 
-def _read_every_modifier(formula: ast.Node, dialect: str) -> None:
+def read_every_modifier(formula: ast.Node, dialect: str) -> None:
     terms: list[ast.Dice | ast.Group] = [*found_in(formula, ast.Dice), *found_in(formula, ast.Group)]
     for term in terms:
         if term.modifiers:

@@ -1,7 +1,12 @@
 """Tables to roll on, which are kept and called as macros are."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
+from operator import itemgetter
 
+from bannerman import limits
 from bannerman.dice.distribution import distribution_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.roller import Roller
@@ -9,69 +14,122 @@ from bannerman.dice.scope import TICKS_IN_A_STEP
 from bannerman.evaluator.blocks import Jump
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import found_in
+from bannerman.events.players import Advisory
 from bannerman.events.referee import TableRolled
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at, pointing_at
 from bannerman.language.formula import Formula
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.english import listed
 from bannerman.values.value import Number, show
 
 _WORK_OF_A_TABLE = 12
 
 
-def _bounds(table: st.RollTable) -> list[tuple[int, int | None, st.Row]]:
-    """From the lowest. Rows with no numbers count from 1."""
-    rows = [(*(row.bounds or (place, place)), row) for place, row in enumerate(table.rows, 1)]
-    return sorted(rows, key=lambda each: each[0])
+def _numbered(table: st.RollTable) -> list[tuple[int, int | None, st.Row]]:
+    """Return each row after its lowest and highest number. Rows with no numbers count from 1."""
+    return [(*(row.bounds or (place, place)), row) for place, row in enumerate(table.rows, 1)]
 
 
 def _formula(context: Interpreter, table: st.RollTable) -> Formula:
     if not table.formula:
-        low, high, _ = _bounds(table)[-1]
-        return read_roll(f"1d{max(1, high or low)}", context.dialect)
+        sides = max(high or low for low, high, _ in _numbered(table))
+        return read_roll(f"1d{max(1, sides)}", context.dialect)
     with formula_at(table.formula):
         return read_roll(table.formula.text, context.dialect)
 
 
-def _row_for(table: st.RollTable, total: Number) -> st.Row | None:
-    return next((row for low, high, row in _bounds(table) if low <= total and (high is None or total <= high)), None)
+def _rows_for(table: st.RollTable, total: Number) -> list[st.Row]:
+    """Return the rows that hold a total, in the order written."""
+    return [row for low, high, row in _numbered(table) if low <= total and (high is None or total <= high)]
+
+
+@contextmanager
+def _in_own_dialect(context: Interpreter, table: st.RollTable) -> Iterator[None]:
+    if not table.as_foundry:
+        yield
+        return
+    preferences, message = context.options.preferences, context.options.message
+    outer = preferences.dialect, message.own_dialect
+    preferences.dialect, message.own_dialect = "foundry", ""
+    try:
+        yield
+    finally:
+        preferences.dialect, message.own_dialect = outer
 
 
 def check(context: Interpreter, table: st.RollTable) -> None:
+    """Refuse a table with a mistake in its numbers, and warn of rows that can never be rolled."""
     if not table.rows:
         raise Mistake("a table needs some rows", 'write it like table omen { "a raven"; "a comet" }')
     if odd := next((row for row in table.rows if (row.bounds is None) != (table.rows[0].bounds is None)), None):
         raise ScriptError("either every row has its numbers, or none has", odd.span, 'write a row like 2-4: "storm"')
-    for low, high, row in _bounds(table):
+    for low, high, row in _numbered(table):
         if high is not None and high < low:
             raise ScriptError("this row's numbers run backwards", row.span, f"write {high}-{low}")
-    for (_, high, _), (low, _, row) in pairwise(_bounds(table)):
+    if not table.as_foundry:
+        _require_one_row_each(table)
+    with _in_own_dialect(context, table):
+        formula = _formula(context, table)
+        if not any(any(found_in(formula.root, kind)) for kind in (ast.Reference, ast.Call)):
+            _check_reach(context, table, formula)
+
+
+def _require_one_row_each(table: st.RollTable) -> None:
+    for (_, high, _), (low, _, row) in pairwise(sorted(_numbered(table), key=itemgetter(0))):
         if high is None or low <= high:
             raise ScriptError(f"two rows overlap at {low}", row.span, "each number belongs to one row")
         if low > high + 1:
             raise ScriptError(f"the table has a gap: no row is for {high + 1}", row.span, "each number needs a row")
-    formula = _formula(context, table)
-    if not any(any(found_in(formula.root, kind)) for kind in (ast.Reference, ast.Call)):
-        chances = distribution_of(formula.root, context.dialect, context.scope, chat=True)
-        for total in (each for each in (min(chances), max(chances)) if not _row_for(table, each)):
-            problem = f"the table has a gap: {formula.text} can give {show(total)}, and no row is for that"
-            raise Mistake(problem, "add a row; a last row like 12+ takes all that is higher")
+
+
+def _check_reach(context: Interpreter, table: st.RollTable, formula: Formula) -> None:
+    chances = distribution_of(formula.root, context.dialect, context.scope, chat=True)
+    context.meter.work += chances.work
+    totals = list(chances)
+    for total in (each for each in (totals[0], totals[-1]) if not (table.as_foundry or _rows_for(table, each))):
+        problem = f"the table has a gap: {formula.text} can give {show(total)}, and no row is for that"
+        raise Mistake(problem, "add a row; a last row like 12+ takes all that is higher")
+    if chances.samples or chances.tail:
+        return
+    unreached = [
+        str(low) if low == high else f"{low}+" if high is None else f"{low}-{high}"
+        for low, high, _ in _numbered(table)
+        if bisect_left(totals, low) == (len(totals) if high is None else bisect_right(totals, high))
+    ]
+    if len(unreached) == len(table.rows):
+        raise Mistake(f"{formula.text} can give none of this table's rows", "change the formula, or the rows' numbers")
+    if unreached and context.speaker.role == "game master":
+        rows = f"{'rows' if unreached[1:] else 'row'} {listed(unreached, most=8)}"
+        context.report(Advisory(f"Table {table.name}: {formula.text} can never give the {rows}."))
 
 
 def roll_on(context: Interpreter, table: st.RollTable) -> Jump:
-    """It returns the row's text, unless the row's statements return something else."""
-    formula, roller = _formula(context, table), Roller(context.dice, context.dialect, context.scope)
+    """Roll on a table. The call returns the row's text, unless the row's statements return something else."""
+    with _in_own_dialect(context, table):
+        formula = _formula(context, table)
+        for _ in range(limits.TABLE_REROLLS if table.as_foundry else 1):
+            total, rows, text = _roll_once(context, table, formula)
+            if rows:
+                break
+        else:
+            hint = "add one; a row like 12+ takes all that is higher"
+            raise ScriptError.of(Refusal(f"the table {table.name} has no row for {show(total)}", hint), table.span)
+        if all(context.run_block(row.body) is None for row in rows):
+            context.calls.returned = text
+    return table
+
+
+def _roll_once(context: Interpreter, table: st.RollTable, formula: Formula) -> tuple[Number, list[st.Row], str]:
+    roller = Roller(context.dice, context.dialect, context.scope)
     with formula_at(table.formula or table.span), context.hiding_secret_dice(formula.root):
         total = roller.roll(formula.root)
     context.scope.fuel -= TICKS_IN_A_STEP * (roller.work + _WORK_OF_A_TABLE + len(table.rows) // 3)
-    row = _row_for(table, total)
-    text = context.text(row.text) if row else "no row"
+    rows = _rows_for(table, total)
+    text = "; ".join(context.text(row.text) for row in rows) if rows else "no row"
     with pointing_at(table.span):
         context.report(TableRolled(table.name, roller.working(formula.text, total), text))
-        if not row:
-            hint = "add one; a row like 12+ takes all that is higher"
-            raise Refusal(f"the table {table.name} has no row for {show(total)}", hint)
-    if context.run_block(row.body) is None:
-        context.calls.returned = text
-    return table
+        if table.as_foundry and not rows:
+            context.check_limits()
+    return total, rows, text

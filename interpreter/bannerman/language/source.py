@@ -154,3 +154,13 @@ def decode_source(data: bytes, name: str, folder: Path | None = None) -> Source:
 
 def is_a_roster(path: Path) -> bool:
     return path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def is_an_export(path: Path) -> bool:
+    """Whether it is named like a file of tables or macros from Foundry or Roll20."""
+    return path.suffix.lower() in (".json", ".jsonl", ".db")
+
+
+def is_data(path: Path) -> bool:
+    """Whether `import` reads it as something other than a script."""
+    return is_a_roster(path) or is_an_export(path)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from lark import Token, Tree
+from msgspec import structs
 
 from bannerman.event import found_in
 from bannerman.language import expressions as ast
@@ -307,16 +308,23 @@ class StatementBuilder(ValueBuilder):
         ends = Span(self.source, first.span.start, last.span.end)
         return st.For(span, "for", self.on_loop(ends, variable, first, last), body)
 
-    def on_table(self, span: Span, name: Token, formula: Token | None, *rows: st.Row) -> st.RollTable:
+    def on_table(self, span: Span, name: Token, heading: Token | None, *rows: st.Row) -> st.RollTable:
         body = tuple(statement for row in rows for statement in row.body)
+        formula = self.span_of(heading).stripped() if heading else span.part(0, 0)
+        if as_foundry := re.search(r"\bas\s+foundry$", formula.plain, re.I):
+            formula = formula.part(0, as_foundry.start()).stripped()
+        if re.fullmatch(r"1?d(?:100|%)", formula.plain, re.I):
+            rows = tuple(structs.replace(row, bounds=(100, 100)) if _is_double_zero(row) else row for row in rows)
         return st.RollTable(
-            span, "table", str(name), (), body, self.span_of(formula).stripped() if formula else None, rows
+            span, "table", str(name), (), body, formula if formula.text else None, rows, bool(as_foundry)
         )
 
     def on_table_row(self, span: Span, numbers: Token | None, content: Any) -> st.Row:
         bounds = None
         if found := re.match(r"(-?\d+)\s*(?:(\+)|(?:-|\.\.|to)\s*(-?\d+))?", numbers or ""):
-            bounds = int(found[1][:20]), None if found[2] else int((found[3] or found[1])[:20])
+            low, high = int(found[1][:20]), int((found[3] or found[1])[:20])
+            # Printed tables end a d100 with 61-00.
+            bounds = low, None if found[2] else 100 if found[3] == "00" and low > 0 else high
         if isinstance(content, ast.Node):
             return st.Row(span, bounds, content, ())
         body: st.Block = (content,) if isinstance(content, st.Statement) else content
@@ -355,6 +363,10 @@ class StatementBuilder(ValueBuilder):
 
     def on_hash_call(self, span: Span, body: Token) -> st.Chat:
         return st.Chat(span, "hash call", "#", span.part(1).stripped())
+
+
+def _is_double_zero(row: st.Row) -> bool:
+    return row.bounds == (0, 0) and row.span.plain.startswith("00")
 
 
 def _declaration(span: Span, verb: str, children: list[Any]) -> st.Statement:

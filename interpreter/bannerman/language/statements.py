@@ -187,6 +187,8 @@ class RollTable(Macro, frozen=True):
 
     formula: Span | None
     rows: tuple[Row, ...]
+    as_foundry: bool = False
+    """Whether it has Foundry's dice, all the rows for a total apply, and a total with no row is rolled again."""
 
 
 class Odds(Statement, frozen=True):

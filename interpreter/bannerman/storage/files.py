@@ -1,4 +1,4 @@
-"""Writing a file whole, or not at all."""
+"""Reading a file within a limit, and writing one whole or not at all."""
 
 import errno
 import os
@@ -7,8 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bannerman.refusal import Mistake
+
 # These name a stream that is already open. If the shell has pointed it at a file, that file must not be replaced.
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+def read_at_most(path: Path, limit: int, what: str) -> bytes:
+    """Return a file's bytes, or refuse one that has more than the limit for `what` it is."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        problem = "there is no such file" if isinstance(error, FileNotFoundError) else getattr(error, "strerror", error)
+        raise Mistake(f'cannot read "{path}": {problem}', "check its name, and the folder you are in") from None
+    if len(data) > limit:
+        raise Mistake(f'"{path}" is larger than the limit of {limit:,} bytes for {what}')
+    return data
 
 
 @contextmanager

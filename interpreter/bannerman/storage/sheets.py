@@ -15,6 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from bannerman import limits
 from bannerman.refusal import Mistake
+from bannerman.storage.files import read_at_most
 
 Sheet: TypeAlias = list[list[str]]
 
@@ -24,14 +25,7 @@ _FAR_CELL = re.compile(rb'<c [^>]{0,40}?r="(?:[A-Z]{3}\d+|[A-Z]+\d{6,})"[^>/]*>'
 
 def read_sheets(path: Path, is_a_header: Callable[[list[str]], bool]) -> dict[str, Sheet]:
     """By name. Text has one sheet, whose delimiter is the one that gives it a header."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.ROSTER_BYTES + 1)
-    except (OSError, ValueError) as error:
-        problem = "there is no such file" if isinstance(error, FileNotFoundError) else getattr(error, "strerror", error)
-        raise Mistake(f'cannot read "{path}": {problem}', "check its name, and the folder you are in") from None
-    if len(data) > limits.ROSTER_BYTES:
-        raise Mistake(f'"{path}" is larger than the limit of {limits.ROSTER_BYTES:,} bytes for a roster')
+    data = read_at_most(path, limits.ROSTER_BYTES, "a roster")
     sheets = _of_text(path, data, is_a_header) if path.suffix.lower() in (".csv", ".tsv") else _of_workbook(path, data)
     if sum(any(row) for rows in sheets.values() for row in rows) > limits.ROSTER_ROWS:
         raise Mistake(f'"{path}" has more rows than the limit of {limits.ROSTER_ROWS:,} for a roster')

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self, TypeAlias, TypeVar
 
 from bannerman import limits
@@ -190,7 +191,8 @@ def as_written(value: Value) -> str:
     """Return an expression that gives exactly this value."""
     if isinstance(value, str):
         doubled = "".join(each * 2 if each.translate(TO_PLAIN) == '"' else each for each in value)
-        return " + ".join(f'"{piece}"' for piece in _INSIDE_A_MARK.split(doubled))
+        cuts = [0, *(each.start() for each in _INSIDE_A_MARK.finditer(doubled.translate(TO_PLAIN))), len(doubled)]
+        return " + ".join(f'"{doubled[start:end]}"' for start, end in pairwise(cuts))
     return str(value) if isinstance(value, Fraction) and 10_000 % value.denominator else show(value)
 
 

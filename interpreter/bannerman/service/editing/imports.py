@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bannerman.evaluator import library
 from bannerman.language import statements as st
-from bannerman.language.source import is_a_roster, read_source
+from bannerman.language.source import is_data, read_source
 from bannerman.refusal import Refusal
 from bannerman.service.editing.script_file import ScriptFile
 from bannerman.text.names import fold
@@ -17,7 +17,7 @@ Stamp = tuple[int, int]
 
 
 def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None]]:
-    """With those that they import in turn. A roster is no script, and a missing file has no entry."""
+    """With those that they import in turn. A roster or an export is no script, and a missing file has no entry."""
     found: dict[Path, tuple[Stamp, ScriptFile | None]] = {}
     waiting = [script]
     while waiting:
@@ -27,7 +27,7 @@ def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None
                 if path not in found and path.is_file() and not (script.path and path == script.path.resolve()):
                     stamp = path.stat().st_mtime_ns, path.stat().st_size
                     found[path] = stamp, None
-                    if not is_a_roster(path):
+                    if not is_data(path):
                         waiting.append(_read(path, stamp))
                         found[path] = stamp, waiting[-1]
     return found

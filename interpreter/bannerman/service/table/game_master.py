@@ -14,7 +14,7 @@ from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Listing, Notice
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.source import Source, decode_source, is_a_roster
+from bannerman.language.source import Source, decode_source, is_data
 from bannerman.refusal import Refusal
 from bannerman.service import checking
 from bannerman.service.intake import previewing
@@ -83,15 +83,15 @@ def _run(visit: Visit, statements: st.Block, battle: int | None = None) -> Reply
 
 
 def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str = "") -> Reply:
-    """Run a script or a roster. A roster is kept in the folder, so that the history can import it again."""
+    """Run a script, or import any other file. That is kept in the folder, so that the history can import it again."""
     require_game_master(visit)
-    if is_a_roster(Path(name)):
+    if is_data(Path(name)):
         path = folder / f"{sha256(data).hexdigest()[:8]}-{re.sub(r'[^0-9A-Za-z.]+', '-', name)[-60:]}"
         try:
             folder.mkdir(exist_ok=True)
             write_whole(path, data)
         except OSError as error:
-            raise Refusal(f'cannot keep the roster in "{folder}": {error.strerror}') from None
+            raise Refusal(f'cannot keep the file in "{folder}": {error.strerror}') from None
         source = Source(f'import "{path.name}"', "<command>", folder=folder)
     else:
         source = decode_source(data, name)

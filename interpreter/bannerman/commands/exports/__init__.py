@@ -1,0 +1,1 @@
+"""Importing the tables and macros that Foundry and Roll20 export."""
