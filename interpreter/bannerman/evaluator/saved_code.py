@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from bannerman.engine import rights
 from bannerman.engine.state import Recurring, SavedCode, SavedMacro, StandingOrder
+from bannerman.engine.values import restored
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
@@ -19,6 +20,7 @@ from bannerman.language.source import Source
 from bannerman.refusal import Mistake, UnknownName
 from bannerman.storage.rows import Damaged
 from bannerman.text.names import fold
+from bannerman.values.value import Container
 
 
 def to_save(statement: st.Statement) -> tuple[str, str, int]:
@@ -161,7 +163,9 @@ def wording_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, st
 
     def value(found: re.Match[str]) -> str:
         held = standing_order.values.get(fold(found[1]))
-        return found[0] if held is None else ("@" if found[2] else "") + held[1] + found[2]
+        if held is None or isinstance(restored(held), Container):
+            return found[0]
+        return ("@" if found[2] else "") + held[1] + found[2]
 
     def filled(text: str) -> str:
         return " ".join(re.sub(r"@(\w+)(\.?)", value, text).split())

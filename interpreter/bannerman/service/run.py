@@ -12,7 +12,6 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from bannerman import limits
 from bannerman.commands.players import speaker_of
 from bannerman.dice.asking import TableAsker
 from bannerman.dice.source import GameDice, ImpossibleFace, Stream
@@ -310,8 +309,10 @@ class Run:
                         context.report(OrderPasted(statement.span.text, audience=audience))
                 context.execute(statement)
         except RecursionError:
-            problem = f"blocks and macros are nested here past the limit of {limits.NESTING} levels"
-            raise ScriptError(problem, statement.span) from None
+            problem = "macros, with the blocks around their calls, are nested here past the limit"
+            raise ScriptError(
+                problem, statement.span, "a loop can go on where a macro that calls itself cannot"
+            ) from None
         finally:
             self.allowance.of(speaker).work += context.work_done()
             self._before_first_throw = context.dice.before_first_throw
