@@ -36,6 +36,25 @@ def test_a_receipt_lists_every_line_in_the_players_words():
     assert found.drafts[0].endswith("North.2 would retreat.")
 
 
+@pytest.mark.parametrize(
+    ("message", "orders"),
+    [
+        ("reserve North.3\nNorth 3 gleefully flanks Frey 2", ["flank Frey.2 with North.3"]),
+        ("North 3 gleefully flanks Frey 2\nreserve North.3", ["reserve North.3"]),
+        (
+            "North 3 gleefully flanks Frey 2 and North 2 retreats\nreserve North.3",
+            ["retreat North.2", "reserve North.3"],
+        ),
+        ("we surrender\nreserve North.3", ["surrender North (only North.1, North.2 and Vanguard)", "reserve North.3"]),
+    ],
+)
+def test_the_later_line_wins_when_a_draft_is_confirmed(message, orders):
+    session = game(WAR)
+    session.paste(message, player="Alice")
+    session.paste("confirm", player="Alice")
+    assert held(session) == orders
+
+
 def test_a_receipt_says_each_thing_once():
     text = report(game(WAR).paste("Alice: reserve North.3\nready"))
     assert (text.count("reserve North.3"), text.count("stand idle")) == (1, 1)

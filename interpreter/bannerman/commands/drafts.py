@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from bannerman.engine import audiences, open_lines, players
-from bannerman.engine.state import OpenLine, Speaker
-from bannerman.engine.verbs import Who, command
+from bannerman.engine import audiences, held_orders, open_lines, players
+from bannerman.engine.state import HeldOrder, OpenLine, Speaker
+from bannerman.engine.verbs import Order, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.watching import rollback_on_failure
@@ -67,6 +67,7 @@ def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]
 def _give(context: Interpreter, draft: OpenLine) -> str:
     """Run a draft as its writer, and return a script that does the same. One that is now refused is reported."""
     writer, focuses, secrets_read = Speaker("player", draft.player), context.focuses, context.scope.secrets_read
+    later = _later_orders(context, draft)
     try:
         with rollback_on_failure(context), context.speaking(writer), context.local_values({}):
             if len(draft.rounds) == 1:
@@ -78,7 +79,22 @@ def _give(context: Interpreter, draft: OpenLine) -> str:
         return ""
     finally:
         context.focuses, context.scope.secrets_read = focuses, secrets_read
-    return _block("if true" if context.caller == writer else f"as {typed(draft.player)}", draft.statements)
+    statements = [draft.statements]
+    for number, order in later:
+        held_orders.hold(context.whole.campaign.battles[number], order)
+        statements.append(context.catalog.verbs[order.verb].spell(Order(order.verb, order.arguments)))
+    return _block("if true" if context.caller == writer else f"as {typed(draft.player)}", *statements)
+
+
+def _later_orders(context: Interpreter, draft: OpenLine) -> list[tuple[int, HeldOrder]]:
+    """Copy the held orders that were given to a draft's troops after it was written, each with its battle."""
+    campaign = context.whole.campaign
+    return [
+        (number, replace(order, units=list(order.units)))
+        for number in players.battles_of(campaign, draft.player)
+        for order in campaign.battles[number].held
+        if not set(draft.overtaken).isdisjoint(order.units)
+    ]
 
 
 def _block(head: str, *statements: str) -> str:

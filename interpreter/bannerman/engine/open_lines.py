@@ -62,7 +62,11 @@ def note_order(campaign: Campaign, player: str, units: Collection[int], *, is_he
     for key, line in of_player(campaign, player).items():
         if _is_replaced(line, set(units), by_a_held_order=is_held):
             del campaign.open_lines[key]
-        elif key < unseen_from and _is_about(line, set(units)):
+            continue
+        shared = {member for members in line.troops for member in members}.intersection(units)
+        if line.statements and is_held and shared:
+            campaign.open_lines[key] = replace(line, overtaken=tuple(sorted({*line.overtaken, *shared})))
+        if key < unseen_from and _is_about(line, set(units)):
             _pass_over(campaign, key)
 
 

@@ -56,6 +56,8 @@ class OpenLine(Struct, frozen=True, omit_defaults=True):
     would_be_held: bool = False
     """Whether it is a draft of held orders only, so that a later held order replaces it."""
     is_waited_for: bool = True
+    overtaken: tuple[int, ...] = ()
+    """The sub units of a draft that a later line has given a held order. Confirming it leaves them that order."""
 
 
 class Variable(Struct, omit_defaults=True):
