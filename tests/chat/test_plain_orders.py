@@ -301,6 +301,14 @@ def test_a_pause_is_answered_in_plain_words_only_by_naming_the_choice(text, play
     assert read(game(f"{PAUSED}; deploy A vs B; dice 1; round now"), player, [text]) == [expected]
 
 
+@pytest.mark.parametrize("text", ["use my mage pls!", "let it stand", "yeah use it"])
+def test_an_answer_from_the_wrong_player_is_told_whom_the_battle_is_paused_for(text):
+    session = game(f"{PAUSED}; deploy A vs B; dice 1; round now")
+    (receipt,) = of_type(session.paste(text, player="Bo"), "Receipt")
+    assert "paused for Al (A)" in receipt.refused[0]
+    assert of_type(session.paste("use my mage", player="Al"), "Overturned")
+
+
 def test_a_guests_plain_line_is_a_question_and_a_scripts_is_an_error_with_a_hint():
     muster = "army Stark 3000; army Frey 1000; deploy Stark vs Frey\n"
     with pytest.raises(ScriptError, match=r"did you mean flank Frey\.1 with Stark\.3"):
