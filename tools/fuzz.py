@@ -42,6 +42,15 @@ def plain(text):
         report(scene().preview(text, player="Alice").lines).encode()
 
 
+def paste(text):
+    """Half of the texts meet declared players, whose names decide where a message begins."""
+    if len(text) % 2:
+        play("paste", text)
+        return
+    with suppress(ScriptError):
+        report(scene().preview(text).lines).encode()
+
+
 def formula(text):
     for dialect in ("foundry", "roll20", "avrae"):
         with suppress(ScriptError):
@@ -58,11 +67,15 @@ def samples(target):
     texts = [text for text in texts if len(text) < 700 and "limit" not in text]
     if target == "formula":
         return {line[3:] for text in texts for line in text.splitlines() if line.startswith(("/r ", "!r "))}
-    return {f"Tom — 3:52 PM\n{text}" for text in texts} if target == "paste" else set(texts)
+    if target == "paste":
+        copies = {text.replace("Ines", "Alice").replace("Omar", "Bob") for text in texts if "Ines" in text}
+        export = '{"messages": [{"timestamp": "2026-05-02T19:10:04", "content": "hold", "author": {"name": "Bob"}}]}'
+        return {export, *copies, *(f"Tom — 3:52 PM\n{text}" for text in texts)}
+    return set(texts)
 
 
 def main(target, *flags):
-    run = {"script": partial(play, "run"), "paste": partial(play, "paste"), "plain": plain, "formula": formula}[target]
+    run = {"script": partial(play, "run"), "paste": paste, "plain": plain, "formula": formula}[target]
     with tempfile.TemporaryDirectory() as corpus:
         for number, text in enumerate(samples(target)):
             Path(corpus, str(number)).write_text(text, "utf-8")

@@ -9,18 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.catalog import catalog
-from bannerman.chat import commands
+from bannerman.chat import commands, continuation
+from bannerman.chat.commands import first_word
 from bannerman.chat.messages import Line, Message, split_messages
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError, Unfinished
+from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, Span, line_numbers
 from bannerman.language.speech import is_roll20
-from bannerman.text.characters import REPORT_MARK, TO_PLAIN
+from bannerman.text.characters import REPORT_MARK
 
-_FIRST_WORDS = catalog().vocabulary.first_words
 _parse = catalog().parser.parse
-_OPEN_QUERY = re.compile(r"\?\{[^{}]{0,500}$")
-_GOES_ON = re.compile(r",\s*(?:#.*)?$")
 
 
 class Chunk(Struct):
@@ -55,11 +53,6 @@ class Chunk(Struct):
         source = Source(text, self.source.name, self.line.number, self.source.folder)
         source.message, source.dialect = self.source.message, self.source.dialect
         return Chunk(replace(self.line, whispered_to=""), source)
-
-
-def first_word(text: str) -> str:
-    found = re.match(r"[^\W\d][\w']*", text[:100].translate(TO_PLAIN))
-    return found[0].lower() if found else ""
 
 
 def script_chunks(source: Source, *, is_private: bool) -> list[Chunk] | None:
@@ -105,16 +98,11 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
     """A line, with the rest of its block or the lines that continue it."""
     first = lines[start]
     chunk, depth = [first], 0
-    if first.quoted or not (
-        first.fenced
-        or _OPEN_QUERY.search(first.text)
-        or commands.OURS.match(first.text)
-        or first_word(first.text) in _FIRST_WORDS
-    ):
+    if first.quoted or not (first.fenced or continuation.may_be_code(first.text)):
         return chunk
     for index in range(start + 1, len(lines)):
         line, last = lines[index], chunk[-1].text
-        depth += last.count("{") - last.count("}")
+        depth += continuation.depth(last)
         goes_on = (first.fenced and line.fenced) or (first_word(line.text) == "else" and last.endswith("}"))
         if line.quoted or not (goes_on or _is_unfinished(chunk, depth)):
             break
@@ -123,17 +111,9 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
 
 
 def _is_unfinished(chunk: list[Line], depth: int) -> bool:
-    if len(chunk) > 1:
-        return depth > 0 or bool(_GOES_ON.search(chunk[-1].text))
-    if _OPEN_QUERY.search(chunk[0].text):
-        return True
-    if "{" not in chunk[0].text and not _GOES_ON.search(chunk[0].text):
-        return False
-    try:
-        _parse(Source(chunk[0].text, ""))
-    except ScriptError as error:
-        return isinstance(error, Unfinished)
-    return False
+    if len(chunk) == 1:
+        return continuation.is_unfinished(chunk[0].text)
+    return depth > 0 or continuation.ends_with_a_comma(chunk[-1].text)
 
 
 def _joined(chunk: list[Line]) -> str:

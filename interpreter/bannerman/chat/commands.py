@@ -6,15 +6,22 @@ from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros
 from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, any_of
+from bannerman.language.speech import ABILITY, SYSTEM_INLINE
+from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold
 from bannerman.text.spelling import one_slip_from
 
-OURS = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|&\{|\?\{", re.I)
+OURS = re.compile(r"/[^\W\d]|/\s|!(?:r|roll|rr|rrr)\b|[&?@%]\{", re.I)
 _ANYONES = re.compile(r"[/!#]([^\W\d][\w-]*)")
 _ROLL = re.compile(rf"/{any_of(ROLL_COMMANDS)}\b", re.I)
 _AT_A_BOT = re.compile(r"^(/\w+)@\w+")
 _LATER_FORMULA = re.compile(r";\s*(?=\(?\d*d[\d%f])", re.I)
 _SHORTEST_SLIP = 4
+
+
+def first_word(text: str) -> str:
+    found = re.match(r"[^\W\d][\w']*", text[:100].translate(TO_PLAIN))
+    return found[0].lower() if found else ""
 
 
 def as_ours(text: str) -> str:
@@ -37,6 +44,14 @@ def hidden(text: str) -> str | None:
 def name_in(text: str) -> str:
     found = _ANYONES.match(text)
     return fold(found[1]) if found else ""
+
+
+def why_not_ours(text: str) -> str:
+    """Say why a roll or speech can only run in its own program, if so: a key of the wording of `LineNotRun`."""
+    # A query may hold an ability in a choice that is not taken.
+    if ABILITY.search(text) and "?{" not in text:
+        return "ability"
+    return "another program" if SYSTEM_INLINE.search(text) or _ROLL.fullmatch(text) else ""
 
 
 def meant_by(name: str, view: Interpreter) -> str:

@@ -1,80 +1,173 @@
-"""The names and times that chat programs put before a message."""
+"""Finding the lines that begin a message: a name, with only a date, a time or punctuation around it.
+
+Such a line may also be something that a writer typed. So one that could be either is judged by its shape, which is
+the order of its parts and the punctuation between them.
+"""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 from msgspec import Struct
 
-_TIME = r"\d{1,2}(?:[:.]| ?h ?)\d{2}(?::\d{2})?(?:\s?[AaPp]\.? ?[Mm]\.?)?"
-_DATE = r"(?:\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?|(?:[A-Z][a-z]+,? ){1,2}\d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]+ \d{4})"
-_DAY = rf"(?:Today|Yesterday|{_DATE})"
-_WHEN = rf"(?:{_DAY},?(?:\s+at)?\s+{_TIME}|{_TIME}|{_DATE})"
-_WORDS = r"(?:[^\W\d][^\s\d]{0,14} ?)"
-# In any language: up to three words or a date, the time, perhaps a word, and perhaps the same again at length.
-_ANY_WHEN = (
-    rf"(?:{_DATE},? )?{_WORDS}{{0,3}}?{_TIME}(?: ?[^\W\d]{{1,5}}\.?)??(?:.{{0,45}}\d{{4}}.{{1,20}}?{_TIME}.{{0,5}})?"
-)
+from bannerman.catalog import catalog
+from bannerman.chat.speakers import NOBODY, IsSpeaker, is_like_a_name, without_tag
+from bannerman.chat.stamps import DATE, DAY, WHEN, WHEN_IN_ANY_LANGUAGE, Sent, time_in
+
+_ORDER_WORDS = catalog().vocabulary.order_words
+_GAP = r"[\s,|·•~*_>—–-]{0,6}"
 _NAME = r"(?P<name>(?:(?!\s#|:\s).){1,80}?)"
-_DISCORD = re.compile(rf"(?![/!#])(?:{_NAME}\s+)?(?:[—–]|-(?=\s*{_DAY},?(?:\s+at)?\s+\d))\s*{_WHEN}")
-_DISCORD_IN_ANY_LANGUAGE = re.compile(rf"(?![/!#])(?:{_NAME}\s+)?—\s*{_ANY_WHEN}")
-_STAMP = re.compile(rf"\[(?:{_WHEN}|{_ANY_WHEN})\]\s*")
+_STAMP_FIRST = re.compile(
+    rf"(?P<open>\[)(?P<bracketed>{WHEN}|{WHEN_IN_ANY_LANGUAGE})\](?P<gap>{_GAP})"
+    rf"|(?P<foreign>(?={DATE}){WHEN_IN_ANY_LANGUAGE}) - (?:~\s)?"
+    rf"|[(<]?(?P<bare>{WHEN})(?![\d:])[)>]?(?P<bare_gap>{_GAP})"
+)
+_NAME_AFTER_A_STAMP = re.compile(r"<[@+]?(?P<nick>[^<>]{1,60})>\s*|(?P<name>[^:]{1,80}?)[\s*]*:(?!//)(?:\*\*)?\s*")
+_NAME_FIRST = re.compile(
+    rf"(?![/!#>])[*_]*{_NAME}(?P<gap>{_GAP}[\s\[(])(?P<stamp>{WHEN}|(?<=\[){WHEN_IN_ANY_LANGUAGE}(?=\]))"
+    r"(?P<end>[\])]?(?:$|:(?:\s+|$))|[\])]\s+)"
+)
+# Discord's long dash is so rarely typed that any name may stand before it.
+_DISCORD = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?(?:[—–]|-(?=\s*{DAY},?(?:\s+at)?\s+\d))\s*(?P<stamp>{WHEN})")
+_DISCORD_IN_ANY_LANGUAGE = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?—\s*(?P<stamp>{WHEN_IN_ANY_LANGUAGE})")
+_STAMP_ALONE = re.compile(rf"[,·•(]?\s*(?P<stamp>{WHEN})\)?")
+_NAME_IN_PUNCTUATION = re.compile(
+    r"(?P<open>[<\[(]|\*\*?|> (?=.*:$)|)(?P<name>[^\W_][^<>\[\]()*|:]{0,59}?)"
+    r"(?P<close>(?:[>\])]|\*\*?):?(?:\s+|$)|\s[|»>—–-]\s+|:?$)"
+)
 _BADGE = re.compile(r"APP|BOT|OP|Verified App")
 _RULE = re.compile(r"[-—_=]{3,}")
+_HAS_A_STAMP = re.compile(r"\d ?[:./h-] ?\d|\d{4}")
 _LONGEST_HEADER = 200
 
 
-_TIME_OF_DAY = re.compile(r"(\d{1,2}:\d\d(?::\d\d)?)(?:\s?([AP])\.? ?M\b)?", re.I)
+class Header(Struct):
+    name: str
+    """Without one, the writer before goes on."""
+    sent: Sent | None = None
+    said: str = ""
+    """The rest of its line."""
+    shape: str = ""
+    is_sure: bool = False
+    """Whether nobody would type it, whatever its name."""
+    lines: int = 1
 
 
-class Sent(Struct, frozen=True):
-    """When a message was sent, as its header has it."""
+def find_headers(
+    lines: list[str], is_speaker: IsSpeaker, *, first_colon: int | None, is_copied: bool
+) -> dict[int, Header]:
+    """Return the headers by the place of their first line. `first_colon` is where a known `Name:` first stands."""
+    found = dict(_stamped(lines, is_speaker))
+    has_stamps = any(each.sent and (each.is_sure or is_speaker(each.name)) for each in found.values())
+    if is_copied and first_colon is None and not has_stamps:
+        found = dict(_unstamped(lines)) | found
+    shapes = Counter(each.shape for each in found.values())
+    trusted = {
+        place: each
+        for place, each in sorted(found.items())
+        if each.is_sure or is_speaker(each.name) or (is_copied and not place and _opens_a_copy(each, shapes))
+    }
+    known_shapes = {each.shape for each in trusted.values()}
+    usual_shapes = {each.shape for each in trusted.values() if each.is_sure}
+    first = next((place for place, each in trusted.items() if each.name), None)
+    if first is not None and (first_colon is None or first < first_colon):
+        usual_shapes.add(trusted[first].shape)
+    headers = {}
+    for place, header in found.items():
+        if place in trusted and header.shape in usual_shapes:
+            headers[place] = header
+        elif place in trusted:
+            # "Omar, 19:30" among headers of another shape may be Omar's, or may be addressed to him.
+            headers[place] = Header(NOBODY, said=lines[place])
+        elif header.shape in known_shapes and _may_be_a_stranger(header, is_speaker):
+            header.said = header.said or lines[place]
+            headers[place] = header
+    return headers
 
-    time: str
-    half_of_day: str
-    """It is "a" for AM and "p" for PM, if the header says."""
-    date: str
-    """A word like "Today" is no date."""
+
+def _opens_a_copy(first: Header, shapes: Counter[str]) -> bool:
+    """Whether the first line is a header, though its name is not known."""
+    return bool(first.sent) and is_like_a_name(first.name) and (shapes[first.shape] > 1 or first.lines > 1)
 
 
-def time_in(header: str) -> Sent | None:
-    if not (time := _TIME_OF_DAY.search(header, endpos=3 * _LONGEST_HEADER)):
+def _may_be_a_stranger(header: Header, is_speaker: IsSpeaker) -> bool:
+    if header.name.partition(" ")[0].lower() in _ORDER_WORDS and not (header.sent and header.name[0].isupper()):
+        return False
+    if header.sent and header.lines == 1:
+        return True
+    is_a_line_of_talk = not (header.said or header.sent or header.shape.strip(" $")) and not header.name.istitle()
+    return is_like_a_name(header.name) and not is_a_line_of_talk and is_speaker(header.name) is None
+
+
+def _stamped(lines: list[str], is_speaker: IsSpeaker) -> Iterator[tuple[int, Header]]:
+    place = 0
+    while place < len(lines):
+        line, *after = (each.strip() for each in lines[place : place + 3])
+        header = _on_one_line(line, is_speaker) or _above_its_stamp(line, after)
+        if header:
+            header.name = without_tag(header.name, is_speaker)
+            yield place, header
+        place += header.lines if header else 1
+
+
+def _on_one_line(line: str, is_speaker: IsSpeaker) -> Header | None:
+    if _RULE.fullmatch(line):
+        return Header("", shape="rule", is_sure=True)
+    if not _HAS_A_STAMP.search(line, endpos=_LONGEST_HEADER):
         return None
-    date = re.search(_DATE, header[: time.start()])
-    return Sent(time[1], (time[2] or "").lower(), date[0] if date else "")
+    return _after_a_stamp(line, is_speaker) or _discords(line) or _before_a_stamp(line, is_speaker)
 
 
-def header_at(lines: list[str], place: int, order_words: frozenset[str]) -> str | None:
-    """The name in a header, if this line is one. Discord writes a bot's on three lines: name, badge and time."""
-    line, *after = (each.strip() for each in lines[place : place + 3])
+def _after_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
+    """Read `[19:10] Ines`, or `02/05/2026, 19:10 - Ines: hold`."""
+    if not (stamp := _STAMP_FIRST.match(line[:_LONGEST_HEADER])):
+        return None
+    sent, rest = time_in(stamp["bracketed"] or stamp["foreign"] or stamp["bare"]), line[stamp.end() :]
+    shape = f"{stamp['open'] or ''}stamp{(stamp['gap'] or stamp['bare_gap'] or '').strip()}name"
+    is_sure = bool(stamp["open"] or stamp["foreign"])
+    if named := _NAME_AFTER_A_STAMP.match(rest):
+        is_sure |= bool(sent and sent.date)
+        return Header(named["nick"] or named["name"], sent, rest[named.end() :], f"{shape}:", is_sure)
+    name = rest.removesuffix(" (pinned)")
+    if is_sure and name and not (is_speaker(name) or is_like_a_name(name)):
+        return Header(NOBODY, sent, rest, shape, is_sure)
+    return Header(name, sent, "", shape, is_sure) if name or is_sure else None
+
+
+def _discords(line: str) -> Header | None:
+    """Read `Tom — um 7:30`, but not `retreat Stark — by 7:30`."""
     if len(line) > _LONGEST_HEADER:
         return None
-    if _RULE.fullmatch(line):
-        return ""
-    if (name := _discord_name(line, order_words)) is not None:
-        return name
-    if (rest := after_stamp(line)) is not None and not re.search(r":\s", rest):
-        return re.sub(r"#\d{4}$", "", rest.removesuffix(" (pinned)"))
-    if after and _BADGE.fullmatch(after[0]):
-        after.pop(0)
-    if (
-        line
-        and after
-        and after[0][:1] in "—–-"
-        and len(after[0]) < _LONGEST_HEADER
-        and _discord_name(after[0], order_words) == ""
-    ):
-        return "" if _BADGE.fullmatch(line) else line
-    return None
-
-
-def _discord_name(line: str, order_words: frozenset[str]) -> str | None:
-    """ "retreat Stark — by 7:30" is no header, though "Tom — um 7:30" is."""
     found = _DISCORD.fullmatch(line)
-    if not found and "—" in line and line.partition(" ")[0] not in order_words:
+    if not found and "—" in line and line.partition(" ")[0] not in _ORDER_WORDS:
         found = _DISCORD_IN_ANY_LANGUAGE.fullmatch(line)
-    return (found["name"] or "") if found else None
+    return Header(found["name"] or "", time_in(found["stamp"]), shape="discord", is_sure=True) if found else None
 
 
-def after_stamp(line: str) -> str | None:
-    """What follows the time in brackets that Foundry and chat exporters write."""
-    found = _STAMP.match(line[:_LONGEST_HEADER])
-    return line[found.end() :] if found else None
+def _before_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
+    """Read `Ines, [02.05.2026 19:10]`, or `Ines (19:10): hold`."""
+    if not (found := _NAME_FIRST.match(line[:_LONGEST_HEADER])):
+        return None
+    sent, gap = time_in(found["stamp"]), "".join(found["gap"].split())
+    is_sure = bool(sent and sent.date and (gap.endswith("[") or is_speaker(found["name"])))
+    return Header(found["name"], sent, line[found.end() :], f"name{gap}stamp{found['end'].strip()}", is_sure)
+
+
+def _above_its_stamp(name: str, after: list[str]) -> Header | None:
+    """Read a name with the time on the next line. Discord puts a bot's badge between them."""
+    has_a_badge = bool(after and _BADGE.fullmatch(after[0]))
+    below, lines = "".join(after[has_a_badge : has_a_badge + 1]), 2 + has_a_badge
+    if not (name and _HAS_A_STAMP.search(below)) or max(len(name), len(below)) > _LONGEST_HEADER:
+        return None
+    if below[0] in "—–-" and (header := _discords(below)) and not header.name:
+        return Header(name, header.sent, "", header.shape, True, lines)
+    stamp = _STAMP_ALONE.fullmatch(below)
+    return Header(name, time_in(stamp["stamp"]), "", "name above stamp", False, lines) if stamp else None
+
+
+def _unstamped(lines: list[str]) -> Iterator[tuple[int, Header]]:
+    """Yield what may be `<Ines> hold`, `Ines - hold` or a name by itself. speakers.py reads `Ines: hold`."""
+    for place, line in enumerate(map(str.strip, lines)):
+        if (found := _NAME_IN_PUNCTUATION.match(line)) and (found["open"] or found["close"] != ":"):
+            shape = f"{found['open']} {found['close'].strip() or '$'}"
+            yield place, Header(found["name"].strip(), None, line[found.end() :], shape)

@@ -1,29 +1,38 @@
 """Cutting copied chat into messages, each with its speaker and the lines that they wrote."""
 
 import re
-from collections.abc import Callable
+from functools import cache
 
 from msgspec import Struct
 
 from bannerman.catalog import catalog
-from bannerman.chat import wrapping
-from bannerman.chat.headers import Sent, after_stamp, header_at, time_in
+from bannerman.chat import continuation, wrapping
+from bannerman.chat.exports import Entry, read_export
+from bannerman.chat.headers import Header, find_headers
+from bannerman.chat.speakers import (
+    BEFORE_A_COLON,
+    NOBODY,
+    TO_THE_GAME_MASTER,
+    WHISPERED,
+    IsSpeaker,
+    Speakers,
+    is_tight,
+    without_tag,
+)
+from bannerman.chat.stamps import Sent, time_in
 from bannerman.language.source import Source
 from bannerman.text.characters import REPORT_MARK
-from bannerman.text.names import fold
 
-_FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
-_SPEAKER = re.compile(r"(?![/!#\[])(?P<name>[^:{]{1,60}?)(?P<gm> \(GM\))?:(?:\s+|$|(?=[^\W\d][\w']*\s|/\w|!r|ready))")
-_WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
+_FIRST_WORDS = catalog().vocabulary.first_words
 _HTML_BREAK = re.compile(r"</?(?:p|div|li|ul|ol|h[1-6])(?:\s[^<>]*)?>|<br\s*/?>", re.I)
 _REGION = re.compile(r"(```(?:\w+$)?|\[/?(?:code|quote)(?:[= ][^\[\]]*)?\]|</?(?:pre|blockquote)(?:\s[^<>]*)?>)", re.I)
 # How a forum's quotation looks when it is copied from the page, and not from the editor.
 _COPIED_QUOTE = re.compile(r"^.{1,60} said:((?:\n(?!.{1,60} said:$).*){1,50}?\n)Click to expand\.{3}$", re.M)
-_QUOTES_TO_THE_END = re.compile(r">>> |(?:\{(?:Forwarded Message|Embed|Attachments|Reactions|Stickers)\}|Forwarded)$")
+_QUOTES_TO_THE_END = re.compile(
+    r">>> |(?:\{(?:Forwarded Message|Embed|Attachments|Reactions|Stickers)\}|Forwarded|\[Forwarded from .*\])$"
+)
 _PART_OF_A_REPORT = re.compile(r"(?:\*\*)?Part \d+/\d+(?:\*\*)?")
 _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])")
-_CONDITION = re.compile(r"\b(?:if|when|unless|once|never|not|don'?t|in case|otherwise|else)\b", re.I)
-TO_THE_GAME_MASTER = "GM"
 
 
 class Line(Struct):
@@ -42,46 +51,87 @@ class Message(Struct):
     sent: Sent | None = None
 
 
-def split_messages(source: Source, is_speaker: Callable[[str], bool | None]) -> list[Message]:
-    """`is_speaker` says whether the words before a colon are somebody's name, or None if the game cannot tell."""
+def split_messages(source: Source, is_speaker: IsSpeaker, *, is_copied: bool = True) -> list[Message]:
+    """Cut text into messages. Unless it `is_copied`, its sender is known, and a name alone is only a word of theirs."""
+    is_speaker = cache(is_speaker)
+    if (entries := read_export(source, is_speaker)) is not None:
+        messages = [_exported(entry, is_speaker) for entry in entries]
+    else:
+        messages = _copied(source, is_speaker, is_copied=is_copied)
+    return [message for message in messages if message.lines]
+
+
+def _exported(entry: Entry, is_speaker: IsSpeaker) -> Message:
+    cutter, source = _Cutter(None), Source(entry.text, "")
+    cutter.take_header(Header(without_tag(entry.name, is_speaker), time_in(entry.stamp[:100])), entry.whispered_to)
+    for place, line in enumerate(wrapping.with_marks_closed(source.text.split("\n"), ())):
+        cutter.take_line(entry.line + (0 if entry.is_on_one_line else place), line, is_marked=_is_marked(source, place))
+    return cutter.messages[-1]
+
+
+def _copied(source: Source, is_speaker: IsSpeaker, *, is_copied: bool) -> list[Message]:
     lines = _COPIED_QUOTE.sub(r"[quote]\1[/quote]", source.text).split("\n")
-    headers = {
-        place: name for place in range(len(lines)) if (name := header_at(lines, place, _ORDER_WORDS)) is not None
-    }
-    cutter = _Cutter(is_speaker, _names_before_orders(lines))
-    for place, line in enumerate(wrapping.with_marks_closed(lines, headers)):
-        if place in headers and not cutter.fenced:
-            cutter.take_header(headers[place], time_in(" ".join(lines[place : place + 3])))
-        else:
-            cutter.take_line(place + 1, line, is_marked=REPORT_MARK in source.written_line(place)[:80])
-    return [message for message in cutter.messages if message.lines]
+    # A line of our own report names no writer, whatever it starts with.
+    unmarked = ["" if source.written_line(at).startswith(REPORT_MARK) else line for at, line in enumerate(lines)]
+    speakers = Speakers(unmarked, is_speaker)
+    headers = find_headers(unmarked, is_speaker, first_colon=min(speakers.known, default=None), is_copied=is_copied)
+    for place, header in headers.items():
+        lines[place : place + header.lines] = [header.said, *[""] * (header.lines - 1)]
+    cutter, starts = _Cutter(speakers), {*headers, *speakers.known}
+    fences_left = sum(line.count("```") for line in lines)
+    ends_of_marks = starts if headers or not speakers.known else {*starts, *speakers.likely}
+    for place, line in enumerate(wrapping.with_marks_closed(lines, ends_of_marks)):
+        is_a_start = place in starts or (cutter.fenced and cutter.has_a_speaker(line))
+        if is_a_start and cutter.fenced and fences_left % 2:
+            # This is a log inside a code fence, or else two writers have each left one open.
+            cutter.take_header(Header(NOBODY))
+        elif is_a_start:
+            cutter.fenced = False
+            if place in headers:
+                cutter.take_header(headers[place])
+            else:
+                cutter.end_message()
+        cutter.take_line(place + 1, line, is_marked=_is_marked(source, place))
+        fences_left -= line.count("```")
+    return cutter.messages
 
 
-def _names_before_orders(lines: list[str]) -> set[str]:
-    """Roll20's speakers, as far as they can be told from the label of a roll."""
-    matches = (_SPEAKER.match(line) for line in lines)
-    return {fold(found["name"]) for found in matches if found and not found.string.startswith("[[", found.end())}
+def _is_marked(source: Source, place: int) -> bool:
+    return REPORT_MARK in source.written_line(place)[:120]
 
 
 class _Cutter:
-    def __init__(self, is_speaker: Callable[[str], bool | None], speakers: set[str]) -> None:
+    def __init__(self, speakers: Speakers | None) -> None:
+        """Without `speakers`, nothing in the text begins a message."""
         self.messages = [Message("")]
         self.fenced = False
-        self._is_speaker, self._speakers = is_speaker, speakers
-        self._quotes = 0
-        self._under_a_header = self._quoting_to_the_end = self._in_a_report = False
+        self._speakers = speakers
+        self._quotes = self._open_brackets = 0
+        self._header: Header | None = None
+        self._is_on_a_header = self._has_bare_names = self._quoting_to_the_end = self._in_a_report = False
         self._whispering_to = ""
 
-    def take_header(self, name: str, sent: Sent | None) -> None:
+    def take_header(self, header: Header, whispered_to: str = "") -> None:
         """A header inside a quotation is part of it."""
         if not self._quotes:
-            self._begin(name or self.messages[-1].speaker)
-            self.messages[-1].sent = sent
-        self._under_a_header = True
+            self._begin(header.name or self.messages[-1].speaker)
+            self.messages[-1].sent, self._whispering_to = header.sent, whispered_to
+        self._header, self._is_on_a_header = header, True
+
+    def has_a_speaker(self, line: str) -> bool:
+        """Whether a line goes on a copy whose messages have only `Name:` before them."""
+        found = BEFORE_A_COLON.match(line) if self._has_bare_names and not self._open_brackets else None
+        return bool(found and self._speakers and not self._header and self._speakers.is_a_name(found))
+
+    def end_message(self) -> None:
+        """Note that a known name comes next, so that even if its line is not read, the last writer does not go on."""
+        if self._has_bare_names and not (self._header or self._quotes):
+            self._begin(NOBODY)
 
     def _begin(self, speaker: str) -> None:
         self.messages.append(Message(speaker))
         self._quoting_to_the_end, self._in_a_report, self._whispering_to = False, False, ""
+        self._open_brackets = 0
 
     def take_line(self, number: int, text: str, *, is_marked: bool) -> None:
         # A part of a report has no blank line, and only a marked line of it starts with a small letter or a slash.
@@ -89,9 +139,10 @@ class _Cutter:
         self._in_a_report |= not self.fenced and bool(_PART_OF_A_REPORT.fullmatch(text.strip()))
         if is_marked or self._in_a_report or _MUSTER_IN_A_REPORT.match(text):
             self._add(Line(number, wrapping.without_markup(text), quoted=True))
-            return
-        for piece in _HTML_BREAK.split(text):
-            self._take_piece(number, piece)
+        else:
+            for piece in _HTML_BREAK.split(text):
+                self._take_piece(number, piece)
+        self._is_on_a_header = False
 
     def _take_piece(self, number: int, text: str) -> None:
         quoted, whispered_to = False, ""
@@ -117,6 +168,8 @@ class _Cutter:
     def _add(self, line: Line) -> None:
         line.quoted |= self._quotes > 0
         self.messages[-1].lines += [line] if line.text else []
+        if not line.quoted and (self._open_brackets or continuation.is_unfinished(line.text)):
+            self._open_brackets = max(0, self._open_brackets + continuation.depth(line.text))
 
     def _enter(self, number: int, mark: str, *, quoted: bool) -> None:
         closes = mark[1] == "/"
@@ -133,52 +186,26 @@ class _Cutter:
             self._quotes = max(0, self._quotes + (-1 if closes else 1))
 
     def _after_the_speaker(self, text: str) -> tuple[str, str]:
-        """The text without a name before it, and to whom it is whispered. Roll20 puts a name before each message."""
-        stamped = after_stamp(text)
-        text, has_names = (text, not self._under_a_header) if stamped is None else (stamped, True)
-        if whisper := _WHISPERED.match(text):
-            if has_names and not whisper["alone"] and not self._quotes:
+        """Return the text without a name before it, and to whom it is whispered."""
+        if whisper := WHISPERED.match(text):
+            if not (self._header or whisper["alone"] or self._quotes):
                 self._begin(whisper["sender"] or "")
             to, said = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER, text[whisper.end() :]
             self._whispering_to = self._whispering_to if said else to
             return said, to
-        found = _SPEAKER.match(text)
-        if not found or not self._is_a_name(found):
+        speakers, found = self._speakers, BEFORE_A_COLON.match(text)
+        # Inside a statement, the words before a colon are a key or a row.
+        if not (speakers and found and (speakers.is_known if self._open_brackets else speakers.is_a_name)(found)):
             return text, ""
         said = text[found.end() :]
-        if has_names and not self._quotes:
-            self._begin(found["name"])
-        # Under a header, a name before the text is only something that its writer typed.
-        return said if has_names or found["gm"] or said.startswith(("/", "!")) else text, ""
-
-    def _is_a_name(self, found: re.Match[str]) -> bool:
-        name, said = found["name"], found.string[found.end() :]
-        if (known := bool(found["gm"]) or self._is_speaker(name)) is not None:
-            return known
-        words = name.split()
-        if not words or is_record(found.string) or re.match(r"[>*_`|~<-]", name) or _CONDITION.search(name):
-            return False
-        if said.startswith("[[") and fold(name) not in self._speakers:
-            return False
-        like_a_name = len(words) < (3 if said else 2) or all(
-            not word[0].islower() or word in ("of", "the") for word in words
-        )
-        return like_a_name and not _starts_a_statement(words, said)
-
-
-def _starts_a_statement(words: list[str], said: str) -> bool:
-    """`Army Stark: 3000 men` and `Retreat: Stark` do; `Dragon Queen: hello` and `Army Guy: round` do not."""
-    first, *rest = (word.lower() for word in words)
-    if first not in _FIRST_WORDS or said.startswith(("/", "!")):
-        return False
-    if first in ("army", "commander"):
-        return said.partition(" ")[0].lower() not in _ORDER_WORDS
-    return (
-        not rest or first in ("unit", "orders", "rule", "race", "round", "as") or "joins" in rest or words[0].islower()
-    )
-
-
-def is_record(text: str) -> bool:
-    """A result that a bot has already posted."""
-    start = r"(?:Result|Total)s?:(?!\s*\[\[)|rolling\s+[\d({d]|Rolling \d+ iterations|\d+ successes\b"
-    return bool(re.match(start, text, re.I))
+        if not self._header:
+            if not self._quotes:
+                self._begin(speakers.name_in(found))
+                self._has_bare_names = True
+            return said, ""
+        # Under a header a name is something that the writer typed, unless two programs' copies may have been joined.
+        may_be_a_speaker = self._has_bare_names or is_tight(found) or bool(self._header.said)
+        is_another = speakers.is_known(found) and found["name"] != self.messages[-1].speaker
+        if may_be_a_speaker and is_another and not (self._quotes or self._is_on_a_header):
+            self._begin(NOBODY)
+        return said if found["gm"] or said.startswith(("/", "!")) else text, ""

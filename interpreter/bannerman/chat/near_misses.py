@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from bannerman.catalog import catalog
-from bannerman.chat.chunks import Chunk, first_word
+from bannerman.chat.chunks import Chunk
+from bannerman.chat.commands import first_word
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator import library
@@ -31,10 +32,19 @@ def is_statement(chunk: Chunk, speaker: Speaker) -> bool:
         return False
     if chunk.text[0] == "/" or chunk.line.fenced:
         return True
+    if any(_is_everyday_talk(each, speaker) for each in statements):
+        return False
     is_for_a_player = any(_CATALOG.verbs[each.verb].who is Who.PLAYER for each in statements)
     if is_for_a_player and speaker.role == "guest":
         return False
     return first_word(chunk.text) not in _ORDER_WORDS or all(map(_says_something, st.walk(statements)))
+
+
+def _is_everyday_talk(statement: st.Statement, speaker: Speaker) -> bool:
+    """Whether it is "break" or "continue" outside a loop, or something like "announce it"."""
+    if statement.verb == "announce" and speaker.role != "game master":
+        return not re.search(r'["@]', statement.span.plain)
+    return statement.verb in ("break", "continue")
 
 
 def _says_something(statement: st.Statement) -> bool:

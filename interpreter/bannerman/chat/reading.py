@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 from bannerman.catalog import catalog
 from bannerman.chat import commands, near_misses
-from bannerman.chat.chunks import Chunk, first_word
-from bannerman.chat.messages import TO_THE_GAME_MASTER, is_record
+from bannerman.chat.chunks import Chunk
+from bannerman.chat.commands import first_word
 from bannerman.chat.plain.reader import Plain, PlainReader, one_line
+from bannerman.chat.speakers import TO_THE_GAME_MASTER, is_record
 from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
@@ -123,6 +124,9 @@ class MessageReader:
     def _exact(self, place: int, chunk: Chunk) -> Reading:
         """An order must not be given now if a comment, or a line beside it, makes it depend on something."""
         statements = chunk.parse()
+        is_only_chat = len(statements) == 1 and isinstance(statements[0], st.Chat)
+        if is_only_chat and (why := commands.why_not_ours(chunk.text)):
+            return Reading(chunk, not_run=why)
         if self._speaker.role != "game master" and (orders := [*filter(self._is_battle_order, statements)]):
             doubt = "it has a condition that cannot be checked" * _has_conditional_remark(chunk, orders)
             if doubt := doubt or (self._plains[place].doubt if self._chunks[1:] and self._is_exact(chunk) else ""):
@@ -166,6 +170,8 @@ class MessageReader:
         is_an_order = bool(inside.question or whos - {Who.ANYONE, Who.GAME_MASTER})
         if self._is_player and is_an_order and Who.ANYONE not in whos:
             return inside
+        if why := commands.why_not_ours(said):
+            return Reading(chunk, not_run=why)
         typed = "" if chunk.line.whispered_to else chunk.text
         spoken = typed or commands.hidden(said) or (f'/w "{to}" {said}' if is_for_a_player else f"/gm {said}")
         return Reading(chunk, chunk.saying(spoken).parse(), not_run="whispered order" if is_an_order else "")
@@ -219,6 +225,8 @@ class MessageReader:
                 question = ScriptError(f"this may be an order, but {why}", chunk.span, _NAME_THEM)
                 question.notes.append(_TALK_HINT)
                 return Reading(chunk, question=question, offers=plain.offers or [one_line(plain.statements)])
+        if why := commands.why_not_ours(chunk.text):
+            return Reading(chunk, not_run=why)
         if "\n" not in chunk.text and has_inline_roll(chunk.text) and not self._is_private:
             return Reading(chunk, chunk.saying(f"/say {chunk.text}").parse())
         return Reading(chunk, not_run="like an order" if word in (*_VOCABULARY.order_words, "if") else "talk")

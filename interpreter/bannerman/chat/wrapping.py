@@ -24,7 +24,12 @@ _EDITED_WORDS = (
     "szerkesztve|editat|düzenlendi|изменено|змінено|редактирано|uređeno|redaguota|đã chỉnh sửa|"
     "編集済|已编辑|已編輯|수정됨"
 )
-_EDITED = re.compile(rf"\((?:{_EDITED_WORDS})\)(?:[^()]{{0,60}}\d[:.h] ?\d\d[^()]{{0,8}})?$", re.I)
+# Discord has one word in round brackets, and WhatsApp a sentence in angled ones.
+_EDITED = re.compile(
+    rf"\((?:{_EDITED_WORDS})\)(?:[^()]{{0,60}}\d[:.h] ?\d\d[^()]{{0,8}})?$"
+    rf"|<[^<>]{{0,40}}(?:{_EDITED_WORDS}|editó|editada)[^<>]{{0,20}}>$",
+    re.I,
+)
 _LONGEST_ORDER = 500
 
 
@@ -57,15 +62,16 @@ def split_struck(text: str) -> tuple[str, str]:
     return "".join(pieces[::2]).strip(), " ".join(pieces[1::2]).strip()
 
 
-def with_marks_closed(lines: list[str], headers: Collection[int]) -> list[str]:
-    """Striking, spoilers and bold that run across the lines of a message, as if each line had its own."""
+def with_marks_closed(lines: list[str], starts: Collection[int]) -> list[str]:
+    """Give each line its own striking, spoilers and bold. A mark ends with its message; `starts` has their places."""
     lines = [_STRIKE_TAG.sub("~~", line) for line in lines]
     for mark in ("~~", "||", "**"):
         # A power such as 2**3 neither opens nor closes bold.
         opens, closes = (re.compile(rf"(?<!\S){re.escape(mark)}"), re.compile(rf"{re.escape(mark)}(?![\w(])"))
         start = None
         for place, line in enumerate(lines):
-            if place in headers or "```" in line:
+            start = None if place in starts else start
+            if "```" in line:
                 start = None
             elif line.count(mark) % 2 and start is None:
                 start = place if mark == "~~" or opens.search(line) else None

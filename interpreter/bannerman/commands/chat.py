@@ -7,7 +7,7 @@ from bannerman import limits
 from bannerman.dice.notation import read_roll
 from bannerman.dice.record import Working
 from bannerman.dice.roller import Roller
-from bannerman.engine import audiences
+from bannerman.engine import audiences, players
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, GUEST, Speaker, Variable
 from bannerman.engine.values import Slot
@@ -19,17 +19,20 @@ from bannerman.language import speech
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.expressions import Call, Node
-from bannerman.language.keywords import ROLL_COMMANDS, SPEECH_COMMANDS, any_of
+from bannerman.language.keywords import HIDDEN_ROLLS, ROLL_COMMANDS, SPEECH_COMMANDS, WHISPERS, any_of
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
+from bannerman.text.spelling import suggest
 from bannerman.values.value import Number, Value, show
 
 _REFERENCE = re.compile(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)')
 _TRACKER = re.compile(r"\s*&\{tracker(?::[+-])?\}", re.I)
 _CHAT_COMMAND = re.compile(rf"/({any_of((*ROLL_COMMANDS, *SPEECH_COMMANDS, 'as'))})\s+(.+)", re.I | re.S)
+_HIDING_COMMAND = re.compile(rf"/{any_of((*HIDDEN_ROLLS, *WHISPERS))}\b", re.I)
+_GAME_MASTERS_NAMES = ("gm", "dm", "gamemaster", "game master")
 _MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
 
 
@@ -40,12 +43,13 @@ class _Message:
         self.context, self._statement = context, statement
         self.audience = audiences.of_chat(context.whole, context.caller, statement.command)
         self._totals: list[str] = []
+        self._answers: list[Event] = []
         self._thrown = 0
         self._last: Number | None = None
         if len(statement.body.text) > limits.FORMULA_CHARACTERS:
             raise Mistake(f"this line is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters")
         context.meter.work += len(statement.body.text) // 50
-        marked = "roll20" if speech.is_roll20(statement.body.text) else statement.span.source.dialect or context.dialect
+        marked = "roll20" if speech.is_roll20(statement.body.text) else statement.body.source.dialect or context.dialect
         self.dialect = "avrae" if statement.command.startswith("!") else marked
 
     def roll(self, text: str) -> tuple[Working, Number, str]:
@@ -99,16 +103,35 @@ class _Message:
             _remember(self.context.whole, total, audiences.narrower(self.audience, self.context.scope.secrets_read))
 
     def fill_queries(self, text: str) -> str:
-        return speech.fill_queries(text, self._answer)
+        text = speech.fill_queries(text, self._answer)
+        self.report_answers()
+        return text
 
-    def chosen_command(self) -> st.Chat | None:
-        """A line that is one query may list chat commands as its choices. Only a listed one can be run."""
-        query = speech.as_one_query(self._statement.body.text) if self._statement.span.text[0] == "?" else None
-        found = _CHAT_COMMAND.fullmatch(self._answer(query)) if query and query.choices else None
-        if not found:
-            return None
-        command, body = found[1].lower(), Source(found[2], "<choice>").whole()
-        return st.Chat(self._statement.span, "roll" if command in ROLL_COMMANDS else "say", command, body)
+    def with_its_start_filled(self) -> str:
+        """Return the line with the attributes and queries at its start filled in, as they may hold its command."""
+        text = self._statement.body.text
+        for _ in range(limits.NESTING):
+            if attribute := speech.ATTRIBUTE.match(text):
+                value, rest = show(self._value_of(attribute[0])).strip(), text[attribute.end() :]
+                if value and not value.startswith(("/", "?{", "@{")):
+                    return text
+            elif leading := speech.leading_query(text):
+                query, rest = leading
+                value = self._answer(query)
+                # A typed answer may hide the line, and can be no other command.
+                if not (query.choices or value in ("", query.default) or _HIDING_COMMAND.match(value)):
+                    return text
+            else:
+                return text
+            text = f"{value}{' ' * value.startswith('/')}{rest}".strip()
+        raise Mistake(f"the start of this line is nested more deeply than the limit of {limits.NESTING} levels")
+
+    def report_answers(self) -> None:
+        """Report the answers to its queries so far. This waits until it is known whether the line is hidden."""
+        for event in self._answers:
+            event.audience = self.audience
+            self.context.report(event)
+        self._answers = []
 
     def _answer(self, query: speech.Query) -> str:
         options, key = self.context.options, fold(query.prompt)
@@ -125,7 +148,7 @@ class _Message:
                 raise Mistake(f'the query "{query.prompt}" needs an answer', hint)
             label, value = _chosen(query, " ".join(answer.split()))
             message.asked = message.asked | {key: (message.number, value)}
-            self.context.report(events.QueryAnswered(query.prompt, label, given is None, audience=self.audience))
+            self._answers.append(events.QueryAnswered(query.prompt, label, given is None))
             self.context.trace.answers_used[query.prompt] = label
         elif not query.choices:
             self.context.trace.answers_used.setdefault(query.prompt, value)
@@ -160,7 +183,19 @@ class _Message:
         return re.sub(r"\$\[\[(\d{1,4})\]\]", total, text)
 
     def _attributes(self, text: str) -> str:
-        return re.sub(r"@\{[^{}]+\}", lambda found: show(self._value_of(found[0])), text)
+        return speech.ATTRIBUTE.sub(lambda found: show(self._value_of(found[0])), text)
+
+    def addressee(self, written: str) -> str:
+        """Return the name that a whisper is for. Once there are players, it must be somebody's."""
+        name, draft = self._attributes(written).strip(), self.context.whole
+        if not name:
+            raise Mistake(f'this whisper would reach nobody, as "{written}" is empty', "name a player, or gm")
+        is_for_the_game_master = fold(name) in (*_GAME_MASTERS_NAMES, *map(fold, draft.settings.gamemaster_aliases))
+        if draft.settings.has_players and not (is_for_the_game_master or players.addressee(draft, name)):
+            known = sorted(each.name for each in draft.players.values())
+            hint = suggest(written, known, f"whisper to {listed(['gm', *known], 'or', most=12)}")
+            raise Mistake(f'this whisper would reach nobody: "{written}" is not a player', hint)
+        return name
 
 
 def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
@@ -203,6 +238,8 @@ def roll(context: Interpreter, statement: st.Chat) -> None:
         return
     bulk = re.fullmatch(r"(\d{1,9})#(\(?\d*d[\d%f].*)", statement.body.text, re.I)
     text, flavor = map(message.fill_queries, speech.split_flavor(bulk[2] if bulk else statement.body.text))
+    if ability := speech.ABILITY.search(f"{text} {flavor}"):
+        raise Mistake(f"{ability[0]} is an ability on a Roll20 character sheet", "write its formula in its place")
     if command.startswith("!") and re.fullmatch(r"(?:adv|dis)?", text, re.I):
         text = f"1d20 {text}"
     times, target = _within_limit(int(bulk[1])) if bulk else 1, None
@@ -253,18 +290,25 @@ def _within_limit(times: int) -> int:
 )
 def speak(context: Interpreter, statement: st.Chat) -> None:
     message, command = _Message(context, statement), statement.command
-    if chosen := message.chosen_command():
+    text = statement.body.text
+    if statement.span.text.startswith(("?{", "@{")) and statement.body.source is statement.span.source:
         with formula_at(statement.body):
-            context.execute(chosen)
+            text = message.with_its_start_filled()
+            if found := _CHAT_COMMAND.fullmatch(text):
+                _run_as(message, statement, found[1].lower(), found[2])
+                return
+    text = message.fill_queries(text)
+    if speech.ABILITY.search(text):
+        context.report(events.LineNotRun(statement.span.line, text, "ability", audience=audiences.only(context.caller)))
         return
-    text = message.fill_queries(statement.body.text)
     if command in ("as", "emas"):
         names, text = speech.split_whisper(text)
         text = f"{', '.join(names)}{':' * (command == 'as')} {text}"
     to, text = speech.split_whisper(text) if command in ("w", "whisper") else (["GM"] if command == "gm" else [], text)
-    message.audience = audiences.of_chat(context.whole, context.caller, command, to)
     fields = speech.split_template(text)
     with formula_at(statement.body):
+        to = [message.addressee(name) for name in to]
+        message.audience = audiences.of_chat(context.whole, context.caller, command, to)
         message.settle_audience(text)
         if fields is None:
             parts = message.with_earlier_totals(message.speech(text))
@@ -273,6 +317,15 @@ def speak(context: Interpreter, statement: st.Chat) -> None:
             rolled = [(message.speech(key), message.speech(value)) for key, value in fields]
             filled = [(message.with_earlier_totals(key), message.with_earlier_totals(value)) for key, value in rolled]
             message.report(events.TemplateShown(filled, to))
+
+
+def _run_as(message: _Message, line: st.Chat, command: str, text: str) -> None:
+    """Run the rest of a line under the command that a query or an attribute gave it."""
+    context, body = message.context, Source(text, "<choice>", line.span.line)
+    body.dialect = "roll20"
+    message.audience = audiences.of_chat(context.whole, context.caller, command)
+    message.report_answers()
+    context.execute(st.Chat(line.span, "roll" if command in ROLL_COMMANDS else "say", command, body.whole()))
 
 
 VERBS = [roll, speak]

@@ -15,7 +15,6 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.diagnosis import likely_verb
 from bannerman.language.formula import nodes_in
-from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake, UnknownName
 from bannerman.storage.rows import Damaged
@@ -138,7 +137,7 @@ def holds_secrets(context: Context, block: st.Block) -> bool:
     """Whether quoting it could give away a tactic, a whisper or the dice."""
     return any(
         Trait.SECRET in context.catalog.verbs[statement.verb].traits
-        or (isinstance(statement, st.Chat) and statement.command in (*HIDDEN_ROLLS, *WHISPERS))
+        or (isinstance(statement, st.Chat) and statement.may_be_hidden)
         for statement in reachable(context, block)
     )
 

@@ -13,6 +13,7 @@ from bannerman.event import found_in
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.expressions import Chain, Embedded, Node
+from bannerman.language.habits import respell_dice_maiden
 from bannerman.language.keywords import MODIFIERS, any_of
 from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source, Span
@@ -104,6 +105,9 @@ def _unfinished(parse: Parse, rest: Span) -> ScriptError:
 
 
 def _check_label(label: Span) -> None:
+    if ours := respell_dice_maiden(label.plain):
+        problem = f'"{label.text[:40]}" looks like part of the formula, as another dice bot writes it'
+        raise ScriptError(problem, label, f"in the foundry dialect, join {ours} to the dice; or put # before a label")
     touches = not label.source.plain[label.start - 1].isspace()
     if touches or _NOT_A_LABEL.search(" ".join(label.plain.split())):
         raise ScriptError(

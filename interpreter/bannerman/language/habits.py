@@ -7,6 +7,33 @@ from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
 
+# In the order in which that bot applies them, however they are written.
+_DICE_MAIDEN = {
+    "ir": "rr<=",
+    "r": "r<=",
+    "ie": "x>=",
+    "e": "xo>=",
+    "d": "dl",
+    "k": "kh",
+    "kl": "kl",
+    "t": "cs>=",
+    "f": "df<=",
+}
+_DICE_MAIDEN_MODIFIER = rf"(?:({'|'.join(_DICE_MAIDEN)})(\d+)|(i?e)\b)\s*"
+
+
+def respell_dice_maiden(label: str) -> str:
+    """Return Foundry's spelling of the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
+    if re.match(r"d(?:[468]|\d\d+)\b", label):
+        return ""  # It is more likely a die whose plus sign was left out.
+    run = re.match(rf"(?:{_DICE_MAIDEN_MODIFIER})+(?:(?<=\s)|(?=[-+*/!]))", f"{label[:100].lower()} ")
+    written = {bare or word: number for word, number, bare in re.findall(_DICE_MAIDEN_MODIFIER, run[0] if run else "")}
+    return "".join(
+        f"{ours}{written[word]}" if written[word] else ours.removesuffix(">=")
+        for word, ours in _DICE_MAIDEN.items()
+        if word in written
+    )
+
 
 def refuse_if_mistaken(node: ast.Node) -> None:
     match node:

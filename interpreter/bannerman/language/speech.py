@@ -14,13 +14,20 @@ from bannerman.text.characters import TO_PLAIN
 _INLINE_START = re.compile(r"\$\[\[(?P<index>\d{1,4})\]\]|\[\[|\[(?P<tag>roll|dice)(?:=(?P<label>[^\[\]]*))?\]", re.I)
 _INLINE_COMMAND = re.compile(rf"\s*/({any_of(ROLL_COMMANDS)})\b", re.I)
 # Anything else between [[ and ]] is a link to a wiki page.
-IS_A_FORMULA = re.compile(r"^\s*(?:$|/)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I)
-_ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
+IS_A_FORMULA = re.compile(
+    r"^\s*(?:$|/|\[[^\[\]]*\]\s*\d)|\dd|t\[|\bd[\d%f(]|[@?$]|^(?![^\W\d]+\s+[^\W\d])(?:\W|[a-z]+\()*\d", re.I
+)
+ESCAPED_CLOSE = r"&(?:amp;)*(?:#125|rbrace);"
 """How Roll20 closes a query inside another."""
 TABLE_ROLL = re.compile(r"(\d{0,9})t\[([^\[\]]+)\]", re.I)
 """Roll20's `2t[weather]`: how often, and on which table."""
-ADDRESSEES = re.compile(r'\[([^\]]+)\]\s*|"([^"]+)"\s*|(\S+)\s*')
-"""Whom a whisper is for: a list in brackets, a name in quotes, or one word."""
+ADDRESSEES = re.compile(r'\[([^\]]+)\]\s*|"([^"]+)"\s*|((?:@\{[^{}]*\}|(?!&\{)\S)+)\s*')
+"""Whom a whisper is for: a list in brackets, a name in quotes, or one word, which may be an attribute."""
+ATTRIBUTE = re.compile(r"@\{[^{}]+\}")
+ABILITY = re.compile(r"%\{[^{}]+\}")
+"""Roll20's call of a macro on a character sheet."""
+SYSTEM_INLINE = re.compile(rf"\[\[\s*(?:/(?!{any_of(ROLL_COMMANDS)}\b)[a-z]|lookup\s)", re.I)
+"""What a game system adds to Foundry, such as `[[/save con 13]]`."""
 _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 
@@ -68,9 +75,12 @@ def fill_queries(text: str, answer: Callable[[Query], str]) -> str:
     raise Mistake(f"these queries are nested more deeply than the limit of {limits.NESTING} levels")
 
 
-def as_one_query(text: str) -> Query | None:
-    is_whole = text.startswith("?{") and _closing(text, 1, "{}", '"?{" is never closed') == len(text)
-    return _query(text[2:-1]) if is_whole else None
+def leading_query(text: str) -> tuple[Query, str] | None:
+    """Return the query that a text starts with, and the text after it."""
+    if not text.startswith("?{"):
+        return None
+    end = _closing(text, 1, "{}", '"?{" is never closed')
+    return _query(text[2 : end - 1]), text[end:]
 
 
 def _query(inside: str) -> Query:
@@ -130,7 +140,7 @@ def split_template(text: str) -> list[tuple[str, str]] | None:
     """The keys and values of a Roll20 template, if there is one. Text between the fields has no key."""
     if not _TEMPLATE.search(text):
         return None
-    text, fields, position = _TEMPLATE.sub("", text), [], 0
+    text, fields, position = _TEMPLATE.sub("", text).replace("\n", " "), [], 0
     while (start := text.find("{{", position)) >= 0:
         end = _closing(text, start, "{}", '"{{" is never closed')
         key, *value = _split_outside_brackets(text[start + 2 : end - 2], "=")
@@ -150,18 +160,18 @@ def split_whisper(text: str) -> tuple[list[str], str]:
 def _closing(text: str, start: int, pair: str, problem: str) -> int:
     """The position after the bracket that closes the one at `start`."""
     depth = 0
-    for bracket in re.compile(f"[{re.escape(pair)}]|{_ESCAPED_CLOSE}").finditer(text, start):
+    for bracket in re.compile(f"[{re.escape(pair)}]|{ESCAPED_CLOSE}").finditer(text, start):
         if bracket[0][1:] and (pair != "{}" or depth < 2):
             continue
         depth += 1 if bracket[0] == pair[0] else -1
         if not depth:
             return bracket.end()
-    raise Mistake(problem, "close it on the same line")
+    raise Mistake(problem, "add what closes it" if pair == "{}" else "close it on the same line")
 
 
 def _split_outside_brackets(text: str, separator: str) -> list[str]:
     parts, depth, start = [], 0, 0
-    for found in re.finditer(rf"[\[\]{{}}]|{_ESCAPED_CLOSE}|{re.escape(separator)}", text):
+    for found in re.finditer(rf"[\[\]{{}}]|{ESCAPED_CLOSE}|{re.escape(separator)}", text):
         if found[0] != separator:
             depth = max(0, depth + (1 if found[0] in "[{" else -1))
         elif not depth:

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, structs
 
 from bannerman.language.expressions import Loop, Node
+from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
 from bannerman.language.source import Span
 
 TAKEN_NAMES = ("battle", "dice", "odds", "last")
@@ -203,6 +204,11 @@ class Chat(Statement, frozen=True):
 
     command: str
     body: Span
+
+    @property
+    def may_be_hidden(self) -> bool:
+        """A query or an attribute at the start of its line may turn out to be `/w gm`."""
+        return self.command in (*HIDDEN_ROLLS, *WHISPERS) or self.span.text.startswith(("?{", "@{"))
 
 
 def walk(statements: Iterable[Statement]) -> Iterator[Statement]:

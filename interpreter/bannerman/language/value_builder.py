@@ -12,9 +12,10 @@ from bannerman.language.errors import ScriptError, formula_at
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.formula import parse_formula
 from bannerman.language.habits import hint_for_habit, refuse_unclear_comma
+from bannerman.language.keywords import OPEN_ROLLS, any_of
 from bannerman.language.references import read_reference, with_field
 from bannerman.language.source import Span
-from bannerman.language.speech import IS_A_FORMULA
+from bannerman.language.speech import IS_A_FORMULA, TABLE_ROLL
 from bannerman.language.statements import TAKEN_NAMES
 from bannerman.text.names import fold
 
@@ -63,10 +64,15 @@ class ValueBuilder(ExpressionBuilder):
                 yield ast.Faulty(error.span, error.message, error.hint)
         yield ast.Text(rest := inside.part(position), rest.text)
 
-    def _roll_in_text(self, mark: Span) -> ast.Embedded:
-        """It is reported without its brackets."""
+    def _roll_in_text(self, mark: Span) -> ast.Node:
+        """It is reported without its brackets. Rows that are copied from a table may have `/r` or `1t[name]`."""
+        inside = mark.part(2, len(mark.text) - 2).stripped()
+        if (table := TABLE_ROLL.fullmatch(inside.text)) and table[1] in ("", "1"):
+            return ast.Call(inside, table[2].strip(), ())
+        if command := re.match(rf"/{any_of(OPEN_ROLLS)}\s+", inside.plain, re.I):
+            return self.on_embedded(inside.part(command.end()))
         self.on_embedded(mark)
-        return ast.Embedded(mark.part(2, len(mark.text) - 2).stripped())
+        return ast.Embedded(inside)
 
     def on_raw(self, span: Span, token: Token) -> ast.Text:
         return ast.Text(span.stripped(), span.stripped().text)

@@ -21,6 +21,7 @@ _NOT_RUN = {
     "talk": "talk: {}",
     "quote": "a quotation: {}",
     "another program": "another program's command: {}",
+    "ability": "it calls an ability on a Roll20 character sheet: {}",
     "record": "a bot's result: {}",
     "like an order": "taken for talk, though it starts like an order: {}",
     "may be a repeat": "an order that may be a repeat; if it is new, paste it without --round: {}",

@@ -16,7 +16,7 @@ from bannerman.event import Event
 from bannerman.events.players import LineRead
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
-from bannerman.language.keywords import HIDDEN_ROLLS, WHISPERS
+from bannerman.language.keywords import WHISPERS
 from bannerman.language.source import Source
 from bannerman.service.intake.drafting import try_out
 from bannerman.service.intake.lines import TakenLine, TakenMessage
@@ -74,9 +74,9 @@ def _line_read(message: TakenMessage, line: TakenLine) -> LineRead:
 
 
 def _is_whispered(reading: Reading) -> bool:
-    chat = (each.command for each in st.walk(reading.statements) if isinstance(each, st.Chat))
+    chat = (each for each in st.walk(reading.statements) if isinstance(each, st.Chat))
     is_typed = reading.chunk.text.lower().startswith(tuple(f"/{each} " for each in WHISPERS))
-    return bool(reading.chunk.line.whispered_to) or is_typed or not set(chat).isdisjoint((*HIDDEN_ROLLS, *WHISPERS))
+    return bool(reading.chunk.line.whispered_to) or is_typed or any(each.may_be_hidden for each in chat)
 
 
 def _needing_trust(run: Run, messages: list[TakenMessage]) -> Iterator[int]:

@@ -6,8 +6,8 @@ from hashlib import sha256
 from msgspec import Struct
 
 from bannerman.chat.chunks import Chunk
-from bannerman.chat.headers import Sent
 from bannerman.chat.messages import Message
+from bannerman.chat.stamps import Sent
 from bannerman.engine import players
 from bannerman.engine.state import Speaker
 from bannerman.service.run import Run

@@ -104,7 +104,7 @@ class Intake:
         if (chunks := script_chunks(self._source, is_private=self._is_private)) is not None:
             yield Message(""), chunks
         else:
-            for message in split_messages(self._source, self._is_speaker):
+            for message in split_messages(self._source, self._is_speaker, is_copied=not self._sender):
                 yield message, list(message_chunks(message, self._source))
 
     def _is_speaker(self, name: str) -> bool | None:

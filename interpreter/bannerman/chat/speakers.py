@@ -1,0 +1,120 @@
+"""Telling a speaker from a label, where words stand before a colon with no date or time."""
+
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+from bannerman.catalog import catalog
+from bannerman.chat import wrapping
+from bannerman.text.names import fold
+
+IsSpeaker: TypeAlias = Callable[[str], bool | None]
+"""Says whether some words are somebody's name, or None if the game cannot tell."""
+
+NOBODY = "(unknown)"
+"""The speaker of lines that could be anybody's. They have a guest's rights."""
+TO_THE_GAME_MASTER = "GM"
+WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
+BEFORE_A_COLON = re.compile(r"(?![/!#\[])(?P<name>[^:{]{1,60}?)(?P<gm> \(GM\))?:(?!//|(?<=\d:)\d\d\b)(?P<gap>\s*)")
+
+_FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
+_CONDITION = re.compile(r"\b(?:if|when|unless|once|never|not|don'?t|in case|otherwise|else)\b", re.I)
+_SMALL_WORDS_IN_A_NAME = ("of", "the", "de", "la", "van", "von")
+_STARTS_A_MESSAGE = re.compile(r"[^\W\d][\w']*\s|/\w|!r|ready")
+_STARTS_A_MACRO = re.compile(r"[/!#`]|[&?@%]\{|\[\[")
+
+
+def without_tag(name: str, is_speaker: IsSpeaker) -> str:
+    """Return a name without the `#4410` or `(GM)` after it, unless it is known with them."""
+    return name if is_speaker(name) else re.sub(r"#\d{4}$| \(GM\)$", "", name)
+
+
+def is_like_a_name(text: str) -> bool:
+    words = text.split()
+    return len(words) < 3 or _is_in_capitals(words)
+
+
+def _is_in_capitals(words: list[str]) -> bool:
+    return all(not word[0].islower() or word in _SMALL_WORDS_IN_A_NAME for word in words)
+
+
+def is_tight(found: re.Match[str]) -> bool:
+    """Whether the words follow the colon with no space, as they do in a copy from Roll20."""
+    return not found["gap"] and found.end() < len(found.string)
+
+
+class Speakers:
+    """Judges each `Name:` of one paste in the light of the others."""
+
+    def __init__(self, lines: list[str], is_speaker: IsSpeaker) -> None:
+        self._is_speaker = is_speaker
+        texts = (wrapping.without_markup(line) if ":" in line else "" for line in lines)
+        found = {place: each for place, text in enumerate(texts) if (each := BEFORE_A_COLON.match(text))}
+        self.known = [place for place, each in found.items() if self.is_known(each) or WHISPERED.match(each.string)]
+        """The places of the lines that surely start with a speaker."""
+        tight = [place for place, each in found.items() if is_tight(each) and is_like_a_name(each["name"])]
+        self._is_from_roll20 = not set(tight).isdisjoint(self.known) or (len(tight) > 1 and not self.known)
+        self._not_only_before_rolls = {fold(each["name"]) for each in found.values() if _said(each)[:2] != "[["}
+        self.likely = [place for place, each in found.items() if self._is_likely(each)]
+        """The places of those that may start with a stranger's name."""
+        likely = {place: found[place] for place in self.likely if _said(found[place])}
+        self._has_speakers = bool(self.known) or len(likely) > 1
+        self._has_speakers |= any(not _is_a_title(each, lines[place + 1 :]) for place, each in [*likely.items()][:1])
+
+    def name_in(self, found: re.Match[str]) -> str:
+        return without_tag(found["name"].strip(), self._is_speaker)
+
+    def is_known(self, found: re.Match[str]) -> bool:
+        return bool(found["gm"] or self._is_speaker(self.name_in(found)))
+
+    def is_a_name(self, found: re.Match[str]) -> bool:
+        return self.is_known(found) or (self._has_speakers and self._is_likely(found))
+
+    def _is_likely(self, found: re.Match[str]) -> bool:
+        name, said = found["name"], _said(found)
+        words = name.split()
+        if not words or is_record(found.string) or re.match(r"[>`|]|[*_~<-]+\s", name):
+            return False
+        if is_tight(found) and self._is_from_roll20 and not name[-1].isspace():
+            return not (_starts_a_statement(words, said) and _starts_like_code(name))
+        if (is_tight(found) and not _STARTS_A_MESSAGE.match(said)) or re.match(r"[*_~<-]", name):
+            return False
+        if said.startswith("[[") and fold(name) not in self._not_only_before_rolls:
+            return False
+        if _CONDITION.search(name) and not (len(words) > 1 and name.istitle()):
+            return False
+        is_short = len(words) < (3 if said else 2)
+        is_shaped_so = (is_short or _is_in_capitals(words)) and not _starts_a_statement(words, said)
+        return is_shaped_so and self._is_speaker(name) is None
+
+
+def _said(found: re.Match[str]) -> str:
+    return found.string[found.end() :]
+
+
+def _starts_like_code(text: str) -> bool:
+    return bool(_STARTS_A_MACRO.match(text)) or text.partition(" ")[0] in _FIRST_WORDS
+
+
+def _is_a_title(found: re.Match[str], after: list[str]) -> bool:
+    """Whether it is a remark above a macro, such as `Note: only at night`."""
+    below = next(filter(None, map(str.strip, after)), "")
+    return _starts_like_code(below) and not _starts_like_code(_said(found).lower())
+
+
+def _starts_a_statement(words: list[str], said: str) -> bool:
+    """`Army Stark: 3000 men` and `Retreat: Stark` do; `Dragon Queen: hello` and `Army Guy: round` do not."""
+    first, *rest = (word.lower() for word in words)
+    if first not in _FIRST_WORDS or said.startswith(("/", "!")):
+        return False
+    if first in ("army", "commander"):
+        return said.partition(" ")[0].lower() not in _ORDER_WORDS
+    return (
+        not rest or first in ("unit", "orders", "rule", "race", "round", "as") or "joins" in rest or words[0].islower()
+    )
+
+
+def is_record(text: str) -> bool:
+    """A result that a bot has already posted."""
+    start = r"(?:Result|Total)s?:(?!\s*\[\[)|rolling\s+[\d({d]|Rolling \d+ iterations|\d+ successes\b"
+    return bool(re.match(start, text, re.I))
