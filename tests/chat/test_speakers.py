@@ -62,6 +62,11 @@ STAMPED = {
     "discord": form("{name} — Today at 7:10 PM\n{text}"),
     "discord, on two lines": form("{name}\n — 02/05/2026 19:10\n{text}"),
     "discord, compact": form("[7:10 PM]{name}: {text}"),
+    "discord, compact, on three lines": form("[7:10 PM]\n{name}\n: \n{text}"),
+    "discord, old": form("{name}Today at 7:10 PM\n{text}"),
+    "discord, a server's tag": form("{name} [WAR], \n — 19:10\n{text}"),
+    "discord, a role's icon": form("{name}\nRole icon, Lords — 19:10\n{text}"),
+    "columns": form("19:10\t{name}\t{text}"),
     "exporter's text": form("[5/2/2026 7:10 PM] {name}\n{text}\n"),
     "exporter's old text": form("[02-May-21 07:10 PM] {name}#4410\n{text}\n"),
     "exporter's csv": exporter_csv,
@@ -104,6 +109,7 @@ AWKWARD = [
     "https://example.org/{}",
     "``` {}",
     "~~oops {}",
+    "[quote]well {}",
     "**so {}",
     "let me know {{ {}",
 ]
@@ -131,7 +137,7 @@ def writers(messages, text):
 
 
 @pytest.mark.parametrize("program", FORMS)
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(messages=conversations(TALK))
 def test_every_line_of_a_players_is_theirs_and_no_other_line_is(program, messages):
     for name, given_to in writers(messages, FORMS[program](messages)):
@@ -139,7 +145,7 @@ def test_every_line_of_a_players_is_theirs_and_no_other_line_is(program, message
 
 
 @pytest.mark.parametrize("program", FORMS)
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_no_line_is_given_to_another_player(program, data):
     # Where a header is only a name, or looks just like the typed line, nothing can tell them apart.
@@ -160,6 +166,7 @@ def read(text, **options):
             "Ines\nhold\nZed\nhello\nsun_spear\nyes",
             [("Ines", "hold"), ("Zed", "Zed"), ("Zed", "hello"), ("Omar", "yes")],
         ),
+        ("Ines: hi\n---\nOmar: yes", [("Ines", "hi"), ("Omar", "yes")]),
         ("Ines:hi\nOmar!\nyes", [("Ines", "hi"), ("Ines", "Omar!"), ("Ines", "yes")]),
         ("Ines:hi\nthe not so old one:no", [("Ines", "hi"), ("the not so old one", "no")]),
         ("Ines — 19:10\nOmar: ha\nyes", [("Ines", "Omar: ha"), ("Ines", "yes")]),

@@ -22,9 +22,12 @@ _STAMP_FIRST = re.compile(
     rf"|(?P<foreign>(?={DATE}){WHEN_IN_ANY_LANGUAGE}) - (?:~\s)?"
     rf"|[(<]?(?P<bare>{WHEN})(?![\d:])[)>]?(?P<bare_gap>{_GAP})"
 )
-_NAME_AFTER_A_STAMP = re.compile(r"<[@+]?(?P<nick>[^<>]{1,60})>\s*|(?P<name>[^:]{1,80}?)[\s*]*:(?!//)(?:\*\*)?\s*")
+_NAME_AFTER_A_STAMP = re.compile(
+    r"<[@+]?(?P<nick>[^<>]{1,60})>\s*|(?P<name>[^:]{1,80}?)[ *]*(?:[:：](?!//)|\t)(?:\*\*)?\s*"
+)
 _NAME_FIRST = re.compile(
-    rf"(?![/!#>])[*_]*{_NAME}(?P<gap>{_GAP}[\s\[(])(?P<stamp>{WHEN}|(?<=\[){WHEN_IN_ANY_LANGUAGE}(?=\]))"
+    rf"(?![/!#>])[*_]*{_NAME}(?P<gap>{_GAP}[\s\[(]|(?=Today|Yesterday|\d\d/\d\d/))"
+    rf"(?P<stamp>{WHEN}|(?<=\[){WHEN_IN_ANY_LANGUAGE}(?=\]))"
     r"(?P<end>[\])]?(?:$|:(?:\s+|$))|[\])]\s+)"
 )
 # Discord's long dash is so rarely typed that any name may stand before it.
@@ -36,6 +39,7 @@ _NAME_IN_PUNCTUATION = re.compile(
     r"(?P<close>(?:[>\])]|\*\*?):?(?:\s+|$)|\s[|»>—–-]\s+|:?$)"
 )
 _BADGE = re.compile(r"APP|BOT|OP|Verified App")
+_ROLE_ICON = "Role icon, "
 _RULE = re.compile(r"[-—_=]{3,}")
 _HAS_A_STAMP = re.compile(r"\d ?[:./h-] ?\d|\d{4}")
 _LONGEST_HEADER = 200
@@ -74,20 +78,23 @@ def find_headers(
         usual_shapes.add(trusted[first].shape)
     headers = {}
     for place, header in found.items():
+        if not (header.is_sure or header.said or is_speaker(header.name)):
+            # It may be talk after all, so its words are kept.
+            header.said = lines[place]
         if place in trusted and header.shape in usual_shapes:
             headers[place] = header
         elif place in trusted:
             # "Omar, 19:30" among headers of another shape may be Omar's, or may be addressed to him.
             headers[place] = Header(NOBODY, said=lines[place])
         elif header.shape in known_shapes and _may_be_a_stranger(header, is_speaker):
-            header.said = header.said or lines[place]
             headers[place] = header
     return headers
 
 
 def _opens_a_copy(first: Header, shapes: Counter[str]) -> bool:
-    """Whether the first line is a header, though its name is not known."""
-    return bool(first.sent) and is_like_a_name(first.name) and (shapes[first.shape] > 1 or first.lines > 1)
+    """Whether the first line is a header, though its name is not known. `Game Night 7:30` by itself is not."""
+    is_plain = first.shape in ("name stamp", "stampname")
+    return bool(first.sent) and is_like_a_name(first.name) and (shapes[first.shape] > 1 or not is_plain)
 
 
 def _may_be_a_stranger(header: Header, is_speaker: IsSpeaker) -> bool:
@@ -95,7 +102,7 @@ def _may_be_a_stranger(header: Header, is_speaker: IsSpeaker) -> bool:
         return False
     if header.sent and header.lines == 1:
         return True
-    is_a_line_of_talk = not (header.said or header.sent or header.shape.strip(" $")) and not header.name.istitle()
+    is_a_line_of_talk = header.shape == " $" and not header.name.istitle()
     return is_like_a_name(header.name) and not is_a_line_of_talk and is_speaker(header.name) is None
 
 
@@ -103,7 +110,7 @@ def _stamped(lines: list[str], is_speaker: IsSpeaker) -> Iterator[tuple[int, Hea
     place = 0
     while place < len(lines):
         line, *after = (each.strip() for each in lines[place : place + 3])
-        header = _on_one_line(line, is_speaker) or _above_its_stamp(line, after)
+        header = _below_its_stamp(line, after) or _on_one_line(line, is_speaker) or _above_its_stamp(line, after)
         if header:
             header.name = without_tag(header.name, is_speaker)
             yield place, header
@@ -148,9 +155,15 @@ def _before_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
     """Read `Ines, [02.05.2026 19:10]`, or `Ines (19:10): hold`."""
     if not (found := _NAME_FIRST.match(line[:_LONGEST_HEADER])):
         return None
-    sent, gap = time_in(found["stamp"]), "".join(found["gap"].split())
+    sent, gap = time_in(found["stamp"]), "".join(found["gap"].split()) or " " * bool(found["gap"])
     is_sure = bool(sent and sent.date and (gap.endswith("[") or is_speaker(found["name"])))
     return Header(found["name"], sent, line[found.end() :], f"name{gap}stamp{found['end'].strip()}", is_sure)
+
+
+def _below_its_stamp(line: str, after: list[str]) -> Header | None:
+    """Read a time, a name and a colon on a line each, as Discord's compact view is copied."""
+    stamp = _STAMP_FIRST.fullmatch(line[:_LONGEST_HEADER]) if after[1:] == [":"] else None
+    return Header(after[0] or NOBODY, time_in(line), "", "stamp above name", True, 3) if stamp else None
 
 
 def _above_its_stamp(name: str, after: list[str]) -> Header | None:
@@ -159,7 +172,8 @@ def _above_its_stamp(name: str, after: list[str]) -> Header | None:
     below, lines = "".join(after[has_a_badge : has_a_badge + 1]), 2 + has_a_badge
     if not (name and _HAS_A_STAMP.search(below)) or max(len(name), len(below)) > _LONGEST_HEADER:
         return None
-    if below[0] in "—–-" and (header := _discords(below)) and not header.name:
+    header = _discords(below) if below.startswith(("—", "–", "-", _ROLE_ICON)) else None
+    if header and (not header.name or header.name.startswith(_ROLE_ICON)):
         return Header(name, header.sent, "", header.shape, True, lines)
     stamp = _STAMP_ALONE.fullmatch(below)
     return Header(name, time_in(stamp["stamp"]), "", "name above stamp", False, lines) if stamp else None

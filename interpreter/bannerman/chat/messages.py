@@ -26,6 +26,7 @@ from bannerman.text.characters import REPORT_MARK
 _FIRST_WORDS = catalog().vocabulary.first_words
 _HTML_BREAK = re.compile(r"</?(?:p|div|li|ul|ol|h[1-6])(?:\s[^<>]*)?>|<br\s*/?>", re.I)
 _REGION = re.compile(r"(```(?:\w+$)?|\[/?(?:code|quote)(?:[= ][^\[\]]*)?\]|</?(?:pre|blockquote)(?:\s[^<>]*)?>)", re.I)
+_END_OF_A_QUOTE = re.compile(r"\[/quote\]|</blockquote>", re.I)
 # How a forum's quotation looks when it is copied from the page, and not from the editor.
 _COPIED_QUOTE = re.compile(r"^.{1,60} said:((?:\n(?!.{1,60} said:$).*){1,50}?\n)Click to expand\.{3}$", re.M)
 _QUOTES_TO_THE_END = re.compile(
@@ -77,20 +78,16 @@ def _copied(source: Source, is_speaker: IsSpeaker, *, is_copied: bool) -> list[M
     headers = find_headers(unmarked, is_speaker, first_colon=min(speakers.known, default=None), is_copied=is_copied)
     for place, header in headers.items():
         lines[place : place + header.lines] = [header.said, *[""] * (header.lines - 1)]
-    cutter, starts = _Cutter(speakers), {*headers, *speakers.known}
-    fences_left = sum(line.count("```") for line in lines)
-    ends_of_marks = starts if headers or not speakers.known else {*starts, *speakers.likely}
-    for place, line in enumerate(wrapping.with_marks_closed(lines, ends_of_marks)):
-        is_a_start = place in starts or (cutter.fenced and cutter.has_a_speaker(line))
-        if is_a_start and cutter.fenced and fences_left % 2:
-            # This is a log inside a code fence, or else two writers have each left one open.
-            cutter.take_header(Header(NOBODY))
-        elif is_a_start:
-            cutter.fenced = False
-            if place in headers:
-                cutter.take_header(headers[place])
-            else:
-                cutter.end_message()
+    has_only_names = bool(speakers.known) and not any(each.name for each in headers.values())
+    sure_starts = {*headers, *speakers.known}
+    starts = {*sure_starts, *speakers.likely} if has_only_names else sure_starts
+    cutter, fences_left = _Cutter(speakers), sum(line.count("```") for line in lines)
+    last_end_of_a_quote = max((at for at, line in enumerate(lines) if _END_OF_A_QUOTE.search(line)), default=-1)
+    for place, line in enumerate(wrapping.with_marks_closed(lines, starts)):
+        if place in sure_starts or (place in starts and not cutter.open_brackets):
+            cutter.take_start(
+                headers.get(place), fence_closes=fences_left % 2 == 1, quote_closes=place <= last_end_of_a_quote
+            )
         cutter.take_line(place + 1, line, is_marked=_is_marked(source, place))
         fences_left -= line.count("```")
     return cutter.messages
@@ -104,39 +101,40 @@ class _Cutter:
     def __init__(self, speakers: Speakers | None) -> None:
         """Without `speakers`, nothing in the text begins a message."""
         self.messages = [Message("")]
-        self.fenced = False
+        self._fenced = False
         self._speakers = speakers
-        self._quotes = self._open_brackets = 0
+        self._quotes = self.open_brackets = 0
         self._header: Header | None = None
         self._is_on_a_header = self._has_bare_names = self._quoting_to_the_end = self._in_a_report = False
         self._whispering_to = ""
+
+    def take_start(self, header: Header | None, *, fence_closes: bool, quote_closes: bool) -> None:
+        """Note that the next line has a header or a speaker. A fence or a quotation that is never closed ends here."""
+        self._fenced &= fence_closes
+        self._quotes *= quote_closes
+        if header and not self._fenced:
+            self.take_header(header)
+        elif not self._quotes and (self._fenced or (self._has_bare_names and not self._header)):
+            # The name may not be read, as in a log inside a fence. Even so, the last writer does not go on.
+            self._begin(NOBODY)
 
     def take_header(self, header: Header, whispered_to: str = "") -> None:
         """A header inside a quotation is part of it."""
         if not self._quotes:
             self._begin(header.name or self.messages[-1].speaker)
             self.messages[-1].sent, self._whispering_to = header.sent, whispered_to
-        self._header, self._is_on_a_header = header, True
-
-    def has_a_speaker(self, line: str) -> bool:
-        """Whether a line goes on a copy whose messages have only `Name:` before them."""
-        found = BEFORE_A_COLON.match(line) if self._has_bare_names and not self._open_brackets else None
-        return bool(found and self._speakers and not self._header and self._speakers.is_a_name(found))
-
-    def end_message(self) -> None:
-        """Note that a known name comes next, so that even if its line is not read, the last writer does not go on."""
-        if self._has_bare_names and not (self._header or self._quotes):
-            self._begin(NOBODY)
+        if header.name:
+            self._header, self._is_on_a_header = header, True
 
     def _begin(self, speaker: str) -> None:
         self.messages.append(Message(speaker))
         self._quoting_to_the_end, self._in_a_report, self._whispering_to = False, False, ""
-        self._open_brackets = 0
+        self.open_brackets = 0
 
     def take_line(self, number: int, text: str, *, is_marked: bool) -> None:
         # A part of a report has no blank line, and only a marked line of it starts with a small letter or a slash.
         self._in_a_report &= bool(text.strip()) and (is_marked or not re.match("[a-z/!`]", text))
-        self._in_a_report |= not self.fenced and bool(_PART_OF_A_REPORT.fullmatch(text.strip()))
+        self._in_a_report |= not self._fenced and bool(_PART_OF_A_REPORT.fullmatch(text.strip()))
         if is_marked or self._in_a_report or _MUSTER_IN_A_REPORT.match(text):
             self._add(Line(number, wrapping.without_markup(text), quoted=True))
         else:
@@ -146,7 +144,7 @@ class _Cutter:
 
     def _take_piece(self, number: int, text: str) -> None:
         quoted, whispered_to = False, ""
-        if not self.fenced:
+        if not self._fenced:
             text, whispered_to = self._after_the_speaker(wrapping.without_entities(text).strip())
             self._quoting_to_the_end |= bool(_QUOTES_TO_THE_END.match(text))
             quoted = self._quoting_to_the_end or text.startswith(">")
@@ -155,7 +153,7 @@ class _Cutter:
         for index, piece in enumerate(_REGION.split(text)):
             if index % 2:
                 self._enter(number, piece, quoted=quoted)
-            elif self.fenced:
+            elif self._fenced:
                 self._add(Line(number, wrapping.without_tags(piece), True, quoted, whispered_to))
             else:
                 standing, struck = wrapping.split_struck(piece)
@@ -168,20 +166,20 @@ class _Cutter:
     def _add(self, line: Line) -> None:
         line.quoted |= self._quotes > 0
         self.messages[-1].lines += [line] if line.text else []
-        if not line.quoted and (self._open_brackets or continuation.is_unfinished(line.text)):
-            self._open_brackets = max(0, self._open_brackets + continuation.depth(line.text))
+        if not line.quoted and (self.open_brackets or continuation.is_unfinished(line.text)):
+            self.open_brackets = max(0, self.open_brackets + continuation.depth(line.text))
 
     def _enter(self, number: int, mark: str, *, quoted: bool) -> None:
         closes = mark[1] == "/"
         if quoted:
             return
         if mark.startswith("```"):
-            self.fenced = not self.fenced
+            self._fenced = not self._fenced
             # A word after the fence names a language, unless it is an order.
-            if mark[3:].lower() in _FIRST_WORDS or not self.fenced:
-                self._add(Line(number, mark[3:], self.fenced, False, self._whispering_to))
+            if mark[3:].lower() in _FIRST_WORDS or not self._fenced:
+                self._add(Line(number, mark[3:], self._fenced, False, self._whispering_to))
         elif re.match(r"./?(?:code|pre)", mark, re.I):
-            self.fenced = not closes
+            self._fenced = not closes
         else:
             self._quotes = max(0, self._quotes + (-1 if closes else 1))
 
@@ -195,7 +193,7 @@ class _Cutter:
             return said, to
         speakers, found = self._speakers, BEFORE_A_COLON.match(text)
         # Inside a statement, the words before a colon are a key or a row.
-        if not (speakers and found and (speakers.is_known if self._open_brackets else speakers.is_a_name)(found)):
+        if not (speakers and found and (speakers.is_known if self.open_brackets else speakers.is_a_name)(found)):
             return text, ""
         said = text[found.end() :]
         if not self._header:

@@ -15,7 +15,9 @@ NOBODY = "(unknown)"
 """The speaker of lines that could be anybody's. They have a guest's rights."""
 TO_THE_GAME_MASTER = "GM"
 WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
-BEFORE_A_COLON = re.compile(r"(?![/!#\[])(?P<name>[^:{]{1,60}?)(?P<gm> \(GM\))?:(?!//|(?<=\d:)\d\d\b)(?P<gap>\s*)")
+BEFORE_A_COLON = re.compile(
+    r"(?![/!#\[])(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?P<gap>\s*)"
+)
 
 _FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
 _CONDITION = re.compile(r"\b(?:if|when|unless|once|never|not|don'?t|in case|otherwise|else)\b", re.I)
@@ -25,8 +27,8 @@ _STARTS_A_MACRO = re.compile(r"[/!#`]|[&?@%]\{|\[\[")
 
 
 def without_tag(name: str, is_speaker: IsSpeaker) -> str:
-    """Return a name without the `#4410` or `(GM)` after it, unless it is known with them."""
-    return name if is_speaker(name) else re.sub(r"#\d{4}$| \(GM\)$", "", name)
+    """Return a name without the `#4410`, `(GM)` or `[TAG],` after it, unless it is known with them."""
+    return name if is_speaker(name) else re.sub(r"#\d{4}$| \(GM\)$| \[\w{1,4}\],$", "", name)
 
 
 def is_like_a_name(text: str) -> bool:
@@ -48,7 +50,7 @@ class Speakers:
 
     def __init__(self, lines: list[str], is_speaker: IsSpeaker) -> None:
         self._is_speaker = is_speaker
-        texts = (wrapping.without_markup(line) if ":" in line else "" for line in lines)
+        texts = (wrapping.without_markup(line) if ":" in line or "：" in line else "" for line in lines)
         found = {place: each for place, text in enumerate(texts) if (each := BEFORE_A_COLON.match(text))}
         self.known = [place for place, each in found.items() if self.is_known(each) or WHISPERED.match(each.string)]
         """The places of the lines that surely start with a speaker."""
@@ -77,7 +79,7 @@ class Speakers:
             return False
         if is_tight(found) and self._is_from_roll20 and not name[-1].isspace():
             return not (_starts_a_statement(words, said) and _starts_like_code(name))
-        if (is_tight(found) and not _STARTS_A_MESSAGE.match(said)) or re.match(r"[*_~<-]", name):
+        if (is_tight(found) and not (self.known or _STARTS_A_MESSAGE.match(said))) or re.match(r"[*_~<-]", name):
             return False
         if said.startswith("[[") and fold(name) not in self._not_only_before_rolls:
             return False
