@@ -51,19 +51,20 @@ def in_brief(value: Value) -> str:
     Trait.DEFINES,
 )
 def track(context: Interpreter, statement: st.Track) -> None:
-    """With no value it starts at 0, unless it is tracked already."""
+    """With no value it means `?= 0`, which leaves alone a name that is tracked already."""
     name, whole = statement.word, context.whole
     holders = as_option(statement.holders, tracked.HOLDERS, "what a value is tracked for")
+    only_if_unset = statement.only_if_unset or not statement.values
     if tracked.start_of(whole, holders, name):
-        if not statement.values:
+        if only_if_unset:
             return
     elif name in COMMANDER_ATTRIBUTES or name in attributes_under(whole.book):
         raise Mistake(f'"{name}" is already an attribute', "choose another name")
     start = _evaluate(context, statement.values[0], may_be_a_word=True) if statement.values else 0
     tracked.define(whole, holders, name, start)
     text = f"Every {tracked.EACH[holders]} has {name}, which is {in_brief(start)} until it is set."
-    # One with no value is a script's own bookkeeping, which the players need not hear of.
-    context.report(Notice(text, audience=context.scope.secrets_read) if statement.values else Advisory(text))
+    # One that is only made sure of is a script's own bookkeeping, which the players need not hear of.
+    context.report(Advisory(text) if only_if_unset else Notice(text, audience=context.scope.secrets_read))
 
 
 def _evaluate(context: Interpreter, node: ast.Node, *, may_be_a_word: bool) -> Value:

@@ -38,13 +38,15 @@ _CHARACTERS_IN_A_STORED_ITEM = 8
 @compiled(
     "let",
     "let NAME = VALUE",
-    "Set a variable, read as @NAME, or an item of one; += and -= change it",
+    "Set a variable, read as @NAME, or an item of one; += and -= change it, and ?= sets it only if it is new",
     "let levy = 2d6 * 100",
     Trait.SECRET | Trait.DEFINES,
     who=Who.AUTHOR,
 )
 def let(statement: st.Assignment, catalog: Catalog) -> Step:
     plain = _assignment(statement)
+    if statement.only_if_unset:
+        return lambda context: None if _is_set(context, statement.word) else plain(context)
     match statement:
         case st.Assignment(
             values=(ast.Chain(first=ast.Reference(head=head, path=()), rest=(("+", ast.List() as more),)),),
@@ -67,6 +69,12 @@ def let(statement: st.Assignment, catalog: Catalog) -> Step:
 )
 def local(statement: st.Assignment, catalog: Catalog) -> Step:
     return _assignment(statement)
+
+
+def _is_set(context: Interpreter, name: str) -> bool:
+    """Whether the speaker has such a variable of their own. What pasted text has set is not the game master's."""
+    known = context.scope.draft.variables.get(rights.own_key(context.speaker, name))
+    return name in context.scope.locals or (known is not None and known.by_guest == (context.speaker.role == "guest"))
 
 
 def _assignment(statement: st.Assignment) -> Step:

@@ -191,6 +191,9 @@ class StatementBuilder(ValueBuilder):
             value, holders = self.on_bare(words, Token("BARE", words.plain)), holders or Token("WORD", found[2])
         return st.Track(span, "track", (value,) if value else (), self.variable(name), fold(holders or "armies"))
 
+    def on_track_if_unset(self, span: Span, name: Token, value: ast.Node, holders: Token | None) -> st.Track:
+        return structs.replace(self.on_track(span, name, value, holders), only_if_unset=True)
+
     def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
         return st.Valued(span, "advance", (count,), fold(unit))
 
@@ -292,6 +295,14 @@ class StatementBuilder(ValueBuilder):
 
     def on_let(self, span: Span, assignment: Any) -> st.Assignment:
         return st.Assignment(span, "let", *assignment)
+
+    def on_let_if_unset(self, span: Span, name: Token, parts: Any, value: ast.Node) -> st.Assignment:
+        whole = self.on_let(span, self.on_assignment(span, name, parts, None, value, None))
+        if whole.keys:
+            raise ScriptError(
+                "?= sets a whole variable, and not an item", span, "for an item, use get(X, KEY, DEFAULT)"
+            )
+        return structs.replace(whole, only_if_unset=True)
 
     def on_local(self, span: Span, assignment: Any) -> st.Assignment:
         return st.Assignment(span, "local", *assignment)

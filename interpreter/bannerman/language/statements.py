@@ -101,10 +101,12 @@ class Assignment(Valued, frozen=True):
     keys: tuple[Node, ...] = ()
     operator: str = "="
     is_percent: bool = False
+    only_if_unset: bool = False
 
 
 class Track(Valued, frozen=True):
     holders: str = "armies"
+    only_if_unset: bool = False
 
 
 class Set(Statement, frozen=True):
