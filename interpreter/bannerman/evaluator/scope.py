@@ -38,6 +38,7 @@ GAME_REFERENCES = {
         "winners": "A list of the armies that won",
         "losers": "A list of the armies that lost",
         "armies": "A list of the armies on both sides",
+        "units": "A list of the sub units that have been deployed in it, without dragons",
         "place": "Where it is fought, or none",
         "waiting": "How many of its players are silent",
     },
@@ -378,7 +379,18 @@ class Scope(scope.Scope):
             return battle.round if battle else 0
         if path[0] == "place":
             return battle.place if battle and battle.place else "none"
+        if path[0] == "units":
+            return self._deployed_in(battle) if battle else ListValue([])
         return self._about_the_sides(battle, path[0])
+
+    def _deployed_in(self, battle: Battle[Scene]) -> Value:
+        """Those that have since been merged away, or that the reader can no longer see, are left out."""
+        game = self.game
+        units = [game.units.get(member) for side in battle.sides for member in side.deployed]
+        self.units_visited += len(units)
+        return ListValue(
+            names.unambiguous(game, names.single_unit(game, unit)) for unit in units if unit and unit.in_line
+        )
 
     def _about_the_sides(self, battle: Battle[Scene] | None, what: str) -> Value:
         if not battle:

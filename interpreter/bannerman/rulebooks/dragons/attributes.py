@@ -187,6 +187,10 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
     "score": Attribute(
         "The mean morale of all that it deployed; what has left counts 0, unless it withdrew", _read_score
     ),
+    "starting_morale": Attribute(
+        "The mean morale that it brought to its last battle, before a dragon added any",
+        lambda game, selection: mean(unit.starting_morale for unit in selection.units),
+    ),
     "max_morale": Attribute(
         "The morale that it recovers to",
         lambda game, selection: mean(max_morale(game.figures, unit) for unit in selection.units),

@@ -20,6 +20,7 @@ def take_the_field(game: DragonsGame, units: list[SubUnit]) -> None:
         unit.dealt_damage = unit.has_flanked = False
         unit.engaged_in = unit.duelled_in = unit.tried_withdrawal_in = unit.heartened_by = 0
         cut_morale(figures, unit)
+        unit.starting_morale = unit.morale
         game.campaign.recovering[unit.id] = True
     for side in (game.battle.sides[index] for index in {unit.side for unit in units}):
         for army in side.armies:

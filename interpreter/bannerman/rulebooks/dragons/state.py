@@ -42,6 +42,7 @@ class SubUnit(Unit, kw_only=True):
     dragon: Dragon | None = None
 
     # These belong to its last battle.
+    starting_morale: int = 0
     heartened_by: int = 0
     dealt_damage: bool = False
     has_flanked: bool = False
