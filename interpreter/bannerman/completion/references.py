@@ -11,7 +11,6 @@ from bannerman.engine.attributes import AnyAttribute, attributes_under
 from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES, CommanderAttribute
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Commander
-from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import GAME_REFERENCES, Scope
 from bannerman.language.statements import EVENT_LOCALS, ROLES
@@ -79,9 +78,8 @@ def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool =
 
 def values_of(context: Interpreter, attribute: str, name: str) -> Candidates:
     known = {key: each.options for key, each in context.game.book.attributes.items()} | {"winner": ("none", "draw")}
-    troops = context.game.book.words(context.game.figures)["troops"]
     known["@role"] = ROLES
-    known["kind"] = (*troops, *library.kinds(context.catalog), *context.draft.kinds_of_troops)
+    known["kind"] = tuple(context.scope.kinds())
     if isinstance(context.scope.thing_called(name.strip('"')), Commander):
         known = {key: each.options for key, each in COMMANDER_ATTRIBUTES.items()}
     return ((value, f"a value of {attribute}") for value in known.get(attribute.lower(), ()))

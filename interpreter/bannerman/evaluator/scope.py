@@ -54,8 +54,13 @@ GAME_REFERENCES = {
     "campaign": {"week": "The weeks since the campaign began"},
     "last": {},
 }
-LISTS = {"armies": "A list of all armies", "commanders": "A list of all commanders"}
+LISTS = {
+    "armies": "A list of all armies",
+    "commanders": "A list of all commanders",
+    "kinds": "A list of all kinds of troops",
+}
 _TICKS_OF_A_LOOKUP = 24
+_NO_KINDS = ("soldiers", "scorpions")
 _COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, *st.ROLES, "draw", "none", "men", "dragon", "commander")
 
 
@@ -108,6 +113,9 @@ class Scope(scope.Scope):
             names.check_new(game, text)
             if self.caller.role == "player":
                 names.check_is_no_full_name(game, text)
+            if self.caller.role != "game master" and fold(text) in LISTS:
+                # It would take the list's place in the game master's scripts.
+                raise Mistake(f'"{text}" is the name of a list that scripts read', "choose another")
             if self.acts_on and self.is_game_masters_variable(text) and fold(text) in self.draft.variables:
                 raise Mistake(f'"{text}" is already the name of a variable', "choose another")
         return text
@@ -414,6 +422,8 @@ class Scope(scope.Scope):
         self.fuel -= _TICKS_OF_A_LOOKUP
         if self.exists(words):
             return self.name_for(self.lookup(words))
+        if fold(words) == "kinds":
+            return ListValue(self.kinds())
         if fold(words) in LISTS:
             return self._everybody(fold(words))
         if fold(words) in _COMMON_WORDS:
@@ -431,6 +441,11 @@ class Scope(scope.Scope):
         unknown = names.unknown(game, *split_number(words))
         fallback = suggest(words, [*known, *LISTS], "text needs quotes, and a variable needs @")
         raise UnknownName(words, unknown.message, unknown.hint if isinstance(unknown.hint, Correction) else fallback)
+
+    def kinds(self) -> list[str]:
+        """List all that `@X.kind` may give for troops."""
+        of_the_book = (word for word in self.game.book.words(self.game.figures)["troops"] if word not in _NO_KINDS)
+        return sorted({"men", "dragon", *of_the_book, *library.kinds(self.catalog), *self.draft.kinds_of_troops})
 
     def _everybody(self, word: str) -> Value:
         game = self.game
