@@ -9,7 +9,7 @@ from msgspec import structs
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
-from bannerman.evaluator.saved_code import reachable
+from bannerman.evaluator.saved_code import called_by, find_macro
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 
@@ -68,9 +68,21 @@ def conceal_variables(context: Context, block: st.Block, start: int = 0) -> None
     if start == len(block) or (id(block), start) in scope.concealed:
         return
     scope.concealed[id(block), start] = block
-    statements = list(reachable(context, block[start:]))
-    context.meter.work += len(statements)
-    for name in {each.word for each in statements if isinstance(each, st.Assignment) and each.verb == "let"}:
-        if name in variables and name not in scope.locals:
-            variables[name] = structs.replace(variables[name], secret=True)
-    context.forget_views()
+    blocks, seen = [block[start:]], set[str]()
+    while blocks:
+        assigned, called = _assigned_and_called(blocks.pop())
+        context.meter.work += 1 + len(assigned) + len(called)
+        for name in assigned:
+            if name in variables and name not in scope.locals:
+                variables[name] = structs.replace(variables[name], secret=True)
+                context.forget_views()
+        blocks += (macro.body for name in called - seen if (macro := find_macro(context, name)))
+        seen |= called
+
+
+@lru_cache(maxsize=4096)
+def _assigned_and_called(block: st.Block) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the names that a block sets with `let`, and those that it calls."""
+    statements = list(st.walk(block))
+    assigned = frozenset(each.word for each in statements if isinstance(each, st.Assignment) and each.verb == "let")
+    return assigned, frozenset[str]().union(*map(called_by, statements))

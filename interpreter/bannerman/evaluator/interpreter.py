@@ -36,6 +36,7 @@ from bannerman.values.value import Value, as_truth, as_whole, show
 _WORK_OF_A_PLAIN_CONDITION = 20
 _WORK_OF_THE_CHECKS, _WORK_OF_A_CHANGE = 6, 12
 _WORK_OF_A_REPORTED_ROLL = 8
+_LEAVES_NAMES_ALONE = Trait.CHANGES_TROOPS | Trait.TALKS
 _DICE_IN_A_STEP = 3
 """The odds count their work in dice that nobody records."""
 
@@ -111,7 +112,8 @@ class Interpreter(Context, Host):
         finally:
             if verb.who is not Who.ANYONE and not verb.compile:
                 self.forget_views()
-                self.scope.forget()
+                if not verb.traits & _LEAVES_NAMES_ALONE:
+                    self.scope.forget()
 
     def _dispatch(self, verb: Verb, statement: st.Statement) -> Jump:
         if verb.compile and isinstance(statement, st.Conditional | st.For):
@@ -128,6 +130,8 @@ class Interpreter(Context, Host):
         reader = self.options.mode.reader
         if reader and self.caller is GAME_MASTER and Trait.SHOWS_THE_GAME in verb.traits:
             return self.speaking(Speaker("player", players.named(self.whole, reader).name))
+        if self.speaker is GAME_MASTER:
+            return nullcontext()
         acting = verb.run is not None and verb.who is not Who.ANYONE
         return nullcontext() if acting == self.is_acting else self.speaking(self.speaker, self.caller, acting=acting)
 

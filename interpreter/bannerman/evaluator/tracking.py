@@ -70,6 +70,8 @@ class TrackingScope(Scope):
         self.secrets_read = audiences.narrower(self.secrets_read, audience)
 
     def note_if_secret(self, value: object, read: Callable[[Scope], object]) -> None:
+        if self._secrets_read == audiences.GAME_MASTER_ALONE:
+            return
         if self._view_of and self.speaker.role != "guest" and not self._reads_alike(GUEST, value, read):
             caller_knows = self.caller == self.speaker or self._reads_alike(self.caller, value, read)
             self.note_secret(audiences.only(self.caller) if caller_knows else audiences.GAME_MASTER_ALONE)
@@ -134,7 +136,8 @@ class TrackingScope(Scope):
 
     def bare(self, node: ast.Bare) -> Value:
         value = super().bare(node)
-        if self.draft.settings.has_players:
+        # Everybody knows which armies there are, and reading them all again would be slow.
+        if self.draft.settings.has_players and (fold(node.words) != "armies" or self.exists(node.words)):
             self.note_if_secret(value, lambda scope: scope.bare(node))
         return value
 
