@@ -5,11 +5,13 @@ The peers are installed in benchmarks/.venv. A word chooses the measurements who
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import bannerman
@@ -97,6 +99,30 @@ def events():
     )
     result = f"{large:.2f} s, {large / small:.1f} × a tenth of it"
     yield "A round of 1,000 sub units a side with that event", result, "13 or less", large <= 13 * small
+
+
+def library():
+    roads = {
+        "in a line": [(place, place + 1) for place in range(499)],
+        "in a grid": [(place, place + step) for step in (1, 20) for place in range(500 - step)],
+        "round one hub": [(0, place) for place in range(1, 500)],
+    }
+    for shape, pairs in roads.items():
+        session = bannerman.Session(1)
+        session.run("import march\n" + "".join(f"/road P{a} to P{b}, {1 + (a + b) % 3}\n" for a, b in pairs))
+        seconds = timeit.timeit(partial(session.run, "print route(P0, P499)"), timer=time.process_time, number=1)
+        yield f"A route over 500 places {shape}", f"{seconds * 1000:.0f} ms", "under 1 s", seconds < 1
+    # On a ring of short roads, every army reaches a place and meets another in each week.
+    ring = "".join(f"/road P{place} to P{(place + 1) % 50}, 1\n" for place in range(50))
+    for who, players in (("no players", 0), ("8 players", 8)):
+        session = bannerman.Session(1)
+        session.run(f"import march\n{ring}army X 1000; army Y 1000; deploy X vs Y; fight")
+        for n in range(100):
+            session.run(f"army A{n} 5000; /station A{n} at P{n % 50}; /march A{n} to P{(n + 20) % 50}")
+            session.run(f"player Q{n % players} plays A{n}" if players else "")
+        week = partial(session.run, "advance 1 week")
+        seconds = statistics.median(timeit.repeat(week, timer=time.process_time, number=1, repeat=9))
+        yield f"A week for 100 marching armies, with {who}", f"{seconds * 1000:.0f} ms", "under 100 ms", seconds < 0.1
 
 
 def completion():
@@ -247,4 +273,4 @@ def report(measures, words):
 
 if __name__ == "__main__":
     MEASURES = [rolls, distributions, start_up, odds, events, completion, campaign, open_battles, scaling, growth]
-    sys.exit(report([*MEASURES, refusals], sys.argv[1:]))
+    sys.exit(report([*MEASURES, library, refusals], sys.argv[1:]))

@@ -120,8 +120,8 @@ def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
             for suggestion in offered(session, text).values():
                 count += 1
                 assert suggestion.description, (text, suggestion)
-                # A reference that ends in a dot, and a folder, are only the first part of a piece.
-                if not suggestion.text.endswith((".", "/")):
+                # A reference that ends in a dot or stands in braces, and a folder, are only part of a piece.
+                if not suggestion.text.endswith((".", "/")) and "@{" not in text.rpartition("}")[2]:
                     assert (
                         Parse(CATALOG.parser.grammar, Source(completed(text, suggestion), "")).read().stopped_at is None
                     ), (text, suggestion)

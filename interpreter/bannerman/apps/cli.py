@@ -22,6 +22,7 @@ from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, is_data
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
+from bannerman.service.library import list_scripts, read_script
 from bannerman.service.session import Session, back_up
 from bannerman.text.english import counted
 from bannerman.text.names import typed
@@ -281,6 +282,18 @@ def roster(files: tuple[str, ...], **settings: Any) -> None:
         terminal.write_bytes(
             session.roster(script, player=call.viewer).encode("utf-8-sig" if call.output else "utf-8"), call.output
         )
+
+
+@main.command("library")
+@click.argument("name", required=False)
+@options("output")
+def show_library(name: str | None, **settings: Any) -> None:
+    """List the scripts that come with Bannerman, or print one to copy."""
+    call = Call(**settings)
+    if name is None:
+        call.report([list_scripts()])
+    else:
+        terminal.write_bytes(read_script(name), call.output)
 
 
 @main.command()

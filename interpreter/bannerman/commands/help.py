@@ -33,24 +33,16 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
             context.report(
                 Listing("Your macros", [[usage_of(context, macro), _help_of(context, macro.name)] for macro in own])
             )
-        rows = [
-            [f"import {home}", signature(macro), library.comment_on(macro)]
-            for home, macro in library.macros(context.catalog)
-        ]
-        context.report(Listing("The library", rows, "help WORD gives an example of any statement."))
+        rows = library.contents(context.catalog)
+        context.report(Listing("The library", rows, "help WORD explains any statement, macro or script."))
     elif verbs_found := context.catalog.vocabulary.lookup(topic):
         for each in verbs_found:
             rows = [[f"{each.summary}."], [f"Example: {each.example}"]]
             rows += [["Also: " + ", ".join(f"/{alias}" for alias in each.aliases)]] if each.aliases else []
             rows += [[f"Only under rules {' or '.join(each.books)}."]] if each.books else []
             context.report(Listing(each.usage, rows))
-    elif not saved_macro(context, topic) and (
-        macros := [
-            (home, macro) for home, macro in library.macros(context.catalog) if topic in (home, fold(macro.name))
-        ]
-    ):
-        for home, macro in macros:
-            context.report(Listing(signature(macro), [[library.comment_on(macro)], [f"First write: import {home}"]]))
+    elif home := _script_to_explain(context, topic):
+        _explain_script(context, home)
     elif defined := find_macro(context, topic):
         text = defined.span.text if may_read(context, topic) else ""
         audience = audiences.only(context.speaker) if text else None
@@ -61,6 +53,26 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
     else:
         known = [*context.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
         raise Mistake(f'there is no help on "{topic}"', suggest(topic, known, "help by itself lists the statements"))
+
+
+def _script_to_explain(context: Interpreter, topic: str) -> str:
+    """Name the library's script that is called so, or that has such a macro and is not imported yet."""
+    if saved := saved_macro(context, topic):
+        return topic if saved.origin == f"stdlib/{topic}.war" else ""
+    homes = (home for home, macro in library.macros(context.catalog) if fold(macro.name) == topic)
+    return topic if topic in library.names() else next(homes, "")
+
+
+def _explain_script(context: Interpreter, name: str) -> None:
+    catalog = context.catalog
+    rows = [[signature(macro), library.comment_on(macro)] for home, macro in library.macros(catalog) if home == name]
+    rows += [[each.span.text.replace("?=", "="), library.comment_on(each)] for each in library.settings(catalog, name)]
+    # The kinds need no import.
+    is_imported = name == "kinds" or library.is_imported(catalog, context.scope.draft.macros, name)
+    note = f"To read or copy it, run: bannerman library {name}"
+    if not is_imported:
+        note = f"To load it, write: {library.how_to_load(catalog, name)}"
+    context.report(Listing(library.summary(name), rows, note))
 
 
 def _help_of(context: Interpreter, name: str) -> str:

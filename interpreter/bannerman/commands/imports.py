@@ -7,6 +7,7 @@ from bannerman import limits
 from bannerman.engine.verbs import Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.events.players import Advisory
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import is_a_roster, is_an_export, read_source
@@ -31,7 +32,7 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     if library.is_named_by(statement.subject):
         if library.base_of(context.catalog, library.script(context.catalog, fold(written))):
             raise Mistake(f"{fold(written)} is a rulebook", f"write rules {fold(written)}, before the first army")
-        identity, script = fold(written), library.script(context.catalog, fold(written))
+        identity, script = fold(written), _from_the_library(context, fold(written))
     else:
         path = _path_of(context, statement, written)
         context.require(Who.GAME_MASTER, "import a file")
@@ -72,6 +73,25 @@ def run_script(context: Interpreter, statement: st.Order, identity: str, script:
         raise
     finally:
         context.calls.imports.pop()
+
+
+def _from_the_library(context: Interpreter, name: str) -> st.Block:
+    """Return a script of the library, without the macros that the game master has rewritten since importing it."""
+    script, saved = library.script(context.catalog, name), context.whole.macros
+    if context.speaker.role != "game master" or not library.is_imported(context.catalog, saved, name):
+        return script
+    rewritten = [
+        each
+        for each in script
+        if isinstance(each, st.Macro)
+        and (own := saved.get(fold(each.name)))
+        and own.author.role == "game master"
+        and not own.origin.startswith("stdlib/")
+    ]
+    if rewritten:
+        kept = listed(f"/{each.name}" for each in rewritten)
+        context.report(Advisory(f"You keep your own {kept}. For the library's, copy from: bannerman library {name}"))
+    return tuple(each for each in script if each not in rewritten)
 
 
 def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:

@@ -222,8 +222,10 @@ def _share(context: Interpreter, name: str, kind: str) -> None:
         whole.macros[name].sharing = "shared"
         context.report(Notice(f"Everyone may read and call /{name}."))
     elif kind == "variable":
+        # A macro may share a variable each time that it sets it, and that is news only once.
+        if not (context.calls.depth and whole.variables[name].allowed):
+            context.report(Notice(f"Everyone may read @{name}."))
         whole.variables[name] = Variable(whole.variables[name].slot, allowed=True)
-        context.report(Notice(f"Everyone may read @{name}."))
     else:
         tracked.share(whole, name)
         context.report(Notice(f"Everyone may read everybody's {name}."))

@@ -15,12 +15,12 @@ from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library, orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, usage_of
+from bannerman.evaluator.saved_code import all_macros, find_macro, usage_of
 from bannerman.evaluator.scope import LISTS
 from bannerman.language.expectation import Gap, gaps
 from bannerman.language.source import is_data
 from bannerman.render.formats import FORMATS, PNG
-from bannerman.text.names import fold, split_number
+from bannerman.text.names import RESERVED, fold, split_number
 
 _OPERATORS = ("and", "or", "not")
 _LONG_FORMS = ("intelligence", "strength")
@@ -100,6 +100,8 @@ def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidate
         )
     elif gap.starts_statement:
         yield from _statements(context, gap) if " " not in gap.partial else ()
+    elif (name := _macro_called(gap)) and "to" in gap.keywords and "BARE" not in gap.terminals:
+        yield from _joining_word(context, gap, name)
     else:
         finder = _FINDERS.get((words[0], words[-1])) or _FINDERS.get(("", words[-1])) if words else None
         yield from candidates.for_orders(context, gap, only_legal=game_is_certain) if "NAME" in gap.terminals else ()
@@ -130,6 +132,26 @@ def _statements(context: Interpreter, gap: Gap) -> Candidates:
 
 def _macros(context: Interpreter, gap: Gap) -> Candidates:
     return ((macro.name, usage_of(context, macro)) for macro in all_macros(context))
+
+
+def _macro_called(gap: Gap) -> str:
+    """Name the macro that the statement calls, if it is a call."""
+    match gap.tokens:
+        case [("SLASH" | "MACRO" | "M", _), ("WORD", name), *_] | [_, ("MACRO" | "M", _), ("WORD", name), *_]:
+            return name
+    return ""
+
+
+def _joining_word(context: Interpreter, gap: Gap, name: str) -> Candidates:
+    """Offer the word that stands before the macro's next parameter."""
+    if not (macro := find_macro(context, name)):
+        return
+    depth = given = 0
+    for kind, text in gap.tokens:
+        depth += (text in ("(", "[")) - (text in (")", "]"))
+        given += not depth and (kind == "_COMMA" or (kind != "WORD" and fold(text) in RESERVED - {"and", "in"}))
+    for parameter in macro.parameters[given + 1 : given + 2]:
+        yield from [(parameter.joining_word, usage_of(context, macro))] if parameter.joining_word else ()
 
 
 def _keywords(context: Interpreter, gap: Gap) -> Candidates:
@@ -182,12 +204,12 @@ def _after_a_count(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _values(context: Interpreter, gap: Gap) -> Candidates:
-    """After `@X.status ==` its possible values; as a macro's argument, the formations."""
+    """After `@X.status ==` its possible values; as a macro's argument, the formations and commanders."""
     if len(gap.tokens) > 1 and gap.tokens[-1][0] == "COMPARE":
         name, _, attribute = gap.tokens[-2][1].rpartition(".")
         yield from references.values_of(context, attribute, name[1:])
-    elif (gap.tokens[0][0] == "SLASH" and not gap.words) or gap.words[:1] in (["macro"], ["m"]):
-        yield from candidates.formations(context, gap)
+    elif _macro_called(gap):
+        yield from candidates.everything(context, gap)
     elif gap.partial:
         yield from LISTS.items()
         yield from values.functions(context)
@@ -224,7 +246,7 @@ def _rulebooks(context: Interpreter, gap: Gap) -> Candidates:
 
 def _files(context: Interpreter, gap: Gap) -> Candidates:
     if gap.words == ["import"] and not gap.partial.startswith('"'):
-        yield from ((name, "from the library") for name in library.names())
+        yield from ((name, library.summary(name)) for name in library.names())
     if context.speaker is not GAME_MASTER or context.options.front_end.is_shared:
         return
     folder = "".join(gap.partial.strip('"').rpartition("/")[:2])
@@ -245,6 +267,7 @@ def _files(context: Interpreter, gap: Gap) -> Candidates:
 def _topics(context: Interpreter, gap: Gap) -> Candidates:
     yield from ((verb.words, verb.summary) for verb in candidates.verbs(context))
     yield from ((macro.name, library.comment_on(macro)) for _, macro in library.macros(context.catalog))
+    yield from ((name, library.summary(name)) for name in library.names())
 
 
 _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {

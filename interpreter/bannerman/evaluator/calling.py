@@ -25,7 +25,7 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.functions import FUNCTIONS
-from bannerman.refusal import AssertFailed, Mistake, Refusal, Unconfirmed
+from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, Unconfirmed
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.values.value import Container, RecordValue, Value, size_of
@@ -173,8 +173,11 @@ class _BoundCall:
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)
         if self._is_lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             return self._without_reason(error.half_done)
-        if not rights.may_read(context.speaker, self._saved):
-            moved = ScriptError(f"/{name}: {error.message}", span, certain=error.certain)
+        may_read = rights.may_read(context.speaker, self._saved)
+        # The library refuses a call for what its caller wrote, so that is the place to show.
+        is_refused = library.holds(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
+        if not may_read or (is_refused and not library.holds(span)):
+            moved = ScriptError(f"/{name}: {error.message}", span, error.hint * may_read, certain=error.certain)
             moved.half_done, moved.refusal = error.half_done, error.refusal
             return moved
         error.note_caller(f"in the macro {name}, called at", span)

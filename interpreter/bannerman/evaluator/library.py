@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bannerman.engine import figures
 from bannerman.engine.figures import SharedFigures
+from bannerman.engine.state import SavedMacro
 from bannerman.evaluator.catalog import Catalog
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -62,9 +63,44 @@ def rulebooks(catalog: Catalog) -> list[str]:
 
 
 def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
-    """Each macro, after the name of the script that has it."""
+    """Yield each macro that is no helper, after the name of the script that has it."""
     for name in names():
-        yield from ((name, statement) for statement in script(catalog, name) if isinstance(statement, st.Macro))
+        yield from (
+            (name, each) for each in script(catalog, name) if isinstance(each, st.Macro) and not is_helper(each)
+        )
+
+
+def is_helper(macro: st.Macro) -> bool:
+    """Whether a script of the library has it for its own use, so that help and completion leave it out."""
+    return macro.name.startswith("_") and holds(macro.span)
+
+
+def summary(name: str) -> str:
+    """Return the first sentence of the comment that a script starts with."""
+    first_line = path(name).read_text("utf-8").partition("\n")[0]
+    return first_line.removeprefix("# ").partition(". ")[0].removesuffix(".")
+
+
+def how_to_load(catalog: Catalog, name: str) -> str:
+    return f"{'rules' if name in rulebooks(catalog) else 'import'} {name}"
+
+
+def contents(catalog: Catalog) -> list[list[str]]:
+    """List how each script is loaded, and what it is for."""
+    return [[how_to_load(catalog, name), summary(name)] for name in names()]
+
+
+def settings(catalog: Catalog, name: str) -> Iterator[st.Assignment]:
+    """Yield the statements that give a script's figures their starting values."""
+    for each in script(catalog, name):
+        if isinstance(each, st.Assignment) and isinstance(each.values[0], ast.Number):
+            yield each
+
+
+def is_imported(catalog: Catalog, saved: Mapping[str, SavedMacro], name: str) -> bool:
+    """Whether any macro of this script is among the saved ones."""
+    own = (saved.get(fold(each.name)) for each in script(catalog, name) if isinstance(each, st.Macro))
+    return any(each and each.origin == f"stdlib/{name}.war" for each in own)
 
 
 @cache

@@ -59,7 +59,9 @@ def macro_names(context: Context) -> list[str]:
 
 
 def all_macros(context: Context) -> list[st.Macro]:
-    return [macro for name in macro_names(context) if (macro := find_macro(context, name))]
+    """Return the macros that help and completion show."""
+    found = (find_macro(context, name) for name in macro_names(context))
+    return [macro for macro in found if macro and not library.is_helper(macro)]
 
 
 def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:

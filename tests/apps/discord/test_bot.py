@@ -101,7 +101,7 @@ async def test_a_pasted_draft_between_battles_is_confirmed_or_cancelled_by_its_p
 
 async def test_a_macro_of_the_library_without_its_slash_gets_the_whole_call(table):
     answer = await table.slash("Mara", "gm", text="ransom Jaime 200")
-    assert "import ransom, and then /ransom CAPTIVE, PAYER, CAPTOR, PRICE" in answer
+    assert "import ransom, and then /ransom CAPTIVE, PAYER to CAPTOR, PRICE" in answer
 
 
 async def test_a_player_looks_up_a_disputed_roll(table):

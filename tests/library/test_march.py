@@ -1,0 +1,182 @@
+"""The library's `march`."""
+
+import itertools
+import random
+
+import pytest
+
+from bannerman import ScriptError, Session, report
+from helpers import game, of_type
+
+WAR = """import march
+army Stark: 2000 men, led by Robb; army Frey 1000; army Tully 1000; unit Kingsguard joins Frey: 1000 men
+player Alice plays Stark; player Bob plays Frey; player Carol plays Tully
+/road Winterfell to Moat Cailin, 2; /road Twins to Moat Cailin, 1; /road Twins to Riverrun, 3; /road Pyke to Harlaw, 1
+/station Stark at Winterfell; /station Frey at Twins; /station Tully at Riverrun
+"""
+
+
+def news(events):
+    return [(each.to, each.text) for each in of_type(events, "Announced")]
+
+
+def meetings(events):
+    return [each for each in news(events) if " meet " in each[1]]
+
+
+def refusal(session, text, player=None):
+    with pytest.raises(ScriptError) as caught:
+        session.run(text, player=player)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_route_is_as_quick_as_any(seed):
+    dice, places = random.Random(seed), range(9)
+    roads = {frozenset(dice.sample(places, 2)): dice.randint(1, 6) for _ in range(12)}
+    session = game("import march\n" + "".join(f"/road P{a} to P{b}, {weeks}\n" for (a, b), weeks in roads.items()))
+    known = sorted(set().union(*roads))
+    least = {(a, b): 0 if a == b else roads.get(frozenset((a, b)), 999) for a in known for b in known}
+    for via in known:
+        for a, b in least:
+            least[a, b] = min(least[a, b], least[a, via] + least[via, b])
+    for (a, b), weeks in least.items():
+        way = [int(name[1:]) for name in session.evaluate(f"route(p{a} to p{b})")]
+        assert (way[:1], way[-1:]) == (([a], [b]) if weeks < 999 else ([], []))
+        assert sum(roads[frozenset(leg)] for leg in itertools.pairwise(way)) == weeks % 999
+
+
+def test_a_meeting_is_told_once_to_its_players_and_the_game_master():
+    events = game(WAR + "as Alice: /march Stark to Twins").run("advance 5 weeks")
+    met = "Stark and Frey meet at Twins."
+    assert news(events) == [
+        ("Alice", "Stark arrives at Twins."),
+        ("Alice", met),
+        ("Bob", met),
+        ("the game master", met),
+    ]
+
+
+@pytest.mark.parametrize("weeks", [1, 2, 3, 4])
+@pytest.mark.parametrize("head_start", [0, 1])
+def test_armies_cannot_pass_each_other_unseen(weeks, head_start):
+    session = game(WAR + f"/road Twins to Riverrun, {weeks + head_start}; /march Frey to Riverrun")
+    events = session.run(f"advance {head_start} weeks; /march Tully to Twins; advance 6 weeks")
+    met = "Frey and Tully meet on the road between Twins and Riverrun."
+    assert meetings(events) == [("Bob", met), ("Carol", met), ("the game master", met)]
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "player Alice plays Frey",
+        "advance 2 weeks; /march Frey to Riverrun",
+        "player Bob plays Tully; merge Kingsguard into Frey; merge Frey into Tully",
+    ],
+    ids=["one player has both", "it has left", "it has no troops"],
+)
+def test_who_is_not_met(setup):
+    session = game(WAR + f"/march Stark to Twins; {setup}")
+    assert [text for _, text in meetings(session.run("advance 3 weeks")) if "Stark" in text] == []
+    assert session.evaluate("@Stark.place") == "Twins"
+
+
+def test_with_no_players_the_game_master_is_told():
+    session = game("import march; army A 1000; army B 1000; /road X to Y, 1; /station A at X; /station B at Y")
+    assert meetings(session.run("/march A to Y; advance 1 week")) == [("the game master", "A and B meet at Y.")]
+
+
+TRIES = [
+    "/march Frey to Riverrun",
+    "/halt Frey",
+    "/station Frey at Pyke",
+    "/station Stark at Pyke",
+    "/road Winterfell to Pyke, 1",
+    '/march ["Frey"] to Twins',
+    '/march "Frey.1" to Twins',
+    "/march Robb to Twins",
+    "/march Kingsguard to Twins",
+    "/march Stark to Kingsguard",
+    "/march Stark to Frey",
+    "/march Stark to Pyke",
+    "print @Frey.place",
+    "print @Frey.march_due",
+    '/_march_meet ["Stark", "Frey"], "here"',
+    "print _march_has_troops(Frey)",
+    "import march",
+    "unit armies from Stark: 1000 men",
+]
+LOOKS = ["status", "help march", "print @march_roads", "print route(Winterfell to Riverrun)", "/halt Stark"]
+
+
+def test_what_a_player_reads_does_not_depend_on_where_others_are():
+    def read_by_alice(secrets):
+        session = game(WAR + secrets + "\nas Alice: /march Stark to Moat Cailin")
+        session.run("advance 2 weeks")
+        seen = [refusal(session, each, "Alice") for each in TRIES]
+        seen += [report(session.run(each, player="Alice")) for each in LOOKS]
+        return [*seen, report(session.log(player="Alice")), session.roster(player="Alice")]
+
+    elsewhere = "/station Frey at Pyke; as Bob: /march Frey to Harlaw\nas Carol: /march Tully to Twins"
+    seen = read_by_alice(elsewhere)
+    assert seen == read_by_alice("as Bob: /halt Frey")
+    assert "Stark arrives at Moat Cailin" in seen[-2]
+
+
+def test_a_hidden_name_is_refused_like_any_other():
+    session = game(WAR)
+    for order in ("/march {} to Twins", "/march Stark to {}", "/halt {}"):
+        hidden, unknown = (refusal(session, order.format(name), "Alice") for name in ("Kingsguard", "Queenguard"))
+        assert hidden.replace("Kingsguard", "Queenguard") == unknown
+
+
+def test_a_player_is_told_the_places_even_if_a_road_was_given_from_a_secret():
+    session = game(WAR + "/road @Frey.place to Seagard, 1")
+    assert "the places are Harlaw, Moat Cailin, Pyke, Riverrun, Seagard, Twins, Winterfell" in refusal(
+        session, "/march Stark to Twnis", "Alice"
+    )
+
+
+def test_a_player_with_one_unit_cannot_move_its_army():
+    session = game(WAR + "delegate Kingsguard to Alice")
+    assert "only a whole army" in refusal(session, "/march Kingsguard to Riverrun", "Alice")
+    assert "not theirs" in refusal(session, "/march Frey to Riverrun", "Alice")
+
+
+def test_a_players_own_names_do_not_steer_it():
+    session = game(WAR)
+    session.run(
+        """let march_roads = [Winterfell: [Riverrun: 1], Riverrun: [Winterfell: 1]]; let due = [Riverrun: 1]
+        macro _march_route(a, b) { return [@a, @b] }; macro route(a, b) { return [@a, @b] }; macro len(x) { return 1 }
+        unit force from Stark: 1000 men
+        /march Stark to Riverrun""",
+        player="Alice",
+    )
+    assert session.evaluate("@Stark.march_due") == {"Moat Cailin": 2, "Twins": 3, "Riverrun": 6}
+
+
+def test_the_game_masters_own_names_are_left_alone():
+    names = ["roads", "places", "due", "open", "weeks", "week", "way", "total", "news", "standing"]
+    session = game(WAR + "".join(f"let {name} = 7; share {name}\n" for name in names))
+    session.run('every week "march" { }; macro route(a, b) { return 0 }; /march Stark to Twins; advance 3 weeks')
+    assert session.evaluate("@Stark.place") == "Twins"
+    assert {session.evaluate(f"@{name}", player="Bob") for name in names} == {7}
+
+
+def test_undo_and_save():
+    session = game(WAR + "as Alice: /march Stark to Riverrun\nadvance 2 weeks\nadvance 1 week\nundo")
+    replayed = Session()
+    replayed.run(session.as_script())
+    for each in (session, replayed):
+        assert each.evaluate("[@Stark.place, @Stark.march_due]") == ["Moat Cailin", {"Twins": 3, "Riverrun": 6}]
+
+
+def test_a_march_goes_on_in_a_campaign_file_and_through_a_roster(tmp_path):
+    with Session(1, campaign=tmp_path / "war") as session:
+        session.run(WAR + "/march Stark to Twins")
+        (tmp_path / "roster.csv").write_text(session.roster(), "utf-8")
+    from_roster = game(f'import march; import "{tmp_path / "roster.csv"}"')
+    with Session(campaign=tmp_path / "war") as reopened:
+        for each in (reopened, from_roster):
+            each.run("advance 3 weeks")
+            assert each.evaluate("@Stark.place") == "Twins"
