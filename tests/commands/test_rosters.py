@@ -2,12 +2,13 @@
 
 import csv
 import io
+import zipfile
 
 import openpyxl
 import pytest
 
 from bannerman import ScriptError, Session, limits, report
-from helpers import call
+from helpers import call, game
 
 ROWS = [
     ["army", "unit", "count", "kind", "leader", "int"],
@@ -43,7 +44,8 @@ CLEAN = as_text(ROWS)
 SAVED = {
     "clean": CLEAN.encode(),
     "semicolons": as_text(ROWS, ";").encode(),
-    "windows": CLEAN.encode("cp1252"),
+    "a formula's noise": CLEAN.replace("3000", "3000.0000000000005").replace("1500", "1499.9999999999998").encode(),
+    "headings of their own": CLEAN.replace("army,unit,count,kind", "House,Unit Name,Size,Unit Type?").encode(),
     "with a mark": CLEAN.encode("utf-8-sig"),
     "unicode text": as_text(ROWS, "\t").encode("utf-16"),
     "title and gaps": as_text([["Muster, spring"], [], ROWS[0], ROWS[1], [""] * 6, *ROWS[2:], []]).encode(),
@@ -79,6 +81,16 @@ def test_a_workbook_gives_the_same_muster():
         ("army,count,leader,int\nA,1000,Ned,14", "probably a score"),
         ("army,count,kind\nA,1000,\nB,5,centaurs", 'row 3, column "kind"'),
         ("army,count,leader\nA,1000,Ned\n,500,Jon", 'differs from "Ned"'),
+        ("army,count\nA,1000\n#REF!,700", 'row 3, column "army": #REF! stands for an error'),
+        ("army,count\nA,1000\nn/a,700", 'row 3, column "army": n/a'),
+        ("army,count,leader\nA,1000,#BEZUG!", 'row 2, column "leader"'),
+        ("army,count\nA,1000\n=A2,700", "formula with no saved value"),
+        ("army,strength\nA,1000", "mean men"),
+        ("army,count,Comander\nA,1000,Ned", 'close to "commander"'),
+        ("army,count,Calvary\nA,1000,50", 'close to "cavalry"'),
+        ("army,Men (thousands)\nA,3", 'close to "men"'),
+        ("army,men,infantry,cavalry,mages\nA,1000,700,300,2", "sum of the columns"),
+        ("army,count,race,kind\nA,1000,naga,archers", 'column "race"'),
         ("name,size\nA,1000", "no roster was found"),
         ("army,count\n" + "A,1\n" * limits.ROSTER_ROWS, "limit"),
     ],
@@ -134,8 +146,100 @@ def test_every_wrong_cell_is_named_at_once_each_by_its_own_column(folder):
     ]
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Éowyn", "cp1252"), ("Å", "cp1252"), ("Русь", "utf-8")])
-@pytest.mark.parametrize("text", ["army,men\n{},1000\n", "army,men\r\n{},1000", "army,men\r\n{},100\r\n"])
-def test_a_very_short_roster_is_read_in_its_own_encoding(tmp_path, name, encoding, text):
-    (tmp_path / "short.csv").write_bytes(text.format(name).encode(encoding))
-    assert f"\n{name}," in call("roster", tmp_path / "short.csv").stdout
+@pytest.mark.parametrize(("name", "encoding"), [("Éowyn", "cp1252"), ("Přemysl", "cp1250"), ("Русь", "cp1251")])
+def test_an_older_encoding_is_refused_and_never_guessed(folder, name, encoding):
+    (folder / "short.csv").write_bytes(f"army,men\n{name},1000".encode(encoding))
+    result = call("roster", "short.csv")
+    assert result.exit_code == 1 and "line 2" in result.stderr and "CSV UTF-8" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        (
+            "Faction,House,Light Infantry,Heavy Cavalry,Mages,Lost Cavalry,#Units\nA,Umber,700,300,0,9,1",
+            "army A: 700 light infantry, 300 heavy cavalry, family Umber",
+        ),
+        ("army,men,mages\nA,1000,2\nB,0,1", "army A: 1000 men, 2 mages; army B: 1 mage"),
+        (
+            "army,count,leader,strength,Military?\nA,1000,Ned,2,x",
+            "commander Ned: str +2, military; army A 1000, led by Ned",
+        ),
+        ("army,count,kind\nHost,1000,archers\nHost,500,foot", "army Host: 1000 archers, 500 foot"),
+    ],
+)
+def test_columns_are_read_as_people_head_them(folder, text, script):
+    (folder / "roster.csv").write_text(text)
+    assert game('import "roster.csv"').roster() == game(script).roster()
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in [["army", "count"], ["A", 1000], *rows]:
+        book.active.append(row)
+    return book
+
+
+@pytest.mark.parametrize(("cell", "words"), [("#REF!", "#REF!"), ("#N/A", "#N/A"), ("=A2", "no saved value")])
+def test_a_workbook_cell_with_no_value_is_not_the_army_above(cell, words):
+    workbook([cell, 700]).save("roster.xlsx")
+    with pytest.raises(ScriptError, match=f'row 3, column "army".*{words}'):
+        Session(1).run('import "roster.xlsx"')
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ('table:formula="of:=[.A2]"/>', "no saved value"),
+        (
+            'table:formula="of:=[#REF!]" office:value-type="string" office:string-value="" calcext:value-type="error">'
+            "<text:p>#REF!</text:p></table:table-cell>",
+            "#REF!",
+        ),
+    ],
+)
+def test_an_ods_cell_with_no_value_is_not_the_army_above(cell, words):
+    def text(value):
+        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+
+    spaces = [
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+    ]
+    spaces.append('xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"')
+    rows = [text("army") + text("count"), text("A") + text(1000), f"<table:table-cell {cell}{text(700)}"]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("roster.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    with pytest.raises(ScriptError, match=f'row 3, column "army".*{words}'):
+        Session(1).run('import "roster.ods"')
+
+
+def test_a_hidden_sheet_is_named_and_not_mustered():
+    book = workbook(["B", 700.0000000000001])
+    old = book.create_sheet("Last year")
+    old.sheet_state = "hidden"
+    old.append(["army", "count"])
+    old.append(["Old", 500])
+    book.save("roster.xlsx")
+    assert 'the hidden sheet "Last year"' in report(Session(1).run('import "roster.xlsx"'))
+    assert muster('import "roster.xlsx"') == muster("army A 1000; army B 700")
+
+
+@pytest.mark.parametrize("other", ["unit Scouts joins Reach: 1200 men", "commander Scouts"])
+@pytest.mark.parametrize("then", ["", "deploy Stark vs Reach"])
+def test_a_roster_with_two_of_one_name_imports_again(folder, other, then):
+    script = f"""track ammo for units; army Stark 3000; army Reach 1000; {other}; player Al plays Stark
+        as Al: unit Scouts from Stark: 2000 men
+        set "Scouts (Stark)".2.ammo = 4; {then}"""
+    written = game(script).roster()
+    (folder / "roster.csv").write_text(written, newline="")
+    again = game('track ammo for units; import "roster.csv"')
+    assert sorted(again.roster().splitlines()) == sorted(written.splitlines())
+    assert "has not changed" in report(again.run('import "roster.csv"'))

@@ -38,7 +38,7 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
         context.require(Who.GAME_MASTER, "import a file")
         context.trace.replay[statement.span] = f'import "{printable(os.path.realpath(path))}"'
         if is_a_roster(path):
-            from bannerman.commands.rosters import import_roster
+            from bannerman.commands.rosters.mustering import import_roster
 
             import_roster(context, path)
             return

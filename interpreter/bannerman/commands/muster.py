@@ -1,6 +1,7 @@
 """Raising, splitting and merging troops."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from bannerman import limits
@@ -10,7 +11,7 @@ from bannerman.engine import players, rights, roster
 from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Formation, Unit
-from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, read_words
+from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, read_words, with_longer_names
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, command, order
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
@@ -168,14 +169,18 @@ def _troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
     troops = []
     for item in statement.items:
         if isinstance(item, st.Troops):
-            count = context.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
-            level = context.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
-            with pointing_at(item.span):
-                read = read_troops(context, count, item.words, level)
-            if not count and read.kind not in (MAGES, SCORPIONS):
+            read = read_item(context, item)
+            if not read.count and read.kind not in (MAGES, SCORPIONS):
                 raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
-            troops += [read] if count else []
+            troops += [read] if read.count else []
     return troops
+
+
+def read_item(context: Interpreter, item: st.Troops) -> Troops:
+    count = context.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
+    level = context.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
+    with pointing_at(item.span):
+        return read_troops(context, count, item.words, level)
 
 
 def _kinds(context: Interpreter) -> dict[str, str]:
@@ -183,14 +188,21 @@ def _kinds(context: Interpreter) -> dict[str, str]:
 
 
 def read_troops(context: Interpreter, count: int, words: str, level: int) -> Troops:
-    """A race of that name wins over a kind."""
-    book = context.game.book
+    """Read words such as `elf heavy cavalry`. A race wins over a kind of the same name."""
+    game = context.game
+    plain = read_words(count, words, level)
     try:
-        return book.read_troops(context.game, read_words(count, words, level))
+        return game.book.read_troops(game, plain)
     except Mistake:
-        if not (named := read_named_kind(count, words, level, _kinds(context))):
+        named = read_named_kind(count, words, level, _kinds(context)) or plain
+        if not named.kind:
             raise
-        return book.read_troops(context.game, named)
+    races = game.book.words(game.figures).get("races", [])
+    # Where races matter, an unknown word before a bare class is more likely a race: gnoll fighters.
+    for described in with_longer_names(named, races) if named.name or not races else ():
+        with suppress(Mistake):
+            return game.book.read_troops(game, described)
+    return game.book.read_troops(game, named)
 
 
 @command(

@@ -22,6 +22,7 @@ from bannerman.engine.state import (
     Counters,
     Encounter,
     Formation,
+    Imported,
     LastOdds,
     Named,
     OpenLine,
@@ -66,6 +67,7 @@ TableName: TypeAlias = Literal[
     "delayed",
     "tracked",
     "kinds",
+    "imported",
     "last rolls",
     "checkpoints",
     "last odds",
@@ -96,6 +98,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "delayed": (int, Record(Recurring)),
         "tracked": (str, Record(Variable)),
         "kinds": (str, TEXT),
+        "imported": (int, Record(Imported)),
         "last rolls": (str, Record(Variable, variable_from_pair)),
         "checkpoints": (str, Record(Checkpoint, lambda old: old | {"misses_outside_changes": True})),
         "last odds": (str, Record(LastOdds)),
@@ -217,6 +220,11 @@ class Draft:
     def kinds_of_troops(self) -> dict[str, str]:
         """The class that each fights as."""
         return self.table("kinds")
+
+    @property
+    def imported(self) -> dict[int, Imported]:
+        """By the id of the formation or commander."""
+        return self.table("imported")
 
     @property
     def last_rolls(self) -> dict[str, Variable]:

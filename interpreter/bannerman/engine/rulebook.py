@@ -102,6 +102,17 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def raise_troops(self, game: GameOf[U, F, S, N], formation: F, troops: list[Troops], /) -> list[Troops]: ...
 
+    def as_raised(self, game: GameOf[U, F, S, N], troops: Troops, /) -> Troops:
+        """Return troops with what was left unsaid filled in."""
+        return troops
+
+    def sub_unit_size(self, game: GameOf[U, F, S, N], formation: F, /) -> int:
+        """Return the men in each of a formation's sub units, or 0 if its troops stay whole."""
+
+    def add_troops(self, game: GameOf[U, F, S, N], formation: F, troops: Troops, /) -> None:
+        """Add new sub units to a formation that has been raised."""
+        self.raise_troops(game, formation, [troops])
+
     def split(
         self, game: GameOf[U, F, S, N], new: F, donor: Selection[U, F], troops: list[Troops], /
     ) -> list[Troops]: ...

@@ -267,6 +267,18 @@ class Commitment(Struct, frozen=True):
     side: int
 
 
+class Imported(Struct):
+    """What a roster said of a formation or a commander when it was last imported."""
+
+    roster: str
+    """The name of the file."""
+    key: tuple[str, str]
+    troops: list[Troops] = []
+    cells: dict[str, str] = {}
+    present: list[str] = []
+    """What the sheet had for it, in the words that are used if that goes."""
+
+
 class SavedCode(Struct):
     """A statement kept as its own text, and parsed again when it is needed."""
 

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from bannerman import limits
 from bannerman.events.field import SOLDIERS, Troops
 from bannerman.refusal import Refusal
 from bannerman.text.english import listed
+from bannerman.text.spelling import closest
 
 MAGES, CLERICS, PALADINS, SCORPIONS = "mages", "clerics", "paladins", "scorpions"
 _SPELLINGS = {
@@ -19,6 +21,20 @@ _SPELLINGS = {
     SCORPIONS: ("scorpion",),
 }
 KINDS = {word + plural: kind for kind, words in _SPELLINGS.items() for word in words for plural in ("", "s")}
+_PEOPLES = (
+    "human",
+    "elf",
+    "dwarf",
+    "halfling",
+    "gnome",
+    "orc",
+    "goblin",
+    "hobgoblin",
+    "gnoll",
+    "kobold",
+    "troll",
+    "ogre",
+)
 
 
 def read_words(count: int, words: str, level: int) -> Troops:
@@ -38,6 +54,20 @@ def read_named_kind(count: int, words: str, level: int, kinds: Mapping[str, str]
         if name := by_singular.get(_singular(" ".join(parts[start:]))):
             return Troops(count, kinds[name], " ".join(parts[:start]), level, name)
     return None
+
+
+def with_longer_names(troops: Troops, races: Iterable[str]) -> Iterator[Troops]:
+    """Yield the troops as they are, and then with more and more words moved from their race to the name of their kind.
+
+    So `elf heavy cavalry` may be elves that are called heavy cavalry. A word that looks like a race is never moved.
+    """
+    words, known = troops.race.split(), [*_PEOPLES, *(race.split()[-1] for race in races)]
+    yield troops
+    for start in reversed(range(len(words))):
+        name = " ".join([*words[start:], kind_of(troops)])
+        if len(name) > limits.NAME_CHARACTERS or closest(_singular(re.sub("ve[sn]$", "f", words[start])), known, 0.8):
+            return
+        yield replace(troops, race=" ".join(words[:start]), name=name)
 
 
 def _singular(name: str) -> str:

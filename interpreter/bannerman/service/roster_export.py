@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from bannerman.commands.roster_values import as_cell, tracked_columns
+from bannerman.commands.rosters.values import as_cell, tracked_columns
 from bannerman.engine import names, tracked
 from bannerman.engine.state import Commander, Formation
 from bannerman.evaluator.interpreter import Interpreter
@@ -50,6 +50,8 @@ def as_csv(view: Interpreter) -> str:
 
 def _rows(view: Interpreter, formation: Formation, values: Columns) -> Iterator[Row]:
     game = view.game
+    # In a battle with its namesake, it goes by its full name.
+    name = names.entry_of(game, formation).name
     rows: list[Row] = [
         {"count": each.count, "kind": each.name or each.kind, "race": each.race, "level": each.level}
         for each in game.book.troops_of(game, formation)
@@ -64,11 +66,8 @@ def _rows(view: Interpreter, formation: Formation, values: Columns) -> Iterator[
     if all(cells == of_sub_units[0] for cells in of_sub_units):
         first |= of_sub_units[0] if of_sub_units else {}
     else:
-        rest += ({"unit": f"{formation.name}.{place}", **cells} for place, cells in enumerate(of_sub_units, 1))
-    whose: Row = {
-        "army": game.formations[formation.army].name,
-        "unit": "" if formation.kind == "army" else formation.name,
-    }
+        rest += ({"unit": f"{name}.{place}", **cells} for place, cells in enumerate(of_sub_units, 1))
+    whose: Row = {"army": game.formations[formation.army].name, "unit": "" if formation.kind == "army" else name}
     return ({column: cell for column, cell in (whose | row).items() if cell} for row in (first, *rest))
 
 
@@ -93,4 +92,4 @@ def _as_text(cell: str | int, *, may_be_negative: bool) -> str | int:
     """A spreadsheet would take text that starts with one of these for a formula."""
     if isinstance(cell, int) or (may_be_negative and re.fullmatch(r"-[0-9.]+", cell)):
         return cell
-    return printable(re.sub(r"^(?=[=+\-@'])", "'", cell))
+    return printable(re.sub(r"^(?=[=+\-@'#])", "'", cell))

@@ -2,43 +2,53 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
+from xml.etree.ElementTree import ParseError
 
-from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from bannerman import limits
 from bannerman.refusal import Mistake
 from bannerman.storage.files import read_at_most
+from bannerman.storage.formulas import formulas_without_values
 
 Sheet: TypeAlias = list[list[str]]
 
+NO_SAVED_VALUE = "="
+"""A cell that starts with this is a formula, and not its result."""
+
 _DELIMITERS = (",", ";", "\t", "|")
+_MOST_ROWS, _MOST_COLUMNS = 100_000, 702
 _FAR_CELL = re.compile(rb'<c [^>]{0,40}?r="(?:[A-Z]{3}\d+|[A-Z]+\d{6,})"[^>/]*>')
 
 
-def read_sheets(path: Path, is_a_header: Callable[[list[str]], bool]) -> dict[str, Sheet]:
-    """By name. Text has one sheet, whose delimiter is the one that gives it a header."""
+def read_sheets(path: Path, is_a_header: Callable[[list[str]], bool]) -> Mapping[str, Sheet | None]:
+    """Return each sheet by name, or None for a hidden one.
+
+    Text has one sheet, whose delimiter is the one that gives it a header.
+    """
     data = read_at_most(path, limits.ROSTER_BYTES, "a roster")
     sheets = _of_text(path, data, is_a_header) if path.suffix.lower() in (".csv", ".tsv") else _of_workbook(path, data)
-    if sum(any(row) for rows in sheets.values() for row in rows) > limits.ROSTER_ROWS:
+    if sum(any(row) for rows in sheets.values() for row in rows or ()) > limits.ROSTER_ROWS:
         raise Mistake(f'"{path}" has more rows than the limit of {limits.ROSTER_ROWS:,} for a roster')
     return sheets
 
 
 def _of_text(path: Path, data: bytes, is_a_header: Callable[[list[str]], bool]) -> dict[str, Sheet]:
-    # A table in UTF-16 has zero bytes. A short one without any could still pass for Chinese in UTF-16.
-    utf_16 = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else []
-    decoded = from_bytes(data, cp_isolation=["utf_8", "cp1252", *utf_16], threshold=1).best()
-    if decoded is None:
-        raise Mistake(f'"{path}" is not text that can be read', "save it again as CSV UTF-8, or as xlsx")
-    text = str(decoded)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        # A roster has too few words to tell one older encoding from another, and a wrong guess garbles names.
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f'"{path}" is not UTF-8 text: line {line} has a letter in an older encoding'
+        raise Mistake(problem, 'save it again as "CSV UTF-8", or as xlsx') from None
 
     def rows(delimiter: str, most: int | None = None) -> Sheet:
         return list(
@@ -56,20 +66,36 @@ def _of_text(path: Path, data: bytes, is_a_header: Callable[[list[str]], bool]) 
         raise Mistake(f'"{path}" cannot be read as a table: {error}', "look for a quote that is never closed") from None
 
 
-def _of_workbook(path: Path, data: bytes) -> dict[str, Sheet]:
+def _of_workbook(path: Path, data: bytes) -> dict[str, Sheet | None]:
     try:
         _require_small(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        cells = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
+        sheets = {
+            each.name: _cells(book, each.name) if each.visible == SheetVisibleEnum.Visible else None
+            for each in book.sheets_metadata
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        for name, row, column, text in formulas_without_values(data):
+            if (sheet := sheets.get(name)) is not None and row < _MOST_ROWS and column < _MOST_COLUMNS:
+                sheet += ([] for _ in range(row + 1 - len(sheet)))
+                sheet[row] += [""] * (column + 1 - len(sheet[row]))
+                sheet[row][column] = text
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError) as error:
         raise Mistake(f'"{path}" cannot be read as a spreadsheet: {error}', "open it, and save it again") from None
-    return {
-        name: [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-        for name, rows in cells.items()
-    }
+    return sheets
+
+
+def _cells(book: CalamineWorkbook, name: str) -> Sheet:
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, preserve_errors=True)
+    return [[_as_text(cell) for cell in row] for row in rows]
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    # Text that starts like a formula is marked as it would be in a CSV file.
+    return f"'{cell}" if str(cell).startswith(NO_SAVED_VALUE) else str(cell)
 
 
 def _require_small(path: Path, data: bytes) -> None:

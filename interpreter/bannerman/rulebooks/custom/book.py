@@ -51,6 +51,7 @@ class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
 
     read_troops = staticmethod(muster.read_troops)
     raise_troops = staticmethod(muster.raise_troops)
+    sub_unit_size = staticmethod(muster.sub_unit_size)
     made_of = staticmethod(muster.made_of)
     split = staticmethod(muster.split)
     plan_merge = staticmethod(muster.plan_merge)

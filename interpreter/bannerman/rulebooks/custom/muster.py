@@ -51,6 +51,10 @@ def _worst_of(figures: Figures, units: list[CustomUnit]) -> CustomUnit:
     )
 
 
+def sub_unit_size(game: CustomGame, formation: Formation) -> int:
+    return game.figures.sub_unit
+
+
 def raise_troops(game: CustomGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
     _cutter(game).enrol(formation, troops, CustomUnit(morale=game.figures.morale))
     return troops

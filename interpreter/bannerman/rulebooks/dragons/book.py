@@ -59,6 +59,8 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     check_figures = staticmethod(check)
     read_troops = staticmethod(muster.read_troops)
     raise_troops = staticmethod(muster.raise_troops)
+    add_troops = staticmethod(muster.add_troops)
+    sub_unit_size = staticmethod(muster.sub_unit_size)
     troops_of = staticmethod(muster.troops_of)
     made_of = staticmethod(muster.made_of)
     split = staticmethod(muster.split)

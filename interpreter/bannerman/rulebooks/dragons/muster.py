@@ -74,6 +74,14 @@ def enrol_new(game: DragonsGame, formation: DragonsFormation, troops: list[Troop
     return _cutter(game).enrol(formation, troops, SubUnit(morale=game.figures.morale))
 
 
+def sub_unit_size(game: DragonsGame, formation: DragonsFormation) -> int:
+    return game.figures.sub_unit
+
+
+def add_troops(game: DragonsGame, formation: DragonsFormation, troops: Troops) -> None:
+    enrol_new(game, formation, [troops])
+
+
 def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Troops]) -> list[Troops]:
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)

@@ -43,6 +43,8 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     check_figures = staticmethod(check)
     read_troops = staticmethod(muster.read_troops)
     raise_troops = staticmethod(muster.raise_troops)
+    as_raised = staticmethod(muster.as_raised)
+    sub_unit_size = staticmethod(muster.sub_unit_size)
     split = staticmethod(muster.split)
     plan_merge = staticmethod(muster.plan_merge)
     card = staticmethod(groups.card)

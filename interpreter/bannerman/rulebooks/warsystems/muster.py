@@ -65,12 +65,17 @@ def read_terrain(game: WarGame, name: str) -> str:
     return terrain
 
 
+def as_raised(game: WarGame, troops: Troops) -> Troops:
+    level = troops.level or game.figures.default_level
+    return Troops(troops.count, troops.kind or SOLDIERS, troops.race or "human", level, troops.name)
+
+
+def sub_unit_size(game: WarGame, formation: Formation) -> int:
+    return game.figures.group if formation.kind == "army" else 0
+
+
 def raise_troops(game: WarGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
-    level = game.figures.default_level
-    filled = [
-        Troops(each.count, each.kind or SOLDIERS, each.race or "human", each.level or level, each.name)
-        for each in troops
-    ]
+    filled = [as_raised(game, each) for each in troops]
     _make_room(game, formation, total(filled))
     roster.enrol(game, formation, map(_group_of, _cut(game, filled) if formation.kind == "army" else [filled]))
     return filled

@@ -21,10 +21,13 @@ COLUMNS = {
     **dict.fromkeys(("str", "strength"), "str"),
     "lvl": "level",
 }
-_NUMBER = re.compile(r"([+-]?) ?(\d{1,3}(?:[, ']\d{3})+|\d{1,12})(?:[.,](\d{1,12}))?(?:e\+?0?(\d))? ?(k?)", re.I)
-_NOTHING = ("", "-", "n/a", "none")
+_NUMBER = re.compile(r"([+-]?) ?(\d{1,3}(?:[, ']\d{3})+|\d{1,12})(?:[.,](\d{1,20}))?(?:e\+?0?(\d))? ?(k?)", re.I)
+_NOTHING = ("", "-", "none")
+_ERROR = re.compile(r"#[^\sa-z#]++(?<=[!?])|#(?:NV|N/[BD]|Н/Д|GETTING_DATA)|#{3,}|Err:\d+|(?i:#?n/a)")
+"""In any language: #REF!, #BEZUG!, #NAME?. A column that is too narrow is copied as ###."""
 _YES, _NO = ("yes", "y", "true", "1", "x", "✓", "✔", "wahr", "vrai"), ("no", "n", "false", "0", "falsch", "faux")
 _LOOKS_LIKE_A_SCORE = 8
+_SURE_DIGITS = 12
 
 
 class Cell(Struct, frozen=True):
@@ -57,6 +60,9 @@ class Cell(Struct, frozen=True):
             * 10 ** int(exponent or 0)
             * (1000 if thousands else 1)
         )
+        if decimals and len(whole + decimals) > _SURE_DIGITS + 2:
+            # A formula leaves noise in the last digits: 700.0000000000001.
+            value = Fraction(f"{float(value):.{_SURE_DIGITS}g}")
         return ast.Number(self.span, int(value) if value.denominator == 1 else value)
 
     @property
@@ -72,6 +78,10 @@ class Cell(Struct, frozen=True):
         if self and fold(self.span.text) not in (*_YES, *_NO):
             raise self.wrong(f'"{self.span.text[:40]}" is neither yes nor no')
         return fold(self.span.text) in _YES
+
+
+def is_an_error(text: str) -> bool:
+    return bool(_ERROR.fullmatch(text))
 
 
 def looks_like_a_number(cell: Cell) -> bool:

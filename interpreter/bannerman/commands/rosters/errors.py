@@ -5,8 +5,8 @@ from itertools import islice
 from operator import attrgetter
 
 from bannerman.commands.muster import read_troops
-from bannerman.commands.roster_cells import Row
-from bannerman.commands.roster_values import read_cell, tracked_columns
+from bannerman.commands.rosters.cells import Row
+from bannerman.commands.rosters.values import read_cell, tracked_columns
 from bannerman.engine.tracked import Holders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language.errors import ScriptError
@@ -44,9 +44,16 @@ def _errors_in(context: Interpreter, row: Row, values: dict[str, tuple[Holders, 
                 read_cell(context, cell, *values[column])
         except ScriptError as error:
             yield error
-    if "count" in row and not row.is_a_dragon and (refusal := _refusal_of(context, row.troop_words)):
-        is_the_race = "kind" not in row or ("race" in row and _refusal_of(context, row.text("race")))
-        yield row["race" if is_the_race else "kind"].wrong(refusal.message, refusal.hint)
+    if "count" in row and not row.is_a_dragon:
+        yield from troop_errors(context, row)
+
+
+def troop_errors(context: Interpreter, row: Row) -> Iterator[ScriptError]:
+    """The race is read by itself first, or an unknown one would pass for a part of the kind's name."""
+    if "race" in row and (refusal := _refusal_of(context, row.text("race"))):
+        yield row["race"].wrong(refusal.message, refusal.hint)
+    elif "kind" in row and (refusal := _refusal_of(context, row.troop_words)):
+        yield row["kind"].wrong(refusal.message, refusal.hint)
 
 
 def _refusal_of(context: Interpreter, words: str) -> Refusal | None:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from bannerman.commands.roster_cells import COLUMNS, Cell, looks_like_a_number
+from bannerman.commands.rosters.cells import COLUMNS, Cell, is_an_error, looks_like_a_number
 from bannerman.engine import tracked
 from bannerman.engine.draft import Draft
 from bannerman.evaluator.interpreter import Interpreter
@@ -36,7 +36,7 @@ def as_cell(value: Value, start: Value) -> str:
     """Text needs no quotes if it would be read back as it is. `start` is what the tracked value starts at."""
     if isinstance(value, str) and isinstance(start, str) and value == " ".join(value.split()):
         cell = Cell(Source(value, "").whole(), "")
-        if cell and not looks_like_a_number(cell) and not _WRITTEN_OUT.match(cell.span.plain):
+        if cell and not (looks_like_a_number(cell) or is_an_error(value) or _WRITTEN_OUT.match(cell.span.plain)):
             return value
     return as_written(value)
 

@@ -1,0 +1,1 @@
+"""Mustering armies from a spreadsheet, and following its changes."""

@@ -1,0 +1,106 @@
+"""What each column of a roster holds, going by its heading."""
+
+import re
+
+from msgspec import Struct
+
+from bannerman.commands.muster import read_troops
+from bannerman.commands.rosters.cells import COLUMNS, is_an_error
+from bannerman.commands.rosters.values import column_of, tracked_columns
+from bannerman.engine.troops import KINDS
+from bannerman.evaluator import library
+from bannerman.evaluator.interpreter import Interpreter
+from bannerman.refusal import Refusal
+from bannerman.text.names import fold
+from bannerman.text.spelling import closest
+
+_OTHER_HEADINGS = {
+    "army": ("army name", "faction", "house", "realm", "kingdom", "nation", "host"),
+    "family": ("house",),
+    "unit": ("unit name", "regiment", "company"),
+    "kind": ("unit type", "troop type", "troops type", "unit kind"),
+    "count": ("troops", "troop count", "number of men", "headcount", "quantity", "qty", "amount", "size", "unit size"),
+    "leader": ("leader name", "commander name", "led by", "general"),
+    "player": ("player name", "played by"),
+    **{each: (f"{each} mod", f"{each} modifier", f"{each} bonus") for each in ("int", "str", "deception")},
+}
+"""Each is taken for its column only if the sheet has no better one."""
+_ABOUT_TROOPS = re.compile(r"\b(?:total|max|min|lost|dead|killed|wounded|starting|current|remaining|of|per|cost|new)\b")
+_TOO_ALIKE = 0.8
+_TO_LEAVE_OUT = "to leave the column out, start its heading with #"
+
+
+class Column(Struct, frozen=True):
+    heading: str
+    holds: str = ""
+    """Our name for it, if it is one of ours or a tracked value."""
+    is_a_kind: bool = False
+    """Whether it has counts of the troops that its heading names."""
+    doubt: tuple[str, str] | None = None
+    """The problem and the hint, if it can neither be read nor safely be left out."""
+
+
+def _words(heading: str) -> str:
+    return " ".join(re.sub(r"[_\-]", " ", fold(heading)).strip(":*?. ").split())
+
+
+class Headings:
+    def __init__(self, context: Interpreter) -> None:
+        self._context = context
+        values = tracked_columns(context.whole)
+        names = {text: heading for heading, each in values.items() for text in (heading, column_of(*each))}
+        self._exact = names | COLUMNS
+        kinds = [*KINDS.values(), *library.kinds(context.catalog), *context.draft.kinds_of_troops]
+        self._kinds = list(dict.fromkeys(kinds))
+
+    def is_a_header(self, cells: list[str]) -> bool:
+        words = {_words(cell.replace("\ufeff", "")) for cell in cells}
+        if "army" in words and not words.isdisjoint(COLUMNS.keys() - {"army"}):
+            return True
+        # These words could also be an army and its troops, but such a row has a count.
+        if words.isdisjoint(("army", *_OTHER_HEADINGS["army"])) or any(each[:1].isdigit() for each in words):
+            return False
+        return any(each.is_a_kind or each.doubt or each.holds in ("count", "unit", "kind") for each in self.read(cells))
+
+    def read(self, cells: list[str]) -> list[Column]:
+        headings = [cell.replace("\ufeff", "").strip() for cell in cells]
+        words = [_words(each) for each in headings]
+        holds = [
+            self._exact.get(fold(each).strip(":*?")) or self._exact.get(plain, "")
+            for each, plain in zip(headings, words, strict=True)
+        ]
+        for column, others in _OTHER_HEADINGS.items():
+            for place in (words.index(each) for each in others if each in words):
+                if column not in holds and not holds[place]:
+                    holds[place] = column
+        kinds = [not held and self._is_a_kind(each) for each, held in zip(words, holds, strict=True)]
+        missing = [each for each, column in self._exact.items() if column not in holds]
+        has_counts = "count" in holds or any(kinds)
+        columns = []
+        for heading, held, is_a_kind in zip(headings, holds, kinds, strict=True):
+            doubt = None if held or is_a_kind else self._doubt(heading, missing)
+            if _words(heading) == "strength" and not has_counts:
+                doubt = f'does "{heading}" mean men, or a leader\'s modifier?', "call the column count, or str"
+            columns.append(Column(heading, held, is_a_kind, doubt))
+        return columns
+
+    def _is_a_kind(self, words: str) -> bool:
+        if not words or words.startswith("#") or _ABOUT_TROOPS.search(words):
+            return False
+        try:
+            read_troops(self._context, 1, words, 0)
+        except Refusal:
+            # Troops of another rulebook are refused at their first count.
+            return words in KINDS
+        return True
+
+    def _doubt(self, heading: str, missing: list[str]) -> tuple[str, str] | None:
+        if is_an_error(heading):
+            return f"the heading is {heading}, which stands for an error", "mend it in the spreadsheet"
+        if heading.startswith("#"):
+            return None
+        words = _words(heading)[:100]
+        within = (each for each in re.findall(r"\w+", words) if each in missing and each in COLUMNS)
+        if near := closest(words, [*missing, *self._kinds], _TOO_ALIKE) or next(within, None):
+            return f'this heading is close to "{near}"', f"if it means that, call it {near}; {_TO_LEAVE_OUT}"
+        return None
