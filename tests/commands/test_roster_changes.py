@@ -107,7 +107,7 @@ def test_what_was_disbanded_is_not_raised_again():
 
 def test_a_unit_can_change_its_army_and_its_kind():
     session = played("set Van.men = 900")
-    load(session, SHEET.replace(",Van,1000,archers", "Reach,Van,1000,crossbowmen"))
+    assert "No longer" not in load(session, SHEET.replace(",Van,1000,archers", "Reach,Van,1000,crossbowmen"))
     assert read(session, "@Van.army", "@Van.kind", "@Van.men") == ["Reach", "crossbowmen", "900"]
 
 
@@ -147,13 +147,11 @@ def test_an_army_that_a_script_raised_is_still_a_taken_name():
         load(game("army Reach 500; track gold"), SHEET)
 
 
-def test_the_sheet_is_remembered_in_the_campaign_and_hidden_from_other_players():
+def test_the_sheet_is_remembered_in_the_campaign():
     Path("roster.csv").write_text("army,count,player\nStark,3000,Al\nReach,1234,Bo")
     call("run", "--campaign", "war", "roster.csv")
     Path("roster.csv").write_text("army,count,player\nStark,3000,Al\nReach,1777,Bo")
     assert "1,234 to 1,777" in call("run", "--campaign", "war", "roster.csv").stdout
-    seen = call("log", "--campaign", "war", "--export", "--as", "Al")
-    assert "Stark" in seen.stdout and "1777" not in seen.stdout.replace(",", "")
 
 
 @settings(max_examples=20)

@@ -492,6 +492,12 @@ async def test_what_the_command_line_plays_is_posted(table):
 # The game master
 
 
+async def test_an_attached_table_from_foundry_is_imported(table):
+    data = b'{"name": "Road Events", "formula": "1d4", "results": [{"range": [1, 4], "text": "Mud"}]}'
+    assert "road" in await table.slash("Mara", "gm", file=("fvtt-RollTable-road.json", data))
+    assert "Mud" in await table.slash("Mara", "gm", text="print road_events()")
+
+
 async def test_a_form_a_script_and_a_roster(table):
     form = await table.gm.slash(table.channel, "gm")
     failed = Answer(await table.gm.submit_modal(form, {"script": "army East 1000\nstatus Est"}))

@@ -11,11 +11,13 @@ from bannerman.commands.muster import read_item
 from bannerman.commands.rosters.cells import Cell, Row
 from bannerman.commands.rosters.errors import troop_errors, with_other_errors
 from bannerman.commands.rosters.memory import Key, Memory, as_remembered, following
-from bannerman.commands.rosters.recounting import described, recount
+from bannerman.commands.rosters.recounting import label, recount
 from bannerman.commands.rosters.rows import FormationRows, agreed, by_formation, by_leader, read_rows
 from bannerman.commands.rosters.tracking import TrackedCells
 from bannerman.engine import names, roster
-from bannerman.engine.state import Formation, Named
+from bannerman.engine.game import Selection
+from bannerman.engine.recruiting import sort_of
+from bannerman.engine.state import Formation, Named, Unit
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.events.field import Troops
 from bannerman.events.players import Advisory
@@ -88,7 +90,7 @@ class _Muster:
         thing = self._memory.holder(self._memory.ids[key])
         if not thing:
             raise cell.wrong(f"{cell.span.text} has been disbanded or merged", "take it out of the roster")
-        named = self._game.select(thing) if isinstance(thing, Formation) else thing
+        named = Selection(thing.name, thing, list[Unit]()) if isinstance(thing, Formation) else thing
         return st.Name(cell.span, names.unambiguous(self._game, named))
 
     def _leader(self, cell: Cell) -> st.Name:
@@ -176,7 +178,7 @@ class _Muster:
             if formation.unit and before.key[0] != key[0] and thing.army != self._memory.ids[key[0], ""]:
                 army = self._name((key[0], ""), formation.army)
                 self._execute(st.Order(formation.army.span, "transfer", (self._name(key, formation.cell), army)))
-            entry.troops = recount(self._context, thing, before.troops, counts)
+            entry.troops = recount(self._context, thing, before, counts)
         self._follow_cells(formation)
 
     def _follow_cells(self, formation: FormationRows) -> None:
@@ -211,9 +213,9 @@ class _Muster:
         for row in () if formation.is_a_dragon else formation.rows:
             for item in self._troops(row, keeps_zero=True):
                 troops = self._game.book.as_raised(self._game, read_item(self._context, item))
-                counts[replace(troops, count=0)] += troops.count
+                counts[sort_of(troops)] += troops.count
         for sort in counts:
-            self._memory.note_present(formation.key, f"its {described(sort)}")
+            self._memory.note_present(formation.key, label(sort))
         return [replace(sort, count=count) for sort, count in counts.items()]
 
     def _troops(self, row: Row, *, keeps_zero: bool) -> Iterator[st.Troops]:
@@ -224,7 +226,7 @@ class _Muster:
             if about:
                 raise about[0].wrong("these troops have no count")
             return
-        if error := next(troop_errors(self._context, row), None):
+        if "race" in row and (error := next(troop_errors(self._context, row), None)):
             raise error
         if keeps_zero or row["count"].number.value:
             level = row["level"].number if "level" in row else None

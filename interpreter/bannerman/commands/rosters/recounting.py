@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from bannerman.engine import recruiting, roster, tracked
 from bannerman.engine.recruiting import sort_of
-from bannerman.engine.state import Formation
+from bannerman.engine.state import Formation, Imported
 from bannerman.engine.troops import kind_of, total
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.field import Troops
@@ -17,26 +17,30 @@ def described(sort: Troops) -> str:
     return " ".join(filter(None, [sort.race, kind_of(sort), f"of level {sort.level}" if sort.level else ""]))
 
 
-def recount(context: Interpreter, formation: Formation, before: list[Troops], now: list[Troops]) -> list[Troops]:
+def label(sort: Troops) -> str:
+    """Return how a sort is listed among what a sheet has for a formation."""
+    return f"its {described(sort)}"
+
+
+def recount(context: Interpreter, formation: Formation, before: Imported, now: list[Troops]) -> list[Troops]:
     """Make the changes between two versions of a formation's rows. Returns the counts to compare with next time."""
-    old, new = ({sort_of(each): each.count for each in troops} for troops in (before, now))
+    old, new = ({sort_of(each): each.count for each in troops} for troops in (before.troops, now))
+    gone = [
+        each for each in old if each not in new and label(each) in before.present and not _is_support(context, each)
+    ]
     for sort, count in new.items():
-        if sort not in old and (former := _former_sort(context, sort, old, new)):
+        # A row that has gone has become this one if it had the same count or the same kind.
+        alike = (each for each in gone if each in old and (old[each] == count or kind_of(each) == kind_of(sort)))
+        if sort not in old and not _is_support(context, sort) and (former := next(alike, None)):
             _require_between_battles(context, formation)
             recruiting.retrain(context.game, formation, former, sort)
             _report(context, formation, "troops", described(former), described(sort), "the roster")
             old[sort] = old.pop(former)
+            before.present.remove(label(former))
         if count != old.get(sort, 0):
             _require_between_battles(context, formation)
             _change(context, formation, replace(sort, count=count), old.get(sort, 0))
     return [replace(sort, count=count) for sort, count in (old | new).items()]
-
-
-def _former_sort(context: Interpreter, sort: Troops, old: dict[Troops, int], new: dict[Troops, int]) -> Troops | None:
-    """Return the sort whose row has become this one's: it has gone, and had the same count or the same kind."""
-    gone = [each for each in old if each not in new and not _is_support(context, each)]
-    alike = (each for each in gone if old[each] == new[sort] or kind_of(each) == kind_of(sort))
-    return None if _is_support(context, sort) else next(alike, None)
 
 
 def _is_support(context: Interpreter, sort: Troops) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,7 +23,9 @@ _CODE_FENCE = "```"
 _GUARD = re.compile(r"^'(?=[=+\-@'#])")
 
 
-class FormationRows(Struct):
+class FormationRows(Struct, dict=True):
+    """The rows of an army's own troops, or of a unit. Its properties may be read once all are added."""
+
     army: Cell
     unit: Cell | None
     rows: list[Row] = []
@@ -31,7 +34,7 @@ class FormationRows(Struct):
     def cell(self) -> Cell:
         return self.unit or self.army
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, str]:
         """The folded names of its army and its unit. A numbered sub unit has those of its formation."""
         army, unit = fold(self.army.span.text), fold(self.unit.span.text) if self.unit else ""
@@ -45,7 +48,7 @@ class FormationRows(Struct):
         has_troops = any("count" in row or "kind" in row or "leader" in row or "player" in row for row in self.rows)
         return split_number(self.unit.span.text)[1] if self.unit and not has_troops else None
 
-    @property
+    @cached_property
     def is_a_dragon(self) -> bool:
         return any(row.is_a_dragon for row in self.rows)
 
