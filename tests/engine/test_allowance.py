@@ -2,7 +2,7 @@
 
 import pytest
 
-from bannerman import Session, limits, report
+from bannerman import ScriptError, Session, limits, report
 from helpers import game, of_type
 
 WAR = """
@@ -70,3 +70,9 @@ def test_a_script_cannot_tell_a_trial_by_its_dice():
         outcomes.add("stands" in "".join(receipt.refused[-1:]))
         session.run("cancel", player="Alice")
     assert outcomes == {True, False}
+
+
+def test_weekly_events_count_toward_the_work_of_the_whole_run(monkeypatch):
+    monkeypatch.setattr(limits, "RUN_WORK", 50_000)
+    with pytest.raises(ScriptError, match="limit of 50,000 steps"):
+        game('every week "slow" { repeat 9000 { } }; advance 100 weeks')

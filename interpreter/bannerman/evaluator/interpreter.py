@@ -216,6 +216,9 @@ class Interpreter(Context, Host):
                 # A large battle checks each condition thousands of times, so a plain one is free.
                 account.work += max(0, used - _WORK_OF_A_PLAIN_CONDITION)
                 meter.work_of_players_orders += max(0, used - _WORK_OF_A_PLAIN_CONDITION)
+            elif not self.mid_round:
+                # Otherwise a long advance could run a slow weekly event without end.
+                meter.allowance.of(GAME_MASTER).work += used
 
     # Values
 
