@@ -195,3 +195,12 @@ def test_the_odds_of_a_macro_change_nothing_and_give_each_trial_its_own_allowanc
 def test_the_odds_list_results_that_are_text():
     text = report(Session(1).run('odds pick(["rain", "sun", "sun", "sun"])'))
     assert text.split()[-4:] == ["sun", "75.0%", "rain", "25.0%"]
+
+
+def test_a_secret_choice_to_call_a_macro_conceals_only_what_it_could_set():
+    session = game(PLAYERS + "let plan = 1; let total = 5; let n = 6; let mark = 7; share total; share n; share mark")
+    session.run("macro f(n) { local total = 0; let total += 1; let n = 2; if false { local mark = 0 }; let mark = 1 }")
+    session.run("if @plan == 2 { /f 1 }")
+    assert session.evaluate("[@total, @n]", player="Ann") == [5, 6]
+    with pytest.raises(ScriptError, match="nothing is called"):
+        session.evaluate("@mark", player="Ann")

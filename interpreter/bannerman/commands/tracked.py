@@ -109,10 +109,10 @@ def set_tracked(
             )
         tracked.write(whole, holder, name, new)
         changes += [(before, _item_in_brief(new, keys))] if is_read else []
-    reason = context.text(statement.reason)
+    reason, by_script = context.text(statement.reason), context.calls.macros > 0 or context.trigger.is_recurring
     subjects = [thing.name] if len(set(changes)) == 1 else [each.name for each in changed]
     for subject, change in zip(subjects, changes, strict=False):
-        _report(context, thing, Overridden(subject, ".".join([name, *map(show, keys)]), *change, reason))
+        _report(context, thing, Overridden(subject, ".".join([name, *map(show, keys)]), *change, reason, by_script))
 
 
 def _item_in_brief(value: Value, keys: Sequence[Value]) -> str:

@@ -1,6 +1,6 @@
 """Compiling a block of statements to one closure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -76,13 +76,31 @@ def conceal_variables(context: Context, block: st.Block, start: int = 0) -> None
             if name in variables and name not in scope.locals:
                 variables[name] = structs.replace(variables[name], secret=True)
                 context.forget_views()
-        blocks += (macro.body for name in called - seen if (macro := find_macro(context, name)))
+        blocks += ((macro,) for name in called - seen if (macro := find_macro(context, name)))
         seen |= called
 
 
 @lru_cache(maxsize=4096)
 def _assigned_and_called(block: st.Block) -> tuple[frozenset[str], frozenset[str]]:
-    """Return the names that a block sets with `let`, and those that it calls."""
-    statements = list(st.walk(block))
-    assigned = frozenset(each.word for each in statements if isinstance(each, st.Assignment) and each.verb == "let")
-    return assigned, frozenset[str]().union(*map(called_by, statements))
+    """Return the shared variables that a block may set, and the names that it calls."""
+    return frozenset(_shared_targets(block, frozenset())), frozenset[str]().union(*map(called_by, st.walk(block)))
+
+
+def _shared_targets(block: st.Block, local: frozenset[str]) -> Iterator[str]:
+    """Yield the name in each `let`, unless it is sure to be a local by then."""
+    for statement in block:
+        match statement:
+            case st.Assignment(verb="local", word=name):
+                local |= {name}
+            case st.Assignment(word=name) if name not in local:
+                yield name
+            case st.Macro(parameters=parameters, body=body) if not isinstance(statement, st.RollTable):
+                yield from _shared_targets(body, frozenset(each.name for each in parameters))
+            case st.For(loop=loop, body=body):
+                yield from _shared_targets(body, local | {loop.variable})
+            case st.Conditional(branches=branches, otherwise=otherwise):
+                for body in (*(each for _, each in branches), otherwise):
+                    yield from _shared_targets(body, local)
+            case _:
+                for inner in (part for part in st.parts(statement) if isinstance(part, st.Statement)):
+                    yield from _shared_targets((inner,), local)

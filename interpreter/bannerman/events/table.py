@@ -91,6 +91,8 @@ class Overridden(Event):
     before: str
     after: str
     reason: str = ""
+    is_bookkeeping: bool = False
+    """Whether a macro or an event changed a tracked value, which overrules nothing."""
 
     privacy = "army"
     about = "name"

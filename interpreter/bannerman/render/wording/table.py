@@ -147,7 +147,9 @@ def _seeded(event: events.Seeded) -> Iterator[Line]:
 @WORDING.of(events.Overridden)
 def _overridden(event: events.Overridden) -> Iterator[Line]:
     change = f" {event.name}.{event.attribute} was {event.before}, and is set to {event.after}"
-    yield line(strong("Override:"), change, f" ({event.reason})" if event.reason else "")
+    yield line(
+        strong("Change:" if event.is_bookkeeping else "Override:"), change, f" ({event.reason})" if event.reason else ""
+    )
 
 
 @WORDING.of(events.RuleChanged)
