@@ -15,6 +15,9 @@ from functools import partial
 from pathlib import Path
 
 import bannerman
+from bannerman.analysis.verification import verify
+from bannerman.catalog import catalog
+from bannerman.language.source import Source
 
 HERE = Path(__file__).parent
 PEERS = HERE / ".venv" / "bin" / "python"
@@ -200,6 +203,22 @@ def scaling():
         yield name, result, "13 or less", max(slower, larger) <= 13
 
 
+def verifying():
+    battle = "army A{0} 3000\narmy B{0} 2000\ndeploy A{0} vs B{0}\nround\nundo round\nset A{0}.1.men = 900\nfight\n"
+    seconds = []
+    # The first run warms up.
+    for count in (30, 30, 300):
+        session = bannerman.Session(1)
+        session.run("".join(["seal\n", *map(battle.format, range(count)), "reveal"]))
+        record = [Source(bannerman.report(session.log(), "json"), "record")]
+        runs = timeit.repeat(
+            lambda record=record: verify(catalog(), record), timer=time.process_time, number=1, repeat=3
+        )
+        seconds.append(min(runs))
+    slower = seconds[2] / seconds[1]
+    yield "Verifying 300 battles", f"{seconds[2]:.1f} s, {slower:.1f} × a tenth of it", "13 or less", slower <= 13
+
+
 def growth():
     jobs = {
         "1,000 units that join one army": ("army A 1000", "unit U{0} joins A: 1000 men"),
@@ -273,4 +292,4 @@ def report(measures, words):
 
 if __name__ == "__main__":
     MEASURES = [rolls, distributions, start_up, odds, events, completion, campaign, open_battles, scaling, growth]
-    sys.exit(report([*MEASURES, library, refusals], sys.argv[1:]))
+    sys.exit(report([*MEASURES, library, verifying, refusals], sys.argv[1:]))

@@ -36,6 +36,7 @@ from bannerman.engine.rulebook import AnyRulebook
 from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
 from bannerman.evaluator.catalog import Catalog
 from bannerman.event import Event
+from bannerman.events.record import ForReplay
 from bannerman.render import formats
 from bannerman.render.wording import field as field_wording
 from bannerman.render.wording import odds as odds_wording
@@ -109,7 +110,7 @@ def report(
     columns: int = 0,
 ) -> str:
     shown = visible(events, format, gm=gm, player=player)
-    shown = [event for event in shown if format == "json" or not event.in_a_receipt]
+    shown = [event for event in shown if format == "json" or not (event.in_a_receipt or isinstance(event, ForReplay))]
     return formats.render(catalog().wording, shown, format, brief=brief, colour=colour, columns=columns)
 
 

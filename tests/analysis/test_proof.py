@@ -1,22 +1,19 @@
-"""`verify` confirms every honest record, and no record in which a result has been edited."""
+"""`verify` confirms no record in which a result has been edited, and none from an engine that cheats."""
 
 import copy
-import json
-import random
-import re
 from contextlib import suppress
-from itertools import count
 
 import pytest
 
-from bannerman import ScriptError, Session, report
-from bannerman.analysis.verification import verify
+from analysis.records import published, verdict
+from bannerman import Session, report
 from bannerman.dice.source import Throw, face_at, stirred_key
+from bannerman.engine import bonuses, rounds
+from bannerman.engine.state import GivenBonus
 from bannerman.event import found_in
-from bannerman.language.source import Source
 from bannerman.refusal import Mistake
-from engine.test_properties import DRAGONS, NAMES_TO_TRY, SHARED, WARSYSTEMS, DragonsWar, WarSystemsWar, WarWithPlayers
-from helpers import CASES, CATALOG, call, game, of_type
+from bannerman.rulebooks.dragons import engagement, rolls
+from helpers import CATALOG, call, game, of_type
 
 BATTLES = {
     "dragons": """army A: 2000 men, 1 mage, led by Ra; commander Sif: int +2; army B: 2600 men, 1 scorpion; army C 400
@@ -26,35 +23,25 @@ BATTLES = {
     "warsystems": """rules warsystems; army A: 150 elves level 5, 60 clerics; army B: 140 dwarves; tactic A wedge
         tactic B phalanx; seal; stir "winter"; deploy A vs B in woods; fight""",
 }
-# Words, and facts about the armies that no die decides.
-NOT_RESULTS = {
-    *("text", "reason", "notes", "opponent", "measure", "roll_number", "by_captain", "commanders", "max_morale"),
-    *("extra_morale", "max_hit_points", "kills", "army", "by", "family", "role", "kind", "race", "level", "dialects"),
-}
+# Words that the rules do not choose, and a flag that only earlier versions read.
+NOT_RESULTS = {"dialects", "covers_results"}
 RESULTS = (
     *("sealed", "stirred", "revealed", "rolled", "round_began", "round_ended", "battle_ended", "engaged"),
     *("opposed_roll", "morale_lost", "overturned", "rout_roll", "duel_began", "initiative", "exchange", "flee_roll"),
-    *("fatality_roll", "duel_ended", "clashed", "casualties", "scored"),
+    *("fatality_roll", "duel_ended", "clashed", "casualties", "scored", "battle_opened", "left", "waited"),
+    *("order_given", "commander_taken"),
 )
 
 
-@pytest.fixture(autouse=True)
-def repeatable_secrets(monkeypatch):
-    secrets = count()
-    monkeypatch.setattr("bannerman.commands.dice.fresh_secret", lambda: f"secret {next(secrets)}")
-
-
-def published(session, battle=None, **how):
-    return [json.loads(line) for line in report(session.log(battle), "json", **how).splitlines()]
-
-
-def verdict(record):
-    return verify(CATALOG, [Source("\n".join(map(json.dumps, record)), "record")])
+def disclosures(result):
+    """All that it tells the players to compare with what was posted."""
+    openings = ((name, *row) for _, name, rows in result.openings for row in rows)
+    return {*(what for _, what in result.given), *result.not_proved, *openings}
 
 
 def passes_unnoticed(record, honest):
     with suppress(Mistake):
-        return len(verdict(record).cannot_vouch) <= len(honest.cannot_vouch)
+        return disclosures(verdict(record)) <= disclosures(honest)
     return False
 
 
@@ -99,9 +86,7 @@ def test_an_edit_to_any_field_of_a_result_is_noticed(record):
 
 def test_no_result_can_be_dropped_or_repeated(record):
     honest = verdict(record)
-    # A battle may end in the middle of a round, so its last summary is no result.
-    summary = max(place for place, event in enumerate(record) if event["type"] == "round_ended")
-    for place in (place for place, event in enumerate(record) if event["type"] in RESULTS and place != summary):
+    for place in (place for place, event in enumerate(record) if event["type"] in (*RESULTS, "move")):
         for forged in (record[:place] + record[place + 1 :], record[: place + 1] + record[place:]):
             assert not passes_unnoticed(forged, honest), (record[place], len(forged) - len(record))
 
@@ -131,33 +116,6 @@ def test_the_last_round_cannot_be_dropped(record):
     start = max(place for place, event in enumerate(record) if event["type"] == "round_began")
     with pytest.raises(Mistake, match="is missing"):
         verdict([*record[:start], record[-1]])
-
-
-@pytest.mark.parametrize("seed", [*range(60), 68, 308, 571, 609, 1213, 1535])
-def test_an_honest_war_is_confirmed(seed):
-    war, own = [(DragonsWar, DRAGONS), (WarSystemsWar, WARSYSTEMS), (WarWithPlayers, DRAGONS)][seed % 3]
-    chance, session = random.Random(seed), game(f"{war.muster}; seal; deploy A vs B")
-    templates = re.split(r"[|\n]", f'{SHARED}|{own}|round now|round now|reopen|stir "x"|/gmr 2d6|/r 3d6x')
-    for template in chance.choices(templates, k=60):
-        with suppress(ScriptError):
-            session.run(template.format(*chance.choices(NAMES_TO_TRY, k=3)))
-    session.run("reveal")
-    for record in (published(session), published(session, gm=True), published(session, 1)):
-        assert verdict(record).hashes
-
-
-@pytest.mark.parametrize("folder", ["dragons", "warsystems", "dice", "referee", "language"])
-def test_each_case_is_confirmed_when_played_under_a_seal(folder):
-    for path in sorted((CASES / folder).glob("*.war")):
-        script = path.read_text("utf-8")
-        session = game("rules warsystems; seal" if "rules warsystems" in script else "seal")
-        with suppress(ScriptError):
-            session.run(re.sub(r"(?m)^(?:odds|advise|seed|dice \d|rules).*", "", script))
-        session.run("reveal")
-        try:
-            assert verdict(published(session, gm=True)).hashes
-        except Mistake as error:
-            pytest.fail(f"{path.name}: {error.message}")
 
 
 def test_dice_in_a_function_in_a_formula_are_confirmed():
@@ -194,23 +152,117 @@ def test_hidden_rolls_come_again_after_undo_and_in_a_saved_script():
     assert of_type(Session().run(session.as_script()), "Rolled") == first * 2
 
 
-@pytest.mark.parametrize(
-    "script", ["round now; undo round; reopen; undo; round now", "surrender A.2; round now; release A.2; round now"]
-)
-def test_what_is_taken_back_or_set_free_is_no_forgery(script):
-    session = game(f"army A 2000; army B 2000; player Al plays A; seal; deploy A vs B; {script}; reveal")
-    assert verdict(published(session, 1)).confirmed
-
-
-def test_a_release_that_is_slipped_into_a_record_is_listed(record):
-    honest = verdict(record)
-    record.insert(-2, {"type": "released", "names": ["A.1"], "by": "B"})
-    assert not passes_unnoticed(record, honest)
-
-
 @pytest.mark.parametrize("seed", range(12))
 def test_unmatched_rolls_after_an_arrival_are_confirmed(seed):
     armies = 'army A: 1000 men, 1 mage; army B 1999; army R 400; bonus B +5 "x"'
     session = Session(seed)
     session.run(f"{armies}; seal; deploy A vs B; deploy R to A; fight; reveal")
     assert call("verify", input=report(session.log(), "json")).exit_code == 0
+
+
+@pytest.mark.parametrize("book", BATTLES)
+def test_a_field_that_is_edited_in_mid_battle_is_refused_or_listed(book):
+    script = BATTLES[book].removesuffix("fight")
+    record = published(game(f"{script} round; set A.1.men = 149; round; reveal"))
+    honest, place = verdict(record), max(at for at, event in enumerate(record) if event["type"] == "field_shown")
+    # The calendar decides only the words of a card. The rest is dropped, as no honest record has it.
+    unread = {"days", "victor", "minutes_extended", "reopened_after", "overturn", "flee", "own_flee", "player"}
+    paths = [
+        (path, value)
+        for path, value in fields(record[place], (place,))
+        if path[-1] not in {*unread, "tactic", "hidden"} and path[1] != "week" and value != ""
+    ]
+    assert len(paths) > 60
+    assert not [path for path, value in paths if passes_unnoticed(edited(record, path, value), honest)]
+
+
+# Engines that cheat. Each is put right again before the record is verified.
+
+THREE_PAIRS = {
+    "dragons": "army A 3000; army B 3000",
+    "warsystems": "rules warsystems; army A 100; army B 100; "
+    + "; ".join(f"unit {army}{number} joins {army}: 100" for army in "AB" for number in "xy"),
+}
+
+
+def with_agenda(change):
+    def cheat(patch):
+        honest = rounds._begin_round
+
+        def begin_round(game, step):
+            honest(game, step)
+            end, *engagements = game.battle.agenda
+            game.battle.agenda = [end, *change(engagements)]
+
+        for book in CATALOG.books.values():
+            patch.setitem(rounds._steps_under(book), "begin round", begin_round)
+
+    return cheat
+
+
+def plus_19_for_one_round(patch):
+    def is_favoured(game, unit):
+        return game.battle.round == 2 and not unit.side
+
+    honest_modifier, honest_bonuses = engagement.battle_modifier, bonuses.on
+    patch.setattr(
+        engagement,
+        "battle_modifier",
+        lambda game, unit, *rest: (
+            rolls.modifier((19, "Int")) if is_favoured(game, unit) else honest_modifier(game, unit, *rest)
+        ),
+    )
+    patch.setattr(
+        bonuses,
+        "on",
+        lambda game, unit: [GivenBonus(1, "Int", 19, (), 1)] if is_favoured(game, unit) else honest_bonuses(game, unit),
+    )
+
+
+CHEATS = {
+    "two of three pairs never fight": with_agenda(lambda steps: steps[:1]),
+    "one pair fights three times": with_agenda(lambda steps: steps[:1] * 3),
+    "nobody fights": with_agenda(lambda steps: []),
+    "an army has +19 for one round": plus_19_for_one_round,
+}
+
+
+@pytest.mark.parametrize("book", THREE_PAIRS)
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_an_engine_that_cheats_is_caught(book, cheat):
+    script = f'{THREE_PAIRS[book]}; bonus B +1 "hill"; seal; deploy A vs B; round; round; reveal'
+    assert verdict(published(game(script))).replayed > 10
+    with pytest.MonkeyPatch.context() as patch:
+        CHEATS[cheat](patch)
+        record = published(game(script))
+    with pytest.raises(Mistake, match="does not follow from the dice and the rules"):
+        verdict(record)
+
+
+@pytest.mark.parametrize("book", THREE_PAIRS)
+@pytest.mark.parametrize("when", ['bonus A +19 "Int" for 1 round', 'every engagement "x" { bonus A +19 "Int" }'])
+def test_a_bonus_that_is_never_announced_is_listed(book, when):
+    record = published(game(f"{THREE_PAIRS[book]}; seal; deploy A vs B; round; {when}; round; reveal"))
+    result = verdict([event for event in record if event["type"] != "bonus_given"])
+    assert any("A: bonuses was none, and is +19 for Int" in what for _, what in result.given)
+
+
+def test_a_round_that_is_fought_again_cannot_pick_among_its_dice(monkeypatch):
+    monkeypatch.setattr("bannerman.dice.source.Draws.take", lambda draws: (draws.to_repeat[0].key, 2))
+    session = game("army A 1000; army B 1000; seal; deploy A vs B; round; undo round; round; reveal")
+    assert any("not where the record first has it" in what for _, what in verdict(published(session)).given)
+
+
+def test_a_custom_rulebook_has_its_dice_and_totals_proved_and_no_more():
+    record = published(game("rules combat_value; army A 2000; army B 2000; seal; deploy A vs B; fight; reveal"))
+    result = verdict(record)
+    assert result.confirmed and not result.replayed and "and no more" in report(result.report())
+    next(event for event in record if event["type"] == "rule_rolled")["roll"]["total"] += 1
+    with pytest.raises(Mistake, match="does not give these dice and this total"):
+        verdict(record)
+
+
+def test_a_round_that_is_taken_back_under_cover_of_another_undo_is_listed():
+    record = published(game("army A 1000; army B 1000; seal; deploy A vs B; round; undo; round; reveal"))
+    next(event for event in record if event["type"] == "undone")["statement"] = "let n = 1"
+    assert "battle 1 is put back as it stood in round 1" in [what for _, what in verdict(record).given]

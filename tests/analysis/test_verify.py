@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from bannerman.events.record import RECORD_VERSION
 from helpers import ROOT, call
 
 SCRIPT = """
@@ -47,6 +49,8 @@ def test_an_honest_record_is_confirmed_and_the_rest_is_listed(record):
     assert result.exit_code == 0, result.stderr
     for words in ("Confirmed", first(record, "sealed")["hash"], "undo of round", "override", "outside any seal"):
         assert words in result.stdout
+    assert "B.1: morale was 5, and is 4" in result.stdout and "The rulebook fought again" in result.stdout
+    assert re.search(r"battle 1 as it opened.*A\.2 +men 1000, morale 6", result.stdout, re.DOTALL)
 
 
 @pytest.mark.parametrize("selection", [["1"], ["--gm"]])
@@ -77,7 +81,7 @@ def test_a_die_shown_as_another_face_is_named(record):
 
 def test_a_roll_that_was_left_out_is_noticed(record):
     record.remove([event for event in record if event["type"] == "opposed_roll"][1])
-    assert "the number of rolls of A.1 is given as 1, and should be 2" in verify(record).stderr
+    assert "the order of the dice is wrong, in round 1" in verify(record).stderr
 
 
 def test_another_secret_is_refused(record):
@@ -100,10 +104,22 @@ def test_dice_after_a_reveal_do_not_follow_from_the_secret_or_the_seed():
     assert last_roll() != last_roll()
 
 
-@pytest.mark.parametrize("book", ["dragons", "warsystems"])
-def test_a_record_of_the_first_release_is_confirmed_as_far_as_it_can_be(book):
-    result = call("verify", ROOT / "tests" / "records" / f"0.1.0-{book}.json")
-    assert result.exit_code == 0 and "losses, outcomes and the last die" in result.stdout
+EARLIER_RECORDS = [f"{version}-{book}.json" for version in ("0.1.0", "0.3.0") for book in ("dragons", "warsystems")]
+
+
+@pytest.mark.parametrize("name", EARLIER_RECORDS)
+@pytest.mark.parametrize("field", ["face", "total"])
+def test_an_edit_to_a_record_of_an_earlier_release_is_noticed(name, field):
+    lines = (ROOT / "tests" / "records" / name).read_text("utf-8").splitlines()
+    place = max(at for at, line in enumerate(lines) if json.loads(line)["type"] in ("opposed_roll", "clashed"))
+    lines[place] = re.sub(rf'"{field}":(\d+)', lambda found: f'"{field}":{int(found[1]) + 1}', lines[place], count=1)
+    assert f"<stdin>:{place + 1}: " in call("verify", input="\n".join(lines)).stderr
+
+
+@pytest.mark.parametrize("name", EARLIER_RECORDS)
+def test_a_record_of_an_earlier_release_is_confirmed_as_far_as_it_can_be(name):
+    result = call("verify", ROOT / "tests" / "records" / name)
+    assert result.exit_code == 0 and "checks each die and each roll's total, and no more" in result.stdout
 
 
 def test_a_roll_that_is_overturned_twice_is_refused():
@@ -113,4 +129,11 @@ def test_a_roll_that_is_overturned_twice_is_refused():
     overturn = first(record, "overturned")
     record.insert(record.index(overturn) + 1, overturn | {"unit": "B.1", "army": "B"})
     result = verify(record)
-    assert result.exit_code == 1 and "a roll can be overturned only once" in result.stderr
+    assert result.exit_code == 1 and 'has "overturned", and the rules give "morale_lost"' in result.stderr
+
+
+@pytest.mark.parametrize("book", ["dragons", "warsystems"])
+def test_a_record_that_this_version_once_made_is_still_fought_the_same(book):
+    """If this fails, the rules have changed: raise `RECORD_VERSION`, and record the same battles under the new one."""
+    result = call("verify", ROOT / "tests" / "records" / f"version-{RECORD_VERSION}-{book}.json")
+    assert result.exit_code == 0 and "The rulebook fought again" in result.stdout, result.stderr

@@ -10,6 +10,7 @@ from functools import cache
 import pytest
 
 from bannerman import ScriptError, Session, report
+from bannerman.events.record import ForReplay
 from bannerman.events.table import DiceUnseen
 from bannerman.render.formats import FORMATS
 from bannerman.render.narration import narrate
@@ -68,6 +69,9 @@ def test_the_samples_cover_every_kind_of_event():
 @pytest.mark.parametrize("format", ["text", "markdown", "discord", "bbcode", "html"])
 def test_every_kind_of_event_appears(format):
     for event in one_of_each_event():
+        if isinstance(event, ForReplay):
+            assert report([event], format) == report([], format)
+            continue
         ((_, lines),) = narrate(CATALOG.wording, [event])
         wanted = [
             " ".join("".join(run.text for run in cell) for cell in line.cells) for line in lines if line.kind != "card"

@@ -1,6 +1,7 @@
 """Checking that a record uses each die of its stream once, and in order."""
 
 from bannerman import limits
+from bannerman.analysis.verdict import Place
 from bannerman.refusal import Mistake
 from bannerman.text.english import counted
 
@@ -8,10 +9,8 @@ from bannerman.text.english import counted
 class DiceOrder:
     def __init__(self) -> None:
         self.used = self.last_shown = 0
-        self.may_skip = True
-        """A record of one battle does not hold the dice thrown before it."""
         self._passed_over: set[int] = set()
-        """A roll is reported after those of the functions in it, though its own dice may have been thrown first."""
+        """A roll is reported after those of its functions or its table's row, though it may have been thrown first."""
         self._if_they_never_come = ""
 
     def require_no_gap(self) -> None:
@@ -34,10 +33,12 @@ class DiceOrder:
         self._passed_over.discard(position)
         return was_passed_over
 
-    def end(self, place: str, thrown: int | None) -> None:
+    def end(self, place: Place, thrown: int | None) -> None:
         """At a stir or a reveal, which says how many were thrown."""
+        if thrown is None:
+            raise Mistake(f"{place}: this should say how many dice were thrown")
         # In the record of one battle, dice that went elsewhere may have been taken back elsewhere too.
-        if thrown is not None and not min(self.last_shown, self.used) <= thrown <= self.used:
+        if not min(self.last_shown, self.used) <= thrown <= self.used:
             fault = f"die {self.used + 1} is missing" if thrown > self.used else f"die {thrown + 1} was never thrown"
             raise Mistake(f"{place}: {counted(thrown, 'die was', 'dice were')} thrown before this, and {fault}")
         self.last_shown = 0

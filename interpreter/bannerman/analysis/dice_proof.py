@@ -1,149 +1,160 @@
-"""Checking each die of a record against the secret that was sealed."""
+"""Checking each die of a record against the secret that was sealed. A die is known by its key and its position."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from bannerman.analysis.dice_order import DiceOrder
+from bannerman.analysis.verdict import Place, Verdict
 from bannerman.dice.record import Shown, Working
-from bannerman.dice.source import Throw, face_at, fingerprint, stirred_key
+from bannerman.dice.source import Throw, face_at, fingerprint, key_name, stirred_key
 from bannerman.event import Event, found_in
 from bannerman.events import table as events
-from bannerman.events.dice_trail import RepeatedDice, stream_positions
-from bannerman.events.field import BattleOpened, Merged, Raised, RoundBegan, RoundUndone
+from bannerman.events.field import BattleOpened, RoundBegan, RoundUndone
 from bannerman.events.players import Reopened
-from bannerman.events.referee import Arrived, Released
+from bannerman.events.referee import TableRolled
 from bannerman.refusal import Mistake
-from bannerman.text.english import counted, listed
+from bannerman.text.english import counted
 
+Die: TypeAlias = tuple[str, int]
+"""The name of its key, and its position."""
 
-@dataclass
-class Verdict:
-    confirmed: int = 0
-    hashes: list[str] = field(default_factory=list)
-    cannot_vouch: list[tuple[str, str]] = field(default_factory=list)
-    """Each place in the record, and what happened there."""
+_OF_AN_EARLIER_VERSION = (
+    "Under a seal that another version made, it checks each die and each roll's total, and no more:"
+    " not the order of the dice, nor losses or outcomes."
+)
 
 
 class DiceProof:
     """It is shown the events in order."""
 
-    def __init__(self, reveals: Iterator[events.Revealed]) -> None:
-        self.verdict = Verdict()
+    def __init__(self, verdict: Verdict, reveals: Iterator[events.Revealed]) -> None:
         self.order = DiceOrder()
-        self.covers_results = False
-        self._reveals = reveals
-        self._sealed = False
+        self._verdict, self._reveals = verdict, reveals
+        self._seal: events.Sealed | None = None
         self._key: str | None = None
+        self._key_name = ""
+        self._keys: dict[str, str] = {}
+        """All that are known so far, by name."""
+        self._unchecked: set[tuple[int, str, int]] = set()
+        """The battle, round and position of each die that had no revealed key."""
         self._round = ""
-        self._repeats = RepeatedDice()
-        self._keys: dict[tuple[int, int, int], set[str]] = {}
-        """The keys of the dice that have been thrown, by battle, round and position."""
+        self._rounds = _ThrownInRounds()
 
     @property
     def is_checking(self) -> bool:
         return self._key is not None
 
-    def follow(self, place: str, event: Event) -> None:
+    @property
+    def _checks_order(self) -> bool:
+        return bool(self._key and self._seal and self._seal.is_replayed)
+
+    def follow(self, place: Place, event: Event) -> None:
         order = self.order
-        self._repeats.follow(event)
+        self._rounds.follow(event)
         if isinstance(event, events.Stirred | events.Revealed | events.Undone):
             order.require_no_gap()
-        if isinstance(event, events.Stirred | events.Revealed) and self._key:
-            if event.dice is None and self.covers_results:
-                raise Mistake(f"{place}: this should say how many dice were thrown")
+        if isinstance(event, events.Stirred | events.Revealed) and self._checks_order:
             order.end(place, event.dice)
         match event:
             case events.Sealed():
                 self._open(place, event)
             case events.Stirred(words):
-                self._key, order.used = self._key and stirred_key(self._key, words), 0
+                self._start(self._key and stirred_key(self._key, words))
             case events.Revealed():
-                if not self._sealed:
+                if not self._seal:
                     next(self._reveals)
-                    self._note(place, "a secret is revealed whose seal is not in the record")
-                self._sealed, self._key = False, None
+                    self._verdict.note(place, "a secret is revealed whose seal is not in the record")
+                self._seal = self._key = None
             case events.Undone(position=position) | Reopened(position=position):
                 order.used = position
             case events.DiceElsewhere(first, count):
                 self._advance(place, first, count)
             case events.DiceUnseen(first, count) if first != order.used - count + 1:
-                if not [at for at in stream_positions(event) if self._repeats.take(event.in_battle, at)]:
-                    self._advance(place, first, count)
-                self._note(place, f"{counted(count, 'die', 'dice')} in a hidden roll")
+                self._advance(place, first, count)
+                self._verdict.note(place, f"{counted(count, 'die', 'dice')} in a hidden roll")
             case BattleOpened():
-                order.may_skip, self._round = True, ""
+                self._round = ""
             case RoundBegan(number):
                 self._round = f", in round {number}"
-        if what := _taken_on_trust(event, is_checking=self.is_checking):
-            self._note(place, what)
         self._check_dice(place, event)
 
-    def _note(self, place: str, what: str) -> None:
-        self.verdict.cannot_vouch.append((place, what))
+    def _start(self, key: str | None) -> None:
+        self._key, self.order.used = key, 0
+        if key:
+            self._key_name = key_name(key)
+            self._keys[self._key_name] = key
 
-    def _open(self, place: str, seal: events.Sealed) -> None:
-        if self._sealed:
+    def _open(self, place: Place, seal: events.Sealed) -> None:
+        if self._seal:
             raise Mistake(f"{place}: the dice are sealed again, and the secret before was never revealed")
-        self._sealed, self.order.used, self._key = True, 0, None
-        if reveal := next(self._reveals, None):
+        self._seal, reveal = seal, next(self._reveals, None)
+        self._start(reveal.key if reveal else None)
+        if reveal:
             if fingerprint(reveal.key) != seal.hash:
                 raise Mistake(f"{place}: the revealed secret is wrong: it is not the one that was sealed")
-            self._key = reveal.key
-            self.verdict.hashes.append(seal.hash)
-        self.covers_results = seal.covers_results
-        if not seal.covers_results:
-            self._note(place, "losses, outcomes and the last die under this seal, as it was made by version 0.1.0")
+            self._verdict.hashes.append(seal.hash)
+        if not seal.is_replayed:
+            self._verdict.not_proved[_OF_AN_EARLIER_VERSION] = None
 
-    def _advance(self, place: str, position: int, count: int) -> None:
-        order = self.order
-        if self._key and position != order.used + 1:
-            if self.covers_results or not order.may_skip:
-                order.jump_to(position, f"{place}: the order of the dice is wrong{self._round}")
-            else:
-                self._note(place, f"the record takes up the dice at {position}, and does not show those before")
-        order.used, order.may_skip = position + count - 1, False
+    def _advance(self, place: Place, position: int, count: int) -> None:
+        if self._checks_order and position != self.order.used + 1:
+            self.order.jump_to(position, f"{place}: the order of the dice is wrong{self._round}")
+        self.order.used = position + count - 1
 
-    def _check_die(self, place: str, battle: int, position: int, sides: int, face: int, *, may_be_late: bool) -> bool:
-        """Whether it was thrown under a secret that has been revealed."""
-        keys = self._keys.setdefault((battle, self._repeats.rounds.get(battle, 0), position), set())
-        if self._repeats.take(battle, position):
-            # Plain undo may have given it back to the stream as well.
-            self.order.used += self._key in keys and position == self.order.used + 1
-            allowed = keys
-        elif self._key:
-            if not (may_be_late and self.order.fills_a_gap(position)):
-                self._advance(place, position, 1)
-            self.order.last_shown = max(self.order.last_shown, position)
-            keys.add(self._key)
-            allowed = {self._key}
-        else:
-            return False
-        true_faces = {face_at(key, position, max(1, sides)) for key in allowed}
-        if true_faces and face not in true_faces:
-            problem = f"the record has {face} on a d{sides}, and the secret gives {min(true_faces)}"
+    def _keys_of(self, place: Place, battle: int, die: Throw, *, may_be_late: bool) -> list[str]:
+        """Take a die's place in the order, and return the revealed keys that it may have come from."""
+        position = die.position or 0
+        if die.key:
+            if die.key not in self._keys:
+                return []
+            if battle and not self._rounds.was_undone(battle, position):
+                raise Mistake(f"{place}: die {position} is used twice{self._round}, and no undone round threw it")
+            if battle and not self._rounds.comes_next(battle, (die.key, position)):
+                self._verdict.note(place, f"die {position} is thrown again, but not where the record first has it")
+            self._rounds.add(battle, (die.key, position))
+            return [self._keys[die.key]]
+        if not self._key:
+            self._unchecked.add((battle, self._round, position))
+            return []
+        if not (may_be_late and self.order.fills_a_gap(position)):
+            self._advance(place, position, 1)
+        self.order.last_shown = max(self.order.last_shown, position)
+        self._rounds.add(battle, (self._key_name, position))
+        if self._checks_order or not self._rounds.was_undone(battle, position):
+            return [self._key]
+        # An earlier version did not say from which key a die was thrown again.
+        return [] if (battle, self._round, position) in self._unchecked else list(self._keys.values())
+
+    def _check_die(self, place: Place, battle: int, die: Throw, *, may_be_late: bool) -> bool:
+        """Return whether it was thrown under a secret that has been revealed."""
+        keys, position = self._keys_of(place, battle, die, may_be_late=may_be_late), die.position or 0
+        faces = [face_at(key, position, max(1, die.sides)) for key in keys]
+        if faces and die.face not in faces:
+            problem = f"the record has {die.face} on a d{die.sides}, and the secret gives {faces[-1]}"
             raise Mistake(f"{place}: die {position} is wrong{self._round}: {problem}")
-        self.verdict.confirmed += bool(true_faces)
-        return bool(true_faces)
+        self._verdict.confirmed += bool(faces)
+        return bool(faces)
 
-    def _check_dice(self, place: str, event: Event) -> None:
-        dice = list(found_in(event, Throw))
+    def _check_dice(self, place: Place, event: Event) -> None:
+        if not (dice := list(found_in(event, Throw))):
+            return
+        note = self._verdict.note
         if entered := [str(die.face) for die in dice if die.entered]:
-            self._note(place, f"entered by hand: {', '.join(entered)}")
+            note(place, f"entered by hand: {', '.join(entered)}")
         if hidden := sum(die.position == 0 for die in dice):
-            self._note(place, f"{counted(hidden, 'die', 'dice')} in a hidden roll")
-        thrown = [(die.position, die.sides, die.face) for die in dice if die.position]
+            note(place, f"{counted(hidden, 'die', 'dice')} in a hidden roll")
+        thrown = [die for die in dice if die.position]
         # A formula shows its dice where they belong, and the rules in the order thrown.
-        formulas = [each.formula for each in found_in(event, Working)]
-        may_be_late = any("(" in each or "t[" in each for each in formulas)
-        unchecked = sum(
-            not self._check_die(place, event.in_battle, *die, may_be_late=may_be_late)
-            for die in (sorted(thrown) if formulas else thrown)
-        )
+        if formulas := [each.formula for each in found_in(event, Working)]:
+            thrown.sort(key=lambda die: (not die.key, die.position))
+        may_be_late = isinstance(event, TableRolled) or any("(" in each or "t[" in each for each in formulas)
+        unchecked = sum(not self._check_die(place, event.in_battle, die, may_be_late=may_be_late) for die in thrown)
         if impossible := next((die for die in dice if not 0 < die.face <= die.sides), None):
             raise Mistake(f"{place}: a d{impossible.sides} has no face {impossible.face}")
         if unchecked:
-            why = "whose secret is not yet revealed" if self._sealed and not self._key else "thrown outside any seal"
-            self._note(place, f"{counted(unchecked, 'die', 'dice')} {why}")
+            why = "whose secret is not yet revealed" if self._seal and not self._key else "thrown outside any seal"
+            note(place, f"{counted(unchecked, 'die', 'dice')} {why}")
             return
         for die, shown in (
             (each.die, each.value if each.natural is None else each.natural)
@@ -157,25 +168,30 @@ class DiceProof:
                 )
 
 
-def _taken_on_trust(event: Event, *, is_checking: bool) -> str:
-    """What the dice cannot vouch for in an event, if anything."""
-    match event:
-        case events.Undone(statement, _, redo):
-            return f"{'redo' if redo else 'undo'} of {statement[:60] or 'a secret statement'}"
-        case Reopened(number):
-            return f"round {number} of battle {event.in_battle} reopened, with fresh dice"
-        case RoundUndone(number):
-            return f"undo of round {number} of battle {event.in_battle}"
-        case events.DiceElsewhere(_, count):
-            return f"{counted(count, 'die', 'dice')} thrown outside this battle"
-        case Released(names) if event.in_battle or is_checking:
-            return f"the men and morale on the field, as {listed(names, most=3)} went free"
-        case events.Overridden(name, attribute, _, after):
-            return f"override: {name}.{attribute} set to {after}"
-        case events.RuleChanged(changes, _, in_force):
-            return f"house rule: {', '.join({**changes, **(in_force or {})})}"
-        case BattleOpened(house_rules=rules, rules_removed=removed) if rules or removed:
-            return f"house rules in force: {', '.join([*rules, *removed])}"
-        case Arrived(name) | Merged(name) | Raised(name) if event.in_battle and is_checking:
-            return f"the men and morale on the field, as {name} joins it"
-    return ""
+class _ThrownInRounds:
+    """Which die followed which in each round, so that a round that is fought again cannot pick among them."""
+
+    def __init__(self) -> None:
+        self._undone: dict[int, set[int]] = defaultdict(set)
+        self._last: dict[int, Die | int | None] = {}
+        """Each battle's last die, or the number of the round that has just begun. After `undo` it is not known."""
+        self._pairs: set[tuple[int, Die | int | None, Die]] = set()
+
+    def follow(self, event: Event) -> None:
+        match event:
+            case RoundUndone(positions=positions):
+                self._undone[event.in_battle].update(positions)
+            case RoundBegan(number):
+                self._last[event.in_battle] = number
+            case events.Undone():
+                self._last.pop(event.in_battle, None)
+
+    def add(self, battle: int, die: Die) -> None:
+        self._pairs |= {(battle, self._last.get(battle), die), (battle, None, die)}
+        self._last[battle] = die
+
+    def was_undone(self, battle: int, position: int) -> bool:
+        return position in self._undone[battle]
+
+    def comes_next(self, battle: int, die: Die) -> bool:
+        return (battle, self._last.get(battle), die) in self._pairs

@@ -15,7 +15,7 @@ from msgspec import structs
 from bannerman.apps import terminal
 from bannerman.apps.options import Call, options, parse, plain_errors, read
 from bannerman.catalog import catalog
-from bannerman.event import Event, Listing, Notice
+from bannerman.event import Event, Notice
 from bannerman.events.table import Printed, Rolled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -388,16 +388,8 @@ def _require_extra(extra: str, *modules: str) -> None:
 @main.command()
 @click.argument("files", nargs=-1, metavar="FILE...")
 def verify(files: tuple[str, ...]) -> None:
-    """Check the sealed dice in a published record, made with --format json."""
+    """Check the sealed dice and the battles of a published record, made with --format json."""
     from bannerman.analysis import verification
 
     verdict = verification.verify(catalog(), [read(name) for name in files or ("-",)])
-    confirmed = f"Confirmed: {counted(verdict.confirmed, 'die', 'dice')}, each as the revealed secret gives it"
-    advice = (
-        "The results follow, but for any listed below. Compare each hash with the one that was posted."
-        " A die that was thrown again after an undo is counted again."
-    )
-    events: list[Event] = [Listing(confirmed, [["sealed as", each] for each in verdict.hashes], advice)]
-    if verdict.cannot_vouch:
-        events.append(Listing("The seal cannot vouch for these", [list(entry) for entry in verdict.cannot_vouch]))
-    terminal.write_report(events)
+    terminal.write_report(verdict.report())

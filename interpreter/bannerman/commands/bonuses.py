@@ -46,7 +46,7 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
     lasts, what = statement.lasts, "the engagements" if statement.counts_engagements else "the rounds"
     rounds = lasts if isinstance(lasts, str) else context.convert(lasts, lambda n: as_within(n, what, 1, limits.ROUNDS))
     amount = as_within(total, "a bonus", -_MOST, _MOST)
-    bonus = GivenBonus(game.new_id(), reason, amount, dice, rounds)
+    bonus = GivenBonus(bonuses.next_id(game, force), reason, amount, dice, rounds)
     if statement.counts_engagements and isinstance(rounds, int):
         bonus = structs.replace(bonus, rounds="always", engagements=rounds)
     holders = bonuses.give(force, bonus)

@@ -121,7 +121,8 @@ def run_out(game: Game) -> Plan:
     silent = {number: name for number, name in fielded.items() if name not in heard_from}
 
     def carry_out() -> None:
-        battle.left_to_the_captain = list(silent)
+        named = set(game.disclosed([game.formations[number].name for number in silent]))
+        battle.left_to_the_captain = [number for number in fielded if game.formations[number].name in named]
         game.report(DeadlineMissed(sorted({name or "the game master" for name in silent.values()}, key=fold)))
         the_round.carry_out()
 

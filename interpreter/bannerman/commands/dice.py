@@ -9,6 +9,7 @@ from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
 from bannerman.events.players import Advisory
+from bannerman.events.record import RECORD_VERSION
 from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Seeded, Stirred
 from bannerman.language import statements as st
 from bannerman.language.expressions import Bare
@@ -73,7 +74,7 @@ def seal(context: Interpreter, statement: st.Order) -> None:
         raise Refusal(problem, "reveal that secret first")
     stream.seal = fresh_secret()
     _restart(context, statement, stream.seal, fresh_secret())
-    context.game.report(Sealed(fingerprint(stream.seal), covers_results=True))
+    context.game.report(Sealed(fingerprint(stream.seal), covers_results=True, record_version=RECORD_VERSION))
 
 
 @command(

@@ -27,6 +27,8 @@ class Throw(Struct, frozen=True, omit_defaults=True):
     face: int
     position: int | None = None
     """Its place in the stream of the seed or sealed secret. It is 0 for a hidden die, and an entered face has none."""
+    key: str = ""
+    """Under a seal, a die that an undone round throws again names its key by `key_name`. That may be an earlier one."""
 
     @property
     def entered(self) -> bool:
@@ -211,7 +213,9 @@ class GameDice(Dice):
             tape.add(key, number)
         if key is not None:
             self.drawn += 1
-            return Throw(sides, face_at(key, number, sides), 0 if is_hidden else number)
+            if is_hidden:
+                return Throw(sides, face_at(key, number, sides), 0)
+            return Throw(sides, face_at(key, number, sides), number, key_name(key) if repeats and stream.seal else "")
         if number > sides:
             problem = f"the next entered face is {number}, but the die to throw is a d{sides}"
             raise ImpossibleFace(problem, "check the order of the faces; dice clear empties them")
@@ -243,6 +247,10 @@ def fresh_secret() -> str:
 
 def fingerprint(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
+
+
+def key_name(key: str) -> str:
+    return fingerprint(key)[:16]
 
 
 def stirred_key(key: str, words: str) -> str:

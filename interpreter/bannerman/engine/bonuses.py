@@ -19,6 +19,13 @@ def holder_of(force: Force) -> Holder:
     return force.formation if force.whole or force.name == force.formation.name else force.units[0]
 
 
+def next_id(game: Game, force: Force) -> int:
+    """Return an id above those of its other bonuses. One of the campaign's ids would tell of hidden troops."""
+    holders: list[Holder] = [game.formations[force.formation.army], force.formation, *force.units]
+    holders += (game.formations[number] for number in {unit.formation for unit in force.units})
+    return 1 + max((each.id for holder in holders for each in holder.bonuses), default=0)
+
+
 def give(force: Force, bonus: GivenBonus) -> list[Holder]:
     """Add a bonus in place of any with the same reason, and return who holds it.
 

@@ -42,7 +42,7 @@ from bannerman.storage.records import Record, Table
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 GAME = "game"
-NEVER_UNDONE = ("last odds", "rounds seen", "hints given")
+NEVER_UNDONE = ("last odds", "rounds seen", "hints given", "fields shown")
 SETTINGS, COUNTERS, STREAM, TEXT = Record(Settings), Record(Counters), Record(Stream), Record(str)
 STANDING_ORDER = Record(StandingOrder)
 _FLAG = Record(bool)
@@ -73,6 +73,7 @@ TableName: TypeAlias = Literal[
     "last odds",
     "rounds seen",
     "hints given",
+    "fields shown",
 ]
 
 
@@ -104,6 +105,7 @@ def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[st
         "last odds": (str, Record(LastOdds)),
         "rounds seen": (int, Record(RoundsSeen)),
         "hints given": (str, _FLAG),
+        "fields shown": (int, TEXT),
     }
 
 
@@ -245,6 +247,11 @@ class Draft:
         return self.table("rounds seen")
 
     @property
+    def fields_shown(self) -> dict[int, str]:
+        """A hash of each fight as the sealed record last left it, by battle."""
+        return self.table("fields shown")
+
+    @property
     def seal_hash(self) -> str:
         return fingerprint(self.stream.seal) if self.stream.seal else ""
 
@@ -304,7 +311,8 @@ class Draft:
     def kinds(self) -> list[str]:
         """The tables that hold the present state of the game."""
         by_battle = (f"standing orders/{number}" for number in self.campaign.open_battles)
-        return [*(kind for kind in tables_under(self.book) if kind not in ("checkpoints", "rounds seen")), *by_battle]
+        of_the_past = ("checkpoints", "rounds seen", "fields shown")
+        return [*(kind for kind in tables_under(self.book) if kind not in of_the_past), *by_battle]
 
     def snapshot(self) -> Overlay:
         """The present state, needing neither the campaign file nor its lock."""

@@ -10,6 +10,7 @@ from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
 from bannerman.engine.state import Battle, Formation, Scene, Settings, Side, Unit
 from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Status, StayedBehind
+from bannerman.events.record import END, Move
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import typed
@@ -81,21 +82,23 @@ def commit_leader(game: Game, formation: Formation, side: int) -> None:
         battles.commit(game, leader, side)
 
 
-def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Settings) -> None:
+def opening(game: Game, absent: dict[str, str], settings: Settings) -> BattleOpened:
     battle, book = game.battle, game.book
     arrays = [array(game, side, side.deployed, full=True) for side in battle.sides]
-    told = {} if settings.has_players else {unit: why for unfit in absent.values() for unit, why in unfit.items()}
-    where = battle.terrain, battle.place
     removed = [name for name, value in settings.house_rules.items() if value is None]
-    title, measure, house_rules = (
-        book.title_under(game.figures),
-        book.measure_under(game.figures),
-        settings.shown_house_rules,
+    circumstances = battle.terrain, battle.place, absent, settings.shown_house_rules, removed
+    title, measure = book.title_under(game.figures), book.measure_under(game.figures)
+    return BattleOpened(
+        battle.number, title, measure, arrays, *circumstances, book.is_scripted, in_battle=battle.number
     )
-    game.report(
-        BattleOpened(battle.number, title, measure, arrays, *where, told, house_rules, removed, book.is_scripted)
-    )
-    for army in (game.formations[number] for side in battle.sides for number in side.armies):
+
+
+def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Settings) -> None:
+    told = {} if settings.has_players else {unit: why for unfit in absent.values() for unit, why in unfit.items()}
+    game.report(opening(game, told, settings))
+    if game.referee:
+        game.referee.battle_opened(game)
+    for army in (game.formations[number] for side in game.battle.sides for number in side.armies):
         if settings.has_players and army.name in absent:
             game.report(StayedBehind(army.name, absent[army.name]), army.id)
 
@@ -167,7 +170,9 @@ def end_if_a_side_is_gone(game: Game) -> None:
         first, second = game.battle.sides
         holds = bool(first.line or first.roving), bool(second.line or second.roving)
         if not all(holds):
-            finish(game, holds.index(True) if any(holds) else None, "holds the field" if any(holds) else "empty field")
+            winner, because = (holds.index(True), "holds the field") if any(holds) else (None, "empty field")
+            with game.move(Move(END)):
+                finish(game, winner, because)
 
 
 def finish(game: Game, winner: int | None, because: str) -> None:

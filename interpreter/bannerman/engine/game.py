@@ -1,6 +1,7 @@
 """What the rules are handed: a campaign, a rulebook, dice, the fight that they are in, and a referee."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, TypeVar, TypeVarTuple
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from bannerman.engine.rulings import FIELD_RULINGS
 from bannerman.engine.state import Battle, Encounter, Formation, Scene, SceneT, Unit
 from bannerman.event import Event
 from bannerman.events.field import FIGHTING, BattleRoll, RulingApplied
+from bannerman.events.record import Fact, Move
 from bannerman.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 FiguresT = TypeVar("FiguresT", bound=SharedFigures, covariant=True)
 Facts = TypeVarTuple("Facts")
+FactT = TypeVar("FactT", bound=Fact)
 
 
 class Selection(Struct, Generic[UnitT, FormationT], frozen=True):
@@ -40,6 +43,12 @@ class Referee(Protocol):
 
     def mark(self, game: "Game", event: Event, owner: int) -> None:
         """Give its audience to an event that is not for everyone."""
+
+    def move(self, game: "Game", move: Move, parties: Sequence[int]) -> AbstractContextManager[None]: ...
+
+    def disclosed(self, game: "Game", choice: FactT) -> FactT: ...
+
+    def battle_opened(self, game: "Game") -> None: ...
 
     def round_begins(self, game: "Game") -> None: ...
 
@@ -152,6 +161,17 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         """Call a function that reports what happened, unless nobody will read it."""
         if self.events is not None:
             write(self, *facts)
+
+    def move(self, move: Move, parties: Sequence[int] = ()) -> AbstractContextManager[None]:
+        """Mark where a statement sets the rules going, so that `verify` can do the same.
+
+        Outside a battle, `parties` are the sub units that the rules will need.
+        """
+        return self.referee.move(self, move, parties) if self.referee else nullcontext()
+
+    def disclosed(self, choice: FactT) -> FactT:
+        """Return a secret choice that is now taking effect. A sealed record keeps it, and gives it back to `verify`."""
+        return self.referee.disclosed(self, choice) if self.referee else choice
 
     def cite(self, name: str) -> None:
         """Tell the reader, once a battle, that a ruling and not the book decided something."""

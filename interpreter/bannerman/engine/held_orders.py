@@ -1,7 +1,7 @@
 """Orders that wait for the round, so that nobody gains by answering last."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import structs
@@ -10,10 +10,12 @@ from bannerman.engine import audiences, battles, checkpoints, field, names, open
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
+from bannerman.engine.public_field import PublicField
 from bannerman.engine.state import Battle, HeldOrder, RoundsSeen, Scene, Speaker
 from bannerman.engine.verbs import OWN, Order, Plan, Stage, Verb
 from bannerman.events.field import FIGHTING
 from bannerman.events.players import HeldOrderLapsed, Reopened
+from bannerman.events.record import ORDERS, Move
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.text.english import listed
 
@@ -89,21 +91,31 @@ def carry_out(game: Game, verbs: Mapping[str, Verb], departures: list[HeldOrder]
             orders.sort(key=lambda each: min(place.get(member, 0) for member in each.units))
         if stage is Stage.PAIR:
             orders = _uncontested(game, verbs, orders)
-        rolled = []
-        for order in orders:
-            if plan := _plan(game, verbs, order, in_private=any(order is each for each in departures)):
-                (plan.roll or plan.carry_out)()
-                rolled += [plan] if plan.roll else []
-        for plan in rolled:
-            plan.carry_out()
+        if orders:
+            with game.move(move := Move(ORDERS)):
+                plans = (
+                    _plan(game, verbs, order, move, in_private=any(order is each for each in departures))
+                    for order in orders
+                )
+                obey_together(filter(None, plans))
         if stage is not Stage.WITHDRAW:
             field.end_if_a_side_is_gone(game)
         if not game.in_battle:
             return
 
 
-def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, *, in_private: bool) -> Plan | None:
-    """None if it can no longer be obeyed."""
+def obey_together(plans: Iterable[Plan]) -> None:
+    """Carry out each plan as it comes, but make all the rolls before any that rolls takes effect."""
+    rolled = []
+    for plan in plans:
+        (plan.roll or plan.carry_out)()
+        rolled += [plan] if plan.roll else []
+    for plan in rolled:
+        plan.carry_out()
+
+
+def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, move: Move, *, in_private: bool) -> Plan | None:
+    """Plan an order and add it to the move, or return None if it can no longer be obeyed."""
     verb, units = verbs[order.verb], set(order.units)
     assert verb.plan
     game = game.at(game.number)
@@ -116,11 +128,14 @@ def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, *, in_private
             if OWN in parameter.marks and isinstance(force, Selection):
                 own = [unit for unit in force.units if unit.id in units or unit.status != FIGHTING]
                 arguments[index] = structs.replace(force, units=own)
-        return verb.plan(game, *arguments)
+        plan = verb.plan(game, *arguments)
     except Refusal as refusal:
         audience = audiences.of_side(game, order.side) if in_private else None
         game.report(HeldOrderLapsed(spell(game, verbs, order), refusal.message, audience=audience))
         return None
+    if game.events is not None:
+        move.orders.append(PublicField(game).order(verb, arguments, plan, was_held=True))
+    return plan
 
 
 def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder]) -> list[HeldOrder]:

@@ -6,7 +6,6 @@ from typing import Any, Final, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from bannerman.engine.audit import FieldAudit
 from bannerman.engine.changes import Change
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import GameOf, Selection
@@ -81,6 +80,12 @@ class Rulebook(Protocol[U, F, S, N]):
     """Whether it has no rolls of its own, so that the events of the fighting are its rules."""
     roving_verbs: tuple[str, ...] = ()
     """The verbs that direct what is not in the line. The first takes a target."""
+    is_replayed: bool = False
+    """Whether `verify` fights its battles again. If not, it proves only the dice and each roll's total."""
+    moves: Mapping[str, Callable[..., object]] = {}
+    """The rules that its statements set going with `game.move`, by name. Each takes the game and the move's facts."""
+    fields_with_ids: tuple[str, ...] = ()
+    """Those of its own fields that hold ids. A sealed record has names there."""
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -158,6 +163,10 @@ class Rulebook(Protocol[U, F, S, N]):
         """The unit as its enemies know it: a copy, or itself if it has no secret."""
         return unit
 
+    def as_contestant(self, game: GameOf[U, F, S, N], unit: U, /) -> U:
+        """Return only as much of a unit as a contest outside any battle shows."""
+        return self.without_secrets(unit)
+
     def without_choices(self, formation: F, /) -> F:
         """The same for a formation."""
         return formation
@@ -210,10 +219,6 @@ class Rulebook(Protocol[U, F, S, N]):
     def pass_a_week(self, game: GameOf[U, F, S, N], /) -> None:
         """Called once, however many weeks have passed."""
         return
-
-    def audit(self, figures: N, /) -> FieldAudit[N]:
-        """What `verify` checks a published battle with."""
-        return FieldAudit(figures)
 
     # Advice
 

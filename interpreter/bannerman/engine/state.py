@@ -76,7 +76,7 @@ class LastOdds(Struct):
 
 class GivenBonus(Struct, frozen=True, omit_defaults=True):
     id: int
-    """It grows in the order given."""
+    """Among the bonuses that count for one sub unit, it grows in the order given."""
     reason: str
     amount: int
     dice: SignedDice

@@ -147,6 +147,11 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
         """Whether it could fail with troops half changed. Most orders cannot, as they are checked first."""
         return Trait.CHANGES_TROOPS in self.traits or (Trait.MUSTERS in self.traits and not self.plan)
 
+    @property
+    def is_a_move(self) -> bool:
+        """Whether `verify` gives it to the rules again. What any other verb changes is taken as given."""
+        return self.plan is not None and bool(self.stage or self.traits & (Trait.PLAYS | Trait.IN_CURRENT_BATTLE))
+
     def spell(self, order: Order) -> str:
         """The order as a statement."""
         arguments, words = iter(order.arguments), list[str]()

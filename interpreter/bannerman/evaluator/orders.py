@@ -1,7 +1,7 @@
 """Giving an order: finding its battle, checking it against the speaker's view and rights, and holding or obeying it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from msgspec import Struct
 
@@ -22,6 +22,7 @@ from bannerman.engine import (
 from bannerman.engine.battles import paused
 from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.names import Argument
+from bannerman.engine.public_field import PublicField
 from bannerman.engine.state import Formation, HeldOrder
 from bannerman.engine.verbs import OWN, Parameter, Plan, Stage, Trait, Verb, Who
 from bannerman.evaluator.context import Context
@@ -29,6 +30,7 @@ from bannerman.evaluator.options import Focus
 from bannerman.evaluator.progress import GivenOrder
 from bannerman.events.field import Question
 from bannerman.events.players import OrderHeld
+from bannerman.events.record import ORDERS, Move
 from bannerman.language import statements as st
 from bannerman.refusal import Forbidden, Unconfirmed
 
@@ -175,15 +177,27 @@ def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
             return
     plan = checked.plan if game is checked.game else _plan_in_whole_game(verb, checked, game)
     if Trait.PLAYS in verb.traits:
-        _play(context, game, plan)
+        with _as_a_move(game, verb, checked, plan):
+            _play(context, game, plan)
         return
-    if plan.roll:
-        with _with_the_games_dice(context):
-            plan.roll()
-    plan.carry_out()
+    with _as_a_move(game, verb, checked, plan):
+        if plan.roll:
+            with _with_the_games_dice(context):
+                plan.roll()
+        plan.carry_out()
     with _with_the_games_dice(context):
         field.end_if_a_side_is_gone(game)
     note_order(context, game.number if game.in_battle else 0, GivenOrder(verb, [unit.id for unit in plan.actors]))
+
+
+def _as_a_move(game: Game, verb: Verb, checked: Checked, plan: Plan) -> AbstractContextManager[None]:
+    if not verb.is_a_move or game.events is None:
+        return nullcontext()
+    parties: Sequence[int] = ()
+    if not game.number:
+        named = [unit.id for each in checked.arguments if isinstance(each, Selection) for unit in each.units]
+        parties = named or game.encounter.contestants
+    return game.move(Move(ORDERS, [PublicField(game, parties).order(verb, checked.arguments, plan)]), parties)
 
 
 def _is_an_arrival(context: Context, force: Force, friend: Force) -> bool:

@@ -1,7 +1,7 @@
 """What the rules leave to the interpreter in a battle: events, standing and held orders, and `undo round`."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias
@@ -10,7 +10,7 @@ from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import audiences, checkpoints, held_orders, names, open_lines, players
 from bannerman.engine.draft import Draft
-from bannerman.engine.game import Game
+from bannerman.engine.game import FactT, Game
 from bannerman.engine.state import GAME_MASTER, HeldOrder, Recurring, StandingOrder, Unit
 from bannerman.engine.values import restored
 from bannerman.evaluator import recurring
@@ -20,10 +20,12 @@ from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trigger
+from bannerman.evaluator.recorder import Recorder
 from bannerman.evaluator.saved_code import as_statement, parts_of, wording_of
 from bannerman.evaluator.watching import before_rearranging_troops, watching
 from bannerman.event import Audience, Event
 from bannerman.events.field import FIGHTING
+from bannerman.events.record import Move
 from bannerman.events.table import StandingOrderFired, StandingOrderLapsed
 from bannerman.language.errors import ScriptError
 from bannerman.language.statements import ROLES
@@ -51,12 +53,23 @@ class _Referee:
         """The sub units whose routs are still to be followed up."""
         self._is_in_a_rule = False
         self._names: dict[int, str] = {}
+        self._recorder = Recorder(context.whole)
 
     def mark(self, game: Game, event: Event, owner: int) -> None:
         context = self._context
         audiences.mark(event, owner, context.whole_game, context.caller, context.scope.secrets_read)
         if event.privacy == "standing order" or self._in_condition:
             event.audience = audiences.GAME_MASTER_ALONE if context.scope.hides_from_caller else self._audience
+
+    def move(self, game: Game, move: Move, parties: Sequence[int]) -> AbstractContextManager[None]:
+        return self._recorder.move(game, move, parties)
+
+    def disclosed(self, game: Game, choice: FactT) -> FactT:
+        self._recorder.disclose(game, choice)
+        return choice
+
+    def battle_opened(self, game: Game) -> None:
+        self._recorder.battle_opened(game)
 
     def round_begins(self, game: Game) -> None:
         self._accounts = {}
@@ -112,7 +125,8 @@ class _Referee:
         context = self._context
         self._is_in_a_rule = True
         try:
-            recurring.run(context, events, game.number, given)
+            with self._recorder.interlude(game, events[0].period):
+                recurring.run(context, events, game.number, given)
         finally:
             self._is_in_a_rule = False
         game.figures = context.whole_game.figures
@@ -135,13 +149,15 @@ class _Referee:
     def carry_out_orders(self, game: Game) -> None:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
-        recurring.run(self._context, recurring.due(self._context, "round"), game.number)
-        if game.in_battle:
-            self._check(game, held)
+        with self._recorder.interlude(game, "round"):
+            recurring.run(self._context, recurring.due(self._context, "round"), game.number)
+            if game.in_battle:
+                self._check(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
         if self._context.whole.standing_orders(game.number) and not self._context.mid_round:
-            self._check(game, [])
+            with self._recorder.interlude(game, "roll"):
+                self._check(game, [])
 
     def _check(self, game: Game, held: list[HeldOrder]) -> None:
         """With players, every condition is read before any order is carried out, and those who leave go together."""

@@ -14,7 +14,7 @@ from bannerman.storage.records import overwrite
 
 _VALUES = ("variables", "macros", "recurring", "delayed", "tracked")
 _TROOPS = ("units", "formations", "commanders", "names", "declared", "battles", "commitments", "tracked")
-_LONG_FIELDS = ("agenda", "deployed", "line", "orders", "members", "numbered")
+LONG_FIELDS = ("agenda", "deployed", "line", "orders", "members", "numbered")
 """The fields of a battle and a formation that grow with its size. Most events leave them alone."""
 
 
@@ -53,7 +53,7 @@ def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
         return
     events = context.whole_game.events or []
     first_event, context.trace.acted_in = len(events), 0
-    with whole.keeping(Journal(kinds, long_fields=() if rearranges else _LONG_FIELDS)) as journal:
+    with whole.keeping(Journal(kinds, long_fields=() if rearranges else LONG_FIELDS)) as journal:
         try:
             yield
         except (Refusal, ScriptError):
@@ -75,7 +75,7 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None
     changes_noted, rows = (len(checkpoint.outside), checkpoint.rows) if checkpoint else (0, b"")
     # The dice of the round that is being fought are written to its checkpoint, so that must not go back.
-    journal = Journal(but=checkpoint, long_fields=_LONG_FIELDS if context.trigger.watch else ())
+    journal = Journal(but=checkpoint, long_fields=LONG_FIELDS if context.trigger.watch else ())
     headers = journal.duplicate((whole.settings, whole.campaign.counters, whole.campaign.contest))
     with whole.keeping(journal):
         try:

@@ -82,6 +82,13 @@ class Strike(Struct, frozen=True):
     """`pair`, `flank`, `reinforce`, `duel`, or a rulebook's own."""
 
 
+class Total(Struct):
+    """One party's dice and modifiers in a roll, with what they come to."""
+
+    def adds_up(self) -> bool:
+        raise NotImplementedError
+
+
 class Combat(Event):
     """A detail of the fighting. A brief report and the picture of the field keep only what these methods give."""
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 from bannerman.dice.record import Working
 from bannerman.event import Answer, Event
 from bannerman.events.field import Card, Question
+from bannerman.events.record import RECORD_VERSION
 
 
 class Printed(Event):
@@ -134,7 +135,14 @@ class Undone(Event):
 class Sealed(Event):
     hash: str
     covers_results: bool = False
-    """Whether its record holds what is needed to check losses and outcomes. One of 0.1.0 does not."""
+    """It is false only for a seal of 0.1.0, whose record does not hold losses and outcomes."""
+    record_version: int = 0
+    """The `RECORD_VERSION` of the program that made it. It is 0 for 0.3.0 and earlier."""
+
+    @property
+    def is_replayed(self) -> bool:
+        """Whether this program can fight its battles again."""
+        return self.record_version == RECORD_VERSION
 
 
 class Stirred(Event):

@@ -64,7 +64,8 @@ def _with_battles_named(wording: Wording, events: Iterable[Event]) -> Iterator[t
     """Where a report turns from one battle to another, a heading says so."""
     battle = 0
     for event in events:
-        lines = list(wording[type(event)](event))
+        if not (lines := list(wording[type(event)](event))):
+            continue
         if isinstance(event, BattleRoll) and event.roll_number:
             roll = next((each for each in lines if each.kind == "roll"), lines[0])
             roll.cells[0].insert(0, dim(f"{event.roll_number}  "))

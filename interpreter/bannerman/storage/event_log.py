@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from bannerman.event import Event, Notice
-from bannerman.events.dice_trail import RepeatedDice, stream_positions
+from bannerman.events.dice_trail import stream_positions
 from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone
 from bannerman.events.players import Reopened
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
@@ -167,16 +167,15 @@ def _in_force(shared: list[Batch], first: int, last: int) -> list[Batch]:
 
 def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
     """Whoever verifies one battle must be told where sealed dice went to something outside it."""
-    sealed, used, repeats = False, 0, RepeatedDice()
+    sealed, used = False, 0
     for event in events:
-        repeats.follow(event)
         if isinstance(event, Stirred | Revealed) and sealed and (event.dice or 0) > used:
             yield DiceElsewhere(used + 1, (event.dice or 0) - used)
         if isinstance(event, Sealed | Stirred | Revealed):
             sealed, used = not isinstance(event, Revealed), 0
         elif isinstance(event, Undone | Reopened):
             used = event.position
-        elif sealed and (fresh := [at for at in stream_positions(event) if not repeats.take(event.in_battle, at)]):
+        elif sealed and (fresh := stream_positions(event)):
             if fresh[0] > used + 1:
                 yield DiceElsewhere(used + 1, fresh[0] - used - 1)
             used = max(used, fresh[-1])

@@ -6,6 +6,7 @@ from bannerman.dice.dialects import TITLES
 from bannerman.dice.record import Shown, Working
 from bannerman.event import Event, Listing, Notice
 from bannerman.events import table as events
+from bannerman.events.record import FieldShown, Move
 from bannerman.render.lines import Line, Phrase, Run, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
@@ -207,6 +208,10 @@ def _dice_unseen(event: events.DiceUnseen) -> Iterator[Line]:
 @WORDING.of(events.DiceElsewhere)
 def _dice_elsewhere(event: events.DiceElsewhere) -> Iterator[Line]:
     yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to rolls outside this battle"))
+
+
+WORDING.of(FieldShown)(lambda event: ())
+WORDING.of(Move)(lambda event: ())
 
 
 @WORDING.of(events.LineNotRun)

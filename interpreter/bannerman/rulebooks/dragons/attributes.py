@@ -72,8 +72,7 @@ def _write_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> N
 
 def _changed(game: DragonsGame, unit: SubUnit) -> None:
     game.campaign.recovering[unit.id] = True
-    if unit.status == FIGHTING and not unit.morale:
-        leaving.rout(game, unit)
+    leaving.rout_if_spent(game, unit)
 
 
 def _write_max_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec import structs
 
 from bannerman.engine import rounds
-from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.rulebooks.dragons import (
     advice,
@@ -15,6 +14,7 @@ from bannerman.rulebooks.dragons import (
     dragon_attack,
     duel,
     engagement,
+    enlisting,
     leaving,
     muster,
     outcome,
@@ -55,6 +55,9 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     typical_army = 3000
     has_commanders = has_round_limit = has_pauses = heals_with_time = True
     roving_verbs = ("dragon attack", "dragon hold")
+    is_replayed = True
+    moves = {leaving.ROUT: leaving.rout_for_want_of_morale, enlisting.PERSUADE: enlisting.persuade}
+    fields_with_ids = ("overturns", "shots", "hostages", "winner", "loser", "order")
 
     check_figures = staticmethod(check)
     read_troops = staticmethod(muster.read_troops)
@@ -79,6 +82,7 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     orders_to_try = staticmethod(advice.orders_to_try)
     risk_to = staticmethod(advice.risk_of_capture)
     answer = staticmethod(pauses.answer)
+    as_contestant = staticmethod(duel.as_duellist)
 
     def words(self, figures: Figures) -> Mapping[str, list[str]]:
         return {"troops": muster.TROOP_WORDS}
@@ -117,11 +121,6 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
     def add_family(self, formation: DragonsFormation, family: str) -> None:
         formation.families.append(family)
-
-    def audit(self, figures: Figures) -> FieldAudit[Figures]:
-        from bannerman.rulebooks.dragons.audit import DragonsAudit
-
-        return DragonsAudit(figures)
 
     def score(self, figures: Figures, units: list[SubUnit]) -> float:
         return float(outcome.score(units))

@@ -10,6 +10,7 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.dragons import events, recovery, reporting, rolls
 from bannerman.rulebooks.dragons.morale import PASS
 from bannerman.rulebooks.dragons.state import (
+    Dragon,
     DragonsForce,
     DragonsGame,
     Duel,
@@ -81,6 +82,22 @@ def duel_modifier(game: DragonsGame, unit: SubUnit) -> rolls.Modifier:
     return rolls.with_bonuses(game, unit, own)
 
 
+def as_duellist(game: DragonsGame, unit: SubUnit) -> SubUnit:
+    """Return a dragon that has the same modifiers in a duel, and nothing else."""
+    figures, dragon = game.figures, unit.dragon
+    assert dragon
+    shown = SubUnit(id=unit.id, name=unit.name, army=unit.army, formation=unit.formation, bonuses=unit.bonuses)
+    shown.in_line, shown.commander = False, game.formations[unit.formation].leader
+    shown.dragon = Dragon(
+        age=figures.old_age if dragon.age >= figures.old_age else 0,
+        bonded=figures.bonded_years if dragon.bonded >= figures.bonded_years else 0,
+        kills=dragon.kills,
+        seasoned=experience(unit) > 0,
+        fled=experience(unit) < 0,
+    )
+    return shown
+
+
 def _parties(game: DragonsGame, *members: int) -> list[rolls.Party]:
     return [(game.units[member].name, duel_modifier(game, game.units[member])) for member in members]
 
@@ -105,13 +122,13 @@ def exchange(game: DragonsGame, step: Step) -> None:
     game.encounter.agenda.append(step)
     while duel.may_still_flee:
         unit = game.units[duel.order[duel.may_still_flee[0]]]
-        choice = flee_choice(game, game.formations[unit.formation])
-        willing = duel.hit_points[duel.may_still_flee[0]] <= game.figures.flee_at and choice != "never"
-        if willing and choice == "ask":
+        may_flee = duel.hit_points[duel.may_still_flee[0]] <= game.figures.flee_at
+        choice = game.disclosed(flee_choice(game, game.formations[unit.formation])) if may_flee else "never"
+        if choice == "ask":
             army = game.formations[unit.army].name
             rounds.ask(game, Question(army, unit.name, FLEE, [FLEE, PASS], [], f"may have {unit.name} try to flee"))
             return
-        if answer_flee(game, duel, FLEE if willing else PASS):
+        if answer_flee(game, duel, PASS if choice == "never" else FLEE):
             return
     duel.may_still_flee = [0, 1]
     first, second = _parties(game, *duel.order)
@@ -130,6 +147,10 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
     if answer == PASS:
         return False
     unit, figures = game.units[duel.order[index]], game.figures
+    if not game.number:
+        # Outside a battle, nobody knows a rider's strength until it is used.
+        rider = game.commanders[unit.commander]
+        rider.strength = game.disclosed(rider.strength)
     strength = rolls.strength_modifier(game, unit)
     fled = rolls.succeeds(game, (unit.name, strength), figures.flee_needs)
     game.explain(reporting.flight, unit, strength, fled)

@@ -5,11 +5,14 @@ from typing import Annotated
 from bannerman.engine.troops import resized, total, without
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
 from bannerman.events.field import Troops
+from bannerman.events.record import Move
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import muster, reporting, rolls
 from bannerman.rulebooks.dragons.events import Enlisted
 from bannerman.rulebooks.dragons.state import DragonsForce, DragonsFormation, DragonsGame, SubUnit
 from bannerman.text.names import typed
+
+PERSUADE = "persuade"
 
 
 @order(
@@ -29,16 +32,16 @@ def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormat
     if game.number and game.referee:
         game.referee.troops_used_outside(game.number, "enlisted", [unit.name for unit in prisoners])
     leader = rolls.if_free(game, captor.leader)
-    persuasion = rolls.modifier((game.commanders[leader].intelligence if leader else 0, "Int"))
+    persuasion = game.commanders[leader].intelligence if leader else 0
     won_over: list[Troops] = []
     for unit in prisoners:
         unit.enlisting_tried = True
-        loyalty = rolls.modifier((rolls.commander_of(game, unit).intelligence, "Int"))
+        loyalty = rolls.commander_of(game, unit).intelligence
         batch, leaving = game.figures.men_per_roll, 0
         for men in [min(batch, left) for left in range(unit.men, 0, -batch)]:
-            persuaded = rolls.contest(game, (captor.name, persuasion), (unit.name, loyalty)) is rolls.FIRST
-            game.explain(reporting.enlisting, men, (captor.name, persuasion), (unit.name, loyalty), persuaded)
-            leaving += men if persuaded else 0
+            facts = men, captor.name, persuasion, unit.name, loyalty
+            with game.move(Move(PERSUADE, facts=list(facts))):
+                leaving += men if persuade(game, *facts) else 0
         troops = muster.made_of(game, unit)
         recruits = resized(troops, leaving)
         muster.set_troops(game.formations[unit.formation], unit, without(troops, recruits))
@@ -46,6 +49,14 @@ def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormat
     names = [unit.name for unit in muster.enrol_new(game, captor, won_over)]
     game.report(Enlisted(captor.name, total(won_over), names, sum(unit.men for unit in prisoners)))
     game.cite("enlisting")
+
+
+def persuade(game: DragonsGame, men: int, captor: str, persuasion: int, prisoners: str, loyalty: int) -> bool:
+    """Roll for one batch of men, and return whether they are won over."""
+    parties = (captor, rolls.modifier((persuasion, "Int"))), (prisoners, rolls.modifier((loyalty, "Int")))
+    persuaded = rolls.contest(game, *parties) is rolls.FIRST
+    game.explain(reporting.enlisting, men, *parties, persuaded)
+    return persuaded
 
 
 def _prisoners(game: DragonsGame, selection: DragonsForce, captor: DragonsFormation) -> list[SubUnit]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.event import Event
-from bannerman.events.field import BattleRoll, Combat, ContestEnded, Strike
+from bannerman.events.field import BattleRoll, Combat, ContestEnded, Strike, Total
 
 
 class Bonus(Struct, frozen=True, omit_defaults=True):
@@ -16,14 +16,24 @@ class Bonus(Struct, frozen=True, omit_defaults=True):
     """What was thrown for it, if it is no fixed number."""
     formula: str = ""
 
+    def adds_up(self) -> bool:
+        from bannerman.dice.recheck import bonus_follows
 
-class Check(Struct):
+        return bonus_follows(self.formula, self.dice, self.amount)
+
+
+class Check(Total):
     """One party's roll. With several dice, it is their mean that counts."""
 
     name: str
     dice: list[Throw]
     bonuses: tuple[Bonus, ...]
     total: int
+
+    def adds_up(self) -> bool:
+        rolled = (each for each in self.bonuses if each.dice or each.formula)
+        mean = sum(die.face for die in self.dice) // (len(self.dice) or 1)
+        return self.total == mean + sum(each.amount for each in self.bonuses) and all(map(Bonus.adds_up, rolled))
 
 
 class DragonJoined(Event):

@@ -2,15 +2,18 @@
 
 from typing import Annotated
 
-from bannerman.engine import field
+from bannerman.engine import field, names
 from bannerman.engine.state import Commander, Formation
 from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, order
-from bannerman.events.field import Left
+from bannerman.events.field import FIGHTING, Left
+from bannerman.events.record import Move
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.dragons import reporting, rolls
 from bannerman.rulebooks.dragons.events import CommanderTaken, RetreatSpent
 from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, SubUnit, cut_morale, mark_defeated, max_morale
 from bannerman.text.english import listed
+
+ROUT = "rout"
 
 
 def rout(game: DragonsGame, unit: SubUnit) -> None:
@@ -23,6 +26,18 @@ def rout(game: DragonsGame, unit: SubUnit) -> None:
         _take_hostage(game, unit)
     if game.referee:
         game.referee.unit_routed(unit)
+
+
+def rout_if_spent(game: DragonsGame, unit: SubUnit) -> None:
+    """Rout a sub unit that a statement has left on the field with no morale."""
+    if unit.status == FIGHTING and not unit.morale:
+        with game.move(Move(ROUT, facts=[unit.name])):
+            rout(game, unit)
+
+
+def rout_for_want_of_morale(game: DragonsGame, name: str) -> None:
+    (unit,) = names.as_force(game, names.lookup(game, name)).units
+    rout_if_spent(game, game.units[unit.id])
 
 
 def plan_retreat(game: DragonsGame, units: list[SubUnit]) -> Plan:

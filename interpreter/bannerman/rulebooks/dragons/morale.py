@@ -18,9 +18,11 @@ def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, i
         return
     army = game.formations[loser.army]
     can_wait = damage < loser.morale and game.battle.round < game.figures.rounds
-    if army.overturn == "never" or (army.overturn == "late" and can_wait):
+    lets_it_stand = army.overturn == "never" or (army.overturn == "late" and can_wait)
+    choice = game.disclosed(PASS if lets_it_stand else "ask" if army.overturn == "ask" else "overturn")
+    if choice == PASS:
         _hurt(game, winner, loser, damage)
-    elif army.overturn == "ask":
+    elif choice == "ask":
         game.encounter.scene.blow = Blow(winner.id, loser.id, damage, if_reversed)
         matter = f"may overturn the roll that {loser.name} lost"
         rounds.ask(game, Question(army.name, loser.name, "overturn", [*answers, PASS], stock.families[:], matter))

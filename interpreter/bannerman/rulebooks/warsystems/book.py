@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec import structs
 
 from bannerman.engine import rounds, tactics
-from bannerman.engine.audit import FieldAudit
 from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
 from bannerman.engine.verbs import Plan
@@ -39,6 +38,7 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     contest = "clash"
     risk = "men lost"
     typical_army = 300
+    is_replayed = True
 
     check_figures = staticmethod(check)
     read_troops = staticmethod(muster.read_troops)
@@ -81,10 +81,9 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     def without_secrets(self, unit: Group) -> Group:
         return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit
 
-    def audit(self, figures: Figures) -> FieldAudit[Figures]:
-        from bannerman.rulebooks.warsystems.audit import WarSystemsAudit
-
-        return WarSystemsAudit(figures)
+    def as_contestant(self, game: WarGame, unit: Group) -> Group:
+        shown = structs.replace(unit, tactic="", shown_tactic="", hidden=False, has_clashed=False)
+        return structs.replace(shown, battle=0, side=0, wave=0, ground=0, deployed_with=0)
 
     def score(self, figures: Figures, units: list[Group]) -> float:
         return sum(group.men for group in units if group.status == FIGHTING)

@@ -24,10 +24,6 @@ def inflict(
         game.cite("losses")
 
 
-def losses(row: Result, winners_men: int, losers_men: int) -> tuple[int, int]:
-    return _capped(_by_the_table(row, winners_men, losers_men), winners_men, losers_men)
-
-
 def _capped(lost: tuple[int, int], winners_men: int, losers_men: int) -> tuple[int, int]:
     """Neither loses more men than its enemy has, and the loser loses at least one."""
     return min(lost[0], losers_men), min(lost[1] or 1, winners_men)
@@ -37,18 +33,13 @@ def _by_the_table(row: Result, winners_men: int, losers_men: int) -> tuple[int, 
     return _percent_of(winners_men, row.winner.losses), _percent_of(losers_men, row.loser.losses)
 
 
-def fate(men: int, lost: int, effect: Effect) -> Status | None:
-    """How it leaves the field, if it does."""
-    return "destroyed" if lost == men else "routed" if effect.ground == ROUTS else None
-
-
 def _percent_of(men: int, percent: int) -> int:
     return (men * percent + 50) // 100
 
 
 def _suffer(game: WarGame, group: Group, effect: Effect, lost: int, healing: Fraction, *, won: bool) -> None:
-    men, before = group.men, group.contingents
-    status = fate(men, lost, effect)
+    before = group.contingents
+    status: Status | None = "destroyed" if lost == group.men else "routed" if effect.ground == ROUTS else None
     returned = _heal(group, lost, healing) if healing and not status else 0
     group.contingents, shares = _thinned(before, lost - returned)
     group.men -= lost - returned

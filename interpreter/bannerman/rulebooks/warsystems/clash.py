@@ -102,6 +102,9 @@ def engage(game: WarGame, step: Step) -> None:
 
 def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) -> None:
     figures, flanking = game.figures, role in (FLANK, CAPTAINS_FLANK)
+    if game.events is not None:
+        _disclose(game, first, terrain, FLANK_TACTIC if flanking else None)
+        _disclose(game, second, terrain, None)
     tactics = (FLANK_TACTIC if flanking else first.tactic), second.tactic
     pools = (
         pool_of(figures, first, terrain, tactics[0], first.hidden),
@@ -125,6 +128,14 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
         casualties.inflict(game, row, winner, loser, winner_pool.healing, loser_pool.healing)
         if not winner.status == loser.status == FIGHTING:
             field.end_if_a_side_is_gone(game)
+
+
+def _disclose(game: WarGame, group: Group, terrain: str, tactic: str | None) -> None:
+    """Disclose its tactic, unless it must use another, and its hiding, if that changes its dice."""
+    if tactic is None:
+        tactic = group.tactic = game.disclosed(group.tactic)
+    as_it_is, in_the_open = (pool_of(game.figures, group, terrain, tactic, each) for each in (group.hidden, False))
+    group.hidden = game.disclosed(as_it_is.parts != in_the_open.parts)
 
 
 def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) -> Hand:

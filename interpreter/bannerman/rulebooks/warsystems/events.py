@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Throw
 from bannerman.event import Event
-from bannerman.events.field import BattleRoll, Combat, Strike, Troops
+from bannerman.events.field import BattleRoll, Combat, Strike, Total, Troops
 
 
 class Cause(Struct, frozen=True, omit_defaults=True):
@@ -25,13 +25,16 @@ class Source(Struct, omit_defaults=True):
     """For a bonus that is a fixed number, and has no dice."""
 
 
-class Party(Struct):
+class Party(Total):
     name: str
     men: int
     sources: list[Source]
     total: int
     tactic: str
     troops: tuple[Troops, ...] = ()
+
+    def adds_up(self) -> bool:
+        return self.total == sum(each.amount + each.sign * sum(die.face for die in each.dice) for each in self.sources)
 
 
 class Clashed(BattleRoll):

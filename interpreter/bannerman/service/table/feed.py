@@ -7,6 +7,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.state import GUEST, Speaker
 from bannerman.event import Event
 from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
+from bannerman.events.record import ForReplay
 from bannerman.events.referee import Announced, RecurringFailed
 from bannerman.events.table import DiceUnseen
 from bannerman.service.run import Run
@@ -59,7 +60,7 @@ def _batch(run: Run, draft: Draft, place: int) -> list[Event]:
 
 def _share(reader: Speaker, events: list[Event]) -> list[Event]:
     # To be told of these as they come would show when somebody rolls in secret.
-    return [each for each in audiences.seen_by(reader, events) if not isinstance(each, DiceUnseen)]
+    return [each for each in audiences.seen_by(reader, events) if not isinstance(each, DiceUnseen | ForReplay)]
 
 
 def _entry(reader: Speaker, batch: list[Event]) -> list[Event]:
