@@ -225,6 +225,17 @@ def test_a_line_of_an_export_has_its_place_in_the_file(export, numbers):
     assert [line.line for line in lines] == numbers
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nAuthor;Date;Content\nInes;02/05/2026 19:10;hold\n  \n",
+        'The war,,\n\nContent, Date, Author \n"hold", 02/05/2026 19:10, Ines ',
+    ],
+)
+def test_an_export_that_a_spreadsheet_has_saved_again(text):
+    assert read(text)[1:] == [("Ines", "hold")]
+
+
 def test_a_nickname_does_not_outrank_an_account():
     text = exporter_json([("Ines", ["hi"])]).replace("account", "sun_spear")
     assert read(text) == [("Omar", "hi")]

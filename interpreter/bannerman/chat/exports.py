@@ -13,7 +13,8 @@ from bannerman.chat.speakers import NOBODY, TO_THE_GAME_MASTER, WHISPERED, IsSpe
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, Span
 
-_CSV_HEADING = re.compile(r'\s*(?:"?AuthorID"?[,;\t])?"?Author"?([,;\t])"?Date"?\1"?Content\b', re.I)
+_COLUMNS = {"author", "date", "content"}
+_MOST_ROWS_ABOVE_THE_HEADING = 8
 _JSON_START = re.compile(r'\s*\{\s*"(?:guild|channel|messages)"\s*:')
 _ROLL20_MESSAGE = re.compile(r"""<div\s[^<>]{0,200}class=["']message (?:general|emote|desc|rollresult|private)""")
 _HOW_TO_MEND = "export the chat again, and paste the whole file"
@@ -50,8 +51,10 @@ def read_export(source: Source, is_speaker: IsSpeaker) -> list[Entry] | None:
     """Return the messages of an export, or None if the text is not one."""
     # The invisible marks of our own reports are needed later.
     text = "\n".join(source.written_lines()).removeprefix("\ufeff")
-    if heading := _CSV_HEADING.match(text):
-        return list(_from_csv(source, text, heading[1]))
+    for line in text.split("\n", _MOST_ROWS_ABOVE_THE_HEADING + 1)[: _MOST_ROWS_ABOVE_THE_HEADING + 1]:
+        for delimiter in ",;\t":
+            if _COLUMNS.issubset(cell.strip(' "').lower() for cell in line.split(delimiter)):
+                return list(_from_csv(source, text, delimiter))
     if _JSON_START.match(text):
         return list(_from_json(source, text, is_speaker))
     if text.lstrip().startswith("<") and _ROLL20_MESSAGE.search(text):
@@ -65,17 +68,20 @@ def _unreadable(source: Source, line: int, why: object) -> ScriptError:
 
 
 def _from_csv(source: Source, text: str, delimiter: str) -> Iterator[Entry]:
-    rows, columns, line = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True), list[str](), 1
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    columns, line = list[str](), 1
     try:
-        for row in rows:
+        for row in ([cell.strip() for cell in each] for each in rows):
             cells = dict(zip(columns, row, strict=False))
-            if any(row[len(columns) :]) and columns:
-                raise _unreadable(source, line, "this row has more cells than there are columns")
-            if "content" in cells:
+            if not columns and _COLUMNS.issubset(map(str.lower, row)):
+                columns = [cell.lower() for cell in row]
+            elif not columns:
+                yield Entry(line, NOBODY, text=" ".join(row))
+            elif any(row[len(columns) :]) or (any(row) and not _COLUMNS.issubset(cells)):
+                raise _unreadable(source, line, f"this row has {len(row)} cells, for {len(columns)} columns")
+            elif any(row):
                 yield Entry(line, cells["author"] or NOBODY, cells["date"], cells["content"], is_on_one_line=False)
-            elif columns and any(row):
-                raise _unreadable(source, line, "this row has no Content")
-            columns, line = columns or [cell.strip().lower() for cell in row], rows.line_num + 1
+            line = rows.line_num + 1
     except csv.Error as error:
         raise _unreadable(source, line, error) from None
 
