@@ -59,6 +59,16 @@ def test_a_whisper_to_nobody_is_an_error(to, words):
 
 
 @pytest.mark.parametrize(
+    ("line", "words"),
+    [("/w Inse truce?", "reach nobody"), ("/w Inse we surrender", "reach nobody"), ("/w gm so [[@nope]]", "nope")],
+)
+def test_a_whisper_that_is_refused_is_no_order_and_stops_nothing_else(line, words):
+    events = game(f'{WAR}; deploy "Red Host" vs Dorne').paste(f"Omar: {line}\n/r 1d6")
+    (receipt,) = of_type(events, "Receipt")
+    assert words in receipt.refused[0] and not receipt.drafts and of_type(events, "Rolled")
+
+
+@pytest.mark.parametrize(
     "macro",
     [
         "&{template:default} {{name=Volley\nRange: far\n}} {{arrows=[[1d1 + 8]]\n}}",

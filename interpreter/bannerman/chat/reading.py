@@ -84,7 +84,8 @@ class MessageReader:
     def read_again(self, place: int, reading: Reading, refusal: ScriptError) -> Reading | None:
         """Read a line whose statement was refused, as it may be plain English or talk that happens to parse."""
         chunk = _as_said(reading.chunk)
-        if reading.is_plain or not _is_bare(chunk):
+        is_whispered_speech = chunk is not reading.chunk and isinstance(reading.statements[0], st.Chat)
+        if reading.is_plain or is_whispered_speech or not _is_bare(chunk):
             return None
         plain = self._plain(place, chunk)
         if self._is_player and plain.statements == [chunk.text]:
@@ -159,9 +160,14 @@ class MessageReader:
 
     def _whisper(self, place: int, chunk: Chunk, to: str, said: str) -> Reading:
         """A player's order to the game master is taken like any other. All else is only whispered."""
-        is_for_a_player = players.addressee(self._view().draft, to) is not None
+        draft = self._view().draft
+        is_for_a_player = players.addressee(draft, to) is not None
+        # A typed name may be an attribute, or a slip for a player's.
+        may_be_for_a_player = draft.settings.has_players and not (
+            chunk.line.whispered_to or players.means_the_game_master(draft, to)
+        )
         inside = Reading(chunk)
-        if not (is_for_a_player or said.lower().startswith(("/w", "/gm "))):
+        if not (is_for_a_player or may_be_for_a_player or said.lower().startswith(("/w", "/gm "))):
             try:
                 inside = replace(self._read(place, chunk.saying(said)), chunk=chunk)
             except ScriptError as error:

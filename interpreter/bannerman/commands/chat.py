@@ -32,7 +32,6 @@ _REFERENCE = re.compile(r'@(?:\{[^{}]+\}|"[^"]+"[\w.]*|[\w.]*\w)')
 _TRACKER = re.compile(r"\s*&\{tracker(?::[+-])?\}", re.I)
 _CHAT_COMMAND = re.compile(rf"/({any_of((*ROLL_COMMANDS, *SPEECH_COMMANDS, 'as'))})\s+(.+)", re.I | re.S)
 _HIDING_COMMAND = re.compile(rf"/{any_of((*HIDDEN_ROLLS, *WHISPERS))}\b", re.I)
-_GAME_MASTERS_NAMES = ("gm", "dm", "gamemaster", "game master")
 _MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "say", "w": "whisper", "gm": "whisper"}
 
 
@@ -190,8 +189,8 @@ class _Message:
         name, draft = self._attributes(written).strip(), self.context.whole
         if not name:
             raise Mistake(f'this whisper would reach nobody, as "{written}" is empty', "name a player, or gm")
-        is_for_the_game_master = fold(name) in (*_GAME_MASTERS_NAMES, *map(fold, draft.settings.gamemaster_aliases))
-        if draft.settings.has_players and not (is_for_the_game_master or players.addressee(draft, name)):
+        is_known = players.addressee(draft, name) or players.means_the_game_master(draft, name)
+        if draft.settings.has_players and not is_known:
             known = sorted(each.name for each in draft.players.values())
             hint = suggest(written, known, f"whisper to {listed(['gm', *known], 'or', most=12)}")
             raise Mistake(f'this whisper would reach nobody: "{written}" is not a player', hint)

@@ -109,6 +109,11 @@ def addressee(draft: Draft, name: str) -> Player | None:
     return known_in_chat_as(draft, name) or known_in_chat_as(draft, name.removeprefix("@"))
 
 
+def means_the_game_master(draft: Draft, name: str) -> bool:
+    """Whether a whisper to this name is for the game master."""
+    return fold(name) in ("gm", "dm", "gamemaster", "game master", *map(fold, draft.settings.gamemaster_aliases))
+
+
 def known_in_chat_as(draft: Draft, name: str) -> Player | None:
     wanted = fold(name)
     return draft.players.get(wanted) or next(
