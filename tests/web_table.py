@@ -88,7 +88,7 @@ class Client:
             self.seen = update["number"]
             self.parts |= update["parts"]
             self.chat += update["chat"]
-        return update
+        return self.poll() if update and not self.seen else update
 
     def wait_for(self, text):
         while text not in "".join([*self.parts.values(), *self.chat]):

@@ -18,7 +18,7 @@ from bannerman.service.table.replies import Offer, Part
 from bannerman.service.table.visit import Reader, Visit
 
 _ENTRIES_IN_A_PAGE, _CHARACTERS_IN_A_PAGE = 30, 30_000
-_CHARACTERS_IN_A_ROUND = 900
+_CHARACTERS_IN_A_ROUND = 600
 _ON_THE_TURN_BAR = ("ready", "confirm", "cancel")
 
 

@@ -15,25 +15,36 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from msgspec import Struct
+
 from bannerman import limits
 from bannerman.apps import terminal
 from bannerman.apps.web import chat, screens
 from bannerman.apps.web.tabs import Look, Tab
+from bannerman.language.errors import ScriptError
 from bannerman.refusal import Refusal
 from bannerman.service.run import Run
 from bannerman.service.table import feed, links, state
 from bannerman.service.table.clock import Pending
 from bannerman.service.table.host import Host
 from bannerman.service.table.links import LinkVisit, UnknownLink
-from bannerman.service.table.visit import Visit
+from bannerman.service.table.replies import Hints, explain
+from bannerman.service.table.visit import Reader, Visit
 from bannerman.storage.store import CampaignError
 
 Result = TypeVar("Result")
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_STALE_PAGES = 0.1, 0.02
 _SECONDS_BETWEEN_TICKS = 1
 _LONGEST_TICK = 10
 _SECONDS_A_TAB_IS_KEPT = 90
+
+
+class _Changes(Struct):
+    revision: bytes | None
+    links: list[links.Link]
+    battles: list[state.BattleSummary]
+    news: feed.News
 
 
 def report(error: Exception) -> str:
@@ -108,13 +119,14 @@ class Room:
         try:
             screen = partial(screens.draw, look=tab.look, battles=self._battles, shown_before=tab.battle)
             tab.battle, parts = await self._in_turn(partial(self._as_holder, tab.token, tab.look, screen))
-        except (UnknownLink, Refusal):
-            # Its link has ended, or the player whom it viewed has left. Its next poll is told which.
+        except UnknownLink:
             tab.close()
+        except (Refusal, ScriptError) as error:
+            tab.show({"trouble": screens.render("trouble", lines=explain(error, Hints(), "This cannot be shown"))}, [])
         except Exception as error:
             tab.show({"trouble": report(error)}, [])
         else:
-            tab.show(parts | {"battles": screens.battle_list(self._battles, tab.reader), "trouble": ""}, [])
+            tab.show(parts | self._list_for(tab.reader) | {"trouble": ""}, [])
 
     async def keep_current(self, until: Callable[[], bool]) -> None:
         while not until():
@@ -133,9 +145,9 @@ class Room:
             self._trouble = ""
         if self._stale:
             await self.draw(next(iter(self._stale)))
-        else:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._someone_acted.wait(), _SECONDS_BETWEEN_LOOKS)
+        with suppress(TimeoutError):
+            rest = _SECONDS_BETWEEN_STALE_PAGES if self._stale else _SECONDS_BETWEEN_LOOKS
+            await asyncio.wait_for(self._someone_acted.wait(), rest)
 
     async def _tell_of_trouble(self, error: Exception) -> None:
         """Report it once, however long it lasts. No deadline runs meanwhile."""
@@ -153,40 +165,45 @@ class Room:
             self._someone_acted.clear()
             # A long gap is a computer that slept, which must not count against anybody.
             before, self._last_tick = self._last_tick, time.monotonic()
-            found = await self._in_turn(partial(self._tick, min(self._last_tick - before, _LONGEST_TICK)))
-            if found:
-                self._revision, issued, self._battles, news = found
-                self.links = {link.token: link for link in issued}
+            changes = await self._in_turn(partial(self._tick, min(self._last_tick - before, _LONGEST_TICK)))
+            if changes:
+                self._revision, self.links = changes.revision, {link.token: link for link in changes.links}
             for key, tab in list(self.tabs.items()):
                 if tab.token not in self.links or self._last_tick - tab.last_heard > _SECONDS_A_TAB_IS_KEPT:
                     self._drop(key)
-            if found:
-                await self._send_out(news, have_acted)
+            if changes:
+                await self._send_out(changes, have_acted)
 
-    def _tick(
-        self, seconds: float
-    ) -> tuple[bytes | None, list[links.Link], list[state.BattleSummary], feed.News] | None:
+    def _tick(self, seconds: float) -> _Changes | None:
         """Return how things stand, unless nothing has been saved since the last time."""
-        found = None
+        changes = None
 
         def attend(run: Run, waiting: list[Pending]) -> None:
-            nonlocal found
+            nonlocal changes
             # What this tick writes changes the revision again, so the next one finds it.
             if (revision := run.transaction.revision) != self._revision:
                 battles = state.overview(run, [each.wait for each in waiting])
-                found = revision, links.issue(run), battles, feed.News(run, self._place)
+                changes = _Changes(revision, links.issue(run), battles, feed.News(run, self._place))
 
         self.host.tick(seconds, attend)
-        return found
+        return changes
 
-    async def _send_out(self, news: feed.News, have_acted: set[str]) -> None:
-        tabs, self._place = list(self.tabs.values()), news.cursor
+    async def _send_out(self, changes: _Changes, have_acted: set[str]) -> None:
+        tabs, news = list(self.tabs.values()), changes.news
         readers = {tab.reader for tab in tabs}
-        cards = await self._in_turn(partial(chat.news_for, readers, news))
-        lists = await self._in_turn(lambda: {each: screens.battle_list(self._battles, each) for each in readers})
+        have_old_lists = readers if changes.battles != self._battles else set()
+        self._place, self._battles = news.cursor, changes.battles
+
+        def draw_for_all() -> tuple[dict[Reader, list[str]], dict[Reader, dict[str, str]]]:
+            return chat.news_for(readers, news), {each: self._list_for(each) for each in have_old_lists}
+
+        entries, lists = await self._in_turn(draw_for_all)
         self._stale |= dict.fromkeys(tabs)
-        urgent = [tab for tab in tabs if tab.token in have_acted or tab.battle in news.battles]
         for tab in tabs:
-            tab.show({"battles": lists[tab.reader]}, cards[tab.reader])
-        for tab in urgent:
-            await self.draw(tab)
+            tab.show(lists.get(tab.reader, {}), entries[tab.reader])
+        for tab in tabs:
+            if tab.token in have_acted or tab.battle in news.battles:
+                await self.draw(tab)
+
+    def _list_for(self, reader: Reader) -> dict[str, str]:
+        return {"battles": screens.battle_list(self._battles, reader)}

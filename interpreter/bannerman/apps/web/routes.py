@@ -15,7 +15,7 @@ from starlette.routing import Route
 from bannerman import limits, render
 from bannerman.apps.web.actions import Actions, Count, Id
 from bannerman.apps.web.room import Room, report
-from bannerman.apps.web.tabs import Look
+from bannerman.apps.web.tabs import START_AGAIN, Look
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Forbidden, Refusal
 from bannerman.service.table.links import UnknownLink
@@ -128,12 +128,14 @@ class _Gate:
 
     async def poll(self, token: str, asked: Polling) -> object:
         """Wait until the page has something new. The answer is null if it has had nothing for a while."""
-        tab, seen = self._room.tabs.get((token, asked.tab)), asked.seen
-        if not tab or tab.is_closed or tab.look.player != asked.look.player or not tab.can_go_on_from(seen):
+        tab = self._room.tabs.get((token, asked.tab))
+        if not asked.seen:
             self._count(token)
-            tab, seen = await self._room.open_tab(token, asked.tab, asked.look), 0
+            tab = await self._room.open_tab(token, asked.tab, asked.look)
+        elif not (tab and tab.can_go_on_from(asked.seen) and tab.look.player == asked.look.player):
+            return START_AGAIN
         elif tab.look != asked.look:
             self._count(token)
             tab.look = asked.look
             await self._room.draw(tab)
-        return await tab.update_after(seen, SECONDS_A_POLL_WAITS if asked.waits else 0)
+        return await tab.update_after(asked.seen, SECONDS_A_POLL_WAITS if asked.waits else 0)

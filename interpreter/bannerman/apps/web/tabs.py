@@ -32,6 +32,10 @@ class Update(Struct):
     battle: int | None
 
 
+START_AGAIN = Update(0, {}, [], None)
+"""For a page that the server no longer knows."""
+
+
 class Tab:
     """Its places in the log stay on the server, as they move with other people's secret orders."""
 
@@ -45,7 +49,7 @@ class Tab:
         self.is_closed = False
         self._parts, self._parts_sent = dict[str, str](), dict[str, str]()
         self._chat: list[str] = []
-        self._sent = Update(0, {}, [], None)
+        self._sent = START_AGAIN
         self._changed = asyncio.Event()
 
     def show(self, parts: dict[str, str], chat: list[str]) -> None:
@@ -64,7 +68,7 @@ class Tab:
 
     def can_go_on_from(self, seen: int) -> bool:
         """Return whether a page that has seen so many updates has missed at most the last one."""
-        return seen > 0 and self._sent.number - seen in (0, 1)
+        return not self.is_closed and self._sent.number - seen in (0, 1)
 
     async def update_after(self, seen: int, seconds: float) -> Update | None:
         """Wait for the next update. The last one is sent again if it was lost on its way."""

@@ -6,6 +6,8 @@ import { currentLook } from "./sending.js";
 import { ask, look } from "./server.js";
 
 const menu = $("#menu");
+/** Kept until the field or the orders change, so that one question has one answer. */
+const chances = new Map();
 
 /** The button of the troops whose orders are shown, and the turn in which they were fetched. */
 let selection = null;
@@ -54,13 +56,18 @@ async function workOutChances() {
   for (;;) {
     const [choice] = all("[data-chance]:not(.figured)", menu).sort((one, other) => rivals(one) - rivals(other));
     if (!choice) break;
-    const side = Number($("header", menu).dataset.side);
-    const odds = await ask("chance", { look: currentLook(), text: choice.dataset.chance, side }).catch(() => null);
+    const odds = await chanceOf(choice.dataset.chance, Number($("header", menu).dataset.side));
     choice.classList.add("figured");
     $(".chance", choice).textContent = odds ? percent(odds) : "–";
     $(".chance", choice).title = odds ? `to win, give or take ${(100 * odds.margin).toFixed(1)}` : "No figure can be given";
   }
   isWorkingOutChances = false;
+}
+
+function chanceOf(text, side) {
+  const key = `${side} ${text}`;
+  if (!chances.has(key)) chances.set(key, ask("chance", { look: currentLook(), text, side }).catch(() => null));
+  return chances.get(key);
 }
 
 function percent({ win, margin }) {
@@ -75,6 +82,7 @@ on("click", "#field .unit", (unit) => {
     choices[0].click();
   } else if (choices.length) {
     for (const choice of all(".choices button", menu)) choice.hidden = !choices.includes(choice);
+    $("#which").hidden = false;
     choices[0].focus();
   } else if (name === selection?.name) {
     closeMenu();
@@ -96,7 +104,8 @@ on("toggle", "#rolls[open]", async (details) => {
   $("div", details).replaceChildren(drawn(html));
 });
 
-document.addEventListener("updated", () => {
+document.addEventListener("updated", ({ detail: parts }) => {
+  if ("field" in parts || "orders" in parts) chances.clear();
   if (selection && (selection.turns !== $("#turns").value || !troopsCalled(selection.name))) closeMenu();
   markUnits();
 });

@@ -46,8 +46,9 @@ export async function keepCurrent() {
     try {
       const update = await ask("poll", { tab, seen, waits: !document.hidden && !isOffline }, signal);
       $("#offline").hidden = true;
-      if (update) apply(update);
-      if (document.hidden) await rest(WHILE_HIDDEN);
+      if (update?.number) apply(update);
+      else if (update) seen = 0;
+      if (document.hidden && seen) await rest(WHILE_HIDDEN);
     } catch (error) {
       if (error.status === 401 || error.message.startsWith("This link")) return;
       if (error.status === 422 && look.player) look.player = "";
