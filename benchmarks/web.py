@@ -35,7 +35,8 @@ def war(battles_over=0):
 
 class Page:
     def __init__(self, http, link):
-        self.http, self.address, self.token = http, link.partition("#")[0], urlsplit(link).fragment
+        self.http, self.address = http, link.partition("#")[0]
+        self.headers = {"Table-Token": urlsplit(link).fragment}
         self.seen, self.arrivals = 0, {}
 
     async def ask(self, route, **body):

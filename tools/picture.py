@@ -1,8 +1,9 @@
-"""Draw docs/repl.svg from the real prompt, and docs/field.png from the README's orders:
+"""Draw docs/repl.svg from the real prompt, docs/table.png from the real table, and docs/field.png from the README:
 
 .venv/bin/python tools/picture.py, after start.py test.
 """
 
+import asyncio
 import html
 import sys
 import tempfile
@@ -15,6 +16,8 @@ sys.path.insert(0, str(ROOT / "tests"))
 import bannerman  # noqa: E402
 from helpers import front_page_orders  # noqa: E402
 from terminal import Terminal  # noqa: E402
+from web_browser import chat, chromium, shows, tap, unit  # noqa: E402
+from web_table import Server  # noqa: E402
 
 COLUMNS, ROWS, CELL, LINE = 92, 25, 8.4, 18
 INK, PAPER = "#d8d4ca", "#1b1916"
@@ -75,6 +78,23 @@ def draw_prompt():
     (ROOT / "docs" / "repl.svg").write_text(svg, "utf-8")
 
 
+async def draw_table():
+    sample = (ROOT / "interpreter/bannerman/apps/web/sample.war").read_text("utf-8")
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "war"), sample) as server:
+        async with chromium() as open_link:
+            page = await open_link(server.links()["Alice"], {"width": 1290, "height": 740})
+            server.client("Bob").say("flank North.1; ready")
+            await chat(page, "dragon attack Lannister.3")
+            await tap(page, "Ready")
+            await shows(page, "#turn", "Round 2")
+            server.client("Bob").say("/em counts [[2d6]] burnt wagons")
+            await chat(page, "/r 4d6kh3 + 2 # scouts")
+            await unit(page, "Caraxes").click()
+            await page.wait_for_selector("#menu:has(.figured):not(:has([data-chance]:not(.figured)))", timeout=300_000)
+            await page.screenshot(path=ROOT / "docs" / "table.png")
+
+
 if __name__ == "__main__":
+    asyncio.run(draw_table())
     draw_field()
     draw_prompt()

@@ -378,3 +378,10 @@ def test_choices_follow_the_rules_and_the_readers_rights(apps):
     assert choices(chat, "Bob", "Vanguard") == choices(web, "Eve", "Vanguard") == []
     with pytest.raises(Refusal, match="Zebra"):
         choices(web, "Alice", "Zebra")
+
+
+def test_a_very_long_line_offers_only_the_targets_near_its_ends(tmp_path):
+    web, _ = serve(tmp_path / "war", f"army North 70000; army South 60000; {PLAYERS}; deploy North vs South")
+    menu = web.visit("Alice", partial(menu_for, formation="North.70"))
+    targets = {each.target for each in menu.choices}
+    assert menu.is_partial and {"South.1", "South.60", "North.25"} <= targets and "South.30" not in targets

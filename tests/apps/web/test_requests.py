@@ -6,7 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
-from re import search
+from re import findall, search
 from urllib.request import urlopen
 
 import pytest
@@ -15,6 +15,7 @@ from msgspec import json
 
 from bannerman import Session, limits
 from bannerman.apps.cli import main
+from helpers import ROOT
 from web_table import Client, Server
 
 WAR = """army North: 3000 men, 1 mage; unit Vanguard joins North: 1000 men; army South 3000; army Hidden 1000
@@ -207,6 +208,33 @@ def test_a_round_with_no_players_is_not_played_twice_either(tmp_path):
         gm = server.client("GM")
         turns = turns_of(gm)
         assert [bool(gm.say("round", turns=turns).get("failed")) for _ in range(2)] == [False, True]
+
+
+def test_an_uploaded_rulebook_gives_its_own_orders(tmp_path):
+    book = (ROOT / "tests/cases/library/shield-wall.book").read_bytes()
+    with Server(tmp_path / "war") as server:
+        gm = server.client("GM")
+        for number, edition in enumerate((book, book.replace(b"brace]", b"brace, feint]"))):
+            data = base64.b64encode(edition).decode()
+            answer = gm.ask("upload", id=f"book {number}", text="../wall.book", data=data, is_a_rulebook=True)
+            assert not answer.get("failed"), answer
+        gm.say("army North 1000; army South 1000; player Alice plays North; deploy North vs South")
+        alice = server.client("Alice")
+        offered = findall(r'data-say="(.*?)"', alice.ask("menu", text="North.1")["html"])
+        tactics = [f"tactic North.1 {each}" for each in ("charge", "brace", "feint")]
+        assert {*tactics, "retreat North.1"} <= {*offered} and "withdraw North.1" not in offered
+        assert 0 < alice.ask("chance", text=tactics[0], side=0)["win"] < 1
+        alice.poll()
+        alice.say(f"{tactics[0]}; ready")
+        gm.say("ready")
+        alice.wait_for("Round 1: North vs South")
+
+
+def test_the_chance_of_a_choice_is_its_own_sides(shared):
+    bob = shared.client("Bob")
+    assert bob.ask("chance", text="surrender South", side=1)["win"] == 0
+    assert shared.client("Alice").ask("chance", text="surrender North", side=1)["win"] == 1
+    assert bob.ask("chance", text="} ; retreat South; if true {", side=1) is None
 
 
 def test_downloads(shared, tmp_path):

@@ -29,7 +29,7 @@ Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Count = Annotated[int, Meta(ge=0, le=2**31)]
 
 _SAMPLE = Path(__file__).parent / "sample.war"
-_MOST_SUGGESTIONS = 30
+_MOST_SUGGESTIONS, _LONGEST_TEXT_TO_COMPLETE = 30, 500
 
 
 class Asking(Struct, kw_only=True):
@@ -54,6 +54,7 @@ class Saying(Acting, kw_only=True):
 class Uploading(Acting, kw_only=True):
     data: bytes
     """The file whose name is in `text`."""
+    is_a_rulebook: bool = False
 
 
 class Paging(Asking, kw_only=True):
@@ -128,7 +129,8 @@ class Actions:
         return await self._act(token, asked, lambda visit: visit.attempt(run_it))
 
     async def _upload(self, token: str, asked: Uploading) -> Answer:
-        run_it = partial(game_master.run_file, name=asked.text, data=asked.data, folder=self._room.host.roster_folder)
+        take = game_master.load_rulebook if asked.is_a_rulebook else game_master.run_file
+        run_it = partial(take, name=asked.text, data=asked.data, folder=self._room.host.roster_folder)
         return await self._act(token, asked, lambda visit: visit.attempt(run_it))
 
     async def _paste(self, token: str, asked: Acting) -> Answer:
@@ -142,6 +144,8 @@ class Actions:
         return Answer(chat.answer(parts), chat.went_wrong(parts))
 
     async def _complete(self, token: str, asked: Asking) -> object:
+        if len(asked.text) > _LONGEST_TEXT_TO_COMPLETE:
+            return []
         return (await self._room.visit(token, asked.look, lambda visit: visit.complete(asked.text)))[:_MOST_SUGGESTIONS]
 
     async def _menu(self, token: str, asked: Asking) -> Answer:

@@ -12,13 +12,12 @@ from bannerman.events.field import STANDINGS, BattleEnded, Combat, RoundEnded
 from bannerman.events.players import Receipt
 from bannerman.events.table import Rolled, Spoke
 from bannerman.render import brief
-from bannerman.render.lines import Line
 from bannerman.service.table import feed, ordering
 from bannerman.service.table.replies import Offer, Part
 from bannerman.service.table.visit import Reader, Visit
 
 _ENTRIES_IN_A_PAGE, _CHARACTERS_IN_A_PAGE = 30, 30_000
-_CHARACTERS_IN_A_ROUND = 600
+_LINES_IN_A_ROUND = 10
 _ON_THE_TURN_BAR = ("ready", "confirm", "cancel")
 
 
@@ -48,7 +47,7 @@ def older(visit: Visit, last: int) -> tuple[list[str], int]:
 def _entry(events: list[Event]) -> str:
     if any(event.in_battle and isinstance(event, (Combat, *STANDINGS)) for event in events):
         ends = [each for each in events if isinstance(each, RoundEnded | BattleEnded)]
-        messages = brief.messages(catalog().wording, events, _fits)
+        messages = brief.messages(catalog().wording, events, lambda message: len(message) <= _LINES_IN_A_ROUND)
         return render("round", messages=messages, battle=events[-1].in_battle, has_rolls=bool(ends))
     cards: list[Rolled | Spoke | list[Event]] = []
     for event in events:
@@ -59,10 +58,6 @@ def _entry(events: list[Event]) -> str:
         else:
             cards.append([event])
     return render("entry", cards=cards, is_roll=lambda card: isinstance(card, Rolled))
-
-
-def _fits(message: list[Line]) -> bool:
-    return sum(len(run.text) for line in message for cell in line.cells for run in cell) <= _CHARACTERS_IN_A_ROUND
 
 
 def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:

@@ -37,6 +37,7 @@ Result = TypeVar("Result")
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_STALE_PAGES = 0.1, 0.02
 _SECONDS_BETWEEN_TICKS = 1
 _LONGEST_TICK = 10
+_REST_FOR_EACH_SECOND = 3
 _SECONDS_A_TAB_IS_KEPT = 90
 
 
@@ -65,6 +66,7 @@ class Room:
         """By token, and the id that the page has chosen."""
         self._thread = ThreadPoolExecutor(1, "campaign")
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
+        self._rests_until: dict[str, float] = {}
         self._battles: list[state.BattleSummary] = []
         self._place = host.transact(lambda run: run.log.last_place)
         self._revision: bytes | None = None
@@ -90,13 +92,32 @@ class Room:
 
     async def visit(self, token: str, look: Look, action: Callable[[Visit], Result], *, keep: bool = False) -> Result:
         """Call `action` as the holder of a link. What it does is saved only with `keep`."""
-        # A link has one job at a time in the queue, so its flood holds up no other.
-        async with self._queues.setdefault(token, asyncio.Lock()):
-            result = await self._in_turn(partial(self._as_holder, token, look, action, keep=keep))
+
+        def work() -> Result:
+            start = time.thread_time()
+            try:
+                return self._as_holder(token, look, action, keep=keep)
+            finally:
+                self._rests_until[token] = time.monotonic() + _REST_FOR_EACH_SECOND * (time.thread_time() - start)
+
+        async with self._queue_of(token):
+            rests_until, link = self._rests_until.pop(token, 0), self.links.get(token)
+            if link and link.role != "game master":
+                await asyncio.sleep(rests_until - time.monotonic())
+            result = await self._in_turn(work)
         if keep:
             self._have_acted.add(token)
             self._someone_acted.set()
         return result
+
+    def _queue_of(self, token: str) -> asyncio.Lock:
+        """A link has one job at a time on the thread, and rests after each, so its flood holds up no other."""
+        return self._queues.setdefault(token, asyncio.Lock())
+
+    async def turn_to(self, tab: Tab, look: Look) -> None:
+        tab.look = look
+        async with self._queue_of(tab.token):
+            await self._draw(tab)
 
     async def open_tab(self, token: str, tab_id: str, look: Look) -> Tab:
         reader = await self.visit(token, look, lambda visit: visit.speaker)
@@ -105,7 +126,7 @@ class Room:
         if len(own) >= limits.WEB_TABS:
             self._drop(own[0])
         tab = self.tabs[token, tab_id] = Tab(token, reader, look, self._place)
-        await self.draw(tab)
+        await self.turn_to(tab, look)
         return tab
 
     def _drop(self, key: tuple[str, str]) -> None:
@@ -113,7 +134,7 @@ class Room:
             self._stale.pop(tab, None)
             tab.close()
 
-    async def draw(self, tab: Tab) -> None:
+    async def _draw(self, tab: Tab) -> None:
         """Draw all of a page but its chat."""
         self._stale.pop(tab, None)
         try:
@@ -144,7 +165,7 @@ class Room:
             await self.catch_up()
             self._trouble = ""
         if self._stale:
-            await self.draw(next(iter(self._stale)))
+            await self._draw(next(iter(self._stale)))
         with suppress(TimeoutError):
             rest = _SECONDS_BETWEEN_STALE_PAGES if self._stale else _SECONDS_BETWEEN_LOOKS
             await asyncio.wait_for(self._someone_acted.wait(), rest)
@@ -203,7 +224,7 @@ class Room:
             tab.show(lists.get(tab.reader, {}), entries[tab.reader])
         for tab in tabs:
             if tab.token in have_acted or tab.battle in news.battles:
-                await self.draw(tab)
+                await self._draw(tab)
 
     def _list_for(self, reader: Reader) -> dict[str, str]:
         return {"battles": screens.battle_list(self._battles, reader)}

@@ -136,6 +136,5 @@ class _Gate:
             return START_AGAIN
         elif tab.look != asked.look:
             self._count(token)
-            tab.look = asked.look
-            await self._room.draw(tab)
+            await self._room.turn_to(tab, asked.look)
         return await tab.update_after(asked.seen, SECONDS_A_POLL_WAITS if asked.waits else 0)

@@ -24,13 +24,22 @@ from bannerman.service.table.state import BattleSummary
 from bannerman.service.table.visit import Reader, Visit
 from bannerman.text import english
 from bannerman.text.characters import printable
-from bannerman.text.names import typed
+from bannerman.text.names import split_number, typed
 
 _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
+_LONGEST_NAME = 12
 
 
 def _in_words(events: list[Event]) -> list[Line]:
     return [line for _, lines in narrate(catalog().wording, events) for line in lines]
+
+
+def _shortened(name: str) -> str:
+    """Cut the long name of a numbered sub unit, so that a list of them fits its buttons."""
+    stem, number = split_number(name.replace('"', ""))
+    if number is None:
+        return stem
+    return f"{stem}.{number}" if len(stem) <= _LONGEST_NAME else f"{stem[: _LONGEST_NAME - 4]}…{stem[-3:]}.{number}"
 
 
 def _in_blocks(lines: list[Line]) -> list[list[Line]]:
@@ -49,6 +58,8 @@ _TEMPLATES.filters |= {
     "in_words": _in_words,
     "in_blocks": _in_blocks,
     "typed": typed,
+    "shortened": _shortened,
+    "split_number": split_number,
     "called": turns.called,
     "listed": partial(english.listed, most=4),
     "duration": english.duration,
@@ -97,8 +108,9 @@ def draw(
 
 def _battle_to_show(battles: list[BattleSummary], reader: Reader, shown_before: int | None) -> int | None:
     """Stay with the same battle, unless the reader has an open one of their own and that is not it."""
-    own = [each.number for each in battles if reader.name in each.players and not each.outcome]
-    candidates = own or [each.number for each in battles]
+    own_first = sorted(battles, key=lambda each: reader.name not in each.players)
+    own_and_open = [each for each in battles if reader.name in each.players and not each.outcome]
+    candidates = [each.number for each in own_and_open or own_first]
     return shown_before if shown_before in candidates else next(iter(candidates), None)
 
 

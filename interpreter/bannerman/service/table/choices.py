@@ -5,16 +5,19 @@ from contextlib import suppress
 from itertools import product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bannerman.completion import candidates
 from bannerman.engine import battles, names
-from bannerman.engine.game import Force
+from bannerman.engine.game import Force, Game
 from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.refusal import Refusal
 from bannerman.service.table.visit import Visit
 from bannerman.text.names import typed
+
+_AT_EACH_END = 25
 
 
 class Choice(Struct, frozen=True):
@@ -38,6 +41,8 @@ class Menu(Struct):
     """What a standing order could give it. These need not be legal yet."""
     measures: list[str]
     """The attributes that such an order could watch."""
+    is_partial: bool
+    """Whether the lines are so long that only the targets near their ends are offered."""
 
 
 def menu_for(reader: Visit, formation: str) -> Menu:
@@ -52,7 +57,9 @@ def menu_for(reader: Visit, formation: str) -> Menu:
         cards = [view.game.book.card(view.game, unit, False) for unit in force.units[:1]]
         measures = ["morale" for card in cards if card.morale is not None] + ["men" for card in cards if card.in_line]
         side = next((unit.side for unit in force.units if view.game.battle_of(unit)), 0)
-        return Menu(name, candidates.describe(view.game, force), side, choices, standing, measures)
+        is_partial = bool(_middles_of_long_lines(view.game, force))
+        description = candidates.describe(view.game, replace(force, whole=len(force.units) != 1))
+        return Menu(name, description, side, choices, standing, measures, is_partial)
 
 
 def _is_given_to(verb: Verb, force: Force) -> bool:
@@ -79,6 +86,14 @@ def _arguments(view: Interpreter, parameter: Parameter, force: Force) -> list[st
     game = view.game
     if parameter.kind == "word":
         return [word for sort in parameter.marks for word in game.book.words(game.figures).get(sort, ())]
-    battle = battles.battle_among(game, [force])
+    battle, left_out = battles.battle_among(game, [force]), _middles_of_long_lines(game, force)
     others = candidates.forces(game, wholes=SUB_UNIT not in parameter.marks)
-    return [names.unambiguous(game, each) for each in others if battles.battle_among(game, [each]) == battle]
+    offered = (each for each in others if each.whole or each.units[0].id not in left_out)
+    return [names.unambiguous(game, each) for each in offered if battles.battle_among(game, [each]) == battle]
+
+
+def _middles_of_long_lines(game: Game, force: Force) -> set[int]:
+    """Return the sub units that are not offered. Checking an order reads the whole line, so all would take long."""
+    number = battles.battle_among(game, [force])
+    sides = game.campaign.battles[number].sides if number else ()
+    return {member for side in sides for member in list(side.line)[_AT_EACH_END:-_AT_EACH_END]}

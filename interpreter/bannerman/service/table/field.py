@@ -55,4 +55,6 @@ def _target(game: Game, assignment: Assignment, side: int) -> str:
     member = assignment.unit
     if assignment.kind == spares.FLANK:
         member = spares.flank_target(game, assignment, game.battle.sides[1 - side])
+    elif not member and assignment.formation and len(members := game.formations[assignment.formation].members) == 1:
+        member = members[0]
     return game.units[member].name if member else ""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from bannerman.engine import names
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
+from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Listing, Notice
 from bannerman.language import statements as st
@@ -30,6 +31,7 @@ class Options(Struct):
     rulebooks: dict[str, str]
     """Their titles, by name."""
     rulebook: str
+    """The title of the one in force."""
     armies: list[str]
     free_armies: list[str]
     formations: list[str]
@@ -86,16 +88,31 @@ def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str =
     """Run a script, or import any other file. That is kept in the folder, so that the history can import it again."""
     require_game_master(visit)
     if is_data(Path(name)):
-        path = folder / f"{sha256(data).hexdigest()[:8]}-{re.sub(r'[^0-9A-Za-z.]+', '-', name)[-60:]}"
-        try:
-            folder.mkdir(exist_ok=True)
-            write_whole(path, data)
-        except OSError as error:
-            raise Refusal(f'cannot keep the file in "{folder}": {error.strerror}') from None
+        path = _keep(folder / f"{sha256(data).hexdigest()[:8]}-{_as_file_name(name)}", data)
         source = Source(f'import "{path.name}"', "<command>", folder=folder)
     else:
         source = decode_source(data, name)
     return _run(visit, (*visit.parse(Source(first, "<your text>")), *visit.parse(source)))
+
+
+def load_rulebook(visit: Visit, name: str, data: bytes, *, folder: Path) -> Reply:
+    """Play by a rulebook's file. It keeps its name, by which a later edition takes its place."""
+    require_game_master(visit)
+    path = _keep(folder / sha256(data).hexdigest()[:8] / _as_file_name(name), data)
+    return _run(visit, visit.parse(Source(f'rules "{path.name}"', "<command>", folder=path.parent)))
+
+
+def _as_file_name(name: str) -> str:
+    return re.sub(r"[^0-9A-Za-z.]+", "-", name)[-60:].strip(".") or "file"
+
+
+def _keep(path: Path, data: bytes) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, data)
+    except OSError as error:
+        raise Refusal(f'cannot keep the file in "{path.parent}": {error.strerror}') from None
+    return path
 
 
 def check_script(visit: Visit, source: Source) -> Reply:
@@ -130,9 +147,10 @@ def options_for(visit: Visit) -> Options:
     view = visit.run.interpreter()
     game, settings = view.game, view.whole.settings
     armies = names.all_armies(game)
+    built_in = {name: book.title for name, book in view.catalog.books.items() if not book.is_scripted}
     return Options(
-        {name: book.title for name, book in visit.run.catalog.books.items()},
-        game.book.name,
+        built_in | {name: name.replace("_", " ").title() for name in library.rulebooks(view.catalog)},
+        game.book.title_under(game.figures),
         [army.name for army in armies],
         [army.name for army in armies if army.id not in game.campaign.commitments],
         [names.unambiguous(game, game.select(each)) for each in names.all_formations(game)],

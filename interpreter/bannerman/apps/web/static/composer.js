@@ -40,7 +40,7 @@ function suggest(found) {
 
 function choose(index) {
   chosen = index;
-  all("li", list).forEach((item, each) => item.setAttribute("aria-selected", each === index));
+  for (const item of list.children) item.setAttribute("aria-selected", item === list.children[index]);
   box.setAttribute("aria-activedescendant", list.children[index]?.id ?? "");
   list.children[index]?.scrollIntoView({ block: "nearest" });
 }
@@ -112,7 +112,7 @@ on("mousedown", "#suggestions li", (item, event) => {
   accept(suggestions[all("li", list).indexOf(item)]);
 });
 
-on("submit", "#composer", (form, event) => {
+on("submit", "#composer", (_, event) => {
   event.preventDefault();
   sendText();
 });

@@ -36,7 +36,8 @@ function closeMenu() {
 
 async function openMenu({ troops, name }) {
   if (look.step !== null) lookAt({ step: null });
-  const chosen = (selection = { name, turns: $("#turns").value });
+  const chosen = { name, turns: $("#turns").value };
+  selection = chosen;
   const { html } = await ask("menu", { look: currentLook(), text: troops });
   if (selection !== chosen) return;
   menu.replaceChildren(drawn(html));
@@ -59,14 +60,20 @@ async function workOutChances() {
     const odds = await chanceOf(choice.dataset.chance, Number($("header", menu).dataset.side));
     choice.classList.add("figured");
     $(".chance", choice).textContent = odds ? percent(odds) : "–";
-    $(".chance", choice).title = odds ? `to win, give or take ${(100 * odds.margin).toFixed(1)}` : "No figure can be given";
+    $(".chance", choice).title = odds
+      ? `to win, give or take ${(100 * odds.margin).toFixed(1)}`
+      : "No figure can be given";
   }
   isWorkingOutChances = false;
 }
 
 function chanceOf(text, side) {
   const key = `${side} ${text}`;
-  if (!chances.has(key)) chances.set(key, ask("chance", { look: currentLook(), text, side }).catch(() => null));
+  if (!chances.has(key))
+    chances.set(
+      key,
+      ask("chance", { look: currentLook(), text, side }).catch(() => null),
+    );
   return chances.get(key);
 }
 

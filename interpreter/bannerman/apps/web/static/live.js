@@ -2,7 +2,7 @@
 
 import { addEntries, restartLog } from "./log.js";
 import { $, replace } from "./page.js";
-import { Refused, ask, look, newId, pause } from "./server.js";
+import { ask, look, newId, pause, Refused } from "./server.js";
 
 const LONGEST_POLL = 40_000;
 // A browser allows six connections to a host, so a hidden tab only asks now and then, for the sake of its title.

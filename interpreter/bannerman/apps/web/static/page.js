@@ -40,7 +40,8 @@ export function replace(part, html) {
   part.replaceChildren(drawn(html));
   for (const [selector, value] of values) {
     const control = $(selector, part);
-    if (control && (!control.options || [...control.options].some((each) => each.value === value))) control.value = value;
+    if (control && (!control.options || [...control.options].some((each) => each.value === value)))
+      control.value = value;
   }
   for (const selector of opened) $(selector, part)?.setAttribute("open", "");
   if (hadFocus) {
@@ -71,7 +72,9 @@ export function dialog(content) {
   box.firstElementChild.replaceChildren(content);
   box.returnValue = "";
   box.showModal();
-  return new Promise((resolve) => box.addEventListener("close", () => resolve(box.returnValue === "yes"), { once: true }));
+  return new Promise((resolve) =>
+    box.addEventListener("close", () => resolve(box.returnValue === "yes"), { once: true }),
+  );
 }
 
 /** Puts a button's question, if it has one. */

@@ -3,7 +3,7 @@
 import { lookAt, shownBattle } from "./live.js";
 import { atTheEnd, isLogShown, scrollToEnd } from "./log.js";
 import { $, all, clearToast, dialog, drawn, element, isSure, on, toast } from "./page.js";
-import { Refused, act, look } from "./server.js";
+import { act, look, Refused } from "./server.js";
 
 // A round can be played between the two halves of a double tap, and the second would then count for the next.
 const DOUBLE_TAP = 600;
@@ -47,7 +47,10 @@ export async function send(route, body, shownAs, into) {
     into.replaceChildren(html || problem ? answer() : "Done.");
   } else if (!isLogShown()) {
     const content = element("div", "", element("code", "sent", shownAs), answer());
-    toast(content, { failed, stays: failed || Boolean($("button, table", content)) || content.textContent.length > 200 });
+    toast(content, {
+      failed,
+      stays: failed || Boolean($("button, table", content)) || content.textContent.length > 200,
+    });
   }
   if (opened) lookAt({ battle: opened, step: null, panel: "field" });
   return !failed;

@@ -6,11 +6,12 @@ import "./tools.js";
 import { keepCurrent, lookAt, shownBattle } from "./live.js";
 import { scrollToEnd } from "./log.js";
 import { $, all, on, toast } from "./page.js";
-import { Refused, dateOf, look, token } from "./server.js";
+import { dateOf, look, Refused, token } from "./server.js";
 
 function markWhatIsShown() {
   document.body.dataset.panel = look.panel;
-  for (const button of all("#seat [data-panel]")) button.setAttribute("aria-current", button.dataset.panel === look.panel);
+  for (const button of all("#seat [data-panel]"))
+    button.setAttribute("aria-current", button.dataset.panel === look.panel);
   for (const button of all("#battles button")) {
     button.setAttribute("aria-current", Number(button.dataset.battle) === shownBattle);
   }

@@ -40,12 +40,23 @@ on("click", "[data-download]", async ({ dataset }) => {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 });
 
-on("change", "[data-upload]", (input) => {
+// The input is in no part of the page, as a part may be drawn again while a file is being chosen.
+on("click", "[data-upload]", (button) => {
+  $("#file").dataset.kind = button.dataset.upload;
+  $("#file").click();
+});
+
+on("change", "#file", (input) => {
   const [file] = input.files;
   const reader = new FileReader();
   reader.addEventListener("load", () => {
+    const data = reader.result.split(",")[1] ?? "";
     input.value = "";
-    send("upload", { text: file.name, data: reader.result.split(",")[1] ?? "" }, `Upload of ${file.name}`);
+    send(
+      "upload",
+      { text: file.name, data, is_a_rulebook: input.dataset.kind === "rulebook" },
+      `Upload of ${file.name}`,
+    );
   });
   reader.addEventListener("error", () => toast(`${file.name} cannot be read.`, { stays: true, failed: true }));
   if (file) reader.readAsDataURL(file);
