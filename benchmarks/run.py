@@ -93,8 +93,10 @@ def odds():
 def events():
     rule = 'every engagement "charge" { if @first.kind == "cavalry" { bonus @first +2 "charge" for 1 engagement } }'
     war = "army A {0}k cavalry; army B {0}k; deploy A vs B\n{1}\n"
-    plain, scripted = (process([*COMMAND, "odds", "-"], war.format(5, each))[0] for each in ("", rule))
-    result = f"{scripted:.1f} s, {scripted / plain:.1f} × that without it"
+    plain, scripted = (
+        min(process([*COMMAND, "odds", "-"], war.format(5, each))[0] for _ in range(5)) for each in ("", rule)
+    )
+    result = f"{scripted:.2f} s, {scripted / plain:.1f} × that without it"
     yield "Odds of 5 v 5 sub units with a bonus from `every engagement`", result, "under 1 s", scripted < 1
     small, large = (
         first_call(f"session = bannerman.Session(1); session.run({war.format(size, rule)!r})", "session.run('round')")
@@ -126,6 +128,13 @@ def library():
         week = partial(session.run, "advance 1 week")
         seconds = statistics.median(timeit.repeat(week, timer=time.process_time, number=1, repeat=9))
         yield f"A week for 100 marching armies, with {who}", f"{seconds * 1000:.0f} ms", "under 100 ms", seconds < 0.1
+
+
+def rulebook():
+    war = "rules combat_value; army A: 1000 cavalry, 2000 archers, 2000 men; army B: {}; deploy A vs B"
+    for what, enemy in (("even", "1000 cavalry, 2000 archers, 2000 men"), ("uneven", "2000 cavalry, 3000 men")):
+        seconds = min(process([*COMMAND, "odds", "-"], war.format(enemy))[0] for _ in range(5))
+        yield f"Odds of 5 v 5 sub units under `combat_value`, {what}", f"{seconds:.2f} s", "under 1 s", seconds < 1
 
 
 def completion():
@@ -292,4 +301,4 @@ def report(measures, words):
 
 if __name__ == "__main__":
     MEASURES = [rolls, distributions, start_up, odds, events, completion, campaign, open_battles, scaling, growth]
-    sys.exit(report([*MEASURES, library, verifying, refusals], sys.argv[1:]))
+    sys.exit(report([*MEASURES, rulebook, library, verifying, refusals], sys.argv[1:]))

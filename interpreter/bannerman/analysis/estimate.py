@@ -18,6 +18,8 @@ class Estimate:
     """The margin that is wanted."""
     results: tuple[str, ...] = (WIN, DRAW, LOSS)
     """Those whose chances the margin is for."""
+    most_effort: float = math.inf
+    """Once the trials have cost so much, twice the margin will do."""
     tally: Tally = field(default_factory=Tally)
     batches: list[list[int]] = field(default_factory=list)
     """How often each result came in each."""
@@ -55,7 +57,9 @@ class Estimate:
         count = len(self.batches)
         if self.is_rough:
             return _FEWEST_BATCHES - count
-        missing = count * ((self.margin / self.target) ** 2 - 1)
+        needed = count * (self.margin / self.target) ** 2
+        affordable = count * self.most_effort / max(1, self.tally.effort)
+        missing = min(needed, max(needed / 4, affordable)) - count
         return min(count, 2 * math.ceil(missing / 4)) if missing > 0 else 0
 
 

@@ -11,7 +11,7 @@ from bannerman.dice.source import Dice
 from bannerman.dice.weights import Budget, TooHard
 
 _START = b"start"
-_COST_OF_A_STEP = 20
+_COST_OF_A_STEP, _COST_OF_A_SCRIPTED_STEP = 20, 300
 
 
 def solve(position: Position, budget: Budget) -> Tally:
@@ -35,17 +35,22 @@ def _explore(position: Position, budget: Budget) -> dict[bytes, dict[bytes, Frac
     """Each unfinished position, with where it can go next and how likely that is."""
     moves: dict[bytes, dict[bytes, Fraction]] = {}
     waiting = [_START]
-    cost = _COST_OF_A_STEP + len(position.state) / 150
+    is_scripted = position.catalog.books[position.book].is_scripted
+    cost = (_COST_OF_A_SCRIPTED_STEP if is_scripted else _COST_OF_A_STEP) + len(position.state) / 150
     while waiting:
         state = waiting.pop()
         if state in moves:
             continue
         following = moves[state] = {}
+        left_before = budget.left
         for (after, finished), weight, out_of in every_way(partial(_advance, position, state), budget, cost):
             share = Fraction(weight, out_of)
             following[after] = following[after] + share if after in following else share
             if not finished:
                 waiting.append(after)
+        # A rule that counts men leads to hundreds of positions at each step, each as costly as this one.
+        if is_scripted and (left_before - budget.left) * len(set(waiting) - moves.keys()) > budget.left:
+            raise TooHard
         # A tie that changes nothing is simply thrown again.
         if again := following.pop(state, 0):
             if again == 1:

@@ -22,6 +22,8 @@ from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 
 _MARGIN = 0.01
+_MOST_EFFORT_WITH_RULES = 30_000
+"""About a second of trials that run a script for each engagement."""
 _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
@@ -68,6 +70,8 @@ def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
     context.meter.work += _WORK_OF_ASKING
     if scenario.position not in known:
         estimate = Estimate((scenario.position,), _MARGIN)
+        if scenario.runs_rules:
+            estimate.most_effort = _MOST_EFFORT_WITH_RULES
         work_out(context, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
         known[scenario.position] = estimate
         context.meter.work += _WORK_OF_ANSWERING
@@ -129,7 +133,7 @@ def assumptions(context: Interpreter, scenario: Scenario, estimate: Estimate) ->
         "a side that would be asked chooses as by default": context.game.book.has_pauses,
         "the enemy has given no secret order": context.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
-        "the game master's rules for engagements and routs apply": scenario.has_rules,
+        "the game master's rules for engagements and routs apply": scenario.has_house_rules,
         "an event that failed in some trials does nothing when it fails": estimate.events_failed,
         "the house rules apply": bool(context.draft.settings.shown_house_rules),
         "entered faces are ignored": bool(context.draft.stream.entered),

@@ -1,7 +1,7 @@
 """A position to play on from, again and again, and the tally of how it ends."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
@@ -25,6 +25,10 @@ class Trial(Struct):
     game: Game
     save: Callable[[], bytes]
     """Its present state, which the position can open again."""
+
+    @property
+    def round(self) -> int:
+        return self.game.campaign.battles[self.game.number].round if self.game.number else 0
 
     def step(self) -> None:
         """Nobody is asked: a pause gets its first answer."""
@@ -67,6 +71,11 @@ class Position:
     def begin(self, dice: Dice) -> Trial:
         return self.leave_to_the_captain(self.open(self.state, dice))
 
+    def trials(self, dice: Dice) -> Iterator[Trial]:
+        """Begin one trial after another. Each is over when the next is asked for."""
+        while True:
+            yield self.begin(dice)
+
     def with_rollback(self) -> "Position":
         """Return the same position, in whose trials an event that fails is taken back."""
         return self
@@ -93,6 +102,8 @@ class Tally:
 
     total: int | Fraction = 0
     samples: int = 0
+    effort: int = 0
+    """The rounds that the samples have played, times the sub units in each."""
     results: defaultdict[str, int | Fraction] = field(default_factory=lambda: defaultdict(int))
     fates: defaultdict[tuple[int, str, int], int | Fraction] = field(default_factory=lambda: defaultdict(int))
     """By unit, status and men."""
@@ -107,6 +118,7 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.total += other.total
         self.samples += other.samples
+        self.effort += other.effort
         for result, count in other.results.items():
             self.results[result] += count
         for fate, count in other.fates.items():

@@ -85,10 +85,13 @@ def _play_share(positions: list[tuple[Position, ...]], tasks: list[Task]) -> lis
 
 def play_batch(positions: tuple[Position, ...], seed: int) -> Tally:
     dice, tally = StratifiedDice(seed), Tally(samples=TRIALS_IN_A_BATCH)
+    trials = [position.trials(dice) for position in positions]
     for number in range(TRIALS_IN_A_BATCH):
         dice.begin_trial(number)
-        position = positions[dice.roll(len(positions)) - 1]
-        trial = position.begin(dice)
+        chosen = dice.roll(len(positions)) - 1
+        position, trial = positions[chosen], next(trials[chosen])
+        first_round = trial.round
         trial.play()
+        tally.effort += len(position.watched) * (1 + trial.round - first_round)
         tally.count(position, trial.game, 1)
     return tally

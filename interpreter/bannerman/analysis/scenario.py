@@ -1,7 +1,7 @@
 """Setting up a copy of the game for the odds, and working them out."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,11 +13,12 @@ from bannerman.analysis.position import Position, Trial
 from bannerman.dice.source import CountingDice, Dice
 from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
-from bannerman.engine.draft import Draft
+from bannerman.engine.draft import Draft, TableName
 from bannerman.engine.game import Game
 from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Recurring, Speaker, Unit
 from bannerman.engine.verbs import Order
 from bannerman.evaluator import orders, recurring, referee, unshared
+from bannerman.evaluator.allowance import Meter
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.options import Focus, Mode, Options, Preferences
 from bannerman.language import statements as st
@@ -27,6 +28,7 @@ from bannerman.text.english import listed
 from bannerman.values.value import Value
 
 _FEW_UNITS = 4
+_CHANGED_ONLY_BY_STATEMENTS: tuple[TableName, ...] = ("variables", "macros", "recurring", "kinds", "players")
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,17 @@ class _ScriptedPosition(Position):
             self.supposition.apply(context)
         return self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
 
+    def trials(self, dice: Dice) -> Iterator[Trial]:
+        """An interpreter serves again, with all that it has looked up, unless it has run a checked statement."""
+        while self.supposition:
+            yield self.begin(dice)
+        while True:
+            context, save = self._start(self.state, dice)
+            while not context.trace.statements_run:
+                yield self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
+                context.whole.revert(but=_CHANGED_ONLY_BY_STATEMENTS)
+                context.meter = Meter()
+
 
 def _pack(rows: Rows) -> bytes:
     return msgpack.encode(sorted(rows.items()))
@@ -123,8 +136,10 @@ class Scenario(Struct):
     """The watched units, as they stand before any dice."""
 
     has_standing_orders: bool
-    has_rules: bool
-    """Whether there are events for every engagement or rout, beside the rulebook's own."""
+    runs_rules: bool
+    """Whether there are events for every engagement or rout."""
+    has_house_rules: bool
+    """Whether any of those is not the rulebook's own."""
 
 
 def set_up(
@@ -180,9 +195,8 @@ def set_up(
         )
     else:
         position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)
-    return Scenario(
-        position, game.book.contest if contestants else "battle", sides, units, bool(standing), has_house_rules
-    )
+    kind = game.book.contest if contestants else "battle"
+    return Scenario(position, kind, sides, units, bool(standing), has_rules, has_house_rules)
 
 
 def _unseen_armies(context: Interpreter, rules: list[Recurring]) -> frozenset[int]:

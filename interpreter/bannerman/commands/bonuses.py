@@ -1,13 +1,13 @@
 """`bonus`: a named modifier on a formation's fighting rolls."""
 
-from collections.abc import Iterator
-
-from msgspec import structs
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from bannerman import limits
 from bannerman.dice.source import spell_dice
 from bannerman.engine import bonuses
 from bannerman.engine.attributes import as_within
+from bannerman.engine.game import Force, Game
 from bannerman.engine.state import GivenBonus
 from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
@@ -20,9 +20,13 @@ from bannerman.language.formula import parse_formula
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
-from bannerman.values.value import as_whole
 
 _MOST = 1_000_000
+
+
+def _prepare(context: Interpreter, statement: st.Bonus) -> Callable[[], None]:
+    force = context.scope.formation(statement.target)
+    return partial(_give, context, statement, context.game_for("bonus", [force]), force)
 
 
 @command(
@@ -31,24 +35,32 @@ _MOST = 1_000_000
     "Modify its fighting rolls for one battle; add for 2 rounds, for 1 engagement, or always",
     'bonus Stark +2 "holds the bridge"',
     Trait.CHANGES_TROOPS,
+    prepare=_prepare,
 )
 def give(context: Interpreter, statement: st.Bonus) -> None:
-    force, reason = context.scope.formation(statement.target), " ".join(context.text(statement.reason).split())
-    game = context.game_for("bonus", [force])
+    _prepare(context, statement)()
+
+
+def _give(context: Interpreter, statement: st.Bonus, game: Game, force: Force) -> None:
+    reason = " ".join(context.text(statement.reason).split())
     if not 0 < len(reason) <= limits.NAME_CHARACTERS:
         raise Mistake(
             f"a reason has from 1 to the limit of {limits.NAME_CHARACTERS} characters",
             "it names the bonus in each roll",
         )
-    total, dice = 0, tuple[int, ...]()
-    for number, signed in _terms(context, statement.value, 1):
-        total, dice = total + number, dice + signed
+    amount, dice = 0, tuple[int, ...]()
+    for sign, node, is_dice in _terms(statement.value, 1):
+        if is_dice:
+            dice += _dice_of(context, node, sign)
+        else:
+            amount += sign * context.whole_number(node, "a bonus")
     lasts, what = statement.lasts, "the engagements" if statement.counts_engagements else "the rounds"
     rounds = lasts if isinstance(lasts, str) else context.convert(lasts, lambda n: as_within(n, what, 1, limits.ROUNDS))
-    amount = as_within(total, "a bonus", -_MOST, _MOST)
-    bonus = GivenBonus(bonuses.next_id(game, force), reason, amount, dice, rounds)
+    amount, number = as_within(amount, "a bonus", -_MOST, _MOST), bonuses.next_id(game, force)
     if statement.counts_engagements and isinstance(rounds, int):
-        bonus = structs.replace(bonus, rounds="always", engagements=rounds)
+        bonus = GivenBonus(number, reason, amount, dice, "always", rounds)
+    else:
+        bonus = GivenBonus(number, reason, amount, dice, rounds)
     holders = bonuses.give(force, bonus)
     if len(dice) > limits.BONUS_DICE or any(len(holder.bonuses) > limits.BONUSES for holder in holders):
         raise Mistake(
@@ -60,27 +72,27 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
         game.report(given, force.formation.army)
 
 
-def _terms(context: Interpreter, node: ast.Node, sign: int) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """Each is a number, or dice to be thrown afresh in every roll."""
+@lru_cache(maxsize=1024)
+def _terms(node: ast.Node, sign: int) -> list[tuple[int, ast.Node, bool]]:
+    """List each term after its sign, and whether it is dice, which are to be thrown afresh in every roll."""
     match node:
-        case ast.Number(_, int(number)):
-            yield sign * number, ()
         case ast.Function(_, "+" | "-" as symbol, (operand,)):
-            yield from _terms(context, operand, sign if symbol == "+" else -sign)
+            return _terms(operand, sign if symbol == "+" else -sign)
         case ast.Chain(_, first, rest) if all(symbol in "+-" for symbol, _ in rest):
-            for joined_by, operand in (("+", first), *rest):
-                yield from _terms(context, operand, sign if joined_by == "+" else -sign)
-        case ast.Embedded(span) if _is_plain(dice := parse_formula(span.text).root) and isinstance(dice, ast.Dice):
-            assert isinstance(dice.sides, ast.Node)
-            count = (
-                as_within(context.evaluate(dice.count), "the number of dice", 0, limits.BONUS_DICE) if dice.count else 1
-            )
-            yield 0, (sign * as_within(context.evaluate(dice.sides), "the number of sides", 1, limits.SIDES),) * count
+            signed = ((operand, sign if joined_by == "+" else -sign) for joined_by, operand in (("+", first), *rest))
+            return [term for each in signed for term in _terms(*each)]
+        case ast.Embedded(span) if _is_plain(dice := parse_formula(span.text).root):
+            return [(sign, dice, True)]
         case _ if any(found_in(node, ast.Embedded)):
             hint = "write it like +2, -1d4 or +1d6+1; to roll it once and keep the result, use let first"
             raise ScriptError("the dice of a bonus can only be added or taken off", node.span, hint)
-        case _:
-            yield sign * context.convert(node, lambda value: as_whole(value, "a bonus")), ()
+    return [(sign, node, False)]
+
+
+def _dice_of(context: Interpreter, dice: ast.Node, sign: int) -> tuple[int, ...]:
+    assert isinstance(dice, ast.Dice) and isinstance(dice.sides, ast.Node)
+    count = as_within(context.evaluate(dice.count), "the number of dice", 0, limits.BONUS_DICE) if dice.count else 1
+    return (sign * as_within(context.evaluate(dice.sides), "the number of sides", 1, limits.SIDES),) * count
 
 
 def _is_plain(node: ast.Node) -> bool:

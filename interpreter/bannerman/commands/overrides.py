@@ -1,11 +1,13 @@
 """`set`: the game master overrules the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from msgspec import structs
 
 from bannerman.commands.commanders import commander_called
 from bannerman.commands.tracked import set_tracked
+from bannerman.dice.compiler import expression
 from bannerman.engine import battles, field, names
 from bannerman.engine.attributes import AnyAttribute, at_liberty, attributes_under
 from bannerman.engine.changes import Change
@@ -34,7 +36,39 @@ _INSTEAD = {
 
 
 def change_of(statement: st.Set, value: Value) -> Change:
-    return Change(as_number(value) * (1 if statement.operator == "+=" else -1), statement.is_percent)
+    amount = value if type(value) is int else as_number(value)
+    return Change(amount if statement.operator == "+=" else -amount, statement.is_percent)
+
+
+def _prepare(context: Interpreter, statement: st.Set) -> Callable[[], None]:
+    """Find what is to be set, check that it can be, and return the function that sets it."""
+    statement, keys = _follow_path(context, statement) if statement.keys else (statement, [])
+    scope, name, node = context.scope, statement.attribute, statement.value
+    thing = scope.thing(statement.target)
+    if holders := scope.tracked_for(thing, name):
+        _require_clear_sign(statement, "+")
+        return partial(set_tracked, context, statement, thing, holders, keys)
+    # What it was is told only to those who may see the change, so reading it makes nothing else secret.
+    read = scope.reader(thing, name)
+    is_a_truth = isinstance(read(), bool)
+    game, takes = _game_and_sort(context, thing, statement)
+    if statement.operator != "=" and (takes != "a number" or is_a_truth):
+        raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
+    write = _writer(context, game, thing, statement)
+    evaluate = expression(
+        ast.Text(node.span, node.words) if takes != "a number" and isinstance(node, ast.Bare) else node
+    )
+
+    def carry_out() -> None:
+        if game.events is None:
+            write(evaluate(context.roller))
+        else:
+            scope.fuel -= ast.ticks_of(node)
+            _write_and_report(context, game, thing, statement, write, evaluate(context.roller))
+        game.book.settle(game)
+        field.end_if_a_side_is_gone(game)
+
+    return carry_out
 
 
 @command(
@@ -43,48 +77,39 @@ def change_of(statement: st.Set, value: Value) -> Change:
     "Override anything, visibly; += 2 and -= 10% change it",
     'set Stark.1.men = 900 "a hard winter"',
     Trait.CHANGES_TROOPS,
+    prepare=_prepare,
 )
 def override(context: Interpreter, statement: st.Set) -> None:
-    statement, keys = _follow_path(context, statement) if statement.keys else (statement, [])
-    scope, name, node = context.scope, statement.attribute, statement.value
-    thing = scope.thing(statement.target)
-    if holders := scope.tracked_for(thing, name):
-        _require_clear_sign(statement, "+")
-        set_tracked(context, statement, thing, holders, keys)
-        return
-    # What it was is told only to those who may see the change, so reading it makes nothing else secret.
-    before = Scope.read(scope, thing, name)
-    game, takes = _game_and_sort(context, thing, statement)
-    value = node.words if takes != "a number" and isinstance(node, ast.Bare) else context.evaluate(node)
-    # It is reported before what it causes, such as a rout.
-    reason, is_the_rulebook = context.text(statement.reason), context.trigger.is_the_rulebook
-    event = (Affected if is_the_rulebook else Overridden)(thing.name, name, show(before), show(value), reason)
-    sufferers = (
-        thing.units if is_the_rulebook and name in ("men", "morale") and not isinstance(thing, Commander) else []
-    )
-    figures_before = _figures(game, sufferers, name)
-    if not sufferers:
-        game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
-    if statement.operator != "=" and (takes != "a number" or isinstance(before, bool)):
-        raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
-    change = None if statement.operator == "=" else change_of(statement, value)
-    if isinstance(thing, Commander):
-        write = COMMANDER_ATTRIBUTES[name].write
-        assert write
-        write(thing, change.applied_to(as_number(before)) if change else value)
-    else:
-        if takes == "a commander":
-            value = 0 if fold(show(value)) == "none" else commander_called(context, st.Name(node.span, show(value)))
-        _write(context, game, thing, name, change or value)
-    if name != "morale" or change:
-        event.after = show(Scope.read(scope, thing, name))
-    for unit, had, has in zip(sufferers, figures_before, _figures(game, sufferers, name), strict=True):
-        if had != has:
+    _prepare(context, statement)()
+
+
+def _write_and_report(
+    context: Interpreter,
+    game: Game,
+    thing: Force | Commander,
+    statement: st.Set,
+    write: Callable[[Value], None],
+    value: Value,
+) -> None:
+    name, reason, is_the_rulebook = statement.attribute, context.text(statement.reason), context.trigger.is_the_rulebook
+    if is_the_rulebook and name in ("men", "morale") and not isinstance(thing, Commander):
+        before = _figures(game, thing.units, name)
+        write(value)
+        for unit, had, has in zip(thing.units, before, _figures(game, thing.units, name), strict=True):
             most = _figures(game, [unit], "max_morale")[0] if name == "morale" else None
             is_scored = name == game.book.measure_under(game.figures)
-            game.report(Suffered(unit.name, name, had - has, has, most, is_scored, reason), unit.army)
-    game.book.settle(game)
-    field.end_if_a_side_is_gone(game)
+            if had != has:
+                game.report(Suffered(unit.name, name, had - has, has, most, is_scored, reason), unit.army)
+        return
+    # It is reported before what it causes, such as a rout.
+    read = context.scope.reader(thing, name)
+    event = (Affected if is_the_rulebook else Overridden)(thing.name, name, show(read()), show(value), reason)
+    game.report(event, thing.id if isinstance(thing, Commander) else thing.formation.army)
+    write(value)
+    if name != "morale" or statement.operator != "=":
+        event.after = show(read())
+    if is_the_rulebook and event.before == event.after and game.events and game.events[-1] is event:
+        game.events.pop()
 
 
 def _figures(game: Game, units: list[Unit], name: str) -> list[int]:
@@ -138,17 +163,38 @@ def _require_clear_sign(statement: st.Set, unclear: str) -> None:
         raise ScriptError(problem, span, f"write {sign}= {number} or = {number}")
 
 
-def _write(context: Interpreter, game: Game, force: Force, name: str, value: Value | Change) -> None:
-    attribute = context.scope.attribute(name)
+def _writer(context: Interpreter, game: Game, thing: Force | Commander, statement: st.Set) -> Callable[[Value], None]:
+    """Return the function that takes the value after the operator, and makes the change."""
+    if isinstance(thing, Commander):
+        return partial(_write_for_commander, game, thing, statement)
+    attribute = context.scope.attribute(statement.attribute)
+    write, change = attribute.write, attribute.change
+    assert write
+    if attribute.takes == "a commander":
+        return lambda value: write(game, thing, _commander_id(context, st.Name(statement.value.span, show(value))))
+    if statement.operator == "=":
+        return partial(write, game, thing)
+    if callable(change):
+        return lambda value: change(game, thing, change_of(statement, value))
+
+    def read_and_write(value: Value) -> None:
+        by = change_of(statement, value)
+        for part in [names.single_unit(game, unit) for unit in at_liberty(thing)] if change == FOR_EACH else [thing]:
+            write(game, part, by.applied_to(as_number(attribute.read(game, part))))
+
+    return read_and_write
+
+
+def _commander_id(context: Interpreter, name: st.Name) -> int:
+    return 0 if fold(context.scope.text_of(name)) == "none" else commander_called(context, name)
+
+
+def _write_for_commander(game: Game, commander: Commander, statement: st.Set, value: Value) -> None:
+    attribute = COMMANDER_ATTRIBUTES[statement.attribute]
     assert attribute.write
-    if not isinstance(value, Change):
-        attribute.write(game, force, value)
-    elif callable(attribute.change):
-        attribute.change(game, force, value)
-    else:
-        is_for_each = attribute.change == FOR_EACH
-        for part in [names.single_unit(game, unit) for unit in at_liberty(force)] if is_for_each else [force]:
-            attribute.write(game, part, value.applied_to(as_number(attribute.read(game, part))))
+    if statement.operator != "=":
+        value = change_of(statement, value).applied_to(as_number(attribute.read(game, commander)))
+    attribute.write(commander, value)
 
 
 VERBS = [override]

@@ -160,6 +160,8 @@ def _report(context: Interpreter, thing: Force | Commander, event: Overridden) -
         context.game.at(0).report(event, owner)
         event.audience = audience
         return
+    if event.before == event.after:
+        return
     effect = Affected(event.name, event.attribute, event.before, event.after, event.reason)
     context.game.at(context.mid_round).report(effect, owner)
     if not (context.mid_round and tracked.is_shared(context.whole, event.attribute.partition(".")[0])):

@@ -79,7 +79,7 @@ def _is_set(context: Interpreter, name: str) -> bool:
 
 def _assignment(statement: st.Assignment) -> Step:
     name, is_local = statement.word, statement.verb == "local"
-    get_operand, get_keys = expression(statement.values[0]), [expression(key) for key in statement.keys]
+    get_operand, get_keys = expression(statement.values[0], name), [expression(key) for key in statement.keys]
     update = _update(statement)
 
     def assign(context: Interpreter) -> None:

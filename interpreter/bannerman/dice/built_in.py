@@ -31,6 +31,23 @@ def of_numbers(node: ast.Function, arguments: Sequence[Compiled]) -> Compiled:
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None
 
+    return _of_two(node, *arguments) if node.name in ("min", "max") and len(arguments) == 2 else call
+
+
+def _of_two(node: ast.Function, first: Compiled, second: Compiled) -> Compiled:
+    """Compile `min` or `max` of two values, which rules use at every loss."""
+    choose = min if node.name == "min" else max
+
+    def call(roller: "Roller") -> Value:
+        one, other = first(roller), second(roller)
+        if type(one) is int is type(other):
+            return choose(one, other)
+        try:
+            roller.scope.spend(_TICKS_OF_A_CALL + 4 * (size_of(one) + size_of(other)))
+            return functions.call(node.name, one, other)
+        except Refusal as refusal:
+            raise ScriptError.of(refusal, node.span) from None
+
     return call
 
 

@@ -1,12 +1,14 @@
 """Compiling an expression or a formula to a Python closure, which takes a `Roller` and gives the value."""
 
 import operator
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from bannerman.dice import built_in, loops
-from bannerman.dice.scope import Compiled, Scope
+from bannerman.dice.scope import TICKS_IN_A_STEP, Compiled, Scope
+from bannerman.dice.source import Dice
 from bannerman.language import expressions as ast
 from bannerman.language import habits
 from bannerman.language.errors import ScriptError
@@ -36,17 +38,24 @@ if TYPE_CHECKING:
 ITEMS_COPIED_IN_A_TICK = 8
 _TICKS_OF_A_SLOW_OPERATION = 8
 _SMALL = 2**63
+_SHORT_TEXT = 80
 _ON_INTEGERS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}
 _MOST_NESTED_LINKS = 8
+_PLAIN_DICE = re.compile(r"([1-9][0-9]?)?d([1-9][0-9]{0,2})")
 _NOT_ALWAYS_VARIABLES = (*TAKEN_NAMES, "player", "campaign")
 
 
 @lru_cache(maxsize=4096)
-def expression(node: ast.Node) -> Compiled:
-    """Compile an expression that stands by itself. If it has dice, they are one roll."""
-    if _has_dice(node):
-        return lambda roller: roller.scope.host.roll_apart(node, roller)[0]
-    return _PLAIN.compile(node)
+def expression(node: ast.Node, label: str = "") -> Compiled:
+    """Compile an expression that stands by itself. If it has dice, they are one roll, which a rulebook labels."""
+    if not _has_dice(node):
+        return _PLAIN.compile(node)
+    if _has_dice(node, but_plain_ones=True):
+        return lambda roller: roller.scope.host.roll_apart(node, roller, label=label)[0]
+    unrecorded = _PLAIN.compile(node)
+    return lambda roller: (
+        unrecorded(roller) if roller.scope.is_in_a_trial else roller.scope.host.roll_apart(node, roller, label=label)[0]
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -55,20 +64,42 @@ def part_of_a_roll(node: ast.Node) -> Compiled:
     return _RECORDING.compile(node)
 
 
-def _has_dice(node: ast.Node) -> bool:
+def _has_dice(node: ast.Node, *, but_plain_ones: bool = False) -> bool:
     """The dice in an item, a key, an argument or a piece of text are rolled apart, and do not count."""
+    parts: Sequence[ast.Node] = ()
     match node:
         case ast.Embedded() | ast.Dice() | ast.Group():
-            return True
+            return not (but_plain_ones and _plain_dice(node))
         case ast.Chain(_, first, rest):
-            return _has_dice(first) or any(_has_dice(operand) for _, operand in rest)
+            parts = [first, *(operand for _, operand in rest)]
         case ast.Comparison(_, left, _, right):
-            return _has_dice(left) or _has_dice(right)
+            parts = left, right
         case ast.Logic(_, _, operands) | ast.Function(_, _, operands):
-            return any(map(_has_dice, operands))
+            parts = operands
         case ast.Among(_, value, options):
-            return any(map(_has_dice, (value, *options)))
-    return False
+            parts = value, *options
+    return any(_has_dice(part, but_plain_ones=but_plain_ones) for part in parts)
+
+
+def _plain_dice(node: ast.Node) -> tuple[int, ...]:
+    """Return the sides of each die of a term like `3d6`, which means the same in every dialect; or else nothing."""
+    found = _PLAIN_DICE.fullmatch(node.span.text) if isinstance(node, ast.Embedded) else None
+    return (int(found[2]),) * int(found[1] or 1) if found else ()
+
+
+def _unrecorded(dice: tuple[int, ...]) -> Compiled:
+    """Compile plain dice for a trial, which needs only their total."""
+    ticks = TICKS_IN_A_STEP * len(dice)
+
+    def throw(roller: "Roller") -> Value:
+        roller.scope.fuel -= ticks
+        return roller.dice.roll(dice[0]) if len(dice) == 1 else roller.dice.decide(_total_of, dice)
+
+    return throw
+
+
+def _total_of(dice: Dice, sides: tuple[int, ...]) -> int:
+    return dice.total(sides)
 
 
 def glance(node: ast.Node) -> Compiled:
@@ -86,6 +117,8 @@ class _Compiler:
         match node:
             case ast.Number(value=value) | ast.Text(value=value) | ast.Truth(value=value):
                 return lambda roller: value
+            case ast.Embedded() if not self._records:
+                return _unrecorded(_plain_dice(node))
             case ast.Embedded():
                 return lambda roller: roller.embedded(node)
             case ast.Dice():
@@ -133,12 +166,24 @@ class _Compiler:
     def _comparison(self, span: Span, symbol: str, left: Compiled, right_node: ast.Node) -> Compiled:
         right, on_integers = self.compile(right_node), operators.COMPARISONS[symbol]
         word = right_node.words if isinstance(right_node, ast.Bare) else None
+        is_equality = symbol in ("==", "!=")
+        if isinstance(right_node, ast.Number) and type(number := right_node.value) is int:
+
+            def compare_with_a_number(roller: "Roller") -> Value:
+                one = left(roller)
+                return (
+                    on_integers(one, number) if type(one) is int else _compare(roller.scope, span, symbol, one, number)
+                )
+
+            return compare_with_a_number
 
         def compare(roller: "Roller") -> Value:
             one = left(roller)
             other = word if word and isinstance(one, Choice) else right(roller)
             if type(one) is int is type(other):
                 return on_integers(one, other)
+            if is_equality and type(one) is str is type(other) and len(one) + len(other) < _SHORT_TEXT:
+                return on_integers(fold(one), fold(other))
             return _compare(roller.scope, span, symbol, one, other)
 
         return compare
@@ -183,7 +228,8 @@ class _Compiler:
             return function
 
         def call(roller: "Roller") -> Value:
-            if macro := roller.scope.host.find_macro(node):
+            macros = roller.scope.macros
+            if macro := macros[node] if node in macros else roller.scope.host.find_macro(node):
                 return roller.look_up(node, macro) if self._records else macro(roller)
             return function(roller)
 
@@ -224,11 +270,11 @@ def _refuse(node: ast.Node, roller: "Roller") -> NoReturn:
 
 
 def _link(span: Span, left: Compiled, symbol: str, right: Compiled) -> Compiled:
-    on_integers = _ON_INTEGERS.get(symbol)
+    on_integers, takes_zero = _ON_INTEGERS.get(symbol), symbol in ("+", "-", "*")
 
     def link(roller: "Roller") -> Value:
         one, other = left(roller), right(roller)
-        if on_integers and type(one) is int is type(other) and other:
+        if on_integers and type(one) is int is type(other) and (other or takes_zero):
             result: int = on_integers(one, other)
             if -_SMALL < result < _SMALL:
                 return result
@@ -306,7 +352,11 @@ def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
         if (type(value) is int or type(value) is str) and not path:
             return value
         try:
-            if value is None or (path and not isinstance(value, Container)):
+            if type(value) is str and (reader := scope.readers.get((node, value))):
+                scope.fuel -= _TICKS_OF_A_SLOW_OPERATION
+                if type(value := reader()) is int:
+                    return value
+            elif value is None or (path and not isinstance(value, Container)):
                 value = scope.reference(node)
             elif path:
                 for key in path:
@@ -438,7 +488,12 @@ def _membership(node: ast.Contains) -> Compiled:
 
 def _call(node: ast.Call) -> Compiled:
     function = _made_by(node.span, built_in.of_lists(node, expression, glance))
-    return lambda roller: (roller.scope.macros.get(node) or roller.scope.host.find_macro(node) or function)(roller)
+
+    def call(roller: "Roller") -> Value:
+        macros = roller.scope.macros
+        return ((macros[node] if node in macros else roller.scope.host.find_macro(node)) or function)(roller)
+
+    return call
 
 
 _OPAQUE: dict[type, Callable[[Any], Compiled]] = {

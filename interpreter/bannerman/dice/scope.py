@@ -60,6 +60,10 @@ class Scope:
         """Variables whose rights and secrets have been settled. `NAME.` is there if `@NAME.key` reads the variable."""
         self.macros: dict[ast.Node, Compiled | None] = {}
         """The macro that each call has been found to mean, if any."""
+        self.readers: dict[tuple[ast.Node, str], Callable[[], Value]] = {}
+        """For a reference like `@first.men` and the name in its local: what reads it with no more looking up."""
+        self.is_in_a_trial = False
+        """Whether a rule is being run for the odds, where nothing is reported and nothing is secret."""
         self.fuel = FULL_TANK
         """Ticks that are left. Each turn of a loop and each call has the limits checked once it is below zero."""
 

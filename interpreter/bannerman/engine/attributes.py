@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from bannerman.engine import battles, field, names, players
@@ -39,6 +39,8 @@ def as_flag(value: Value, what: str) -> bool:
 
 
 def as_within(value: Value, what: str, least: int, most: int) -> int:
+    if type(value) is int and least <= value <= most:
+        return value
     number = as_whole(value, what, least)
     if number > most:
         raise Mistake(f"{what} cannot be {number:,}: the limit is {most:,}")
@@ -71,7 +73,8 @@ def _read_captor(game: Game, selection: Force) -> Value:
 
 
 def read_men(game: Game, selection: Force) -> Value:
-    return sum(unit.men for unit in selection.units)
+    units = selection.units
+    return units[0].men if len(units) == 1 else sum([unit.men for unit in units])
 
 
 def status_attribute(
@@ -172,9 +175,13 @@ def _men_by_kind(game: Game, force: Force) -> dict[str, int]:
     return counts
 
 
+_as_record = lru_cache(maxsize=4096)(RecordValue)
+"""A record never changes, and the trials of the odds read the same ones again and again."""
+
+
 def _read_kind(game: Game, force: Force) -> Value:
     if counts := _men_by_kind(game, force):
-        return max(counts, key=counts.__getitem__)
+        return max(counts, key=counts.__getitem__) if len(counts) > 1 else next(iter(counts))
     return next((game.formations[unit.formation].kind for unit in force.units if not unit.in_line), "none")
 
 
@@ -198,7 +205,7 @@ SHARED: dict[str, AnyAttribute] = {
     "dragons": Attribute("A list of its dragons", _read_dragons),
     "opponent": Attribute("A sub unit's present opponent, or none", _read_opponent),
     "troops": Attribute(
-        "A record of its men by kind", lambda game, force: RecordValue(_men_by_kind(game, force).items())
+        "A record of its men by kind", lambda game, force: _as_record(tuple(_men_by_kind(game, force).items()))
     ),
     "kind": Attribute("The kind that has most men, and the first among equals; or dragon, or none", _read_kind),
     "int": _leaders_modifier("intelligence"),

@@ -21,9 +21,10 @@ def holder_of(force: Force) -> Holder:
 
 def next_id(game: Game, force: Force) -> int:
     """Return an id above those of its other bonuses. One of the campaign's ids would tell of hidden troops."""
-    holders: list[Holder] = [game.formations[force.formation.army], force.formation, *force.units]
-    holders += (game.formations[number] for number in {unit.formation for unit in force.units})
-    return 1 + max((each.id for holder in holders for each in holder.bonuses), default=0)
+    held = [*game.formations[force.formation.army].bonuses, *force.formation.bonuses]
+    for unit in force.units:
+        held += unit.bonuses + game.formations[unit.formation].bonuses
+    return 1 + max([each.id for each in held], default=0)
 
 
 def give(force: Force, bonus: GivenBonus) -> list[Holder]:
@@ -64,11 +65,16 @@ def end_engagement(game: Game, step: Step) -> None:
         unit.bonuses = tuple(each for each in unit.bonuses if each.engagements != 0)
 
 
-def use_up(unit: Unit, last_id: int) -> None:
+def last_id(unit: Unit) -> int:
+    """Return the id of the last bonus that was given to a sub unit itself, or 0."""
+    return unit.bonuses[-1].id if unit.bonuses else 0
+
+
+def use_up(unit: Unit, up_to: int) -> None:
     """Count a finished engagement against those of its bonuses that were given up to this id."""
     kept = []
     for each in unit.bonuses:
-        if each.engagements is None or each.id > last_id:
+        if each.engagements is None or each.id > up_to:
             kept.append(each)
         elif each.engagements > 1:
             kept.append(structs.replace(each, engagements=each.engagements - 1))

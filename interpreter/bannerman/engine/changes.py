@@ -1,8 +1,5 @@
 """`+=` and `-=`, by a number or by a percentage."""
 
-import math
-from fractions import Fraction
-
 from msgspec import Struct
 
 from bannerman.values.operators import within_limit
@@ -18,8 +15,10 @@ class Change(Struct, frozen=True):
         """A percentage of a figure is rounded half up."""
         if not self.is_percent:
             return within_limit(figure + self.amount)
-        step = math.floor(abs(Fraction(figure * self.amount)) / 100 + Fraction(1, 2))
+        product = figure * self.amount
+        step = (50 + product if product > 0 else 50 - product) // 100
         return within_limit(figure + (step if self.amount > 0 else -step))
 
     def whole(self, figure: int, what: str) -> int:
-        return as_whole(self.applied_to(figure), what)
+        result = self.applied_to(figure)
+        return result if type(result) is int else as_whole(result, what)

@@ -38,7 +38,7 @@ from bannerman.engine.state import (
 )
 from bannerman.engine.values import macro_with_sharing, variable_from_pair
 from bannerman.storage.journal import Journal
-from bannerman.storage.records import Record, Table
+from bannerman.storage.records import Record, Table, overwrite
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 GAME = "game"
@@ -304,6 +304,14 @@ class Draft:
         for journal in self.journals:
             if (kind, key) not in journal.before:
                 journal.note(kind, key, row)
+
+    def revert(self, *, but: Collection[TableName]) -> None:
+        """Take back all that the fighting has changed, in place. The settings, the dice and these tables stay."""
+        overwrite(self.campaign.counters, COUNTERS.decode(self._stored["counters"]))
+        overwrite(self.campaign.contest, contest_under(self.book).decode(self._stored["contest"]))
+        for kind, table in self._tables.items():
+            if kind not in but:
+                table.revert()
 
     def copy(self) -> "Draft":
         return Draft(Overlay(self.source, self.changes()), self.books)

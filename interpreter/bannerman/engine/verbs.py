@@ -130,6 +130,9 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
     """For any other statement: takes the interpreter and the statement."""
     compile: Callable[[Any, Any], "Step"] | None = None
     """For a statement that loops and macros repeat: takes the statement and the catalog, and is called only once."""
+    prepare: Callable[[Any, Any], Callable[[], None]] | None = None
+    """For a statement with a `target` that rules give at each engagement: looks up and checks the target, and returns
+    the rest of `run`. Trials for the odds prepare it once, and repeat only the rest."""
     subject: Literal["new", "known", "word"] = "word"
     """Whether the first name in such a statement is one that it declares, one that must exist, or neither."""
 
@@ -217,6 +220,7 @@ def command(
     who: Who = Who.GAME_MASTER,
     subject: Literal["new", "known", "word"] = "word",
     aliases: tuple[str, ...] = (),
+    prepare: Callable[["Interpreter", Any], Callable[[], None]] | None = None,
 ) -> Callable[[Callable[["Interpreter", StatementT], None]], Verb]:
     """Declare any other verb. Its function takes the interpreter and the statement."""
     return lambda run: Verb(
@@ -228,6 +232,7 @@ def command(
         traits=traits,
         who=who,
         run=run,
+        prepare=prepare,
         subject=subject,
         aliases=aliases,
     )

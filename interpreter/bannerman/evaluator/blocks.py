@@ -6,15 +6,21 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import structs
 
+from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.saved_code import called_by, find_macro
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.refusal import Refusal
+from bannerman.text.names import fold
 
 if TYPE_CHECKING:
     from bannerman.evaluator.interpreter import Interpreter
+
+_TICKS_OF_A_CHANGE = 40
 
 Jump: TypeAlias = st.Statement | None
 """The `break`, `continue` or `return` that ended a block early."""
@@ -51,6 +57,8 @@ def _step(catalog: Catalog, statement: st.Statement) -> Step:
     verb = catalog.verbs[statement.verb]
     if verb.compile and verb.who is Who.ANYONE:
         return compile_statement(catalog, statement)
+    if verb.prepare and isinstance(statement, st.Set | st.Bonus) and (local := _only_local_in(statement)) is not None:
+        return _repeated(verb.prepare, statement, local)
     if not isinstance(statement, st.Assignment):
         return lambda context: context.check_and_run(statement)
     assign, name = compile_statement(catalog, statement), statement.word
@@ -58,6 +66,36 @@ def _step(catalog: Catalog, statement: st.Statement) -> Step:
     def step(context: "Interpreter") -> Jump:
         scope = context.scope
         return assign(context) if name in scope.locals or name in scope.writable else context.check_and_run(statement)
+
+    return step
+
+
+def _only_local_in(statement: st.Set | st.Bonus) -> str | None:
+    """Return the variable that names its target, or "" for a plain name. It is None for any other target."""
+    target = statement.target.text
+    if isinstance(statement, st.Set) and statement.keys:
+        return None
+    if isinstance(target, str):
+        return ""
+    return fold(target.head) if isinstance(target, ast.Reference) and not target.path else None
+
+
+def _repeated(
+    prepare: Callable[["Interpreter", st.Statement], Callable[[], None]], statement: st.Statement, local: str
+) -> Step:
+    def step(context: "Interpreter") -> Jump:
+        scope = context.scope
+        target = scope.locals.get(local) if local else ""
+        if not (scope.is_in_a_trial and type(target) is str and context.speaker is context.caller is GAME_MASTER):
+            return context.check_and_run(statement)
+        scope.fuel -= _TICKS_OF_A_CHANGE
+        try:
+            if not (carry_out := scope.prepared.get((statement, target))):
+                carry_out = scope.prepared[statement, target] = prepare(context, statement)
+            carry_out()
+        except Refusal as refusal:
+            raise ScriptError.of(refusal, statement.span) from None
+        return None
 
     return step
 

@@ -27,7 +27,7 @@ from bannerman.event import Event
 from bannerman.events.table import Rolled, StandingOrderLapsed
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.errors import ScriptError
+from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.formula import nodes_in
 from bannerman.language.placement import stray_jump
 from bannerman.refusal import Interrupted, Mistake, Refusal
@@ -257,7 +257,8 @@ class Interpreter(Context, Host):
             value = roller.evaluate(node)
         self.scope.fuel -= TICKS_IN_A_STEP * (roller.work + (_WORK_OF_A_REPORTED_ROLL if is_reported else 2))
         if roller.thrown and is_reported:
-            self.report(Rolled(roller.working(node.span.text, value, node.span.start), label))
+            working = roller.working(node.span.text, value, node.span.start)
+            self.report(Rolled(working, label if self.trigger.is_the_rulebook else ""))
         return value, roller
 
     def try_out(self, node: ast.Node, roller: Roller) -> tuple[Value, int]:
@@ -304,7 +305,11 @@ class Interpreter(Context, Host):
         return self.convert(condition, as_truth)
 
     def whole_number(self, node: ast.Node, what: str, least: int | None = None) -> int:
-        return self.convert(node, lambda value: as_whole(value, what, least))
+        value = self.evaluate(node)
+        if type(value) is int and least is None:
+            return value
+        with pointing_at(node.span):
+            return as_whole(value, what, least)
 
 
 @lru_cache(maxsize=1024)

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from operator import attrgetter
+from typing import NoReturn
 
 from bannerman import limits
 from bannerman.dice.source import ImpossibleFace
 from bannerman.engine.audiences import GAME_MASTER_ALONE
-from bannerman.engine.state import GAME_MASTER, Recurring
+from bannerman.engine.state import GAME_MASTER, Recurring, SavedCode
 from bannerman.engine.values import restored
 from bannerman.engine.verbs import Trait, Verb
+from bannerman.evaluator.blocks import Step, compile_block
+from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.saved_code import body_of
@@ -57,30 +60,83 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     """Run events with the game master's rights, whoever set the time or the battle going. Each is handed `given`."""
     if not events:
         return
+    is_speaking = context.speaker is context.caller is GAME_MASTER
+    if battle and is_speaking and context.options.mode.skips_rollback:
+        _run_in_a_trial(context, events, battle, given)
+        return
     scope, dice = context.scope, context.dice
     outer = context.trace.acted_in, dice.before_private_roll
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
     scope.thrown_before, scope.unknown_to_caller = None, frozenset()
     watch = None if battle and context.options.mode.skips_rollback else partial(_watch, context, events[0])
-    is_speaking = context.speaker is context.caller is GAME_MASTER
     try:
         with _NOTHING if is_speaking else context.speaking(GAME_MASTER):
             for event in events:
                 if _take_turn(context, event):
-                    scope.locals = (
-                        {name: restored(value) for name, value in event.values.items()} if event.values else {}
-                    )
-                    scope.locals.update(given)
+                    scope.locals = _locals_of(event, given)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
-                    is_the_rulebook = context.whole.book.is_scripted and (event.is_a_rule or event.is_of_the_rulebook)
-                    with context.triggered(Trigger(battle, watch, None, True, is_the_rulebook)):
-                        if event.is_a_rule and (is_the_rulebook or event.is_of_the_rulebook):
+                    with context.triggered(Trigger(battle, watch, None, True, _is_the_rulebook(context, event))):
+                        if _stops_the_round(context, event):
                             _run_rule(context, event, is_for_game_master=is_speaking)
                         else:
                             _run_whole(context, event)
     finally:
         context.trace.acted_in, dice.before_private_roll = outer
         scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
+
+
+def _run_in_a_trial(context: Interpreter, events: list[Recurring], battle: int, given: Mapping[str, Value]) -> None:
+    """Run events for the odds. Nothing is reported or taken back, and what has been looked up stays known."""
+    scope, trace = context.scope, context.trace
+    outer = context.trigger, trace.acted_in, scope.locals, scope.runs_saved_code, scope.is_in_a_trial
+    scope.runs_saved_code = scope.is_in_a_trial = True
+    statements_run = trace.statements_run
+    context.calls.depth += 1
+    try:
+        for event in events:
+            if trace.statements_run != statements_run and not _take_turn(context, event):
+                continue
+            context.trigger, body = _compiled(
+                context.catalog, event.script, event.origin, event.line, battle, _is_the_rulebook(context, event)
+            )
+            scope.locals = _locals_of(event, given) if event.values else {**given}
+            before = context.work_done()
+            try:
+                body(context)
+            except ScriptError as error:
+                if _stops_the_round(context, event):
+                    _stop_the_round(context, event, error, is_for_game_master=True)
+                _raise_if_not_its_fault(context, event, error)
+                _require_quick_in_odds(context, event, context.work_done() - before)
+                raise FailedWithoutRollback from None
+            work = context.work_done() - before
+            context.meter.work -= work
+            if work > limits.RULE_WORK:
+                _require_quick_in_odds(context, event, work)
+    finally:
+        context.calls.depth -= 1
+        context.trigger, trace.acted_in, scope.locals, scope.runs_saved_code, scope.is_in_a_trial = outer
+
+
+@lru_cache(maxsize=256)
+def _compiled(
+    catalog: Catalog, script: str, origin: str, line: int, battle: int, is_the_rulebook: bool
+) -> tuple[Trigger, Step]:
+    body = body_of(catalog, SavedCode(script, origin, line))
+    return Trigger(battle, None, None, True, is_the_rulebook), compile_block(catalog, body)
+
+
+def _locals_of(event: Recurring, given: Mapping[str, Value]) -> dict[str, Value]:
+    return {**{name: restored(value) for name, value in event.values.items()}, **given}
+
+
+def _is_the_rulebook(context: Interpreter, event: Recurring) -> bool:
+    return context.whole.book.is_scripted and (event.is_of_the_rulebook or event.is_a_rule)
+
+
+def _stops_the_round(context: Interpreter, event: Recurring) -> bool:
+    """Whether the fighting cannot go on without it."""
+    return event.is_a_rule and (event.is_of_the_rulebook or context.whole.book.is_scripted)
 
 
 def _take_turn(context: Interpreter, event: Recurring) -> bool:
@@ -103,14 +159,20 @@ def _run_rule(context: Interpreter, event: Recurring, *, is_for_game_master: boo
             context.execute_block(body_of(context.catalog, event))
             work = context.work_done()
     except ScriptError as error:
-        _raise_if_not_its_fault(context, event, error)
-        if context.options.mode.is_on_a_view or not is_for_game_master:
-            # Its line, and why it failed, may hold a secret.
-            problem = f'the rule "{event.name}" has failed at {error.span}, so the round cannot be fought'
-            raise Refusal(problem, "the game master must mend it") from None
-        error.notes.append(f'in the rule "{event.name}"; the fighting has stopped, and nothing has changed')
-        raise
+        _stop_the_round(context, event, error, is_for_game_master=is_for_game_master)
     _require_quick_in_odds(context, event, work)
+
+
+def _stop_the_round(
+    context: Interpreter, event: Recurring, error: ScriptError, *, is_for_game_master: bool
+) -> NoReturn:
+    _raise_if_not_its_fault(context, event, error)
+    if context.options.mode.is_on_a_view or not is_for_game_master:
+        # Its line, and why it failed, may hold a secret.
+        problem = f'the rule "{event.name}" has failed at {error.span}, so the round cannot be fought'
+        raise Refusal(problem, "the game master must mend it") from None
+    error.notes.append(f'in the rule "{event.name}"; the fighting has stopped, and nothing has changed')
+    raise error
 
 
 def _require_quick_in_odds(context: Interpreter, event: Recurring, work: int) -> None:

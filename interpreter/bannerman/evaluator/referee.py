@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias
 
+from msgspec import Struct
+
 from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import audiences, checkpoints, held_orders, names, open_lines, players
@@ -32,12 +34,23 @@ from bannerman.language.statements import ROLES
 from bannerman.refusal import Mistake
 from bannerman.values.value import Choice, Value
 
+_ROLES = {role: Choice.among(role, ROLES) for role in ROLES}
+
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
     context = Interpreter(catalog, draft, dice, events, options)
     context.whole_game.referee = _Referee(context)
     context.bind = Binder(context, start).bind
     return context
+
+
+class _Events(Struct, frozen=True):
+    statements_run: int = -1
+    before_the_rolls: list[Recurring] = []
+    rolls: list[Recurring] = []
+    """A custom rulebook's own, for an engagement."""
+    routs: list[Recurring] = []
+    rounds: list[Recurring] = []
 
 
 class _Referee:
@@ -54,6 +67,9 @@ class _Referee:
         self._is_in_a_rule = False
         self._names: dict[int, str] = {}
         self._recorder = Recorder(context.whole)
+        self._events = _Events()
+        self._without_standing_orders: set[int] = set()
+        """The battles that need no second look until a statement has run, which in a trial is seldom."""
 
     def mark(self, game: Game, event: Event, owner: int) -> None:
         context = self._context
@@ -80,18 +96,25 @@ class _Referee:
                 held_orders.note_played(self._context.whole, game.battle, new_round=True)
 
     def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        events = recurring.due(self._context, "engagement")
-        if game.book.is_scripted:
-            events = [each for each in events if not each.is_of_the_rulebook]
-        return self._run_for_engagement(game, events, first, second, role)
+        return self._run_for_engagement(game, self._due().before_the_rolls, first, second, role)
 
     def run_rulebook(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        events = [each for each in recurring.due(self._context, "engagement") if each.is_of_the_rulebook]
-        return self._run_for_engagement(game, events, first, second, role)
+        return self._run_for_engagement(game, self._due().rolls, first, second, role)
+
+    def _due(self) -> "_Events":
+        """Return the events of the fighting. Only a statement can change them."""
+        context = self._context
+        if self._events.statements_run != context.trace.statements_run or not self._is_trial:
+            engagement, is_scripted = recurring.due(context, "engagement"), context.whole.book.is_scripted
+            rolls = [each for each in engagement if is_scripted and each.is_of_the_rulebook]
+            others = engagement[: len(engagement) - len(rolls)]
+            routs, rounds = recurring.due(context, "rout"), recurring.due(context, "round")
+            self._events = _Events(context.trace.statements_run, others, rolls, routs, rounds)
+        return self._events
 
     def _run_for_engagement(self, game: Game, events: list[Recurring], first: Unit, second: Unit, role: str) -> bool:
         if events:
-            given = {"first": self._name_of(first), "second": self._name_of(second), "role": Choice.among(role, ROLES)}
+            given = {"first": self._name_of(first), "second": self._name_of(second), "role": _ROLES[role]}
             self._run_rules(game, events, given)
         return bool(events)
 
@@ -102,15 +125,18 @@ class _Referee:
         self._routed.append(unit.id)
 
     def follow_up_routs(self, game: Game) -> bool:
-        if self._is_in_a_rule:
-            return False
+        if self._is_in_a_rule or not self._routed:
+            return not self._is_in_a_rule
         followed_up = set()
         while self._routed:
             unit = game.units.get(self._routed.popleft())
             # A rout may have been taken back, and one whose own event repeats it must not go on for ever.
             if unit and unit.status != FIGHTING and unit.id not in followed_up:
                 followed_up.add(unit.id)
-                if events := recurring.due(self._context, "rout"):
+                if events := self._due().routs:
+                    if not game.in_battle:
+                        # What a trial has prepared takes its troops to be in a battle.
+                        self._context.scope.forget()
                     self._run_rules(game, events, {"unit": self._name_of(unit)})
         return True
 
@@ -150,12 +176,16 @@ class _Referee:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
         with self._recorder.interlude(game, "round"):
-            recurring.run(self._context, recurring.due(self._context, "round"), game.number)
-            if game.in_battle:
+            recurring.run(self._context, self._due().rounds, game.number)
+            if game.in_battle and (held or self._context.whole.standing_orders(game.number)):
                 self._check(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
-        if self._context.whole.standing_orders(game.number) and not self._context.mid_round:
+        if game.number in self._without_standing_orders and not self._context.trace.statements_run:
+            return
+        if not self._context.whole.standing_orders(game.number):
+            self._without_standing_orders.add(game.number)
+        elif not self._context.mid_round:
             with self._recorder.interlude(game, "roll"):
                 self._check(game, [])
 

@@ -165,7 +165,10 @@ class Resolver:
         return head not in GAME_REFERENCES and (head in self._names or not scope.may_be_variable(head))
 
     def _resolve_attributes(self, statement: st.Statement) -> None:
-        for reference in (each for each in _nodes(statement) if isinstance(each, ast.Reference)):
+        references = [each for each in _nodes(statement) if isinstance(each, ast.Reference)]
+        if isinstance(statement, st.Set) and isinstance(target := statement.target.text, ast.Reference):
+            references.append(ast.Reference(statement.span, target.head, (*target.path, statement.attribute)))
+        for reference in references:
             last = next((part for part in reference.path if not part.isdecimal()), "1")
             if (
                 self._is_surely_troops(reference)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from bannerman.engine import rights
-from bannerman.engine.state import Recurring, SavedCode, SavedMacro, StandingOrder
+from bannerman.engine.state import SavedCode, SavedMacro, StandingOrder
 from bannerman.engine.values import restored
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
@@ -91,7 +91,7 @@ def unknown_macro(context: Context, name: str, not_yet_defined: Collection[str] 
         fold(macro.name): home for home, macro in library.macros(context.catalog)
     }
     if fold(name) in homes:
-        hint = f"it is in the library: write import {homes[fold(name)]} first"
+        hint = f"it is in the library: write {library.how_to_load(context.catalog, homes[fold(name)])} first"
     else:
         hint = (
             likely_verb(
@@ -109,8 +109,10 @@ def how_to_call(context: Context, line: str) -> str:
         return f"a macro is called with a slash: write {usage_of(context, macro)}"
     for home, macro in library.macros(context.catalog):
         if fold(macro.name) == word:
-            return f"it is in the library: write import {home}, and then {signature(macro)}"
-    return f"it is in the library: write import {word}, and help {word} lists its macros" * (word in library.names())
+            load = library.how_to_load(context.catalog, home)
+            return f"it is in the library: write {load}, and then {signature(macro)}"
+    load = library.how_to_load(context.catalog, word)
+    return f"it is in the library: write {load}, and help {word} lists its macros" * (word in library.names())
 
 
 def reachable(context: Context, block: st.Block) -> Iterator[st.Statement]:
@@ -144,7 +146,7 @@ def holds_secrets(context: Context, block: st.Block) -> bool:
     )
 
 
-def body_of(catalog: Catalog, event: Recurring) -> st.Block:
+def body_of(catalog: Catalog, event: SavedCode) -> st.Block:
     if not isinstance(statement := parse_saved(catalog, event), st.Every):
         raise Damaged
     return statement.body

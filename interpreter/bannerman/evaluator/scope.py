@@ -1,7 +1,7 @@
 """What names, references and bare words stand for."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from bannerman.dice import scope
 from bannerman.dice.compiler import expression
@@ -345,21 +345,25 @@ class Scope(scope.Scope):
         return holders
 
     def read(self, thing: Force | Commander, name: str) -> Value:
+        return self.reader(thing, name)()
+
+    def reader(self, thing: Force | Commander, name: str) -> Callable[[], Value]:
+        """Check that an attribute or a tracked value may be read, and return the function that reads it."""
         if holders := self.tracked_for(thing, name):
-            return self._read_tracked(thing, holders, name)
+            return self._tracked_reader(thing, holders, name)
         if isinstance(thing, Commander):
-            return self.commander_attribute(name).read(self.game, thing)
+            return partial(self.commander_attribute(name).read, self.game, thing)
         attribute = self.attribute(name)
         if not attribute.is_public:
             self._known(thing)
-        return attribute.read(self.game, thing)
+        return partial(attribute.read, self.game, thing)
 
-    def _read_tracked(self, thing: Force | Commander, holders: tracked.Holders, name: str) -> Value:
+    def _tracked_reader(self, thing: Force | Commander, holders: tracked.Holders, name: str) -> Callable[[], Value]:
         holder = tracked.holder_in(self._known(thing) if holders == "units" else thing, holders, name)
         if not tracked.is_known(self.draft, holder, name):
             problem = f"{rights.called(self.speaker)} may not know the {name} of {holder.name}"
             raise Forbidden(problem, "only its own players do")
-        return tracked.value_of(self.draft, holder, name)
+        return partial(tracked.value_of, self.draft, holder, name)
 
     def _about_the_game(self, head: str, path: tuple[str, ...]) -> Value:
         draft, known = self.draft, GAME_REFERENCES[head]

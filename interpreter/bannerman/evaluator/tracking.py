@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bannerman.engine import audiences, names
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Force, Game, Selection
-from bannerman.engine.state import GUEST, Commander, LastOdds, Speaker, Variable
+from bannerman.engine.state import GAME_MASTER, GUEST, Commander, LastOdds, Speaker, Variable
 from bannerman.engine.values import Slot
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.scope import Scope
@@ -40,6 +40,8 @@ class TrackingScope(Scope):
         """Variables that have been set once with every check, and can now be set without."""
         self.concealed: dict[tuple[int, int], object] = {}
         """The blocks whose variables have been made secret, by their identity and the statement from which."""
+        self.prepared: dict[object, Callable[[], None]] = {}
+        """In a trial: what repeats a statement for one target."""
         self.unknown_to_caller: frozenset[str] = frozenset()
         """Folded arguments of an allowed macro that name nothing for its caller, and so must name nothing in it."""
         self.thrown_before: int | None = None
@@ -49,6 +51,7 @@ class TrackingScope(Scope):
     def forget(self) -> None:
         """Have every name looked up and checked again, as its meaning or the speaker's rights may have changed."""
         self.readable, self.writable, self.concealed, self.macros = {}, {}, {}, {}
+        self.readers, self.prepared = {}, {}
         self.must_conceal = self._secrets_read is not None and self.speaker.role == "game master"
 
     @property
@@ -93,6 +96,14 @@ class TrackingScope(Scope):
         if held:
             self.readable[fold(name)] = held.slot
         return held
+
+    def reference(self, node: ast.Reference) -> Value:
+        value = super().reference(node)
+        if self.is_in_a_trial and len(node.path) == 1 and not node.path[0].isdecimal():
+            name = self.locals.get(fold(node.head))
+            if isinstance(name, str) and self.speaker is self.caller is GAME_MASTER:
+                self.readers[node, name] = self.reader(self.lookup(name), fold(node.path[0]))
+        return value
 
     def note_has_keys(self, variable: str) -> None:
         if variable in self.readable and variable not in self.locals:

@@ -25,7 +25,7 @@ class _Uses(Struct):
 
 
 def _uses(context: Interpreter, event: Recurring) -> _Uses:
-    found, local = _Uses(), {*event.values, *st.EVENT_LOCALS[event.period]}
+    found, local = _Uses(), {*event.values, *st.EVENT_LOCALS.get(event.period, ())}
     for statement in reachable(context, body_of(context.catalog, event)):
         found.macros |= called_by(statement)
         match statement:

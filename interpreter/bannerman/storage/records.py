@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import MsgspecError, Struct, json
+from msgspec.structs import astuple
 
 from bannerman.refusal import Refusal
 from bannerman.storage.rows import Damaged, Rows, RowSource
@@ -71,9 +72,10 @@ class Record(Generic[Held]):
         return data != stored and (data is None or stored is None or data != self.encode(self.decode(stored)))
 
 
-def overwrite(struct: Struct, other: object) -> None:
-    for name in struct.__struct_fields__:
-        setattr(struct, name, getattr(other, name))
+def overwrite(struct: Struct, other: Any) -> None:
+    for name, old, new in zip(struct.__struct_fields__, astuple(struct), astuple(other), strict=True):
+        if old is not new:
+            setattr(struct, name, new)
 
 
 class Table(dict[Key, Held]):
@@ -170,6 +172,13 @@ class Table(dict[Key, Held]):
             overwrite(present, value)
         else:
             self[key] = value
+
+    def revert(self) -> None:
+        """Put every row back as the source has it."""
+        for key in dict.keys(self) - self._stored.keys():
+            dict.pop(self, key)
+        for key, data in self._stored.items():
+            self.put_back(key, None if data is None else self.record.decode(data))
 
     def watch(self, before_use: Callable[[str, Key, Held | None], None] | None) -> None:
         """Call a function with the kind, the key and the row before each use of a row; or, with None, stop.

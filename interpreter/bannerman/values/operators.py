@@ -98,6 +98,8 @@ def _in_brackets(item: Value) -> str:
 
 def within_limit(number: Number) -> Number:
     """As an int, if it is whole."""
+    if type(number) is int and abs(number) < _TOO_BIG:
+        return number
     if abs(number.numerator) >= _TOO_BIG or number.denominator >= _TOO_BIG:
         raise Mistake(_TOO_MANY_DIGITS)
     return number.numerator if number.denominator == 1 else number

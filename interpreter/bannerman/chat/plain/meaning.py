@@ -60,8 +60,12 @@ class Interpretation:
         self._tactics = {word.value.partition(":")[2] for word in clause.words if word.value.startswith(A_TACTIC)}
         # A word such as "flank" may be a deed and a tactic too. With no target, it is the tactic.
         for word in (each for each in clause.words if each.text in troops.tactics and each.value in self._deeds):
+            tactic = troops.tactics[word.text]
+            if tactic == word.value != word.text:
+                # "Flanking" is the deed.
+                continue
             if "tactic" in self._deeds or all(noun.value == OWN for noun in self._nouns()):
-                self._deeds, self._tactics = self._deeds - {word.value} | {A_TACTIC}, self._tactics | {word.text}
+                self._deeds, self._tactics = self._deeds - {word.value} | {A_TACTIC}, self._tactics | {tactic}
                 self._is_sure &= "tactic" in self._deeds
 
     def _nouns(self, *roles: str) -> list[Word]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import dropwhile, product
+from itertools import dropwhile
 
 from msgspec.structs import replace
 
@@ -35,9 +35,14 @@ class Troops:
         self.phrases: Phrases = {}
         self._called: dict[str, dict[int, Formation]] = defaultdict(dict)
         self._learn(present)
-        self.tactics = game.book.words(game.figures).get("tactics", [])
-        for tactic, ending in product(self.tactics, ("", "es", "ing")):
-            self.phrases.setdefault(tuple(split_words(tactic + ending)), Word("DEED", f"{A_TACTIC}:{tactic}"))
+        self.tactics = {
+            " ".join(split_words(form)): tactic
+            for tactic in game.book.words(game.figures).get("tactics", [])
+            for form in (f"{tactic.removesuffix('e')}es", f"{tactic.removesuffix('e')}ing", tactic)
+        }
+        """By each form of their names."""
+        for form, tactic in self.tactics.items():
+            self.phrases.setdefault(tuple(form.split()), Word("DEED", f"{A_TACTIC}:{tactic}"))
         for name in (player.name for player in view.draft.players.values()):
             self.phrases.setdefault(tuple(split_words(name)), Word("OWNER", OWN if name == speaker.name else "player"))
 

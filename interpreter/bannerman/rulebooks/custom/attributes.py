@@ -121,13 +121,14 @@ def _read_tactic(game: CustomGame, force: CustomForce) -> Value:
 
 
 def _read_bonus(game: CustomGame, force: CustomForce) -> Value:
-    counters = game.campaign.counters
-    if not counters.has_bonuses:
+    if not game.campaign.counters.has_bonuses:
         return 0
     held = bonuses.on(game, force.units[0]) if len(force.units) == 1 else bonuses.on_all(game, force)
-    if force.units and (number := game.battle_of(force.units[0])):
-        scene = game.campaign.battles[number].scene
-        scene.last_bonus = counters.last_id if scene.is_engaged else 0
+    for unit in force.units:
+        if unit.bonuses and (number := game.battle_of(unit)):
+            in_this_engagement = game.campaign.battles[number].scene.last_bonuses
+            if unit.id in in_this_engagement:
+                in_this_engagement[unit.id] = bonuses.last_id(unit)
     fixed = sum([each.amount for each in held])
     rolls = [(f"{force.name}, {each.reason}", spell_dice(each.dice).removeprefix("+")) for each in held if each.dice]
     return Unthrown.of(fixed, rolls) if rolls else fixed

@@ -30,14 +30,14 @@ def engage(game: CustomGame, step: Step) -> None:
     if referee:
         referee.engagement_begins(game, first, second, role)
     if first.status == second.status == FIGHTING:
-        scene.last_bonus = game.campaign.counters.last_id
+        scene.last_bonuses = {first.id: bonuses.last_id(first), second.id: bonuses.last_id(second)}
         game.explain(_report_engagement, first, second, role, step.role == CAPTAINS_FLANK)
         if not (referee and referee.run_rulebook(game, first, second, role)):
             game.cite("no_rule")
         for unit in (first, second):
             if unit.bonuses:
-                bonuses.use_up(unit, scene.last_bonus)
-    scene.is_engaged, scene.last_bonus = False, 0
+                bonuses.use_up(unit, scene.last_bonuses[unit.id])
+    scene.is_engaged, scene.last_bonuses = False, {}
     if scene.spent:
         scene.spent.sort(key=lambda member: (member != first.id, member != second.id))
         settle(game)

@@ -20,8 +20,9 @@ class CustomScene(Scene):
     is_engaged: bool = False
     spent: list[int] = []
     """The sub units that have run out of men or morale, and have not yet left."""
-    last_bonus: int = 0
-    """The id of the last bonus that this engagement uses up. One given after the rule has read them is for the next."""
+    last_bonuses: dict[int, int] = {}
+    """For each party, the id of the last bonus that this engagement uses up. One that the rule gives after it has
+    read them is for the next."""
 
 
 CustomGame: TypeAlias = GameOf[CustomUnit, Formation, CustomScene, Figures]
