@@ -19,6 +19,9 @@ BOOKS = {
         army Vale 2000; army Isles 1000; rule rounds = 9""",
     "warsystems": """rules warsystems; army North 300; unit Vanguard joins North: 100 men
         army Tully 200; army West 200; army Frey 200; army Reach 300; army Dorne 200; army Vale 200; army Isles 200""",
+    "custom": """rules combat_value; army North 3000; unit Vanguard joins North: 1000 men; army Tully 2000
+        army West 2000; army Frey 2000; army Reach 3000; army Dorne 2000; army Vale 2000; army Isles 1000
+        rule rounds = 9""",
 }
 OPENING = """deadline 4 hours
     deploy North and Tully vs West and Frey at "the Ford"; deploy Reach and Dorne vs Vale and Isles
