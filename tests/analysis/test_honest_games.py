@@ -85,6 +85,12 @@ def test_what_is_taken_back_or_set_free_is_no_forgery(script):
     assert verdict(published(session)).confirmed and verdict(published(session, 1)).confirmed
 
 
+def test_an_undo_in_another_battle_may_give_dice_back():
+    session = game("army A 2000; army B 2000; army C 9; army D 9; seal; deploy A vs B; deploy C vs D; round")
+    session.run("battle 1; set A.1.men = 9; undo; undo; round; reveal")
+    assert verdict(published(session, 1)).replayed
+
+
 def test_namesakes_can_clash_outside_a_battle():
     session = game("rules warsystems; army A 9; army B 9; player Al plays A; unit Scouts joins B: 30 elves")
     session.run("unit Scouts from A: 5", player="Al")

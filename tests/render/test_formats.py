@@ -34,7 +34,7 @@ every week "fails" { assert false }; advance 1 week
 @cache
 def one_of_each_event():
     events = Session(1).paste("Tom — 3:52 PM\nhello\n/let n = 1\narmy A 1") + Session(1).preview("hello").lines
-    events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round").log(1)
+    events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round; undo; round").log(1)
     with_a_draft = game("army A 1; army B 1; player Al plays A; deploy A vs B")
     events += with_a_draft.paste("Al: surrender A") + with_a_draft.run("round now")
     session = Session()

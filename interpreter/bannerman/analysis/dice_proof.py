@@ -12,6 +12,7 @@ from bannerman.event import Event, found_in
 from bannerman.events import table as events
 from bannerman.events.field import BattleOpened, RoundBegan, RoundUndone
 from bannerman.events.players import Reopened
+from bannerman.events.record import DiceTakenBack
 from bannerman.events.referee import TableRolled
 from bannerman.refusal import Mistake
 from bannerman.text.english import counted
@@ -68,6 +69,9 @@ class DiceProof:
                 self._seal = self._key = None
             case events.Undone(position=position) | Reopened(position=position):
                 order.used = position
+            case DiceTakenBack(position) if position < order.used:
+                order.used = position
+                self._verdict.note(place, "an undo outside this battle gave dice back")
             case events.DiceElsewhere(first, count):
                 self._advance(place, first, count)
             case events.DiceUnseen(first, count) if first != order.used - count + 1:

@@ -15,7 +15,7 @@ from bannerman.event import Event, found_in
 from bannerman.events import table as events
 from bannerman.events.field import BattleOpened, RoundUndone, Total
 from bannerman.events.players import Reopened
-from bannerman.events.record import FieldShown, ForReplay
+from bannerman.events.record import FieldShown, ForReplay, Move
 from bannerman.events.referee import Arrived, BonusGiven
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake
@@ -60,7 +60,7 @@ def _fights(catalog: Catalog, verdict: Verdict, entries: list[tuple[Place, Event
                 book = next(each for each in books if each.is_scripted)
             case BattleOpened(rulebook=name) | FieldShown(rulebook=name) if name:
                 book = next((each for each in books if name in (each.name, each.title)), None)
-        if not (isinstance(event, ForReplay) or is_a_result(event, books)):
+        if not (isinstance(event, FieldShown | Move) or is_a_result(event, books)):
             continue
         book = book or next((each for each in books if type(event) in each.wording), None)
         is_replayed = bool(seal and seal.is_replayed and book and book.is_replayed)

@@ -11,6 +11,7 @@ from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Audience, Event, Listing, Notice
 from bannerman.events.field import BattleRoll, Combat
+from bannerman.events.record import DiceTakenBack
 from bannerman.events.table import RuleChanged, Undone
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
@@ -107,6 +108,8 @@ def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
     EventLog(context.transaction, context.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
     context.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
+    if context.whole.stream.seal and position < context.whole.stream.position:
+        context.game.events.append(DiceTakenBack(position))
     if player := context.draft.players.get(fold(entry.speaker.removeprefix("as ").strip('"'))):
         notice = f"The game master has {'put back' if redo else 'taken back'} a statement of {player.name}'s: "
         own = statement.removeprefix(entry.speaker).strip(": ")

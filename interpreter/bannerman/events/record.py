@@ -38,6 +38,12 @@ class FieldShown(ForReplay):
     days: int = 0
 
 
+class DiceTakenBack(ForReplay):
+    """An undo has given sealed dice back to the stream. Unlike the undo, this is in the log of every battle."""
+
+    position: int
+
+
 class NamedForce(Struct, frozen=True):
     name: str
     formation: str

@@ -11,13 +11,14 @@ from bannerman.event import Event, Notice
 from bannerman.events.dice_trail import stream_positions
 from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone
 from bannerman.events.players import Reopened
+from bannerman.events.record import DiceTakenBack
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows
 
 _EVERY_BATTLE = -1
 _OF_A_ROUND = (RoundBegan, RoundEnded, RoundUndone, BattleRoll)
-_CONCERN_EVERY_BATTLE = (Sealed, Stirred, Revealed, RuleChanged)
+_CONCERN_EVERY_BATTLE = (Sealed, Stirred, Revealed, RuleChanged, DiceTakenBack)
 
 Batch: TypeAlias = tuple[int, list[Event]]
 """Events that followed one another in one battle's log, after their place in the whole log."""
@@ -175,6 +176,8 @@ def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
             sealed, used = not isinstance(event, Revealed), 0
         elif isinstance(event, Undone | Reopened):
             used = event.position
+        elif isinstance(event, DiceTakenBack):
+            used = min(used, event.position)
         elif sealed and (fresh := stream_positions(event)):
             if fresh[0] > used + 1:
                 yield DiceElsewhere(used + 1, fresh[0] - used - 1)

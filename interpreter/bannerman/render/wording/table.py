@@ -6,7 +6,7 @@ from bannerman.dice.dialects import TITLES
 from bannerman.dice.record import Shown, Working
 from bannerman.event import Event, Listing, Notice
 from bannerman.events import table as events
-from bannerman.events.record import FieldShown, Move
+from bannerman.events.record import DiceTakenBack, FieldShown, Move
 from bannerman.render.lines import Line, Phrase, Run, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.render.wording import phrases
@@ -211,6 +211,7 @@ def _dice_elsewhere(event: events.DiceElsewhere) -> Iterator[Line]:
 
 
 WORDING.of(FieldShown)(lambda event: ())
+WORDING.of(DiceTakenBack)(lambda event: ())
 WORDING.of(Move)(lambda event: ())
 
 
