@@ -58,8 +58,9 @@ def base_of(catalog: Catalog, statements: st.Block) -> str:
 
 @cache
 def rulebooks(catalog: Catalog) -> list[str]:
-    """Name the scripts that `rules` can load."""
-    return [name for name in names() if base_of(catalog, script(catalog, name))]
+    """Name the scripts that `rules` can load. Only those are parsed, as parsing them all is slow."""
+    likely = (name for name in names() if "\nrules " in path(name).read_text("utf-8"))
+    return [name for name in likely if base_of(catalog, script(catalog, name))]
 
 
 def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
