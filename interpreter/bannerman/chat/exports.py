@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 import msgspec
 from msgspec import Struct
 
-from bannerman.chat.speakers import NOBODY, TO_THE_GAME_MASTER, WHISPERED, IsSpeaker, without_tag
+from bannerman.chat.speakers import NOBODY, TO_THE_GAME_MASTER, WHISPERED, IsSpeaker
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, Span
 
@@ -161,7 +161,7 @@ class _Archive(HTMLParser):
         if whisper := WHISPERED.match(by):
             entry.name, entry.whispered_to = whisper["sender"] or "", whisper["to"] or TO_THE_GAME_MASTER
         elif by:
-            entry.name = without_tag(by.removesuffix(":"), lambda name: None) or NOBODY
+            entry.name = by.removesuffix(":") or NOBODY
         elif self.entries and not {"general", "private", "rollresult"}.isdisjoint(classes):
             before = self.entries[-1]
             entry.name, entry.stamp = before.name, stamp or before.stamp

@@ -9,16 +9,7 @@ from bannerman.catalog import catalog
 from bannerman.chat import continuation, wrapping
 from bannerman.chat.exports import Entry, read_export
 from bannerman.chat.headers import Header, find_headers
-from bannerman.chat.speakers import (
-    BEFORE_A_COLON,
-    NOBODY,
-    TO_THE_GAME_MASTER,
-    WHISPERED,
-    IsSpeaker,
-    Speakers,
-    is_tight,
-    without_tag,
-)
+from bannerman.chat.speakers import NOBODY, TO_THE_GAME_MASTER, WHISPERED, IsSpeaker, Speakers, without_tag
 from bannerman.chat.stamps import Sent, time_in
 from bannerman.language.source import Source
 from bannerman.text.characters import REPORT_MARK
@@ -191,9 +182,9 @@ class _Cutter:
             to, said = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER, text[whisper.end() :]
             self._whispering_to = self._whispering_to if said else to
             return said, to
-        speakers, found = self._speakers, BEFORE_A_COLON.match(text)
+        speakers = self._speakers
         # Inside a statement, the words before a colon are a key or a row.
-        if not (speakers and found and (speakers.is_known if self.open_brackets else speakers.is_a_name)(found)):
+        if not (speakers and (found := speakers.at_the_start(text, only_known=self.open_brackets > 0))):
             return text, ""
         said = text[found.end() :]
         if not self._header:
@@ -202,7 +193,7 @@ class _Cutter:
                 self._has_bare_names = True
             return said, ""
         # Under a header a name is something that the writer typed, unless two programs' copies may have been joined.
-        may_be_a_speaker = self._has_bare_names or is_tight(found) or bool(self._header.said)
+        may_be_a_speaker = self._has_bare_names or found["tight"] or self._header.said
         is_another = speakers.is_known(found) and found["name"] != self.messages[-1].speaker
         if may_be_a_speaker and is_another and not (self._quotes or self._is_on_a_header):
             self._begin(NOBODY)

@@ -15,8 +15,9 @@ NOBODY = "(unknown)"
 """The speaker of lines that could be anybody's. They have a guest's rights."""
 TO_THE_GAME_MASTER = "GM"
 WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
-BEFORE_A_COLON = re.compile(
-    r"(?![/!#\[])(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?P<gap>\s*)"
+# In a copy from Roll20 the words are tight against the colon.
+_BEFORE_A_COLON = re.compile(
+    r"(?![/!#\[])(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
 )
 
 _FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
@@ -40,21 +41,16 @@ def _is_in_capitals(words: list[str]) -> bool:
     return all(not word[0].islower() or word in _SMALL_WORDS_IN_A_NAME for word in words)
 
 
-def is_tight(found: re.Match[str]) -> bool:
-    """Whether the words follow the colon with no space, as they do in a copy from Roll20."""
-    return not found["gap"] and found.end() < len(found.string)
-
-
 class Speakers:
     """Judges each `Name:` of one paste in the light of the others."""
 
     def __init__(self, lines: list[str], is_speaker: IsSpeaker) -> None:
         self._is_speaker = is_speaker
         texts = (wrapping.without_markup(line) if ":" in line or "：" in line else "" for line in lines)
-        found = {place: each for place, text in enumerate(texts) if (each := BEFORE_A_COLON.match(text))}
+        found = {place: each for place, text in enumerate(texts) if (each := _BEFORE_A_COLON.match(text))}
         self.known = [place for place, each in found.items() if self.is_known(each) or WHISPERED.match(each.string)]
         """The places of the lines that surely start with a speaker."""
-        tight = [place for place, each in found.items() if is_tight(each) and is_like_a_name(each["name"])]
+        tight = [place for place, each in found.items() if each["tight"] and is_like_a_name(each["name"])]
         self._is_from_roll20 = not set(tight).isdisjoint(self.known) or (len(tight) > 1 and not self.known)
         self._not_only_before_rolls = {fold(each["name"]) for each in found.values() if _said(each)[:2] != "[["}
         self.likely = [place for place, each in found.items() if self._is_likely(each)]
@@ -69,17 +65,20 @@ class Speakers:
     def is_known(self, found: re.Match[str]) -> bool:
         return bool(found["gm"] or self._is_speaker(self.name_in(found)))
 
-    def is_a_name(self, found: re.Match[str]) -> bool:
-        return self.is_known(found) or (self._has_speakers and self._is_likely(found))
+    def at_the_start(self, text: str, *, only_known: bool) -> re.Match[str] | None:
+        """Find the speaker that a line starts with."""
+        if not (found := _BEFORE_A_COLON.match(text)) or self.is_known(found):
+            return found
+        return found if self._has_speakers and not only_known and self._is_likely(found) else None
 
     def _is_likely(self, found: re.Match[str]) -> bool:
         name, said = found["name"], _said(found)
         words = name.split()
         if not words or is_record(found.string) or re.match(r"[>`|]|[*_~<-]+\s", name):
             return False
-        if is_tight(found) and self._is_from_roll20 and not name[-1].isspace():
+        if found["tight"] and self._is_from_roll20 and not name[-1].isspace():
             return not (_starts_a_statement(words, said) and _starts_like_code(name))
-        if (is_tight(found) and not (self.known or _STARTS_A_MESSAGE.match(said))) or re.match(r"[*_~<-]", name):
+        if (found["tight"] and not (self.known or _STARTS_A_MESSAGE.match(said))) or re.match(r"[*_~<-]", name):
             return False
         if said.startswith("[[") and fold(name) not in self._not_only_before_rolls:
             return False
