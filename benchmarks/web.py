@@ -1,12 +1,13 @@
 """Time the table in the browser, over HTTP on loopback: python benchmarks/web.py [ACTIONS]. It needs Linux."""
 
 import asyncio
+import random
 import re
 import statistics
 import sys
 import tempfile
 import time
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -17,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from web_table import Server
 
 PLAYERS, BATTLES, ORDERS = 50, 20, 500
-SECONDS_BETWEEN_ORDERS = 0.1
+ORDERS_A_SECOND = 10
 IDS = count()
 
 
@@ -40,9 +41,7 @@ class Page:
         self.seen, self.arrivals = 0, {}
 
     async def ask(self, route, **body):
-        async with self.http.post(
-            f"{self.address}api/{route}", json=body, headers={"Table-Token": self.token}
-        ) as reply:
+        async with self.http.post(f"{self.address}api/{route}", json=body, headers=self.headers) as reply:
             assert reply.status == 200, await reply.text()
             return await reply.json()
 
@@ -73,8 +72,11 @@ async def advise_for_ever(page):
 
 
 async def time_orders(pages):
+    pace = random.Random(1)
+    moments = list(accumulate(pace.expovariate(ORDERS_A_SECOND) for _ in range(ORDERS)))
+
     async def order(n):
-        await asyncio.sleep(n * SECONDS_BETWEEN_ORDERS)
+        await asyncio.sleep(moments[n])
         army, start = 2 * (n % BATTLES), time.perf_counter()
         await pages[army].say(f"retreat A{army}.{1 + n // BATTLES % 4}")
         return time.perf_counter() - start
@@ -110,16 +112,15 @@ async def measure_memory(server, pages, actions):
 
 
 async def play(server, actions):
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http, asyncio.TaskGroup() as group:
         links = server.links()
         pages = [Page(http, links[f"P{n}"]) for n in range(PLAYERS)]
-        tasks = [asyncio.create_task(page.watch()) for page in pages]
+        tasks = [group.create_task(page.watch()) for page in pages]
         while not all(page.seen for page in pages):
             await asyncio.sleep(0.1)
-        advice = asyncio.create_task(advise_for_ever(pages[2 * BATTLES - 1]))
+        advice = group.create_task(advise_for_ever(pages[2 * BATTLES - 1]))
         await time_orders(pages)
         await time_rounds(pages)
-        assert not advice.done(), advice.exception()
         advice.cancel()
         if actions:
             await measure_memory(server, pages, actions)
