@@ -104,16 +104,11 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
         line, last = lines[index], chunk[-1].text
         depth += continuation.depth(last)
         goes_on = (first.fenced and line.fenced) or (first_word(line.text) == "else" and last.endswith("}"))
-        if line.quoted or not (goes_on or _is_unfinished(chunk, depth)):
+        goes_on |= len(chunk) > 1 and (depth > 0 or continuation.ends_with_a_comma(last))
+        if line.quoted or not (goes_on or (len(chunk) == 1 and continuation.is_unfinished(last))):
             break
         chunk.append(line)
     return chunk
-
-
-def _is_unfinished(chunk: list[Line], depth: int) -> bool:
-    if len(chunk) == 1:
-        return continuation.is_unfinished(chunk[0].text)
-    return depth > 0 or continuation.ends_with_a_comma(chunk[-1].text)
 
 
 def _joined(chunk: list[Line]) -> str:

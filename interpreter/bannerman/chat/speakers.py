@@ -32,13 +32,10 @@ def without_tag(name: str, is_speaker: IsSpeaker) -> str:
     return name if is_speaker(name) else re.sub(r"#\d{4}$| \(GM\)$| \[\w{1,4}\],$", "", name)
 
 
-def is_like_a_name(text: str) -> bool:
+def is_like_a_name(text: str, *, most_plain_words: int = 2) -> bool:
     words = text.split()
-    return len(words) < 3 or _is_in_capitals(words)
-
-
-def _is_in_capitals(words: list[str]) -> bool:
-    return all(not word[0].islower() or word in _SMALL_WORDS_IN_A_NAME for word in words)
+    is_in_capitals = all(not word[0].islower() or word in _SMALL_WORDS_IN_A_NAME for word in words)
+    return len(words) <= most_plain_words or is_in_capitals
 
 
 class Speakers:
@@ -84,8 +81,7 @@ class Speakers:
             return False
         if _CONDITION.search(name) and not (len(words) > 1 and name.istitle()):
             return False
-        is_short = len(words) < (3 if said else 2)
-        is_shaped_so = (is_short or _is_in_capitals(words)) and not _starts_a_statement(words, said)
+        is_shaped_so = is_like_a_name(name, most_plain_words=2 if said else 1) and not _starts_a_statement(words, said)
         return is_shaped_so and self._is_speaker(name) is None
 
 
