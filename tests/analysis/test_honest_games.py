@@ -91,6 +91,12 @@ def test_an_undo_in_another_battle_may_give_dice_back():
     assert verdict(published(session, 1)).replayed
 
 
+def test_a_missed_deadline_may_come_back_with_an_undone_round():
+    session = game("army A 3000; army B 1000; set B.max_morale = 50; set B.morale = 50; player Al plays A; seal")
+    session.run("deploy A vs B; round now; deadline now; undo round; undo round; round now; round now; reveal")
+    assert any("left to the captain gains A" in what for _, what in verdict(published(session)).given)
+
+
 def test_namesakes_can_clash_outside_a_battle():
     session = game("rules warsystems; army A 9; army B 9; player Al plays A; unit Scouts joins B: 30 elves")
     session.run("unit Scouts from A: 5", player="Al")

@@ -177,8 +177,7 @@ def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
             return
     plan = checked.plan if game is checked.game else _plan_in_whole_game(verb, checked, game)
     if Trait.PLAYS in verb.traits:
-        with _as_a_move(game, verb, checked, plan):
-            _play(context, game, plan)
+        _play(context, game, plan, _as_a_move(game, verb, checked, plan))
         return
     with _as_a_move(game, verb, checked, plan):
         if plan.roll:
@@ -239,13 +238,13 @@ def _with_the_games_dice(context: Context) -> Iterator[None]:
         context.dice.before_private_roll = outer
 
 
-def _play(context: Context, game: Game, plan: Plan) -> None:
+def _play(context: Context, game: Game, plan: Plan, move: AbstractContextManager[None]) -> None:
     context.focus = Focus(context.focus.battle, on_contest=not game.number)
     resumed = checkpoints.latest(context.whole, game.battle) if game.number and game.encounter.agenda else None
     has_players = game.events is not None and players.in_battle(game)
     context.dice.tape = resumed.dice if resumed else None
     try:
-        with _with_the_games_dice(context):
+        with move, _with_the_games_dice(context):
             plan.carry_out()
             rounds.play(game)
     finally:
