@@ -22,9 +22,13 @@ ORDERS_A_SECOND = 10
 IDS = count()
 
 
+def troops_of(player):
+    return f"A{player}" if player < 2 * BATTLES else f"U{player - 2 * BATTLES}"
+
+
 def war(battles_over=0):
     """Each side has a player, and ten have a second."""
-    lines = ["rule rounds = 20"]
+    lines = ["rule rounds = 20, morale = 30"]
     for n in range(battles_over):
         lines.append(f"army Old{n} 3000; army Foe{n} 2000; deploy Old{n} vs Foe{n}; fight")
     for n in range(2 * BATTLES):
@@ -102,10 +106,10 @@ async def time_rounds(pages):
 
 async def measure_memory(server, pages, actions):
     sizes = []
-    for n in range(actions):
-        army = n % (2 * BATTLES)
-        await pages[army].say(("/r 2d6", f"retreat A{army}", "cancel", "/say hold fast")[n // (2 * BATTLES) % 4])
-        if (n + 1) % (actions // 5) == 0:
+    for step in range(1, actions // PLAYERS + 1):
+        text = ("/r 2d6", "retreat {}", "cancel", "/say hold fast")[step % 4]
+        await asyncio.gather(*(page.say(text.format(troops_of(n))) for n, page in enumerate(pages)))
+        if step % (actions // PLAYERS // 5) == 0:
             status = Path(f"/proc/{server.process.pid}/status").read_text()
             sizes.append(f"{int(re.search(r'VmRSS:.(.*) kB', status)[1]) / 1000:.1f}")
     print(f"The server's memory after each fifth of {actions:,} actions: {', '.join(sizes)} MB")

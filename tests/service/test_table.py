@@ -385,3 +385,14 @@ def test_a_very_long_line_offers_only_the_targets_near_its_ends(tmp_path):
     menu = web.visit("Alice", partial(menu_for, formation="North.70"))
     targets = {each.target for each in menu.choices}
     assert menu.is_partial and {"South.1", "South.60", "North.25"} <= targets and "South.30" not in targets
+
+
+@pytest.mark.parametrize("book", ["dragons", "warsystems", "custom"])
+@pytest.mark.parametrize("army", ["North", "Iron Host", "Sons of the Harpy", "O'Neill-Smith", "1st and Last"])
+def test_every_standing_order_that_is_offered_is_taken(book, army, tmp_path):
+    script = f'rules {book}; army "{army}" 2000; army South 2000; player Alice plays "{army}"; player Bob plays South'
+    web, _ = serve(tmp_path / "war", f'{script}; deploy "{army}" vs South')
+    menu = web.visit("Alice", partial(menu_for, formation=f"{army}.1"))
+    given = [f"when {measure} <= 1: {each.statement}" for measure in menu.measures for each in menu.standing]
+    web.say("Alice", "\n".join(given))
+    assert given and web.visit("Alice", state)[1].sides[0].standing == given

@@ -20,6 +20,8 @@ from bannerman.service.table.host import Host
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _SECONDS_TO_FINISH = 3
+# A proxy that keeps an idle connection for longer than we do would send a request into one that is closing.
+_SECONDS_A_CONNECTION_IS_KEPT = 120
 
 
 def serve(session: Session, interface: str, port: int, public_url: str | None, *, opens_browser: bool) -> None:
@@ -82,6 +84,7 @@ async def _run(room: Room, listener: socket.socket) -> None:
         server_header=False,
         lifespan="off",
         ws="none",
+        timeout_keep_alive=_SECONDS_A_CONNECTION_IS_KEPT,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
     server = uvicorn.Server(config)

@@ -15,7 +15,7 @@ from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.refusal import Refusal
 from bannerman.service.table.visit import Visit
-from bannerman.text.names import typed
+from bannerman.text.names import split_number, typed
 
 _AT_EACH_END = 25
 
@@ -39,8 +39,8 @@ class Menu(Struct):
     choices: list[Choice]
     standing: list[Choice]
     """What a standing order could give it. These need not be legal yet."""
-    measures: list[str]
-    """The attributes that such an order could watch."""
+    measures: dict[str, str]
+    """The references that such an order could watch, like `@Stark.1.men`, each with its attribute."""
     is_partial: bool
     """Whether the lines are so long that only the targets near their ends are offered."""
 
@@ -55,11 +55,19 @@ def menu_for(reader: Visit, formation: str) -> Menu:
         plain = [verb for verb in verbs if len(verb.parameters) == 1 and SUB_UNIT not in verb.parameters[0].marks]
         standing = [_choice(verb, Order(verb.key, (name,))) for verb in plain if choices]
         cards = [view.game.book.card(view.game, unit, False) for unit in force.units[:1]]
-        measures = ["morale" for card in cards if card.morale is not None] + ["men" for card in cards if card.in_line]
+        attributes = ["morale" for card in cards if card.morale is not None] + ["men" for card in cards if card.in_line]
+        measures = {f"{_reference(name)}.{each}": each for each in attributes}
         side = next((unit.side for unit in force.units if view.game.battle_of(unit)), 0)
         is_partial = bool(_middles_of_long_lines(view.game, force))
         description = candidates.describe(view.game, replace(force, whole=len(force.units) != 1))
         return Menu(name, description, side, choices, standing, measures, is_partial)
+
+
+def _reference(name: str) -> str:
+    """After `@`, a name of several words needs quotes too."""
+    stem, number = split_number(name)
+    written = f'"{stem}"' if " " in stem else typed(stem)
+    return f"@{written}" if number is None else f"@{written}.{number}"
 
 
 def _is_given_to(verb: Verb, force: Force) -> bool:

@@ -45,7 +45,7 @@ async function openMenu({ troops, name }) {
   menu.scrollTop = 0;
   $("h3", menu).focus();
   markUnits();
-  $("#field .selected")?.scrollIntoView({ block: "nearest" });
+  $("#field .selected")?.scrollIntoView({ block: matchMedia("(width < 1000px)").matches ? "end" : "nearest" });
   workOutChances();
 }
 
@@ -105,6 +105,8 @@ on("click", "[data-close-menu]", closeMenu);
 on("said", "#menu", closeMenu);
 on("keydown", "#menu", (_, event) => event.key === "Escape" && closeMenu());
 on("click", "[data-step]", ({ dataset: { step } }) => lookAt({ step: step ? Number(step) : null }));
+
+on("toggle", "#menu details[open]", (details) => details.scrollIntoView({ block: "nearest" }));
 
 on("toggle", "#rolls[open]", async (details) => {
   const { html } = await ask("rolls", { look: currentLook(), number: Number(details.dataset.round) });
