@@ -37,6 +37,9 @@ def one_of_each_event():
     events += game("army A 1; army B 1; seal; /r 1d6; deploy A vs B; round; undo; round").log(1)
     with_a_draft = game("army A 1; army B 1; player Al plays A; deploy A vs B")
     events += with_a_draft.paste("Al: surrender A") + with_a_draft.run("round now")
+    events += game('rules custom; track tired = 0; every engagement "e" { set @first.army.tired += 1 }').run(
+        "army A 1; army B 1; deploy A vs B; round"
+    )
     session = Session()
     events.append(DiceUnseen(1, 2))
     events += session.run("/r 1d6; army A 1; army B 1; deploy A vs B; dice 1") + session.loose_ends()
