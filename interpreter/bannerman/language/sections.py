@@ -4,7 +4,6 @@ editor need parse again only what has changed."""
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from bannerman.language.errors import ScriptError, Unfinished
 from bannerman.language.recovery import MOST_ERRORS, parse_leniently
 from bannerman.language.script import ScriptParser, check_length
 from bannerman.language.source import Source
+from bannerman.language.speech import ESCAPED_CLOSE
 
 _QUOTED, _BALANCED = re.compile(r'"[^"]*"'), re.compile(r"\{[^{}]*\}")
 _OPENS_A_BLOCK = re.compile(
@@ -20,6 +20,7 @@ _OPENS_A_BLOCK = re.compile(
 )
 _LEFT_OPEN = re.compile(r"[,\[]\s*(?:#.*)?$")
 _CONTINUES = re.compile(r"\s*(?:else\b|[\],]|(?:for|if)\s[^{]*$)", re.I)
+_BRACE = re.compile(f"[{{}}]|{ESCAPED_CLOSE}")
 _MOST_LINES_IN_A_QUERY = 500
 
 
@@ -91,8 +92,14 @@ class _Cutter:
         """One of Roll20's may run over several lines."""
         lines = self._lines[index : index + _MOST_LINES_IN_A_QUERY]
         lines[0] = lines[0][lines[0].index("?{") :]
-        depths = enumerate(accumulate(line.count("{") - line.count("}") for line in lines), index)
-        return next((number for number, depth in depths if depth <= 0), index)
+        depth = 0
+        for number, line in enumerate(lines, index):
+            for brace in _BRACE.findall(line):
+                # An escaped brace closes only what is inside the query.
+                depth += 1 if brace == "{" else -1 if brace == "}" or depth > 1 else 0
+            if depth <= 0:
+                return number
+        return index
 
     def _goes_on_after(self, index: int) -> bool:
         lines = self._lines

@@ -341,7 +341,7 @@ async def test_a_flood_stops_only_its_sender_and_only_for_a_minute(table):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("repeat 50000 { let x = 1 }", f"{limits.BOT_WORK:,} steps"),
+        ("repeat 500000 { let x = 1 }", f"{limits.BOT_WORK:,} steps"),
         ("repeat 20 { /r 10000d20 }", "limit of"),
         ('repeat 200 { print "' + "la " * 1000 + '" }', f"{limits.BOT_OUTPUT_CHARACTERS:,} characters"),
         ("if true { advise North }", "use /odds or /advise"),
