@@ -81,7 +81,7 @@ class Client:
         return json.loads(data)
 
     def say(self, text, **more):
-        return self.ask("say", **{"id": str(next(_IDS)), "text": text, "turns": {}, **more})
+        return self.ask("say", **{"id": f"said {next(_IDS)}", "text": text, "turns": {}, **more})
 
     def poll(self, waits=True):
         if update := self.ask("poll", tab=self.tab, seen=self.seen, waits=waits):
