@@ -81,7 +81,7 @@ class _Cutter:
             if "{" in line or "}" in line:
                 depth += bool(_OPENS_A_BLOCK.match(line)) - _unmatched_closings(line)
                 may_end, depth = may_end or depth < 0, max(depth, 0)
-                end_of_query = max(end_of_query, self._end_of_query(index) if "?{" in line else 0)
+                end_of_query = max(end_of_query, self._end_of_query(index))
             if may_end and not depth and index >= end_of_query and not self._goes_on_after(index):
                 yield index + 1
                 may_end = False
@@ -89,9 +89,11 @@ class _Cutter:
             yield len(lines)
 
     def _end_of_query(self, index: int) -> int:
-        """One of Roll20's may run over several lines."""
+        """One of Roll20's queries or templates may run over several lines."""
+        if not (opening := re.search(r"[?&]\{", self._lines[index])):
+            return 0
         lines = self._lines[index : index + _MOST_LINES_IN_A_QUERY]
-        lines[0] = lines[0][lines[0].index("?{") :]
+        lines[0] = lines[0][opening.start() :]
         depth = 0
         for number, line in enumerate(lines, index):
             for brace in _BRACE.findall(line):
