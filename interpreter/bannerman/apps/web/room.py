@@ -219,12 +219,15 @@ class Room:
             return chat.news_for(readers, news), {each: self._list_for(each) for each in have_old_lists}
 
         entries, lists = await self._in_turn(draw_for_all)
-        self._stale |= dict.fromkeys(tabs)
+        concerned = [tab for tab in tabs if tab.token in have_acted or tab.battle in news.battles]
+        self._stale = dict.fromkeys([*concerned, *self._stale, *tabs])
         for tab in tabs:
             tab.show(lists.get(tab.reader, {}), entries[tab.reader])
-        for tab in tabs:
-            if tab.token in have_acted or tab.battle in news.battles:
-                await self._draw(tab)
+        for tab in concerned:
+            if self._have_acted:
+                # That may play a round, which must not wait. The rest are first among the stale pages.
+                return
+            await self._draw(tab)
 
     def _list_for(self, reader: Reader) -> dict[str, str]:
         return {"battles": screens.battle_list(self._battles, reader)}
