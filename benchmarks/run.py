@@ -174,8 +174,8 @@ def campaign():
     yield (
         "The file at 10,000 statements",
         f"{sizes[10_000] / 1e6:.0f} MB, {growth:.1f} × that at 1,000",
-        "about 10",
-        growth < 11,
+        "under 15 MB, and about 10",
+        sizes[10_000] < 15e6 and growth < 11,
     )
 
 

@@ -4,7 +4,6 @@ As each round begins, the battle's own rows are saved: the battle, its troops, t
 commanders, and its standing orders. Undoing the round puts those back, and leaves the rest alone.
 """
 
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
@@ -19,6 +18,7 @@ from bannerman.engine.game import Game
 from bannerman.engine.state import Battle, Checkpoint, Commander, Formation, Named, RowChange, Scene, Side, Unit
 from bannerman.events.field import RoundUndone
 from bannerman.refusal import Refusal
+from bannerman.storage.compression import compress, expand
 from bannerman.storage.history import SavedRows, saved, unsaved
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 from bannerman.text.english import listed
@@ -26,6 +26,8 @@ from bannerman.text.english import listed
 _HINT = "take that back first with undo, or put things right with set"
 _ROWS = json.Decoder(SavedRows)
 _HASH_BYTES = 4
+_MOST_BYTES = 250_000_000
+"""The most that a checkpoint may expand to. It is enough for half a million sub units."""
 _NOT_PUT_BACK: dict[str, Any] = {"members": [], "attached": [], "numbered": {}, "player": ""}
 """A formation may gain or lose other troops, or change hands, and its round can still be undone."""
 
@@ -294,11 +296,11 @@ def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
 
 
 def _compressed(rows: Rows) -> bytes:
-    return zlib.compress(json.encode(saved(rows)), 1)
+    return compress(json.encode(saved(rows)))
 
 
 def _rows_of(checkpoint: Checkpoint) -> Rows:
     try:
-        return unsaved(_ROWS.decode(zlib.decompress(checkpoint.rows)))
-    except (zlib.error, MsgspecError):
+        return unsaved(_ROWS.decode(expand(checkpoint.rows, _MOST_BYTES)))
+    except MsgspecError:
         raise Damaged from None

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bannerman.storage import format1, format2
+from bannerman.storage.compression import pack, unpack
 from bannerman.storage.files import temporary_beside
 from bannerman.storage.rows import Damaged, Overlay, Rows
 from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, ReadOnly
@@ -185,20 +186,31 @@ class CampaignFile:
             rows = self._db.execute(query, parameters).fetchall()
         if any(not isinstance(data, bytes) or checksum != _checksum(kind, key, data) for key, checksum, data in rows):
             raise Damaged
-        return {key: data for key, _, data in rows}
+        return {key: unpack(data) for key, _, data in rows}
+
+    def _all_stored(self) -> Rows:
+        """Return every row of the records table, which format 1 does not have. Raises `Damaged` if any is."""
+        kinds = self._db.execute("SELECT DISTINCT kind FROM records").fetchall() if self._version >= 2 else []
+        return {(kind, key): data for (kind,) in kinds for key, data in self.stored(kind).items()}
 
     def commit(self, rows: Rows) -> None:
         with self._explained():
             if self._migrated:
+                # Every old row is written again, so that it is compressed.
+                rows = self._all_stored() | self._migrated.own_rows() | rows
                 self._change_format()
-                rows = self._migrated.own_rows() | rows
-            kept = ((*key, _checksum(*key, data), data) for key, data in rows.items() if data is not None)
+            packed = ((key, pack(data)) for key, data in rows.items() if data is not None)
+            kept = ((*key, _checksum(*key, data), data) for key, data in packed)
             self._db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kept)
             gone = (key for key, data in rows.items() if data is None)
             self._db.executemany("DELETE FROM records WHERE kind = ? AND key = ?", gone)
             self._db.execute("COMMIT")
             self._latest_revision = int(rows.get(REVISION) or 0)
             self._refuse_if_moved()
+        if self._migrated and self._version:
+            # The campaign is saved by now. If its free pages cannot be given back, later rows will fill them.
+            with suppress(sqlite3.OperationalError):
+                self._db.execute("VACUUM")
 
     def _change_format(self) -> None:
         # This fails on a read-only file, before a copy of it has been made. The copy does not see it.
@@ -246,9 +258,7 @@ class CampaignFile:
             raise CampaignError(f'"{path}" already exists', "choose another name for the copy")
         try:
             with self._explained():
-                if self._version >= 2:
-                    for (kind,) in self._db.execute("SELECT DISTINCT kind FROM records").fetchall():
-                        self.stored(kind)
+                self._all_stored()
             with self._copy_beside(path) as copy:
                 copy.replace(path)
         except Damaged:
