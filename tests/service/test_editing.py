@@ -10,6 +10,7 @@ from bannerman.language.sections import parse_sections
 from bannerman.language.source import Source, read_source
 from bannerman.refusal import Refusal
 from bannerman.service.editing.document import Document
+from bannerman.service.editing.navigation import edited
 from helpers import CASES, CATALOG, EXAMPLES, ROOT, parse
 
 SCRIPTS = sorted(path for folder in (CASES, EXAMPLES, ROOT / "stdlib") for path in folder.rglob("*.war"))
@@ -139,3 +140,22 @@ def test_an_import_that_no_file_can_answer_has_no_definition(tmp_path, name):
     document = Document(tmp_path / "a.war")
     document.update(f'import "{name}"')
     assert document.definition(9) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "hint", "fixes"),
+    [
+        ("Stark 3 flanks their left.", "did you mean flank Frey.1 with Stark.3?", ["flank Frey.1 with Stark.3"]),
+        ("reserve the third Stark", "did you mean reserve Stark.3?", ["reserve Stark.3"]),
+        ("march Stark to Twins", "it is in the library: write import march, and then /march", []),
+    ],
+)
+def test_run_check_and_the_editor_give_the_same_hint_for_plain_words(line, hint, fixes):
+    muster = "army Stark 3000; army Frey 1000; deploy Stark vs Frey\n"
+    with pytest.raises(ScriptError) as raised:
+        Session().run(muster + line)
+    document = opened(muster + line, None)
+    error = raised.value
+    assert error.hint.startswith(hint)
+    assert shown(document) == checked(Source(muster + line, "")) == [(2, f"{error.message}\n{error.hint}")]
+    assert [edited(document.file, [fix]) for fix in document.problems()[0].fixes] == [muster + each for each in fixes]

@@ -5,13 +5,15 @@ to a sub unit that is paired; a dry run finds those, as far as the dice leave th
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import copy
 
 from msgspec import Struct
 
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator.resolver import Resolver, declared_names
+from bannerman.evaluator.saved_code import how_to_call
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.sections import Section, parse_sections
@@ -19,6 +21,7 @@ from bannerman.language.source import Source
 from bannerman.refusal import UnknownName
 from bannerman.service.run import Run
 from bannerman.text.names import fold
+from bannerman.text.spelling import did_you_mean
 
 _MOST_ERRORS = 50
 DICE_FOR_CHECKING = "check"
@@ -37,7 +40,7 @@ def _errors_in(source: Source, checker: "Checker") -> list[ScriptError]:
     statements = statements_of(sections)
     with checker.resolver(statements) as resolver:
         resolved = list(resolver.errors(st.walk(statements)))
-    failures = list(checker.errors(statements))
+    failures = [error for section in sections for error in checker.errors(section)]
     if not resolver.is_complete:
         resolved += checker.errors_in_blocks(statements)
     return merged(source.name, sections, failures, resolved)
@@ -50,11 +53,31 @@ def statements_of(sections: list[Section]) -> st.Block:
 def merged(
     name: str, sections: list[Section], failures: list[ScriptError], resolved: Iterable[ScriptError]
 ) -> list[ScriptError]:
-    """One error a line: that of the parser, or else of the dry run, or else of the resolver."""
-    errors = [error for section in sections for error in section.errors]
-    errors += [*failures[:_MOST_ERRORS], *(error for error in resolved if error.certain)]
+    """Keep one error a line: that of the dry run, or else of the parser, or else of the resolver."""
+    errors = [*failures[:_MOST_ERRORS], *(error for section in sections for error in section.errors)]
+    errors += (error for error in resolved if error.certain)
     one_a_line = {(error.span.source.name, error.line): error for error in reversed(errors)}
     return sorted(one_a_line.values(), key=lambda error: (error.span.source.name != name, error.line))
+
+
+def with_plain_hint(error: ScriptError, run: Run, speaker: Speaker, *, has_run: bool = True) -> ScriptError:
+    """Where the line of an error is a plain order or a macro without its slash, hint at the statement for it.
+
+    Unless the script `has_run` up to that line, the lines before it are tried first.
+    """
+    span = error.span
+    line = span.source.text[span.line_start :].partition("\n")[0]
+    if not isinstance(error.refusal, UnknownName | None) or not line[:1].isalpha():
+        return error
+    from bannerman.service.intake.previewing import plain_meaning
+
+    with suppress(ScriptError):
+        if error.refusal is None and span.start == span.line_start:
+            error.hint = how_to_call(run.view_for(speaker), line) or error.hint
+        earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
+        if meaning := plain_meaning(run, speaker, () if has_run else run.catalog.parser.parse(earlier), line):
+            error.hint, error.notes = did_you_mean(line, [meaning]), []
+    return error
 
 
 class Checker(Struct):
@@ -78,8 +101,12 @@ class Checker(Struct):
         with self.resolver(statements) as resolver:
             return list(resolver.errors(nested, all_declared=True))
 
-    def errors(self, statements: st.Block) -> Iterator[ScriptError]:
-        for statement in statements:
+    def errors(self, section: Section) -> Iterator[ScriptError]:
+        """Run a section and yield its errors, with those errors of syntax that the game has a better hint for."""
+        for error in section.errors:
+            if (hinted := with_plain_hint(copy(error), self.run, self.speaker)).hint != error.hint:
+                yield hinted
+        for statement in section.statements:
             if any(isinstance(each, st.Unread) for each in st.walk([statement])):
                 self._failed(statement)
                 continue
@@ -89,7 +116,7 @@ class Checker(Struct):
                 as_it_will_be = self.is_on_course and not self.run.keys_drawn_from
                 unknown = fold(error.refusal.name) if isinstance(error.refusal, UnknownName) else None
                 if (error.certain or as_it_will_be) and unknown not in self.undeclared:
-                    yield error
+                    yield with_plain_hint(error, self.run, self.speaker)
                 self._failed(statement)
 
     def _failed(self, statement: st.Statement) -> None:

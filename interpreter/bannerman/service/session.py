@@ -19,13 +19,12 @@ from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import FrontEnd, Memo, Mode, Options, Preferences
-from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Event, Listing
 from bannerman.events.table import FacesLeft, Printed, SeedDrawn, StillOpen
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
-from bannerman.refusal import Refusal, UnknownName
+from bannerman.refusal import Refusal
 from bannerman.service import exports
 from bannerman.service.guidance import Guidance, guidance_for
 from bannerman.service.run import Run
@@ -268,17 +267,10 @@ class Session:
 
     def with_plain_hint(self, error: ScriptError, *, has_run: bool, player: str | None = None) -> ScriptError:
         """Where the line of an error is a plain order, hint at its statement. `has_run` is about the lines before."""
-        span = error.span
-        if not isinstance(error.refusal, UnknownName | None) or not span.source.text[span.line_start :][:1].isalpha():
-            return error
+        from bannerman.service.checking import with_plain_hint
+
         with suppress(ScriptError):
-            earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
-            line = span.source.text[span.line_start :].partition("\n")[0]
-            with self.looking(player) as view:
-                if error.refusal is None and span.start == span.line_start:
-                    error.hint = how_to_call(view, line) or error.hint
-            if meaning := self.plain_meaning(line, () if has_run else self.parse(earlier), player=player):
-                error.hint, error.notes = f"did you mean {meaning}?", []
+            self.transact(lambda run: with_plain_hint(error, run, run.speaker(player), has_run=has_run), keep=False)
         return error
 
     def suppose(

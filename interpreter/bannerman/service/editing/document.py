@@ -75,6 +75,7 @@ class Document:
             id(error): section.source.whole().part(section.statements[0].span.start)
             for section, step in zip(sections, steps, strict=False)
             for error in step.errors
+            if section.statements
         }
         self._shown = failures
         errors = merged(self.file.source.name, sections, failures, self._resolved or ())

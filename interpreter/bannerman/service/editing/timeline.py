@@ -47,7 +47,7 @@ class Timeline:
         """Raises `Interrupted` if it should stop, and goes on from that section next time."""
         for section in sections[len(self.steps) :]:
             with self.after(len(self.steps), should_stop) as checker:
-                errors = list(checker.errors(section.statements))
+                errors = list(checker.errors(section))
                 self._rows.step += 1
                 checker.run.transaction.commit()
             for error in errors:
