@@ -1,5 +1,6 @@
 """Calling a macro or a table: which one is meant, what it is handed, and whose rights it has."""
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TypeAlias
@@ -37,6 +38,11 @@ _Arguments: TypeAlias = list[tuple[str, Compiled]]
 _TICKS_OF_A_CALL = 10
 _TICKS_TO_BIND = 40
 _WORK_TO_START_A_TRIAL = 60
+_FRAMES_FOR_A_CALL = 50
+"""Python's frames for one call of a macro that stands inside ten blocks."""
+
+# Python's default of 1,000 frames would end a recursive macro long before its own limit.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_A_CALL * limits.MACRO_DEPTH))
 
 
 class Binder:
