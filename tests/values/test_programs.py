@@ -204,3 +204,29 @@ def test_a_secret_choice_to_call_a_macro_conceals_only_what_it_could_set():
     assert session.evaluate("[@total, @n]", player="Ann") == [5, 6]
     with pytest.raises(ScriptError, match="nothing is called"):
         session.evaluate("@mark", player="Ann")
+
+
+@pytest.mark.parametrize("block", ["if true {", "for i in 1..1 {", "repeat 1 {", "while true {"])
+def test_a_macro_inside_ten_blocks_calls_itself_up_to_the_stated_depth(block):
+    body = f"{block * 10} return 1 + max([depth(@n - 1) for k in 1..1]) {'}' * 10}"
+    session = game(f"macro depth(n) {{ if @n == 1 {{ return 1 }}; {body} }}")
+    assert session.evaluate("depth(100)") == 100
+    with pytest.raises(ScriptError, match="limit of 100 deep"):
+        session.evaluate("depth(101)")
+
+
+@pytest.mark.parametrize(
+    ("value", "key", "of_the_variable", "of_the_army"),
+    [("[men: 5]", "men", 5, 2000), ("[Frey]", "1", "Frey", "Stark.1"), ("Frey", "men", 1000, 2000)],
+)
+def test_a_path_that_both_a_variable_and_troops_could_answer_is_refused(value, key, of_the_variable, of_the_army):
+    session = game(f"army Stark 2000; army Frey 1000; let stark = {value}")
+    for use in (f"print @stark.{key}", f"/r 1d6 + @Stark.{key}", f'print "@{{stark.{key}}}"'):
+        with pytest.raises(ScriptError, match=r"the variable @\w+ or the army Stark"):
+            session.run(use)
+    assert session.evaluate(f'[@stark["{key}"], (Stark).{key}]') == [of_the_variable, of_the_army]
+
+
+@pytest.mark.parametrize("value", ["[gold: 5]", "[1, 2]", "Stark", "7", '"a wolf"'])
+def test_a_path_that_only_the_troops_can_answer_reads_them(value):
+    assert game(f"army Stark 2000; let stark = {value}").evaluate("@Stark.men") == 2000

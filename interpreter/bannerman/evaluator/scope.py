@@ -27,8 +27,8 @@ from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.english import listed
 from bannerman.text.names import fold, split_number, typed
 from bannerman.text.spelling import Correction, suggest
-from bannerman.values.items import item_of
-from bannerman.values.value import Container, ListValue, Value, described, frozen, show
+from bannerman.values.items import contains, item_of
+from bannerman.values.value import Container, ListValue, RecordValue, Value, described, frozen, show
 
 GAME_REFERENCES = {
     "battle": {
@@ -93,17 +93,36 @@ class Scope(scope.Scope):
             node = name.text
             if isinstance(node, ast.Reference) and all(part.isdecimal() for part in node.path):
                 head, path = node.head, node.path
-                held = self.variable(head) if not path or self.may_be_variable(head) else None
+                held = self.variable(head) if not path or self.may_be_variable(head, path[0]) else None
                 if not isinstance(held, Container):
                     return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
             if isinstance(value := expression(node)(Roller(self.game.dice, "", self)), Container):
                 raise Mistake(f"{described(value)}, and one name is needed here", "name one item, or use a for loop")
             return show(value)
 
-    def may_be_variable(self, head: str) -> bool:
-        """Whether `@HEAD.…` reads a variable. Troops of that name win, except over a parameter or a loop's variable."""
+    def may_be_variable(self, head: str, key: str = "") -> bool:
+        """Return whether `@HEAD.KEY` reads a variable, and not troops or a commander of that name.
+
+        A local always wins, and so does the game master's variable over troops that a player named after it.
+        Otherwise the troops are meant, but the path is refused if the variable could answer it too.
+        """
         named = None if fold(head) in self.locals else names.find(self.game, head)
-        return not named or (named.yields_to_variable and self.speaker.role == "game master")
+        if not named or (named.yields_to_variable and self.speaker.role == "game master"):
+            return True
+        # The tracking scope is passed over, as a look at a variable that is not meant reads no secret.
+        if key and (held := Scope.held_variable(self, head)) and self._has_part(held.slot.value, key, named):
+            problem = f"@{head}.{key} could mean the variable @{head} or the {named.kind} {named.name}"
+            hint = f'write @{head}["{key}"] for the variable, or ({typed(named.name)}).{key} for the {named.kind}'
+            raise Mistake(problem, hint)
+        return False
+
+    def _has_part(self, value: Value, key: str, namesake: Named) -> bool:
+        """Return whether a variable's value has this key or item, or names other troops than its namesake."""
+        if isinstance(value, str):
+            return fold(value) != fold(namesake.name) and self.exists(value)
+        if isinstance(value, ListValue):
+            return key.isdecimal() and 0 < int(key[:9]) <= len(value.items)
+        return isinstance(value, RecordValue) and contains(value, key)
 
     def new_name(self, name: st.Name) -> str:
         """Check a new name against what its giver knows, as a refusal must not give a hidden one away."""
@@ -255,7 +274,7 @@ class Scope(scope.Scope):
             return reduce(self.part_of, path[own:], self._about_the_game(key, path[:own]))
         if not path:
             return self._plain(head)
-        held = self.variable(head) if self.may_be_variable(head) else None
+        held = self.variable(head) if self.may_be_variable(head, path[0]) else None
         if isinstance(held, Container):
             self.note_has_keys(key)
         elif not isinstance(held, str):
