@@ -50,13 +50,13 @@ def tables(draft: Draft) -> None:
     draft.table("units")
     draft.table("unitz")  # slip
 
-@command("rally", "rally", "Shout at the troops", "rally")
+@command("rally", "rally")
 def right_handler(context: Interpreter, statement: Order) -> None: ...
 
-@command("rally", "rally", "Shout at the troops", "rally")  # slip
+@command("rally", "rally")  # slip
 def wrong_context(context: int, statement: Order) -> None: ...
 
-@command("rally", "rally", "Shout at the troops", "rally")  # slip
+@command("rally", "rally")  # slip
 def wrong_statement(context: Interpreter, statement: str) -> None: ...
 """
 
@@ -74,8 +74,9 @@ def test_a_misspelled_name_or_a_wrong_handler_is_a_type_error(tmp_path):
 def test_a_third_rulebook_is_one_folder_and_one_line(tmp_path, monkeypatch):
     from bannerman.engine.game import Force, Game
 
-    @order("rally", "rally FORMATION", "Shout at the troops", "rally Stark")
+    @order("rally FORMATION", "rally Stark")
     def rally(game: Game, force: Force) -> Plan:
+        """Shout at the troops."""
         return Plan(lambda: game.report(Notice(f"{force.name} rallies.")))
 
     class Third(WarSystems):

@@ -19,45 +19,28 @@ def _refusing_without_secrets() -> Iterator[None]:
         raise NotCounted(problem, "ask the game master to share it") from None
 
 
-@command(
-    "odds",
-    "odds",
-    "Chances of the current battle, of A vs B, or if { ORDERS } were given",
-    "odds if { reserve Stark.3 }",
-    Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
-    who=Who.ANYONE,
-)
+@command("odds", "odds if { reserve Stark.3 }", Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME, who=Who.ANYONE)
 def _fight_odds(context: Interpreter, statement: st.Odds) -> None:
+    """Show the chances of winning: in the current battle, in A vs B, or if { ORDERS } were given."""
     from bannerman.analysis import odds
 
     with _refusing_without_secrets():
         odds.fight_odds(context, statement)
 
 
-@command(
-    "odds formula",
-    "odds FORMULA",
-    "Chances of a formula or a condition",
-    "odds 1d20 + 1 > 15",
-    Trait.SLOW,
-    who=Who.ANYONE,
-)
+@command("odds FORMULA", "odds 1d20 + 1 > 15", Trait.SLOW, key="odds formula", who=Who.ANYONE)
 def _formula_odds(context: Interpreter, statement: st.Valued) -> None:
+    """Show the chances of each result of a roll, or of a condition being true."""
     from bannerman.analysis import formula_odds
 
     formula_odds.formula_odds(context, statement)
 
 
 @command(
-    "advise",
-    "advise ARMY",
-    "Rank an army's orders for the coming round; a player need not name their own",
-    "advise Stark",
-    Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME,
-    who=Who.ANYONE,
-    subject="known",
+    "advise ARMY", "advise Stark", Trait.SLOW | Trait.PLAYS | Trait.SHOWS_THE_GAME, who=Who.ANYONE, subject="known"
 )
 def _advise(context: Interpreter, statement: st.Order) -> None:
+    """List an army's best orders for the coming round; a player need not name their own army."""
     from bannerman.analysis import advice
 
     with _refusing_without_secrets():

@@ -23,15 +23,14 @@ _FIGHTS = Trait.PLAYS | Trait.IN_CURRENT_BATTLE
 
 
 @command(
-    "deploy",
     "deploy A vs B",
-    "Open a battle",
     'deploy Stark vs Lannister at "Green Fork"',
     Trait.ORDER | Trait.CHANGES_TROOPS | Trait.PUBLIC,
     topic="Battle",
     who=Who.COMMANDER,
 )
 def deploy(context: Interpreter, statement: st.Deploy) -> None:
+    """Start a battle."""
     game, scope = context.game, context.scope
     named = [scope.formation(name) for side in statement.sides for name in side]
     numbers = {battles.battle_among(game, [force]) for force in named}
@@ -72,15 +71,9 @@ def _pair(context: Interpreter, named: list[Force]) -> None:
         orders.give(context, spares.pair, seen)
 
 
-@command(
-    "battle",
-    "battle NUMBER",
-    'Choose the current battle, by its number or its "PLACE"',
-    "battle 1",
-    Trait.LOOKS,
-    who=Who.ANYONE,
-)
+@command("battle NUMBER", "battle 1", Trait.LOOKS, who=Who.ANYONE)
 def choose_battle(context: Interpreter, statement: st.Order) -> None:
+    """Choose which battle your next statements are for, by its number or its "PLACE"."""
     if context.mid_round:
         raise Mistake("a standing order cannot give battle", "it belongs to the battle that it was given for")
     written = statement.names[0]
@@ -93,8 +86,9 @@ def choose_battle(context: Interpreter, statement: st.Order) -> None:
     context.game.at(battle.number).report(BattleChosen(battle.title, battles.state_of(context.game, battle)))
 
 
-@command("battles", "battles", "List the open battles, and what each waits for", "battles", Trait.LOOKS, who=Who.ANYONE)
+@command("battles", "battles", Trait.LOOKS, who=Who.ANYONE)
 def list_battles(context: Interpreter, statement: st.Order) -> None:
+    """List the battles in progress, and who each is waiting for."""
     rows = [
         [
             str(battle.number),
@@ -122,67 +116,46 @@ def _plan_round(game: Game, verb: str, *, waits: bool) -> Plan:
     return rounds.plan(game, to_the_end=verb == "fight")
 
 
-@order("round", "round", "Fight one round with the orders given", "round", _FIGHTS, who=Who.HOST)
+@order("round", "round", _FIGHTS, who=Who.HOST)
 def fight_round(game: Game) -> Plan:
+    """Fight one round with the orders given."""
     return _plan_round(game, "round", waits=True)
 
 
-@order(
-    "round now", "round now", "Fight one round without waiting for silent players", "round now", _FIGHTS, who=Who.HOST
-)
+@order("round now", "round now", _FIGHTS, who=Who.HOST)
 def fight_round_now(game: Game) -> Plan:
+    """Fight one round without waiting for players who have not answered."""
     return _plan_round(game, "round", waits=False)
 
 
-@order("fight", "fight", "Fight to the end; the captain directs whatever has no order", "fight", _FIGHTS, who=Who.HOST)
+@order("fight", "fight", _FIGHTS, who=Who.HOST)
 def fight(game: Game) -> Plan:
+    """Fight the battle to its end; troops with no orders are directed automatically."""
     return _plan_round(game, "fight", waits=True)
 
 
-@order(
-    "fight now", "fight now", "Fight to the end without waiting for silent players", "fight now", _FIGHTS, who=Who.HOST
-)
+@order("fight now", "fight now", _FIGHTS, who=Who.HOST)
 def fight_now(game: Game) -> Plan:
+    """Fight the battle to its end without waiting for players who have not answered."""
     return _plan_round(game, "fight", waits=False)
 
 
-@order(
-    "retreat",
-    "retreat FORMATION",
-    "Leave the field without a roll",
-    "retreat Stark.1",
-    Trait.GRAVE,
-    who=Who.COMMANDER,
-    stage=Stage.RETREAT,
-)
+@order("retreat FORMATION", "retreat Stark.1", Trait.GRAVE, who=Who.COMMANDER, stage=Stage.RETREAT)
 def retreat(game: Game, force: Annotated[Force, OWN]) -> Plan:
+    """Leave the battle without a roll."""
     return game.book.plan_retreat(game, field.fighting(game, force))
 
 
-@order(
-    "surrender",
-    "surrender FORMATION",
-    "Lay down arms",
-    "surrender Lannister",
-    Trait.GRAVE,
-    who=Who.COMMANDER,
-    stage=Stage.SURRENDER,
-)
+@order("surrender FORMATION", "surrender Lannister", Trait.GRAVE, who=Who.COMMANDER, stage=Stage.SURRENDER)
 def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
+    """Surrender to the enemy."""
     units = field.fighting(game, force)
     return Plan(lambda: game.book.surrender(game, units), units)
 
 
-@command(
-    "advance",
-    "advance COUNT weeks",
-    "Let weeks, moons or real days pass",
-    "advance 2 weeks",
-    Trait.ORDER | Trait.PUBLIC,
-    topic="Battle",
-    who=Who.HOST,
-)
+@command("advance COUNT weeks", "advance 2 weeks", Trait.ORDER | Trait.PUBLIC, topic="Battle", who=Who.HOST)
 def advance(context: Interpreter, statement: st.Valued) -> None:
+    """Move the campaign's calendar on by weeks, moons or real days."""
     count = context.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
     unit = statement.word.removesuffix("s")
     if unit in WEEKS_IN:
@@ -210,15 +183,9 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
         context.check_limits()
 
 
-@order(
-    "truce",
-    "truce REASON",
-    "End the battle as a draw, with nobody routed",
-    'truce "nightfall"',
-    Trait.IN_CURRENT_BATTLE,
-    topic="Game master",
-)
+@order("truce REASON", 'truce "nightfall"', Trait.IN_CURRENT_BATTLE, topic="Game master")
 def truce(game: Game, reason: str | None) -> Plan:
+    """End the battle as a draw, with nobody routed."""
     battle = game.battle
 
     def carry_out() -> None:

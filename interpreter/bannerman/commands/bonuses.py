@@ -29,15 +29,9 @@ def _prepare(context: Interpreter, statement: st.Bonus) -> Callable[[], None]:
     return partial(_give, context, statement, context.game_for("bonus", [force]), force)
 
 
-@command(
-    "bonus",
-    'bonus FORMATION VALUE "REASON"',
-    "Modify its fighting rolls for one battle; add for 2 rounds, for 1 engagement, or always",
-    'bonus Stark +2 "holds the bridge"',
-    Trait.CHANGES_TROOPS,
-    prepare=_prepare,
-)
+@command('bonus FORMATION VALUE "REASON"', 'bonus Stark +2 "holds the bridge"', Trait.CHANGES_TROOPS, prepare=_prepare)
 def give(context: Interpreter, statement: st.Bonus) -> None:
+    """Add to a formation's rolls in one battle; it can also last for 2 rounds, for 1 engagement, or always."""
     _prepare(context, statement)()
 
 
@@ -107,10 +101,9 @@ def how_long(bonus: GivenBonus) -> str:
     return "until it is cleared" if bonus.rounds == "always" else "until its battle ends"
 
 
-@command(
-    "bonus clear", 'bonus FORMATION clear "REASON"', "End one bonus, or all", "bonus Stark clear", Trait.CHANGES_TROOPS
-)
+@command('bonus FORMATION clear "REASON"', "bonus Stark clear", Trait.CHANGES_TROOPS, key="bonus clear")
 def clear(context: Interpreter, statement: st.Order) -> None:
+    """Remove one of a formation's bonuses, or all of them."""
     force, reason = context.scope.formation(statement.subject), statement.names[1]
     game, wanted = context.game_for("bonus", [force]), fold(context.scope.text_of(reason)) if reason else ""
     parts = (game.formations[number] for number in force.formation.attached) if force.whole else ()

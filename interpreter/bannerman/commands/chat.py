@@ -220,9 +220,7 @@ def _labels(*labels: str) -> str:
 
 
 @command(
-    "roll",
     "/roll FORMULA",
-    "Roll dice; /gmr hides the roll, and !r is Avrae's",
     "/r 1d20 + 5 # charge",
     Trait.TALKS | Trait.PUBLIC,
     topic="Chat",
@@ -230,6 +228,7 @@ def _labels(*labels: str) -> str:
     aliases=tuple(word for word in ROLL_COMMANDS if word != "roll"),
 )
 def roll(context: Interpreter, statement: st.Chat) -> None:
+    """Roll dice; /gmr rolls in secret, and Avrae's !r works too."""
     message, command = _Message(context, statement), statement.command
     if on_a_table := speech.TABLE_ROLL.fullmatch(statement.body.text):
         for _ in range(_within_limit(int(on_a_table[1] or 1))):
@@ -278,9 +277,7 @@ def _within_limit(times: int) -> int:
 
 
 @command(
-    "say",
     "/say TEXT",
-    "Speak, with [[dice]] rolled; /em acts, and /w NAME whispers",
     "/em The wheat burns for [[2d6]] miles",
     Trait.TALKS | Trait.PUBLIC,
     topic="Chat",
@@ -288,6 +285,7 @@ def _within_limit(times: int) -> int:
     aliases=tuple(word for word in SPEECH_COMMANDS if word != "say"),
 )
 def speak(context: Interpreter, statement: st.Chat) -> None:
+    """Say something, with any [[dice]] in it rolled; /em describes an action, and /w NAME whispers."""
     message, command = _Message(context, statement), statement.command
     text = statement.body.text
     if statement.span.text.startswith(("?{", "@{")) and statement.body.source is statement.span.source:

@@ -45,9 +45,7 @@ def family_name(context: Interpreter, name: st.Name) -> str:
 
 
 @command(
-    "commander",
     "commander NAME: TRAITS",
-    "Declare a commander and their modifiers",
     "commander Robb: int +2, str +1, deception -1, family Stark, military",
     Trait.MUSTERS,
     topic="Muster",
@@ -55,6 +53,7 @@ def family_name(context: Interpreter, name: st.Name) -> str:
     subject="new",
 )
 def declare(context: Interpreter, statement: st.Declaration) -> None:
+    """Create a commander, with their modifiers."""
     if not statement.items and fold(context.scope.text_of(statement.name)).endswith(" military"):
         raise ScriptError('"military" was read as part of the name', statement.name.span, "put a colon before it")
     commander = new_commander(context, statement.name)

@@ -20,31 +20,17 @@ from bannerman.values.value import Value, show, size_of
 _TICKS_TO_START_A_LOOP = 12
 
 
-@command(
-    "print",
-    "print VALUE",
-    "Show a value on a line by itself",
-    "print @Stark.men",
-    Trait.TALKS,
-    topic="Values and macros",
-    who=Who.ANYONE,
-)
+@command("print VALUE", "print @Stark.men", Trait.TALKS, topic="Values and macros", who=Who.ANYONE)
 def print_value(context: Interpreter, statement: st.Valued) -> None:
+    """Show a value on a line by itself."""
     value = context.evaluate(statement.values[0])
     context.meter.work += size_of(value) // 4
     context.report(Printed(show(value)))
 
 
-@command(
-    "assert",
-    'assert CONDITION "PROBLEM"',
-    "Stop with an error unless it holds; its words may be left out",
-    "assert @Stark.men > 0",
-    Trait.TALKS,
-    topic="Values and macros",
-    who=Who.ANYONE,
-)
+@command('assert CONDITION "PROBLEM"', "assert @Stark.men > 0", Trait.TALKS, topic="Values and macros", who=Who.ANYONE)
 def assert_holds(context: Interpreter, statement: st.Valued) -> None:
+    """Stop with an error if a condition is false; the "PROBLEM" to show is optional."""
     condition = statement.values[0]
     if not context.holds(condition):
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
@@ -57,10 +43,9 @@ def assert_holds(context: Interpreter, statement: st.Valued) -> None:
         raise AssertFailed(problem, ", and ".join(facts))
 
 
-@compiled(
-    "if", "if CONDITION { … } else { … }", "Choose what to do", 'if @Stark.status == fighting { print "to arms" }'
-)
+@compiled("if CONDITION { … } else { … }", 'if @Stark.status == fighting { print "to arms" }')
 def choose(statement: st.Conditional, catalog: Catalog) -> Step:
+    """Do something only if a condition is true, and something else if it is not."""
     branches = [
         (as_condition(test, expression(test)), compile_block(catalog, body)) for test, body in statement.branches
     ]
@@ -112,8 +97,9 @@ def _loop(
     return run
 
 
-@compiled("repeat", "repeat COUNT { … }", "Do something several times", "repeat 2 { /r 1d20 }")
+@compiled("repeat COUNT { … }", "repeat 2 { /r 1d20 }")
 def repeat(statement: st.Conditional, catalog: Catalog) -> Step:
+    """Do something several times."""
     ((count, body),) = statement.branches
     run = _loop(statement, body, catalog)
 
@@ -126,13 +112,9 @@ def repeat(statement: st.Conditional, catalog: Catalog) -> Step:
     return step
 
 
-@compiled(
-    "while",
-    "while CONDITION { … }",
-    "Do something for as long as a condition holds",
-    "while @battle.winner == none { round }",
-)
+@compiled("while CONDITION { … }", "while @battle.winner == none { round }")
 def while_it_holds(statement: st.Conditional, catalog: Catalog) -> Step:
+    """Do something again and again, for as long as a condition is true."""
     ((condition, body),) = statement.branches
     holds, run = (
         as_condition(condition, expression(condition)),
@@ -150,24 +132,23 @@ def while_it_holds(statement: st.Conditional, catalog: Catalog) -> Step:
     return step
 
 
-@compiled(
-    "for",
-    "for NAME in ITEMS { … }",
-    "Visit a list's items, a record's keys, a formation's sub units, or a range like 1..3",
-    "for u in Stark { print @u.men }",
-)
+@compiled("for NAME in ITEMS { … }", "for u in Stark { print @u.men }")
 def visit(statement: st.For, catalog: Catalog) -> Step:
+    """Do something for each item of a list, key of a record, sub unit of a formation, or number in 1..3."""
     visited, run = visited_by(statement.loop), _loop(statement, statement.body, catalog, statement.loop.variable)
     return lambda context: run(context, visited(context.roller))
 
 
-def _jump(statement: st.Statement, catalog: Catalog) -> Step:
+@compiled("break", "for n in 1..9 { if @n > 2 { break }; print @n }")
+def leave(statement: st.Statement, catalog: Catalog) -> Step:
+    """Leave a loop early."""
     return lambda context: statement
 
 
-leave = compiled("break", "break", "Leave the loop", "for n in 1..9 { if @n > 2 { break }; print @n }")(_jump)
-go_on = compiled(
-    "continue", "continue", "Go on to the loop's next turn", "for n in 1..3 { if @n == 2 { continue }; print @n }"
-)(_jump)
+@compiled("continue", "for n in 1..3 { if @n == 2 { continue }; print @n }")
+def go_on(statement: st.Statement, catalog: Catalog) -> Step:
+    """Skip to a loop's next turn."""
+    return lambda context: statement
+
 
 VERBS = [print_value, assert_holds, choose, repeat, while_it_holds, visit, leave, go_on]

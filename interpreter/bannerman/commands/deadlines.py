@@ -46,35 +46,26 @@ def _minutes(context: Interpreter, statement: st.Valued) -> int:
     )
 
 
-@command(
-    "deadline",
-    "deadline COUNT hours",
-    "Have the bot give each round and each pause so long",
-    "deadline 24 hours",
-    topic="Players",
-)
+@command("deadline COUNT hours", "deadline 24 hours", topic="Players")
 def set_deadline(context: Interpreter, statement: st.Valued) -> None:
+    """Set how long players have to give their orders or answer a question."""
     context.whole.settings.deadline = _minutes(context, statement)
     context.game.report(DeadlineSet(context.whole.settings.deadline))
     if context.whole.settings.deadline_paused:
         context.game.report(DeadlinePaused())
 
 
-@command("deadline off", "deadline off", "Have the bot wait until everyone is ready", "deadline off", topic="Players")
+@command("deadline off", "deadline off", topic="Players")
 def end_deadlines(context: Interpreter, statement: st.Order) -> None:
+    """Remove the deadline, so that each round waits until everyone is ready."""
     context.whole.settings.deadline = 0
     context.whole.settings.deadline_paused = False
     context.game.report(DeadlineSet(0))
 
 
-@command(
-    "deadline extend",
-    "deadline extend COUNT hours",
-    "Give the current battle more time, this once",
-    "deadline extend 12 hours",
-    topic="Players",
-)
+@command("deadline extend COUNT hours", "deadline extend 12 hours", topic="Players")
 def extend(context: Interpreter, statement: st.Valued) -> None:
+    """Give the current battle more time, this once."""
     minutes, game = _minutes(context, statement), context.game.at(context.current_battle())
     if not context.whole.settings.deadline:
         raise Refusal("there is no deadline to extend", "set one like this: deadline 24 hours")
@@ -82,8 +73,9 @@ def extend(context: Interpreter, statement: st.Valued) -> None:
     game.report(DeadlineExtended(minutes))
 
 
-@command("deadline pause", "deadline pause", "Stop the clock in every battle", "deadline pause", topic="Players")
+@command("deadline pause", "deadline pause", topic="Players")
 def pause(context: Interpreter, statement: st.Order) -> None:
+    """Stop the clock in every battle."""
     settings = context.whole.settings
     if not settings.deadline:
         raise Refusal("there is no deadline to pause", "set one like this: deadline 24 hours")
@@ -93,29 +85,18 @@ def pause(context: Interpreter, statement: st.Order) -> None:
     context.game.report(DeadlinePaused())
 
 
-@command(
-    "deadline resume",
-    "deadline resume",
-    "Start the clock again, with the time that was left",
-    "deadline resume",
-    topic="Players",
-)
+@command("deadline resume", "deadline resume", topic="Players")
 def resume(context: Interpreter, statement: st.Order) -> None:
+    """Start the clock again, with the time that was left."""
     if not context.whole.settings.deadline_paused:
         raise Refusal("deadlines are not paused", "deadline pause stops the clock")
     context.whole.settings.deadline_paused = False
     context.game.report(DeadlineResumed())
 
 
-@order(
-    "deadline now",
-    "deadline now",
-    "Fight one round, with the captain directing the troops of the silent",
-    "deadline now",
-    Trait.PLAYS | Trait.IN_CURRENT_BATTLE,
-    topic="Players",
-)
+@order("deadline now", "deadline now", Trait.PLAYS | Trait.IN_CURRENT_BATTLE, topic="Players")
 def run_out(game: Game) -> Plan:
+    """Fight the round as if time had run out; silent players' troops are directed automatically."""
     battle, fielded, the_round = game.battle, players.fielded(game), rounds.plan(game, to_the_end=False)
     heard_from = {*battle.readiness, *(each.player for each in battle.held if not each.player)}
     silent = {number: name for number, name in fielded.items() if name not in heard_from}
@@ -129,18 +110,16 @@ def run_out(game: Game) -> Plan:
     return Plan(carry_out)
 
 
-@command(
-    "autoplay on", "autoplay on", "Have the bot play each round when all are ready", "autoplay on", topic="Players"
-)
+@command("autoplay on", "autoplay on", topic="Players")
 def start_autoplay(context: Interpreter, statement: st.Order) -> None:
+    """Have the bot or the browser table fight each round as soon as everyone is ready."""
     context.whole.settings.autoplay = True
     context.game.report(AutoplaySet(True))
 
 
-@command(
-    "autoplay off", "autoplay off", "Have the bot leave each round for you to play", "autoplay off", topic="Players"
-)
+@command("autoplay off", "autoplay off", topic="Players")
 def stop_autoplay(context: Interpreter, statement: st.Order) -> None:
+    """Have the bot or the browser table wait for you to start each round."""
     context.whole.settings.autoplay = False
     context.game.report(AutoplaySet(False))
 

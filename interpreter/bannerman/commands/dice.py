@@ -17,10 +17,9 @@ from bannerman.refusal import Refusal
 from bannerman.values.value import as_option, show
 
 
-@command(
-    "dice", "dice FACES", "Enter faces thrown at the table; dice clear empties them", "dice 20, 3, 15", Trait.SECRET
-)
+@command("dice FACES", "dice 20, 3, 15", Trait.SECRET)
 def enter_faces(context: Interpreter, statement: st.Valued) -> None:
+    """Enter real dice for the next rolls to use; dice clear forgets those not yet used."""
     entered = context.draft.stream.entered
     if statement.word == "clear":
         entered.clear()
@@ -38,14 +37,9 @@ def enter_faces(context: Interpreter, statement: st.Valued) -> None:
     context.report(FacesEntered(len(statement.values), len(entered)))
 
 
-@command(
-    "dice ask",
-    "dice ask",
-    "At the prompt, ask for each throw by name; dice ask off ends it",
-    "dice ask",
-    Trait.STANDS_ALONE | Trait.LOOKS,
-)
+@command("dice ask", "dice ask", Trait.STANDS_ALONE | Trait.LOOKS)
 def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
+    """Have the prompt ask you for each throw of real dice; dice ask off ends this."""
     if statement.word == "on" and not context.options.front_end.ask_for_dice:
         raise Refusal("dice ask works only at the prompt", "in a script, enter the faces first, like dice 20, 3")
     context.options.preferences.asks_for_dice = statement.word == "on"
@@ -53,8 +47,9 @@ def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
     context.report(Advisory(how if context.options.preferences.asks_for_dice else "Throws are no longer asked for."))
 
 
-@command("seed", "seed VALUE", "Make the dice repeatable", "seed 7", Trait.SECRET)
+@command("seed VALUE", "seed 7", Trait.SECRET)
 def seed(context: Interpreter, statement: st.Valued) -> None:
+    """Make the dice repeatable: the same seed gives the same rolls."""
     if context.draft.stream.seal:
         raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
     context.draft.stream.restart(*(show(context.evaluate(value)) for value in statement.values))
@@ -66,8 +61,9 @@ def _restart(context: Interpreter, statement: st.Statement, key: str, hidden_key
     context.trace.replay[statement.span] = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
 
-@command("seal", "seal", "Publish the hash of a fresh secret for the coming dice", "seal", Trait.STANDS_ALONE)
+@command("seal", "seal", Trait.STANDS_ALONE)
 def seal(context: Interpreter, statement: st.Order) -> None:
+    """Lock in the coming dice, so that players can later check that you did not change them."""
     stream = context.draft.stream
     if stream.seal:
         problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
@@ -77,10 +73,9 @@ def seal(context: Interpreter, statement: st.Order) -> None:
     context.game.report(Sealed(fingerprint(stream.seal), covers_results=True, record_version=RECORD_VERSION))
 
 
-@command(
-    "stir", 'stir "WORDS"', "Mix a player's words into the sealed secret", 'stir "winter is coming"', Trait.STANDS_ALONE
-)
+@command('stir "WORDS"', 'stir "winter is coming"', Trait.STANDS_ALONE)
 def stir(context: Interpreter, statement: st.Valued) -> None:
+    """Mix a player's words into the sealed dice, so that nobody can have known the rolls beforehand."""
     if not context.draft.stream.seal:
         hint = "seal first, and let a player choose words after seeing its hash"
         raise Refusal("there is no sealed secret to stir", hint)
@@ -90,10 +85,9 @@ def stir(context: Interpreter, statement: st.Valued) -> None:
     _restart(context, statement, stirred_key(stream.key, words), fresh_secret())
 
 
-@command(
-    "reveal", "reveal", "Disclose the sealed secret, so that players can verify the dice", "reveal", Trait.STANDS_ALONE
-)
+@command("reveal", "reveal", Trait.STANDS_ALONE)
 def reveal(context: Interpreter, statement: st.Order) -> None:
+    """Publish the secret behind the sealed dice, so that players can check every roll."""
     stream = context.draft.stream
     if not stream.seal:
         raise Refusal(
@@ -104,9 +98,12 @@ def reveal(context: Interpreter, statement: st.Order) -> None:
     _restart(context, statement, fresh_secret())
 
 
-@command("dialect", "dialect NAME", "Read dice as foundry, roll20 or avrae does", "dialect roll20", who=Who.ANYONE)
+@command("dialect NAME", "dialect roll20", who=Who.ANYONE)
 def choose_dialect(context: Interpreter, statement: st.Order) -> None:
-    """Anybody else chooses only for the rest of their own text."""
+    """Choose whose dice notation is used: foundry, roll20 or avrae.
+
+    Anybody else chooses only for the rest of their own text.
+    """
     dialect = as_option(context.scope.text_of(statement.subject), TITLES, "the dialect")
     if context.speaker.role != "game master":
         context.options.message.own_dialect = dialect

@@ -16,15 +16,9 @@ from bannerman.refusal import Forbidden, Mistake, NotCounted
 from bannerman.text.names import typed
 
 
-@command(
-    "confirm",
-    "confirm NAME",
-    "Give the orders that wait as your drafts; for the game master, one player's or the whole battle's",
-    "confirm",
-    topic="Players",
-    who=Who.PLAYER,
-)
+@command("confirm NAME", "confirm", topic="Players", who=Who.PLAYER)
 def confirm(context: Interpreter, statement: st.Order) -> None:
+    """Confirm the orders that were kept as drafts; the game master may confirm any player's."""
     if context.calls.macros or context.calls.imports or context.trigger != Trigger() or context.is_supposing:
         raise Mistake(
             "confirm cannot be given by a macro, an import, a standing order or an event", "write it yourself"

@@ -64,16 +64,9 @@ def report_receipts(context: Interpreter, player: Player) -> None:
             game.report(found)
 
 
-@command(
-    "list orders",
-    "orders",
-    "List your side's held and standing orders; for the game master, both sides'",
-    "orders",
-    Trait.LOOKS | Trait.SHOWS_THE_GAME,
-    topic="Players",
-    who=Who.PLAYER,
-)
+@command("orders", "orders", Trait.LOOKS | Trait.SHOWS_THE_GAME, key="list orders", topic="Players", who=Who.PLAYER)
 def list_orders(context: Interpreter, statement: st.Order) -> None:
+    """Show the orders that your side has given; the game master sees both sides'."""
     if context.speaker.role == "player":
         report_receipts(context, players.named(context.whole, context.speaker.name))
         return
@@ -84,8 +77,9 @@ def list_orders(context: Interpreter, statement: st.Order) -> None:
         )
 
 
-@command("receipts", "receipts", "Show each player's receipt, ready to send", "receipts", Trait.LOOKS, topic="Players")
+@command("receipts", "receipts", Trait.LOOKS, topic="Players")
 def list_receipts(context: Interpreter, statement: st.Order) -> None:
+    """Show each player's orders as they were understood, ready to send to them."""
     known = [player for _, player in sorted(context.whole.players.items())]
     if not known:
         raise Refusal("there are no players", "declare one like this: player Alice plays Stark")
@@ -113,8 +107,9 @@ def _own_battle(context: Interpreter, forces: list[Force], verb: str) -> tuple[G
     return game, side
 
 
-@command("ready", "ready", "Say that your orders for the round are complete", "ready", topic="Players", who=Who.PLAYER)
+@command("ready", "ready", topic="Players", who=Who.PLAYER)
 def ready(context: Interpreter, statement: st.Order) -> None:
+    """Say that your orders for the round are complete."""
     game, side = _own_battle(context, [], "ready")
     if side is None:
         _ready_as_game_master(game)
@@ -132,16 +127,9 @@ def _ready_as_game_master(game: Game) -> None:
     game.report(PlayerReady("The game master", [], audience=audiences.GAME_MASTER_ALONE))
 
 
-@command(
-    "cancel",
-    "cancel FORMATION",
-    "Take back your held and standing orders, drafts and unused tactics: all, or those for one formation",
-    "cancel Stark",
-    topic="Players",
-    who=Who.PLAYER,
-    subject="known",
-)
+@command("cancel FORMATION", "cancel Stark", topic="Players", who=Who.PLAYER, subject="known")
 def cancel(context: Interpreter, statement: st.Order) -> None:
+    """Take back your orders and tactics that have not been used yet: all, or those for one formation."""
     forces = [context.scope.formation(name) for name in statement.names if name]
     forces = [rights.own_part(context.game, context.speaker, context.whole.settings, force) for force in forces]
     units = {unit.id for unit in forces[0].units} if forces else None
@@ -191,14 +179,9 @@ def _take_back_secret_orders(
             game.units[unit.id] = plain
 
 
-@command(
-    "reopen",
-    "reopen",
-    "After a round is undone, let players change their orders; it gets fresh dice",
-    "reopen",
-    topic="Players",
-)
+@command("reopen", "reopen", topic="Players")
 def reopen(context: Interpreter, statement: st.Order) -> None:
+    """Let players change their orders after an undone round, which then gets new dice."""
     held_orders.reopen(context.whole, _own_battle(context, [], "reopen")[0])
 
 

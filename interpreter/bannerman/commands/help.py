@@ -15,8 +15,9 @@ from bannerman.text.spelling import suggest
 _WORK_OF_A_PAGE = 300
 
 
-@command("help", "help WORD", "List the statements, or explain one", "help flank", Trait.LOOKS, who=Who.ANYONE)
+@command("help WORD", "help flank", Trait.LOOKS, who=Who.ANYONE)
 def show_help(context: Interpreter, statement: st.Valued) -> None:
+    """List the statements, or explain one."""
     context.meter.work += _WORK_OF_A_PAGE
     topic, book = statement.word.removeprefix("/").removeprefix("!"), context.game.book.name
     own = all_macros(context)

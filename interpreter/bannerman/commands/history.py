@@ -30,15 +30,9 @@ def battle_list(game: Game, how_to_read_one: str) -> Listing:
     return Listing("Battles", rows, how_to_read_one if rows else "None has been fought yet.")
 
 
-@command(
-    "log",
-    "log NUMBER",
-    "List the battles, or show one again; or one roll of the current battle, by a number like 2.7",
-    "log",
-    Trait.LOOKS,
-    who=Who.ANYONE,
-)
+@command("log NUMBER", "log", Trait.LOOKS, who=Who.ANYONE)
 def log(context: Interpreter, statement: st.Valued) -> None:
+    """List the battles, show one battle again, or show one roll by its number, like 2.7."""
     if not statement.values:
         listing = battle_list(context.game, "log NUMBER shows one again.")
         context.meter.work += len(listing.rows)
@@ -75,20 +69,16 @@ def _is_an_outcome(event: Event) -> bool:
     return isinstance(event, Combat) and not (isinstance(event, BattleRoll) or event.strike())
 
 
-@command(
-    "undo",
-    "undo",
-    "Take back the last statement that changed the game or threw dice",
-    "undo",
-    Trait.STANDS_ALONE | Trait.REWINDS,
-)
+@command("undo", "undo", Trait.STANDS_ALONE | Trait.REWINDS)
 def undo(context: Interpreter, statement: st.Order) -> None:
+    """Take back the last statement that changed the game or threw dice."""
     assert context.transaction
     _report_step(context, History(context.transaction).undo(), redo=False)
 
 
-@command("redo", "redo", "Put back what undo took", "redo", Trait.STANDS_ALONE | Trait.REWINDS)
+@command("redo", "redo", Trait.STANDS_ALONE | Trait.REWINDS)
 def redo(context: Interpreter, statement: st.Order) -> None:
+    """Put back what undo took back."""
     assert context.transaction
     entry = History(context.transaction).redo()
     # A player may have rolled since the undo, and those dice must not come again.
@@ -129,14 +119,9 @@ def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
         )
 
 
-@command(
-    "undo round",
-    "undo round",
-    "Take back the current battle's last round, and what was done in that battle since",
-    "undo round",
-    Trait.STANDS_ALONE | Trait.PUBLIC,
-)
+@command("undo round", "undo round", Trait.STANDS_ALONE | Trait.PUBLIC)
 def undo_round(context: Interpreter, statement: st.Order) -> None:
+    """Take back the current battle's last round, and everything done in that battle since."""
     if not (number := context.current_battle()):
         raise Refusal("no battle has begun", "undo takes back the last statement")
     checkpoints.undo_round(context.draft, context.game.at(number))

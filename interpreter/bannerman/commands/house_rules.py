@@ -25,8 +25,9 @@ def cells_in_force(context: Interpreter) -> dict[str, str]:
     return library.cells_in_force(context.catalog, context.draft.settings.rulebook, context.draft.settings.house_rules)
 
 
-@command("house rule", "rule NAME = VALUE", "Change a ruling or a figure", "rule rounds = 6")
+@command("rule NAME = VALUE", "rule rounds = 6", key="house rule")
 def house_rule(context: Interpreter, statement: st.HouseRule) -> None:
+    """Make a house rule, by changing one of the rulebook's numbers or rulings."""
     values = ((item, item.value) for item in statement.changes if isinstance(item.value, Node))
     change_rules(context, [(item.key, show(context.evaluate(value)), item.span) for item, value in values])
 
@@ -83,10 +84,9 @@ def _check_rulebook(context: Interpreter, name: str) -> None:
         raise Mistake(f"this rulebook has no use for {table}", f"it belongs to another rulebook: rules {other}")
 
 
-@command(
-    "rule", "rule NAME", "List the rulebook's rulings and figures, or explain one", "rule", Trait.LOOKS, who=Who.ANYONE
-)
+@command("rule NAME", "rule", Trait.LOOKS, who=Who.ANYONE)
 def explain(context: Interpreter, statement: st.Valued) -> None:
+    """List the rulebook's numbers and rulings, or explain one."""
     name, book, cells = statement.word, context.game.book, cells_in_force(context)
     rulings = {**FIELD_RULINGS, **book.rulings}
     chosen = {key: value for key, value in cells.items() if not name or f"{key}.".startswith(f"{name}.")}

@@ -18,15 +18,9 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
 
-@command(
-    "import",
-    'import "FILE"',
-    "Run another script, read a roster or a file from Foundry or Roll20, or load a script of the library by its name",
-    "import skirmish",
-    topic="Values and macros",
-    who=Who.AUTHOR,
-)
+@command('import "FILE"', "import skirmish", topic="Values and macros", who=Who.AUTHOR)
 def import_script(context: Interpreter, statement: st.Order) -> None:
+    """Run a script, read a roster or a file from Foundry or Roll20, or load a library script by name."""
     context.check_limits()
     written = context.scope.text_of(statement.subject)
     if library.is_named_by(statement.subject):

@@ -23,15 +23,14 @@ from bannerman.values.value import Value, show
 
 
 @command(
-    "macro",
     "macro NAME(PARAMETERS) { … }",
-    "Define a macro",
     "macro volley(bonus = 0) { /r 2d6 + @bonus }",
     Trait.DEFINES,
     topic="Values and macros",
     who=Who.AUTHOR,
 )
 def define(context: Interpreter, statement: st.Macro) -> None:
+    """Save some statements under a name, to run later with /NAME."""
     key = fold(statement.name)
     if key in (*context.catalog.vocabulary.first_words, "else"):
         raise Mistake(f'a macro cannot be called "{statement.name}": that is a statement', "choose another name")
@@ -60,12 +59,14 @@ define_table = structs.replace(
     define,
     key="table",
     usage="table NAME FORMULA { ROWS }",
-    summary="Define a table: /NAME rolls on it, and NAME() is the row's text",
+    summary="Make a random table; /NAME rolls on it, and NAME() gives the text of the row rolled",
     example='table weather 1d6 { 1-2: "storm"; 3-6: "clear" }',
 )
 
 
-def _call(statement: st.Valued, catalog: Catalog) -> Step:
+@compiled("/NAME ARGUMENTS", "/volley 2", key="call", aliases=("m",))
+def call_macro(statement: st.Valued, catalog: Catalog) -> Step:
+    """Run a macro; /macro NAME and /m NAME do the same."""
     call = ast.Call(statement.span, statement.word, statement.values)
 
     def step(context: Interpreter) -> None:
@@ -85,24 +86,19 @@ def _report_returned(context: Interpreter, name: str, value: Value) -> None:
         context.report(Returned(macro.name, show(value)))
 
 
-call = structs.replace(
-    compiled("call", "/NAME ARGUMENTS", "Call a macro; also /macro NAME and /m NAME", "/volley 2")(_call),
-    aliases=("m",),
-)
 call_as_function = structs.replace(
-    call,
+    call_macro,
     key="function",
     usage="NAME(ARGUMENTS)",
-    summary="In an expression: what a macro returns",
+    summary="Run a macro inside an expression, and use its result",
     example="print volley(2)",
     aliases=(),
 )
 
 
-@compiled(
-    "return", "return VALUE", "End a macro, and give its value", "macro upkeep(force) { return @force.men / 100 }"
-)
+@compiled("return VALUE", "macro upkeep(force) { return @force.men / 100 }")
 def give_back(statement: st.Valued, catalog: Catalog) -> Step:
+    """End a macro, and give its result."""
     value = expression(statement.values[0]) if statement.values else None
 
     def step(context: Interpreter) -> Jump:
@@ -112,16 +108,9 @@ def give_back(statement: st.Valued, catalog: Catalog) -> Step:
     return step
 
 
-@command(
-    "hash call",
-    "#NAME",
-    "Call a macro, in the roll20 dialect; elsewhere a comment",
-    "#volley",
-    Trait.TALKS,
-    topic="Chat",
-    who=Who.ANYONE,
-)
+@command("#NAME", "#volley", Trait.TALKS, key="hash call", topic="Chat", who=Who.ANYONE)
 def hash_call(context: Interpreter, statement: st.Chat) -> None:
+    """Run a macro as Roll20 does; in the other dialects, # starts a comment."""
     if context.dialect != "roll20":
         return
     span = statement.body
@@ -135,4 +124,4 @@ def hash_call(context: Interpreter, statement: st.Chat) -> None:
             raise Mistake("a # call stands alone on its line")
 
 
-VERBS = [define, define_table, call, call_as_function, give_back, hash_call]
+VERBS = [define, define_table, call_macro, call_as_function, give_back, hash_call]

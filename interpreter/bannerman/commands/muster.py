@@ -26,25 +26,17 @@ from bannerman.text.spelling import suggest
 
 
 @command(
-    "army",
-    "army NAME: ITEMS",
-    "Raise an army",
-    "army Stark: 3000 men, 2 mages",
-    Trait.MUSTERS,
-    topic="Muster",
-    who=Who.HOST,
-    subject="new",
+    "army NAME: ITEMS", "army Stark: 3000 men, 2 mages", Trait.MUSTERS, topic="Muster", who=Who.HOST, subject="new"
 )
 def raise_army(context: Interpreter, statement: st.Declaration) -> None:
+    """Create an army."""
     game = context.game
     formation = roster.found(game, context.scope.new_name(statement.name), "army", None)
     _announce(context, game, statement, formation, game.book.raise_troops(game, formation, _troops(context, statement)))
 
 
 @command(
-    "unit",
     "unit NAME joins ARMY: ITEMS",
-    "Add troops under their own name",
     "unit Outriders joins Stark: 1000 men",
     Trait.MUSTERS,
     who=Who.HOST,
@@ -52,6 +44,7 @@ def raise_army(context: Interpreter, statement: st.Declaration) -> None:
     subject="new",
 )
 def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
+    """Add new troops to an army, as a unit with its own name."""
     assert statement.parent
     game = context.game
     formation = _found_unit(context, statement, context.scope.army(statement.parent))
@@ -61,15 +54,10 @@ def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
 
 
 @order(
-    "transfer",
-    "unit UNIT joins ARMY",
-    "Move a unit to another army; with troops after it, the unit is new",
-    "unit Vanguard joins Lannister",
-    Trait.MUSTERS,
-    who=Who.HOST,
-    topic="Muster",
+    "unit UNIT joins ARMY", "unit Vanguard joins Lannister", Trait.MUSTERS, key="transfer", who=Who.HOST, topic="Muster"
 )
 def transfer(game: Game, force: Force, army: Formation) -> Plan:
+    """Move an existing unit to another army."""
     formation = force.formation
     if formation.kind == "army":
         raise Mistake(f"{formation.name} is an army", f"to join two armies, write merge {formation.name} into …")
@@ -88,16 +76,16 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
 
 
 @command(
-    "split",
     "unit NAME from FORMATION: ITEMS",
-    "Take troops out of a formation, as a unit",
     "unit Rearguard from Stark: 1000 men",
     Trait.MUSTERS,
+    key="split",
     who=Who.COMMANDER,
     topic="Muster",
     subject="new",
 )
 def split(context: Interpreter, statement: st.Declaration) -> None:
+    """Split some troops off a formation, as a unit with its own name."""
     assert statement.parent
     donor = context.scope.formation(statement.parent)
     game = context.game_for("unit", [donor])
@@ -143,15 +131,14 @@ def _require_own_people(context: Interpreter, statement: st.Declaration, army: F
 
 
 @order(
-    "merge",
     "merge FORMATION into FORMATION",
-    "Put troops back together",
     "merge Vanguard into Stark",
     Trait.BETWEEN_BATTLES | Trait.MUSTERS | Trait.CHANGES_TROOPS,
     topic="Muster",
     who=Who.COMMANDER,
 )
 def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OWN]) -> Plan:
+    """Merge one formation's troops into another."""
     roster.own_troops(source, "merge")
     plan = game.book.plan_merge(game, source, target)
 
@@ -205,10 +192,9 @@ def read_troops(context: Interpreter, count: int, words: str, level: int) -> Tro
     return game.book.read_troops(game, named)
 
 
-@command(
-    "kind", "kind NAME: CLASS", "Name a kind of troops that fight as a class", "kind lancers: soldiers", who=Who.HOST
-)
+@command("kind NAME: CLASS", "kind lancers: soldiers", who=Who.HOST)
 def define_kind(context: Interpreter, statement: st.Order) -> None:
+    """Add your own kind of troops, and say which class they fight as."""
     name, written = (fold(context.scope.text_of(each)) for each in statement.names if each)
     fights_as = KINDS.get(written) or _kinds(context).get(written)
     if name in KINDS or len(name) > limits.NAME_CHARACTERS:

@@ -71,15 +71,9 @@ def _prepare(context: Interpreter, statement: st.Set) -> Callable[[], None]:
     return carry_out
 
 
-@command(
-    "set",
-    "set NAME.ATTRIBUTE = VALUE",
-    "Override anything, visibly; += 2 and -= 10% change it",
-    'set Stark.1.men = 900 "a hard winter"',
-    Trait.CHANGES_TROOPS,
-    prepare=_prepare,
-)
+@command("set NAME.ATTRIBUTE = VALUE", 'set Stark.1.men = 900 "a hard winter"', Trait.CHANGES_TROOPS, prepare=_prepare)
 def override(context: Interpreter, statement: st.Set) -> None:
+    """Change something about troops or a commander by hand; += 2 adds, and -= 10% takes away."""
     _prepare(context, statement)()
 
 

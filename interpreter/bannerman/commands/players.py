@@ -65,14 +65,9 @@ def _whole_formation(context: Interpreter, name: st.Name) -> Formation:
     return force.formation
 
 
-@command(
-    "player",
-    "player NAME plays FORMATIONS",
-    "Declare a player, or give them more",
-    "player Alice plays Stark",
-    topic="Players",
-)
+@command("player NAME plays FORMATIONS", "player Alice plays Stark", topic="Players")
 def declare(context: Interpreter, statement: st.Order) -> None:
+    """Add a player, or give a player more troops to command."""
     player, game = _declared(context, statement.subject), context.game
     formations = [_whole_formation(context, name) for name in statement.names[1:] if name]
     for formation in formations:
@@ -103,14 +98,9 @@ def _drop_orders_of_former_players(context: Interpreter) -> None:
         battle.readiness = {name: state for name, state in battle.readiness.items() if name in {"", *present}}
 
 
-@command(
-    "player aka",
-    'player NAME aka "TEXT"',
-    "Give a player's names in chat",
-    'player Alice aka "alice_77"',
-    topic="Players",
-)
+@command('player NAME aka "TEXT"', 'player Alice aka "alice_77"', key="player aka", topic="Players")
 def add_aliases(context: Interpreter, statement: st.Order) -> None:
+    """Say which names a player uses in chat."""
     player = _declared(context, statement.subject)
     for name in filter(None, statement.names[1:]):
         _require_unclaimed(context, alias := context.scope.text_of(name), player, name.span)
@@ -118,14 +108,9 @@ def add_aliases(context: Interpreter, statement: st.Order) -> None:
     context.report(Advisory(f"In chat, {player.name} is also {listed(player.aliases)}."))
 
 
-@command(
-    "player discord",
-    "player NAME discord ID",
-    "Give a player's Discord account",
-    "player Alice discord 80351110224678912",
-    topic="Players",
-)
+@command("player NAME discord ID", "player Alice discord 80351110224678912", key="player discord", topic="Players")
 def set_account(context: Interpreter, statement: st.Order) -> None:
+    """Link a player to their Discord account."""
     player, account = _declared(context, statement.subject), str(statement.names[1] and statement.names[1].text)
     if len(account) > _MOST_DIGITS_IN_AN_ID:
         raise Mistake("this is too long for a Discord ID", "in Discord, right-click the user and choose Copy User ID")
@@ -133,14 +118,9 @@ def set_account(context: Interpreter, statement: st.Order) -> None:
     context.report(Advisory(f"{player.name}'s Discord account is {account}."))
 
 
-@command(
-    "player leaves",
-    "player NAME leaves",
-    "End a player's part; their troops go back to the game master",
-    "player Alice leaves",
-    topic="Players",
-)
+@command("player NAME leaves", "player Alice leaves", key="player leaves", topic="Players")
 def leave(context: Interpreter, statement: st.Order) -> None:
+    """Remove a player; their troops go back to the game master."""
     player = _player(context, statement.subject)
     for formation in context.game.formations.values():
         formation.player = "" if formation.player == player.name else formation.player
@@ -151,14 +131,9 @@ def leave(context: Interpreter, statement: st.Order) -> None:
     context.game.report(PlayerLeft(player.name))
 
 
-@command(
-    "gamemaster aka",
-    'gamemaster aka "TEXT"',
-    "Give your own names in chat, for --trust",
-    'gamemaster aka "Mara"',
-    topic="Players",
-)
+@command('gamemaster aka "TEXT"', 'gamemaster aka "Mara"', topic="Players")
 def add_own_aliases(context: Interpreter, statement: st.Order) -> None:
+    """Say which names you use in chat, so that a paste with --trust knows your lines."""
     aliases = context.whole.settings.gamemaster_aliases
     for name in filter(None, statement.names):
         if fold(alias := context.scope.text_of(name)) not in map(fold, aliases):
@@ -167,16 +142,9 @@ def add_own_aliases(context: Interpreter, statement: st.Order) -> None:
     context.report(Advisory(f"In chat, the game master is {listed(aliases)}."))
 
 
-@command(
-    "delegate",
-    "delegate UNIT to PLAYER",
-    "Between battles, hand a named unit to another player, or take it back",
-    "delegate Vanguard to Alice",
-    Trait.GRAVE,
-    topic="Players",
-    who=Who.PLAYER,
-)
+@command("delegate UNIT to PLAYER", "delegate Vanguard to Alice", Trait.GRAVE, topic="Players", who=Who.PLAYER)
 def delegate(context: Interpreter, statement: st.Order) -> None:
+    """Hand a unit to another player, or take it back, between battles."""
     assert statement.names[1]
     game, formation = context.game, _whole_formation(context, statement.subject)
     army, player = game.formations[formation.army], _player(context, statement.names[1])
@@ -193,9 +161,12 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
     game.report(Delegated(formation.name, player.name), army.id)
 
 
-@command("allow", "allow NAME", "Let others call a macro with your rights", "allow volley", topic="Players")
+@command("allow NAME", "allow volley", topic="Players")
 def allow(context: Interpreter, statement: st.Order) -> None:
-    """Of anything but a macro, it means `share`."""
+    """Let players run one of your macros, even if it does what only you may do.
+
+    Of anything but a macro, it means `share`.
+    """
     name, kind = _thing_to_share(context, statement)
     if kind != "macro":
         _share(context, name, kind)
@@ -205,14 +176,9 @@ def allow(context: Interpreter, statement: st.Order) -> None:
     context.report(Notice(f"Anyone may call /{name}, with the game master's rights."))
 
 
-@command(
-    "share",
-    "share NAME",
-    "Let everybody read a variable, macro, table or tracked value",
-    "share volley",
-    topic="Players",
-)
+@command("share NAME", "share volley", topic="Players")
 def share(context: Interpreter, statement: st.Order) -> None:
+    """Let everybody read a variable, macro, table or tracked value."""
     _share(context, *_thing_to_share(context, statement))
 
 
@@ -258,15 +224,9 @@ def speaker_of(context: Interpreter, statement: st.As) -> Speaker:
     return GUEST if is_guest else Speaker("player", _player(context, statement.speaker).name)
 
 
-@compiled(
-    "as",
-    "as NAME: STATEMENT",
-    "Speak as a player, or as guest, with their rights and view",
-    "as Alice: status",
-    topic="Players",
-    who=Who.GAME_MASTER,
-)
+@compiled("as NAME: STATEMENT", "as Alice: status", topic="Players", who=Who.GAME_MASTER)
 def speak_as(statement: st.As, catalog: Catalog) -> Step:
+    """Give a statement as a player or as guest, with only their rights and their knowledge."""
     return partial(_speak_as, statement)
 
 

@@ -14,9 +14,7 @@ from bannerman.text.names import typed
 
 
 @command(
-    "release",
     "release NAME",
-    "Free a hostage, or send prisoners home as they are",
     "release Lannister",
     Trait.ORDER | Trait.CHANGES_TROOPS | Trait.GRAVE,
     topic="Battle",
@@ -24,6 +22,7 @@ from bannerman.text.names import typed
     subject="known",
 )
 def release(context: Interpreter, statement: st.Order) -> None:
+    """Free a hostage, or send prisoners home."""
     thing = context.scope.thing(statement.subject)
     if isinstance(thing, Commander):
         _require_hostage(context, thing, "release")
@@ -41,9 +40,7 @@ def release(context: Interpreter, statement: st.Order) -> None:
 
 
 @command(
-    "execute",
     "execute COMMANDER",
-    "Put a hostage to death",
     "execute Aegon",
     Trait.ORDER | Trait.CHANGES_TROOPS | Trait.GRAVE,
     topic="Battle",
@@ -51,6 +48,7 @@ def release(context: Interpreter, statement: st.Order) -> None:
     subject="known",
 )
 def execute(context: Interpreter, statement: st.Order) -> None:
+    """Put a hostage to death."""
     thing = context.scope.thing(statement.subject)
     if not isinstance(thing, Commander):
         raise Mistake(

@@ -8,10 +8,9 @@ from bannerman.text.names import fold
 from bannerman.values.value import show
 
 
-@command(
-    "answer", 'answer "PROMPT=VALUE"', "Answer a Roll20 query, as --answer does", 'answer "Bonus=3"', Trait.STANDS_ALONE
-)
+@command('answer "PROMPT=VALUE"', 'answer "Bonus=3"', Trait.STANDS_ALONE)
 def answer(context: Interpreter, statement: st.Valued) -> None:
+    """Give the answer to a Roll20 query before it is asked."""
     prompt, equals, text = show(context.evaluate(statement.values[0])).partition("=")
     if not equals:
         raise Mistake("an answer needs its prompt", 'write it like answer "Bonus=3"')
@@ -19,21 +18,22 @@ def answer(context: Interpreter, statement: st.Valued) -> None:
     preferences.answers = preferences.answers | {fold(prompt): text.strip()}
 
 
-def _refuse(context: Interpreter, statement: st.Valued) -> None:
-    """The prompt writes the file itself, so this is reached only from elsewhere."""
+@command("save FILE", "save green-fork.war", Trait.STANDS_ALONE)
+def save(context: Interpreter, statement: st.Valued) -> None:
+    """Write the game so far to a script that plays it again; only at the prompt."""
+    raise _only_at_the_prompt(statement)
+
+
+@command("export FORMAT FILE", "export html green-fork.html", Trait.STANDS_ALONE)
+def export(context: Interpreter, statement: st.Valued) -> None:
+    """Write the current battle's report to a file; only at the prompt."""
+    raise _only_at_the_prompt(statement)
+
+
+def _only_at_the_prompt(statement: st.Valued) -> Mistake:
+    """Return the refusal for a script. The prompt writes the file itself, and does not run the verb."""
     hint = "a campaign is saved by itself, and --format with --output FILE writes a report"
-    raise Mistake(f"{statement.verb} works only at the prompt", hint)
+    return Mistake(f"{statement.verb} works only at the prompt", hint)
 
 
-save = command(
-    "save", "save FILE", "At the prompt: write what was played as a script", "save green-fork.war", Trait.STANDS_ALONE
-)
-export = command(
-    "export",
-    "export FORMAT FILE",
-    "At the prompt: write the current battle's report",
-    "export html green-fork.html",
-    Trait.STANDS_ALONE,
-)
-
-VERBS = [answer, save(_refuse), export(_refuse)]
+VERBS = [answer, save, export]

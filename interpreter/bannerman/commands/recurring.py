@@ -33,14 +33,14 @@ _LONGEST_DELAY = 1_000_000
 
 
 @command(
-    "every",
     'every week "NAME" { … }',
-    "Do something as each week turns; also every round, battle, engagement or rout",
     'every week "news" { print @campaign.week }',
     Trait.SECRET | Trait.DEFINES,
+    key="every",
     topic="Values and macros",
 )
 def every(context: Interpreter, statement: st.Every) -> None:
+    """Do something every week; or every round, battle, engagement or rout."""
     event, known = _new_event(context, statement), context.whole.recurring
     replaces = fold(event.name) in known
     if not replaces and len(known) >= limits.RECURRING_EVENTS:
@@ -76,14 +76,13 @@ def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
 
 
 @command(
-    "after",
     'after COUNT weeks "NAME" { … }',
-    "Do something once, when so many weeks or moons have passed",
     'after 3 weeks "raven" { announce "Winter is here" }',
     Trait.SECRET | Trait.DEFINES,
     topic="Values and macros",
 )
 def after(context: Interpreter, statement: st.Every) -> None:
+    """Do something once, after a number of weeks or moons."""
     assert statement.delay
     count = context.convert(statement.delay, lambda value: as_within(value, "the time to wait", 1, _LONGEST_DELAY))
     event, waiting = _new_event(context, statement), context.whole.delayed
@@ -115,15 +114,9 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
     return Recurring(*to_save(statement), context.game.new_id(), name, statement.period, values, secret)
 
 
-@command(
-    "stop",
-    'stop "NAME"',
-    "End all that every or after began under a name",
-    'stop "news"',
-    Trait.SECRET | Trait.DEFINES,
-    topic="Values and macros",
-)
+@command('stop "NAME"', 'stop "news"', Trait.SECRET | Trait.DEFINES, topic="Values and macros")
 def stop(context: Interpreter, statement: st.Valued) -> None:
+    """Cancel what every or after set up under that name."""
     name, known, waiting = context.text(statement.values[0]), context.whole.recurring, context.whole.delayed
     stopped = [waiting.pop(each.id) for each in list(waiting.values()) if fold(each.name) == fold(name)]
     if recurring := known.pop(fold(name), None):
@@ -136,14 +129,13 @@ def stop(context: Interpreter, statement: st.Valued) -> None:
 
 
 @command(
-    "announce",
     "announce VALUE to PLAYER",
-    "Tell everyone, or one player, even what comes from a secret",
     'announce "The harvest has failed"',
     Trait.SECRET | Trait.TALKS,
     topic="Values and macros",
 )
 def announce(context: Interpreter, statement: st.Announce) -> None:
+    """Tell everyone, or one player, some news, even if it comes from a secret."""
     event = Announced(show(context.evaluate(statement.value)))
     if statement.to:
         name = context.scope.text_of(statement.to)

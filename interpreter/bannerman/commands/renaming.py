@@ -19,17 +19,9 @@ from bannerman.text.names import fold, typed
 from bannerman.values.value import show
 
 
-@command(
-    "rename",
-    "rename NAME to NAME",
-    "Give a formation or a commander another name, between battles",
-    "rename Stark to North",
-    Trait.MUSTERS,
-    topic="Muster",
-    who=Who.HOST,
-    subject="known",
-)
+@command("rename NAME to NAME", "rename Stark to North", Trait.MUSTERS, topic="Muster", who=Who.HOST, subject="known")
 def rename(context: Interpreter, statement: st.Order) -> None:
+    """Rename an army, unit, dragon or commander, between battles."""
     game, scope, written = context.game, context.scope, statement.names[1]
     assert written
     thing = scope.thing(statement.subject)
@@ -70,18 +62,12 @@ def _captives_of(game: Game, army: Formation) -> list[Unit | Commander]:
     return sorted((each for each in everybody if each.held_by == army.name), key=lambda each: each.id)
 
 
-@command(
-    "disband",
-    "disband NAME",
-    "Take a formation or a commander out of the campaign, between battles",
-    "disband Vanguard",
-    Trait.MUSTERS,
-    topic="Muster",
-    who=Who.HOST,
-    subject="known",
-)
+@command("disband NAME", "disband Vanguard", Trait.MUSTERS, topic="Muster", who=Who.HOST, subject="known")
 def disband(context: Interpreter, statement: st.Order) -> None:
-    """The row of a formation or a commander stays, without its name, as old battles refer to it."""
+    """Remove an army, unit, dragon or commander from the campaign, between battles.
+
+    The row of a formation or a commander stays, without its name, as old battles refer to it.
+    """
     game, thing = context.game, context.scope.thing(statement.subject)
     _require_at_rest(game, thing, "disbanded")
     gone: list[Formation] | list[Commander]

@@ -25,16 +25,9 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
 
-@command(
-    "rules",
-    "rules BOOK",
-    'Choose dragons, warsystems, custom, one of the library or a "FILE", before the first army',
-    "rules dragons",
-    Trait.MUSTERS,
-    topic="Muster",
-    who=Who.HOST,
-)
+@command("rules BOOK", "rules dragons", Trait.MUSTERS, topic="Muster", who=Who.HOST)
 def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
+    """Choose the rulebook, before the first army: dragons, warsystems, custom, a library one or a "FILE"."""
     written = context.scope.text_of(statement.subject)
     if (name := library.as_book_name(written)) in context.draft.books:
         _change_to(context, name, script="")

@@ -28,15 +28,14 @@ from bannerman.values.value import as_truth
 
 
 @command(
-    "when",
     "when CONDITION: STATEMENT",
-    "Give a standing order, which fires once",
     "when @Stark.1.men < 50: retreat Stark.1",
     Trait.ORDER,
     topic="Battle",
     who=Who.COMMANDER,
 )
 def give(context: Interpreter, statement: st.Conditional) -> None:
+    """Give a standing order, which is carried out once, when its condition becomes true."""
     ((condition, body),) = statement.branches
     number = (
         context.mid_round
@@ -155,15 +154,9 @@ def _side(context: Interpreter, game: Game, body: st.Block, actors: list[Unit]) 
     return sides.pop() if len(sides) == 1 and only_orders else None
 
 
-@command(
-    "when clear",
-    "when clear",
-    "Cancel every standing order in the current battle",
-    "when clear",
-    Trait.ORDER,
-    topic="Battle",
-)
+@command("when clear", "when clear", Trait.ORDER, topic="Battle")
 def cancel(context: Interpreter, statement: st.Order) -> None:
+    """Cancel every standing order in the current battle."""
     game = context.game.at(context.current_battle())
     standing = context.draft.standing_orders(game.battle.number)
     game.report(Notice(f"{counted(len(standing), 'standing order')} cancelled.", audience=audiences.GAME_MASTER_ALONE))

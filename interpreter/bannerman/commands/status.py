@@ -29,16 +29,9 @@ from bannerman.values.value import ListValue, RecordValue
 _WORK_OF_A_PAGE = 30
 
 
-@command(
-    "status",
-    "status NAME",
-    "Show the armies and the battles, or one formation",
-    "status Stark",
-    Trait.LOOKS | Trait.SHOWS_THE_GAME,
-    who=Who.ANYONE,
-    subject="known",
-)
+@command("status NAME", "status Stark", Trait.LOOKS | Trait.SHOWS_THE_GAME, who=Who.ANYONE, subject="known")
 def show_status(context: Interpreter, statement: st.Order) -> None:
+    """Show all the armies and battles, or one formation or commander."""
     name = statement.names[0]
     status, secrets = _status(context, name)
     if context.speaker is GAME_MASTER and context.whole.settings.has_players:

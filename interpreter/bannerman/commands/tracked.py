@@ -43,15 +43,12 @@ def in_brief(value: Value) -> str:
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
 
 
-@command(
-    "track",
-    "track NAME = VALUE",
-    "Give every army a value, read as @ARMY.NAME; or add for commanders, or for units",
-    "track gold = 100",
-    Trait.DEFINES,
-)
+@command("track NAME = VALUE", "track gold = 100", Trait.DEFINES)
 def track(context: Interpreter, statement: st.Track) -> None:
-    """With no value it means `?= 0`, which leaves alone a name that is tracked already."""
+    """Keep your own value, such as gold, for every army; it can also be kept for commanders or for units.
+
+    With no value it means `?= 0`, which leaves alone a name that is tracked already.
+    """
     name, whole = statement.word, context.whole
     holders = as_option(statement.holders, tracked.HOLDERS, "what a value is tracked for")
     only_if_unset = statement.only_if_unset or not statement.values

@@ -35,15 +35,9 @@ _TICKS_TO_CHANGE_AN_ITEM = 12
 _CHARACTERS_IN_A_STORED_ITEM = 8
 
 
-@compiled(
-    "let",
-    "let NAME = VALUE",
-    "Set a variable, read as @NAME, or an item of one; += and -= change it, and ?= sets it only if it is new",
-    "let levy = 2d6 * 100",
-    Trait.SECRET | Trait.DEFINES,
-    who=Who.AUTHOR,
-)
+@compiled("let NAME = VALUE", "let levy = 2d6 * 100", Trait.SECRET | Trait.DEFINES, who=Who.AUTHOR)
 def let(statement: st.Assignment, catalog: Catalog) -> Step:
+    """Store a value, to read later as @NAME; += and -= change it, and ?= sets it only if it is new."""
     plain = _assignment(statement)
     if statement.only_if_unset:
         return lambda context: None if _is_set(context, statement.word) else plain(context)
@@ -61,13 +55,9 @@ def let(statement: st.Assignment, catalog: Catalog) -> Step:
     return plain
 
 
-@compiled(
-    "local",
-    "local NAME = VALUE",
-    "Set a variable that belongs to this call of a macro, or this run of an event",
-    "macro double(n) { local twice = @n * 2; return @twice }",
-)
+@compiled("local NAME = VALUE", "macro double(n) { local twice = @n * 2; return @twice }")
 def local(statement: st.Assignment, catalog: Catalog) -> Step:
+    """Store a value that lasts only until this macro or event ends."""
     return _assignment(statement)
 
 

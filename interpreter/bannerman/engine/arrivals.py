@@ -19,15 +19,9 @@ def is_meant(game: Game, force: Force, friend: Force) -> bool:
     return is_away and bool(battles.battle_among(game, [friend]))
 
 
-@order(
-    "arrive",
-    "deploy FORMATION to FRIEND",
-    "Bring troops that are in no battle onto a friend's side",
-    "deploy Relief to Stark",
-    Trait.CHANGES_TROOPS,
-    who=Who.HOST,
-)
+@order("deploy FORMATION to FRIEND", "deploy Relief to Stark", Trait.CHANGES_TROOPS, key="arrive", who=Who.HOST)
 def arrive(game: Game, force: Force, friend: Force) -> Plan:
+    """Bring fresh troops into a battle, on a friend's side."""
     if not (number := battles.battle_among(game, [friend])):
         raise Refusal(f"{friend.name} is in no open battle", "open one with deploy ARMY vs ARMY")
     game, army = game.at(number), game.formations[force.formation.army]

@@ -19,15 +19,9 @@ SubUnit: TypeAlias = Annotated[Force, SUB_UNIT]
 OwnSubUnit: TypeAlias = Annotated[Force, OWN, SUB_UNIT]
 
 
-@order(
-    "pair",
-    "deploy UNIT vs ENEMY",
-    "Pair two free sub units by hand",
-    "deploy Stark.1 vs Lannister.2",
-    who=Who.COMMANDER,
-    stage=Stage.PAIR,
-)
+@order("deploy UNIT vs ENEMY", "deploy Stark.1 vs Lannister.2", key="pair", who=Who.COMMANDER, stage=Stage.PAIR)
 def pair(game: Game, first: OwnSubUnit, second: SubUnit) -> Plan:
+    """Choose which enemy an unengaged sub unit fights."""
     one = single(game, first)
     _require_free(game, one, "can be paired")
     other = single(game, second)
@@ -51,15 +45,9 @@ def join(game: Game, one: Unit, other: Unit) -> None:
             game.report(OrderLapsed(unit.name, lapsed.kind, "it now has an opponent"))
 
 
-@order(
-    "reinforce",
-    "deploy UNIT to FRIEND",
-    "Send a spare sub unit to fight beside a friend",
-    "deploy Stark.3 to Stark.1",
-    who=Who.COMMANDER,
-    stage=Stage.ASSIGN,
-)
+@order("deploy UNIT to FRIEND", "deploy Stark.3 to Stark.1", key="reinforce", who=Who.COMMANDER, stage=Stage.ASSIGN)
 def reinforce(game: Game, spares: OwnSubUnit, beside: SubUnit) -> Plan:
+    """Send a spare sub unit to fight beside a friend."""
     units = _spare(game, _in_line(game, spares))
     friend = single(game, beside)
     if friend.side != units[0].side:
@@ -70,22 +58,15 @@ def reinforce(game: Game, spares: OwnSubUnit, beside: SubUnit) -> Plan:
     return _assign(game, units, Assignment(REINFORCE, friend.id), friend.name)
 
 
-@order(
-    "reserve", "reserve UNIT", "Hold a spare sub unit back", "reserve Stark.3", who=Who.COMMANDER, stage=Stage.ASSIGN
-)
+@order("reserve UNIT", "reserve Stark.3", who=Who.COMMANDER, stage=Stage.ASSIGN)
 def reserve(game: Game, spares: OwnSubUnit) -> Plan:
+    """Keep a spare sub unit out of the fighting."""
     return _assign(game, _spare(game, _in_line(game, spares)), Assignment(RESERVE), "")
 
 
-@order(
-    "flank",
-    "flank ENEMY with UNIT",
-    "Strike an end of the enemy line with a spare sub unit",
-    "flank Lannister.1 with Stark.3",
-    who=Who.COMMANDER,
-    stage=Stage.ASSIGN,
-)
+@order("flank ENEMY with UNIT", "flank Lannister.1 with Stark.3", who=Who.COMMANDER, stage=Stage.ASSIGN)
 def flank(game: Game, enemy: SubUnit, flankers: OwnSubUnit | None) -> Plan:
+    """Attack one end of the enemy line with a spare sub unit."""
     target = _in_line(game, enemy)[0]
     enemy_side = game.battle.sides[target.side]
     assignment = Assignment(FLANK, formation=enemy.formation.id) if enemy.whole else Assignment(FLANK, target.id)

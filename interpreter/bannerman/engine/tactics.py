@@ -34,17 +34,11 @@ def spelling_of(name: str) -> str:
     return "".join(fold(name).replace("_", " ").replace("-", " ").split())
 
 
-@order(
-    "tactic",
-    "tactic FORMATION NAME",
-    "Choose a tactic, secret until it is used",
-    "tactic Stark.1 wedge",
-    Trait.SECRET,
-    who=Who.COMMANDER,
-)
+@order("tactic FORMATION NAME", "tactic Stark.1 wedge", Trait.SECRET, who=Who.COMMANDER)
 def choose(
     game: _Game, force: Annotated[Selection[UnitWithTactic, Formation], OWN], name: Annotated[str, "tactics"]
 ) -> Plan:
+    """Choose a tactic, which stays secret until it is used."""
     able, tactics = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR], in_force(game)
     if not able:
         raise Refusal(f"{force.name} has no men who could take a tactic", "status shows what became of them")

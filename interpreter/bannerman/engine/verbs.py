@@ -11,7 +11,7 @@ from msgspec import Struct
 from bannerman.engine.game import Selection
 from bannerman.engine.state import Unit
 from bannerman.language.statements import Statement
-from bannerman.language.vocabulary import Description, Topic
+from bannerman.language.vocabulary import Description, Topic, first_keywords
 from bannerman.text.names import typed
 
 if TYPE_CHECKING:
@@ -179,13 +179,21 @@ def _parameter(annotation: Any) -> Parameter:
     return Parameter("word" if shape is str else "formation" if is_formation else "army", optional, tuple(marks))
 
 
+def _declare(function: Callable[..., object], usage: str, key: str, **facts: Any) -> Verb:
+    """Make a verb whose summary in help is the first line of its function's docstring.
+
+    Its key, which is its alias in the grammar, is the keywords that its usage starts with, unless another is given.
+    """
+    summary = (function.__doc__ or "").partition("\n")[0].removesuffix(".")
+    return Verb(key=key or first_keywords(usage), usage=usage, summary=summary, **facts)
+
+
 def order(
-    key: str,
     usage: str,
-    summary: str,
     example: str,
     traits: Trait = Trait.NONE,
     *,
+    key: str = "",
     topic: Topic = "Battle",
     who: Who = Who.GAME_MASTER,
     stage: Stage | None = None,
@@ -196,26 +204,16 @@ def order(
     The function raises `Refusal` if the order is not legal. It should check its arguments in the order written,
     as completion asks it about orders that are only half typed.
     """
-    return lambda plan: Verb(
-        key=key,
-        topic=topic,
-        usage=usage,
-        summary=summary,
-        example=example,
-        traits=traits,
-        plan=plan,
-        who=who,
-        stage=stage,
-    )
+    facts = {"example": example, "traits": traits, "topic": topic, "who": who, "stage": stage}
+    return lambda plan: _declare(plan, usage, key, plan=plan, **facts)
 
 
 def command(
-    key: str,
     usage: str,
-    summary: str,
     example: str,
     traits: Trait = Trait.NONE,
     *,
+    key: str = "",
     topic: Topic = "Game master",
     who: Who = Who.GAME_MASTER,
     subject: Literal["new", "known", "word"] = "word",
@@ -223,32 +221,20 @@ def command(
     prepare: Callable[["Interpreter", Any], Callable[[], None]] | None = None,
 ) -> Callable[[Callable[["Interpreter", StatementT], None]], Verb]:
     """Declare any other verb. Its function takes the interpreter and the statement."""
-    return lambda run: Verb(
-        key=key,
-        topic=topic,
-        usage=usage,
-        summary=summary,
-        example=example,
-        traits=traits,
-        who=who,
-        run=run,
-        prepare=prepare,
-        subject=subject,
-        aliases=aliases,
-    )
+    facts = {"example": example, "traits": traits, "topic": topic, "who": who, "subject": subject, "aliases": aliases}
+    return lambda run: _declare(run, usage, key, run=run, prepare=prepare, **facts)
 
 
 def compiled(
-    key: str,
     usage: str,
-    summary: str,
     example: str,
     traits: Trait = Trait.NONE,
     *,
+    key: str = "",
     topic: Topic = "Values and macros",
     who: Who = Who.ANYONE,
+    aliases: tuple[str, ...] = (),
 ) -> Callable[[Callable[[StatementT, "Catalog"], "Step"]], Verb]:
     """Declare a verb whose function compiles a statement to a closure."""
-    return lambda compile: Verb(
-        key=key, topic=topic, usage=usage, summary=summary, example=example, traits=traits, who=who, compile=compile
-    )
+    facts = {"example": example, "traits": traits, "topic": topic, "who": who, "aliases": aliases}
+    return lambda compile: _declare(compile, usage, key, compile=compile, **facts)

@@ -30,7 +30,7 @@ class Description(Struct, frozen=True, kw_only=True):
     @property
     def words(self) -> str:
         """The keywords that it starts with."""
-        return _first_keywords(self.usage)
+        return first_keywords(self.usage)
 
     @property
     def is_an_order(self) -> bool:
@@ -39,7 +39,7 @@ class Description(Struct, frozen=True, kw_only=True):
 
 
 @cache
-def _first_keywords(usage: str) -> str:
+def first_keywords(usage: str) -> str:
     found = re.match(r"[a-z]+(?: [a-z]+\b)?", usage.removeprefix("/"))
     return found[0] if found else ""
 

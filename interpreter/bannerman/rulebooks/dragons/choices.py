@@ -15,9 +15,7 @@ from bannerman.text.names import typed
 
 
 @command(
-    "orders",
     "orders ARMY: CHOICES",
-    "Set overturn first, late, ask or never, and flee always, ask or never",
     "orders Stark: overturn ask, flee never",
     Trait.ORDER,
     topic="Battle",
@@ -25,6 +23,7 @@ from bannerman.text.names import typed
     subject="known",
 )
 def set_choices(context: Interpreter, statement: st.Declaration) -> None:
+    """Say in advance when an army overturns a roll (first, late, ask, never) or flees (always, ask, never)."""
     force = context.scope.formation(statement.name)
     is_a_dragon = force.formation.kind == "dragon"
     number = force.formation.id if is_a_dragon else context.scope.army(statement.name).id

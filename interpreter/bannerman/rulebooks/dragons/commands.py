@@ -16,9 +16,7 @@ from bannerman.rulebooks.dragons.state import Dragon, DragonsGame
 
 
 @command(
-    "dragon",
     "dragon NAME joins ARMY: ITEMS",
-    "Add a dragon and its rider",
     "dragon Vhagar joins Stark: rider Visenya, age 60, bonded 10, veteran",
     Trait.MUSTERS,
     topic="Muster",
@@ -26,6 +24,7 @@ from bannerman.rulebooks.dragons.state import Dragon, DragonsGame
     subject="new",
 )
 def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
+    """Add a dragon and its rider to an army."""
     assert statement.parent
     game, items = cast(DragonsGame, context.game), {item.key: item for item in keyed_items(statement)}
     rider_name = items["rider"].value if "rider" in items else None

@@ -22,14 +22,10 @@ OwnDragon: TypeAlias = Annotated[DragonsForce, OWN, SUB_UNIT]
 
 
 @order(
-    "dragon attack",
-    "dragon attack ENEMY with DRAGON",
-    "Name a dragon's target",
-    "dragon attack Lannister.1 with Balerion",
-    who=Who.COMMANDER,
-    stage=Stage.ASSIGN,
+    "dragon attack ENEMY with DRAGON", "dragon attack Lannister.1 with Balerion", who=Who.COMMANDER, stage=Stage.ASSIGN
 )
 def order_attack(game: DragonsGame, enemy: SingleUnit, chosen: OwnDragon | None) -> Plan:
+    """Order a dragon to attack an enemy."""
     target = field.fighting(game, enemy)[0]
     dragon = _which_dragon(game, chosen, [1 - target.side], f"against {enemy.name}", "with ")
     if dragon.side == target.side:
@@ -39,16 +35,9 @@ def order_attack(game: DragonsGame, enemy: SingleUnit, chosen: OwnDragon | None)
     return _assign(game, dragon, assignment, enemy.name)
 
 
-@order(
-    "dragon hold",
-    "dragon hold DRAGON",
-    "Keep a dragon out of the fighting",
-    "dragon hold Balerion",
-    Trait.IN_CURRENT_BATTLE,
-    who=Who.COMMANDER,
-    stage=Stage.ASSIGN,
-)
+@order("dragon hold DRAGON", "dragon hold Balerion", Trait.IN_CURRENT_BATTLE, who=Who.COMMANDER, stage=Stage.ASSIGN)
 def order_hold(game: DragonsGame, chosen: OwnDragon | None) -> Plan:
+    """Keep a dragon out of the fighting."""
     return _assign(game, _which_dragon(game, chosen, [0, 1], "in this battle", ""), Assignment(HOLD), "")
 
 

@@ -24,17 +24,11 @@ from bannerman.text.names import typed
 INITIATIVE, EXCHANGE, FLEE = "initiative", "exchange", "flee"
 
 
-@order(
-    "duel",
-    "duel DRAGON vs DRAGON",
-    "Set dragon against dragon, outside a battle",
-    "duel Balerion vs Meraxes",
-    Trait.PLAYS,
-    who=Who.HOST,
-)
+@order("duel DRAGON vs DRAGON", "duel Balerion vs Meraxes", Trait.PLAYS, who=Who.HOST)
 def arrange(
     game: DragonsGame, first: Annotated[DragonsForce, SUB_UNIT], second: Annotated[DragonsForce, SUB_UNIT]
 ) -> Plan:
+    """Fight a duel between two dragons, outside a battle."""
     challenger = _duellist(game, first)
     defender = _duellist(game, second)
     if challenger is defender:

@@ -15,15 +15,9 @@ from bannerman.text.names import typed
 PERSUADE = "persuade"
 
 
-@order(
-    "enlist",
-    "enlist FORMATION into ARMY",
-    "Roll to win over troops that surrendered",
-    "enlist Lannister into Stark",
-    Trait.BETWEEN_BATTLES,
-    who=Who.COMMANDER,
-)
+@order("enlist FORMATION into ARMY", "enlist Lannister into Stark", Trait.BETWEEN_BATTLES, who=Who.COMMANDER)
 def enlist(game: DragonsGame, force: DragonsForce, captor: Annotated[DragonsFormation, OWN]) -> Plan:
+    """Roll to win over troops that have surrendered."""
     prisoners = _prisoners(game, force, captor)
     return Plan(lambda: _roll_for(game, prisoners, captor))
 

@@ -71,16 +71,9 @@ def surrender(game: DragonsGame, units: list[SubUnit]) -> None:
         _take_hostage(game, unit)
 
 
-@order(
-    "withdraw",
-    "withdraw FORMATION",
-    "Roll to break off without a penalty, after dealing damage",
-    "withdraw Stark",
-    Trait.GRAVE,
-    who=Who.COMMANDER,
-    stage=Stage.WITHDRAW,
-)
+@order("withdraw FORMATION", "withdraw Stark", Trait.GRAVE, who=Who.COMMANDER, stage=Stage.WITHDRAW)
 def withdraw(game: DragonsGame, force: Annotated[DragonsForce, OWN]) -> Plan:
+    """Roll to leave the battle without a penalty; the troops must have dealt damage first."""
     units = field.fighting(game, force)
     if not any(unit.dealt_damage for unit in force.units if unit.battle == game.number):
         problem = f"{force.name} has dealt no morale damage in this battle, and a fighting withdrawal needs some"

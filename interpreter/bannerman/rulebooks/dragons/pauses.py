@@ -14,15 +14,9 @@ from bannerman.text.spelling import suggest
 _TRAITS = Trait.PLAYS | Trait.ANSWERS
 
 
-@order(
-    "use",
-    "use WHAT FAMILY",
-    "Answer a pause: overturn with specialists, mages or a scorpion",
-    "use mages",
-    _TRAITS,
-    who=Who.COMMANDER,
-)
+@order("use WHAT FAMILY", "use mages", _TRAITS, who=Who.COMMANDER)
 def use(game: DragonsGame, means: str, family: Annotated[str, FOLLOWS_AN_ANSWER] | None) -> Plan:
+    """When the battle stops to ask, overturn the roll with specialists, mages or a scorpion."""
     plan = _plan(game, f"use {means}", family)
     if family and f"use {means}" != overturns.SPECIALISTS:
         raise Mistake(f"use {means} takes no name", "only specialists have a family")
@@ -33,13 +27,15 @@ def use(game: DragonsGame, means: str, family: Annotated[str, FOLLOWS_AN_ANSWER]
     return plan
 
 
-@order("flee", "flee", "Answer a pause: the dragon tries to flee its duel", "flee", _TRAITS, who=Who.COMMANDER)
+@order("flee", "flee", _TRAITS, who=Who.COMMANDER)
 def flee(game: DragonsGame) -> Plan:
+    """When the battle stops to ask, have the dragon try to flee its duel."""
     return _plan(game, duel.FLEE)
 
 
-@order("pass", "pass", "Answer a pause: let the roll stand, or fight on", "pass", _TRAITS, who=Who.COMMANDER)
+@order("pass", "pass", _TRAITS, who=Who.COMMANDER)
 def let_pass(game: DragonsGame) -> Plan:
+    """When the battle stops to ask, let the roll stand, or have the dragon fight on."""
     return _plan(game, morale.PASS)
 
 

@@ -49,16 +49,9 @@ def _throw(dice: Dice, hand: Hand) -> int:
     return own + hand.bonus + (throw_signed(dice, hand.bonus_dice) if hand.bonus_dice else 0)
 
 
-@order(
-    "clash",
-    "clash GROUP vs GROUP in TERRAIN",
-    "Make one roll between two groups",
-    "clash Stark.1 vs Lannister.1 in woods",
-    Trait.PLAYS,
-    who=Who.HOST,
-)
+@order("clash GROUP vs GROUP in TERRAIN", "clash Stark.1 vs Lannister.1 in woods", Trait.PLAYS, who=Who.HOST)
 def arrange(game: WarGame, first: SingleGroup, second: SingleGroup, terrain: Annotated[str, "terrains"] | None) -> Plan:
-    """A clash that the game master calls for, in a battle or outside one."""
+    """Fight one clash between two groups, in a battle or outside one."""
     one, other = (single(game, each) if game.number else _fit_group(game, each) for each in (first, second))
     if one is other:
         raise Mistake(f"{one.name} cannot clash with itself")

@@ -16,10 +16,9 @@ from bannerman.rulebooks.warsystems.state import WarGame
 from bannerman.text.names import fold
 
 
-@command(
-    "race", "race NAME: DICE", "Add or change a race: its die, and its die in a terrain", "race orc: 1d4, hills 1d8"
-)
+@command("race NAME: DICE", "race orc: 1d4, hills 1d8")
 def define_race(context: Interpreter, statement: st.Declaration) -> None:
+    """Add or change a race, with the dice that it throws in each terrain."""
     written = fold(context.scope.text_of(statement.name))
     if written in KINDS or "." in written:
         raise ScriptError(f'"{written}" cannot be the name of a race', statement.name.span, "choose another")

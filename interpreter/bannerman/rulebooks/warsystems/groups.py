@@ -13,8 +13,9 @@ from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.text.english import decimal
 
 
-@order("hide", "hide FORMATION", "Lie hidden until the next clash", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)
+@order("hide FORMATION", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)
 def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
+    """Hide troops until their next clash."""
     able = _able(force, "hide")
     if engaged := next((group for group in able if group.opponent), None):
         problem = f"{engaged.name} cannot hide while it has an opponent, {game.units[engaged.opponent].name}"
@@ -28,8 +29,9 @@ def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
     return Plan(carry_out, able)
 
 
-@order("rest", "rest FORMATION", "Cure fatigue, and make routed groups ready", "rest Stark", who=Who.HOST)
+@order("rest FORMATION", "rest Stark", who=Who.HOST)
 def rest(game: WarGame, force: Groups) -> Plan:
+    """Rest troops, to remove their fatigue and make routed groups ready again."""
     roster.require_between_battles(game, force.units, "rest")
     resting = [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]
 
