@@ -7,7 +7,7 @@ from bannerman.engine.state import HeldOrder, OpenLine, Speaker
 from bannerman.engine.verbs import Order, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
-from bannerman.evaluator.watching import rollback_on_failure
+from bannerman.evaluator.rollback import rollback_on_failure
 from bannerman.event import Notice
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError

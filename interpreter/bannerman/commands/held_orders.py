@@ -10,7 +10,7 @@ from bannerman.engine.state import GAME_MASTER, Player, Speaker
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import as_statement
+from bannerman.evaluator.saved_code import standing_order_text
 from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
@@ -26,7 +26,7 @@ def receipt(context: Interpreter, game: Game, side: int, to: str) -> Receipt:
         battle.title,
         battle.round,
         held=[held_orders.spell(game, context.catalog.verbs, each) for each in battle.held if each.side == side],
-        standing=[as_statement(context.catalog, each) for each in standing],
+        standing=[standing_order_text(context.catalog, each) for each in standing],
         choices=list(_choices(game, side)),
         idle=held_orders.idle(game, side),
         ready=sorted(friends.intersection(battle.readiness).difference(players.not_ready(game))),
@@ -151,7 +151,7 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
             and not (order.secret and side is not None)
             and (units is None or units.intersection(order.units))
         ):
-            texts.append(as_statement(context.catalog, standing.pop(key)))
+            texts.append(standing_order_text(context.catalog, standing.pop(key)))
     texts += _take_back_secret_orders(context, game, side, units)
     texts += open_lines.drop(game.campaign, giver, game.number, units)
     still_ordering = {order.player for order in battle.held} | {

@@ -16,7 +16,7 @@ from bannerman.engine.state import GAME_MASTER, GUEST, Battle, Commander, GivenB
 from bannerman.engine.troops import united
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import as_statement
+from bannerman.evaluator.saved_code import standing_order_text
 from bannerman.event import Listing
 from bannerman.events.field import FIGHTING, Card
 from bannerman.events.table import ArmyStatus, StatusShown
@@ -176,7 +176,7 @@ def _secret_orders(context: Interpreter, battle: Battle[Scene]) -> Iterator[list
     for order in battle.held:
         yield ["Held", held_orders.spell(context.game, context.catalog.verbs, order)]
     for _, standing in sorted(context.draft.standing_orders(battle.number).items()):
-        yield ["Standing order", as_statement(context.catalog, standing)]
+        yield ["Standing order", standing_order_text(context.catalog, standing)]
 
 
 def _remarks(context: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:

@@ -65,9 +65,9 @@ class Binder:
     def _may_replace(self, saved: SavedMacro, call: Call) -> bool:
         """Whether a macro wins over the built-in function. Nobody changes what the game master's code means."""
         is_trusted = saved.author.role in ("game master", self.context.speaker.role)
-        return is_trusted and not library.holds(call.span)
+        return is_trusted and not library.is_library_code(call.span)
 
-    def imagine(self, call: Call, dice: Dice) -> Value:
+    def call_in_a_trial(self, call: Call, dice: Dice) -> Value:
         """Make a call for the odds, or to try a condition: it must change nothing, and throw no real dice."""
         context, trial, self._unchanged_trial = self.context, self._unchanged_trial, None
         if context.speaker.role == "game master":
@@ -117,7 +117,7 @@ class _BoundCall:
         scope, calls = context.scope, context.calls
         try:
             if roller.dice is not context.dice:
-                return self._binder.imagine(self._call, roller.dice)
+                return self._binder.call_in_a_trial(self._call, roller.dice)
             scope.fuel -= _TICKS_OF_A_CALL
             if scope.fuel < 0:
                 context.check_limits()
@@ -181,8 +181,8 @@ class _BoundCall:
             return self._without_reason(error.half_done)
         may_read = rights.may_read(context.speaker, self._saved)
         # The library refuses a call for what its caller wrote, so that is the place to show.
-        is_refused = library.holds(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
-        if not may_read or (is_refused and not library.holds(span)):
+        is_refused = library.is_library_code(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
+        if not may_read or (is_refused and not library.is_library_code(span)):
             moved = ScriptError(f"/{name}: {error.message}", span, error.hint * may_read, certain=error.certain)
             moved.half_done, moved.refusal = error.half_done, error.refusal
             return moved

@@ -19,7 +19,7 @@ from bannerman.evaluator.allowance import Account, Meter
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.options import Focus, Options
 from bannerman.evaluator.progress import Calls, Trace, Trigger
-from bannerman.evaluator.tracking import TrackingScope
+from bannerman.evaluator.secrecy import SecrecyScope
 from bannerman.event import Answer, Event
 from bannerman.events.dice_trail import stream_positions
 from bannerman.events.referee import RuleRolled, TableRolled
@@ -48,7 +48,7 @@ class Context:
         self.caller = GAME_MASTER
         """Under whose name it all happens. It differs from the speaker inside an allowed macro."""
         self.draft, self.game = whole, self.whole_game
-        self.scope = TrackingScope(
+        self.scope = SecrecyScope(
             catalog, whole, self.game, self.current_battle, None if events is None else self.view_of
         )
         self.meter, self.calls, self.trigger, self.trace = Meter(), Calls(), Trigger(), Trace()

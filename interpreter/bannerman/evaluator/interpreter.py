@@ -90,8 +90,8 @@ class Interpreter(Context, Host):
             raise Stopped
         try:
             self._check_allowed(verb, statement)
-            if (watch := self.trigger.watch) or self.speaker is not GAME_MASTER or self.options.mode.reader:
-                with self._with_rights_for(verb), watch(verb) if watch else nullcontext():
+            if (guard := self.trigger.guard) or self.speaker is not GAME_MASTER or self.options.mode.reader:
+                with self._with_rights_for(verb), guard(verb) if guard else nullcontext():
                     return self._dispatch(verb, statement)
             return self._dispatch(verb, statement)
         except Refusal as refusal:

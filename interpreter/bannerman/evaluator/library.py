@@ -26,7 +26,7 @@ def is_named_by(name: st.Name) -> bool:
     return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
 
 
-def holds(span: Span) -> bool:
+def is_library_code(span: Span) -> bool:
     """Whether this is a piece of one of its scripts."""
     return span.source.folder is None and is_origin(span.source.name)
 
@@ -73,7 +73,7 @@ def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
 
 def is_helper(macro: st.Macro) -> bool:
     """Whether a script of the library has it for its own use, so that help and completion leave it out."""
-    return macro.name.startswith("_") and holds(macro.span)
+    return macro.name.startswith("_") and is_library_code(macro.span)
 
 
 def summary(name: str) -> str:

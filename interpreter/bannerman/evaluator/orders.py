@@ -209,7 +209,7 @@ def _arrive(context: Context, force: Force, friend: Force) -> None:
     context.require(arrivals.arrive.who, "bring troops into a battle")
     assert arrivals.arrive.plan
     number = context.game_for("deploy", [friend, force]).number
-    with context.trigger.watch(arrivals.arrive) if context.trigger.watch else nullcontext():
+    with context.trigger.guard(arrivals.arrive) if context.trigger.guard else nullcontext():
         game = context.whole_game.at(number)
         arrivals.arrive.plan(game, names.same_in(game, force), names.same_in(game, friend)).carry_out()
 

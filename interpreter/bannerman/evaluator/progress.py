@@ -27,7 +27,7 @@ class Trigger(Struct, frozen=True):
 
     battle: int = 0
     """The battle whose round is being fought."""
-    watch: Callable[[Verb], AbstractContextManager[None]] | None = None
+    guard: Callable[[Verb], AbstractContextManager[None]] | None = None
     """Wraps each statement."""
     departures: list[HeldOrder] | None = None
     """Where standing orders put those who are to leave together."""

@@ -15,7 +15,7 @@ from msgspec import json
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.public_field import PublicField
-from bannerman.evaluator.watching import LONG_FIELDS
+from bannerman.evaluator.rollback import LONG_FIELDS
 from bannerman.events.record import ORDERS, Fact, FieldShown, ForReplay, Move
 from bannerman.storage.journal import Journal
 

@@ -16,8 +16,8 @@ from bannerman.evaluator.blocks import Step, compile_block
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
-from bannerman.evaluator.saved_code import body_of
-from bannerman.evaluator.watching import rollback_on_failure, watching
+from bannerman.evaluator.rollback import guard_statement, rollback_on_failure
+from bannerman.evaluator.saved_code import event_body
 from bannerman.events.referee import RecurringFailed, RecurringRan
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
@@ -68,14 +68,14 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     outer = context.trace.acted_in, dice.before_private_roll
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
     scope.thrown_before, scope.unknown_to_caller = None, frozenset()
-    watch = None if battle and context.options.mode.skips_rollback else partial(_watch, context, events[0])
+    guard = None if battle and context.options.mode.skips_rollback else partial(_guard, context, events[0])
     try:
         with _NOTHING if is_speaking else context.speaking(GAME_MASTER):
             for event in events:
                 if _take_turn(context, event):
                     scope.locals = _locals_of(event, given)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
-                    with context.triggered(Trigger(battle, watch, None, True, _is_the_rulebook(context, event))):
+                    with context.triggered(Trigger(battle, guard, None, True, _is_the_rulebook(context, event))):
                         if _stops_the_round(context, event):
                             _run_rule(context, event, is_for_game_master=is_speaking)
                         else:
@@ -122,7 +122,7 @@ def _run_in_a_trial(context: Interpreter, events: list[Recurring], battle: int, 
 def _compiled(
     catalog: Catalog, script: str, origin: str, line: int, battle: int, is_the_rulebook: bool
 ) -> tuple[Trigger, Step]:
-    body = body_of(catalog, SavedCode(script, origin, line))
+    body = event_body(catalog, SavedCode(script, origin, line))
     return Trigger(battle, None, None, True, is_the_rulebook), compile_block(catalog, body)
 
 
@@ -146,17 +146,17 @@ def _take_turn(context: Interpreter, event: Recurring) -> bool:
     return fold(event.name) in context.whole.recurring and event.id not in context.meter.events_given_up
 
 
-def _watch(context: Interpreter, event: Recurring, verb: Verb) -> AbstractContextManager[None]:
+def _guard(context: Interpreter, event: Recurring, verb: Verb) -> AbstractContextManager[None]:
     if event.is_a_rule and Trait.PLAYS in verb.traits:
         raise Mistake(f"every {event.period} cannot give {verb.words}", "it runs in the middle of the fighting")
-    return watching(context, verb)
+    return guard_statement(context, verb)
 
 
 def _run_rule(context: Interpreter, event: Recurring, *, is_for_game_master: bool) -> None:
     """Run a rule of a rulebook. If it fails, so does the statement that set the fighting going."""
     try:
         with context.own_limits():
-            context.execute_block(body_of(context.catalog, event))
+            context.execute_block(event_body(context.catalog, event))
             work = context.work_done()
     except ScriptError as error:
         _stop_the_round(context, event, error, is_for_game_master=is_for_game_master)
@@ -190,7 +190,7 @@ def _run_whole(context: Interpreter, event: Recurring) -> None:
     try:
         with _NOTHING if mode.skips_rollback else rollback_on_failure(context), context.own_limits():
             try:
-                context.execute_block(body_of(context.catalog, event))
+                context.execute_block(event_body(context.catalog, event))
             finally:
                 work = context.work_done()
     except ScriptError as error:

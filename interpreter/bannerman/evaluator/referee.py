@@ -23,8 +23,8 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.recorder import Recorder
-from bannerman.evaluator.saved_code import as_statement, parts_of, wording_of
-from bannerman.evaluator.watching import before_rearranging_troops, watching
+from bannerman.evaluator.rollback import before_rearranging_troops, guard_statement
+from bannerman.evaluator.saved_code import condition_and_action, parse_standing_order, standing_order_text
 from bannerman.event import Audience, Event
 from bannerman.events.field import FIGHTING
 from bannerman.events.record import Move
@@ -195,7 +195,7 @@ class _Referee:
         departures: list[HeldOrder] | None = (
             [] if standing and context.whole.settings.has_players and players.in_battle(game) else None
         )
-        with context.triggered(Trigger(game.number, partial(watching, context), departures)):
+        with context.triggered(Trigger(game.number, partial(guard_statement, context), departures)):
             if departures is None:
                 due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
             else:
@@ -215,7 +215,7 @@ class _Referee:
         with self._as_its_giver(order, secrets), self._limits(order) if order.giver.role == "player" else nullcontext():
             self._in_condition = context.dice.are_hidden = True
             holds, lapsed, secrets = (
-                context.holds(parts_of(context.catalog, order)[1]),
+                context.holds(parse_standing_order(context.catalog, order)[1]),
                 False,
                 context.scope.secrets_read,
             )
@@ -228,8 +228,8 @@ class _Referee:
         context = self._context
         with self._as_its_giver(order, secrets), self._limits(order):
             if not self._is_trial:
-                context.report(StandingOrderFired(wording_of(context.catalog, order)[0]))
-            context.execute_block(parts_of(context.catalog, order)[2])
+                context.report(StandingOrderFired(condition_and_action(context.catalog, order)[0]))
+            context.execute_block(parse_standing_order(context.catalog, order)[2])
 
     def _limits(self, order: StandingOrder) -> AbstractContextManager[None]:
         name = order.giver.name if order.giver.role == "player" else ""
@@ -263,7 +263,7 @@ class _Referee:
                 context.account_for_dice(position, first_event)
                 because = "it is nested too deeply" if isinstance(error, RecursionError) else error.message
                 # This is charged to nobody, as the order may have lapsed for want of an allowance.
-                lapse = StandingOrderLapsed(as_statement(context.catalog, order), because)
+                lapse = StandingOrderLapsed(standing_order_text(context.catalog, order), because)
                 context.whole_game.at(context.mid_round).report(lapse)
             finally:
                 scope.secrets_read, scope.locals, scope.thrown_before = *outer, None

@@ -146,13 +146,13 @@ def holds_secrets(context: Context, block: st.Block) -> bool:
     )
 
 
-def body_of(catalog: Catalog, event: SavedCode) -> st.Block:
+def event_body(catalog: Catalog, event: SavedCode) -> st.Block:
     if not isinstance(statement := parse_saved(catalog, event), st.Every):
         raise Damaged
     return statement.body
 
 
-def parts_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statement, ast.Node, st.Block]:
+def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statement, ast.Node, st.Block]:
     """The statement, its condition and its body."""
     match parse_saved(catalog, standing_order):
         case st.Conditional(verb="when", branches=((condition, body),)) as statement:
@@ -160,9 +160,9 @@ def parts_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statem
     raise Damaged
 
 
-def wording_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
+def condition_and_action(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
     """Its condition and what it does, with the parameters of its macro filled in."""
-    _, condition, body = parts_of(catalog, standing_order)
+    _, condition, body = parse_standing_order(catalog, standing_order)
 
     def value(found: re.Match[str]) -> str:
         held = standing_order.values.get(fold(found[1]))
@@ -176,6 +176,6 @@ def wording_of(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, st
     return filled(condition.span.text), "; ".join(filled(statement.span.text) for statement in body)
 
 
-def as_statement(catalog: Catalog, standing_order: StandingOrder) -> str:
-    condition, action = wording_of(catalog, standing_order)
+def standing_order_text(catalog: Catalog, standing_order: StandingOrder) -> str:
+    condition, action = condition_and_action(catalog, standing_order)
     return f"when {condition}: {action}"

@@ -109,7 +109,7 @@ class Scope(scope.Scope):
         named = None if fold(head) in self.locals else names.find(self.game, head)
         if not named or (named.yields_to_variable and self.speaker.role == "game master"):
             return True
-        # The tracking scope is passed over, as a look at a variable that is not meant reads no secret.
+        # SecrecyScope is passed over, as a look at a variable that is not meant reads no secret.
         if key and (held := Scope.held_variable(self, head)) and self._has_part(held.slot.value, key, named):
             problem = f"@{head}.{key} could mean the variable @{head} or the {named.kind} {named.name}"
             hint = f'write @{head}["{key}"] for the variable, or ({typed(named.name)}).{key} for the {named.kind}'

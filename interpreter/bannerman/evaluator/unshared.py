@@ -5,7 +5,7 @@ from msgspec import Struct
 from bannerman.engine import tracked
 from bannerman.engine.state import GUEST, Recurring
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import body_of, called_by, find_macro, reachable, saved_macro
+from bannerman.evaluator.saved_code import called_by, event_body, find_macro, reachable, saved_macro
 from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -26,7 +26,7 @@ class _Uses(Struct):
 
 def _uses(context: Interpreter, event: Recurring) -> _Uses:
     found, local = _Uses(), {*event.values, *st.EVENT_LOCALS.get(event.period, ())}
-    for statement in reachable(context, body_of(context.catalog, event)):
+    for statement in reachable(context, event_body(context.catalog, event)):
         found.macros |= called_by(statement)
         match statement:
             case st.Assignment(verb="local", word=name):

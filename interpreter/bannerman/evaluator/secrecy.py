@@ -18,7 +18,7 @@ from bannerman.values.value import Value
 _TICKS_OF_A_SECOND_READING = 80
 
 
-class TrackingScope(Scope):
+class SecrecyScope(Scope):
     """A value is a secret if the same words, read in the public view, give another value or none."""
 
     def __init__(

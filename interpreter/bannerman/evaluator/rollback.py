@@ -33,7 +33,7 @@ def _may_rearrange_troops(verb: Verb) -> bool:
 
 
 @contextmanager
-def watching(context: Interpreter, verb: Verb) -> Iterator[None]:
+def guard_statement(context: Interpreter, verb: Verb) -> Iterator[None]:
     """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
     of a round, must go back with that round."""
     whole, must_be_noted = context.whole, context.whole_game.events is not None
@@ -75,7 +75,7 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     checkpoint = checkpoints.latest(whole, whole.campaign.battles[context.mid_round]) if context.mid_round else None
     changes_noted, rows = (len(checkpoint.outside), checkpoint.rows) if checkpoint else (0, b"")
     # The dice of the round that is being fought are written to its checkpoint, so that must not go back.
-    journal = Journal(but=checkpoint, long_fields=LONG_FIELDS if context.trigger.watch else ())
+    journal = Journal(but=checkpoint, long_fields=LONG_FIELDS if context.trigger.guard else ())
     headers = journal.duplicate((whole.settings, whole.campaign.counters, whole.campaign.contest))
     with whole.keeping(journal):
         try:
