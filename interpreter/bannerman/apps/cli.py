@@ -365,7 +365,7 @@ def lsp() -> None:
     from bannerman.apps.lsp.server import server
 
     if sys.stdin.isatty():
-        terminal.tell("Bannerman is ready for editors, which start this command themselves: see docs/editors.md.")
+        terminal.tell("Bannerman is ready for editors, which start this command themselves: see docs/commands.md.")
     else:
         _prefer_short_pauses()
         server.start_io()
