@@ -47,8 +47,9 @@ def rows(players: Table[str, Player]) -> None:
     print([player.nmae for _, player in players.items()])  # slip
 
 def tables(draft: Draft) -> None:
-    draft.table("units")
-    draft.table("unitz")  # slip
+    print(draft.players["ann"].name, draft.macros)
+    print(draft.players["ann"].nmae)  # slip
+    print(draft.macroz)  # slip
 
 @command("rally", "rally")
 def right_handler(context: Interpreter, statement: Order) -> None: ...

@@ -13,7 +13,7 @@ from bannerman.analysis.position import Position, Trial
 from bannerman.dice.source import CountingDice, Dice
 from bannerman.engine import audiences, battles, names
 from bannerman.engine.campaign import Campaign, CampaignOf
-from bannerman.engine.draft import Draft, TableName
+from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Recurring, Speaker, Unit
 from bannerman.engine.verbs import Order
@@ -28,7 +28,6 @@ from bannerman.text.english import listed
 from bannerman.values.value import Value
 
 _FEW_UNITS = 4
-_CHANGED_ONLY_BY_STATEMENTS: tuple[TableName, ...] = ("variables", "macros", "recurring", "kinds", "players")
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ class _ScriptedPosition(Position):
             context, save = self._start(self.state, dice)
             while not context.trace.statements_run:
                 yield self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
-                context.whole.revert(but=_CHANGED_ONLY_BY_STATEMENTS)
+                context.whole.revert()
                 context.meter = Meter()
 
 

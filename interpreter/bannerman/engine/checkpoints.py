@@ -107,10 +107,10 @@ def _note_in_other_battles(draft: Draft, own_battle: int, changes: list[RowChang
 
 def _open_battle_of(draft: Draft, thing: Unit | Formation | Commander, before: RowSource) -> int:
     """Return the battle that it is deployed in, or was until the statement ended that battle; or 0."""
-    holder, commitments = thing.id if isinstance(thing, Commander) else thing.army, draft.table("commitments")
-    if not (data := commitments.dump(holder) or before.fetch("commitments", str(holder))):
+    holder = thing.id if isinstance(thing, Commander) else thing.army
+    if not (data := draft.commitments.dump(holder) or before.fetch("commitments", str(holder))):
         return 0
-    number: int = commitments.record.decode(data).battle
+    number = draft.commitments.record.decode(data).battle
     if thing.id == holder:
         return number
     units = [draft.campaign.units.get(each) for each in thing.members] if isinstance(thing, Formation) else [thing]
@@ -270,7 +270,7 @@ def _reopen(draft: Draft, game: Game, rows: Rows) -> None:
     battle.captain, battle.committed = False, []
     for (_, key), data in (row for row in rows.items() if row[0][0] == "commitments"):
         who = game.formations.get(int(key)) or game.commanders[int(key)]
-        battles.commit(game, who, draft.table("commitments").record.decode(data).side)
+        battles.commit(game, who, draft.commitments.record.decode(data).side)
     players.require_one_side_each(game, battle.sides[0].armies)
 
 
@@ -291,7 +291,7 @@ def forget_undone_rounds(draft: Draft, battle: Battle[Scene]) -> None:
 def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
     """If the coming round was undone along with the one before, it gets back the orders that were held for it."""
     if checkpoint := draft.checkpoints.get(_key(battle, battle.round)):
-        then = draft.table("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
+        then = draft.table_of_rows("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
         battle.held, battle.readiness, battle.left_to_the_captain = then.held, then.readiness, then.left_to_the_captain
 
 

@@ -7,105 +7,52 @@ touched; that one difference serves for saving, for undo, and for failing withou
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Generic, TypeAlias
 
 from msgspec import Struct
 
 from bannerman.dice.source import Stream, fingerprint
+from bannerman.engine import state
 from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.rulebook import AnyRulebook
-from bannerman.engine.state import (
-    Battle,
-    Checkpoint,
-    Commander,
-    Commitment,
-    Counters,
-    Encounter,
-    Formation,
-    Imported,
-    LastOdds,
-    Named,
-    OpenLine,
-    Player,
-    Recurring,
-    RoundsSeen,
-    SavedMacro,
-    Scene,
-    Settings,
-    StandingOrder,
-    Unit,
-    Variable,
-)
-from bannerman.engine.values import macro_with_sharing, variable_from_pair
+from bannerman.engine.state import Commander, Counters, Encounter, Formation, Scene, Settings, Unit, Variable
+from bannerman.engine.values import checkpoint_without_outside_changes, macro_with_sharing, variable_from_pair
 from bannerman.storage.journal import Journal
-from bannerman.storage.records import Record, Table, overwrite
+from bannerman.storage.records import Held, Key, Record, Table, overwrite
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 
 GAME = "game"
 NEVER_UNDONE = ("last odds", "rounds seen", "hints given", "fields shown")
+_OF_THE_PAST = ("checkpoints", "rounds seen", "fields shown")
+_CHANGED_ONLY_BY_STATEMENTS = ("variables", "macros", "recurring", "kinds", "players")
 SETTINGS, COUNTERS, STREAM, TEXT = Record(Settings), Record(Counters), Record(Stream), Record(str)
-STANDING_ORDER = Record(StandingOrder)
+STANDING_ORDER = Record(state.StandingOrder)
 _FLAG = Record(bool)
 
 AnyTable: TypeAlias = Table[Any, Any]
-TableName: TypeAlias = Literal[
-    "units",
-    "formations",
-    "commanders",
-    "battles",
-    "open battles",
-    "commitments",
-    "recovering",
-    "names",
-    "declared",
-    "players",
-    "seats",
-    "open lines",
-    "variables",
-    "macros",
-    "recurring",
-    "delayed",
-    "tracked",
-    "kinds",
-    "imported",
-    "last rolls",
-    "checkpoints",
-    "last odds",
-    "rounds seen",
-    "hints given",
-    "fields shown",
-]
+_Layouts: TypeAlias = dict[str, tuple[type[int] | type[str], Record[Any]]]
+_DECLARED: _Layouts = {}
+
+
+class _Stored(Generic[Key, Held]):
+    """The declaration of a table of the campaign. As an attribute of a draft, it gives that draft's table."""
+
+    def __init__(self, kind: str, key_type: type[Key], record: Record[Held]) -> None:
+        self._kind = kind
+        _DECLARED[kind] = key_type, record
+
+    def __get__(self, draft: "Draft", owner: type) -> Table[Key, Held]:
+        return draft.table_of_rows(self._kind)
 
 
 @cache
-def tables_under(book: AnyRulebook) -> dict[TableName, tuple[type[int] | type[str], Record[Any]]]:
-    """The type of key and the record of each table."""
+def tables_under(book: AnyRulebook) -> _Layouts:
+    """Return the type of key and the record of each table. Three of them hold the rulebook's own types."""
     return {
         "units": (int, Record(book.unit_type)),
         "formations": (int, Record(book.formation_type)),
-        "commanders": (int, Record(Commander)),
-        "battles": (int, Record(Battle[book.scene_type])),  # type: ignore[name-defined]
-        "open battles": (int, _FLAG),
-        "commitments": (int, Record(Commitment)),
-        "recovering": (int, _FLAG),
-        "names": (str, Record(Named)),
-        "declared": (int, TEXT),
-        "players": (str, Record(Player)),
-        "seats": (str, TEXT),
-        "open lines": (int, Record(OpenLine)),
-        "variables": (str, Record(Variable, variable_from_pair)),
-        "macros": (str, Record(SavedMacro, macro_with_sharing)),
-        "recurring": (str, Record(Recurring)),
-        "delayed": (int, Record(Recurring)),
-        "tracked": (str, Record(Variable)),
-        "kinds": (str, TEXT),
-        "imported": (int, Record(Imported)),
-        "last rolls": (str, Record(Variable, variable_from_pair)),
-        "checkpoints": (str, Record(Checkpoint, lambda old: old | {"misses_outside_changes": True})),
-        "last odds": (str, Record(LastOdds)),
-        "rounds seen": (int, Record(RoundsSeen)),
-        "hints given": (str, _FLAG),
-        "fields shown": (int, TEXT),
+        "battles": (int, Record(state.Battle[book.scene_type])),  # type: ignore[name-defined]
+        **_DECLARED,
     }
 
 
@@ -125,7 +72,44 @@ def first_rows(book: AnyRulebook, seed: str) -> Rows:
 
 
 class Draft:
-    """Dropping it changes nothing."""
+    """A working copy of the campaign, which loads rows as they are used. Dropping it changes nothing."""
+
+    # The rules reach these through `campaign`.
+    commanders = _Stored("commanders", int, Record(Commander))
+    open_battles = _Stored("open battles", int, _FLAG)
+    commitments = _Stored("commitments", int, Record(state.Commitment))
+    recovering = _Stored("recovering", int, _FLAG)
+    names = _Stored("names", str, Record(state.Named))
+    open_lines = _Stored("open lines", int, Record(state.OpenLine))
+
+    declared = _Stored("declared", int, TEXT)
+    """The commanders who were declared and not assumed. A name close to one of these is a slip."""
+    players = _Stored("players", str, Record(state.Player))
+    """By folded name."""
+    seats = _Stored("seats", str, TEXT)
+    """Each account, by `PLATFORM:PLAYER`."""
+    variables = _Stored("variables", str, Record(Variable, variable_from_pair))
+    """These and the macros are by `rights.own_key`."""
+    macros = _Stored("macros", str, Record(state.SavedMacro, macro_with_sharing))
+    recurring = _Stored("recurring", str, Record(state.Recurring))
+    """By folded name."""
+    delayed = _Stored("delayed", int, Record(state.Recurring))
+    """What `after` has set, by its id, as several may have one name."""
+    tracked = _Stored("tracked", str, Record(Variable))
+    """engine/tracked.py says what the keys are."""
+    kinds_of_troops = _Stored("kinds", str, TEXT)
+    """The class that each fights as."""
+    imported = _Stored("imported", int, Record(state.Imported))
+    """By the id of the formation or commander."""
+    last_rolls = _Stored("last rolls", str, Record(Variable, variable_from_pair))
+    """By reader. One who has no row has seen nothing since the last open roll, which is filed under the guests."""
+    last_odds = _Stored("last odds", str, Record(state.LastOdds))
+    """By who asked."""
+    checkpoints = _Stored("checkpoints", str, Record(state.Checkpoint, checkpoint_without_outside_changes))
+    rounds_seen = _Stored("rounds seen", int, Record(state.RoundsSeen))
+    hints_given = _Stored("hints given", str, _FLAG)
+    fields_shown = _Stored("fields shown", int, TEXT)
+    """A hash of each fight as the sealed record last left it, by battle."""
 
     unseen: Collection[int] = ()
     """In a copy of somebody's view: the armies of which they know only the name."""
@@ -144,19 +128,18 @@ class Draft:
         self._open(COUNTERS.decode(self._stored["counters"]), contest_under(self.book).decode(self._stored["contest"]))
 
     def _open(self, counters: Counters, contest: Encounter[Scene]) -> None:
-        table = self.table
         self.campaign: Campaign = CampaignOf(
             counters=counters,
             contest=contest,
-            units=table("units"),
-            formations=table("formations"),
-            commanders=table("commanders"),
-            battles=table("battles"),
-            open_battles=table("open battles"),
-            commitments=table("commitments"),
-            recovering=table("recovering"),
-            names=table("names"),
-            open_lines=table("open lines"),
+            units=self.table_of_rows("units"),
+            formations=self.table_of_rows("formations"),
+            battles=self.table_of_rows("battles"),
+            commanders=self.commanders,
+            open_battles=self.open_battles,
+            commitments=self.commitments,
+            recovering=self.recovering,
+            names=self.names,
+            open_lines=self.open_lines,
         )
 
     def change_rulebook(self, name: str) -> None:
@@ -166,90 +149,15 @@ class Draft:
             del self._tables[kind]
         self._open(self.campaign.counters, Encounter(scene=self.book.scene_type()))
 
-    def table(self, kind: TableName) -> AnyTable:
-        return self.table_of_rows(kind)
-
     def table_of_rows(self, kind: str) -> AnyTable:
         """Return a table whose name is known only at run time, such as that of a saved row."""
         if (table := self._tables.get(kind)) is None:
             is_by_battle = kind.startswith("standing orders/")
-            layout = (int, STANDING_ORDER) if is_by_battle else tables_under(self.book)[cast(TableName, kind)]
+            layout = (int, STANDING_ORDER) if is_by_battle else tables_under(self.book)[kind]
             table = self._tables[kind] = Table(self.source, kind, *layout)
             if self.journals:
                 table.watch(self._note_use)
         return table
-
-    @property
-    def declared(self) -> dict[int, str]:
-        """The commanders who were declared and not assumed: a name close to one of these is a slip."""
-        return self.table("declared")
-
-    @property
-    def players(self) -> dict[str, Player]:
-        """By folded name."""
-        return self.table("players")
-
-    @property
-    def seats(self) -> dict[str, str]:
-        """Each account, by `PLATFORM:PLAYER`."""
-        return self.table("seats")
-
-    @property
-    def variables(self) -> dict[str, Variable]:
-        """These and the macros are by `rights.own_key`."""
-        return self.table("variables")
-
-    @property
-    def macros(self) -> dict[str, SavedMacro]:
-        return self.table("macros")
-
-    @property
-    def recurring(self) -> dict[str, Recurring]:
-        """By folded name."""
-        return self.table("recurring")
-
-    @property
-    def delayed(self) -> dict[int, Recurring]:
-        """What `after` has set, by its id, as several may have one name."""
-        return self.table("delayed")
-
-    @property
-    def tracked(self) -> dict[str, Variable]:
-        """engine/tracked.py says what the keys are."""
-        return self.table("tracked")
-
-    @property
-    def kinds_of_troops(self) -> dict[str, str]:
-        """The class that each fights as."""
-        return self.table("kinds")
-
-    @property
-    def imported(self) -> dict[int, Imported]:
-        """By the id of the formation or commander."""
-        return self.table("imported")
-
-    @property
-    def last_rolls(self) -> dict[str, Variable]:
-        """By reader. One who has no row has seen nothing since the last open roll, which is filed under the guests."""
-        return self.table("last rolls")
-
-    @property
-    def last_odds(self) -> dict[str, LastOdds]:
-        """By who asked."""
-        return self.table("last odds")
-
-    @property
-    def checkpoints(self) -> dict[str, Checkpoint]:
-        return self.table("checkpoints")
-
-    @property
-    def rounds_seen(self) -> dict[int, RoundsSeen]:
-        return self.table("rounds seen")
-
-    @property
-    def fields_shown(self) -> dict[int, str]:
-        """A hash of each fight as the sealed record last left it, by battle."""
-        return self.table("fields shown")
 
     @property
     def seal_hash(self) -> str:
@@ -266,7 +174,7 @@ class Draft:
         """Whether the reader may know its tracked values that are not shared."""
         return True
 
-    def standing_orders(self, battle: int) -> dict[int, StandingOrder]:
+    def standing_orders(self, battle: int) -> dict[int, state.StandingOrder]:
         """By an id that grows in the order given."""
         return self.table_of_rows(f"standing orders/{battle}")
 
@@ -305,12 +213,12 @@ class Draft:
             if (kind, key) not in journal.before:
                 journal.note(kind, key, row)
 
-    def revert(self, *, but: Collection[TableName]) -> None:
-        """Take back all that the fighting has changed, in place. The settings, the dice and these tables stay."""
+    def revert(self) -> None:
+        """Take back all that the fighting has changed, in place. What only a statement can change is left alone."""
         overwrite(self.campaign.counters, COUNTERS.decode(self._stored["counters"]))
         overwrite(self.campaign.contest, contest_under(self.book).decode(self._stored["contest"]))
         for kind, table in self._tables.items():
-            if kind not in but:
+            if kind not in _CHANGED_ONLY_BY_STATEMENTS:
                 table.revert()
 
     def copy(self) -> "Draft":
@@ -319,8 +227,7 @@ class Draft:
     def kinds(self) -> list[str]:
         """The tables that hold the present state of the game."""
         by_battle = (f"standing orders/{number}" for number in self.campaign.open_battles)
-        of_the_past = ("checkpoints", "rounds seen", "fields shown")
-        return [*(kind for kind in tables_under(self.book) if kind not in of_the_past), *by_battle]
+        return [*(kind for kind in tables_under(self.book) if kind not in _OF_THE_PAST), *by_battle]
 
     def snapshot(self) -> Overlay:
         """The present state, needing neither the campaign file nor its lock."""

@@ -70,3 +70,8 @@ def variable_from_pair(pair: list[str]) -> dict[str, object]:
 def macro_with_sharing(macro: dict[str, Any]) -> dict[str, Any]:
     """Upgrade version 1 of a macro, in which only its origin showed that it came from the library."""
     return macro | {"sharing": "library" if macro["origin"].startswith("stdlib/") else ""}
+
+
+def checkpoint_without_outside_changes(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    """Upgrade version 1 of a checkpoint, which did not note what recurring events did to its troops."""
+    return checkpoint | {"misses_outside_changes": True}

@@ -111,7 +111,7 @@ def _advice_on_players(run: Run, messages: list[TakenMessage]) -> list[Event]:
     """It is given once in a campaign."""
     writers = {fold(each.name) for each in messages if any(line.reading.statements for line in each.lines)}
     draft = run.draft()
-    given = draft.table("hints given")
+    given = draft.hints_given
     if len(writers - {""}) < 2 or "players" in given:
         return []
     given["players"] = True
