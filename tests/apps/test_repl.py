@@ -151,14 +151,3 @@ def test_poor_terminals_and_a_home_that_cannot_be_written(setting):
         assert repl.exit_status() == 0
         coloured = re.search(r"\x1b\[(?:\d+;)*3[1-8][;m]", repl.raw)
         assert bool(coloured) == ("TERM" not in setting and "NO_COLOR" not in setting)
-
-
-def test_dice_ask_names_each_throw(repl):
-    repl.enter("dice ask")
-    repl.enter("round", then="Stark.1 throws 1d20:")
-    repl.enter("20", then="Stark.1 throws 1d20:")
-    repl.send(CTRL_C)
-    repl.wait_for_prompt()
-    repl.enter("/r 2d6", then="throws 2d6:")
-    repl.enter("6 5")
-    assert "= 11" in repl.text

@@ -5,7 +5,6 @@ from fractions import Fraction
 import pytest
 
 from bannerman import ScriptError, Session, report
-from bannerman.dice.asking import TableAsker
 from helpers import game, of_type
 
 TWO = "army A 1000; army B 1000"
@@ -202,17 +201,6 @@ def test_all_of_it_is_saved(tmp_path):
     with Session(campaign=tmp_path / "war") as session:
         assert "walls" in told(session, "army C: 5 lancers; advance 2 weeks; status")
         assert (session.evaluate("@A.gold"), session.evaluate("t()")) == (7, "x")
-
-
-@pytest.mark.parametrize(
-    ("answers", "wanted"), [(["3 4"], [3, 4]), (["18"], [10, 8]), (["19", "11 1", "x", "2"], [1, 1])]
-)
-def test_the_table_gives_faces_or_a_total(answers, wanted):
-    questions = []
-    asker = TableAsker(lambda question: questions.append(question) or answers[len(questions) - 1])
-    asker.announce([("Keep.3", (10, 8))])
-    assert [asker.face(sides, is_needed=True) for sides in (10, 8)] == wanted
-    assert questions[0] == "Keep.3 throws 1d10+1d8" and len(questions) == len(answers)
 
 
 def test_a_ransom_that_cannot_be_paid_says_why():

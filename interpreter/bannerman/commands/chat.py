@@ -59,6 +59,7 @@ class _Message:
             context.report(Notice("There is no turn tracker here, so &{tracker} does nothing.", audience=self.audience))
         formula = read_roll(text, self.dialect)
         roller = Roller(context.dice, self.dialect, context.scope)
+        context.name_the_roll(roller, formula.root, formula.label and f"for {formula.label}")
         with self.hiding_secret_dice(formula.root):
             total = roller.roll(formula.root)
         self._thrown += roller.thrown

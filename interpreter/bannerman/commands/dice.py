@@ -40,10 +40,10 @@ def enter_faces(context: Interpreter, statement: st.Valued) -> None:
 @command("dice ask", "dice ask", Trait.STANDS_ALONE | Trait.LOOKS)
 def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
     """Have the prompt ask you for each throw of real dice; dice ask off ends this."""
-    if statement.word == "on" and not context.options.front_end.ask_for_dice:
+    if statement.word == "on" and not context.options.front_end.asker:
         raise Refusal("dice ask works only at the prompt", "in a script, enter the faces first, like dice 20, 3")
     context.options.preferences.asks_for_dice = statement.word == "on"
-    how = "Each throw is asked for: give its faces or its total, or press Enter for random dice."
+    how = "Each throw is asked for. Give its faces or its total, Enter for random dice, or back to correct one."
     context.report(Advisory(how if context.options.preferences.asks_for_dice else "Throws are no longer asked for."))
 
 

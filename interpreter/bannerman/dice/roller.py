@@ -9,7 +9,7 @@ from bannerman.dice.dialects import Written, read_modifiers
 from bannerman.dice.operations import Action, Face, Hand, Operation, Selector
 from bannerman.dice.record import Shown, Term, Working
 from bannerman.dice.scope import Compiled, Scope
-from bannerman.dice.source import Dice
+from bannerman.dice.source import Dice, Handful
 from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import parse_formula
@@ -51,6 +51,7 @@ class Roller:
         "_offset",
         "dice",
         "inline_totals",
+        "purpose",
         "scope",
         "thrown",
         "work",
@@ -66,6 +67,8 @@ class Roller:
         self._offset = 0
         self.thrown = 0
         self.work = 0
+        self.purpose = "The game master", "", True
+        """For dice thrown at the table: whose they are, what they decide, and whether only their total is used."""
         self.inline_totals: tuple[Value, ...] = ()
         """Of the rolls in double brackets, innermost first."""
 
@@ -166,7 +169,7 @@ class Roller:
             # Exact odds can then branch on the total, and not on each face.
             return self.dice.total((len(shows),) * count)
         if not node.modifiers:
-            faces = self._throw(count, shows)
+            faces = self._throw(count, shows, is_summed=True)
             self._record(node, faces)
             return sum([face.value for face in faces])
         operations = self.operations(node.modifiers)
@@ -189,11 +192,14 @@ class Roller:
         if self.thrown > limits.DICE_IN_A_ROLL:
             raise Mistake(f"this roll needs more dice than the limit of {limits.DICE_IN_A_ROLL:,}")
 
-    def _throw(self, count: int, shows: Sequence[int]) -> list[Face]:
+    def _throw(self, count: int, shows: Sequence[int], *, is_summed: bool = False) -> list[Face]:
         self._note_thrown(count)
         faces, sides = [], len(shows)
         if self.dice.asker:
-            self.dice.asker.announce([("The table", (sides,) * count)])
+            thrower, purpose, total_will_do = self.purpose
+            if shows[0] != 1:
+                purpose, total_will_do = f"{purpose} (type 1 for {shows[0]}, up to {sides} for {shows[-1]})", False
+            self.dice.asker.announce([Handful(thrower, (sides,) * count, purpose, total_will_do and is_summed)])
         for _ in range(count):
             throw = self.dice.throw(sides)
             value = shows[throw.face - 1]
@@ -202,6 +208,7 @@ class Roller:
 
     def group(self, node: ast.Group) -> Value:
         recorded, self._keeps_record = len(self._hands), True
+        self.purpose = *self.purpose[:2], False
         totals = [as_number(self._evaluate(member)) for member in node.members]
         thrown = {term: faces for term, _, faces in self._hands[recorded:] if isinstance(term, ast.Dice)}
         operations = self.operations(node.modifiers)

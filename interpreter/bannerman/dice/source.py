@@ -42,11 +42,30 @@ RANDOM = 0
 """Among entered faces, it stands for a die from the stream."""
 
 
+class Handful(Struct, frozen=True):
+    """Dice that somebody throws together, as the table is asked for them."""
+
+    thrower: str
+    dice: SignedDice
+    purpose: str
+    """What they decide, like `to beat Lannister.1`."""
+    total_will_do: bool = True
+    """Whether only their sum matters."""
+
+
+def handfuls_of_bonus(thrower: str, dice: SignedDice, purpose: str) -> list[Handful]:
+    """Return the dice that are added apart from those that are taken off, so that each can be given as a total."""
+    return [
+        Handful(thrower, tuple(same), f"{purpose}, to {'add' if is_added else 'take off'}")
+        for is_added, same in groupby(dice, lambda sides: sides > 0)
+    ]
+
+
 class Asker(Protocol):
     """Gets faces from somebody at the table."""
 
-    def announce(self, hands: list[tuple[str, SignedDice]]) -> None:
-        """Who is about to throw what, in order."""
+    def announce(self, handfuls: Iterable[Handful]) -> None:
+        """Say who is about to throw what, in order."""
 
     def face(self, sides: int, *, is_needed: bool) -> int:
         """Called for every die, and it asks only if the face `is_needed`."""

@@ -16,7 +16,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.values import StoredValue, stored
 from bannerman.engine.verbs import Trait, Verb, Who
-from bannerman.evaluator import orders
+from bannerman.evaluator import orders, roll_purposes
 from bannerman.evaluator.allowance import Account
 from bannerman.evaluator.blocks import Jump, compile_block, compile_statement
 from bannerman.evaluator.catalog import Catalog
@@ -88,6 +88,9 @@ class Interpreter(Context, Host):
         number = self.trace.statements_run = self.trace.statements_run + 1
         if number == self.trace.stop_at:
             raise Stopped
+        outer_purpose = self.trace.roll_purpose
+        if self.dice.asker:
+            self.trace.roll_purpose = roll_purposes.of_statement(self, statement)
         try:
             self._check_allowed(verb, statement)
             if (guard := self.trigger.guard) or self.speaker is not GAME_MASTER or self.options.mode.reader:
@@ -110,6 +113,7 @@ class Interpreter(Context, Host):
             self._failed(error, verb, number)
             raise
         finally:
+            self.trace.roll_purpose = outer_purpose
             if verb.who is not Who.ANYONE and not verb.compile:
                 self.forget_views()
                 if not verb.traits & _LEAVES_NAMES_ALONE:
@@ -250,6 +254,7 @@ class Interpreter(Context, Host):
             return super().roll_apart(node, outer, needs_record=needs_record)
         is_reported = self.whole_game.events is not None
         roller = Roller(self.dice, self.dialect, self.scope, keeps_record=needs_record or is_reported)
+        self.name_the_roll(roller, node, label and f"for {label}", total_will_do=not needs_record)
         if self.dice.have_hidden_stream:
             with self.hiding_secret_dice(node):
                 value = roller.evaluate(node)
@@ -260,6 +265,11 @@ class Interpreter(Context, Host):
             working = roller.working(node.span.text, value, node.span.start)
             self.report(Rolled(working, label if self.trigger.is_the_rulebook else ""))
         return value, roller
+
+    def name_the_roll(self, roller: Roller, node: ast.Node, purpose: str = "", *, total_will_do: bool = True) -> None:
+        """Tell a roller whose dice it throws and what for, if the table is asked for them."""
+        if self.dice.asker:
+            roller.purpose = *roll_purposes.of_roll(self, node, purpose), total_will_do
 
     def try_out(self, node: ast.Node, roller: Roller) -> tuple[Value, int]:
         before = self.work_done()

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from bannerman.dice.asking import TableAsker
 from bannerman.language.speech import Query
 
 
@@ -24,7 +25,8 @@ class FrontEnd(Struct):
     """What the app can do for a run. It lasts as long as the app."""
 
     ask: Callable[[Query], str] | None = None
-    ask_for_dice: Callable[[str], str] | None = None
+    asker: TableAsker | None = None
+    """The prompt sets it for each statement, so that `dice ask` can work."""
     folder: Path = field(default_factory=Path)
     """Where completion looks for files."""
     workers: int = 1

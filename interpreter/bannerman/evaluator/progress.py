@@ -58,6 +58,8 @@ class Trace(Struct):
     acted_in: int = 0
     """The battle that the last order was for."""
     took_as_current: int = 0
+    roll_purpose: tuple[str, str] = ("", "")
+    """While the table is asked for dice: whose the rolls of the running statement are, and what they decide."""
     statements_run: int = 0
     stop_at: int = 0
     """The number of the statement before which it is to stop, if any."""

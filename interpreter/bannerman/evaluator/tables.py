@@ -123,6 +123,7 @@ def roll_on(context: Interpreter, table: st.RollTable) -> Jump:
 
 def _roll_once(context: Interpreter, table: st.RollTable, formula: Formula) -> tuple[Number, list[st.Row], str]:
     roller = Roller(context.dice, context.dialect, context.scope)
+    context.name_the_roll(roller, formula.root, f"on the table {table.name}")
     with formula_at(table.formula or table.span), context.hiding_secret_dice(formula.root):
         total = roller.roll(formula.root)
     context.scope.fuel -= TICKS_IN_A_STEP * (roller.work + _WORK_OF_A_TABLE + len(table.rows) // 3)

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from bannerman.commands.players import speaker_of
-from bannerman.dice.asking import TableAsker
+from bannerman.dice.asking import DiceWanted, dice_statement
 from bannerman.dice.source import GameDice, ImpossibleFace, Stream
 from bannerman.engine import audiences, players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
@@ -41,6 +41,7 @@ from bannerman.storage.event_log import EventLog
 from bannerman.storage.history import Entry, History
 from bannerman.storage.rows import Damaged, Rows
 from bannerman.storage.store import Transaction
+from bannerman.text.english import listed
 from bannerman.text.names import typed
 
 Said: TypeAlias = tuple[Speaker, st.Statement]
@@ -254,14 +255,9 @@ class Run:
         marked = statement.span.source.dialect if isinstance(statement, st.Chat) else ""
         context, dialect = self.interpreter(), marked or self.options.message.own_dialect
         position = context.whole.stream.position
-        asker = (
-            TableAsker(partial(self._ask_for_dice, context))
-            if self.options.preferences.asks_for_dice and not self.options.mode.dry_run
-            else None
-        )
-        context.dice.asker, context.dice.before_first_throw = asker, self._before_first_throw
+        context.dice.before_first_throw = self._before_first_throw
         try:
-            self._attempt(context, statement, speaker)
+            self._attempt_with_real_dice(context, statement, speaker)
         except ScriptError as error:
             thrown = context.dice.thrown
             if keeps_dice and isinstance(error.refusal, ImpossibleFace) and speaker is not GAME_MASTER:
@@ -279,24 +275,27 @@ class Run:
                 self.dice_thrown += 0 if keeps_dice else thrown
                 error.events = [event for event in context.whole_game.events or () if isinstance(event, Printed)]
             raise
-        if asker and asker.faces:
-            faces = ", ".join(str(face or "random") for face in asker.faces)
-            context.trace.replay = {statement.span: f"dice {faces}\n{_to_replay(statement, context.trace)}"}
-            for throw in asker.totals:
-                context.report(
-                    Notice(f"{throw}. Only that total was given, so the faces shown are spread to match it.")
-                )
         self._record(context, statement, speaker, dialect)
         return context.whole_game.events or []
 
-    def _ask_for_dice(self, context: Interpreter, question: str) -> str:
-        """If the run has to start again, it does not ask twice."""
-        options, key = self.options, (self.dice_thrown + context.dice.thrown, question)
-        assert options.front_end.ask_for_dice
-        if key not in options.memo.replies or question.startswith("That does not fit"):
-            with context.released():
-                options.memo.replies[key] = options.front_end.ask_for_dice(question)
-        return options.memo.replies[key]
+    def _attempt_with_real_dice(self, context: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
+        """Run a statement with what the table has thrown, if it is asked. Raises `DiceWanted` if it must throw more."""
+        asker = None if self.options.mode.dry_run else self.options.front_end.asker
+        if not (asker and asker.begin_statement(asks=self.options.preferences.asks_for_dice)):
+            return self._attempt(context, statement, speaker)
+        context.dice.asker = asker
+        try:
+            self._attempt(context, statement, speaker)
+            throws = asker.end_statement()
+        except DiceWanted as wanted:
+            wanted.events = audiences.resolve([*asker.events, *(context.whole_game.events or ())], context.whole)
+            raise
+        if throws:
+            context.trace.replay = {statement.span: f"{dice_statement(throws)}\n{_to_replay(statement, context.trace)}"}
+        if totals := [f"{each.handful.thrower} ({sum(each.faces)})" for each in throws if each.is_only_a_total]:
+            context.report(Notice(f"Only a total was given for {listed(totals)}. The faces shown are spread to match."))
+        asker.events += context.whole_game.events or ()
+        return None
 
     def _attempt(self, context: Interpreter, statement: st.Statement, speaker: Speaker) -> None:
         context.meter.allowance = self.allowance

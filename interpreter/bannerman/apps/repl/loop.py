@@ -1,6 +1,8 @@
 """The REPL."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,7 +11,10 @@ from msgspec import structs
 from bannerman.apps import terminal
 from bannerman.apps.options import Call
 from bannerman.apps.repl.prompt import Pasted, Prompt, ask, confirm
+from bannerman.apps.repl.real_dice import RealDice, StoppedWithThrows
 from bannerman.catalog import report
+from bannerman.dice.asking import dice_statement
+from bannerman.event import Event
 from bannerman.events.table import LineNotRun
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
@@ -48,12 +53,11 @@ class Repl:
         self._line = 1
         self._turns, self._faulted_at = 0, -1
         self._old_copy = session.old_copy
-        self._saved = session.last_change()
-        session.front_end.ask = _ask_query
-        session.front_end.ask_for_dice = lambda question: ask(f"{printable(question)}: ", [])
+        self._dice = RealDice(session, call)
+        self._saved = self._progress()
 
     def run(self) -> None:
-        if not self._saved:
+        if not self._session.last_change():
             click.echo(_WELCOME)
             self._hint = self._guidance().next_step
         else:
@@ -63,10 +67,14 @@ class Repl:
                 self._take_a_turn()
             except (ScriptError, CampaignError, Refusal) as error:
                 terminal.write_error(error)
+            except StoppedWithThrows:
+                terminal.tell(f"Stopped, and nothing was played. Kept: {counted(len(self._dice.kept), 'throw')}.")
+                terminal.tell("Give the statement again to go on from there. To drop the throws, write dice clear.")
             except KeyboardInterrupt:
                 terminal.tell("Cancelled. To leave, press Ctrl-D.")
             except EOFError:
                 if self._may_leave():
+                    self._enter_kept_throws()
                     self._call.report(self._session.drawn_seed())
                     return
             except Exception as fault:
@@ -88,6 +96,8 @@ class Repl:
 
     def _take_a_turn(self) -> None:
         toolbar, hint, answers = structs.astuple(self._guidance())
+        if self._dice.kept:
+            toolbar += f" | {counted(len(self._dice.kept), 'throw')} kept"
         if hint and hint != self._hint:
             click.echo(click.style(printable(hint), dim=True), color=terminal.wants_colour(sys.stdout))
         self._hint = hint
@@ -131,16 +141,32 @@ class Repl:
                 call.player is None
             ):
                 return self._write_file(export, name)
-        try:
-            events = self._session.play([statement], player=call.player, reader=call.reader)
-        except ScriptError as error:
-            self._call.report(error.events)
-            raise
+            case st.Valued(verb="dice", word="clear"):
+                self._dice.clear()
+        events = self._carry_out(lambda: self._session.play([statement], player=call.player, reader=call.reader))
         try:
             self._tell_of_migration()
             self._call.report(events)
         except KeyboardInterrupt:
             terminal.tell("\nThe report was cut short, but the statement stands; undo takes it back.")
+
+    def _carry_out(self, action: Callable[[], list[Event]]) -> list[Event]:
+        """Carry out an action, asking for its queries and its dice. If it fails, report what it had done."""
+        # It is run again for each throw, and must not ask its queries again.
+        answers: dict[str, str] = {}
+        self._session.front_end.ask = partial(_ask_query_once, answers)
+        try:
+            return self._dice.play(action)
+        except ScriptError as error:
+            self._call.report(error.events)
+            raise
+        finally:
+            self._session.front_end.ask = None
+
+    def _enter_kept_throws(self) -> None:
+        """On leaving, put the throws of a stopped statement into the campaign, where they wait as entered faces."""
+        if self._dice.kept and self._session.campaign:
+            self._call.report(self._session.run(dice_statement(self._dice.kept)))
 
     def _tell_of_migration(self) -> None:
         if self._old_copy != self._session.old_copy:
@@ -163,11 +189,7 @@ class Repl:
             terminal.tell(f"Take care: line {line} is one that only a game master should give.")
         refusing = f", and leave {counted(preview.refused, 'line')} not taken" if preview.refused else ""
         if confirm(f"Run {counted(preview.orders, 'order')}{refusing}?"):
-            try:
-                events = session.paste(source, trust=trust, player=call.player, reader=call.reader)
-            except ScriptError as error:
-                call.report(error.events)
-                raise
+            events = self._carry_out(lambda: session.paste(source, trust=trust, player=call.player, reader=call.reader))
             call.report([event for event in events if not isinstance(event, LineNotRun)])
             self._tell_of_migration()
         else:
@@ -178,7 +200,8 @@ class Repl:
         with session.looking() as view:
             name, battles_fought = show(view.evaluate(statement.values[0])), view.game.campaign.counters.battles
         if statement.verb == "save":
-            content = session.as_script().encode()
+            entering = f"{dice_statement(self._dice.kept)}\n" if self._dice.kept else ""
+            content = (session.as_script() + entering).encode()
         elif battles_fought:
             format = as_option(statement.word, (*FORMATS, PNG), "the format")
             events, brief = (
@@ -198,7 +221,7 @@ class Repl:
             raise ScriptError(f'cannot write "{name}": {getattr(error, "strerror", error)}', statement.span) from None
         terminal.tell(f'Wrote "{name}".' if written else "Nothing was written.")
         if written and statement.verb == "save":
-            self._saved = session.last_change()
+            self._saved = self._progress()
 
     def _write(self, path: Path, content: bytes) -> bool:
         if path.is_dir():
@@ -211,8 +234,12 @@ class Repl:
         write_whole(path, content)
         return True
 
+    def _progress(self) -> object:
+        """Return a value that changes whenever there is more for `save` to write."""
+        return self._session.last_change(), self._dice.kept
+
     def _may_leave(self) -> bool:
-        if self._session.campaign or self._session.last_change() == self._saved:
+        if self._session.campaign or self._progress() == self._saved:
             return True
         try:
             return confirm("This game is not saved (save FILE keeps it). Leave anyway?")
@@ -230,6 +257,12 @@ def _picked(text: str, choices: list[str]) -> str:
     """A choice may be given by its number, unless the choices are numbers themselves."""
     numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
     return text if text.strip() in choices else numbered.get(text.strip(), text)
+
+
+def _ask_query_once(answers: dict[str, str], query: Query) -> str:
+    if query.prompt not in answers:
+        answers[query.prompt] = _ask_query(query)
+    return answers[query.prompt]
 
 
 def _ask_query(query: Query) -> str:

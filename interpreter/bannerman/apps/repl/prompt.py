@@ -76,8 +76,7 @@ class Prompt(Completer):
     def read(self, message: str, toolbar: str, earlier_lines: str = "") -> str:
         """One line, or a `Pasted`. `earlier_lines` are those of a block that is still open."""
         self._earlier_lines = earlier_lines
-        has_toolbar = os.environ.get("TERM") != "dumb"
-        return self._prompt.prompt(printable(message), bottom_toolbar=printable(toolbar) if has_toolbar else None)
+        return self._prompt.prompt(printable(message), bottom_toolbar=_toolbar(toolbar))
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor
@@ -98,9 +97,15 @@ def _on_paste(event: KeyPressEvent) -> None:
         event.current_buffer.insert_text(text.strip("\n"))
 
 
-def ask(message: str, choices: list[str] | None = None) -> str:
+def _toolbar(text: str) -> str | None:
+    return printable(text) if text and os.environ.get("TERM") != "dumb" else None
+
+
+def ask(message: str, choices: list[str] | None = None, *, toolbar: str = "") -> str:
+    """Ask a question whose answer is kept out of the history."""
     completer = WordCompleter(choices or [], ignore_case=True, sentence=True)
-    return PromptSession[str](completer=completer, reserve_space_for_menu=0).prompt(printable(message)).strip()
+    session = PromptSession[str](completer=completer, reserve_space_for_menu=0, bottom_toolbar=_toolbar(toolbar))
+    return session.prompt(printable(message)).strip()
 
 
 def confirm(question: str) -> bool:

@@ -105,7 +105,9 @@ def attack(game: DragonsGame, step: Step) -> None:
     after_engagement = target.engaged_in == game.battle.round
     damage = figures.damage + (figures.dragon_extra_damage if after_engagement else 0)
     own, other = battle_modifier(game, dragon), battle_modifier(game, target)
-    announce(game, (dragon.name, own), (target.name, other), figures.dice_against_dragon)
+    announce(
+        game, "for who loses morale", (dragon.name, own), (target.name, other), last_dice=figures.dice_against_dragon
+    )
     winner = game.dice.decide(dragon_roll, figures.die, own, figures.dice_against_dragon, other)
     game.report(Engaged(dragon.name, target.name, ATTACK, 1, 1, by_captain=bool(step.role)))
     game.explain(

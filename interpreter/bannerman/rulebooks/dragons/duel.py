@@ -98,7 +98,7 @@ def _parties(game: DragonsGame, *members: int) -> list[rolls.Party]:
 
 def initiative(game: DragonsGame, step: Step) -> None:
     first, second = _parties(game, step.actor, step.target)
-    winner = rolls.contest(game, first, second)
+    winner = rolls.contest(game, first, second, "for who goes first in the duel")
     game.explain(reporting.initiative, first, second, winner)
     order = (step.actor, step.target) if winner is rolls.FIRST else (step.target, step.actor)
     if winner is rolls.NEITHER:
@@ -126,7 +126,7 @@ def exchange(game: DragonsGame, step: Step) -> None:
             return
     duel.may_still_flee = [0, 1]
     first, second = _parties(game, *duel.order)
-    winner = rolls.contest(game, first, second)
+    winner = rolls.contest(game, first, second, "for who is hit in the duel")
     loser = int(winner is rolls.FIRST)
     if winner is not rolls.NEITHER:
         duel.hit_points[loser] -= 1
@@ -146,7 +146,7 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
         rider = game.commanders[unit.commander]
         rider.strength = game.disclosed(rider.strength)
     strength = rolls.strength_modifier(game, unit)
-    fled = rolls.succeeds(game, (unit.name, strength), figures.flee_needs)
+    fled = rolls.succeeds(game, (unit.name, strength), figures.flee_needs, "to flee the duel")
     game.explain(reporting.flight, unit, strength, fled)
     if fled:
         assert unit.dragon
@@ -162,7 +162,7 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
     figures = game.figures
     winner.dragon.kills += 1
     mark_defeated(figures, loser)
-    rolls.announce(game, (loser.name, rolls.PLAIN))
+    rolls.announce(game, f"to live, needing {figures.dragon_lives}", (loser.name, rolls.PLAIN))
     fate = game.dice.decide(rolls.dragons_fate, figures.die, figures.dragon_lives, figures.lightly_wounded)
     game.explain(reporting.dragons_fate, loser, fate)
     if fate == "wounded":
@@ -170,7 +170,7 @@ def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
         game.cite("healing")
     if fate == "dead":
         rider = game.commanders[loser.commander]
-        lives = rolls.succeeds(game, (rider.name, rolls.PLAIN), figures.rider_lives)
+        lives = rolls.succeeds(game, (rider.name, rolls.PLAIN), figures.rider_lives, "to survive the fall")
         rider.status = rider.status if lives else "dead"
         game.explain(reporting.riders_fate, rider, lives)
     _end(game, winner, loser, fate)

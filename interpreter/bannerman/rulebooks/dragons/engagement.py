@@ -29,7 +29,7 @@ def engage(game: DragonsGame, step: Step) -> None:
     own, other = battle_modifier(game, first, role == _FIRST_FLANK), battle_modifier(game, second)
     to_first, to_second = figures.damage, figures.damage if role == PAIR else figures.support_damage
     if game.dice.asker:
-        rolls.announce(game, (first.name, own), (second.name, other))
+        rolls.announce(game, "for who loses morale", (first.name, own), (second.name, other))
     if is_matched := first.men > men_covered and second.men > men_covered:
         winner = game.dice.decide(rolls.opposed_roll, figures.die, own, other)
     else:

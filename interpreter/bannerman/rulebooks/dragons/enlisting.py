@@ -48,7 +48,7 @@ def _roll_for(game: DragonsGame, prisoners: list[SubUnit], captor: DragonsFormat
 def persuade(game: DragonsGame, men: int, captor: str, persuasion: int, prisoners: str, loyalty: int) -> bool:
     """Roll for one batch of men, and return whether they are won over."""
     parties = (captor, rolls.modifier((persuasion, "Int"))), (prisoners, rolls.modifier((loyalty, "Int")))
-    persuaded = rolls.contest(game, *parties) is rolls.FIRST
+    persuaded = rolls.contest(game, *parties, "for whether the prisoners change sides") is rolls.FIRST
     game.explain(reporting.enlisting, men, *parties, persuaded)
     return persuaded
 

@@ -18,7 +18,7 @@ ROUT = "rout"
 
 def rout(game: DragonsGame, unit: SubUnit) -> None:
     figures, strength = game.figures, rolls.strength_modifier(game, unit)
-    escaped = rolls.succeeds(game, (unit.name, strength), figures.escape_over + 1)
+    escaped = rolls.succeeds(game, (unit.name, strength), figures.escape_over + 1, "to escape capture")
     game.explain(reporting.rout, unit, strength, escaped)
     field.leave(game, unit, "escaped" if escaped else "captured")
     mark_defeated(figures, unit)
@@ -102,8 +102,9 @@ def _breaks_off(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]
     dragon_bonus = game.figures.dragon_bonus if selection.formation.kind == "dragon" else 0
     deception = rolls.modifier((own.deception, "Deception"), (dragon_bonus, "dragon"))
     watchfulness = rolls.modifier((watcher.intelligence, "Int"))
-    succeeded = rolls.contest(game, (selection.name, deception), (enemy.name, watchfulness)) is rolls.FIRST
-    game.explain(reporting.withdrawal, (selection.name, deception), (enemy.name, watchfulness), succeeded)
+    parties = (selection.name, deception), (enemy.name, watchfulness)
+    succeeded = rolls.contest(game, *parties, "for whether the withdrawal succeeds") is rolls.FIRST
+    game.explain(reporting.withdrawal, *parties, succeeded)
     for unit in units:
         unit.tried_withdrawal_in = game.battle.round
     return succeeded

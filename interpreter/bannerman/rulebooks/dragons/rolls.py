@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, SignedDice, Throw, spell_dice, sum_of, throw_signed
+from bannerman.dice.source import Dice, Handful, SignedDice, Throw, handfuls_of_bonus, spell_dice, sum_of, throw_signed
 from bannerman.engine import bonuses
 from bannerman.engine.state import Commander, Formation, GivenBonus
 from bannerman.events.field import Status
@@ -148,23 +148,30 @@ def dragons_fate(dice: Dice, sides: int, dragon_lives: int, lightly_wounded: int
     return "dead" if face < dragon_lives else "badly wounded" if face < lightly_wounded else "wounded"
 
 
-def succeeds(game: DragonsGame, party: Party, least: int) -> bool:
+def succeeds(game: DragonsGame, party: Party, least: int, purpose: str) -> bool:
     """Roll for one party alone: to escape, to flee, or to survive a fall."""
-    announce(game, party)
+    if game.dice.asker:
+        announce(game, f"{purpose}, needing {least - party[1].total}", party)
     return game.dice.decide(_reaches, game.figures.die, party[1].total, least)
 
 
-def contest(game: DragonsGame, first: Party, second: Party) -> Winner:
-    announce(game, first, second)
+def contest(game: DragonsGame, first: Party, second: Party, purpose: str) -> Winner:
+    announce(game, purpose, first, second)
     return game.dice.decide(plain_contest, game.figures.die, first[1], second[1])
 
 
-def announce(game: DragonsGame, first: Party, second: Party | None = None, second_dice: int = 1) -> None:
-    """Say who is about to throw, for dice that are asked for at the table."""
-    if game.dice.asker:
-        parties = [(first, 1), *([(second, second_dice)] if second else [])]
-        hands = [(name, sides) for (name, own), count in parties for sides in ((game.figures.die,) * count, own.dice)]
-        game.dice.asker.announce(hands)
+def announce(game: DragonsGame, purpose: str, *parties: Party, last_dice: int = 1) -> None:
+    """Say who is about to throw and what for, if the dice are thrown at the table."""
+    if not game.dice.asker:
+        return
+    handfuls = []
+    for place, (name, own) in enumerate(parties, 1):
+        against = f"against {parties[-place][0]}, " if parties[1:] else ""
+        count = last_dice if place == len(parties) else 1
+        handfuls.append(Handful(name, (game.figures.die,) * count, against + purpose))
+        for bonus in own.rolled:
+            handfuls += handfuls_of_bonus(name, bonus.dice, f"{against}for {bonus.reason}")
+    game.dice.asker.announce(handfuls)
 
 
 def _higher(first: int, second: int) -> Winner:

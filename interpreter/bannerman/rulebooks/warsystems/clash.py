@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, SignedDice, Throw, throw_signed
+from bannerman.dice.source import Dice, Handful, SignedDice, Throw, handfuls_of_bonus, throw_signed
 from bannerman.engine import bonuses, field
 from bannerman.engine.figures import band_for
 from bannerman.engine.rounds import CAPTAINS_FLANK, PAIR, begin_engagement
@@ -22,6 +22,7 @@ from bannerman.rulebooks.warsystems.events import Cause, Clashed, Party, Source
 from bannerman.rulebooks.warsystems.figures import FLANK_TACTIC, Figures, Result, Sides
 from bannerman.rulebooks.warsystems.pool import Pool, pool_of
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
+from bannerman.rulebooks.warsystems.wording import cause_of
 from bannerman.text.names import typed
 
 SKIRMISH = "skirmish"
@@ -38,10 +39,6 @@ class Hand(Struct, frozen=True):
     fatigue: Sides
     bonus: int = 0
     bonus_dice: SignedDice = ()
-
-    @property
-    def dice(self) -> tuple[Sides, ...]:
-        return self.pool, self.tactic, self.fatigue, self.bonus_dice
 
 
 def _throw(dice: Dice, hand: Hand) -> int:
@@ -105,8 +102,8 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
     )
     hands = _hand(game, first, pools[0], *tactics), _hand(game, second, pools[1], tactics[1], tactics[0])
     if game.dice.asker:
-        parties = zip((first, second), hands, strict=True)
-        game.dice.asker.announce([(group.name, sides) for group, hand in parties for sides in hand.dice])
+        own = _handfuls(game, first, second, pools[0], hands[0], *tactics)
+        game.dice.asker.announce([*own, *_handfuls(game, second, first, pools[1], hands[1], *tactics[::-1])])
     companies = min(pools[0].companies, pools[1].companies) if figures.margin == "scaled" else 1
     first_won, row = game.dice.decide(_clash_roll, figures, *hands, companies)
     game.explain(_report, (first, second), pools, hands, tactics, role, terrain, companies, row)
@@ -140,6 +137,21 @@ def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) ->
         return Hand(pool.sides, sign, edge, fatigue)
     dice = tuple(sides for each in given for sides in each.dice)
     return Hand(pool.sides, sign, edge, fatigue, sum(each.amount for each in given), dice)
+
+
+def _handfuls(
+    game: WarGame, group: Group, enemy: Group, pool: Pool, hand: Hand, tactic: str, against: str
+) -> Iterator[Handful]:
+    """Yield a party's dice as the table is asked for them, each with its cause."""
+    causes = "; ".join(f"{part.count}d{part.sides} for {cause_of(part.cause)}" for part in pool.parts)
+    yield Handful(group.name, pool.sides, f"to win the clash with {enemy.name} ({causes})")
+    modifiers = [
+        (tuple(hand.tactic_sign * sides for sides in hand.tactic), Cause("tactic", tactic, where=against)),
+        (tuple(-sides for sides in hand.fatigue), Cause("fatigue", group.fatigue)),
+        *((bonus.dice, Cause("bonus", bonus.reason)) for bonus in bonuses.on(game, group)),
+    ]
+    for dice, cause in modifiers:
+        yield from handfuls_of_bonus(group.name, dice, f"in the clash with {enemy.name}, for {cause_of(cause)}")
 
 
 def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:

@@ -15,7 +15,7 @@ _ROLES = {"flank": "flanks", "reinforce": "joins the fight against"}
 _GROUND = {"holds": "holds its ground", "falls back": "falls back", "routs": "routs"}
 
 
-def _cause(cause: events.Cause) -> str:
+def cause_of(cause: events.Cause) -> str:
     amount, subject = decimal(cause.amount), cause.subject
     where = {"": "", "hidden": " in hiding"}.get(cause.where, f" in {cause.where}")
     reasons = {
@@ -34,7 +34,7 @@ def _cause(cause: events.Cause) -> str:
 
 def _source(source: events.Source) -> str:
     if not source.dice:
-        return f"{source.amount:+} for {_cause(source.cause)}"
+        return f"{source.amount:+} for {cause_of(source.cause)}"
     count, sides = len(source.dice), {die.sides for die in source.dice}
     dice = (
         f"{count if count > 1 else ''}d{min(sides)}"
@@ -42,7 +42,7 @@ def _source(source: events.Source) -> str:
         else "+".join(f"d{die.sides}" for die in source.dice)
     )
     each = " each" if count > 1 and source.cause.sort in ("size", "recruits") else ""
-    return f"{'-' * (source.sign < 0)}{dice} for {_cause(source.cause)}{each}"
+    return f"{'-' * (source.sign < 0)}{dice} for {cause_of(source.cause)}{each}"
 
 
 def _party(party: events.Party) -> Iterator[Line]:
