@@ -2,11 +2,12 @@
 
 import itertools
 import random
+import re
 
 import pytest
 
 from bannerman import ScriptError, Session, report
-from helpers import game, of_type
+from helpers import call, game, of_type
 
 WAR = """import march
 army Stark: 2000 men, led by Robb; army Frey 1000; army Tully 1000; unit Kingsguard joins Frey: 1000 men
@@ -71,7 +72,7 @@ def test_armies_cannot_pass_each_other_unseen(weeks, head_start):
     [
         "player Alice plays Frey",
         "advance 2 weeks; /march Frey to Riverrun",
-        "player Bob plays Tully; merge Kingsguard into Frey; merge Frey into Tully",
+        "merge Kingsguard into Frey; set Frey.men -= 100%",
     ],
     ids=["one player has both", "it has left", "it has no troops"],
 )
@@ -180,3 +181,36 @@ def test_a_march_goes_on_in_a_campaign_file_and_through_a_roster(tmp_path):
         for each in (reopened, from_roster):
             each.run("advance 3 weeks")
             assert each.evaluate("@Stark.place") == "Twins"
+
+
+def test_troops_pass_between_two_armies_only_where_both_stand():
+    session = game(f"{WAR}army Umber 1000; player Alice plays Umber; /station Umber at Twins")
+    for player in ("Alice", None):
+        assert "Umber is at Twins, and Stark is at Winterfell" in refusal(session, "merge Umber into Stark", player)
+    session.run("merge Kingsguard into Frey", player="Bob")
+    session.run("/station Umber at Winterfell; as Alice: merge Umber into Stark")
+    session.run("army Levy 1000; merge Levy into Stark; assert @Stark.men == 4000")
+
+
+def test_a_player_is_not_told_why_a_rule_for_merges_has_broken():
+    session = game(f'{WAR}player Alice plays Tully; stop "march: armies must be together"; let plot = "poison"')
+    session.run('every merge "toll" { print 1 / @plot }')
+    assert "poison" in refusal(session, "merge Tully into Stark")
+    text = refusal(session, "merge Tully into Stark", "Alice")
+    assert "a rule for merges has failed" in text and "poison" not in text and "@plot" not in text
+
+
+def test_a_place_is_known_with_or_without_the():
+    session = game(f'{WAR}/road Twins to The Neck, 1; print route("the twins", "neck")')
+    assert '["Twins", "The Neck"]' in report(session.log())
+
+
+def test_news_for_a_player_is_printed_beside_their_receipt_and_is_not_posted(tmp_path):
+    war = ["--campaign", tmp_path / "war", "--format", "discord"]
+    call("run", *war, "-", input=WAR)
+    done = call("paste", *war, input="Bob: /march Frey to Riverrun\nAlice: /march Stark to Twins")
+    told = ["News for Alice", "Orders of Alice", "News for Bob", "Orders of Bob"]
+    assert re.findall("|".join(told), done.stderr) == told and not done.stdout
+    assert "no open battle" not in done.stderr
+    done = call("run", *war, "-", input="advance 3 weeks")
+    assert "News for Alice: Stark arrives at Twins." in done.stderr and "Twins" not in done.stdout

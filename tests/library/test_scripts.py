@@ -105,3 +105,17 @@ def test_mistakes_are_explained(order, problem):
     session = game("import march; import matchups; import heroes; army A 1000; commander Robb; commander Jaime")
     with pytest.raises(ScriptError, match=problem):
         session.run(order)
+
+
+def test_heavy_cavalry_have_the_matchups_of_cavalry_unless_they_have_their_own():
+    session = game("import matchups; army A 1000 heavy cavalry; army B 1000 light archers; deploy A vs B")
+    session.run("/matchup cavalry against archers, 2; /matchup archers against cavalry, -1")
+    first = report(session.run("round"))
+    assert "+2 for cavalry against archers" in first and "-1 for archers against cavalry" in first
+    assert "+3 for heavy cavalry against archers" in report(
+        session.run("/matchup heavy cavalry against archers, 3; round")
+    )
+
+
+def test_heavy_cavalry_have_the_combat_value_of_cavalry():
+    game("rules combat_value; army A 1000 heavy cavalry; assert combat_value(A) == 3000")

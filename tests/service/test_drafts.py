@@ -238,3 +238,39 @@ def test_a_hostage_is_safe_until_it_is_confirmed(form, verb, status):
     assert session.evaluate("@Ned.status") == "hostage"
     session.run("confirm")
     assert session.evaluate("@Ned.status") == status
+
+
+@pytest.mark.parametrize(
+    ("message", "in_force"),
+    [
+        ("Hold 1 gleefully forms a wedge\ntactic Hold.1 phalanx", ["Hold.1: tactic phalanx"]),
+        ("Hold 1 gleefully forms a wedge\nHold 1 gleefully forms a phalanx", ["Hold.1: tactic phalanx"]),
+        ("tactic Hold.1 phalanx\nHold 1 gleefully forms a wedge", ["Hold.1: tactic wedge"]),
+        ("we gleefully form a wedge\ntactic Hold.1 phalanx", ["Hold.1: tactic phalanx", "Guard: tactic wedge"]),
+    ],
+)
+def test_the_later_tactic_wins_when_a_draft_is_confirmed(message, in_force):
+    session = game("rules warsystems; army Hold 200; unit Guard joins Hold: 100 men; army Horde 200")
+    session.run("player Alice plays Hold; deploy Hold vs Horde")
+    assert receipt(session.paste(message, player="Alice")).drafts or "\ntactic" in message
+    assert receipt(session.paste("confirm", player="Alice")).choices == in_force
+
+
+def test_the_later_choice_for_overturns_wins_over_a_draft():
+    session = game(WAR.replace("North 3000", "North: 3000 men, 1 mage"))
+    assert receipt(session.paste("lol never use my mage", player="Alice")).drafts
+    assert not receipt(session.paste("orders North: overturn late", player="Alice")).drafts
+
+
+def test_confirm_covers_every_battle_if_none_has_been_chosen(tmp_path):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, "-", input=f"{WAR}army Vale 1000; deploy Reach vs Vale")
+    call("paste", *war, "--round", input="Alice: North 1 retreats\nBob: ready\nCleo: Guard retreats")
+    fought = call("paste", *war, "--round", "--trust", input="confirm").stdout
+    assert "Round 1 of battle 1" in fought and "Round 1 of battle 2" in fought
+
+
+def test_a_brief_post_shows_a_disputed_roll_as_it_was():
+    session = game(f"{WAR}round now")
+    post = report(session.paste("Bob: /log 1.2"), "discord", brief=True)
+    assert post.count("1.2") == 2 and "So far this round" not in post

@@ -263,7 +263,7 @@ class Replay(Dice):
         return
 
     mark = battle_opened = unit_will_leave = unit_routed = battle_ends = _do_nothing
-    troops_will_arrive = troops_used_outside = _do_nothing
+    troops_will_arrive = armies_will_merge = troops_used_outside = _do_nothing
 
 
 class _Watched(list[Event]):

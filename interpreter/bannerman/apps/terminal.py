@@ -17,6 +17,7 @@ from bannerman.catalog import picture, report, undrawable_in_picture, visible
 from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
 from bannerman.events.players import HINTS, DraftDropped, Receipt
+from bannerman.events.referee import Announced
 from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
@@ -25,6 +26,7 @@ from bannerman.storage.files import write_whole
 from bannerman.storage.store import FORMAT_VERSION
 from bannerman.text.characters import printable, width
 from bannerman.text.english import counted, listed
+from bannerman.text.names import fold
 
 _SECONDS_BETWEEN_ROUGH_ANSWERS = 0.1
 
@@ -82,6 +84,8 @@ def write_report(
     told = [
         event for event in left_out if isinstance(event, (*HINTS, Receipt)) or (_answers_a_player(event) and not quiet)
     ]
+    # Each player's share is kept together, to be passed on in one piece.
+    told.sort(key=lambda event: (not event.seen_by, [*map(fold, event.seen_by)]))
     click.echo(report(told), nl=False, err=True)
     secrets = len(left_out) - len(told)
     if secrets and not quiet and format != PNG:
@@ -89,8 +93,8 @@ def write_report(
 
 
 def _answers_a_player(event: Event) -> bool:
-    """Whether it is something like odds that a player asked for in a paste, which the game master must pass on."""
-    return isinstance(event, Answer | DraftDropped) and bool(event.seen_by)
+    """Whether it is private news, or something like odds that a player asked for, for the game master to pass on."""
+    return isinstance(event, Announced) or (isinstance(event, Answer | DraftDropped) and bool(event.seen_by))
 
 
 def draw(events: list[Event]) -> bytes:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bannerman.engine import audiences, held_orders, open_lines, players
 from bannerman.engine.state import HeldOrder, OpenLine, Speaker
+from bannerman.engine.tactics import UnitWithTactic
 from bannerman.engine.verbs import Order, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
@@ -46,7 +47,7 @@ def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]
     if name:
         meant = [draft for draft in everybodys if draft.player == name]
     else:
-        battle = context.current_battle() if context.whole.campaign.open_battles else 0
+        battle = context.current_battle_if_clear() if context.whole.campaign.open_battles else 0
         # A player who has said ready after seeing a draft has passed it over, so it needs their name.
         meant = [draft for draft in everybodys if draft.is_waited_for and (not battle or battle in draft.rounds)]
     if meant and context.options.message.is_unconfirmed:
@@ -61,19 +62,18 @@ def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]
 def _give(context: Interpreter, draft: OpenLine) -> str:
     """Run a draft as its writer, and return a script that does the same. One that is now refused is reported."""
     writer, focuses, secrets_read = Speaker("player", draft.player), context.focuses, context.scope.secrets_read
-    later = _later_orders(context, draft)
+    later, statements = _later_orders(context, draft), [draft.statements, *_later_tactics(context, draft)]
     try:
         with rollback_on_failure(context), context.speaking(writer), context.local_values({}):
             if len(draft.rounds) == 1:
                 context.focus = replace(context.focus, battle=min(draft.rounds))
-            context.execute_block(context.catalog.parser.parse(Source(draft.statements, "<draft>")))
+            context.execute_block(context.catalog.parser.parse(Source("\n".join(statements), "<draft>")))
     except ScriptError as error:
         problem = f'The draft "{draft.statements}" of {draft.player} is dropped: {error.message}.'
         context.report(Notice(problem, audience=audiences.only(writer)))
         return ""
     finally:
         context.focuses, context.scope.secrets_read = focuses, secrets_read
-    statements = [draft.statements]
     for number, order in later:
         held_orders.hold(context.whole.campaign.battles[number], order)
         statements.append(context.catalog.verbs[order.verb].spell(Order(order.verb, order.arguments)))
@@ -88,6 +88,16 @@ def _later_orders(context: Interpreter, draft: OpenLine) -> list[tuple[int, Held
         for number in players.battles_of(campaign, draft.player)
         for order in campaign.battles[number].held
         if not set(draft.overtaken).isdisjoint(order.units)
+    ]
+
+
+def _later_tactics(context: Interpreter, draft: OpenLine) -> list[str]:
+    """Return statements that choose again the tactics that a draft's troops were given after it was written."""
+    units = map(context.whole_game.units.get, draft.with_later_tactics)
+    return [
+        f"tactic {typed(unit.name)} {typed(unit.tactic or 'none')}"
+        for unit in units
+        if isinstance(unit, UnitWithTactic)
     ]
 
 

@@ -3,6 +3,8 @@
 import re
 from itertools import takewhile
 
+from msgspec import structs
+
 from bannerman.engine import audiences, battles, checkpoints
 from bannerman.engine.draft import GAME, SETTINGS, STREAM
 from bannerman.engine.game import Game
@@ -62,7 +64,9 @@ def _one_roll(events: list[Event], number: str, title: str) -> list[Event]:
         hint = f"its last roll is {[*places][-1]}" if places else "nothing has been rolled in it yet"
         raise Refusal(f"{title} has no roll {number}", hint)
     roll, *later = events[places[number] :]
-    return [Notice(f"Roll {number} of {title}:", in_battle=roll.in_battle), roll, *takewhile(_is_an_outcome, later)]
+    # They belong to no battle, or a brief post would take them for a round that is being fought.
+    quoted = (structs.replace(each, in_battle=0) for each in (roll, *takewhile(_is_an_outcome, later)))
+    return [Notice(f"Roll {number} of {title}:", in_battle=roll.in_battle), *quoted]
 
 
 def _is_an_outcome(event: Event) -> bool:

@@ -6,10 +6,11 @@ from bannerman.dice.compiler import expression
 from bannerman.engine import rights
 from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Trait, Who, command, compiled
-from bannerman.evaluator import library, tables
+from bannerman.evaluator import library, orders, tables
 from bannerman.evaluator.blocks import Jump, Step
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.progress import GivenOrder
 from bannerman.evaluator.saved_code import find_macro, to_save, unknown_macro
 from bannerman.events.referee import Returned
 from bannerman.events.table import Defined
@@ -77,6 +78,10 @@ def call_macro(statement: st.Valued, catalog: Catalog) -> Step:
         macro(context.roller)
         if calls.returned is not None and not calls.depth:
             _report_returned(context, call.name, calls.returned)
+        if not calls.depth and context.caller.role == "player" and not context.trace.orders:
+            # A later call for the same army, such as another march, takes the place of a draft.
+            setting = fold(" ".join([call.name, *(each.span.text for each in call.arguments[:1])]))
+            orders.note_order(context, 0, GivenOrder(catalog.verbs["call"], [], setting=setting))
 
     return step
 

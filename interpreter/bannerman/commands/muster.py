@@ -143,6 +143,8 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
     plan = game.book.plan_merge(game, source, target)
 
     def carry_out() -> None:
+        if game.referee and source.formation.army != target.formation.army:
+            game.referee.armies_will_merge(source.formation.army, target.formation.army)
         _note_muster_off_the_field(game, plan.actors, "merged", source.name, target.name)
         plan.carry_out()
         cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]

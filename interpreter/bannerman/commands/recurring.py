@@ -28,6 +28,7 @@ _WHEN = {
     "battle": "at the end of each battle",
     "engagement": "before each engagement",
     "rout": "after each rout",
+    "merge": "before each merge between two armies",
 }
 _LONGEST_DELAY = 1_000_000
 
@@ -40,7 +41,7 @@ _LONGEST_DELAY = 1_000_000
     topic="Values and macros",
 )
 def every(context: Interpreter, statement: st.Every) -> None:
-    """Do something every week; or every round, battle, engagement or rout."""
+    """Do something every week; or every round, battle, engagement, rout or merge."""
     event, known = _new_event(context, statement), context.whole.recurring
     replaces = fold(event.name) in known
     if not replaces and len(known) >= limits.RECURRING_EVENTS:

@@ -34,6 +34,7 @@ _KEYWORDS = {
     "week": "As each week turns",
     "engagement": "Before the first roll of each engagement",
     "rout": "After a sub unit has routed",
+    "merge": "Before troops are merged into another army",
     "clear": "Empty the entered faces",
     "dis": "Throw the d20 twice, and keep the lower",
     "discord": "Give their Discord account",

@@ -17,7 +17,17 @@ if TYPE_CHECKING:
     from bannerman.dice.roller import Roller
 
 _TICKS_OF_A_CALL = 6
-_TICKS_FOR_EACH_ITEM = {"len": 0, "get": 0, "sum": 1, "reverse": 1, "keys": 2, "values": 1, "join": 4, "sort": 8}
+_TICKS_FOR_EACH_ITEM = {
+    "len": 0,
+    "get": 0,
+    "sum": 1,
+    "reverse": 1,
+    "keys": 2,
+    "values": 1,
+    "join": 4,
+    "words": 1,
+    "sort": 8,
+}
 
 
 def of_numbers(node: ast.Function, arguments: Sequence[Compiled]) -> Compiled:

@@ -75,6 +75,9 @@ class Referee(Protocol):
 
     def troops_will_arrive(self, game: "Game", units: list[Unit]) -> None: ...
 
+    def armies_will_merge(self, giver: int, taker: int) -> None:
+        """Run the `every merge` events, which may refuse to let troops pass from one army to the other."""
+
     def troops_used_outside(self, battle: int, how: str, troops: list[str]) -> None: ...
 
 

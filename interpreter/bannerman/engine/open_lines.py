@@ -41,7 +41,7 @@ def add(campaign: Campaign, key: int, line: OpenLine) -> None:
     units = {member for members in line.troops for member in members}
     for other, earlier in list(campaign.open_lines.items()):
         is_repeated = (earlier.statements or earlier.text) == (line.statements or line.text)
-        is_replaced = bool(line.statements) and _is_replaced(earlier, units, by_a_held_order=line.would_be_held)
+        is_replaced = bool(line.statements) and _is_replaced(earlier, units, line.chooses)
         if not _is_current(campaign, earlier) or (earlier.player == line.player and (is_repeated or is_replaced)):
             del campaign.open_lines[other]
     campaign.open_lines[key] = line
@@ -51,21 +51,24 @@ def _is_about(line: OpenLine, units: set[int]) -> bool:
     return any(members and units.issuperset(members) for members in line.troops)
 
 
-def _is_replaced(line: OpenLine, units: set[int], *, by_a_held_order: bool) -> bool:
+def _is_replaced(line: OpenLine, units: set[int], chooses: str) -> bool:
     if line.statements:
-        return by_a_held_order and line.would_be_held and _is_about(line, units)
+        return line.chooses == chooses != "" and (_is_about(line, units) or not any(line.troops))
     return not line.rounds or _is_about(line, units)
 
 
-def note_order(campaign: Campaign, player: str, units: Collection[int], *, is_held: bool, unseen_from: int) -> None:
+def note_order(campaign: Campaign, player: str, units: Collection[int], chooses: str, *, unseen_from: int) -> None:
     """Settle the lines that are about the sub units which the player has now given an order."""
     for key, line in of_player(campaign, player).items():
-        if _is_replaced(line, set(units), by_a_held_order=is_held):
+        if _is_replaced(line, set(units), chooses):
             del campaign.open_lines[key]
             continue
         shared = {member for members in line.troops for member in members}.intersection(units)
-        if line.statements and is_held and shared:
+        if line.statements and chooses == "held order" and shared:
             campaign.open_lines[key] = replace(line, overtaken=tuple(sorted({*line.overtaken, *shared})))
+        if line.statements and chooses == "tactic" and shared:
+            later = tuple(sorted({*line.with_later_tactics, *shared}))
+            campaign.open_lines[key] = replace(line, with_later_tactics=later)
         if key < unseen_from and _is_about(line, set(units)):
             _pass_over(campaign, key)
 

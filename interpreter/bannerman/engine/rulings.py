@@ -16,5 +16,4 @@ FIELD_RULINGS = {
         "Under fight, a spare with no order flanks, at each end of the enemy line in turn.",
         "A larger army should not stand idle because nobody typed an order.",
     ),
-    "ties": Ruling("A tied roll does nothing.", "Neither book says who wins a tie."),
 }

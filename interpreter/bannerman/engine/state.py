@@ -53,11 +53,13 @@ class OpenLine(Struct, frozen=True, omit_defaults=True):
     """What `confirm` runs. Only a draft has any."""
     troops: tuple[tuple[int, ...], ...] = ()
     """It is settled by an order to all the sub units of any one of these."""
-    would_be_held: bool = False
-    """Whether it is a draft of held orders only, so that a later held order replaces it."""
+    chooses: str = ""
+    """What all the orders of a draft choose. A later order that chooses the same for its troops replaces it."""
     is_waited_for: bool = True
     overtaken: tuple[int, ...] = ()
     """The sub units of a draft that a later line has given a held order. Confirming it leaves them that order."""
+    with_later_tactics: tuple[int, ...] = ()
+    """The sub units of a draft that a later line has given a tactic. Confirming it leaves them that tactic."""
 
 
 class Variable(Struct, omit_defaults=True):

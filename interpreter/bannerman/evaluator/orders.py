@@ -150,7 +150,7 @@ def note_order(context: Context, battle: int, *given: GivenOrder) -> None:
     campaign, name, unseen_from = context.whole.campaign, context.caller.name, context.options.message.unseen_from
     context.trace.orders += given
     for each in given:
-        open_lines.note_order(campaign, name, each.units, is_held=each.is_held, unseen_from=unseen_from)
+        open_lines.note_order(campaign, name, each.units, each.chooses, unseen_from=unseen_from)
     if battle and players.side_of(campaign, campaign.battles[battle], name) is not None:
         campaign.battles[battle].readiness[name] = "ordered"
 

@@ -42,10 +42,13 @@ class GivenOrder(Struct):
     verb: Verb
     units: list[int]
     is_standing: bool = False
+    setting: str = ""
+    """What it sets, if that is not an order for its sub units."""
 
     @property
-    def is_held(self) -> bool:
-        return self.verb.stage is not None and not self.is_standing
+    def chooses(self) -> str:
+        """What a later order must choose to take its place. Nothing takes the place of a standing order."""
+        return "" if self.is_standing else "held order" if self.verb.stage else self.setting or self.verb.key
 
 
 class Trace(Struct):

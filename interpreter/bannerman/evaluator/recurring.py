@@ -20,7 +20,7 @@ from bannerman.evaluator.rollback import guard_statement, rollback_on_failure
 from bannerman.evaluator.saved_code import event_body
 from bannerman.events.referee import RecurringFailed, RecurringRan
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Forbidden, Mistake, Refusal, UnknownName
+from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, UnknownName
 from bannerman.text.names import fold
 from bannerman.values.value import Value
 
@@ -78,6 +78,8 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
                     with context.triggered(Trigger(battle, guard, None, True, _is_the_rulebook(context, event))):
                         if _stops_the_round(context, event):
                             _run_rule(context, event, is_for_game_master=is_speaking)
+                        elif event.period == "merge":
+                            _run_before_merge(context, event, is_for_game_master=is_speaking)
                         else:
                             _run_whole(context, event)
     finally:
@@ -161,6 +163,19 @@ def _run_rule(context: Interpreter, event: Recurring, *, is_for_game_master: boo
     except ScriptError as error:
         _stop_the_round(context, event, error, is_for_game_master=is_for_game_master)
     _require_quick_in_odds(context, event, work)
+
+
+def _run_before_merge(context: Interpreter, event: Recurring, *, is_for_game_master: bool) -> None:
+    """Run an `every merge` event. If it fails, so does the merge, and a player is told only an `assert`'s reason."""
+    try:
+        with context.own_limits():
+            context.execute_block(body_of(context.catalog, event))
+    except ScriptError as error:
+        if isinstance(error.refusal, AssertFailed):
+            raise Refusal(error.message) from None
+        if is_for_game_master:
+            raise
+        raise Refusal("a rule for merges has failed", "the game master must mend it") from None
 
 
 def _stop_the_round(

@@ -169,6 +169,10 @@ class _Referee:
         if not self._is_trial:
             checkpoints.note_arrival(self._context.whole, game.battle, units)
 
+    def armies_will_merge(self, giver: int, taker: int) -> None:
+        first, second = (names.of_army(self._context.whole_game, army) for army in (giver, taker))
+        recurring.run(self._context, recurring.due(self._context, "merge"), given={"first": first, "second": second})
+
     def troops_used_outside(self, battle: int, how: str, troops: list[str]) -> None:
         checkpoints.note_outside_use(self._context.whole, self._context.whole.campaign.battles[battle], how, troops)
 

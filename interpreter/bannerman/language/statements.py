@@ -18,6 +18,7 @@ EVENT_LOCALS = {
         "role": "pair, flank, reinforce or dragon",
     },
     "rout": {"unit": "The sub unit that has routed"},
+    "merge": {"first": "The army that gives the troops", "second": "The army that takes them"},
 }
 """What an event of each period is handed."""
 

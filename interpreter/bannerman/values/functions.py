@@ -115,6 +115,7 @@ OF_LISTS: dict[str, Callable[..., Value]] = {
     "values": lambda value: ListValue(as_record(value).items.values()),
     "get": items.item_or,
     "join": _join,
+    "words": lambda value: ListValue(show(value).split()),
 }
 
 

@@ -120,8 +120,10 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
         yield line(f"{min(labels)}: ", strong(statements), own_words, depth=1)
     yield from (line(f"{label}: ", strong(text), depth=1) for text, label in orders.items())
     yield from (line(f"In force: {text}", depth=1) for text in event.choices)
-    if not (event.held or event.standing or event.choices):
-        yield line("No order is held" if event.title else "There is no open battle to give orders in", depth=1)
+    if event.title and not (event.held or event.standing or event.choices):
+        yield line("No order is held", depth=1)
+    if not (event.title or event.read_as or event.refused or event.drafts):
+        yield line("There is no open battle to give orders in", depth=1)
     yield from _idle(event.idle)
     yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
     yield from (line(dim(f'Talk: "{text}"'), depth=1) for text in event.talk)

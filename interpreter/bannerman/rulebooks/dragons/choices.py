@@ -7,6 +7,7 @@ from bannerman.engine import rights
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.progress import GivenOrder
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake
 from bannerman.rulebooks.dragons.events import ChoicesSet
@@ -40,7 +41,8 @@ def set_choices(context: Interpreter, statement: st.Declaration) -> None:
         rights.require_command(game, context.speaker, context.whole.settings, named.name, named)
     if not game.encounter.question:
         # A change in the middle of one round is no order for the next.
-        orders.note_order(context, game.number)
+        setting = " ".join([named.name, *sorted(choices)])
+        orders.note_order(context, game.number, GivenOrder(set_choices, [], setting=setting))
     if only_for_dragons:
         _choose_for_dragons(game, own_dragons, choices["flee"])
     else:

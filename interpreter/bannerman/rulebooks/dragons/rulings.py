@@ -3,6 +3,7 @@
 from bannerman.engine.rulings import Ruling
 
 RULINGS = {
+    "ties": Ruling("A tied roll does nothing.", "The book does not say who wins a tie."),
     "own_morale": Ruling(
         "Each sub unit has its own morale, and routs by itself.",
         "With one track for the whole army, 10,000 a side always routs in the first round.",

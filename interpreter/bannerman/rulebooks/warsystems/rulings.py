@@ -3,6 +3,7 @@
 from bannerman.engine.rulings import Ruling
 
 RULINGS = {
+    "ties": Ruling("A tied roll does nothing.", "The book does not say who wins a tie."),
     "remainders": Ruling(
         "An army's own troops are cut into hundreds, and a remainder under 50 joins the last group.",
         "The book leaves the cutting to the player; this gives its three groups from its list of 300.",

@@ -53,7 +53,7 @@ def draft(run: Run, speaker: Speaker, reading: Reading, why: str) -> TakenLine:
         f'"{line.own_words}"{meaning}. {remark}.',
         "\n".join(each.span.text for each in reading.statements),
         (units,),
-        would_be_held=all(each.is_held for each in orders),
+        chooses=orders[0].chooses if len({each.chooses for each in orders}) == 1 else "",
     )
     _keep(run, context, kept, f"# {speaker.name} wrote a draft.")
     return line
