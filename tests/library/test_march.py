@@ -72,7 +72,7 @@ def test_armies_cannot_pass_each_other_unseen(weeks, head_start):
     [
         "player Alice plays Frey",
         "advance 2 weeks; /march Frey to Riverrun",
-        "merge Kingsguard into Frey; set Frey.men -= 100%",
+        "merge Kingsguard into Frey; set Frey.status = captured",
     ],
     ids=["one player has both", "it has left", "it has no troops"],
 )

@@ -246,11 +246,11 @@ def test_a_hostage_is_safe_until_it_is_confirmed(form, verb, status):
         ("Hold 1 gleefully forms a wedge\ntactic Hold.1 phalanx", ["Hold.1: tactic phalanx"]),
         ("Hold 1 gleefully forms a wedge\nHold 1 gleefully forms a phalanx", ["Hold.1: tactic phalanx"]),
         ("tactic Hold.1 phalanx\nHold 1 gleefully forms a wedge", ["Hold.1: tactic wedge"]),
-        ("we gleefully form a wedge\ntactic Hold.1 phalanx", ["Hold.1: tactic phalanx", "Guard: tactic wedge"]),
+        ("lol we form a wedge\ntactic Hold.1 phalanx", ["Hold.1: tactic phalanx", "Hold.2: tactic wedge"]),
     ],
 )
 def test_the_later_tactic_wins_when_a_draft_is_confirmed(message, in_force):
-    session = game("rules warsystems; army Hold 200; unit Guard joins Hold: 100 men; army Horde 200")
+    session = game("rules warsystems; army Hold 200; army Horde 200")
     session.run("player Alice plays Hold; deploy Hold vs Horde")
     assert receipt(session.paste(message, player="Alice")).drafts or "\ntactic" in message
     assert receipt(session.paste("confirm", player="Alice")).choices == in_force

@@ -169,7 +169,7 @@ def _run_before_merge(context: Interpreter, event: Recurring, *, is_for_game_mas
     """Run an `every merge` event. If it fails, so does the merge, and a player is told only an `assert`'s reason."""
     try:
         with context.own_limits():
-            context.execute_block(body_of(context.catalog, event))
+            context.execute_block(event_body(context.catalog, event))
     except ScriptError as error:
         if isinstance(error.refusal, AssertFailed):
             raise Refusal(error.message) from None
