@@ -24,7 +24,7 @@ LIMITS = {
     "VALUE_DEPTH": "Levels of lists and records in a value",
     "DIGITS": "Digits in a number",
     "NESTING": "Levels of brackets, blocks, queries or imports",
-    "MACRO_DEPTH": "Macros calling macros; fewer where each call is inside several blocks",
+    "MACRO_DEPTH": "Macros calling macros; fewer where each call is inside more than ten blocks",
     "LOOP_STEPS": "Turns of one `repeat` or range",
     "LOOP_WORK": "Steps of work in one statement that repeats",
     "WHILE_WORK": "Steps of work in one `while`",

@@ -396,3 +396,22 @@ def test_every_standing_order_that_is_offered_is_taken(book, army, tmp_path):
     given = [f"when {measure} <= 1: {each.statement}" for measure in menu.measures for each in menu.standing]
     web.say("Alice", "\n".join(given))
     assert given and web.visit("Alice", state)[1].sides[0].standing == given
+
+
+def test_a_joke_can_be_dropped_without_losing_an_order(apps):
+    web, _ = apps
+    web.say("Alice", "flank South.1 with Vanguard")
+    web.say("Alice", "retreat South")
+    web.accept("Alice", offers_of(web.say("Alice", "haha we surrender"))["Drop the draft"])
+    _, left = web.visit("Alice", state)
+    assert (left.drafts, left.not_taken) == ({}, [])
+    assert [each.statement for each in left.sides[0].held] == ["flank South.1 with Vanguard"]
+
+
+def test_what_a_macro_answers_a_player_is_public_only_if_it_threw_dice(apps):
+    web, _ = apps
+    web.run("import march; /road Winterfell to Twins, 2\nmacro luck { return 1d1 + 776 }; share luck")
+    assert "Twins" in text_of(web.say("Alice", "/route Winterfell to Twins"))
+    web.say("Alice", "/luck")
+    web.tick()
+    assert [each.value for each in of_type(web.public, "Returned")] == ["777"]

@@ -17,7 +17,7 @@ from bannerman.catalog import picture, report, undrawable_in_picture, visible
 from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
 from bannerman.events.players import HINTS, DraftDropped, Receipt
-from bannerman.events.referee import Announced
+from bannerman.events.referee import Announced, Returned
 from bannerman.events.table import Printed
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
@@ -94,7 +94,7 @@ def write_report(
 
 def _answers_a_player(event: Event) -> bool:
     """Whether it is private news, or something like odds that a player asked for, for the game master to pass on."""
-    return isinstance(event, Announced) or (isinstance(event, Answer | DraftDropped) and bool(event.seen_by))
+    return isinstance(event, Announced) or (isinstance(event, Answer | DraftDropped | Returned) and bool(event.seen_by))
 
 
 def draw(events: list[Event]) -> bytes:

@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from bannerman.engine import audiences, held_orders, open_lines, players
-from bannerman.engine.state import HeldOrder, OpenLine, Speaker
+from bannerman.engine.state import GAME_MASTER, HeldOrder, OpenLine, Speaker
 from bannerman.engine.tactics import UnitWithTactic
 from bannerman.engine.verbs import Order, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import Trigger
 from bannerman.evaluator.rollback import rollback_on_failure
 from bannerman.event import Notice
+from bannerman.events.players import OrdersCancelled
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
@@ -108,4 +109,14 @@ def _block(head: str, *statements: str) -> str:
     return f"{head} {{ {'; '.join(statements)} }}"
 
 
-VERBS = [confirm]
+@command("cancel drafts", "cancel drafts", topic="Players", who=Who.PLAYER)
+def cancel_drafts(context: Interpreter, statement: st.Order) -> None:
+    """Drop your drafts and your lines that were not taken, but not your orders. The game master drops everybody's."""
+    campaign, caller = context.whole.campaign, context.caller
+    writers = {line.player for line in campaign.open_lines.values()} if caller is GAME_MASTER else set()
+    for name in sorted(writers) or [caller.name]:
+        audience = audiences.only(Speaker("player", name) if writers else caller)
+        context.report(OrdersCancelled(open_lines.drop(campaign, name), audience=audience))
+
+
+VERBS = [confirm, cancel_drafts]

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from bannerman.dice.compiler import expression
-from bannerman.engine import rights
+from bannerman.engine import audiences, rights
 from bannerman.engine.state import GUEST, SavedMacro
 from bannerman.engine.verbs import Trait, Who, command, compiled
 from bannerman.evaluator import library, orders, tables
@@ -88,7 +88,10 @@ def call_macro(statement: st.Valued, catalog: Catalog) -> Step:
 
 def _report_returned(context: Interpreter, name: str, value: Value) -> None:
     if (macro := find_macro(context, name)) and not isinstance(macro, st.RollTable):
-        context.report(Returned(macro.name, show(value)))
+        # An answer such as a route would give away a player's plans. One that came of dice is public, like a roll.
+        is_private = context.speaker.role == "player" and not context.dice.thrown
+        audience = audiences.only(context.speaker) if is_private else None
+        context.report(Returned(macro.name, show(value), audience=audience))
 
 
 call_as_function = structs.replace(

@@ -64,7 +64,7 @@ async def test_a_questions_button_keeps_the_other_order_of_its_line(table):
 async def test_a_grave_order_in_plain_words_waits_for_its_confirm_button(table):
     await table.slash("Bob", "ready")
     draft = await table.slash("Alice", "order", text="North 1 retreats")
-    assert "Draft" in draft and labels(draft.messages[-1].message) == ["Confirm", "Cancel", "Ready"]
+    assert "Draft" in draft and labels(draft.messages[-1].message) == ["Confirm", "Drop the draft", "Ready"]
     receipt = await table.press("Alice", draft, "Confirm")
     assert "Held: retreat North.1" in receipt and "Draft" not in receipt and table.rounds(1) == []
     await table.press("Alice", receipt, "Ready")
@@ -73,11 +73,11 @@ async def test_a_grave_order_in_plain_words_waits_for_its_confirm_button(table):
 
 async def test_an_old_confirm_button_does_not_confirm_a_later_draft(table):
     first = await table.slash("Alice", "order", text="North 1 retreats")
-    await table.press("Alice", first, "Cancel")
+    await table.press("Alice", first, "Drop the draft")
     joke = await table.slash("Alice", "order", text="lol we surrender")
     assert "Your whole army would surrender" in joke
     assert "drafts have changed" in await table.press("Alice", first, "Confirm")
-    assert "No order is held" in await table.press("Alice", joke, "Cancel")
+    assert "No order is held" in await table.press("Alice", joke, "Drop the draft")
 
 
 async def test_a_draft_holds_up_the_round_until_the_deadline_drops_it_and_tells_its_player(table):
@@ -93,7 +93,7 @@ async def test_a_draft_holds_up_the_round_until_the_deadline_drops_it_and_tells_
 
 async def test_a_pasted_draft_between_battles_is_confirmed_or_cancelled_by_its_player(table):
     await table.run("truce")
-    for button, player in (("Cancel", "Alice"), ("Confirm", "Bob")):
+    for button, player in (("Drop the draft", "Alice"), ("Confirm", "Bob")):
         table.session.paste("Alice: delegate Vanguard to Bob")
         answer = await table.press("Alice", await table.slash("Alice", "orders"), button)
         assert "Draft" not in answer and table.value("@Vanguard.player") == player

@@ -80,10 +80,9 @@ def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iter
     name = visit.speaker.name
     if receipt.drafts:
         yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=own_drafts(visit))
-        if not wait:
-            yield Offer("Cancel", "cancel", None, {}, drafts=own_drafts(visit))
+        yield Offer("Drop the draft", "cancel drafts", None, own_turns(visit), drafts=own_drafts(visit))
     if wait and not (wait.question or wait.was_undone):
-        if receipt.held or receipt.standing or receipt.drafts:
+        if receipt.held or receipt.standing:
             yield turns.offer(wait, name, "cancel")
         if name in wait.names:
             yield turns.offer(wait, name, "ready")
