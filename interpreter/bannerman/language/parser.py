@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
 import lark
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Lark, Token, Tree
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 from lark.parsers.lalr_analysis import Shift
 from platformdirs import user_cache_path
@@ -26,6 +26,7 @@ _SQUARE = ("_OPEN", "_INDEX")
 _LIST_GOES_ON = re.compile(r"(?:\s|#[^\n]*+)*+(?=[\],]|(?:for|if)\b|\Z)", re.I)
 # Runs such as `- - - 1` and `not not x` nest without brackets, and show as a deep stack.
 _DEEPEST_STACK = 10 * limits.NESTING
+_compiled = cache(re.compile)
 END = "$END"
 STARTS_A_STATEMENT = "ARMY"
 """Where this terminal may come, so may the first word of any statement."""
@@ -35,6 +36,12 @@ def _make_keyword(terminal: TerminalDef) -> None:
     if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
         terminal.pattern = PatternRE(terminal.pattern.value + _BOUNDARY, flags=("i",))
         terminal.priority = _KEYWORD_PRIORITY
+
+
+def _may_start_with(terminal: TerminalDef, first: str) -> bool:
+    """Return False for a keyword that starts with another ASCII letter. Any other terminal has to be tried."""
+    word = terminal.pattern.value.removesuffix(_BOUNDARY)
+    return not (first and word.isalpha()) or word[0].lower() == first.lower()
 
 
 def grammar_folder() -> Path:
@@ -47,24 +54,41 @@ class Grammar:
     def __init__(self, start: str, *extensions: Path) -> None:
         self._start = start
         self._extensions = extensions
+        self.terminals_at = cache(self._terminals_at)
 
     @cached_property
     def lark(self) -> Lark:
         folder = grammar_folder()
         files = (folder / f"{self._start}.lark", folder / "common.lark", *self._extensions)
         # Lark's own cache would unpickle a file from the shared temporary folder.
-        cache = user_cache_path("bannerman")
+        kept = user_cache_path("bannerman")
         with suppress(OSError):
-            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            kept.mkdir(mode=0o700, parents=True, exist_ok=True)
         return Lark(
             "\n".join([*(path.read_text("utf-8") for path in files), TERMINALS]),
             start=self._start,
             parser="lalr",
+            # `Parse` finds the tokens itself, and this lexer is the cheapest to load.
+            lexer="basic",
             propagate_positions=True,
             edit_terminals=_make_keyword,
             # Lark fails on a path that is not UTF-8.
-            cache=str(cache).isprintable() and str(cache / f"{self._start}-{lark.__version__}.lalr"),
+            cache=str(kept).isprintable() and str(kept / f"{self._start}-{lark.__version__}.lalr"),
         )
+
+    def _terminals_at(self, state: int, first: str) -> list[tuple[str, re.Pattern[str]]]:
+        """List the terminals to try in a state of the parser, in Lark's order, where the text starts with `first`.
+
+        Lark's own lexer compiles all the terminals of each state again, which is a tenth of a short run.
+        """
+        accepted = {*self._states[state], *self.lark.lexer_conf.ignore}
+        terminals = [each for each in self.lark.terminals if each.name in accepted and _may_start_with(each, first)]
+        terminals.sort(key=lambda each: (-each.priority, -each.pattern.max_width, -len(each.pattern.value), each.name))
+        return [(each.name, _compiled(each.pattern.to_regexp())) for each in terminals]
+
+    @cached_property
+    def _states(self) -> Any:
+        return self.lark.parse_interactive("").parser_state.parse_conf.states
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -88,19 +112,33 @@ class Parse:
         self.open_brackets: list[Token] = []
         self._interactive = grammar.lark.parse_interactive(source.plain)
         self._state: Any = self._interactive.parser_state
+        self._position = 0
 
     def tokens(self) -> Iterator[Token]:
         """Each token, just before it is fed; the caller may change its type."""
-        try:
-            for token in self._interactive.lexer_thread.lex(self._state):  # type: ignore[no-untyped-call]
-                if token == "\n" and self._is_inside_a_list(token):
-                    continue
-                yield token
-                if not self.feed(token):
-                    self.stopped_at = token.start_pos
-                    return
-        except UnexpectedInput as error:
-            self.stopped_at = error.pos_in_stream
+        while token := self._next_token():
+            if token == "\n" and self._is_inside_a_list(token):
+                continue
+            yield token
+            if not self.feed(token):
+                self.stopped_at = token.start_pos
+                return
+
+    def _next_token(self) -> Token | None:
+        """Read past spaces and comments to a token that may come here. If there is none, the parse stops."""
+        text, grammar = self.source.plain, self.grammar
+        while (start := self._position) < len(text):
+            first = text[start]
+            for name, pattern in grammar.terminals_at(self._state.position, first if first.isascii() else ""):
+                if found := pattern.match(text, start):
+                    self._position = found.end()
+                    if name in grammar.lark.lexer_conf.ignore:
+                        break
+                    return Token(name, found[0], start, end_pos=self._position)
+            else:
+                self.stopped_at = start
+                break
+        return None
 
     @property
     def open_list(self) -> Token | None:
@@ -125,8 +163,7 @@ class Parse:
 
     def skip_to(self, offset: int) -> None:
         """Read the next token from this offset."""
-        lexer: Any = self._interactive.lexer_thread.state
-        lexer.line_ctr.feed(self.source.plain[lexer.line_ctr.char_pos : offset])
+        self._position = offset
 
     def read(self) -> Self:
         for _ in self.tokens():
