@@ -13,7 +13,6 @@ from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
-from bannerman.language.diagnosis import likely_verb
 from bannerman.language.formula import nodes_in
 from bannerman.language.source import Source
 from bannerman.refusal import Mistake, UnknownName
@@ -93,6 +92,8 @@ def unknown_macro(context: Context, name: str, not_yet_defined: Collection[str] 
     if fold(name) in homes:
         hint = f"it is in the library: write {library.how_to_load(context.catalog, homes[fold(name)])} first"
     else:
+        from bannerman.language.diagnosis import likely_verb
+
         hint = (
             likely_verb(
                 name, [*sorted({*macro_names(context), *not_yet_defined}), *context.catalog.vocabulary.first_words], "/"

@@ -7,7 +7,6 @@ from itertools import pairwise
 from operator import itemgetter
 
 from bannerman import limits
-from bannerman.dice.distribution import distribution_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.roller import Roller
 from bannerman.dice.scope import TICKS_IN_A_STEP
@@ -85,6 +84,8 @@ def _require_one_row_each(table: st.RollTable) -> None:
 
 
 def _check_reach(context: Interpreter, table: st.RollTable, formula: Formula) -> None:
+    from bannerman.dice.distribution import distribution_of
+
     chances = distribution_of(formula.root, context.dialect, context.scope, chat=True)
     context.meter.work += chances.work
     totals = list(chances)

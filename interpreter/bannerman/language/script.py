@@ -2,7 +2,6 @@
 
 from bannerman import limits
 from bannerman.language import statements as st
-from bannerman.language.diagnosis import diagnose
 from bannerman.language.errors import ScriptError
 from bannerman.language.expressions import Node
 from bannerman.language.parser import Grammar, Parse
@@ -22,6 +21,8 @@ class ScriptParser:
         check_length(source)
         parse = Parse(self.grammar, source).read()
         if parse.stopped_at is not None or not parse.complete:
+            from bannerman.language.diagnosis import diagnose
+
             raise diagnose(parse, self.vocabulary, source.text)
         statements: st.Block = StatementBuilder(source).build(parse.tree())
         return statements

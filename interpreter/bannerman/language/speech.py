@@ -1,6 +1,5 @@
 """The parts of a line of chat: flavor, queries, inline rolls and templates."""
 
-import html
 import re
 from collections.abc import Callable
 
@@ -84,6 +83,8 @@ def leading_query(text: str) -> tuple[Query, str] | None:
 
 
 def _query(inside: str) -> Query:
+    import html
+
     prompt, *options = (part.strip() for part in _split_outside_brackets(inside, "|"))
     if len(options) < 2:
         return Query(prompt, (html.unescape(options[0]) or None) if options else None, {})

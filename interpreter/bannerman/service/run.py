@@ -7,14 +7,13 @@ from copy import copy
 from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
-from secrets import token_hex
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from bannerman.commands.players import speaker_of
 from bannerman.dice.asking import DiceWanted, dice_statement
-from bannerman.dice.source import GameDice, ImpossibleFace, Stream
+from bannerman.dice.source import GameDice, ImpossibleFace, Stream, fresh_secret
 from bannerman.engine import audiences, players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import GAME, NEVER_UNDONE, STREAM, Draft
@@ -134,7 +133,7 @@ class Run:
 
     def trial(self) -> "Run":
         """Return a fork for finding errors. It keeps no history, and nobody can foresee its dice."""
-        trial = self.fork(dice=token_hex(), dry_run=True)
+        trial = self.fork(dice=fresh_secret(), dry_run=True)
         trial._is_trial, trial.allowance = True, self.allowance_for_trials
         trial._change_dice(lambda stream: stream.entered.clear())
         return trial

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec.structs import asdict, replace
@@ -14,6 +13,7 @@ from msgspec.structs import asdict, replace
 from bannerman.catalog import catalog
 from bannerman.commands.history import battle_list
 from bannerman.dice.dialects import TITLES
+from bannerman.dice.source import fresh_secret
 from bannerman.engine import audiences, battles, players
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
@@ -287,7 +287,7 @@ class Session:
         def ask(run: Run) -> list[Event]:
             if player:
                 # Nothing is kept, so a player could otherwise look at the coming dice.
-                run = run.fork(dice=token_hex())
+                run = run.fork(dice=fresh_secret())
             printed = [event for event in _play(first, statements, player, run) if isinstance(event, Printed)]
             return printed + _play((), question, player, run)
 
