@@ -16,7 +16,7 @@ from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.progress import GivenOrder, Trigger
 from bannerman.evaluator.resolver import Resolver, require_rights
-from bannerman.evaluator.saved_code import condition_and_action, reachable, to_save
+from bannerman.evaluator.saved_code import reachable, to_save, with_values_filled_in
 from bannerman.event import Notice, found_in
 from bannerman.events.table import StandingOrderGiven
 from bannerman.language import expressions as ast
@@ -68,7 +68,7 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
     orders.note_order(context, number, GivenOrder([*grave, give][0], standing_order.units, is_standing=True))
     context.trace.acted_in = number
     audience = audiences.of_standing_order(game, standing_order)
-    game.report(StandingOrderGiven(*condition_and_action(context.catalog, standing_order), audience=audience))
+    game.report(StandingOrderGiven(*with_values_filled_in(condition, body, values), audience=audience))
 
 
 def _require_room(context: Interpreter, game: Game) -> None:

@@ -4,12 +4,14 @@ It holds only what stands on the field, without secret choices. Names stand in p
 between ids would give away how many hidden troops have been raised.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
-from msgspec import structs, to_builtins
+from msgspec import json, structs, to_builtins
 
+from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
 from bannerman.engine.state import Battle, Commander, Encounter, Formation, Scene, Unit
@@ -54,22 +56,38 @@ class PublicField:
 
     def whole(self, house_rules: dict[str, str | None]) -> FieldShown:
         game, counters = self._game, self._game.campaign.counters
+        units, (fight,), formations, commanders = map(self._as_rows, self._parts)
         return FieldShown(
-            self.rows(self._units),
-            self.rows([game.encounter])[0],
-            self.rows([game.formations[number] for number in self._formations]),
-            self.rows([game.commanders[number] for number in self._commanders]),
-            game.book.name,
-            dict(house_rules),
-            counters.weeks,
-            counters.days,
+            units, fight, formations, commanders, game.book.name, dict(house_rules), counters.weeks, counters.days
         )
+
+    def digest(self, draft: Draft) -> str:
+        """Return a hash that changes whenever `whole` does, but is much quicker to make, as it keeps the ids.
+
+        It changes with the seal too, because a record may begin at any seal, and must then show the field anew.
+        """
+        counters, settings = draft.campaign.counters, draft.settings
+        context = draft.stream.seal, settings.rulebook, settings.house_rules, counters.weeks, counters.days
+        return sha256(json.encode([context, self._parts])).hexdigest()
 
     def rows(self, things: Sequence[object]) -> list[Row]:
         """Return a row for each of these that is in the fight."""
-        shown = [each for each in map(self._in_public, things) if each is not None]
+        return self._as_rows(self._public(things))
+
+    def _public(self, things: Iterable[object]) -> list[object]:
+        return [each for each in map(self._in_public, things) if each is not None]
+
+    def _as_rows(self, shown: list[object]) -> list[Row]:
         rows: list[Row] = relabelled(to_builtins(shown), self._label, self._game.book.fields_with_ids)
         return rows
+
+    @cached_property
+    def _parts(self) -> list[list[object]]:
+        """The sub units, the fight, the formations and the commanders, without their secrets."""
+        game = self._game
+        formations = [game.formations[number] for number in self._formations]
+        commanders = [game.commanders[number] for number in self._commanders]
+        return [self._public(part) for part in (self._units, [game.encounter], formations, commanders)]
 
     def order(self, verb: Verb, arguments: Sequence[Argument], plan: Plan, *, was_held: bool = False) -> OrderObeyed:
         def shown(argument: Argument) -> NamedForce | str | None:

@@ -8,9 +8,6 @@ an order or an event that changes nothing in public leaves no trace.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from hashlib import sha256
-
-from msgspec import json
 
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
@@ -80,7 +77,7 @@ class Recorder:
         if isinstance(interlude, _Interlude):
             interlude.start_again()
         elif game.in_battle or (not game.number and game.encounter.question):
-            self._draft.fields_shown[game.number] = self._digest(self._field(game, parties))
+            self._draft.fields_shown[game.number] = PublicField(game, parties).digest(self._draft)
         else:
             self._draft.fields_shown.pop(game.number, None)
 
@@ -96,19 +93,12 @@ class Recorder:
             if self._is_recording(game):
                 interlude.show_changes()
 
-    def _field(self, game: Game, parties: Sequence[int]) -> FieldShown:
-        return PublicField(game, parties).whole(self._draft.settings.house_rules)
-
-    def _digest(self, field: FieldShown) -> str:
-        """A record may begin at any seal, so each seal shows the field anew."""
-        return sha256(json.encode([self._draft.stream.seal, field])).hexdigest()
-
     def _show_field(self, game: Game, parties: Sequence[int], *, even_if_known: bool) -> None:
-        field = self._field(game, parties)
-        digest = self._digest(field)
+        field = PublicField(game, parties)
+        digest = field.digest(self._draft)
         if even_if_known or digest != self._draft.fields_shown.get(game.number):
             self._draft.fields_shown[game.number] = digest
-            game.report(field)
+            game.report(field.whole(self._draft.settings.house_rules))
 
 
 class _Interlude:

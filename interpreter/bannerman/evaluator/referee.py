@@ -53,6 +53,9 @@ class _Events(Struct, frozen=True):
     rounds: list[Recurring] = []
 
 
+_NO_EVENTS = _Events()
+
+
 class _Referee:
     def __init__(self, context: Interpreter) -> None:
         self._context = context
@@ -67,7 +70,7 @@ class _Referee:
         self._is_in_a_rule = False
         self._names: dict[int, str] = {}
         self._recorder = Recorder(context.whole)
-        self._events = _Events()
+        self._events = _NO_EVENTS
         self._without_standing_orders: set[int] = set()
         """The battles that need no second look until a statement has run, which in a trial is seldom."""
 
@@ -104,6 +107,8 @@ class _Referee:
     def _due(self) -> "_Events":
         """Return the events of the fighting. Only a statement can change them."""
         context = self._context
+        if not (self._is_trial or context.whole.recurring):
+            return _NO_EVENTS
         if self._events.statements_run != context.trace.statements_run or not self._is_trial:
             engagement, is_scripted = recurring.due(context, "engagement"), context.whole.book.is_scripted
             rolls = [each for each in engagement if is_scripted and each.is_of_the_rulebook]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from bannerman.engine import rights
 from bannerman.engine.state import SavedCode, SavedMacro, StandingOrder
-from bannerman.engine.values import restored
+from bannerman.engine.values import StoredValue, restored
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog
@@ -164,9 +164,14 @@ def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tup
 def condition_and_action(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
     """Its condition and what it does, with the parameters of its macro filled in."""
     _, condition, body = parse_standing_order(catalog, standing_order)
+    return with_values_filled_in(condition, body, standing_order.values)
+
+
+def with_values_filled_in(condition: ast.Node, body: st.Block, values: dict[str, StoredValue]) -> tuple[str, str]:
+    """Return the text of a condition and of a block, with these values in place of their names."""
 
     def value(found: re.Match[str]) -> str:
-        held = standing_order.values.get(fold(found[1]))
+        held = values.get(fold(found[1]))
         if held is None or isinstance(restored(held), Container):
             return found[0]
         return ("@" if found[2] else "") + held[1] + found[2]

@@ -18,7 +18,7 @@ from bannerman.storage.rows import Overlay, Rows
 
 _EVERY_BATTLE = -1
 _OF_A_ROUND = (RoundBegan, RoundEnded, RoundUndone, BattleRoll)
-_CONCERN_EVERY_BATTLE = (Sealed, Stirred, Revealed, RuleChanged, DiceTakenBack)
+_CONCERN_EVERY_BATTLE = frozenset((Sealed, Stirred, Revealed, RuleChanged, DiceTakenBack))
 
 Batch: TypeAlias = tuple[int, list[Event]]
 """Events that followed one another in one battle's log, after their place in the whole log."""
@@ -145,7 +145,7 @@ def _left_out(event: RoundBegan | RoundUndone) -> Notice:
 
 
 def _log_of(event: Event) -> int:
-    return _EVERY_BATTLE if isinstance(event, _CONCERN_EVERY_BATTLE) else event.in_battle
+    return _EVERY_BATTLE if type(event) in _CONCERN_EVERY_BATTLE else event.in_battle
 
 
 def _in_order(batches: Iterable[Batch]) -> list[Event]:
