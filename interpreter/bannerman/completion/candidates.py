@@ -1,6 +1,6 @@
 """Which names can stand at a place in a statement. For an order, its own check of legality says which."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from bannerman.engine import battles, names, rights
@@ -44,13 +44,14 @@ def describe(game: Game, force: Force) -> str:
     return ", ".join([*facts, f"facing {card.opponent}" if card.opponent else card.status])
 
 
-def forces(game: Game, *, wholes: bool = True) -> Iterator[Force]:
-    """Every sub unit and, with `wholes`, every formation that is more than one sub unit by another name."""
+def forces(game: Game, *, wholes: bool = True, matching: Callable[[str], bool] = bool) -> Iterator[Force]:
+    """Yield each sub unit whose name is `matching`, and with `wholes` each such army or unit of several sub units."""
     for formation in names.all_formations(game):
-        if wholes and (formation.kind == "army" or len(formation.members) > 1):
+        if wholes and (formation.kind == "army" or len(formation.members) > 1) and matching(formation.name):
             yield game.select(formation)
         for member in formation.numbered.values():
-            yield Selection(game.units[member].name, formation, [game.units[member]], whole=False)
+            if matching((unit := game.units[member]).name):
+                yield Selection(unit.name, formation, [unit], whole=False)
 
 
 def offer(game: Game, found: Iterable[Force]) -> Candidates:
@@ -71,9 +72,10 @@ def order_verbs(context: Interpreter) -> Iterator[Verb]:
 def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
     """The arguments that would make a legal order, of each verb that the statement may be the beginning of."""
     pieces = gap.pieces[1:] if gap.words[:1] == ["odds"] else gap.pieces
+    offered: set[tuple[int, str]] = set()
     for verb in order_verbs(context):
         if (given := _arguments_so_far(verb, pieces)) is not None:
-            yield from _next_argument(context, verb, given, gap, only_legal)
+            yield from _next_argument(context, verb, given, gap, offered, only_legal)
 
 
 def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
@@ -87,7 +89,10 @@ def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
     return [piece.text for word, piece in pairs if word.isupper()]
 
 
-def _next_argument(context: Interpreter, verb: Verb, given: list[str], gap: Gap, only_legal: bool) -> Candidates:
+def _next_argument(
+    context: Interpreter, verb: Verb, given: list[str], gap: Gap, offered: set[tuple[int, str]], only_legal: bool
+) -> Candidates:
+    """Offer what may follow the arguments given. Forces that another verb has `offered` are not checked again."""
     game, parameter = context.game, verb.parameters[len(given)]
     later = [None if each.optional else _NOT_YET_TYPED for each in verb.parameters[len(given) + 1 :]]
     try:
@@ -106,10 +111,11 @@ def _next_argument(context: Interpreter, verb: Verb, given: list[str], gap: Gap,
         return True
 
     if parameter.kind == "formation":
-        typed_so_far = (
-            each for each in forces(game, wholes=SUB_UNIT not in parameter.marks) if gap.may_become(each.name)
-        )
-        yield from offer(game, filter(is_legal, typed_so_far))
+        for force in forces(game, wholes=SUB_UNIT not in parameter.marks, matching=gap.may_become):
+            key = force.formation.id, force.name
+            if key not in offered and is_legal(force):
+                offered.add(key)
+                yield typed(names.unambiguous(game, force)), describe(game, force)
     elif parameter.kind == "army":
         yield from offer(game, (each for each in all_armies(game) if is_legal(each.formation)))
     elif FOLLOWS_AN_ANSWER in parameter.marks:
@@ -144,7 +150,7 @@ def is_in_battle(context: Interpreter, gap: Gap) -> bool:
 
 
 def formations(context: Interpreter, gap: Gap) -> Candidates:
-    return offer(context.game, (force for force in forces(context.game) if gap.may_become(force.name)))
+    return offer(context.game, forces(context.game, matching=gap.may_become))
 
 
 def commanders(context: Interpreter, gap: Gap) -> Candidates:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 
 from bannerman.completion import candidates
 from bannerman.completion.candidates import Candidates
@@ -13,11 +14,21 @@ from bannerman.engine.game import Selection
 from bannerman.engine.state import Commander
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.scope import GAME_REFERENCES, Scope
+from bannerman.language import expressions as ast
+from bannerman.language.source import Source
 from bannerman.language.statements import EVENT_LOCALS, ROLES
 from bannerman.refusal import Refusal
 from bannerman.text.names import fold, typed
+from bannerman.values.value import RecordValue, Value, described
 
 _EVENT_HEAD = re.compile(r'\bevery[ \t]+(\w+)[ \t]+"[^"\n]*"[ \t]*\{', re.I)
+_MOST_KEYS = 200
+_LAST_CHARACTERS = 20_000
+_IN_BRACES = re.compile(r'@\{([^{}\n\[\]|"]*)$')
+_IN_BRACKETS = re.compile(r'(?:@|\b(?:let|local)[ \t]+)(\w+(?:\.\w+)*)\[("[^"\n]*|)$', re.I)
+_AFTER_A_DOT = re.compile(r"(?:@|\b(?:let|local)[ \t]+)(\w+(?:\.\w+)*)\.(\w*)$", re.I)
+_DECLARES_A_LOCAL = re.compile(r"\b(?:local[ \t]+(\w+)|for[ \t]+@?(\w+)[ \t]+in\b|macro[ \t]+[\w-]+\(([^()]*)\))", re.I)
+_PARAMETER = re.compile(r"(?:^|,|\s(?:to|from|with|at|into|against)\s)\s*(?:any\s+)?@?(\w+)", re.I)
 
 
 def references(context: Interpreter, partial: str) -> Candidates:
@@ -34,11 +45,8 @@ def references(context: Interpreter, partial: str) -> Candidates:
     head, number = found[1], found[2] or ""
     yield from ((f"@{head}.{name}", meaning) for name, meaning in GAME_REFERENCES.get(fold(head), {}).items())
     yield from attributes(context, head.strip('"') + number, f"@{head}{number}.")
-    if (
-        not number
-        and isinstance(thing := context.scope.thing_called(head.strip('"')), Selection)
-        and len(thing.units) > 1
-    ):
+    thing = None if number else context.scope.thing_called(head.strip('"'))
+    if isinstance(thing, Selection) and len(thing.units) > 1:
         for key, member in thing.formation.numbered.items():
             sub_unit = names.single_unit(context.game, context.game.units[member])
             yield f"@{head}.{key}.", candidates.describe(context.game, sub_unit)
@@ -83,3 +91,43 @@ def values_of(context: Interpreter, attribute: str, name: str) -> Candidates:
     if isinstance(context.scope.thing_called(name.strip('"')), Commander):
         known = {key: each.options for key, each in COMMANDER_ATTRIBUTES.items()}
     return ((value, f"a value of {attribute}") for value in known.get(attribute.lower(), ()))
+
+
+def at_the_end(context: Interpreter, text: str) -> tuple[str, Candidates] | None:
+    """Return what has been typed of a piece that the grammar cannot see into, and what the piece could be."""
+    line = text[-200:]
+    if found := _IN_BRACES.search(line):
+        options = [*_parts(context, *found[1].rpartition(".")[:2]), *references(context, f"@{found[1]}")]
+        return found[1], ((option.removeprefix("@"), meaning) for option, meaning in options)
+    if (found := _IN_BRACKETS.search(line)) and isinstance(record := _value_of(context, found[1]), RecordValue):
+        return found[2], ((f'"{key}"]', meaning) for key, meaning in _keys(record) if '"' not in key)
+    if (found := _AFTER_A_DOT.search(line)) and (parts := list(_parts(context, found[1], "."))):
+        return found[2], ((option.rpartition(".")[2], meaning) for option, meaning in parts)
+    return None
+
+
+def _parts(context: Interpreter, path: str, dot: str) -> Candidates:
+    """Offer the keys of a record, or the attributes of the troops that a variable or an attribute names."""
+    value = _value_of(context, path) if dot and not path.rpartition(".")[2].isdecimal() else None
+    if isinstance(value, RecordValue):
+        yield from ((f"{path}.{key}", meaning) for key, meaning in _keys(value) if re.fullmatch(r"\w+", key))
+    elif isinstance(value, str) and ("." in path or context.scope.may_be_variable(path)):
+        yield from attributes(context, value, f"{path}.")
+
+
+def _value_of(context: Interpreter, path: str) -> Value | None:
+    head, *parts = path.split(".")
+    with suppress(Refusal):
+        return context.scope.reference(ast.Reference(Source(path, "").whole(), head, tuple(parts)))
+    return None
+
+
+def _keys(record: RecordValue) -> Candidates:
+    return ((key, described(value)) for key, value in islice(record.entries(), _MOST_KEYS))
+
+
+def locals_in(text: str) -> Candidates:
+    """Offer the parameters, locals and loop variables of a statement that is not finished, and so cannot be parsed."""
+    for found in _DECLARES_A_LOCAL.finditer(text[-_LAST_CHARACTERS:]):
+        for name in _PARAMETER.findall(found[3]) if found[3] is not None else [found[1] or found[2]]:
+            yield f"@{name}", "a local"

@@ -6,7 +6,7 @@ from itertools import chain
 from msgspec import Struct
 
 from bannerman.commands import house_rules
-from bannerman.completion import candidates, references, values
+from bannerman.completion import candidates, references
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
 from bannerman.engine import figures, tracked
@@ -18,6 +18,7 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, find_macro, usage_of
 from bannerman.evaluator.scope import LISTS
 from bannerman.language.expectation import Gap, gaps
+from bannerman.language.functions import FUNCTIONS
 from bannerman.language.source import is_data
 from bannerman.render.formats import FORMATS, PNG
 from bannerman.text.names import RESERVED, fold, split_number
@@ -52,6 +53,8 @@ _KEYWORDS = {
     "with": "Name who does it",
 }
 """What the words inside a statement are for. A word that is neither here nor the rulebook's is not offered."""
+_KEYWORDS_AFTER = {"for": {"in": "Name what it visits"}, "announce": {"to": "Name the one player who is told"}}
+"""The meanings that differ after a statement's first word."""
 _COUNTED_IN = {
     "advance": {"weeks": "the campaign's time", "real days": "your own time"},
     "after": {"weeks": "the campaign's time", "moons": "four weeks each"},
@@ -69,14 +72,14 @@ class Suggestion(Struct, frozen=True):
 
 def complete(context: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
     """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
-    if piece := values.at_the_end(context, text):
+    if piece := references.at_the_end(context, text):
         begun, options = piece
         return [Suggestion(each, len(begun), what) for each, what in options if fold(each).startswith(fold(begun))]
     found: dict[str, Suggestion] = {}
     for gap in gaps(context.catalog.parser.grammar, text):
         for option, description in chain(
             references.of_an_event(context, text, gap.partial),
-            values.locals_in(text) if gap.partial.startswith("@") else (),
+            references.locals_in(text) if gap.partial.startswith("@") else (),
             _options(context, gap, game_is_certain),
         ):
             if gap.may_become(option):
@@ -96,9 +99,8 @@ def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidate
         if "REFERENCE" in gap.terminals or "ROLL" in gap.terminals or last_kind == "ROLL":
             yield from references.references(context, gap.partial)
     elif gap.partial.startswith("."):
-        yield from (
-            references.attributes(context, gap.names[-1], ".", settable=True) if "ATTRIBUTE" in gap.terminals else ()
-        )
+        if "ATTRIBUTE" in gap.terminals:
+            yield from references.attributes(context, gap.names[-1], ".", settable=True)
     elif gap.starts_statement:
         yield from _statements(context, gap) if " " not in gap.partial else ()
     elif (name := _macro_called(gap)) and "to" in gap.keywords and "BARE" not in gap.terminals:
@@ -121,9 +123,9 @@ def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidate
 def _statements(context: Interpreter, gap: Gap) -> Candidates:
     if question := orders.open_question(context):
         yield from ((answer, f"{question.army}'s answer") for answer in question.answers)
-    yield from (
-        (verb.words.split()[0], verb.summary) for verb in candidates.verbs(context) if Trait.ANSWERS not in verb.traits
-    )
+    for verb in candidates.verbs(context):
+        if Trait.ANSWERS not in verb.traits:
+            yield verb.words.split()[0], verb.summary
     if "WORD" in gap.terminals:
         yield from _macros(context, gap)
         yield from ((alias, verb.summary) for verb in context.catalog.verbs.values() for alias in verb.aliases)
@@ -133,6 +135,15 @@ def _statements(context: Interpreter, gap: Gap) -> Candidates:
 
 def _macros(context: Interpreter, gap: Gap) -> Candidates:
     return ((macro.name, usage_of(context, macro)) for macro in all_macros(context))
+
+
+def _variables(context: Interpreter, gap: Gap) -> Candidates:
+    return ((name, "a variable") for name in context.scope.variable_names())
+
+
+def _shareable(context: Interpreter, gap: Gap) -> Candidates:
+    yield from ((name, "a tracked value") for name in tracked.names_for(context.draft))
+    yield from chain(_variables(context, gap), _macros(context, gap))
 
 
 def _macro_called(gap: Gap) -> str:
@@ -156,40 +167,28 @@ def _joining_word(context: Interpreter, gap: Gap, name: str) -> Candidates:
 
 
 def _keywords(context: Interpreter, gap: Gap) -> Candidates:
-    words, vocabulary = gap.words, context.catalog.vocabulary
-    starts = [context.catalog.verbs[each.key] for each in vocabulary.lookup("".join(words[:1]))]
-    declares = (
-        len(words) == 1 and any(verb.run and verb.subject != "known" and ":" in verb.usage for verb in starts)
-    ) or words[-1:] in (["in"], ["at"], ["for"], ["player"])
-    if gap.follows_a_name and not (
-        declares or gap.names[-1].startswith("@") or context.scope.thing_called(gap.names[-1])
-    ):
+    """Offer the keywords that the grammar allows here and that make sense, each with its meaning."""
+    words, first, vocabulary = gap.words, "".join(gap.words[:1]), context.catalog.vocabulary
+    starts = [context.catalog.verbs[each.key] for each in vocabulary.lookup(first)]
+    declares = len(words) == 1 and any(verb.run and verb.subject != "known" and ":" in verb.usage for verb in starts)
+    takes_any_name = declares or words[-1:] in (["in"], ["at"], ["for"], ["player"])
+    name = gap.names[-1] if gap.follows_a_name else ""
+    if name and not (takes_any_name or name.startswith("@") or context.scope.thing_called(name)):
         return
-    meanings = {
-        **_KEYWORDS,
-        **context.game.book.keywords,
-        **({"in": "Name what it visits"} if words[:1] == ["for"] else {}),
-        **({"to": "Name the one player who is told"} if words[:1] == ["announce"] else {}),
-    }
-    question = orders.open_question(context)
-    for word in gap.keywords:
-        unwanted = (
-            word in _LONG_FORMS
-            or (word in _OPERATORS and words[:1] != ["deploy"] and not gap.partial)
-            or (
-                words[:1] == ["deploy"]
-                and word in (("and", "in", "at") if candidates.is_in_battle(context, gap) else ("to",))
-            )
-            or (
-                any(Trait.ANSWERS in verb.traits for verb in starts)
-                and not (question and f"{words[0]} {word}" in question.answers)
-            )
-        )
-        verbs = vocabulary.lookup(" ".join([*words[:1], word])) or (
-            vocabulary.lookup(word) if words == ["odds"] and word != "if" else []
-        )
-        meaning = next((verb.summary for verb in verbs if verb.is_in(context.game.book.name)), meanings.get(word))
-        if meaning and not unwanted:
+    unwanted = set(_LONG_FORMS)
+    if first == "deploy":
+        unwanted.update(("and", "in", "at") if candidates.is_in_battle(context, gap) else ("to",))
+    elif not gap.partial:
+        unwanted.update(_OPERATORS)
+    if any(Trait.ANSWERS in verb.traits for verb in starts):
+        answers = question.answers if (question := orders.open_question(context)) else ()
+        unwanted.update(word for word in gap.keywords if f"{first} {word}" not in answers)
+    meanings = {**_KEYWORDS, **context.game.book.keywords, **_KEYWORDS_AFTER.get(first, {})}
+    for word in (each for each in gap.keywords if each not in unwanted):
+        verbs = vocabulary.lookup(f"{first} {word}".lstrip())
+        if not verbs and words == ["odds"] and word != "if":
+            verbs = vocabulary.lookup(word)
+        if meaning := next((verb.summary for verb in verbs if verb.is_in(context.game.book.name)), meanings.get(word)):
             yield word, meaning
 
 
@@ -213,16 +212,15 @@ def _values(context: Interpreter, gap: Gap) -> Candidates:
         yield from candidates.everything(context, gap)
     elif gap.partial:
         yield from LISTS.items()
-        yield from values.functions(context)
+        yield from ((f"{name}(", usage) for name, usage in _macros(context, gap))
+        yield from ((f"{name}(", f"{each.usage}: {each.summary}") for name, each in FUNCTIONS.items())
 
 
 def _set(context: Interpreter, gap: Gap) -> Candidates:
     attributes = [text[1:] for kind, text in gap.tokens if kind == "ATTRIBUTE"]
-    return (
-        references.values_of(context, attributes[0], gap.names[0])
-        if attributes
-        else candidates.everything(context, gap)
-    )
+    if attributes:
+        return references.values_of(context, attributes[0], gap.names[0])
+    return candidates.everything(context, gap)
 
 
 def _rules(context: Interpreter, gap: Gap) -> Candidates:
@@ -286,16 +284,11 @@ _FINDERS: dict[tuple[str, str], Callable[[Interpreter, Gap], Candidates]] = {
         [("as", "as"), ("player", "player"), ("delegate", "to"), ("announce", "to")], candidates.player_names
     ),
     **dict.fromkeys([("player", "plays"), ("delegate", "delegate"), ("cancel", "cancel")], candidates.whole_formations),
-    ("let", "let"): lambda context, gap: ((name, "a variable") for name in context.scope.variable_names()),
-    ("allow", "allow"): lambda context, gap: chain(
-        ((name, "a variable") for name in context.scope.variable_names()), _macros(context, gap)
-    ),
+    ("let", "let"): _variables,
+    ("allow", "allow"): lambda context, gap: chain(_variables(context, gap), _macros(context, gap)),
     **dict.fromkeys([(word, word) for word in ("status", "release", "rename", "disband")], candidates.everything),
     ("track", "for"): lambda context, gap: ((word, f"Each {each} has it") for word, each in tracked.EACH.items()),
-    ("share", "share"): lambda context, gap: chain(
-        ((name, "a tracked value") for name in tracked.names_for(context.draft)),
-        _FINDERS["allow", "allow"](context, gap),
-    ),
+    ("share", "share"): _shareable,
     ("execute", "execute"): candidates.commanders,
     ("battle", "battle"): candidates.open_battles,
     ("rules", "rules"): _rulebooks,
