@@ -159,3 +159,29 @@ def test_run_check_and_the_editor_give_the_same_hint_for_plain_words(line, hint,
     assert error.hint.startswith(hint)
     assert shown(document) == checked(Source(muster + line, "")) == [(2, f"{error.message}\n{error.hint}")]
     assert [edited(document.file, [fix]) for fix in document.problems()[0].fixes] == [muster + each for each in fixes]
+
+
+@pytest.mark.parametrize(
+    ("text", "old"),
+    [
+        ("macro tally { return 1 }; share tally; print tally()", "tally"),
+        ("let tolls = 1; share tolls", "tolls"),
+        ("army A 100; player Ann plays A; if false { confirm Ann }", "Ann"),
+    ],
+)
+def test_a_rename_reaches_share_and_confirm(text, old):
+    document = opened(text, None)
+    assert edited(document.file, document.rename(text.index(old), "Zed", never)) == text.replace(old, "Zed")
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ('table omen { "a raven"; "@{A.moral} is left" }', 'nothing called "moral"'),
+        ('table omen { "a raven"; "see [[1t[weather] ]]" }', 'no function "weather"'),
+        ("for u in A { if false { retreat @u.oponent } }", 'nothing called "oponent"'),
+    ],
+)
+def test_check_looks_into_the_rows_of_a_table_and_into_computed_names(line, problem):
+    ((_, message),) = checked(Source(f"army A 1000; {line}", ""))
+    assert problem in message

@@ -140,5 +140,5 @@ def _shared_targets(block: st.Block, local: frozenset[str]) -> Iterator[str]:
                 for body in (*(each for _, each in branches), otherwise):
                     yield from _shared_targets(body, local)
             case _:
-                for inner in (part for part in st.parts(statement) if isinstance(part, st.Statement)):
+                for inner in st.children(statement):
                     yield from _shared_targets((inner,), local)

@@ -147,7 +147,7 @@ class _BoundCall:
                 if self._changes_speaker:
                     context.become(*speakers)
         except ScriptError as error:
-            raise self._as_the_caller_may_see(error) from None
+            raise self._error_for_caller(error) from None
         if self._returns_a_secret and value is not None and scope.secrets_read is not audiences.GAME_MASTER_ALONE:
             scope.note_secret(audiences.GAME_MASTER_ALONE)
         if self._is_statement:
@@ -173,7 +173,7 @@ class _BoundCall:
         context.become(self._speaker, context.caller if self._is_lent else self._speaker, False)
         return before
 
-    def _as_the_caller_may_see(self, error: ScriptError) -> ScriptError:
+    def _error_for_caller(self, error: ScriptError) -> ScriptError:
         context, name, span = self._context, self._macro.name, self._call.span
         if isinstance(error.refusal, Unconfirmed):
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)

@@ -98,10 +98,8 @@ class Context:
             return self.whole, self.whole_game
         if reader.key not in self._views:
             view, whole = View(self.whole, reader), self.whole_game
-            self._views[reader.key] = (
-                view,
-                GameOf(view.book, whole.figures, view.campaign, self.dice, whole.events, whole.referee),
-            )
+            game = GameOf(view.book, whole.figures, view.campaign, self.dice, whole.events, whole.referee)
+            self._views[reader.key] = view, game
         return self._views[reader.key]
 
     def forget_views(self) -> None:
@@ -169,11 +167,11 @@ class Context:
         self.focuses = self.focuses | {self._focus_key: focus}
 
     def current_battle(self) -> int:
-        number = self.mid_round or battles.current(self.whole_game, self.focus.battle, self.caller)
-        if (
-            not self.mid_round
-            and self.focus.battle == self.options.preferences.focuses.get(self._focus_key, _NO_FOCUS).battle
-        ):
+        """Return the number of the battle that a statement means if it names none. Raises `UnclearBattle`."""
+        if self.mid_round:
+            return self.mid_round
+        number = battles.current(self.whole_game, self.focus.battle, self.caller)
+        if self.focus.battle == self.options.preferences.focuses.get(self._focus_key, _NO_FOCUS).battle:
             self.trace.took_as_current = number
         return number
 

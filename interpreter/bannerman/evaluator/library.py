@@ -66,9 +66,9 @@ def rulebooks(catalog: Catalog) -> list[str]:
 def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
     """Yield each macro that is no helper, after the name of the script that has it."""
     for name in names():
-        yield from (
-            (name, each) for each in script(catalog, name) if isinstance(each, st.Macro) and not is_helper(each)
-        )
+        for each in script(catalog, name):
+            if isinstance(each, st.Macro) and not is_helper(each):
+                yield name, each
 
 
 def is_helper(macro: st.Macro) -> bool:
@@ -136,9 +136,8 @@ def declared_cells(row: str, statement: st.Declaration) -> dict[str, str]:
 
 
 def cells_in_force(catalog: Catalog, rulebook: str, house_rules: Mapping[str, str | None]) -> dict[str, str]:
-    return {
-        name: value for name, value in {**book_cells(catalog, rulebook), **house_rules}.items() if value is not None
-    }
+    cells = {**book_cells(catalog, rulebook), **house_rules}
+    return {name: value for name, value in cells.items() if value is not None}
 
 
 @lru_cache(maxsize=32)

@@ -34,6 +34,8 @@ from bannerman.events.record import ORDERS, Move
 from bannerman.language import statements as st
 from bannerman.refusal import Forbidden, Unconfirmed
 
+_Read = Callable[[st.Name], Argument]
+
 
 class Checked(Struct):
     """An order that is legal in the speaker's view."""
@@ -45,20 +47,15 @@ class Checked(Struct):
 
 def read_arguments(context: Context, verb: Verb, statement: st.Order) -> list[Argument]:
     scope = context.scope
-    read: dict[str, Callable[[st.Name], Argument]] = {
-        "formation": scope.formation,
-        "army": scope.army,
-        "word": scope.text_of,
-    }
-    return [
-        read[each.kind](name) if name else None for each, name in zip(verb.parameters, statement.names, strict=True)
-    ]
+    read: dict[str, _Read] = {"formation": scope.formation, "army": scope.army, "word": scope.text_of}
+    pairs = zip(verb.parameters, statement.names, strict=True)
+    return [read[parameter.kind](name) if name else None for parameter, name in pairs]
 
 
 def check(context: Context, verb: Verb, arguments: Sequence[Argument]) -> Checked:
     """The one check of an order's legality, for play, completion and advice. It changes nothing."""
     assert verb.plan
-    game = _game_of(context, verb, [argument for argument in arguments if isinstance(argument, Selection)])
+    game = _game_of(context, verb, _forces(arguments))
     if context.speaker.role == "game master":
         return Checked(game, list(arguments), verb.plan(game, *arguments))
     speaker, settings = context.speaker, context.whole.settings
@@ -68,6 +65,10 @@ def check(context: Context, verb: Verb, arguments: Sequence[Argument]) -> Checke
     if not context.is_supposing:
         _require_rights(context, verb, checked)
     return checked
+
+
+def _forces(arguments: Sequence[Argument]) -> list[Force]:
+    return [each for each in arguments if isinstance(each, Selection)]
 
 
 def _own_part(context: Context, parameter: Parameter, argument: Argument) -> Argument:
@@ -91,9 +92,7 @@ def _require_rights(context: Context, verb: Verb, checked: Checked) -> None:
         raise
     context.require(verb.who, f"use {verb.words}")
     if Trait.MUSTERS in verb.traits:
-        rights.require_own_muster(
-            game, speaker, settings, [each for each in checked.arguments if isinstance(each, Selection)]
-        )
+        rights.require_own_muster(game, speaker, settings, _forces(checked.arguments))
     if Trait.BETWEEN_BATTLES in verb.traits:
         rights.require_between_battles(speaker, game.number, verb.words)
     require_dice_unseen(context, verb)
@@ -128,10 +127,8 @@ def _paused_game(context: Context, answer: str) -> Game:
 
 def open_question(context: Context) -> Question | None:
     """The question that an answer would go to now."""
-    in_contest, in_battle = (
-        context.game.encounter.question,
-        context.game.at(context.current_battle_if_clear()).encounter.question,
-    )
+    in_contest = context.game.encounter.question
+    in_battle = context.game.at(context.current_battle_if_clear()).encounter.question
     return in_contest if in_contest and (context.focus.on_contest or not in_battle) else in_battle
 
 
@@ -161,7 +158,7 @@ def require_confirmed(context: Context, what_it_would_do: str) -> None:
 
 
 def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
-    forces = [each for each in arguments if isinstance(each, Selection)]
+    forces = _forces(arguments)
     if verb is spares.reinforce and _is_an_arrival(context, *forces):
         _arrive(context, *forces)
         return
@@ -194,7 +191,7 @@ def _as_a_move(game: Game, verb: Verb, checked: Checked, plan: Plan) -> Abstract
         return nullcontext()
     parties: Sequence[int] = ()
     if not game.number:
-        named = [unit.id for each in checked.arguments if isinstance(each, Selection) for unit in each.units]
+        named = [unit.id for each in _forces(checked.arguments) for unit in each.units]
         parties = named or game.encounter.contestants
     return game.move(Move(ORDERS, [PublicField(game, parties).order(verb, checked.arguments, plan)]), parties)
 

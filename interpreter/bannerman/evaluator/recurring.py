@@ -72,7 +72,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     try:
         with _NOTHING if is_speaking else context.speaking(GAME_MASTER):
             for event in events:
-                if _take_turn(context, event):
+                if _claim(context, event):
                     scope.locals = _locals_of(event, given)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
                     with context.triggered(Trigger(battle, guard, None, True, _is_the_rulebook(context, event))):
@@ -81,7 +81,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
                         elif event.period == "merge":
                             _run_before_merge(context, event, is_for_game_master=is_speaking)
                         else:
-                            _run_whole(context, event)
+                            _run_or_roll_back(context, event)
     finally:
         context.trace.acted_in, dice.before_private_roll = outer
         scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
@@ -96,7 +96,7 @@ def _run_in_a_trial(context: Interpreter, events: list[Recurring], battle: int, 
     context.calls.depth += 1
     try:
         for event in events:
-            if trace.statements_run != statements_run and not _take_turn(context, event):
+            if trace.statements_run != statements_run and not _claim(context, event):
                 continue
             context.trigger, body = _compiled(
                 context.catalog, event.script, event.origin, event.line, battle, _is_the_rulebook(context, event)
@@ -141,7 +141,7 @@ def _stops_the_round(context: Interpreter, event: Recurring) -> bool:
     return event.is_a_rule and (event.is_of_the_rulebook or context.whole.book.is_scripted)
 
 
-def _take_turn(context: Interpreter, event: Recurring) -> bool:
+def _claim(context: Interpreter, event: Recurring) -> bool:
     """Return whether it is still to run, as an earlier event may have stopped it. One that runs once is removed."""
     if event.week:
         return context.whole.delayed.pop(event.id, None) is not None
@@ -196,7 +196,7 @@ def _require_quick_in_odds(context: Interpreter, event: Recurring, work: int) ->
         raise Mistake(problem, "the battle itself can be fought")
 
 
-def _run_whole(context: Interpreter, event: Recurring) -> None:
+def _run_or_roll_back(context: Interpreter, event: Recurring) -> None:
     """Run an event whole. One that fails changes nothing and is reported, and the game goes on."""
     mode, reported = context.options.mode, context.whole_game.events
     first, work = len(reported or ()), 0

@@ -99,12 +99,12 @@ class _Referee:
                 held_orders.note_played(self._context.whole, game.battle, new_round=True)
 
     def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        return self._run_for_engagement(game, self._due().before_the_rolls, first, second, role)
+        return self._run_for_engagement(game, self._due_events().before_the_rolls, first, second, role)
 
     def run_rulebook(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        return self._run_for_engagement(game, self._due().rolls, first, second, role)
+        return self._run_for_engagement(game, self._due_events().rolls, first, second, role)
 
-    def _due(self) -> "_Events":
+    def _due_events(self) -> "_Events":
         """Return the events of the fighting. Only a statement can change them."""
         context = self._context
         if not (self._is_trial or context.whole.recurring):
@@ -138,7 +138,7 @@ class _Referee:
             # A rout may have been taken back, and one whose own event repeats it must not go on for ever.
             if unit and unit.status != FIGHTING and unit.id not in followed_up:
                 followed_up.add(unit.id)
-                if events := self._due().routs:
+                if events := self._due_events().routs:
                     if not game.in_battle:
                         # What a trial has prepared takes its troops to be in a battle.
                         self._context.scope.forget()
@@ -185,9 +185,9 @@ class _Referee:
         battle = game.battle
         held, battle.held, battle.readiness = battle.held, [], {}
         with self._recorder.interlude(game, "round"):
-            recurring.run(self._context, self._due().rounds, game.number)
+            recurring.run(self._context, self._due_events().rounds, game.number)
             if game.in_battle and (held or self._context.whole.standing_orders(game.number)):
-                self._check(game, held)
+                self._run_orders(game, held)
 
     def check_standing_orders(self, game: Game) -> None:
         if game.number in self._without_standing_orders and not self._context.trace.statements_run:
@@ -196,20 +196,21 @@ class _Referee:
             self._without_standing_orders.add(game.number)
         elif not self._context.mid_round:
             with self._recorder.interlude(game, "roll"):
-                self._check(game, [])
+                self._run_orders(game, [])
 
-    def _check(self, game: Game, held: list[HeldOrder]) -> None:
+    def _run_orders(self, game: Game, held: list[HeldOrder]) -> None:
         """With players, every condition is read before any order is carried out, and those who leave go together."""
         context, standing = self._context, self._context.whole.standing_orders(game.number)
-        departures: list[HeldOrder] | None = (
-            [] if standing and context.whole.settings.has_players and players.in_battle(game) else None
-        )
+        has_players = standing and context.whole.settings.has_players and players.in_battle(game)
+        departures: list[HeldOrder] | None = [] if has_players else None
         with context.triggered(Trigger(game.number, partial(guard_statement, context), departures)):
             if departures is None:
-                due: Iterable[_Due | None] = (self._read(standing, key) for key in sorted(standing) if key in standing)
+                due: Iterable[_Due | None] = (
+                    self._take_if_due(standing, key) for key in sorted(standing) if key in standing
+                )
             else:
                 keys = sorted(standing, key=lambda key: (standing[key].side is not None, standing[key].side or 0, key))
-                due = [self._read(standing, key) for key in keys]
+                due = [self._take_if_due(standing, key) for key in keys]
             for each in due:
                 if each and game.in_battle:
                     self._fire(*each)
@@ -217,17 +218,14 @@ class _Referee:
         if game.in_battle and (departures or held):
             held_orders.carry_out(game, context.catalog.verbs, departures or [], held)
 
-    def _read(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
+    def _take_if_due(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
         """The order, taken off the list, if its condition holds."""
         context, order = self._context, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
         with self._as_its_giver(order, secrets), self._limits(order) if order.giver.role == "player" else nullcontext():
             self._in_condition = context.dice.are_hidden = True
-            holds, lapsed, secrets = (
-                context.holds(parse_standing_order(context.catalog, order)[1]),
-                False,
-                context.scope.secrets_read,
-            )
+            holds = context.holds(parse_standing_order(context.catalog, order)[0])
+            lapsed, secrets = False, context.scope.secrets_read
         self._in_condition = context.dice.are_hidden = False
         if lapsed or holds:
             del standing[key]
@@ -238,7 +236,7 @@ class _Referee:
         with self._as_its_giver(order, secrets), self._limits(order):
             if not self._is_trial:
                 context.report(StandingOrderFired(condition_and_action(context.catalog, order)[0]))
-            context.execute_block(parse_standing_order(context.catalog, order)[2])
+            context.execute_block(parse_standing_order(context.catalog, order)[1])
 
     def _limits(self, order: StandingOrder) -> AbstractContextManager[None]:
         name = order.giver.name if order.giver.role == "player" else ""

@@ -3,8 +3,6 @@ formulas that cannot be read. It looks into every branch, macro and standing ord
 
 from collections.abc import Collection, Iterable, Iterator
 
-from msgspec import Struct
-
 from bannerman.dice.dialects import TITLES, read_modifiers
 from bannerman.dice.notation import read_roll
 from bannerman.engine import tracked
@@ -16,7 +14,6 @@ from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter, check_rulebook
 from bannerman.evaluator.saved_code import find_macro, reachable, unknown_macro
 from bannerman.evaluator.scope import GAME_REFERENCES, LISTS
-from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, formula_at, pointing_at
@@ -46,10 +43,8 @@ class Resolver:
         self._names = {name: name for name in also_declared}
         """As written, by folded name."""
         self._macros = set(also_declared)
-        books = context.catalog.books.values()
-        self._attributes = {*COMMANDER_ATTRIBUTES, *SHARED, *tracked.names_for(context.scope.draft)}.union(
-            *(each.attributes for each in books)
-        )
+        of_the_books = (name for book in context.catalog.books.values() for name in book.attributes)
+        self._attributes = {*COMMANDER_ATTRIBUTES, *SHARED, *of_the_books, *tracked.names_for(context.scope.draft)}
         self._holds_troops: dict[str, bool] = {}
         """For each variable that the statements set, whether it is only ever a loop's, over a formation."""
         self.is_complete = is_complete
@@ -63,13 +58,10 @@ class Resolver:
                 self._names[fold(name)] = name
             else:
                 self.is_complete = False
-        for loop in (
-            (each for each in _nodes(statement) if isinstance(each, ast.Loop))
-            if "for" in statement.span.plain.lower()
-            else ()
-        ):
-            is_of_troops = isinstance(loop.items, ast.Bare)
-            self._holds_troops[loop.variable] = is_of_troops and self._holds_troops.get(loop.variable, True)
+        for node in st.nodes(statement) if "for" in statement.span.plain.lower() else ():
+            if isinstance(node, ast.Loop):
+                is_of_troops = isinstance(node.items, ast.Bare)
+                self._holds_troops[node.variable] = is_of_troops and self._holds_troops.get(node.variable, True)
         match statement:
             case st.Macro(name=name):
                 self._macros.add(fold(name))
@@ -80,16 +72,19 @@ class Resolver:
                 self._attributes.add(name)
             case st.Unread(names=names):
                 self._macros.update(map(fold, names))
-            case st.Order(verb="rules") if library.base_of(self._context.catalog, (statement,)):
-                pass
             case st.Every(period=period):
                 for name in {"first", "second", "unit"}.intersection(st.EVENT_LOCALS.get(period, ())):
                     self._holds_troops.setdefault(name, True)
-            case st.Order(verb="import" | "rules") if library.is_named_by(statement.subject):
-                for imported in st.walk(library.script(self._context.catalog, fold(str(statement.subject.text)))):
+            case st.Order(verb="import" | "rules") if not library.base_of(self._context.catalog, (statement,)):
+                script = self._library_script(statement)
+                self.is_complete &= bool(script)
+                for imported in st.walk(script):
                     self._declare(imported)
-            case st.Order(verb="import" | "rules"):
-                self.is_complete = False
+
+    def _library_script(self, statement: st.Order) -> st.Block:
+        """Return the script of the library that `import` or `rules` names, or nothing if it names something else."""
+        name = statement.subject
+        return library.script(self._context.catalog, fold(str(name.text))) if library.is_named_by(name) else ()
 
     def errors(self, statements: Iterable[st.Statement], *, all_declared: bool = False) -> Iterator[ScriptError]:
         """With `all_declared`, a name that is not known now will never be."""
@@ -111,11 +106,7 @@ class Resolver:
         match statement:
             case st.Order(verb="rules"):
                 # What a file builds on is not known until it is read.
-                in_library = library.is_named_by(statement.subject)
-                script = (
-                    library.script(context.catalog, fold(str(statement.subject.text))) if in_library else (statement,)
-                )
-                self._rulebook = library.base_of(context.catalog, script)
+                self._rulebook = library.base_of(context.catalog, self._library_script(statement) or (statement,))
             case st.Order(verb="dialect", names=(st.Name(text=str(dialect)),)) if fold(dialect) in TITLES:
                 self._dialect = fold(dialect)
             case st.Valued(verb="call", word=macro) if knows_all_names:
@@ -128,11 +119,15 @@ class Resolver:
                 dialect = body.source.dialect or self._dialect
                 with formula_at(body):
                     read_every_modifier(read_roll(split_flavor(body.text)[0], dialect).root, dialect)
-        self._resolve_attributes(statement)
-        for node in _nodes(statement):
+            case st.Set(target=st.Name(text=ast.Reference(head=head, path=path))):
+                with pointing_at(statement.span):
+                    self._require_attribute(head, (*path, statement.attribute))
+        for node in st.nodes(statement):
             with pointing_at(node.span):
                 refuse_if_mistaken(node)
                 match node:
+                    case ast.Reference():
+                        self._require_attribute(node.head, node.path)
                     case ast.Faulty():
                         raise Mistake(node.problem, node.hint)
                     case ast.Call() if knows_all_names and not (is_built_in(node) or self._has_macro(node.name)):
@@ -157,44 +152,31 @@ class Resolver:
     def _has_macro(self, name: str) -> bool:
         return fold(name) in self._macros or find_macro(self._context, name) is not None
 
-    def _is_surely_troops(self, reference: ast.Reference) -> bool:
+    def _is_surely_troops(self, head: str) -> bool:
         """A variable may hold a record, which can have any key."""
-        head, scope = fold(reference.head), self._context.scope
         if head in self._holds_troops:
             return self._holds_troops[head]
-        return head not in GAME_REFERENCES and (head in self._names or not scope.may_be_variable(head))
+        return head not in GAME_REFERENCES and (head in self._names or not self._context.scope.may_be_variable(head))
 
-    def _resolve_attributes(self, statement: st.Statement) -> None:
-        references = [each for each in _nodes(statement) if isinstance(each, ast.Reference)]
-        if isinstance(statement, st.Set) and isinstance(target := statement.target.text, ast.Reference):
-            references.append(ast.Reference(statement.span, target.head, (*target.path, statement.attribute)))
-        for reference in references:
-            last = next((part for part in reference.path if not part.isdecimal()), "1")
-            if (
-                self._is_surely_troops(reference)
-                and not last.isdecimal()
-                and last not in self._attributes
-                and self.is_complete
-            ):
-                hint = suggest(
-                    last, sorted(self._attributes), "help lists the statements; status shows what a formation has"
-                )
-                raise ScriptError(f'a formation has nothing called "{last}"', reference.span, hint)
+    def _require_attribute(self, head: str, path: tuple[str, ...]) -> None:
+        """Refuse `@HEAD.PATH` if it reads troops, and its first word is no attribute under any rulebook."""
+        name = next((part for part in path if not part.isdecimal()), "")
+        if name and name not in self._attributes and self.is_complete and self._is_surely_troops(fold(head)):
+            hint = suggest(name, sorted(self._attributes), "status shows what a formation has")
+            raise Mistake(f'a formation has nothing called "{name}"', hint)
 
 
 def require_rights(context: Interpreter, statements: Iterable[st.Statement], *, supposed: bool = False) -> None:
     """Refuse a verb that the speaker may not give, wherever it stands. Orders are checked when they are given."""
     for statement in statements:
         verb = context.catalog.verbs[statement.verb]
+        is_checked_when_given = verb.plan and verb.who is Who.COMMANDER
         with pointing_at(statement.span):
             if isinstance(statement, st.Order) and verb.key == "import" and not library.is_named_by(statement.subject):
                 context.require(Who.GAME_MASTER, "import a file")
-            elif not (verb.plan and verb.who is Who.COMMANDER) and not (
-                supposed and verb.who in (Who.HOST, Who.COMMANDER)
-            ):
+            elif not (is_checked_when_given or (supposed and verb.who in (Who.HOST, Who.COMMANDER))):
                 context.require(verb.who, f"use {verb.words}")
-        inner = (part for part in st.parts(statement) if isinstance(part, st.Statement))
-        require_rights(context, inner, supposed=supposed or isinstance(statement, st.Odds))
+        require_rights(context, st.children(statement), supposed=supposed or isinstance(statement, st.Odds))
 
 
 def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Node]:
@@ -226,16 +208,7 @@ def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
     return [name for name in names if name]
 
 
-def _nodes(holder: Struct) -> Iterator[ast.Node]:
-    """Every part of a statement's own expressions."""
-    for part in st.parts(holder):
-        if isinstance(part, ast.Node | st.Item | st.Troops | st.Parameter):
-            yield from [part] if isinstance(part, ast.Node) else ()
-            yield from _nodes(part)
-
-
 def read_every_modifier(formula: ast.Node, dialect: str) -> None:
-    terms: list[ast.Dice | ast.Group] = [*found_in(formula, ast.Dice), *found_in(formula, ast.Group)]
-    for term in terms:
-        if term.modifiers:
+    for term in st.nodes(formula):
+        if isinstance(term, ast.Dice | ast.Group) and term.modifiers:
             read_modifiers(term.modifiers, dialect)

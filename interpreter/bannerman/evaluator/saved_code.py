@@ -53,8 +53,7 @@ def find_macro(context: Context, name: str) -> st.Macro | None:
 
 
 def macro_names(context: Context) -> list[str]:
-    own = rights.own_key(context.speaker, "")
-    return sorted({key.removeprefix(own) for key in context.scope.draft.macros if ":" not in key.removeprefix(own)})
+    return context.scope.own_and_shared(context.scope.draft.macros)
 
 
 def all_macros(context: Context) -> list[st.Macro]:
@@ -86,20 +85,16 @@ def usage_of(context: Context, macro: st.Macro) -> str:
 
 
 def unknown_macro(context: Context, name: str, not_yet_defined: Collection[str] = ()) -> Mistake:
-    homes = {each: each for each in library.names()} | {
-        fold(macro.name): home for home, macro in library.macros(context.catalog)
-    }
-    if fold(name) in homes:
-        hint = f"it is in the library: write {library.how_to_load(context.catalog, homes[fold(name)])} first"
+    """Return the error for a call of no macro, with a hint at the library's script or at a likely spelling."""
+    catalog = context.catalog
+    homes = {each: each for each in library.names()} | {fold(each.name): home for home, each in library.macros(catalog)}
+    if home := homes.get(fold(name)):
+        hint = f"it is in the library: write {library.how_to_load(catalog, home)} first"
     else:
         from bannerman.language.diagnosis import likely_verb
 
-        hint = (
-            likely_verb(
-                name, [*sorted({*macro_names(context), *not_yet_defined}), *context.catalog.vocabulary.first_words], "/"
-            )
-            or "help lists the statements and the macros"
-        )
+        known = [*sorted({*macro_names(context), *not_yet_defined}), *catalog.vocabulary.first_words]
+        hint = likely_verb(name, known, "/") or "help lists the statements and the macros"
     return UnknownName(name, f'no statement or macro is called "{name}"', hint)
 
 
@@ -133,8 +128,7 @@ def called_by(statement: st.Statement) -> frozenset[str]:
     """Return the folded names that the statement itself calls, with those of built-in functions."""
     called = {fold(statement.word)} if isinstance(statement, st.Valued) and statement.verb == "call" else set()
     if "(" in statement.span.plain or "t[" in statement.span.plain:
-        nodes = nodes_in([part for part in st.parts(statement) if not isinstance(part, st.Statement)])
-        called |= {fold(node.name) for node in nodes if isinstance(node, ast.Call | ast.Function)}
+        called |= {fold(node.name) for node in nodes_in(statement) if isinstance(node, ast.Call | ast.Function)}
     return frozenset(called)
 
 
@@ -153,17 +147,17 @@ def event_body(catalog: Catalog, event: SavedCode) -> st.Block:
     return statement.body
 
 
-def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tuple[st.Statement, ast.Node, st.Block]:
+def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tuple[ast.Node, st.Block]:
     """The statement, its condition and its body."""
     match parse_saved(catalog, standing_order):
-        case st.Conditional(verb="when", branches=((condition, body),)) as statement:
-            return statement, condition, body
+        case st.Conditional(verb="when", branches=((condition, body),)):
+            return condition, body
     raise Damaged
 
 
 def condition_and_action(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
     """Its condition and what it does, with the parameters of its macro filled in."""
-    _, condition, body = parse_standing_order(catalog, standing_order)
+    condition, body = parse_standing_order(catalog, standing_order)
     return with_values_filled_in(condition, body, standing_order.values)
 
 

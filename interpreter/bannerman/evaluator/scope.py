@@ -1,6 +1,6 @@
 """What names, references and bare words stand for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 
 from bannerman.dice import scope
@@ -59,6 +59,8 @@ LISTS = {
     "commanders": "A list of all commanders",
     "kinds": "A list of all kinds of troops",
 }
+_WITH_NO_BATTLE: dict[str, Value] = {"round": 0, "waiting": 0, "place": "none", "winner": "none", "loser": "none"}
+"""What `@battle.…` gives before there is a battle or a result. The others are empty lists."""
 _TICKS_OF_A_LOOKUP = 24
 _NO_KINDS = ("soldiers", "scorpions")
 _COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, *st.ROLES, "draw", "none", "men", "dragon", "commander")
@@ -95,7 +97,9 @@ class Scope(scope.Scope):
                 head, path = node.head, node.path
                 held = self.variable(head) if not path or self.may_be_variable(head, path[0]) else None
                 if not isinstance(held, Container):
-                    return ".".join([head if held is None and self.exists(head) else show(self._plain(head)), *path])
+                    return ".".join(
+                        [head if held is None and self.exists(head) else show(self._without_path(head)), *path]
+                    )
             if isinstance(value := expression(node)(Roller(self.game.dice, "", self)), Container):
                 raise Mistake(f"{described(value)}, and one name is needed here", "name one item, or use a for loop")
             return show(value)
@@ -152,7 +156,7 @@ class Scope(scope.Scope):
     def _callers_game(self) -> Game:
         return GameOf(self.game.book, self.game.figures, View(self._whole, self.caller).campaign, self.game.dice)
 
-    def _as_the_caller_means(self, text: str) -> str:
+    def _callers_namesake(self, text: str) -> str:
         """Of namesakes, an allowed macro is handed the one that its caller knows."""
         stem, number = split_number(text)
         if len(names.bearers(self.game, stem)) < 2 or not names.exists(game := self._callers_game(), stem):
@@ -185,37 +189,36 @@ class Scope(scope.Scope):
 
     def known_thing(self, name: st.Name) -> Force | Commander:
         text = self.text_of(name)
-        return self._known(
-            self.lookup(self._as_the_caller_means(text) if self._is_argument(name) else text, name.number)
-        )
+        meant = self._callers_namesake(text) if self._is_argument(name) else text
+        return self._require_known(self.lookup(meant, name.number))
 
     def thing(self, name: st.Name) -> Force | Commander:
         with pointing_at(name.span):
-            return self._real(self.known_thing(name))
+            return self._in_whole_game(self.known_thing(name))
 
     def thing_called(self, text: str) -> Force | Commander | None:
         """For where a name that stands for nothing is no error."""
         try:
-            return self._known(self.lookup(text)) if self.exists(text) else None
+            return self._require_known(self.lookup(text)) if self.exists(text) else None
         except Refusal:
             return None
 
     def formation(self, name: st.Name) -> Force:
         with pointing_at(name.span):
-            return self._real(names.as_force(self.game, self.known_thing(name)))
+            return self._in_whole_game(names.as_force(self.game, self.known_thing(name)))
 
     def army(self, name: st.Name) -> Formation:
         with pointing_at(name.span):
             # Looking it up would load all its sub units.
             named = names.find(self.game, self.text_of(name)) if name.number is None else None
             if named and named.kind == "army" and self.caller == self.speaker and not isinstance(self.draft, View):
-                return self._real(self.game.formations[named.id])
-            return self._real(names.as_army(self.game, self.known_thing(name)))
+                return self._in_whole_game(self.game.formations[named.id])
+            return self._in_whole_game(names.as_army(self.game, self.known_thing(name)))
 
-    def _real(self, thing: Thing) -> Thing:
+    def _in_whole_game(self, thing: Thing) -> Thing:
         return names.same_in(self.acts_on, thing) if self.acts_on else thing
 
-    def _known(self, thing: Force | Commander) -> Force | Commander:
+    def _require_known(self, thing: Force | Commander) -> Force | Commander:
         if isinstance(thing, Selection) and not self.draft.knows(thing.formation):
             played = f": {thing.formation.player} plays it" if thing.formation.player else ""
             problem = f"{rights.called(self.speaker)} may not know how {thing.name} stands off the field{played}"
@@ -231,7 +234,7 @@ class Scope(scope.Scope):
             raise
         except Refusal as refusal:
             if not isinstance(refusal, Mistake):
-                self._known(names.lookup(self.game, split_number(text)[0], rank=self._rank))
+                self._require_known(names.lookup(self.game, split_number(text)[0], rank=self._rank))
             raise
         self.units_visited += len(thing.units) if isinstance(thing, Selection) else 0
         return thing
@@ -254,8 +257,12 @@ class Scope(scope.Scope):
         )
 
     def variable_names(self) -> list[str]:
-        own = rights.own_key(self.speaker, "")
-        return sorted({key.removeprefix(own) for key in self.draft.variables if ":" not in key.removeprefix(own)})
+        return self.own_and_shared(self.draft.variables)
+
+    def own_and_shared(self, keys: Iterable[str]) -> list[str]:
+        """Return the names among the keys of saved variables or macros, leaving out other players' own."""
+        found = {key.removeprefix(rights.own_key(self.speaker, "")) for key in keys}
+        return sorted(name for name in found if ":" not in name)
 
     def last_roll(self) -> Variable | None:
         return self.draft.last_rolls.get(self.speaker.key) or self.draft.last_rolls.get(GUEST.key)
@@ -271,9 +278,9 @@ class Scope(scope.Scope):
         self.fuel -= _TICKS_OF_A_LOOKUP
         if key in GAME_REFERENCES and (key in st.TAKEN_NAMES or path == ("week",)):
             own = 1 if GAME_REFERENCES[key] else 0
-            return reduce(self.part_of, path[own:], self._about_the_game(key, path[:own]))
+            return reduce(self.part_of, path[own:], self._game_reference(key, path[:own]))
         if not path:
-            return self._plain(head)
+            return self._without_path(head)
         held = self.variable(head) if self.may_be_variable(head, path[0]) else None
         if isinstance(held, Container):
             self.note_has_keys(key)
@@ -282,7 +289,7 @@ class Scope(scope.Scope):
                 return item_of(held, path[0])
             held = head
         elif self.caller != self.speaker and key in self.locals:
-            held = self._as_the_caller_means(held)
+            held = self._callers_namesake(held)
         if isinstance(held, str) and path[1:] and path[0].isdecimal():
             held, path = self.read(self.lookup(held, int(path[0][:9])), path[1]), path[2:]
         return reduce(self.part_of, path, held)
@@ -321,11 +328,11 @@ class Scope(scope.Scope):
         self.fuel -= _TICKS_OF_A_LOOKUP * len(force.units)
         return [names.single_unit(self.game, unit) for unit in force.units if unit.in_line or not force.is_army]
 
-    def _plain(self, head: str) -> Value:
+    def _without_path(self, head: str) -> Value:
         if (held := self.variable(head)) is not None:
             return held
         if fold(head) in st.TAKEN_NAMES:
-            return self._about_the_game(fold(head), ())
+            return self._game_reference(fold(head), ())
         if named := names.find(self.game, head):
             example = f"@{typed(named.name)}.{'int' if named.kind == 'commander' else 'men'}"
             raise Mistake(f"@{head} needs to say what about {named.name}", f"write it like {example}")
@@ -374,70 +381,64 @@ class Scope(scope.Scope):
             return partial(self.commander_attribute(name).read, self.game, thing)
         attribute = self.attribute(name)
         if not attribute.is_public:
-            self._known(thing)
+            self._require_known(thing)
         return partial(attribute.read, self.game, thing)
 
     def _tracked_reader(self, thing: Force | Commander, holders: tracked.Holders, name: str) -> Callable[[], Value]:
-        holder = tracked.holder_in(self._known(thing) if holders == "units" else thing, holders, name)
+        holder = tracked.holder_in(self._require_known(thing) if holders == "units" else thing, holders, name)
         if not tracked.is_known(self.draft, holder, name):
             problem = f"{rights.called(self.speaker)} may not know the {name} of {holder.name}"
             raise Forbidden(problem, "only its own players do")
         return partial(tracked.value_of, self.draft, holder, name)
 
-    def _about_the_game(self, head: str, path: tuple[str, ...]) -> Value:
+    def _game_reference(self, head: str, path: tuple[str, ...]) -> Value:
+        """Return the value of one of `GAME_REFERENCES`, such as `@battle.round`."""
         draft, known = self.draft, GAME_REFERENCES[head]
         if len(path) != bool(known) or (path and path[0] not in known):
             options = listed((f"@{head}.{name}" for name in known), "or") or f"@{head}"
             raise Mistake(f"there is no @{'.'.join([head, *path])}", f"write {options}")
-        if head == "last":
-            if not (last := self.last_roll()):
-                raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
-            return last.slot.value
-        if head == "campaign":
-            return draft.campaign.counters.weeks
-        if head == "dice":
-            return len(draft.stream.entered) if isinstance(self.game.dice, GameDice) else 0
-        if head == "odds":
-            odds = asked.facts if (asked := self.last_odds()) else {}
-            if path[0] not in odds:
-                has = f"the last odds gave {listed(f'@odds.{name}' for name in odds)}"
-                raise Refusal(f"there is no @odds.{path[0]} yet", has if odds else "ask for odds first")
-            return restored(odds[path[0]])
-        battle = draft.campaign.battles.get(self.current_battle())
-        if path[0] == "waiting":
-            return len(players.silent(self.game.at(battle.number))) if battle else 0
-        if path[0] == "round":
-            return battle.round if battle else 0
-        if path[0] == "place":
-            return battle.place if battle and battle.place else "none"
-        if path[0] == "units":
-            return self._deployed_in(battle) if battle else ListValue([])
-        return self._about_the_sides(battle, path[0])
+        match head:
+            case "last":
+                if not (last := self.last_roll()):
+                    raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
+                return last.slot.value
+            case "campaign":
+                return draft.campaign.counters.weeks
+            case "dice":
+                return len(draft.stream.entered) if isinstance(self.game.dice, GameDice) else 0
+            case "odds":
+                odds = asked.facts if (asked := self.last_odds()) else {}
+                if path[0] not in odds:
+                    has = f"the last odds gave {listed(f'@odds.{name}' for name in odds)}"
+                    raise Refusal(f"there is no @odds.{path[0]} yet", has if odds else "ask for odds first")
+                return restored(odds[path[0]])
+        if battle := draft.campaign.battles.get(self.current_battle()):
+            return self._about_the_battle(battle, path[0])
+        return _WITH_NO_BATTLE.get(path[0], ListValue())
 
-    def _deployed_in(self, battle: Battle[Scene]) -> Value:
-        """Those that have since been merged away, or that the reader can no longer see, are left out."""
+    def _about_the_battle(self, battle: Battle[Scene], what: str) -> Value:
         game = self.game
-        units = [game.units.get(member) for side in battle.sides for member in side.deployed]
-        self.units_visited += len(units)
-        return ListValue(
-            names.unambiguous(game, names.single_unit(game, unit)) for unit in units if unit and unit.in_line
-        )
-
-    def _about_the_sides(self, battle: Battle[Scene] | None, what: str) -> Value:
-        if not battle:
-            sides = []
-        elif what == "armies":
-            sides = list(battle.sides)
-        elif battle.winner is not None:
-            sides = [battle.sides[battle.winner if what in ("winner", "winners") else 1 - battle.winner]]
-        elif battle.over and what == "winner":
-            return "draw"
-        else:
-            sides = []
+        match what:
+            case "waiting":
+                return len(players.silent(game.at(battle.number)))
+            case "round":
+                return battle.round
+            case "place":
+                return battle.place or "none"
+            case "units":
+                # Those that have since been merged away, or that the reader can no longer see, are left out.
+                units = [game.units.get(member) for side in battle.sides for member in side.deployed]
+                self.units_visited += len(units)
+                in_line = (names.single_unit(game, unit) for unit in units if unit and unit.in_line)
+                return ListValue(names.unambiguous(game, each) for each in in_line)
+            case "armies":
+                sides = list(battle.sides)
+            case _ if battle.winner is None:
+                return "draw" if battle.over and what == "winner" else _WITH_NO_BATTLE.get(what, ListValue())
+            case _:
+                sides = [battle.sides[battle.winner if what in ("winner", "winners") else 1 - battle.winner]]
         # Bannerman 0.1.0 kept only the names of a finished battle's armies.
-        armies = [
-            name for side in sides for name in [names.of_army(self.game, each) for each in side.armies] or side.names
-        ]
+        armies = [name for side in sides for name in [names.of_army(game, each) for each in side.armies] or side.names]
         return next(iter(armies), "none") if what in ("winner", "loser") else ListValue(armies)
 
     def bare(self, node: ast.Bare) -> Value:
@@ -448,7 +449,7 @@ class Scope(scope.Scope):
         if fold(words) == "kinds":
             return ListValue(self.kinds())
         if fold(words) in LISTS:
-            return self._everybody(fold(words))
+            return self._list_all(fold(words))
         if fold(words) in _COMMON_WORDS:
             return fold(words)
         book_words = (word for sort in game.book.words(game.figures).values() for word in sort)
@@ -470,7 +471,7 @@ class Scope(scope.Scope):
         of_the_book = (word for word in self.game.book.words(self.game.figures)["troops"] if word not in _NO_KINDS)
         return sorted({"men", "dragon", *of_the_book, *library.kinds(self.catalog), *self.draft.kinds_of_troops})
 
-    def _everybody(self, word: str) -> Value:
+    def _list_all(self, word: str) -> Value:
         game = self.game
         if word == "armies":
             found = [names.of_army(game, army.id) for army in names.all_armies(game)]

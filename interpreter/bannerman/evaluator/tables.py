@@ -12,7 +12,6 @@ from bannerman.dice.roller import Roller
 from bannerman.dice.scope import TICKS_IN_A_STEP
 from bannerman.evaluator.blocks import Jump
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import found_in
 from bannerman.events.players import Advisory
 from bannerman.events.referee import TableRolled
 from bannerman.language import expressions as ast
@@ -71,7 +70,7 @@ def check(context: Interpreter, table: st.RollTable) -> None:
         _require_one_row_each(table)
     with _in_own_dialect(context, table):
         formula = _formula(context, table)
-        if not any(any(found_in(formula.root, kind)) for kind in (ast.Reference, ast.Call)):
+        if not any(isinstance(node, ast.Reference | ast.Call) for node in st.nodes(formula.root)):
             _check_reach(context, table, formula)
 
 

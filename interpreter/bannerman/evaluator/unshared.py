@@ -37,7 +37,7 @@ def _uses(context: Interpreter, event: Recurring) -> _Uses:
                 found.assigned.add(name)
             case st.Set(attribute=name):
                 found.attributes.add(name)
-        for node in nodes_in([part for part in st.parts(statement) if not isinstance(part, st.Statement)]):
+        for node in nodes_in(statement):
             match node:
                 case ast.Loop(variable=name):
                     local.add(name)

@@ -64,10 +64,8 @@ def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
         return ScriptError(f'the "[" on line {parse.span(bracket).line} is still open here', culprit, hint)
     else:
         error = _misplaced(parse, vocabulary, culprit, source.plain[start:position])
-    error.hint = (
-        hint_for_habit(re.split(r"[;{] ", source.plain[start:position])[-1] + line.plain[position - start :])
-        or error.hint
-    )
+    statement = re.split(r"[;{] ", source.plain[start:position])[-1] + line.plain[position - start :]
+    error.hint = hint_for_habit(statement) or error.hint
     return error
 
 

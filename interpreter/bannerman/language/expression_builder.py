@@ -26,9 +26,9 @@ class ExpressionBuilder:
         span = Span(self.source, 0, 0) if meta.empty else Span(self.source, meta.start_pos, meta.end_pos)
         children = [self.build(child) for child in tree.children]
         method = getattr(self, f"on_{tree.data}", None)
-        return method(span, *children) if method else self.otherwise(span, str(tree.data), children)
+        return method(span, *children) if method else self.build_by_default(span, str(tree.data), children)
 
-    def otherwise(self, span: Span, rule: str, children: list[Any]) -> Any:
+    def build_by_default(self, span: Span, rule: str, children: list[Any]) -> Any:
         return tuple(children)
 
     def span_of(self, token: Token) -> Span:

@@ -6,17 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 from lark import Token
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from bannerman import limits
-from bannerman.event import found_in
 from bannerman.language.errors import ScriptError
 from bannerman.language.expression_builder import ExpressionBuilder
 from bannerman.language.expressions import Chain, Embedded, Node
-from bannerman.language.habits import respell_dice_maiden
 from bannerman.language.keywords import MODIFIERS, any_of
 from bannerman.language.parser import Grammar, Parse
 from bannerman.language.source import Source, Span
+from bannerman.language.statements import nodes
 
 FORMULA = "<formula>"
 """The name of a formula's source."""
@@ -37,6 +36,19 @@ _NOT_A_LABEL = re.compile(
     | ^[^\w\s("'&\[]\s*(?:{_AMOUNT}|$) | ^[;#)}}\]]""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Foundry's spelling of Dice Maiden's modifiers, in the order that bot applies them however they are written.
+_DICE_MAIDEN = {
+    "ir": "rr<=",
+    "r": "r<=",
+    "ie": "x>=",
+    "e": "xo>=",
+    "d": "dl",
+    "k": "kh",
+    "kl": "kl",
+    "t": "cs>=",
+    "f": "df<=",
+}
+_DICE_MAIDEN_MODIFIER = rf"(?:({'|'.join(_DICE_MAIDEN)})(\d+)|(i?e)\b)\s*"
 
 
 class Formula(Struct, frozen=True):
@@ -49,9 +61,7 @@ class _JavaScriptBuilder(ExpressionBuilder):
     """In Foundry and Roll20, `%` keeps the sign of what is divided."""
 
     def on_product(self, span: Span, first: Node, *rest: Any) -> Chain:
-        return self.on_sum(
-            span, first, *("remainder" if isinstance(each, Token) and each == "%" else each for each in rest)
-        )
+        return self.on_sum(span, first, *("remainder" if each == "%" else each for each in rest))
 
 
 @lru_cache(maxsize=1024)
@@ -75,11 +85,12 @@ def parse_formula(text: str, compares_totals: bool = False) -> Formula:
     return Formula(builder(source).build(parse.tree()), source.text[:end].rstrip(), rest.text)
 
 
-def nodes_in(holder: object) -> Iterator[Node]:
-    """Yield every node in an expression, with those in the formulas of its dice."""
-    for node in found_in(holder, Node):
+def nodes_in(holder: Struct) -> Iterator[Node]:
+    """Yield the nodes of a statement or an expression, and also those of the dice formulas in it."""
+    for node in nodes(holder):
         yield node
-        yield from nodes_in(parse_formula(node.span.text).root if isinstance(node, Embedded) else structs.astuple(node))
+        if isinstance(node, Embedded):
+            yield from nodes(parse_formula(node.span.text).root)
 
 
 def _read_as_avrae(token: Token, parse: Parse) -> None:
@@ -105,13 +116,23 @@ def _unfinished(parse: Parse, rest: Span) -> ScriptError:
 
 
 def _check_label(label: Span) -> None:
-    if ours := respell_dice_maiden(label.plain):
+    if ours := _respell_dice_maiden(label.plain):
         problem = f'"{label.text[:40]}" looks like part of the formula, as another dice bot writes it'
         raise ScriptError(problem, label, f"in the foundry dialect, join {ours} to the dice; or put # before a label")
     touches = not label.source.plain[label.start - 1].isspace()
     if touches or _NOT_A_LABEL.search(" ".join(label.plain.split())):
-        raise ScriptError(
-            f'"{label.text[:40]}" looks like part of the formula, but cannot be read as one',
-            label,
-            "join a modifier to its dice (2d20kh), write arithmetic with + - * /, or put # before a label",
-        )
+        hint = "join a modifier to its dice (2d20kh), write arithmetic with + - * /, or put # before a label"
+        raise ScriptError(f'"{label.text[:40]}" looks like part of the formula, but cannot be read as one', label, hint)
+
+
+def _respell_dice_maiden(label: str) -> str:
+    """Return Foundry's spelling of the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
+    if re.match(r"d(?:[468]|\d\d+)\b", label):
+        return ""  # It is more likely a die whose plus sign was left out.
+    run = re.match(rf"(?:{_DICE_MAIDEN_MODIFIER})+(?:(?<=\s)|(?=[-+*/!]))", f"{label[:100].lower()} ")
+    written = {bare or word: number for word, number, bare in re.findall(_DICE_MAIDEN_MODIFIER, run[0] if run else "")}
+    return "".join(
+        f"{ours}{written[word]}" if written[word] else ours.removesuffix(">=")
+        for word, ours in _DICE_MAIDEN.items()
+        if word in written
+    )

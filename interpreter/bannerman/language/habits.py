@@ -7,46 +7,18 @@ from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Mistake
 
-# In the order in which that bot applies them, however they are written.
-_DICE_MAIDEN = {
-    "ir": "rr<=",
-    "r": "r<=",
-    "ie": "x>=",
-    "e": "xo>=",
-    "d": "dl",
-    "k": "kh",
-    "kl": "kl",
-    "t": "cs>=",
-    "f": "df<=",
-}
-_DICE_MAIDEN_MODIFIER = rf"(?:({'|'.join(_DICE_MAIDEN)})(\d+)|(i?e)\b)\s*"
-
-
-def respell_dice_maiden(label: str) -> str:
-    """Return Foundry's spelling of the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
-    if re.match(r"d(?:[468]|\d\d+)\b", label):
-        return ""  # It is more likely a die whose plus sign was left out.
-    run = re.match(rf"(?:{_DICE_MAIDEN_MODIFIER})+(?:(?<=\s)|(?=[-+*/!]))", f"{label[:100].lower()} ")
-    written = {bare or word: number for word, number, bare in re.findall(_DICE_MAIDEN_MODIFIER, run[0] if run else "")}
-    return "".join(
-        f"{ours}{written[word]}" if written[word] else ours.removesuffix(">=")
-        for word, ours in _DICE_MAIDEN.items()
-        if word in written
-    )
-
 
 def refuse_if_mistaken(node: ast.Node) -> None:
+    """Refuse an expression that parses but is surely a slip, such as `@x == 1 or 2`, `@x == 1-3` or `max(1,200)`."""
     match node:
         case ast.Function(_, name, arguments) | ast.Call(_, name, arguments) if name not in ("+", "-", "not"):
             refuse_unclear_comma(arguments)
-        case ast.Logic(_, operator, (ast.Comparison(_, left, symbol, right), *rest)) if any(
-            map(_is_only_a_value, rest)
-        ):
-            options = ", ".join(each.span.text for each in (right, *filter(_is_only_a_value, rest)))
-            lone = next(filter(_is_only_a_value, rest)).span.text
-            spellings = {"==": f"{left.span.text} in ({options})", "!=": f"not {left.span.text} in ({options})"}
-            hint = f"write {spellings.get(symbol, f'… {operator} {left.span.text} {symbol} {lone}')}"
-            raise Mistake(f'after "{operator}", {lone} is compared with nothing', hint)
+        case ast.Logic(_, operator, (ast.Comparison(_, left, symbol, right), *rest)):
+            if lone := [each.span.text for each in rest if _is_only_a_value(each)]:
+                among = f"{left.span.text} in ({', '.join([right.span.text, *lone])})"
+                repeated = f"… {operator} {left.span.text} {symbol} {lone[0]}"
+                meant = {"==": among, "!=": f"not {among}"}.get(symbol, repeated)
+                raise Mistake(f'after "{operator}", {lone[0]} is compared with nothing', f"write {meant}")
         case ast.Comparison(_, left, "==" | "!=" as symbol, ast.Chain(span, ast.Number(), (("-", ast.Number()),))):
             if (found := re.fullmatch(r"(\d+) ?- ?(\d+)", span.plain)) and int(found[1]) < int(found[2]):
                 meant = f"{'not ' * (symbol == '!=')}{left.span.text} in {found[1]}..{found[2]}"
@@ -63,10 +35,8 @@ def refuse_unclear_comma(items: Iterable[ast.Node]) -> None:
     for item in (each for each in items if "," in each.span.plain):
         match item:
             case ast.Number():
-                hint = "put a space after it to divide two numbers, or leave it out"
-                raise ScriptError(
-                    "it is unclear whether this comma divides numbers or groups thousands", item.span, hint
-                )
+                problem = "it is unclear whether this comma divides numbers or groups thousands"
+                raise ScriptError(problem, item.span, "put a space after it to divide two numbers, or leave it out")
             case ast.Chain(_, first, rest) if rest:
                 refuse_unclear_comma([first, *(operand for _, operand in rest)])
             case ast.Comparison(_, left, _, right):

@@ -26,6 +26,5 @@ def check_placement(statement: st.Statement, *, in_loop: bool = False, has_local
     if verb not in _PLAIN_BLOCKS:
         # What a statement that could not be read was meant to be is unknown, so anything may stand in it.
         in_loop, has_locals = isinstance(statement, st.Unread), True
-    for part in st.parts(statement):
-        if isinstance(part, st.Statement):
-            check_placement(part, in_loop=in_loop or verb in _LOOPS, has_locals=has_locals)
+    for child in st.children(statement):
+        check_placement(child, in_loop=in_loop or verb in _LOOPS, has_locals=has_locals)

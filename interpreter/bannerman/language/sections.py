@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, Unfinished
-from bannerman.language.recovery import MOST_ERRORS, parse_leniently
-from bannerman.language.script import ScriptParser, check_length
+from bannerman.language.script import MOST_ERRORS, ScriptParser, check_length
 from bannerman.language.source import Source
 from bannerman.language.speech import ESCAPED_CLOSE
 
@@ -39,10 +38,10 @@ def parse_sections(parser: ScriptParser, script: Source, earlier: Sequence[Secti
         check_length(script)
     except ScriptError as error:
         return [Section("", script, (), [error])]
-    return list(_Cutter(parser, script, earlier).sections())
+    return list(_Splitter(parser, script, earlier).sections())
 
 
-class _Cutter:
+class _Splitter:
     """A glance at each line says where a section may end. The parser then says whether it does."""
 
     def __init__(self, parser: ScriptParser, script: Source, earlier: Sequence[Section]) -> None:
@@ -116,7 +115,7 @@ class _Cutter:
         section = self._parse(start, end)
         if _is_unfinished(section):
             braces = section.source.plain.count("{") - section.source.plain.count("}")
-            closed = parse_leniently(self._parser, self._source(section.written + "\n}" * braces, start))[0]
+            closed = self._parser.parse_leniently(self._source(section.written + "\n}" * braces, start))[0]
             section.statements = (st.Unread(section.errors[-1].span, "", (), closed),)
         return section
 
@@ -127,7 +126,7 @@ class _Cutter:
             section.source.first_line = self._script.first_line + start
             return section
         source = self._source(written, start)
-        return Section(written, source, *parse_leniently(self._parser, source, self._script.text))
+        return Section(written, source, *self._parser.parse_leniently(source, self._script.text))
 
     def _source(self, written: str, start: int) -> Source:
         return Source(written, self._script.name, self._script.first_line + start, self._script.folder)

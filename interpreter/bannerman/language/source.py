@@ -101,6 +101,10 @@ class Span(Struct, frozen=True):
     def part(self, start: int, end: int | None = None) -> "Span":
         return Span(self.source, self.start + start, self.end if end is None else self.start + end)
 
+    def touches(self, offset: int) -> bool:
+        """Return whether a cursor at this offset is inside it, or at either end."""
+        return self.start <= offset <= self.end
+
     def stripped(self) -> "Span":
         plain = self.plain
         start = len(plain) - len(plain.lstrip())
@@ -146,10 +150,8 @@ def decode_source(data: bytes, name: str, folder: Path | None = None) -> Source:
         return Source(data.decode(json.detect_encoding(data)), name, folder=folder)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Mistake(
-            f'"{name}" is not UTF-8 text: line {line} has a byte that cannot be read',
-            "open it in a text editor and save it as plain text with the encoding UTF-8",
-        ) from None
+        hint = "open it in a text editor and save it as plain text with the encoding UTF-8"
+        raise Mistake(f'"{name}" is not UTF-8 text: line {line} has a byte that cannot be read', hint) from None
 
 
 def is_a_roster(path: Path) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from lark import Token, Tree
 from msgspec import structs
 
-from bannerman.event import found_in
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -19,7 +18,11 @@ from bannerman.text.names import fold, split_number
 
 _BLOCKS = ("script", "block")
 _LISTS = ("side", "arguments", "parameter", "parts")
-_VALUED = ("print", "assert", "log", "seed", "stir", "answer", "save", "return", "stop")
+_VALUED = (
+    *("print", "assert", "return", "stop", "log", "help", "rule", "seed", "stir", "answer", "save", "export"),
+    *("advance", "deadline", "deadline_extend", "odds_formula"),
+)
+"""The verbs that take expressions, and at most one word."""
 _SHORT_FORMS = {"intelligence": "int", "strength": "str"}
 
 
@@ -48,16 +51,18 @@ class StatementBuilder(ValueBuilder):
             names = tree.scan_values(lambda token: isinstance(token, Token) and token.type in ("NAME", "TEXT", "WORD"))
             return st.Unread(error.span, "", tuple(name.strip('"') for name in names))
 
-    def otherwise(self, span: Span, rule: str, children: list[Any]) -> Any:
+    def build_by_default(self, span: Span, rule: str, children: list[Any]) -> Any:
+        verb = rule.replace("_", " ")
         if rule in _LISTS:
             return tuple(children)
         if rule in _VALUED:
-            return st.Valued(span, rule, tuple(child for child in children if child))
+            word = next((fold(child) for child in children if isinstance(child, Token)), "")
+            return st.Valued(span, verb, tuple(child for child in children if isinstance(child, ast.Node)), word)
         if rule.startswith("declare_"):
             return _declaration(span, rule.removeprefix("declare_"), children)
         if rule in ("while", "repeat"):
             return st.Conditional(span, rule, (tuple(children),))
-        return st.Order(span, rule.replace("_", " "), tuple(st.parts(tuple(children))))  # type: ignore[arg-type]
+        return st.Order(span, verb, tuple(st.parts(tuple(children))))  # type: ignore[arg-type]
 
     def on_unread(self, span: Span, names: Token, body: st.Block | None) -> st.Unread:
         return st.Unread(span, "", tuple(names.splitlines()), body or ())
@@ -138,11 +143,9 @@ class StatementBuilder(ValueBuilder):
         if not isinstance(body, st.Statement):
             return body
         if after := re.compile(r"[ \t]*;").match(self.source.plain, span.end):
-            raise ScriptError(
-                f'after this ";" it is unclear where {what} ends',
-                Span(self.source, after.end() - 1, after.end()),
-                "put all that it should do in { }, or start a new line",
-            )
+            semicolon = Span(self.source, after.end() - 1, after.end())
+            hint = "put all that it should do in { }, or start a new line"
+            raise ScriptError(f'after this ";" it is unclear where {what} ends', semicolon, hint)
         return (body,)
 
     def on_bonus(self, span: Span, target: st.Name, value: ast.Node, reason: ast.Node, lasts: Any) -> st.Bonus:
@@ -157,9 +160,6 @@ class StatementBuilder(ValueBuilder):
             hint = "write for 2 rounds, for 1 engagement, or always"
             raise ScriptError("a bonus is counted in rounds or engagements", self.span_of(unit), hint)
         return count, word == "engagement"
-
-    def on_bonus_clear(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
-        return st.Order(span, "bonus clear", (target, reason))
 
     def on_bonus_without_value(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
         """With nothing between them, `clear` is read as the end of the name."""
@@ -181,9 +181,6 @@ class StatementBuilder(ValueBuilder):
     def on_announce(self, span: Span, value: ast.Node, to: st.Name | None) -> st.Announce:
         return st.Announce(span, "announce", value, to)
 
-    def on_period(self, span: Span, word: Token) -> Token:
-        return word
-
     def on_track(self, span: Span, name: Token, value: ast.Node | None, holders: Token | None) -> st.Track:
         """A slip such as `none for dragons` is read as one bare word. It is split, so that it is refused."""
         if isinstance(value, ast.Bare) and (found := re.fullmatch(r"(.+?)\s+for\s+(\w+)", value.span.plain, re.I)):
@@ -194,19 +191,7 @@ class StatementBuilder(ValueBuilder):
     def on_track_if_unset(self, span: Span, name: Token, value: ast.Node, holders: Token | None) -> st.Track:
         return structs.replace(self.on_track(span, name, value, holders), only_if_unset=True)
 
-    def on_advance(self, span: Span, count: ast.Node, unit: Token) -> st.Valued:
-        return st.Valued(span, "advance", (count,), fold(unit))
-
-    def on_deadline(self, span: Span, *length: ast.Node | Token) -> st.Valued:
-        return _with_duration(span, "deadline", length)
-
-    def on_deadline_extend(self, span: Span, *length: ast.Node | Token) -> st.Valued:
-        return _with_duration(span, "deadline extend", length)
-
     # The game master's table
-
-    def on_help(self, span: Span, topic: Token | None) -> st.Valued:
-        return st.Valued(span, "help", word=fold(topic or ""))
 
     def on_faces(self, span: Span, *faces: ast.Node) -> st.Valued:
         return st.Valued(span, "dice", faces)
@@ -220,20 +205,8 @@ class StatementBuilder(ValueBuilder):
     def on_dice_ask(self, span: Span) -> st.Valued:
         return st.Valued(span, "dice ask", word="off" if span.plain.lower().endswith("off") else "on")
 
-    def on_export(self, span: Span, format_name: Token, path: ast.Node) -> st.Valued:
-        return st.Valued(span, "export", (path,), format_name.lower())
-
-    def on_odds_battle(self, span: Span) -> st.Odds:
-        return st.Odds(span, "odds")
-
-    def on_odds_if(self, span: Span, orders: st.Block) -> st.Odds:
-        return st.Odds(span, "odds", orders)
-
-    def on_odds_contest(self, span: Span, contest: st.Order) -> st.Odds:
-        return st.Odds(span, "odds", (contest,))
-
-    def on_odds_formula(self, span: Span, expression: ast.Node) -> st.Valued:
-        return st.Valued(span, "odds formula", (expression,))
+    def on_odds(self, span: Span, supposed: st.Block | st.Order = ()) -> st.Odds:
+        return st.Odds(span, "odds", supposed if isinstance(supposed, tuple) else (supposed,))
 
     def on_odds_advantage(self, span: Span, formula: ast.Node) -> st.Valued:
         return st.Valued(span, "odds formula", (formula,), span.plain[-3:])
@@ -252,23 +225,16 @@ class StatementBuilder(ValueBuilder):
             hint = "write it like set Stark.morale = 3; for a variable use let, and for a figure use rule"
             raise ScriptError("set needs to know what to change", target.span, hint)
         name = keys[0].value.lower()
-        return st.Set(span, "set", target, name, value, reason, *self._change(change, percent), tuple(keys[1:]))
+        return st.Set(span, "set", target, name, value, reason, *self._operator(change, percent), tuple(keys[1:]))
 
     def on_attribute(self, span: Span, name: Token, *parts: tuple[Span, ast.Node]) -> list[ast.Node]:
         return [ast.Text(self.span_of(name), name[1:]), *(key for _, key in parts)]
 
-    def _change(self, change: Token | None, percent: Token | None) -> tuple[str, bool]:
-        if percent and not change:
-            raise ScriptError(
-                "a percentage is a change, and not a value", self.span_of(percent), "write += 10% or -= 10%"
-            )
-        return str(change or "="), bool(percent)
-
-    def on_operator(self, span: Span, change: Token | None = None) -> Token | None:
-        return change
-
-    def on_rule(self, span: Span, key: Token | None) -> st.Valued:
-        return st.Valued(span, "rule", word=fold(key or ""))
+    def _operator(self, operator: Token, percent: Token | None) -> tuple[str, bool]:
+        if percent and operator == "=":
+            hint = "write += 10% or -= 10%"
+            raise ScriptError("a percentage is a change, and not a value", self.span_of(percent), hint)
+        return str(operator), bool(percent)
 
     def on_setting(self, span: Span, key: Token, value: ast.Node) -> tuple[str | None, st.Item]:
         return "", st.Item(span, fold(key), value)
@@ -291,18 +257,16 @@ class StatementBuilder(ValueBuilder):
     def on_assignment(self, span: Span, name: Token, parts: Any, change: Any, value: ast.Node, percent: Any) -> Any:
         head, *fields = self.span_of(name).text.split(".")
         keys = (*(ast.Text(self.span_of(name), field) for field in fields), *(key for _, key in parts))
-        return (value,), self.variable(name.update(value=head)), keys, *self._change(change, percent)
+        return (value,), self.variable(name.update(value=head)), keys, *self._operator(change, percent)
 
     def on_let(self, span: Span, assignment: Any) -> st.Assignment:
         return st.Assignment(span, "let", *assignment)
 
     def on_let_if_unset(self, span: Span, name: Token, parts: Any, value: ast.Node) -> st.Assignment:
-        whole = self.on_let(span, self.on_assignment(span, name, parts, None, value, None))
-        if whole.keys:
-            raise ScriptError(
-                "?= sets a whole variable, and not an item", span, "for an item, use get(X, KEY, DEFAULT)"
-            )
-        return structs.replace(whole, only_if_unset=True)
+        if parts or "." in name:
+            hint = "for an item, use get(X, KEY, DEFAULT)"
+            raise ScriptError("?= sets a whole variable, and not an item", span, hint)
+        return st.Assignment(span, "let", (value,), self.variable(name), only_if_unset=True)
 
     def on_local(self, span: Span, assignment: Any) -> st.Assignment:
         return st.Assignment(span, "local", *assignment)
@@ -406,8 +370,8 @@ def _split_attribute(target: st.Name) -> tuple[st.Name, list[ast.Node]]:
 
 def _computed_name(node: ast.Node) -> st.Name:
     """A name may be looked up several times, so working it out must throw no dice and change nothing."""
-    for kind in (ast.Embedded, ast.Call):
-        for part in found_in(node, kind):
+    for part in st.nodes(node):
+        if isinstance(part, ast.Embedded | ast.Call):
             raise ScriptError("a name cannot hold dice or a call", part.span, "work it out first, with let")
     return st.Name(node.span, node)
 
@@ -421,9 +385,3 @@ def _as_name(node: ast.Node) -> st.Name:
         case ast.Reference() | ast.Index() | ast.Template():
             return _computed_name(node)
     raise ScriptError("before vs there should be a name", node.span, "write it like odds Stark vs Lannister")
-
-
-def _with_duration(span: Span, verb: str, length: tuple[ast.Node | Token, ...]) -> st.Valued:
-    """Build a statement from a count and its unit, or from a short form such as `1d12h`, which has no values."""
-    counts = tuple(each for each in length if not isinstance(each, Token))
-    return st.Valued(span, verb, counts, fold(str(length[-1])))

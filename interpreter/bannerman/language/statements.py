@@ -215,14 +215,28 @@ class Chat(Statement, frozen=True):
 
 
 def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
-    """Each statement, and each statement inside it."""
+    """Yield each statement, followed by every statement inside it."""
     for statement in statements:
         yield statement
-        yield from walk(part for part in parts(statement) if isinstance(part, Statement))
+        yield from walk(children(statement))
+
+
+def children(statement: Statement) -> list[Statement]:
+    """Return the statements that stand directly in its blocks."""
+    return [part for part in parts(statement) if isinstance(part, Statement)]
 
 
 def has_block(statement: Statement) -> bool:
-    return any(isinstance(part, Statement) for part in parts(statement))
+    return bool(children(statement))
+
+
+def nodes(holder: Struct) -> Iterator[Node]:
+    """Yield every node of an expression, or of a statement's own expressions, with the outermost first."""
+    if isinstance(holder, Node):
+        yield holder
+    for part in parts(holder):
+        if isinstance(part, Node | Name | Item | Troops | Parameter | Row):
+            yield from nodes(part)
 
 
 def parts(holder: Struct | tuple[object, ...]) -> Iterator[object]:

@@ -64,10 +64,10 @@ class Server(LanguageServer):
 
     def uri(self, place: Place, asked_about: str) -> str:
         path = place.file.path
-        known = (
-            uri for uri, each in self.scripts.items() if path and each.path and each.path.resolve() == path.resolve()
-        )
-        return next(known, path.as_uri()) if path else asked_about
+        if not path:
+            return asked_about
+        known = (uri for uri, each in self.scripts.items() if each.path and each.path.resolve() == path.resolve())
+        return next(known, path.as_uri())
 
     async def check(self, uri: str) -> None:
         script = self.scripts[uri]
@@ -138,9 +138,8 @@ def shut_down(params: None) -> None:
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
 async def quick_fixes(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     # Kinds form a tree, whose root is the empty kind.
-    is_wanted = not params.context.only or {lsp.CodeActionKind.Empty, lsp.CodeActionKind.QuickFix} & {
-        *params.context.only
-    }
+    wanted = params.context.only or [lsp.CodeActionKind.Empty]
+    is_wanted = lsp.CodeActionKind.Empty in wanted or lsp.CodeActionKind.QuickFix in wanted
     if not (is_wanted and server.editor_supports("code_action.code_action_literal_support")):
         return []
     uri, lines = params.text_document.uri, range(params.range.start.line, params.range.end.line + 1)

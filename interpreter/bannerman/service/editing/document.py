@@ -100,14 +100,13 @@ class Document:
         number, index = self._locate(offset)
         self._timeline.run(self.file.sections[: number + 1], should_stop)
         if named := self.index.at(offset):
-            declaration = self.index.declaration(named[0])
-            text = (
-                self._about_troops(named[1], declaration, number + 1, should_stop) if named[0].kind == "troops" else ""
-            )
+            symbol, place = named
+            declaration = self.index.declaration(symbol)
+            text = self._about_troops(place, declaration, number + 1, should_stop) if symbol.kind == "troops" else ""
             if not text and declaration and declaration.mention.declared_by:
                 text = hover.about_declaration(declaration.mention.declared_by)
             if text:
-                return text, named[1]
+                return text, place
         statement = self._statement_at(offset)
         with self._timeline.after(number + 1, should_stop) as checker:
             found = hover.about_statement(checker.run.interpreter(), statement, index) if statement else None
@@ -165,9 +164,7 @@ class Document:
     def _statement_at(self, offset: int) -> st.Statement | None:
         """The innermost."""
         number, index = self._locate(offset)
-        around = [
-            each for each in st.walk(self.file.sections[number].statements) if each.span.start <= index <= each.span.end
-        ]
+        around = [each for each in st.walk(self.file.sections[number].statements) if each.span.touches(index)]
         return around[-1] if around else None
 
 

@@ -35,13 +35,13 @@ def about_troops(view: Interpreter, name: str) -> str:
 def about_statement(view: Interpreter, statement: st.Statement, index: int) -> tuple[str, Span] | None:
     """`index` is a place in its source."""
     for span, formula in _formulas(view, statement):
-        if span.start <= index <= span.end and (text := _about_formula(view, span, formula)):
+        if span.touches(index) and (text := _about_formula(view, span, formula)):
             return text, span
     keys = [(item.key, item.span) for item in statement.changes] if isinstance(statement, st.HouseRule) else []
     if isinstance(statement, st.Valued) and statement.verb == "rule" and statement.word:
         keys = [(statement.word, statement.span.part(len("rule")).stripped())]
     for key, span in keys:
-        if span.start <= index <= span.end:
+        if span.touches(index):
             return _answer(view, st.Valued(span, "rule", word=key)), span
     verb = view.catalog.verbs.get(statement.verb)
     if verb is None or not verb.words:

@@ -21,7 +21,7 @@ def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None
     found: dict[Path, tuple[Stamp, ScriptFile | None]] = {}
     waiting = [script]
     while waiting:
-        for path in paths_in(waiting.pop()):
+        for path in _paths_in(waiting.pop()):
             with suppress(OSError, ValueError, RuntimeError, Refusal):
                 path = path.resolve()
                 if path not in found and path.is_file() and not (script.path and path == script.path.resolve()):
@@ -33,7 +33,7 @@ def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None
     return found
 
 
-def paths_in(script: ScriptFile) -> Iterator[Path]:
+def _paths_in(script: ScriptFile) -> Iterator[Path]:
     sections = (each for each in script.sections if "import" in each.source.plain.lower())
     statements = (each for section in sections for each in st.walk(section.statements))
     return filter(None, (path_of(each, script) for each in statements))

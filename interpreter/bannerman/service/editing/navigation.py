@@ -68,9 +68,6 @@ class Index:
     def declaration(self, symbol: Symbol) -> Found | None:
         return self._declarations.get(symbol)
 
-    def uses(self, symbol: Symbol) -> list[Found]:
-        return self._uses[symbol]
-
     def outline(self) -> Iterator[Heading]:
         file = self.files[0]
         named = {
@@ -78,16 +75,13 @@ class Index:
             for each in self._declarations.values()
             if not (each.mention.scope or _is_a_leader(each.mention))
         }
-        top_level = (each for outer in statements_of(file.sections) for each in _opened(outer))
-        for statement in top_level:
-            span: Span | None = (
-                statement.span if isinstance(statement, st.Deploy | st.Every) else named.get(id(statement))
-            )
-            if span:
-                name, detail = (_first_line(each) for each in (span, statement.span))
-                yield Heading(
-                    name, statement.verb, "" if detail == name else detail, file.place(statement.span), file.place(span)
-                )
+        for outer in statements_of(file.sections):
+            for statement in outer.body if isinstance(outer, st.Unread) else (outer,):
+                whole = statement.span
+                if span := whole if isinstance(statement, st.Deploy | st.Every) else named.get(id(statement)):
+                    name, line = _first_line(span), _first_line(whole)
+                    detail = "" if line == name else line
+                    yield Heading(name, statement.verb, detail, file.place(whole), file.place(span))
 
     def rename(self, symbol: Symbol, new_name: str) -> list[Edit]:
         """It is refused if the scripts would not then mean the same."""
@@ -101,7 +95,7 @@ class Index:
         taken |= set(catalog().vocabulary.first_words) if symbol.kind == "macro" else set()
         if fold(name) in taken - {symbol.name}:
             raise Refusal(f'the name "{name}" is taken', "choose another")
-        edits = [Edit(each.place, _written(name, each.mention)) for each in self.uses(symbol)]
+        edits = [Edit(each.place, _written(name, each.mention)) for each in self._uses[symbol]]
         renamed = Index([ScriptFile(edited(file, edits), file.path) for file in self.files])
         if _shape(renamed) != _shape(self):
             raise Refusal(f'"{name}" would be read as something else in some of its places', "choose another")
@@ -110,25 +104,20 @@ class Index:
     def require_renamable(self, symbol: Symbol) -> None:
         if not self.declaration(symbol):
             raise Refusal("this name is not declared in the script, or in a script that it imports")
-        if any(is_in_the_library(each.file) for each in self.uses(symbol)):
+        if any(is_in_the_library(each.file) for each in self._uses[symbol]):
             raise Refusal("this name belongs to the library")
         if any(section.errors for file in self.files for section in file.sections):
             raise Refusal("a line that cannot be read may use this name", "mend the errors of syntax first")
 
 
 def _symbols(mention: Mention) -> list[Symbol]:
-    return [
-        Symbol(kind, fold(mention.span.text), mention.scope if kind == "variable" else "") for kind in mention.kinds
-    ]
+    name = fold(mention.span.text)
+    return [Symbol(kind, name, mention.scope if kind == "variable" else "") for kind in mention.kinds]
 
 
 def _is_a_leader(mention: Mention) -> bool:
     statement = mention.declared_by
     return isinstance(statement, st.Declaration) and mention.span.start >= statement.name.span.end
-
-
-def _opened(statement: st.Statement) -> st.Block:
-    return statement.body if isinstance(statement, st.Unread) else (statement,)
 
 
 def _first_line(span: Span) -> str:

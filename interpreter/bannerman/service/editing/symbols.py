@@ -54,31 +54,30 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
     inner = scopes
     match statement:
         case st.Macro(name=name, parameters=parameters):
-            yield from _word(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
+            yield from _located(statement.span, name, Mention(statement.span, ("macro",), statement), r"\s")
             inner = {parameter.name: _scope_of(statement) for parameter in parameters}
             for parameter in inner:
-                yield from _word(statement.span, parameter, _local(statement), _BEFORE_A_PARAMETER)
+                yield from _located(statement.span, parameter, _local(statement), _BEFORE_A_PARAMETER)
             inner |= _locals_of(statement)
             if isinstance(statement, st.RollTable):
                 yield from _in_formula(statement.formula, scopes) if statement.formula else ()
                 yield from (each for row in statement.rows for each in _in_node(row.text, scopes, holds_names=False))
         case st.Every(period=period):
-            inner = (
-                scopes | dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement)) | _locals_of(statement)
-            )
+            given = dict.fromkeys(st.EVENT_LOCALS.get(period, ()), _scope_of(statement))
+            inner = scopes | given | _locals_of(statement)
         case st.Conditional(verb="when"):
             inner = scopes | _locals_of(statement)
         case st.For(loop=ast.Loop(variable=variable)):
-            yield from _word(statement.span, variable, _local(statement), r"\s@?")
+            yield from _located(statement.span, variable, _local(statement), r"\s@?")
             inner = scopes | {variable: _scope_of(statement)}
         case st.Assignment(word=name):
             declares = statement.verb == "local" or not (name in scopes or statement.keys)
             mention = Mention(statement.span, ("variable",), statement if declares else None, scopes.get(name, ""))
-            yield from _word(statement.span, name, mention, r"\s@?")
+            yield from _located(statement.span, name, mention, r"\s@?")
         case st.Valued(verb="call", word=name):
-            yield from _word(statement.span, name, Mention(statement.span, ("macro",)), r"^/?\s*(?:m(?:acro)?\s+)?")
+            yield from _located(statement.span, name, Mention(statement.span, ("macro",)), r"^/?\s*(?:m(?:acro)?\s+)?")
         case st.Valued(verb="help", word=name) if name:
-            yield from _word(statement.span, name.removeprefix("/"), Mention(statement.span, ("macro",)), r"\s/?")
+            yield from _located(statement.span, name.removeprefix("/"), Mention(statement.span, ("macro",)), r"\s/?")
         case st.Chat(command="w" | "whisper", body=body):
             yield from _addressees(body)
             yield from _in_speech(body, scopes)
@@ -87,7 +86,10 @@ def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[M
         case st.Chat(verb=verb, body=body):
             yield from (_in_formula if verb == "roll" else _in_speech)(body, scopes)
     for each, kinds, declares in _names_of(statement):
-        yield from _in_name(each, Mention(each.span, kinds, statement if declares else None), scopes)
+        if isinstance(each.text, ast.Node):
+            yield from _references(each.span, scopes)
+        elif kinds:
+            yield _narrowed(Mention(each.span, kinds, statement if declares else None))
     for part in st.parts(statement):
         if isinstance(part, st.Statement):
             yield from _in_statement(part, inner)
@@ -115,9 +117,8 @@ def _addressees(body: Span) -> Iterator[Mention]:
     if found := ADDRESSEES.match(body.plain):
         names = body.part(*found.span(found.lastindex or 0))
         for name in re.finditer(r"[^,]+" if found[1] else r".+", names.plain):
-            yield Mention(
-                names.part(*name.span()).stripped(), ("player",), form="reference" if found[3] else "enclosed"
-            )
+            span = names.part(*name.span()).stripped()
+            yield Mention(span, ("player",), form="reference" if found[3] else "enclosed")
 
 
 def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ...], bool]]:
@@ -131,18 +132,15 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
         case st.Deploy(sides=sides):
             kinds = kinds[: sum(map(len, sides))]
         case st.Order(names=given) if verb and verb.plan:
-            kinds = [
-                () if each.kind == "word" else ("troops",)
-                for each, name in zip(verb.parameters, given, strict=False)
-                if name
-            ]
-        case st.Order(verb="player"):
-            kinds[0] = ("player",)
+            parameters = (each for each, name in zip(verb.parameters, given, strict=False) if name)
+            kinds = [() if each.kind == "word" else ("troops",) for each in parameters]
+        case st.Order(verb="player" | "confirm"):
+            kinds[:1] = [("player",)]
         case st.As() | st.Announce() | st.Order(verb="player aka" | "player discord" | "player leaves"):
             kinds = [("player",)]
         case st.Order(verb="delegate"):
             kinds[1] = ("player",)
-        case st.Order(verb="allow"):
+        case st.Order(verb="allow" | "share"):
             kinds = [("variable", "macro")]
         case st.Order(verb="bonus clear"):
             kinds = kinds[:1]
@@ -155,14 +153,7 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
             yield item.value, ("troops",) if isinstance(item, st.Leader) else (), True
 
 
-def _in_name(name: st.Name, mention: Mention, scopes: dict[str, str]) -> Iterator[Mention]:
-    if isinstance(name.text, ast.Node):
-        yield from _references(name.span, scopes)
-    elif mention.kinds:
-        yield _bare(mention)
-
-
-def _bare(mention: Mention) -> Mention:
+def _narrowed(mention: Mention) -> Mention:
     """With its span narrowed to the name."""
     found = re.match(r'@?"\s*(.*?)(?:\.\d+)?\s*"|@?(.*?)(?:\s*\.\d+)?$', mention.span.plain)
     assert found and found.lastindex
@@ -174,25 +165,25 @@ def _in_node(node: Struct, scopes: dict[str, str], *, holds_names: bool, argumen
     """Text in quotes counts as a name only where it is compared, kept or handed on."""
     match node:
         case ast.Comparison(_, ast.Bare(span=name), "==", value) if argument_of:
-            yield _bare(Mention(name, ("variable", "troops"), scope=fold(argument_of)))
+            yield _narrowed(Mention(name, ("variable", "troops"), scope=fold(argument_of)))
             yield from _in_node(value, scopes, holds_names=True)
             return
         case ast.Comprehension(span=span, loops=loops):
             scopes = scopes | dict.fromkeys((loop.variable for loop in loops), str(id(node)))
             for loop in loops:
                 declared = Mention(span, ("variable",), st.Statement(loop.span, "for"), scopes[loop.variable])
-                yield from _word(loop.span, loop.variable, declared, r"\s@?")
+                yield from _located(loop.span, loop.variable, declared, r"\s@?")
         case ast.Index(span=span) if span.plain.startswith("@{") and span.plain.endswith("}"):
             yield from _references(span, scopes)
             return
         case ast.Reference(span=span) | ast.Embedded(span=span):
             yield from _in_formula(span, scopes)
         case ast.Bare(span=span):
-            yield _bare(Mention(span, ("troops",)))
+            yield _narrowed(Mention(span, ("troops",)))
         case ast.Text(span=span) if holds_names and span.plain.startswith('"'):
-            yield _bare(Mention(span, ("troops", "player")))
+            yield _narrowed(Mention(span, ("troops", "player")))
         case ast.Call(span=span, name=name):
-            yield from _word(span, name, Mention(span, ("macro",)), r"(?:^|\[\s*)")
+            yield from _located(span, name, Mention(span, ("macro",)), r"(?:^|\[\s*)")
     holds_names = isinstance(node, ast.Comparison | ast.Among | ast.Call | ast.Joined | ast.List | ast.Loop)
     for part in st.parts(node):
         if isinstance(part, ast.Node):
@@ -219,7 +210,7 @@ def _references(span: Span, scopes: dict[str, str]) -> Iterator[Mention]:
         yield Mention(span.part(*found.span(group)), kinds, None, scope, "reference" if group == 3 else "enclosed")
 
 
-def _word(span: Span, word: str, mention: Mention, before: str) -> Iterator[Mention]:
+def _located(span: Span, word: str, mention: Mention, before: str) -> Iterator[Mention]:
     """The tree keeps no place for a word, so it is looked for after what must stand before it."""
     places = (found for found in re.finditer(rf"{before}({_WORD}(?:-(?=[^\W\d]){_WORD})*)", span.plain[:2000], re.I))
     if found := next((each for each in places if fold(each[1]) == fold(word)), None):
