@@ -1,1 +1,1 @@
-"""What can be typed next."""
+"""Suggesting what can be typed next."""

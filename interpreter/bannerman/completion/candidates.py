@@ -1,4 +1,4 @@
-"""Which names can stand at a place in a statement. For an order, its own check of legality says which."""
+"""Finding the names that can stand at a place in a statement. An order's own check says which are legal."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
@@ -20,11 +20,11 @@ Candidates: TypeAlias = Iterator[tuple[str, str]]
 
 
 class _NotYetKnown(Exception):
-    """An order is legal as far as it has been typed."""
+    """Raised when an order's check reaches an argument that is not typed yet, and so is legal up to there."""
 
 
 class _NotYetTyped(str):
-    """Stands for an argument that is still to come."""
+    """A stand-in for an argument that is still to come. Any use of it raises `_NotYetKnown`."""
 
     def __getattribute__(self, name: str) -> Any:
         if name == "__class__":
@@ -36,6 +36,7 @@ _NOT_YET_TYPED = _NotYetTyped("…")
 
 
 def describe(game: Game, force: Force) -> str:
+    """Return one line about a formation or a sub unit, to show beside its name."""
     if force.whole:
         return force.formation.kind + (f", {men(sum(unit.men for unit in force.units))}" if force.units else "")
     card = game.book.card(game, force.units[0], False)
@@ -59,7 +60,7 @@ def offer(game: Game, found: Iterable[Force]) -> Candidates:
 
 
 def verbs(context: Interpreter) -> Iterator[Verb]:
-    """The verbs of this game's rulebook that the speaker may use."""
+    """Yield the verbs of this game's rulebook that the speaker may use."""
     in_force = (verb for verb in context.catalog.verbs.values() if verb.is_in(context.game.book.name))
     return (verb for verb in in_force if verb.words and rights.may(context.speaker, verb.who, context.draft.settings))
 
@@ -70,7 +71,7 @@ def order_verbs(context: Interpreter) -> Iterator[Verb]:
 
 
 def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidates:
-    """The arguments that would make a legal order, of each verb that the statement may be the beginning of."""
+    """Offer the arguments that would make a legal order, for each verb that the statement may be the start of."""
     pieces = gap.pieces[1:] if gap.words[:1] == ["odds"] else gap.pieces
     offered: set[tuple[int, str]] = set()
     for verb in order_verbs(context):
@@ -79,7 +80,7 @@ def for_orders(context: Interpreter, gap: Gap, *, only_legal: bool) -> Candidate
 
 
 def _arguments_so_far(verb: Verb, pieces: list[Piece]) -> list[str] | None:
-    """None unless the pieces fit the verb's usage, and an argument comes next."""
+    """Return the arguments typed so far, or None unless the pieces fit the verb and an argument comes next."""
     usage = verb.usage.split()
     if not 0 < len(pieces) < len(usage) or not usage[len(pieces)].isupper():
         return None
@@ -144,7 +145,7 @@ def armies_to_deploy(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def is_in_battle(context: Interpreter, gap: Gap) -> bool:
-    """Whether the statement's first name stands for something in an open battle."""
+    """Return whether the statement's first name stands for something in an open battle."""
     thing = context.scope.thing_called(gap.names[0]) if gap.names else None
     return isinstance(thing, Selection) and bool(battles.battle_among(context.game, [thing]))
 

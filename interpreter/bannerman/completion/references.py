@@ -1,4 +1,4 @@
-"""Completing `@name.attribute`, and the values that an attribute can have."""
+"""Completing references: variables, locals, keys, attributes, and the values that an attribute can have."""
 
 import re
 from collections.abc import Mapping
@@ -32,6 +32,7 @@ _PARAMETER = re.compile(r"(?:^|,|\s(?:to|from|with|at|into|against)\s)\s*(?:any\
 
 
 def references(context: Interpreter, partial: str) -> Candidates:
+    """Offer what may follow `@`, or `@NAME.`."""
     found = re.fullmatch(r'@("[^"]+"|[^."\s]+)(\.\d+)?\.[^.\s]*', partial)
     if not found:
         yield from ((f"@{name}", "a variable") for name in context.scope.variable_names())
@@ -67,6 +68,7 @@ def of_an_event(context: Interpreter, text: str, partial: str) -> Candidates:
 
 
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:
+    """Offer the attributes and tracked values of a name that the speaker may read, or else set."""
     thing = context.scope.thing_called(name)
     if not thing:
         return
@@ -85,6 +87,7 @@ def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool =
 
 
 def values_of(context: Interpreter, attribute: str, name: str) -> Candidates:
+    """Offer the words that an attribute can be."""
     known = {key: each.options for key, each in context.game.book.attributes.items()} | {"winner": ("none", "draw")}
     known["@role"] = ROLES
     known["kind"] = tuple(context.scope.kinds())

@@ -71,7 +71,10 @@ class Suggestion(Struct, frozen=True):
 
 
 def complete(context: Interpreter, text: str, *, game_is_certain: bool = True) -> list[Suggestion]:
-    """What could be typed next after `text`. Where the game may stand otherwise by then, an order takes any name."""
+    """Return what could be typed next after `text`.
+
+    Without `game_is_certain`, the game may have changed by the time the text is run, so an order takes any name.
+    """
     if piece := references.at_the_end(context, text):
         begun, options = piece
         return [Suggestion(each, len(begun), what) for each, what in options if fold(each).startswith(fold(begun))]
@@ -94,6 +97,7 @@ def _in_quotes(option: str) -> str:
 
 
 def _options(context: Interpreter, gap: Gap, game_is_certain: bool) -> Candidates:
+    """Offer what fits in one gap, whether or not it starts with what has been typed."""
     words, last_kind = gap.words, gap.tokens[-1][0] if gap.tokens else ""
     if gap.partial.startswith("@"):
         if "REFERENCE" in gap.terminals or "ROLL" in gap.terminals or last_kind == "ROLL":
@@ -147,7 +151,7 @@ def _shareable(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _macro_called(gap: Gap) -> str:
-    """Name the macro that the statement calls, if it is a call."""
+    """Return the name of the macro that the statement calls, if it is a call."""
     match gap.tokens:
         case [("SLASH" | "MACRO" | "M", _), ("WORD", name), *_] | [_, ("MACRO" | "M", _), ("WORD", name), *_]:
             return name
@@ -193,6 +197,7 @@ def _keywords(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _after_a_count(context: Interpreter, gap: Gap) -> Candidates:
+    """Offer what a number may count: a unit of time, a kind of troops or a race."""
     if units := _COUNTED_IN.get("".join(gap.words[:1])):
         yield from units.items()
         return
@@ -204,7 +209,7 @@ def _after_a_count(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _values(context: Interpreter, gap: Gap) -> Candidates:
-    """After `@X.status ==` its possible values; as a macro's argument, the formations and commanders."""
+    """Offer what an attribute can be after `==`, names as a macro's argument, and otherwise lists and functions."""
     if len(gap.tokens) > 1 and gap.tokens[-1][0] == "COMPARE":
         name, _, attribute = gap.tokens[-2][1].rpartition(".")
         yield from references.values_of(context, attribute, name[1:])
@@ -224,6 +229,7 @@ def _set(context: Interpreter, gap: Gap) -> Candidates:
 
 
 def _rules(context: Interpreter, gap: Gap) -> Candidates:
+    """Offer the names of figures and rulings after `rule`, or the values that a figure can have."""
     book, cells = context.game.book, house_rules.cells_in_force(context)
     keys = [fold(text) for kind, text in gap.tokens if kind == "KEY"]
     row = keys[0] + "." if any(kind == "COLON" for kind, _ in gap.tokens) else ""

@@ -1,1 +1,1 @@
-"""Resolving and running statements."""
+"""The resolver, which checks statements without running them, and the interpreter, which runs them."""

@@ -12,7 +12,7 @@ from bannerman.refusal import Mistake
 
 
 class Account(Struct):
-    """What one person may still use. Nobody can use up another's."""
+    """The work and output that one person has used, with their limits. Nobody can use up another's."""
 
     what: str
     """How a refusal names it."""
@@ -64,7 +64,7 @@ def for_standing_orders(player: str) -> Account:
 
 
 class Meter(Struct):
-    """The work of one statement."""
+    """The count of the work that one statement has done, with its limits."""
 
     allowance: Allowance = field(default_factory=Allowance)
     account: Account | None = None

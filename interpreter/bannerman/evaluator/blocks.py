@@ -29,7 +29,7 @@ Step: TypeAlias = Callable[["Interpreter"], Jump]
 
 @lru_cache(maxsize=4096)
 def compile_statement(catalog: Catalog, statement: st.Statement) -> Step:
-    """Return its verb's closure, which checks no rights."""
+    """Return the closure that runs a statement. It checks no rights."""
     compile_it = catalog.verbs[statement.verb].compile
     assert compile_it
     return compile_it(statement, catalog)
@@ -37,6 +37,7 @@ def compile_statement(catalog: Catalog, statement: st.Statement) -> Step:
 
 @lru_cache(maxsize=4096)
 def compile_block(catalog: Catalog, block: st.Block) -> Step:
+    """Return the closure that runs a block, and gives back the jump that ended it early, if any."""
     steps = [_step(catalog, statement) for statement in block]
     ticks = sum(2 + sum(ast.ticks_of(part) for part in st.parts(each) if isinstance(part, ast.Node)) for each in block)
 
@@ -53,7 +54,10 @@ def compile_block(catalog: Catalog, block: st.Block) -> Step:
 
 
 def _step(catalog: Catalog, statement: st.Statement) -> Step:
-    """What anyone may do needs no check, nor does setting a local, or a variable that has just been checked."""
+    """Return the closure for one statement of a block, which skips the checks of rights where they are needless.
+
+    They are needless for what anyone may do, and for setting a local or a variable that has just been checked.
+    """
     verb = catalog.verbs[statement.verb]
     if verb.compile and verb.who is Who.ANYONE:
         return compile_statement(catalog, statement)
@@ -71,7 +75,7 @@ def _step(catalog: Catalog, statement: st.Statement) -> Step:
 
 
 def _only_local_in(statement: st.Set | st.Bonus) -> str | None:
-    """Return the variable that names its target, or "" for a plain name. It is None for any other target."""
+    """Return the variable that names the statement's target, "" for a plain name, or None for any other target."""
     target = statement.target.text
     if isinstance(statement, st.Set) and statement.keys:
         return None
@@ -83,6 +87,8 @@ def _only_local_in(statement: st.Set | st.Bonus) -> str | None:
 def _repeated(
     prepare: Callable[["Interpreter", st.Statement], Callable[[], None]], statement: st.Statement, local: str
 ) -> Step:
+    """Return a closure for `set` or `bonus` that, in a trial for the odds, checks each target only once."""
+
     def step(context: "Interpreter") -> Jump:
         scope = context.scope
         target = scope.locals.get(local) if local else ""
@@ -101,7 +107,10 @@ def _repeated(
 
 
 def conceal_variables(context: Context, block: st.Block, start: int = 0) -> None:
-    """Once a secret decides whether a block runs, even a variable that it leaves alone could give the secret away."""
+    """Mark as secret every variable that the block, from statement `start` on, could set.
+
+    Once a secret decides whether a block runs, even a variable that it leaves alone could give the secret away.
+    """
     scope, variables = context.scope, context.whole.variables
     if start == len(block) or (id(block), start) in scope.concealed:
         return

@@ -54,6 +54,7 @@ class Binder:
         self._unchanged_trial: Interpreter | None = None
 
     def bind(self, call: Call, is_statement: bool) -> Compiled | None:
+        """Return a function that makes the call, or None if it means a built-in function or no macro."""
         context = self.context
         context.scope.fuel -= _TICKS_TO_BIND
         saved = saved_macro(context, call.name)
@@ -63,12 +64,15 @@ class Binder:
         return _BoundCall(self, call, saved, macro, is_statement).run if isinstance(macro, st.Macro) else None
 
     def _may_replace(self, saved: SavedMacro, call: Call) -> bool:
-        """Whether a macro wins over the built-in function. Nobody changes what the game master's code means."""
+        """Return whether a macro wins over the built-in function of its name.
+
+        Nobody else's macro may change what the game master's code, or the library's, means.
+        """
         is_trusted = saved.author.role in ("game master", self.context.speaker.role)
         return is_trusted and not library.is_library_code(call.span)
 
     def call_in_a_trial(self, call: Call, dice: Dice) -> Value:
-        """Make a call for the odds, or to try a condition: it must change nothing, and throw no real dice."""
+        """Make a call on a copy of the game, for the odds or to try a condition. It throws no real dice."""
         context, trial, self._unchanged_trial = self.context, self._unchanged_trial, None
         if context.speaker.role == "game master":
             context.scope.note_secret(audiences.GAME_MASTER_ALONE)
@@ -91,7 +95,7 @@ class Binder:
 
 
 class _BoundCall:
-    """One call, with all that can be settled before its arguments are known."""
+    """One call of a macro, with all that can be settled before the values of its arguments are known."""
 
     def __init__(self, binder: Binder, call: Call, saved: SavedMacro, macro: st.Macro, is_statement: bool) -> None:
         context = self._context = binder.context
@@ -112,7 +116,7 @@ class _BoundCall:
         self._returns_a_secret = not (is_open or isinstance(macro, st.RollTable))
 
     def run(self, roller: Roller) -> Value:
-        """A statement finds the value, which may be none, in `calls.returned`."""
+        """Run the macro and return its value. For a call that is a statement, the value is in `calls.returned`."""
         context = self._context
         scope, calls = context.scope, context.calls
         try:
@@ -163,7 +167,10 @@ class _BoundCall:
         return value
 
     def _change_speaker(self, given: dict[str, Value]) -> tuple[Speaker, Speaker, bool]:
-        """A guest's macro speaks under the guest's name, whoever calls it. Returns who spoke before."""
+        """Switch to the rights that the macro runs with, and return the arguments for `become` that switch back.
+
+        An allowed macro keeps its caller's name. A guest's macro speaks under the guest's name, whoever calls it.
+        """
         context = self._context
         before = context.speaker, context.caller, context.is_acting
         context.scope.fuel -= 4 * _TICKS_TO_BIND
@@ -174,6 +181,7 @@ class _BoundCall:
         return before
 
     def _error_for_caller(self, error: ScriptError) -> ScriptError:
+        """Return an error from inside the macro as its caller may see it, hiding source that they may not read."""
         context, name, span = self._context, self._macro.name, self._call.span
         if isinstance(error.refusal, Unconfirmed):
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)
@@ -190,7 +198,7 @@ class _BoundCall:
         return error
 
     def _without_reason(self, half_done: int) -> ScriptError:
-        """An allowed macro sees everything, so why it failed may be a secret."""
+        """Return an error that gives no reason. An allowed macro sees everything, so the reason may be a secret."""
         problem = f"/{self._macro.name} could not be carried out"
         masked = ScriptError(problem, self._call.span, "ask the game master why", certain=False)
         masked.half_done = half_done
@@ -224,7 +232,7 @@ def _match_arguments(call: Call, macro: st.Macro) -> tuple[_Arguments, _Argument
 
 
 def _argument(node: ast.Node) -> Compiled:
-    """A bare word may be a name that the macro is about to declare."""
+    """Compile an argument. An unused bare word is passed as text, as the macro may be about to declare it."""
     value = expression(node)
     if not isinstance(node, ast.Bare) or "." in node.words:
         return value
@@ -232,7 +240,7 @@ def _argument(node: ast.Node) -> Compiled:
 
 
 def _check_lent_arguments(context: Interpreter, macro: st.Macro, given: dict[str, Value]) -> frozenset[str]:
-    """Refuse somebody else's troops. Returns the folded texts that name nothing which the caller knows."""
+    """Refuse somebody else's troops as arguments, and return the folded texts that name nothing for the caller."""
     scope, unknown = context.scope, set[str]()
     for parameter in (each for each in macro.parameters if each.name in given):
         scope.spend(_TICKS_TO_BIND * size_of(given[parameter.name]))

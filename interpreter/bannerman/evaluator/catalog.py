@@ -25,7 +25,7 @@ class Catalog:
         books: Sequence[AnyRulebook],
         rebuild: Callable[[], Self],
     ) -> None:
-        """The first rulebook is the default. `rebuild` gives the same catalog in another process."""
+        """Make a catalog whose first rulebook is the default. `rebuild` gives the same one in another process."""
         own_verbs = (
             structs.replace(verb, books=tuple(each.name for each in books if verb in each.verbs))
             for book in books

@@ -31,8 +31,11 @@ _NO_FOCUS = Focus()
 
 
 class Context:
-    """`draft` and `game` are the speaker's view. They are the whole campaign only for the game master, or while
-    a statement that has the right to change it is `acting`."""
+    """The campaign, the speaker and the dice that a statement runs with.
+
+    `draft` and `game` are the speaker's view. They are the whole campaign only for the game master, or while a
+    statement that has the right to change it is acting.
+    """
 
     def __init__(
         self, catalog: Catalog, whole: Draft, dice: Dice, events: list[Event] | None, options: Options
@@ -57,7 +60,7 @@ class Context:
 
     @property
     def mid_round(self) -> int:
-        """The number of the battle whose standing orders or events are being run, or 0."""
+        """Return the number of the battle whose standing orders or events are being run, or 0."""
         return self.trigger.battle
 
     @property
@@ -66,11 +69,12 @@ class Context:
 
     @property
     def account(self) -> Account:
-        """Whose work and output this is."""
+        """Return the account that work and output are charged to."""
         return self.meter.account or self.meter.allowance.of(self.caller)
 
     @contextmanager
     def triggered(self, trigger: Trigger) -> Iterator[None]:
+        """Run the block as a standing order or a recurring event."""
         outer, self.trigger = self.trigger, trigger
         ran_saved_code, self.scope.runs_saved_code = self.scope.runs_saved_code, True
         self.scope.forget()
@@ -85,7 +89,7 @@ class Context:
         return library.figures_in_force(self.catalog, settings.rulebook, tuple(settings.house_rules.items()))
 
     def reload_rules(self) -> None:
-        """After a change of rulebook or of a house rule."""
+        """Load the figures again, after a change of rulebook or of a house rule."""
         old, whole = self.whole_game, self.whole
         self.whole_game = GameOf(whole.book, self._figures(), whole.campaign, self.dice, old.events, old.referee)
         self._views = {}
@@ -94,6 +98,7 @@ class Context:
     # Who speaks
 
     def view_of(self, reader: Speaker) -> tuple[Draft, Game]:
+        """Return the campaign and the game as this reader may know them."""
         if reader.role == "game master" or (self.is_supposing and not self.mid_round):
             return self.whole, self.whole_game
         if reader.key not in self._views:
@@ -107,6 +112,7 @@ class Context:
             view.forget()
 
     def become(self, speaker: Speaker, caller: Speaker, acting: bool) -> None:
+        """Switch to the speaker's rights and view, under the caller's name. `acting` lets it change the real game."""
         self.speaker, self.caller, self.is_acting = speaker, caller, acting
         scope, seen = self.scope, self.view_of(speaker)
         self.draft, self.game = (self.whole, self.whole_game) if acting else seen
@@ -118,6 +124,7 @@ class Context:
 
     @contextmanager
     def speaking(self, speaker: Speaker, caller: Speaker | None = None, *, acting: bool = False) -> Iterator[None]:
+        """Run the block as another speaker, and then switch back."""
         outer = self.speaker, self.caller, self.is_acting
         self.become(speaker, caller or speaker, acting)
         try:
@@ -131,6 +138,7 @@ class Context:
             raise Refusal(problem, "the game master can write round, or reopen")
 
     def require(self, who: Who, what: str) -> None:
+        """Refuse the speaker unless they have this right. `what` names the deed in the refusal."""
         if not (self.is_supposing and who in (Who.HOST, Who.COMMANDER)):
             rights.require(self.speaker, who, self.whole.settings, what)
 
@@ -143,7 +151,7 @@ class Context:
 
     @property
     def transaction(self) -> Transaction | None:
-        """A trial has none."""
+        """Return the transaction of the campaign's store, or None in a trial."""
         return self.whole.source if isinstance(self.whole.source, Transaction) else None
 
     def released(self, *, only_looks: bool = False) -> AbstractContextManager[None]:
@@ -182,7 +190,10 @@ class Context:
             return 0
 
     def game_for(self, verb: str, forces: Sequence[Force], *, even_if_paused: bool = False) -> Game:
-        """The game as seen from the battle that these are in, or from outside any. It is refused during their pause."""
+        """Return the game as seen from the battle that the forces are in, or from outside any battle.
+
+        It is refused while that battle waits for an answer, and for a standing order of another battle.
+        """
         game = self.game.at(battles.battle_among(self.game, forces))
         if not even_if_paused:
             battles.require_not_paused(game, forces, verb)
@@ -192,7 +203,7 @@ class Context:
         return game
 
     def report(self, event: Event) -> None:
-        """Report what happens at the table. It goes into the log of the current battle, if one is open."""
+        """Add an event to the report, and to the log of the current battle if one is open."""
         game = self.whole_game
         if self.trigger.is_the_rulebook and self.mid_round:
             event = _as_a_battle_roll(event)
@@ -202,7 +213,7 @@ class Context:
         (game.at(number) if number and number in game.campaign.open_battles else game).report(event)
 
     def account_for_dice(self, position: int, first_event: int) -> None:
-        """After a failure: players who verify must be told of the sealed dice since `position` that no event shows."""
+        """Report the sealed dice since `position` that a failure left out of every event, so that `verify` can pass."""
         stream, events = self.whole.stream, self.whole_game.events
         if stream.seal and events is not None:
             shown = max([position, *(at for event in events[first_event:] for at in stream_positions(event))])
@@ -221,5 +232,5 @@ def _as_a_battle_roll(event: Event) -> Event:
 
 
 def focus_key(speaker: Speaker, settings: Settings) -> str:
-    """A guest who runs the game shares the game master's choice of battle."""
+    """Return the key of a speaker's current battle. A guest who runs the game shares the game master's."""
     return GAME_MASTER.key if rights.may(speaker, Who.HOST, settings) else speaker.key

@@ -44,11 +44,11 @@ Result = TypeVar("Result")
 
 
 class Stopped(Exception):
-    """The statement that `stop_at` numbers has been reached."""
+    """Raised on reaching the statement that `Trace.stop_at` numbers."""
 
 
 class Interpreter(Context, Host):
-    """Serves one top-level statement, or one trial for the odds. Make one with `referee.start`."""
+    """Runs one top-level statement, or one trial for the odds. Make one with `referee.start`."""
 
     bind: Callable[[ast.Call | ast.Function, bool], Compiled | None]
     """Finds the macro that a call means. It is told whether the call is a statement, which needs no value."""
@@ -79,6 +79,10 @@ class Interpreter(Context, Host):
             self.calls.depth -= 1
 
     def check_and_run(self, statement: st.Statement) -> Jump:
+        """Check that the speaker may give a statement, run it, and return its jump, if any.
+
+        An order that is refused inside a standing order is reported as lapsed, and raises nothing.
+        """
         verb = self.catalog.verbs[statement.verb]
         # Its cost is unknown, so the tank is lent out and the next turn of a loop looks at the limits.
         self.scope.fuel -= FULL_TANK
@@ -131,6 +135,7 @@ class Interpreter(Context, Host):
         return None
 
     def _with_rights_for(self, verb: Verb) -> AbstractContextManager[None]:
+        """Return a context with the view that a verb runs in: a reader's, the speaker's, or the whole game."""
         reader = self.options.mode.reader
         if reader and self.caller is GAME_MASTER and Trait.SHOWS_THE_GAME in verb.traits:
             return self.speaking(Speaker("player", players.named(self.whole, reader).name))
@@ -140,12 +145,14 @@ class Interpreter(Context, Host):
         return nullcontext() if acting == self.is_acting else self.speaking(self.speaker, self.caller, acting=acting)
 
     def _failed(self, error: ScriptError, verb: Verb, number: int) -> ScriptError:
+        """Mark an error if its statement may have left troops half changed, and return it."""
         is_rule = verb.changes_troops or (verb.plan is not None and Trait.PLAYS in verb.traits)
         if is_rule or (isinstance(error.refusal, ImpossibleFace) and not error.half_done):
             error.half_done = number
         return error
 
     def _check_allowed(self, verb: Verb, statement: st.Statement) -> None:
+        """Refuse a verb that this speaker may not give, or that cannot stand here."""
         check_rulebook(verb, statement, self.whole.book.name)
         if self.speaker is not GAME_MASTER and not (verb.plan and verb.who is Who.COMMANDER):
             # An order is checked with its arguments, so that the refusal can name who may give it.
@@ -163,6 +170,7 @@ class Interpreter(Context, Host):
             raise Mistake(f"a standing order cannot give {verb.words}", "it is carried out in the middle of a round")
 
     def _check_unconfirmed(self, verb: Verb, statement: st.Statement) -> None:
+        """Refuse text that may be forged or misread if it is grave, or could change a confirmed standing order."""
         if Trait.GRAVE in verb.traits:
             orders.require_confirmed(self, f"this would {statement.span.text}")
         if verb.who is Who.AUTHOR and not self.mid_round:
@@ -174,7 +182,7 @@ class Interpreter(Context, Host):
     # Limits
 
     def check_limits(self, scope: Scope | None = None) -> None:
-        """Called now and then at a turn of a loop, a call or an import, which are what could go on for ever."""
+        """Refuse to go on if a limit on work has been passed. Loops, calls and imports call it now and then."""
         self._fill_tank()
         work, meter = self.work_done(), self.meter
         self.require_work(work)
@@ -186,6 +194,7 @@ class Interpreter(Context, Host):
             raise Mistake(problem, "check that its condition can become false")
 
     def _fill_tank(self) -> None:
+        """Charge the ticks that compiled code has used to the meter, and give it new fuel."""
         self.meter.work += (FULL_TANK - self.scope.fuel) // TICKS_IN_A_STEP
         self.scope.fuel = FULL_TANK
 
@@ -195,14 +204,14 @@ class Interpreter(Context, Host):
         self.account.require_work(more)
 
     def work_done(self) -> int:
-        """A step is about what one die or one line of the report costs."""
+        """Return the steps of work so far. A step is about what one die or one line of the report costs."""
         scope = self.scope
         of_code = (FULL_TANK - scope.fuel) // TICKS_IN_A_STEP + scope.units_visited // 2
         return self.meter.work + self.dice.thrown + len(self.whole_game.events or ()) + of_code
 
     @contextmanager
     def own_limits(self, account: Account | None = None) -> Iterator[None]:
-        """Start from nothing, and leave nothing used up, so that one standing order cannot make another fail."""
+        """Give the block limits of its own, so that one standing order or event cannot make another fail."""
         self._fill_tank()
         meter, work = self.meter, self.work_done()
         outer = meter.while_ends_at, meter.most_work, meter.account
@@ -241,7 +250,7 @@ class Interpreter(Context, Host):
         return kept
 
     def evaluate(self, node: ast.Node) -> Value:
-        """Any dice in it are reported."""
+        """Return the value of an expression, and report any dice that it throws."""
         if isinstance(node, ast.Number | ast.Text):
             return node.value
         self.scope.fuel -= ast.ticks_of(node)
@@ -290,7 +299,10 @@ class Interpreter(Context, Host):
 
     @contextmanager
     def hiding_secret_dice(self, formula: ast.Node, *, are_secret: bool = False) -> Iterator[None]:
-        """A roll that reads a secret is secret, and that must be known before its first die is thrown."""
+        """Throw the block's dice from the hidden stream if the formula reads a secret.
+
+        Its references are read beforehand, as that must be known before the first die is thrown.
+        """
         for reference in _references_beside_dice(formula):
             with suppress(Refusal, ScriptError):
                 self.scope.reference(reference)
@@ -302,6 +314,7 @@ class Interpreter(Context, Host):
             self.dice.are_hidden = outer
 
     def convert(self, node: ast.Node, conversion: Callable[[Value], Result]) -> Result:
+        """Evaluate an expression and convert its value, pointing any refusal at the expression."""
         try:
             return conversion(self.evaluate(node))
         except Refusal as refusal:
@@ -330,6 +343,7 @@ def _references_beside_dice(formula: ast.Node) -> list[ast.Reference]:
 
 
 def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:
+    """Refuse a verb that belongs to another rulebook."""
     if not verb.is_in(rulebook):
         hint = f"it belongs to another rulebook: put rules {verb.books[0]} before the first army"
         raise ScriptError(f"the {rulebook} rulebook has no use for {verb.words}", statement.span, hint)

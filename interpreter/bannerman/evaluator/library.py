@@ -22,12 +22,12 @@ def names() -> list[str]:
 
 
 def is_named_by(name: st.Name) -> bool:
-    """A file's name has quotes."""
+    """Return whether a name means a script of the library. The name of a file has quotes."""
     return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
 
 
 def is_library_code(span: Span) -> bool:
-    """Whether this is a piece of one of its scripts."""
+    """Return whether this text is part of one of the library's scripts."""
     return span.source.folder is None and is_origin(span.source.name)
 
 
@@ -58,7 +58,7 @@ def base_of(catalog: Catalog, statements: st.Block) -> str:
 
 @cache
 def rulebooks(catalog: Catalog) -> list[str]:
-    """Name the scripts that `rules` can load. Only those are parsed, as parsing them all is slow."""
+    """Return the names of the scripts that `rules` can load. Only likely ones are parsed, as parsing is slow."""
     likely = (name for name in names() if "\nrules " in path(name).read_text("utf-8"))
     return [name for name in likely if base_of(catalog, script(catalog, name))]
 
@@ -72,7 +72,7 @@ def macros(catalog: Catalog) -> Iterator[tuple[str, st.Macro]]:
 
 
 def is_helper(macro: st.Macro) -> bool:
-    """Whether a script of the library has it for its own use, so that help and completion leave it out."""
+    """Return whether a macro is for the library's own use, so that help and completion leave it out."""
     return macro.name.startswith("_") and is_library_code(macro.span)
 
 
@@ -99,20 +99,20 @@ def settings(catalog: Catalog, name: str) -> Iterator[st.Assignment]:
 
 
 def is_imported(catalog: Catalog, saved: Mapping[str, SavedMacro], name: str) -> bool:
-    """Whether any macro of this script is among the saved ones."""
+    """Return whether any macro of this script is among the saved ones."""
     own = (saved.get(fold(each.name)) for each in script(catalog, name) if isinstance(each, st.Macro))
     return any(each and each.origin == f"stdlib/{name}.war" for each in own)
 
 
 @cache
 def kinds(catalog: Catalog) -> dict[str, str]:
-    """These need no import."""
+    """Return the kinds of troops that need no import, each with the kind that it fights as."""
     declared = (each for each in script(catalog, "kinds") if isinstance(each, st.Order) and each.names[1])
     return {str(each.subject.text): str(each.names[1] and each.names[1].text) for each in declared}
 
 
 def comment_on(statement: st.Statement) -> str:
-    """The line of comment above a statement."""
+    """Return the line of comment above a statement."""
     text, end = statement.span.source.text, statement.span.line_start - 1
     above = text[text.rfind("\n", 0, end) + 1 : end].strip() if end > 0 else ""
     return above.removeprefix("#").strip() if above.startswith("#") else ""
@@ -120,6 +120,7 @@ def comment_on(statement: st.Statement) -> str:
 
 @cache
 def book_cells(catalog: Catalog, rulebook: str) -> Mapping[str, str]:
+    """Return a rulebook's own figures as text, by name."""
     cells: dict[str, str] = {}
     for statement in catalog.parser.parse(read_source(catalog.books[rulebook].folder / "figures.war")):
         if isinstance(statement, st.HouseRule):
@@ -130,12 +131,13 @@ def book_cells(catalog: Catalog, rulebook: str) -> Mapping[str, str]:
 
 
 def declared_cells(row: str, statement: st.Declaration) -> dict[str, str]:
-    """`race orc: 1d4, hills 1d8` gives the cells `races.orc.die` and `races.orc.hills`."""
+    """Return the figures that a declaration sets: `race orc: 1d4` sets `races.orc.die`."""
     items = (item for item in statement.items if isinstance(item, st.Item))
     return {f"{statement.verb}s.{row}.{item.key or 'die'}": str(item.value) for item in items}
 
 
 def cells_in_force(catalog: Catalog, rulebook: str, house_rules: Mapping[str, str | None]) -> dict[str, str]:
+    """Return a rulebook's figures as text, with the house rules applied."""
     cells = {**book_cells(catalog, rulebook), **house_rules}
     return {name: value for name, value in cells.items() if value is not None}
 

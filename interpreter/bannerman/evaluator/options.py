@@ -1,4 +1,4 @@
-"""How statements are being run. None of it is saved in a campaign."""
+"""The settings that statements are run with. None of them is saved in a campaign."""
 
 import sys
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from bannerman.language.speech import Query
 
 
 class Focus(Struct, frozen=True):
-    """Which fight is meant by a statement that names none."""
+    """The fight that a statement means if it names none."""
 
     battle: int = 0
     """The one last opened or chosen."""
@@ -22,7 +22,7 @@ class Focus(Struct, frozen=True):
 
 
 class FrontEnd(Struct):
-    """What the app can do for a run. It lasts as long as the app."""
+    """The services that the app gives to a run. They last as long as the app."""
 
     ask: Callable[[Query], str] | None = None
     asker: TableAsker | None = None
@@ -37,7 +37,7 @@ class FrontEnd(Struct):
 
 
 class Preferences(Struct):
-    """What statements have chosen. It lasts until the session ends."""
+    """The choices that statements have made. They last until the session ends."""
 
     dialect: str = ""
     answers: dict[str, str] = {}
@@ -49,7 +49,7 @@ class Preferences(Struct):
 
 
 class Mode(Struct, frozen=True):
-    """What one run is for."""
+    """The purpose of one run."""
 
     reader: str | None = None
     """The player for whom the game master's `status` and the like are meant."""
@@ -66,7 +66,7 @@ class Mode(Struct, frozen=True):
 
 
 class MessageState(Struct):
-    """What holds until the end of a message of a paste, or else of the run."""
+    """The state that lasts until the end of a message of a paste, or else of the run."""
 
     number: int = 0
     own_dialect: str = ""
@@ -80,7 +80,7 @@ class MessageState(Struct):
 
 
 class Memo(Struct):
-    """What need not be asked or worked out again if a run has to start again."""
+    """The answers and odds that are kept in case a run has to start again."""
 
     replies: dict[tuple[int, str], str] = {}
     odds: dict[object, Any] = {}

@@ -53,7 +53,10 @@ def read_arguments(context: Context, verb: Verb, statement: st.Order) -> list[Ar
 
 
 def check(context: Context, verb: Verb, arguments: Sequence[Argument]) -> Checked:
-    """The one check of an order's legality, for play, completion and advice. It changes nothing."""
+    """Refuse an order that is illegal or beyond the speaker's rights, and otherwise return its plan.
+
+    It changes nothing. Play, completion and advice all use it.
+    """
     assert verb.plan
     game = _game_of(context, verb, _forces(arguments))
     if context.speaker.role == "game master":
@@ -72,6 +75,7 @@ def _forces(arguments: Sequence[Argument]) -> list[Force]:
 
 
 def _own_part(context: Context, parameter: Parameter, argument: Argument) -> Argument:
+    """Narrow an argument that must be the speaker's own to the troops that they command, or refuse it."""
     with suppress(Forbidden) if context.is_supposing else nullcontext():
         if OWN in parameter.marks and isinstance(argument, Selection):
             return rights.own_part(context.game, context.speaker, context.whole.settings, argument)
@@ -99,6 +103,7 @@ def _require_rights(context: Context, verb: Verb, checked: Checked) -> None:
 
 
 def _game_of(context: Context, verb: Verb, forces: list[Force]) -> Game:
+    """Return the game as seen from the battle that an order is for."""
     if Trait.ANSWERS in verb.traits:
         game = _paused_game(context, verb.key)
         if not context.is_supposing:
@@ -115,6 +120,7 @@ def _game_of(context: Context, verb: Verb, forces: list[Force]) -> Game:
 
 
 def _paused_game(context: Context, answer: str) -> Game:
+    """Return the paused battle or contest that an answer is for."""
     contest = context.game.at(0)
     asked = contest.encounter.question
     if asked and context.focus.on_contest and any(each.split()[0] == answer for each in asked.answers):
@@ -126,7 +132,7 @@ def _paused_game(context: Context, answer: str) -> Game:
 
 
 def open_question(context: Context) -> Question | None:
-    """The question that an answer would go to now."""
+    """Return the question that an answer would go to now."""
     in_contest = context.game.encounter.question
     in_battle = context.game.at(context.current_battle_if_clear()).encounter.question
     return in_contest if in_contest and (context.focus.on_contest or not in_battle) else in_battle
@@ -153,11 +159,13 @@ def note_order(context: Context, battle: int, *given: GivenOrder) -> None:
 
 
 def require_confirmed(context: Context, what_it_would_do: str) -> None:
+    """Refuse a grave deed if the player's text may be forged or misread."""
     if context.options.message.is_unconfirmed and context.caller.role == "player" and not context.is_supposing:
         raise Unconfirmed(what_it_would_do, "give the order on a line of its own, and then confirm it")
 
 
 def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
+    """Check an order and carry it out. In a battle with players, hold it for the round instead."""
     forces = _forces(arguments)
     if verb is spares.reinforce and _is_an_arrival(context, *forces):
         _arrive(context, *forces)
@@ -187,6 +195,7 @@ def give(context: Context, verb: Verb, arguments: Sequence[Argument]) -> None:
 
 
 def _as_a_move(game: Game, verb: Verb, checked: Checked, plan: Plan) -> AbstractContextManager[None]:
+    """Return a context that records the order for `verify`, if it sets the rules going."""
     if not verb.is_a_move or game.events is None:
         return nullcontext()
     parties: Sequence[int] = ()
@@ -197,7 +206,10 @@ def _as_a_move(game: Game, verb: Verb, checked: Checked, plan: Plan) -> Abstract
 
 
 def _is_an_arrival(context: Context, force: Force, friend: Force) -> bool:
-    """A player cannot give one, so theirs is for the part that is on the field, if any is."""
+    """Return whether `deploy X to Y` brings troops into the battle, and so is no reinforcement.
+
+    A player cannot order an arrival, so their order is for the part that is on the field, if any is.
+    """
     is_for_the_rest = context.speaker.role == "player" and any(map(context.game.battle_of, force.units))
     return not is_for_the_rest and arrivals.is_meant(context.game, force, friend)
 
@@ -212,6 +224,7 @@ def _arrive(context: Context, force: Force, friend: Force) -> None:
 
 
 def _plan_in_whole_game(verb: Verb, checked: Checked, game: Game) -> Plan:
+    """Plan an order again in the real game, with the sub units that it chose in the speaker's view."""
     assert verb.plan
     actors = {unit.id for unit in checked.plan.actors}
     game.prefers = lambda unit: unit.id in actors
@@ -227,7 +240,7 @@ def _hold(context: Context, game: Game, order: HeldOrder) -> None:
 
 @contextmanager
 def _with_the_games_dice(context: Context) -> Iterator[None]:
-    """The rules' own rolls take entered faces, whoever set them going."""
+    """Let the block's rolls use entered faces, as the rules' own rolls do whoever set them going."""
     outer, context.dice.before_private_roll = context.dice.before_private_roll, None
     try:
         yield
@@ -236,6 +249,7 @@ def _with_the_games_dice(context: Context) -> Iterator[None]:
 
 
 def _play(context: Context, game: Game, plan: Plan, move: AbstractContextManager[None]) -> None:
+    """Carry out an order that starts or resumes the fighting, and play on until the fighting stops."""
     context.focus = Focus(context.focus.battle, on_contest=not game.number)
     resumed = checkpoints.latest(context.whole, game.battle) if game.number and game.encounter.agenda else None
     has_players = game.events is not None and players.in_battle(game)

@@ -1,4 +1,4 @@
-"""Where an interpreter has got to in its statement."""
+"""The state of an interpreter in the middle of its statement."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -23,7 +23,7 @@ class Calls(Struct):
 
 
 class Trigger(Struct, frozen=True):
-    """What set the present code going. It is empty unless that was a standing order or a recurring event."""
+    """The standing order or recurring event that set the running code going. It is empty for any other code."""
 
     battle: int = 0
     """The battle whose round is being fought."""
@@ -47,12 +47,12 @@ class GivenOrder(Struct):
 
     @property
     def chooses(self) -> str:
-        """What a later order must choose to take its place. Nothing takes the place of a standing order."""
+        """Return what a later order must choose to replace this one. Nothing replaces a standing order."""
         return "" if self.is_standing else "held order" if self.verb.stage else self.setting or self.verb.key
 
 
 class Trace(Struct):
-    """What the history must know of a statement, beside what it changed."""
+    """The facts about a statement that the history needs, beside what it changed."""
 
     replay: dict[Span, str] = {}
     """What `save` should write in place of each statement whose own text would not do the same again."""

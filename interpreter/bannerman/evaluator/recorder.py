@@ -21,6 +21,8 @@ _NOTHING = nullcontext()
 
 
 class Recorder:
+    """Records the rules' moves, and the changes that statements make between them."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._in_control: dict[int, list[Move | _Interlude]] = defaultdict(list)
@@ -102,7 +104,10 @@ class Recorder:
 
 
 class _Interlude:
-    """Finds what has changed among the rows that were used, as a large battle has thousands of interludes a round."""
+    """A pause of the rules in which statements run.
+
+    It looks for changes only among the rows that were used, as a large battle has thousands of interludes a round.
+    """
 
     def __init__(self, draft: Draft, game: Game, parties: Sequence[int], during: str, journal: Journal) -> None:
         self._draft, self._game, self._parties, self._journal = draft, game, parties, journal
@@ -120,13 +125,14 @@ class _Interlude:
         self._game.report(event)
 
     def start_again(self) -> None:
-        """Take the rows as they now stand for what the record has shown."""
+        """Treat the rows as they now stand as already shown in the record."""
         if self._last and isinstance(move := self._last[1], Move) and move.rule == ORDERS and not move.orders:
             self._last = None
         for kind, key in list(self._journal.before):
             self._journal.note(kind, key, self._draft.table_of_rows(kind).get(key))
 
     def show_changes(self) -> None:
+        """Record whatever the statements have changed in the public field."""
         field, house_rules = PublicField(self._game, self._parties), self._draft.settings.house_rules
         changed = []
         for (kind, key), old in list(self._journal.before.items()):

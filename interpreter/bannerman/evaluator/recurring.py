@@ -29,11 +29,11 @@ _ORDER = attrgetter("is_of_the_rulebook", "id")
 
 
 class RuleNeedsSecret(Exception):
-    """In a trial on somebody's view, a rule of the fighting has asked for what the view does not hold."""
+    """Raised when a rule of the fighting, in a trial on somebody's view, asks for what the view does not hold."""
 
 
 class FailedWithoutRollback(Exception):
-    """An event has failed in a trial that kept no way to take it back."""
+    """Raised when an event fails in a trial that kept no way to take it back."""
 
 
 def due(context: Interpreter, period: str) -> list[Recurring]:
@@ -137,12 +137,12 @@ def _is_the_rulebook(context: Interpreter, event: Recurring) -> bool:
 
 
 def _stops_the_round(context: Interpreter, event: Recurring) -> bool:
-    """Whether the fighting cannot go on without it."""
+    """Return whether the fighting cannot go on if this event fails."""
     return event.is_a_rule and (event.is_of_the_rulebook or context.whole.book.is_scripted)
 
 
 def _claim(context: Interpreter, event: Recurring) -> bool:
-    """Return whether it is still to run, as an earlier event may have stopped it. One that runs once is removed."""
+    """Return whether an event is still to run, as an earlier one may have stopped it. A one-off event is removed."""
     if event.week:
         return context.whole.delayed.pop(event.id, None) is not None
     return fold(event.name) in context.whole.recurring and event.id not in context.meter.events_given_up
@@ -181,6 +181,7 @@ def _run_before_merge(context: Interpreter, event: Recurring, *, is_for_game_mas
 def _stop_the_round(
     context: Interpreter, event: Recurring, error: ScriptError, *, is_for_game_master: bool
 ) -> NoReturn:
+    """Raise the error of a rule that has failed, hiding its line and reason from all but the game master."""
     _raise_if_not_its_fault(context, event, error)
     if context.options.mode.is_on_a_view or not is_for_game_master:
         # Its line, and why it failed, may hold a secret.
@@ -197,7 +198,7 @@ def _require_quick_in_odds(context: Interpreter, event: Recurring, work: int) ->
 
 
 def _run_or_roll_back(context: Interpreter, event: Recurring) -> None:
-    """Run an event whole. One that fails changes nothing and is reported, and the game goes on."""
+    """Run an event. If it fails, take back its changes and report the failure, and let the game go on."""
     mode, reported = context.options.mode, context.whole_game.events
     first, work = len(reported or ()), 0
     if reported is not None:
@@ -216,6 +217,7 @@ def _run_or_roll_back(context: Interpreter, event: Recurring) -> None:
 
 
 def _raise_if_not_its_fault(context: Interpreter, event: Recurring, error: ScriptError) -> None:
+    """Pass on a failure that was caused by a wrong entered face, or by a view that lacks a secret."""
     if isinstance(error.refusal, ImpossibleFace):
         # Without its place, as a player may have set the fighting going.
         raise error.refusal from None

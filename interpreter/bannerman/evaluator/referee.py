@@ -1,4 +1,4 @@
-"""What the rules leave to the interpreter in a battle: events, standing and held orders, and `undo round`."""
+"""The referee, which the rules call in a battle to run events, standing orders and held orders."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -38,6 +38,7 @@ _ROLES = {role: Choice.among(role, ROLES) for role in ROLES}
 
 
 def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None, options: Options) -> Interpreter:
+    """Return an interpreter with its referee and its binder of macros."""
     context = Interpreter(catalog, draft, dice, events, options)
     context.whole_game.referee = _Referee(context)
     context.bind = Binder(context, start).bind
@@ -45,6 +46,8 @@ def start(catalog: Catalog, draft: Draft, dice: Dice, events: list[Event] | None
 
 
 class _Events(Struct, frozen=True):
+    """The events of the fighting, as they were after so many statements had run."""
+
     statements_run: int = -1
     before_the_rolls: list[Recurring] = []
     rolls: list[Recurring] = []
@@ -105,7 +108,7 @@ class _Referee:
         return self._run_for_engagement(game, self._due_events().rolls, first, second, role)
 
     def _due_events(self) -> "_Events":
-        """Return the events of the fighting. Only a statement can change them."""
+        """Return the events of the fighting. A trial looks them up again only after a statement has run."""
         context = self._context
         if not (self._is_trial or context.whole.recurring):
             return _NO_EVENTS
@@ -146,7 +149,7 @@ class _Referee:
         return True
 
     def _name_of(self, unit: Unit) -> str:
-        """Return its name as a value. A trial works that out once, as nothing is renamed in a battle."""
+        """Return a sub unit's name as a value. A trial works it out once, as nothing is renamed in a battle."""
         if not (self._is_trial and unit.id in self._names):
             game = self._context.whole_game
             self._names[unit.id] = names.unambiguous(game, names.single_unit(game, unit))
@@ -199,7 +202,10 @@ class _Referee:
                 self._run_orders(game, [])
 
     def _run_orders(self, game: Game, held: list[HeldOrder]) -> None:
-        """With players, every condition is read before any order is carried out, and those who leave go together."""
+        """Fire the standing orders that are due, and carry out the held orders.
+
+        With players, every condition is read before any order is carried out, and those who leave go together.
+        """
         context, standing = self._context, self._context.whole.standing_orders(game.number)
         has_players = standing and context.whole.settings.has_players and players.in_battle(game)
         departures: list[HeldOrder] | None = [] if has_players else None
@@ -219,7 +225,7 @@ class _Referee:
             held_orders.carry_out(game, context.catalog.verbs, departures or [], held)
 
     def _take_if_due(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
-        """The order, taken off the list, if its condition holds."""
+        """Remove a standing order from the list and return it, if its condition holds."""
         context, order = self._context, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
         with self._as_its_giver(order, secrets), self._limits(order) if order.giver.role == "player" else nullcontext():
@@ -246,7 +252,7 @@ class _Referee:
 
     @contextmanager
     def _as_its_giver(self, order: StandingOrder, secrets: Audience | None) -> Iterator[None]:
-        """A standing order that fails lapses. It never stops a round."""
+        """Run the block with the rights and locals of a standing order. If it fails, the order lapses."""
         context, scope = self._context, self._context.scope
         if self._is_trial and context.meter.work_of_players_orders > limits.PLAYERS_WORK_IN_A_TRIAL:
             problem = f"the players' standing orders pass the limit of {limits.PLAYERS_WORK_IN_A_TRIAL:,} steps of work"

@@ -1,5 +1,7 @@
-"""Finding mistakes without running anything: unknown names, macros and attributes, verbs of another rulebook, and
-formulas that cannot be read. It looks into every branch, macro and standing order."""
+"""Finding mistakes without running anything, in every branch, macro and standing order.
+
+It finds unknown names, macros and attributes, verbs of another rulebook, and formulas that cannot be read.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -27,7 +29,7 @@ from bannerman.text.spelling import Correction, closest, did_you_mean, suggest
 
 
 class Resolver:
-    """Whatever the statements declare anywhere is taken to exist, beside what the game already has."""
+    """Checks statements against the game. Whatever they declare anywhere is taken to exist everywhere."""
 
     def __init__(
         self,
@@ -87,7 +89,7 @@ class Resolver:
         return library.script(self._context.catalog, fold(str(name.text))) if library.is_named_by(name) else ()
 
     def errors(self, statements: Iterable[st.Statement], *, all_declared: bool = False) -> Iterator[ScriptError]:
-        """With `all_declared`, a name that is not known now will never be."""
+        """Yield the first mistake in each statement. With `all_declared`, a name that is unknown now is a mistake."""
         for statement in statements:
             try:
                 if not isinstance(statement, st.Unread):
@@ -153,7 +155,7 @@ class Resolver:
         return fold(name) in self._macros or find_macro(self._context, name) is not None
 
     def _is_surely_troops(self, head: str) -> bool:
-        """A variable may hold a record, which can have any key."""
+        """Return whether `@HEAD` must mean troops, and not a variable, which may hold a record with any key."""
         if head in self._holds_troops:
             return self._holds_troops[head]
         return head not in GAME_REFERENCES and (head in self._names or not self._context.scope.may_be_variable(head))
@@ -180,7 +182,7 @@ def require_rights(context: Interpreter, statements: Iterable[st.Statement], *, 
 
 
 def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.Node]:
-    """The names that a statement may bring into the game, leaders among them."""
+    """Return the names that a statement may bring into the game, leaders among them."""
     if isinstance(statement, st.Unread):
         return list(statement.names)
     if isinstance(statement, st.Order) and statement.verb == "rename":
@@ -192,7 +194,7 @@ def declared_names(catalog: Catalog, statement: st.Statement) -> list[str | ast.
 
 
 def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
-    """The formations and commanders that must already exist."""
+    """Return the names in a statement of the formations and commanders that must already exist."""
     names: Iterable[st.Name | None] = ()
     match statement:
         case st.Order() if verb.plan:
@@ -209,6 +211,7 @@ def used_names(verb: Verb, statement: st.Statement) -> list[st.Name]:
 
 
 def read_every_modifier(formula: ast.Node, dialect: str) -> None:
+    """Refuse a formula that has a dice modifier which the dialect does not know."""
     for term in st.nodes(formula):
         if isinstance(term, ast.Dice | ast.Group) and term.modifiers:
             read_modifiers(term.modifiers, dialect)

@@ -37,15 +37,10 @@ def of_roll(context: Context, node: ast.Node, purpose: str) -> tuple[str, str]:
 
 def _thrower(context: Context, node: ast.Node) -> str:
     """Return the troops or the commander that a roll names first among what it adds up, if it names any."""
-    added = (operand for chain in _chains(node) for symbol, operand in chain.rest if symbol == "+")
+    chains = (each for each in st.nodes(node) if isinstance(each, ast.Chain))
+    added = (operand for chain in chains for symbol, operand in chain.rest if symbol == "+")
     references = (reference for operand in added for reference in found_in(operand, ast.Reference))
     return next(filter(None, (_named_by(context, reference) for reference in references)), "")
-
-
-def _chains(node: ast.Node) -> list[ast.Chain]:
-    outermost = list(found_in(node, ast.Chain))
-    parts = (part for chain in outermost for part in (chain.first, *(operand for _, operand in chain.rest)))
-    return outermost + [chain for part in parts for chain in _chains(part)]
 
 
 def _named_by(context: Context, node: ast.Node) -> str:

@@ -19,13 +19,16 @@ LONG_FIELDS = ("agenda", "deployed", "line", "orders", "members", "numbered")
 
 
 def before_rearranging_troops(context: Interpreter) -> None:
-    """To be called before a line, an army or the like is changed in place."""
+    """Copy the long fields into every open journal, before a line or an army is changed in place."""
     for journal in context.whole.journals:
         journal.copy_long_fields()
 
 
 def _may_rearrange_troops(verb: Verb) -> bool:
-    """`set` is not counted, as it does so only by taking a unit off the field, and the referee is told of that."""
+    """Return whether a verb may change one of the `LONG_FIELDS`.
+
+    `set` is not counted. It does so only by taking a unit off the field, and the referee is told of that.
+    """
     only_handles_values = (
         verb.who in (Who.ANYONE, Who.AUTHOR) or Trait.DEFINES in verb.traits or Trait.TALKS in verb.traits
     )
@@ -34,8 +37,10 @@ def _may_rearrange_troops(verb: Verb) -> bool:
 
 @contextmanager
 def guard_statement(context: Interpreter, verb: Verb) -> Iterator[None]:
-    """A statement that fails must leave no troops half changed. What it changes outside its battle, in the middle
-    of a round, must go back with that round."""
+    """Take back a statement's changes to troops if it fails inside a standing order or an event.
+
+    What it changes outside its battle in the middle of a round is noted, so that `undo round` takes that back too.
+    """
     whole, must_be_noted = context.whole, context.whole_game.events is not None
     kinds: tuple[str, ...] = ()
     if rearranges := _may_rearrange_troops(verb):

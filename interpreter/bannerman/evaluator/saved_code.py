@@ -1,4 +1,4 @@
-"""Macros and standing orders are saved as their own text, and parsed again when they are needed."""
+"""Finding and parsing macros, events and standing orders, which are saved as their own text."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -22,7 +22,7 @@ from bannerman.values.value import Container
 
 
 def to_save(statement: st.Statement) -> tuple[str, str, int]:
-    """Its text, its file and its line. The text is indented so that errors keep their columns."""
+    """Return a statement's text, file and line. The text is indented so that errors keep their columns."""
     span = statement.span
     return " " * min(span.column - 1, 200) + span.text, span.source.name, span.line
 
@@ -63,6 +63,8 @@ def all_macros(context: Context) -> list[st.Macro]:
 
 
 def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:
+    """Return how a macro is called, like `/march FORCE to PLACE`."""
+
     def shown(parameter: st.Parameter) -> str:
         if parameter.default is None:
             return parameter.name.upper()
@@ -74,7 +76,7 @@ def signature(macro: st.Macro, *, with_defaults: bool = True) -> str:
 
 
 def may_read(context: Context, name: str) -> bool:
-    """Whether the speaker may see the source of a macro that they can call."""
+    """Return whether the speaker may see the source of a macro that they can call."""
     saved = saved_macro(context, name)
     return saved is not None and rights.may_read(context.speaker, saved)
 
@@ -99,7 +101,7 @@ def unknown_macro(context: Context, name: str, not_yet_defined: Collection[str] 
 
 
 def how_to_call(context: Context, line: str) -> str:
-    """A hint for a line that starts with the name of a macro, or of a script of the library, and has no slash."""
+    """Return a hint if a line starts with the name of a macro or a library script, and has no slash."""
     word = fold(line.split()[0])
     if macro := find_macro(context, word):
         return f"a macro is called with a slash: write {usage_of(context, macro)}"
@@ -112,7 +114,7 @@ def how_to_call(context: Context, line: str) -> str:
 
 
 def reachable(context: Context, block: st.Block) -> Iterator[st.Statement]:
-    """The statements of a block, and of the macros that it calls."""
+    """Yield the statements of a block, and of the macros that it calls."""
     blocks, seen = [block], set[str]()
     while blocks:
         for statement in st.walk(blocks.pop()):
@@ -133,7 +135,7 @@ def called_by(statement: st.Statement) -> frozenset[str]:
 
 
 def holds_secrets(context: Context, block: st.Block) -> bool:
-    """Whether quoting it could give away a tactic, a whisper or the dice."""
+    """Return whether quoting a block could give away a tactic, a whisper or the dice."""
     return any(
         Trait.SECRET in context.catalog.verbs[statement.verb].traits
         or (isinstance(statement, st.Chat) and statement.may_be_hidden)
@@ -148,7 +150,7 @@ def event_body(catalog: Catalog, event: SavedCode) -> st.Block:
 
 
 def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tuple[ast.Node, st.Block]:
-    """The statement, its condition and its body."""
+    """Return the condition and the body of a standing order."""
     match parse_saved(catalog, standing_order):
         case st.Conditional(verb="when", branches=((condition, body),)):
             return condition, body
@@ -156,7 +158,7 @@ def parse_standing_order(catalog: Catalog, standing_order: StandingOrder) -> tup
 
 
 def condition_and_action(catalog: Catalog, standing_order: StandingOrder) -> tuple[str, str]:
-    """Its condition and what it does, with the parameters of its macro filled in."""
+    """Return a standing order's condition and body as text, with the parameters of its macro filled in."""
     condition, body = parse_standing_order(catalog, standing_order)
     return with_values_filled_in(condition, body, standing_order.values)
 

@@ -1,4 +1,4 @@
-"""What names, references and bare words stand for."""
+"""Looking up what names, references and bare words stand for."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
@@ -67,7 +67,7 @@ _COMMON_WORDS = (*STATUSES, *COMMANDER_STATUSES, *st.ROLES, "draw", "none", "men
 
 
 class Scope(scope.Scope):
-    """It reads only the speaker's view."""
+    """Looks names up in the speaker's view, and never outside it."""
 
     def __init__(self, catalog: Catalog, draft: Draft, game: Game, current_battle: Callable[[], int]) -> None:
         super().__init__()
@@ -88,7 +88,7 @@ class Scope(scope.Scope):
         return names.exists(self.game, text)
 
     def text_of(self, name: st.Name) -> str:
-        """A name as it was written, or as a variable holds it."""
+        """Return a name as it was written, or as the expression in its place gives it."""
         if isinstance(name.text, str):
             return name.text
         with pointing_at(name.span):
@@ -129,7 +129,10 @@ class Scope(scope.Scope):
         return isinstance(value, RecordValue) and contains(value, key)
 
     def new_name(self, name: st.Name) -> str:
-        """Check a new name against what its giver knows, as a refusal must not give a hidden one away."""
+        """Return the text of a new name, or refuse it if it is taken.
+
+        Only the names that its giver knows count, as a refusal must not give a hidden one away.
+        """
         text = " ".join(self.text_of(name).split())
         with pointing_at(name.span):
             game = self._callers_game() if self._is_argument(name) else self.game
@@ -148,7 +151,7 @@ class Scope(scope.Scope):
         return variable is not None and not variable.by_guest
 
     def _is_argument(self, name: st.Name) -> bool:
-        """Whether the caller of an allowed macro may have supplied it."""
+        """Return whether the caller of an allowed macro may have supplied this name."""
         if self.caller == self.speaker:
             return False
         return any(fold(each.head) in self.locals for each in found_in(name.text, ast.Reference))
@@ -157,7 +160,7 @@ class Scope(scope.Scope):
         return GameOf(self.game.book, self.game.figures, View(self._whole, self.caller).campaign, self.game.dice)
 
     def _callers_namesake(self, text: str) -> str:
-        """Of namesakes, an allowed macro is handed the one that its caller knows."""
+        """Return the full name of the troops that an allowed macro's caller means, where several share a name."""
         stem, number = split_number(text)
         if len(names.bearers(self.game, stem)) < 2 or not names.exists(game := self._callers_game(), stem):
             return text
@@ -165,7 +168,7 @@ class Scope(scope.Scope):
         return full_name if number is None else f"{full_name}.{number}"
 
     def require_clear_names(self, block: st.Block) -> None:
-        """Ask now which of several namesakes is meant, for code that will run later."""
+        """Refuse code that will run later if it uses a name that several things share."""
         written = [name.text for name in found_in(block, st.Name)] + [each.words for each in found_in(block, ast.Bare)]
         written += (each.head for each in found_in(block, ast.Reference) if not self.may_be_variable(each.head))
         for stem in (split_number(text)[0] for text in written if isinstance(text, str)):
@@ -173,14 +176,14 @@ class Scope(scope.Scope):
                 self.lookup(stem)
 
     def _rank(self, named: Named) -> int:
-        """Rank namesakes: code that was written earlier means the one that its writer knew first."""
+        """Rank things that share a name, so that saved code means the one that its writer knew first."""
         if self.speaker.role == "player" and self.runs_saved_code:
             return self.speaker.name in players.in_army(self._whole.campaign, names.owner(self.game, named))
         is_saved = self.runs_saved_code or self.caller != self.speaker
         return -named.id if is_saved and self.speaker.role == "game master" else 0
 
     def name_for(self, thing: Force | Commander) -> str:
-        """Return its name as a value: in full, unless its own name will find it again."""
+        """Return a thing's name as a value. It is the full name, unless the short one will find it again."""
         namesakes = names.bearers(self.game, split_number(thing.name)[0])
         oldest = (thing if isinstance(thing, Commander) else thing.formation).id == namesakes[0].id
         if oldest and self.runs_saved_code and self.caller.role == "game master":
@@ -188,16 +191,18 @@ class Scope(scope.Scope):
         return names.unambiguous(self.game, thing)
 
     def known_thing(self, name: st.Name) -> Force | Commander:
+        """Return what a name stands for in the speaker's view, or refuse troops whose state they may not know."""
         text = self.text_of(name)
         meant = self._callers_namesake(text) if self._is_argument(name) else text
         return self._require_known(self.lookup(meant, name.number))
 
     def thing(self, name: st.Name) -> Force | Commander:
+        """Return what a name stands for, in the whole game if the statement is acting on that."""
         with pointing_at(name.span):
             return self._in_whole_game(self.known_thing(name))
 
     def thing_called(self, text: str) -> Force | Commander | None:
-        """For where a name that stands for nothing is no error."""
+        """Return what a name stands for, or None if it is unknown, hidden or unclear."""
         try:
             return self._require_known(self.lookup(text)) if self.exists(text) else None
         except Refusal:
@@ -242,6 +247,7 @@ class Scope(scope.Scope):
     # References
 
     def variable(self, name: str) -> Value | None:
+        """Return the value of a local, of `@player` or of a saved variable, or None if there is none."""
         key = fold(name)
         if key in self.locals and (key != "player" or self.caller == self.speaker):
             return self.locals[key]
@@ -251,6 +257,7 @@ class Scope(scope.Scope):
         return held.slot.value if held else None
 
     def held_variable(self, name: str) -> Variable | None:
+        """Return a saved variable. A player's own comes before a shared one."""
         variables = self.draft.variables
         return (variables.get(rights.own_key(self.speaker, name)) if self.speaker.role == "player" else None) or (
             None if ":" in name else variables.get(fold(name))
@@ -295,10 +302,10 @@ class Scope(scope.Scope):
         return reduce(self.part_of, path, held)
 
     def note_has_keys(self, variable: str) -> None:
-        """Called when `@VARIABLE.key` has been found to read the variable, and not troops of that name."""
+        """Remember that `@VARIABLE.key` has been found to read the variable, and not troops of that name."""
 
     def part_of(self, holder: Value, key: Value) -> Value:
-        """Text is taken for a name, whose parts are its attributes and its sub units."""
+        """Return `HOLDER.key`. Text is taken for a name, whose parts are its attributes and its sub units."""
         if not (isinstance(holder, str) and isinstance(key, str)):
             return item_of(holder, key)
         self.fuel -= _TICKS_OF_A_LOOKUP
@@ -325,10 +332,12 @@ class Scope(scope.Scope):
         return [self.name_for(each) for each in self.visited_in(force)]
 
     def visited_in(self, force: Force) -> list[Force]:
+        """Return the sub units that a loop over a formation visits. For an army, dragons are left out."""
         self.fuel -= _TICKS_OF_A_LOOKUP * len(force.units)
         return [names.single_unit(self.game, unit) for unit in force.units if unit.in_line or not force.is_army]
 
     def _without_path(self, head: str) -> Value:
+        """Return the value of `@HEAD`, or refuse with a hint at what was meant."""
         if (held := self.variable(head)) is not None:
             return held
         if fold(head) in st.TAKEN_NAMES:
@@ -360,7 +369,7 @@ class Scope(scope.Scope):
         raise Mistake(f'a commander has nothing called "{name}"', hint)
 
     def tracked_for(self, thing: Force | Commander, name: str) -> tracked.Holders | None:
-        """Say whose tracked value this is, or None for an attribute."""
+        """Return which holders have a tracked value of this name, or None if it is an attribute."""
         is_commander = isinstance(thing, Commander)
         if name in (COMMANDER_ATTRIBUTES if is_commander else attributes_under(self.game.book)):
             # A campaign may have tracked a name for its armies before it became an attribute.
@@ -442,6 +451,7 @@ class Scope(scope.Scope):
         return next(iter(armies), "none") if what in ("winner", "loser") else ListValue(armies)
 
     def bare(self, node: ast.Bare) -> Value:
+        """Return the value of words without quotes or `@`: a name, a list such as `armies`, or a known word."""
         words, game = node.words, self.game
         self.fuel -= _TICKS_OF_A_LOOKUP
         if self.exists(words):
@@ -467,7 +477,7 @@ class Scope(scope.Scope):
         raise UnknownName(words, unknown.message, unknown.hint if isinstance(unknown.hint, Correction) else fallback)
 
     def kinds(self) -> list[str]:
-        """List all that `@X.kind` may give for troops."""
+        """Return every word that `@X.kind` may give for troops."""
         of_the_book = (word for word in self.game.book.words(self.game.figures)["troops"] if word not in _NO_KINDS)
         return sorted({"men", "dragon", *of_the_book, *library.kinds(self.catalog), *self.draft.kinds_of_troops})
 

@@ -19,7 +19,7 @@ _TICKS_OF_A_SECOND_READING = 80
 
 
 class SecrecyScope(Scope):
-    """A value is a secret if the same words, read in the public view, give another value or none."""
+    """A scope that notes each secret it reads. A value is secret if the public view gives another value or none."""
 
     def __init__(
         self,
@@ -29,7 +29,7 @@ class SecrecyScope(Scope):
         current_battle: Callable[[], int],
         view_of: Callable[[Speaker], tuple[Draft, Game]] | None,
     ) -> None:
-        """A trial has no `view_of`, as nobody reads it."""
+        """Make a scope. A trial gives no `view_of`, as nobody reads its results."""
         super().__init__(catalog, draft, game, current_battle)
         self._view_of = view_of
         self._secrets_read: Audience | None = None
@@ -56,7 +56,7 @@ class SecrecyScope(Scope):
 
     @property
     def secrets_read(self) -> Audience | None:
-        """Who may know all that has been read so far. None is everyone."""
+        """Return who may know all that has been read so far. None is everyone."""
         return self._secrets_read
 
     @secrets_read.setter
@@ -73,6 +73,7 @@ class SecrecyScope(Scope):
         self.secrets_read = audiences.narrower(self.secrets_read, audience)
 
     def note_if_secret(self, value: object, read: Callable[[Scope], object]) -> None:
+        """Call `read` on the public view, and note a secret if it gives another value."""
         if self._secrets_read == audiences.GAME_MASTER_ALONE:
             return
         if self._view_of and self.speaker.role != "guest" and not self._reads_alike(GUEST, value, read):

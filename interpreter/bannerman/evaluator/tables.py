@@ -1,4 +1,4 @@
-"""Tables to roll on, which are kept and called as macros are."""
+"""Checking and rolling on tables, which are saved and called as macros are."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -45,6 +45,7 @@ def _rows_for(table: st.RollTable, total: Number) -> list[st.Row]:
 
 @contextmanager
 def _in_own_dialect(context: Interpreter, table: st.RollTable) -> Iterator[None]:
+    """Read the block's dice as Foundry does, if the table is marked `as foundry`."""
     if not table.as_foundry:
         yield
         return
@@ -83,6 +84,7 @@ def _require_one_row_each(table: st.RollTable) -> None:
 
 
 def _check_reach(context: Interpreter, table: st.RollTable, formula: Formula) -> None:
+    """Refuse a table whose formula can miss every row, and warn of rows that it can never give."""
     from bannerman.dice.distribution import distribution_of
 
     chances = distribution_of(formula.root, context.dialect, context.scope, chat=True)

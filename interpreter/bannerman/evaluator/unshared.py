@@ -55,7 +55,7 @@ def _uses(context: Interpreter, event: Recurring) -> _Uses:
 
 
 def to_share(context: Interpreter, event: Recurring) -> list[str]:
-    """Name the variables, macros, tables and tracked values that it uses, and that are not shared."""
+    """Return the variables, macros, tables and tracked values that an event uses and that are not shared."""
     used, draft = _uses(context, event), context.draft
     return sorted(
         {
@@ -71,7 +71,7 @@ def to_share(context: Interpreter, event: Recurring) -> list[str]:
 
 
 def not_yet_set(context: Interpreter, event: Recurring) -> list[str]:
-    """Name what it reads with @ that is neither a variable nor troops."""
+    """Return the names that an event reads with @ and that are neither variables nor troops."""
     used, draft = _uses(context, event), context.draft
     return sorted(
         name
@@ -81,7 +81,7 @@ def not_yet_set(context: Interpreter, event: Recurring) -> list[str]:
 
 
 def may_read_secrets(context: Interpreter, event: Recurring) -> bool:
-    """Whether odds that count it could tell the public something that they cannot know."""
+    """Return whether odds that count this event could tell the public something that they cannot know."""
     if event.secret:
         return True
     whole, public, found = context.whole, context.view_of(GUEST)[0], _uses(context, event)

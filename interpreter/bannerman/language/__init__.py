@@ -1,1 +1,1 @@
-"""Text to syntax trees, and errors that point at the text."""
+"""The parser, which turns text into syntax trees, and the errors that point at the text."""

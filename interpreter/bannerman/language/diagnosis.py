@@ -1,4 +1,4 @@
-"""Why a script does not parse, in plain words."""
+"""Explaining in plain words why a script does not parse."""
 
 import re
 from collections.abc import Iterable
@@ -32,6 +32,7 @@ _JAVASCRIPT = re.compile(
 
 
 def find_javascript(text: Span) -> ScriptError | None:
+    """Return an error if the text is a Foundry script macro, which is JavaScript."""
     found = _JAVASCRIPT.search(text.plain)
     if not found:
         return None
@@ -40,7 +41,7 @@ def find_javascript(text: Span) -> ScriptError | None:
 
 
 def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
-    """`script` is the whole text, of which the parse may have read only a section."""
+    """Return the error for a parse that has stopped. `script` is the whole text, if it read only a section."""
     source = parse.source
     if parse.stopped_at is None and (unfinished := _unfinished(parse)):
         return unfinished
@@ -70,6 +71,7 @@ def diagnose(parse: Parse, vocabulary: Vocabulary, script: str) -> ScriptError:
 
 
 def _unfinished(parse: Parse) -> Unfinished | None:
+    """Return an error if the text ends inside a list or a block, or after a comma."""
     if bracket := parse.open_list:
         return Unfinished('this "[" is never closed', parse.span(bracket).part(0, 1), 'end the list with "]"')
     if parse.last and parse.last.type == "_COMMA":
@@ -81,6 +83,7 @@ def _unfinished(parse: Parse) -> Unfinished | None:
 
 
 def _unknown_statement(culprit: Span, first_words: list[str], script: str) -> ScriptError:
+    """Return the error for a first word that starts no statement, with a hint at what was meant."""
     word = culprit.plain.lower()
     if word in ("", ";"):
         return ScriptError("a statement is missing here", culprit, "help lists the statements")
@@ -108,7 +111,7 @@ def _unknown_statement(culprit: Span, first_words: list[str], script: str) -> Sc
 
 
 def likely_verb(word: str, known: Iterable[str], prefix: str = "") -> str:
-    """A hint for a slip of the fingers. A word that only looks alike, and means something else, gets none."""
+    """Return a hint at the verb that a word is a typing slip for. A word that only looks alike gets none."""
     word, known = word.lower(), list(known)
     if "roll" in word and word not in ("rolll", "rroll", "rolls"):
         return "/roll is open, /gmroll is hidden, and /blindroll is hidden even from its roller"
@@ -118,6 +121,7 @@ def likely_verb(word: str, known: Iterable[str], prefix: str = "") -> str:
 
 
 def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str) -> ScriptError:
+    """Return the error for a token that does not fit where it stands in a statement."""
     wanted = listed(_describe(parse.expected(), parse.grammar.spellings), "or")
     if not culprit.text or culprit.plain == ";":
         message = f"the statement stops where it needs {wanted}"
@@ -133,7 +137,7 @@ def _misplaced(parse: Parse, vocabulary: Vocabulary, culprit: Span, before: str)
 
 
 def _misspelled_verb(parse: Parse, verbs: list[Description], first_words: list[str]) -> str:
-    """The second word of a verb, if it is misspelled, is read as the start of a name."""
+    """Return a hint if a verb's second word is misspelled, and so was read as the start of a name."""
     seconds = [verb.words.split()[1] for verb in verbs if " " in verb.words]
     if len(first_words) < 2 or first_words[1] in seconds or "JOINS" not in parse.expected():
         return ""
@@ -142,6 +146,7 @@ def _misspelled_verb(parse: Parse, verbs: list[Description], first_words: list[s
 
 
 def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
+    """Return a hint for a common slip, such as a missing colon or a name that needs quotes."""
     spellings = parse.grammar.spellings
     word, expected = culprit.plain.lower(), parse.expected()
     if share := re.search(r"([+-])\s*([\d.]+)\s*%\s*$", before + culprit.plain):
@@ -167,6 +172,7 @@ def _likely_cause(parse: Parse, culprit: Span, before: str) -> str:
 
 
 def _describe(expected: set[str], spellings: dict[str, str]) -> list[str]:
+    """Return the expected terminals as words for an error message."""
     if "COMPARE" in expected or "ADD" in expected:
         # Naming every operator would bury the one thing that is missing.
         expected = expected - {"AND", "OR", "NOT", "IN", "LPAR"} - {n for n, s in spellings.items() if s == "**"}

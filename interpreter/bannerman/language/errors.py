@@ -1,4 +1,4 @@
-"""The one kind of error that a script can have, and how it is shown."""
+"""The error that a script can have, and how it is shown."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ _MOST_NOTES = 4
 
 
 class ScriptError(Exception):
-    """What is wrong, where, and what to do about it. `str()` gives the whole message."""
+    """An error in a script: what is wrong, where, and what to do about it. `str()` gives the whole message."""
 
     def __init__(self, message: str, span: Span, hint: str = "", *, certain: bool = True) -> None:
         super().__init__(message)
@@ -32,11 +32,12 @@ class ScriptError(Exception):
         """The number, in the order run, of a statement that it stopped in the middle of changing troops."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """An error in a trial for the odds may have to come back from another process."""
+        """Allow pickling, as an error in a trial for the odds may come back from another process."""
         return type(self), (self.message, self.span), vars(self)
 
     @classmethod
     def of(cls, refusal: Refusal, span: Span) -> "ScriptError":
+        """Return a refusal as an error at this place."""
         error = cls(refusal.message, span, refusal.hint, certain=isinstance(refusal, Mistake))
         error.refusal = refusal
         return error
@@ -50,13 +51,13 @@ class ScriptError(Exception):
         return self.span.column
 
     def note_caller(self, what: str, caller: Span) -> None:
-        """However deep the calls go, the last note is the outermost."""
+        """Add a note of a call that led here. Only a few are kept, and the last is always the outermost."""
         note = f"{what} {caller}"
         if note not in self.notes:
             self.notes[_MOST_NOTES:] = [note]
 
     def move_into(self, origin: Span) -> "ScriptError":
-        """Point at `origin` in the script, from a formula that was parsed by itself."""
+        """Move the error from a formula that was parsed by itself to that formula's place in the script."""
         formula = self.span.source.text
         offset = origin.text.find(formula)
         if offset >= 0:
@@ -90,7 +91,7 @@ class ScriptError(Exception):
 
 
 class pointing_at:
-    """In a `with`, it turns a refusal into an error at this place."""
+    """A context manager that turns a refusal into an error at this place. It is a class for speed."""
 
     def __init__(self, span: Span) -> None:
         self._span = span
@@ -105,7 +106,7 @@ class pointing_at:
 
 @contextmanager
 def formula_at(origin: Span) -> Iterator[None]:
-    """An error in a formula that was parsed by itself is shown at its place in the script."""
+    """Move any error in a formula that is parsed by itself to the formula's place in the script."""
     try:
         yield
     except ScriptError as error:
@@ -113,4 +114,4 @@ def formula_at(origin: Span) -> Iterator[None]:
 
 
 class Unfinished(ScriptError):
-    """The text stops inside a block or after a comma, so more lines could complete it."""
+    """The error for text that stops inside a block or after a comma, so that more lines could complete it."""

@@ -1,4 +1,4 @@
-"""What may come next in a half-typed statement, and what its parts are, according to the grammar."""
+"""Asking the grammar what may come next in a half-typed statement."""
 
 import re
 from collections.abc import Iterator
@@ -17,14 +17,17 @@ _NAMES = ("NAME", "PLAYER", "TEXT", "REFERENCE", "SUB_UNIT", "BARE")
 
 
 class Piece(Struct, frozen=True):
-    """A keyword, or a name with its number."""
+    """One keyword of a statement, or one name with its sub unit's number."""
 
     text: str
     is_name: bool
 
 
 class Gap(Struct, frozen=True):
-    """A place from which the rest of the text may be the beginning of one more piece."""
+    """A place where a keyword or a name may start, with what the grammar allows there.
+
+    `partial` is the text from that place to the cursor, and `terminals` are the grammar's names for what fits.
+    """
 
     partial: str
     keywords: list[str]
@@ -48,7 +51,7 @@ class Gap(Struct, frozen=True):
         return [piece.text for piece in self.pieces if piece.is_name]
 
     def may_become(self, option: str) -> bool:
-        """Whether what has been typed of the piece is the beginning of this."""
+        """Return whether this option starts with what has been typed so far."""
         return not self.typed_so_far or fold(option.replace('"', "")).startswith(self.typed_so_far)
 
     @property
@@ -57,7 +60,7 @@ class Gap(Struct, frozen=True):
 
 
 def gaps(grammar: Grammar, text: str) -> Iterator[Gap]:
-    """A name may have several words, so each of the last few words might be where the piece began."""
+    """Yield each place where the piece being typed may have begun. There are several, as a name may have spaces."""
     plain = Source(text, "").plain
     line_start = plain.rfind("\n") + 1
     if line_start and _read(grammar, plain[:line_start]) is None:
@@ -75,6 +78,7 @@ def gaps(grammar: Grammar, text: str) -> Iterator[Gap]:
 
 
 def _read(grammar: Grammar, text: str) -> tuple[Parse, list[tuple[str, str]]] | None:
+    """Parse the start of a script, and return the parse with the tokens of its last statement. None is an error."""
     parse, tokens = Parse(grammar, Source(text, "")), list[tuple[str, str]]()
     with suppress(ScriptError):
         for token in parse.tokens():

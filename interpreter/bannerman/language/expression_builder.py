@@ -1,4 +1,4 @@
-"""Lark's tree to the nodes of an expression or a formula: a method for each rule of the grammars."""
+"""Building the nodes of an expression or a dice formula from Lark's tree."""
 
 from fractions import Fraction
 from typing import Any
@@ -16,6 +16,8 @@ _OPERATORS = {"≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 
 
 class ExpressionBuilder:
+    """Builds what scripts and formulas share. The method `on_RULE` is given a rule's span and its built children."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
 
@@ -29,6 +31,7 @@ class ExpressionBuilder:
         return method(span, *children) if method else self.build_by_default(span, str(tree.data), children)
 
     def build_by_default(self, span: Span, rule: str, children: list[Any]) -> Any:
+        """Build a rule that has no method of its own."""
         return tuple(children)
 
     def span_of(self, token: Token) -> Span:
@@ -78,7 +81,7 @@ class ExpressionBuilder:
         return ast.Group(span, children[:-1], children[-1])
 
     def on_set_of_one(self, span: Span, member: ast.Node, modifiers: Any) -> ast.Node:
-        """Avrae's `(4d6)kh3` works on the dice, and its `(1)k1` on the one value."""
+        """Build Avrae's `(4d6)kh3`, which modifies the dice, or its `(1)k1`, which modifies the one value."""
         if isinstance(member, ast.Dice):
             return ast.Dice(span, member.count, member.sides, member.modifiers + modifiers)
         return ast.Group(span, (member,), modifiers)

@@ -30,7 +30,7 @@ class Bare(Node, frozen=True):
 
 
 class Reference(Node, frozen=True):
-    """`@Stark.1.men` has the head `Stark` and the path `("1", "men")`."""
+    """A read with `@`. `@Stark.1.men` has the head `Stark` and the path `("1", "men")`."""
 
     head: str
     path: tuple[str, ...]
@@ -43,7 +43,7 @@ class Template(Node, frozen=True):
 
 
 class Faulty(Node, frozen=True):
-    """A piece of text that cannot be read. It is an error only if it is used, so saved code always loads."""
+    """A reference or a roll in quoted text that cannot be read. It fails only if used, so saved code always loads."""
 
     problem: str
     hint: str
@@ -63,7 +63,7 @@ class Record(Node, frozen=True):
 
 
 class Loop(Node, frozen=True):
-    """`for x in ITEMS if CONDITION`, or a range from `items` to `last`."""
+    """The head of a loop: `for x in ITEMS if CONDITION`, or a range from `items` to `last`."""
 
     variable: str
     items: Node
@@ -72,7 +72,7 @@ class Loop(Node, frozen=True):
 
 
 class Comprehension(Node, frozen=True):
-    """It makes a record if its `item` is an entry, and otherwise a list."""
+    """`[ITEM for x in ITEMS]`. It makes a record if its `item` is an entry, and otherwise a list."""
 
     item: Node
     loops: tuple[Loop, ...]
@@ -109,14 +109,14 @@ class Logic(Node, frozen=True):
 
 
 class Function(Node, frozen=True):
-    """`floor(x)` and its kin; also `not x`, `-x` and `+x`."""
+    """A built-in function of numbers, such as `floor(x)`; or `not x`, `-x` or `+x`."""
 
     name: str
     arguments: tuple[Node, ...]
 
 
 class Call(Node, frozen=True):
-    """A macro, a table or a function of lists."""
+    """A call of a macro, a table or a function of lists."""
 
     name: str
     arguments: tuple[Node, ...]

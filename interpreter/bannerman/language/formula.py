@@ -1,4 +1,4 @@
-"""Parsing a dice formula, and telling it from the label after it."""
+"""Parsing a dice formula, and separating it from the label after it."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ class Formula(Struct, frozen=True):
 
 
 class _JavaScriptBuilder(ExpressionBuilder):
-    """In Foundry and Roll20, `%` keeps the sign of what is divided."""
+    """Builds a formula of Foundry or Roll20, where `%` keeps the sign of the number that is divided."""
 
     def on_product(self, span: Span, first: Node, *rest: Any) -> Chain:
         return self.on_sum(span, first, *("remainder" if each == "%" else each for each in rest))
@@ -66,7 +66,10 @@ class _JavaScriptBuilder(ExpressionBuilder):
 
 @lru_cache(maxsize=1024)
 def parse_formula(text: str, compares_totals: bool = False) -> Formula:
-    """Spans count from the start of `text`. With `compares_totals`, `3d6>4` is Avrae's comparison."""
+    """Parse a dice formula and its label. With `compares_totals`, `3d6>4` compares the total, as in Avrae.
+
+    Its spans count from the start of `text`.
+    """
     source = Source(text, FORMULA)
     if len(text) > limits.FORMULA_CHARACTERS:
         message = f"this formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
@@ -94,6 +97,7 @@ def nodes_in(holder: Struct) -> Iterator[Node]:
 
 
 def _read_as_avrae(token: Token, parse: Parse) -> None:
+    """Make a comparison straight after dice compare their total, and refuse the ambiguous `!=`."""
     if token.type == "MODIFIER_COMPARE" and parse.last and parse.last.type != "MODIFIER_WORD":
         token.type = "COMPARE"
     if token == "!" and parse.source.plain.startswith("=", token.end_pos):
@@ -102,6 +106,7 @@ def _read_as_avrae(token: Token, parse: Parse) -> None:
 
 
 def _unfinished(parse: Parse, rest: Span) -> ScriptError:
+    """Return the error for a formula that stops before it is complete."""
     last = parse.last
     example = "a formula looks like 1d20 + 5; put # before words that go with it"
     if last is None:
@@ -116,6 +121,7 @@ def _unfinished(parse: Parse, rest: Span) -> ScriptError:
 
 
 def _check_label(label: Span) -> None:
+    """Refuse a label that looks like more of the formula, so that no modifier is silently dropped."""
     if ours := _respell_dice_maiden(label.plain):
         problem = f'"{label.text[:40]}" looks like part of the formula, as another dice bot writes it'
         raise ScriptError(problem, label, f"in the foundry dialect, join {ours} to the dice; or put # before a label")

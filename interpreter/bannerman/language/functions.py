@@ -15,7 +15,7 @@ class Signature(Struct, frozen=True):
     summary: str
 
     def fits(self, arguments: Sequence[ast.Node]) -> bool:
-        """Whether it takes so many arguments. In its usage `[…]` is optional, and `…` is any number more."""
+        """Return whether it takes these arguments. In its usage `[…]` is optional, and `…` is any number more."""
         most = self.usage.count(",") + 1
         least = most - self.usage.count("[") - self.usage.count("…")
         count_fits = least <= len(arguments) and (len(arguments) <= most or "…" in self.usage)
@@ -66,7 +66,7 @@ def is_built_in(call: ast.Call) -> bool:
 
 
 def no_such_function(name: str, macros: Iterable[str], arguments: int = 0) -> Mistake:
-    """Explain a call that neither a macro nor a built-in function can answer."""
+    """Return the error for a call that neither a macro nor a built-in function can answer."""
     if signature := FUNCTIONS.get(name.lower()):
         return Mistake(f"{name} cannot take {counted(arguments, 'value')}", f"write it like {signature.usage}")
     if name.lower() in _ELSEWHERE:

@@ -1,4 +1,4 @@
-"""What people write by habit, and what must not quietly mean something else."""
+"""Catching what people write out of habit from English or from other programming languages."""
 
 import re
 from collections.abc import Iterable
@@ -72,6 +72,6 @@ _OTHER_LANGUAGES = {
 
 
 def hint_for_habit(line: str) -> str:
-    """Say how this language spells what a line that cannot be read says in Python or JavaScript."""
+    """Return a hint with this language's spelling, if a line looks like Python or JavaScript."""
     matches = ((re.search(pattern, line[:500], re.I), hint) for pattern, hint in _OTHER_LANGUAGES.items())
     return next((found.expand(hint) for found, hint in matches if found), "")

@@ -1,4 +1,4 @@
-"""What gives each part of a line its colour. The Pygments lexer and the TextMate grammar are both made from this."""
+"""The rules of syntax highlighting. The Pygments lexer and the TextMate grammar are both made from them."""
 
 from typing import Literal, TypeAlias
 
@@ -22,7 +22,7 @@ class Rule(Struct, frozen=True):
 
 
 def rules(parser: ScriptParser) -> list[Rule]:
-    """The first that matches at a place wins."""
+    """Return the highlighting rules. The first that matches at a place wins."""
     verbs = any_of({*parser.vocabulary.first_words, *ROLL_COMMANDS, "else"})
     # Inside a statement, a word with a capital is far more likely a name.
     keywords = any_of({*filter(str.isalpha, parser.grammar.spellings.values()), "against", "true", "false"})

@@ -23,7 +23,7 @@ MODIFIERS = (
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for one of the words, which tries the longest first."""
+    """Return a regular expression that matches any of the words, and tries the longest first."""
     return f"(?:{'|'.join(sorted(words, key=lambda word: (-len(word), word)))})"
 
 

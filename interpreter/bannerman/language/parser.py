@@ -33,6 +33,7 @@ STARTS_A_STATEMENT = "ARMY"
 
 
 def _make_keyword(terminal: TerminalDef) -> None:
+    """Make a quoted word of the grammar ignore letter case, end at a word boundary and outrank names."""
     if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha():
         terminal.pattern = PatternRE(terminal.pattern.value + _BOUNDARY, flags=("i",))
         terminal.priority = _KEYWORD_PRIORITY
@@ -92,7 +93,7 @@ class Grammar:
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        """The keywords and punctuation, by the name of their terminal."""
+        """Return the text of each keyword and punctuation mark, by the name of its terminal."""
         fixed = {"_VS": "vs", "_ELSE": "else", "_COMMA": ",", "_DEFINE": "macro"}
         for terminal in self.lark.terminals:
             pattern = terminal.pattern
@@ -115,7 +116,7 @@ class Parse:
         self._position = 0
 
     def tokens(self) -> Iterator[Token]:
-        """Each token, just before it is fed; the caller may change its type."""
+        """Parse the source, yielding each token just before it is fed. The caller may change the token's type."""
         while token := self._next_token():
             if token == "\n" and self._is_inside_a_list(token):
                 continue
@@ -142,18 +143,21 @@ class Parse:
 
     @property
     def open_list(self) -> Token | None:
-        """The innermost bracket that is open, if it is a square one."""
+        """Return the innermost open bracket, if it is a square one."""
         return next((each for each in self.open_brackets[-1:] if each.type in _SQUARE), None)
 
     def _is_inside_a_list(self, line_end: Token) -> bool:
-        """Before anything else it ends the statement, so that a missing comma cannot join two items into a sum."""
+        """Skip a line end inside a list, if a comma, a closing bracket, `for` or `if` comes next.
+
+        Any other line end finishes the statement, so that a missing comma cannot join two items into a sum.
+        """
         if self.open_list and (gap := _LIST_GOES_ON.match(self.source.plain, line_end.end_pos or 0)):
             self.skip_to(gap.end())
             return True
         return False
 
     def feed(self, token: Token) -> bool:
-        """Take the token, if it fits."""
+        """Give the token to the parser if it fits, and return whether it did."""
         if not self.fits(token.type):
             return False
         self._state.feed_token(token)
@@ -179,7 +183,7 @@ class Parse:
         return tree
 
     def expected(self) -> set[str]:
-        """The terminals that could come next."""
+        """Return the names of the terminals that could come next."""
         row = self._state.parse_conf.states[self._state.position]
         return {name for name in row if name.isupper() and self.fits(name)}
 
@@ -187,10 +191,10 @@ class Parse:
         return Span(self.source, token.start_pos or 0, token.end_pos or 0)
 
     def fits(self, terminal: str) -> bool:
-        """Try the terminal on the states alone.
+        """Return whether the terminal could come next, without changing the parser's state.
 
-        LALR reduces before it notices a wrong token, which would lose the place where the parse
-        stopped; Lark's own `accepts` copies the whole tree for each terminal.
+        LALR reduces before it notices a wrong token, which would lose the place where the parse stopped. Lark's own
+        `accepts` copies the whole tree for each terminal.
         """
         table = self._state.parse_conf
         stack = self._state.state_stack
@@ -210,6 +214,7 @@ class Parse:
         return False
 
     def _guard_depth(self, token: Token) -> None:
+        """Keep track of the open brackets, and refuse text that is nested past the limit."""
         if token in _OPENS or token.type in _SQUARE:
             self.open_brackets.append(token)
         elif token in _CLOSES and self.open_brackets:

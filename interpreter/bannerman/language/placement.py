@@ -1,4 +1,4 @@
-"""Where `break`, `continue`, `return` and `local` may stand."""
+"""Checking where `break`, `continue`, `return` and `local` stand."""
 
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -9,10 +9,12 @@ _PLAIN_BLOCKS = ("if", "as", *_LOOPS)
 
 
 def stray_jump(statement: st.Statement) -> ScriptError:
+    """Return the error for a `return` outside any macro."""
     return ScriptError("return belongs inside a macro", statement.span, "to show a value, use print")
 
 
 def check_placement(statement: st.Statement, *, in_loop: bool = False, has_locals: bool = False) -> None:
+    """Refuse `break` or `continue` outside a loop, and `return` or `local` outside a macro or an event."""
     verb = statement.verb
     if verb in ("break", "continue") and not in_loop:
         hint = "put it in a for, a while or a repeat; to leave a macro, write return"

@@ -43,6 +43,8 @@ NO_WORD, LIST, HEDGE = Word(""), Word("LIST"), Word("HEDGE")
 
 
 class Clause(Struct):
+    """The words of a plain order between two punctuation marks or joining words."""
+
     links: list[Word] = []
     """The punctuation and joining words before it."""
     words: list[Word] = []
@@ -69,18 +71,18 @@ class Clause(Struct):
 
     @property
     def gist(self) -> set[str]:
-        """Its deeds and its names."""
+        """Return its deeds and its names."""
         return self.deeds | {name.value for word in self.words for name in word.parts if name.kind in NAMES}
 
     @property
     def only_names(self) -> bool:
-        """Whether it only names troops, perhaps after a word such as "have"."""
+        """Return whether it only names troops, perhaps after a word such as "have"."""
         *before, last = self.content or [NO_WORD]
         is_a_name = bool(last.part(*NAMES, "ALL", "PLACE")) and not self.is_talk and not self.follows("IF")
         return is_a_name and all(word.kind in ("VERB", "NOUN", "LIST") for word in before)
 
     def mentions(self) -> list[tuple[str, list[Word]]]:
-        """Each noun or list of nouns, with its role: the preposition before it, or where it stands among the deeds."""
+        """Return each noun or list of nouns with its role: its preposition, or else subject, object or moved."""
         found, place, role, last = list[tuple[str, list[Word]]](), "subject", "subject", None
         for word in self.content:
             if word.kind == "DEED":
@@ -105,7 +107,7 @@ class Condition(Struct, frozen=True):
 
 
 class _Kinds(Lexer):
-    """Each token's value is the place of its word."""
+    """A lexer over classes of word. Each token's value is the index of its word."""
 
     def __init__(self, configuration: object) -> None:
         pass
@@ -121,11 +123,13 @@ def _parser() -> Lark:
 
 
 def split_words(text: str) -> list[str]:
+    """Split a line into folded words, leaving out links, mentions and custom emoji."""
     plain = _CORRECTION.sub("i mean ", _ITEM_NUMBER.sub("; ", _NOT_WORDS.sub("", fold(text))))
     return _WORD.findall(_BEFORE_A_NUMBER.sub(" ", plain))
 
 
 def group_nouns(words: Sequence[Word]) -> Iterator[Word]:
+    """Yield the words, with each noun phrase such as "their left wing" joined into one."""
     for node in _parser().parse([word.kind if word.kind in _IN_A_NOUN else "OTHER" for word in words], "line").children:
         if isinstance(node, Tree):
             parts = tuple(words[token.value] for token in node.children if isinstance(token, Token))

@@ -1,4 +1,4 @@
-"""Reading a reference, and finding the references and rolls in quoted text."""
+"""Parsing a reference such as `@Stark.1.men`."""
 
 import re
 
@@ -31,6 +31,7 @@ def read_reference(span: Span) -> ast.Node:
 
 
 def _with_keys(span: Span, inside: Span) -> ast.Node:
+    """Parse the inside of `@{…}`, which is a name followed by fields and keys."""
     text = inside.plain
     head = _HEAD.match(text)
     if not head or _CALCULATES.search(head["bare"] or ""):
@@ -61,7 +62,7 @@ def _no_reference(span: Span) -> ScriptError:
 
 
 def with_field(span: Span, holder: ast.Node, field: ast.Text) -> ast.Node:
-    """Return `HOLDER.field`."""
+    """Return the node for `HOLDER.field`."""
     if isinstance(holder, ast.Reference):
         return ast.Reference(span, holder.head, (*holder.path, field.value.lower()))
     return ast.Index(span, holder, field)

@@ -1,4 +1,4 @@
-"""Parsing a script."""
+"""Parsing a script, either up to its first error or past each one."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _BRACES = {"{": ["LBRACE"], "}": ["RBRACE", "_END", "UNREAD"]}
 
 
 class ScriptParser:
-    """The shared grammar with the rulebooks' own, and the vocabulary that explains errors."""
+    """Parses statements of the shared grammar and the rulebooks' own. The vocabulary explains its errors."""
 
     def __init__(self, grammar: Grammar, vocabulary: Vocabulary) -> None:
         self.grammar = grammar
@@ -75,7 +75,7 @@ def check_length(source: Source) -> None:
 
 
 class _SkippingParse(Parse):
-    """Where a statement is known to have an error, it takes tokens that stand for it, and reads on after it."""
+    """A parse that passes over statements known to have errors, by feeding stand-in tokens in their place."""
 
     def __init__(self, grammar: Grammar, source: Source, unread: Mapping[int, list[Token]]) -> None:
         super().__init__(grammar, source)
@@ -97,7 +97,10 @@ class _SkippingParse(Parse):
             self.skip_to(token.end_pos or 0)
 
     def stand_ins(self, error_at: int) -> list[Token]:
-        """Tokens for the statement where this parse stopped. They open and close its blocks, so one error stays one."""
+        """Return tokens to stand for the statement where this parse stopped.
+
+        They open and close the same blocks as it does, so that one error does not cause others.
+        """
         start, rest = self.statement_start, _REST_OF_STATEMENT.match(self.source.plain, error_at)
         end = rest.end() if rest else error_at
         braces = re.sub(r'"[^"\n]*"|#.*|[^{}]', "", self.source.plain[start:end]).replace("{}", "")

@@ -1,5 +1,7 @@
-"""A script as runs of whole lines that parse by themselves. An error then spoils only its own section, and an
-editor need parse again only what has changed."""
+"""Splitting a script into sections, which are runs of whole lines that parse by themselves.
+
+An error then spoils only its own section, and an editor need parse again only what has changed.
+"""
 
 import re
 from collections import defaultdict, deque
@@ -24,7 +26,7 @@ _MOST_LINES_IN_A_QUERY = 500
 
 
 class Section(Struct, eq=False):
-    """The comments and blank lines above a statement belong to it."""
+    """Lines that parse by themselves. The comments and blank lines above a statement belong to its section."""
 
     written: str
     source: Source
@@ -33,7 +35,7 @@ class Section(Struct, eq=False):
 
 
 def parse_sections(parser: ScriptParser, script: Source, earlier: Sequence[Section] = ()) -> list[Section]:
-    """Those of an `earlier` version of the script are used again, and moved to their new lines."""
+    """Parse a script as sections. Unchanged sections of an `earlier` version are reused at their new lines."""
     try:
         check_length(script)
     except ScriptError as error:
@@ -42,7 +44,7 @@ def parse_sections(parser: ScriptParser, script: Source, earlier: Sequence[Secti
 
 
 class _Splitter:
-    """A glance at each line says where a section may end. The parser then says whether it does."""
+    """Guesses from the braces and commas of each line where a section may end, and lets the parser confirm it."""
 
     def __init__(self, parser: ScriptParser, script: Source, earlier: Sequence[Section]) -> None:
         self._parser, self._script = parser, script
@@ -59,6 +61,7 @@ class _Splitter:
             start, errors = start + section.written.count("\n") + 1, errors + len(section.errors)
 
     def _section_at(self, start: int) -> Section:
+        """Return the shortest section that starts at this line and is not left unfinished."""
         tried = skipped = start
         for end in self._possible_ends(start):
             # Trying every one could take time that grows with the square of the length.
@@ -71,7 +74,7 @@ class _Splitter:
         return self._never_closed(start)
 
     def _possible_ends(self, start: int) -> Iterator[int]:
-        """It may count a block as closed too early, but never too late."""
+        """Yield the lines before which the section may end. A guess may be too early, but is never too late."""
         lines, depth, may_end, end_of_query = self._lines, 0, True, 0
         for index in range(start, len(lines)):
             line = lines[index]
@@ -88,7 +91,7 @@ class _Splitter:
             yield len(lines)
 
     def _end_of_query(self, index: int) -> int:
-        """One of Roll20's queries or templates may run over several lines."""
+        """Return the last line of a Roll20 query or template that starts on this line, or 0 if none does."""
         if not (opening := re.search(r"[?&]\{", self._lines[index])):
             return 0
         lines = self._lines[index : index + _MOST_LINES_IN_A_QUERY]
@@ -103,12 +106,16 @@ class _Splitter:
         return index
 
     def _goes_on_after(self, index: int) -> bool:
+        """Return whether the statement continues on the next line, as after a comma or before `else`."""
         lines = self._lines
         following = next((lines[each] for each in range(index + 1, len(lines)) if _holds_code(lines[each])), "")
         return bool(following and (_LEFT_OPEN.search(lines[index][-2000:]) or _CONTINUES.match(following)))
 
     def _never_closed(self, start: int) -> Section:
-        """Its indented lines are taken for its block, so that what they declare is known."""
+        """Return the section for a block that is never closed, taking the indented lines for its body.
+
+        What those lines declare is then still known.
+        """
         lines = self._lines
         first = next(index for index in range(start, len(lines)) if _holds_code(lines[index]))
         end = next((each for each in range(first + 1, len(lines)) if lines[each][:1] not in " \t}#"), len(lines))
@@ -133,7 +140,7 @@ class _Splitter:
 
 
 def _holds_code(line: str) -> bool:
-    """Roll20's `#name` is a statement."""
+    """Return whether a line is neither blank nor a comment. Roll20's `#name` is a statement."""
     return line.lstrip()[:1] not in "#" or (line[1:2].isidentifier() and line[0] == "#")
 
 

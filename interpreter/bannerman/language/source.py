@@ -53,14 +53,14 @@ class Source:
         """The dialect that the markup of that message calls for, if any."""
 
     def written_line(self, index: int) -> str:
-        """With its invisible characters. It is empty if the text has none."""
+        """Return a line with its invisible characters, or an empty string if the whole text has none."""
         return self._written_lines[index] if self._written_lines else ""
 
     def written_lines(self) -> list[str]:
         return self._written_lines or self.text.split("\n")
 
     def written_column(self, offset: int) -> int:
-        """The column, from 1, at which the user wrote the character at this offset of `text`."""
+        """Return the column, from 1, at which the user wrote the character at this offset of `text`."""
         column = offset - self.text.rfind("\n", 0, offset)
         if not self._written_lines:
             return column
@@ -115,7 +115,7 @@ class Span(Struct, frozen=True):
 
 
 def line_numbers(spans: Iterable[Span]) -> Iterator[int]:
-    """Each is counted on from the one before, so that a long text is read once."""
+    """Yield the line number of each span, counting on from the one before so that a long text is read once."""
     before, number = None, 0
     for span in spans:
         if before and before.source is span.source:
@@ -159,10 +159,10 @@ def is_a_roster(path: Path) -> bool:
 
 
 def is_an_export(path: Path) -> bool:
-    """Whether it is named like a file of tables or macros from Foundry or Roll20."""
+    """Return whether it is named like a file of tables or macros from Foundry or Roll20."""
     return path.suffix.lower() in (".json", ".jsonl", ".db")
 
 
 def is_data(path: Path) -> bool:
-    """Whether `import` reads it as something other than a script."""
+    """Return whether `import` reads it as something other than a script."""
     return is_a_roster(path) or is_an_export(path)

@@ -1,4 +1,4 @@
-"""The parts of a line of chat: flavor, queries, inline rolls and templates."""
+"""Splitting a line of chat into its flavor text, queries, inline rolls and template fields."""
 
 import re
 from collections.abc import Callable
@@ -31,6 +31,8 @@ _TEMPLATE = re.compile(r"&\{template:[^}]*\}", re.I)
 
 
 class Query(Struct, frozen=True):
+    """Roll20's `?{prompt|default}`, which asks for a value when the line is run."""
+
     prompt: str
     default: str | None
     choices: dict[str, str]
@@ -44,7 +46,7 @@ class InlineRoll(Struct, frozen=True):
 
 
 class EarlierRoll(Struct, frozen=True):
-    """Roll20's `$[[0]]`."""
+    """Roll20's `$[[0]]`, which repeats an earlier inline roll."""
 
     index: int
 
@@ -54,12 +56,13 @@ def is_roll20(text: str) -> bool:
 
 
 def split_flavor(text: str) -> tuple[str, str]:
+    """Split a roll into its formula and the flavor text after `#`."""
     formula, *flavor = _split_outside_brackets(text, "#")
     return formula.strip(), "#".join(flavor).strip()
 
 
 def fill_queries(text: str, answer: Callable[[Query], str]) -> str:
-    """An answer is read again for queries, as a choice may hold further ones."""
+    """Replace each query with its answer. The result is read again, as a choice may hold further queries."""
     for _ in range(limits.NESTING):
         pieces, position = [], 0
         while (start := text.find("?{", position)) >= 0:
@@ -96,6 +99,7 @@ def _query(inside: str) -> Query:
 
 
 def split_speech(text: str) -> list[str | InlineRoll | EarlierRoll]:
+    """Split speech into its plain text and its inline rolls."""
     parts: list[str | InlineRoll | EarlierRoll] = []
     position = 0
     while found := _INLINE_START.search(text, position):
@@ -138,7 +142,7 @@ def _inline(inside: str, button: str) -> InlineRoll:
 
 
 def split_template(text: str) -> list[tuple[str, str]] | None:
-    """The keys and values of a Roll20 template, if there is one. Text between the fields has no key."""
+    """Return the keys and values of a Roll20 template, if there is one. Text between the fields has no key."""
     if not _TEMPLATE.search(text):
         return None
     text, fields, position = _TEMPLATE.sub("", text).replace("\n", " "), [], 0
@@ -151,6 +155,7 @@ def split_template(text: str) -> list[tuple[str, str]] | None:
 
 
 def split_whisper(text: str) -> tuple[list[str], str]:
+    """Split a whisper into the names that it is for and its words."""
     found = ADDRESSEES.match(text.translate(TO_PLAIN))
     if not found or found.end() == len(text):
         raise Mistake("a whisper needs a name and some words", "write it like /w Robb the scouts are back")
@@ -159,7 +164,7 @@ def split_whisper(text: str) -> tuple[list[str], str]:
 
 
 def _closing(text: str, start: int, pair: str, problem: str) -> int:
-    """The position after the bracket that closes the one at `start`."""
+    """Return the position after the bracket that closes the one at `start`, or refuse with `problem`."""
     depth = 0
     for bracket in re.compile(f"[{re.escape(pair)}]|{ESCAPED_CLOSE}").finditer(text, start):
         if bracket[0][1:] and (pair != "{}" or depth < 2):

@@ -1,4 +1,4 @@
-"""Lark's tree to statements. A verb that only takes names needs no method: it becomes an `Order`."""
+"""Building statements from Lark's tree. A verb that only takes names needs no method, as it becomes an `Order`."""
 
 import re
 from typing import Any
@@ -28,7 +28,7 @@ _SHORT_FORMS = {"intelligence": "int", "strength": "str"}
 
 class StatementBuilder(ValueBuilder):
     def __init__(self, source: Source, errors: list[ScriptError] | None = None) -> None:
-        """With a list for `errors`, a statement that has one becomes an `Unread`, and the rest are still built."""
+        """Make a builder. Given a list for `errors`, it puts them there and builds an `Unread` for each."""
         super().__init__(source)
         self._errors = errors
 
@@ -125,7 +125,7 @@ class StatementBuilder(ValueBuilder):
         return st.Troops(span, count, fold(f"{words or ''} {more or ''}"), level)
 
     def on_labelled(self, span: Span, raw: ast.Text) -> st.Item:
-        """`hills 1d8` has the key `hills`, and `1d4` has none."""
+        """Build an item of a race. `hills 1d8` has the key `hills`, and `1d4` has none."""
         return st.Item(raw.span, *fold(raw.value).rpartition(" ")[::2])
 
     # Battle
@@ -140,6 +140,7 @@ class StatementBuilder(ValueBuilder):
         return st.As(span, "as", speaker, self._body(span, body, "what is said under that name"))
 
     def _body(self, span: Span, body: st.Block | st.Statement, what: str) -> st.Block:
+        """Return the body of `when` or `as` as a block. Without braces, a `;` after it is refused as unclear."""
         if not isinstance(body, st.Statement):
             return body
         if after := re.compile(r"[ \t]*;").match(self.source.plain, span.end):
@@ -162,7 +163,7 @@ class StatementBuilder(ValueBuilder):
         return count, word == "engagement"
 
     def on_bonus_without_value(self, span: Span, target: st.Name, reason: st.Name | None) -> st.Order:
-        """With nothing between them, `clear` is read as the end of the name."""
+        """Build `bonus NAME clear`, where the parser has read `clear` as the last word of the name."""
         found = re.fullmatch(r'([^"@]*\S)\s+clear', target.span.plain, re.I)
         if not found:
             raise ScriptError("a bonus needs a value and a reason", span, 'write it like bonus Keep +2 "walls"')
@@ -182,7 +183,7 @@ class StatementBuilder(ValueBuilder):
         return st.Announce(span, "announce", value, to)
 
     def on_track(self, span: Span, name: Token, value: ast.Node | None, holders: Token | None) -> st.Track:
-        """A slip such as `none for dragons` is read as one bare word. It is split, so that it is refused."""
+        """Build `track`. A slip such as `none for dragons` parses as one bare word, so it is split to be refused."""
         if isinstance(value, ast.Bare) and (found := re.fullmatch(r"(.+?)\s+for\s+(\w+)", value.span.plain, re.I)):
             words = value.span.part(*found.span(1))
             value, holders = self.on_bare(words, Token("BARE", words.plain)), holders or Token("WORD", found[2])
@@ -212,7 +213,7 @@ class StatementBuilder(ValueBuilder):
         return st.Valued(span, "odds formula", (formula,), span.plain[-3:])
 
     def on_odds_sides(self, span: Span, first: ast.Node, second: Any, terrain: Any) -> st.Odds:
-        """Until `vs` appeared, the first side looked like an expression."""
+        """Build `odds A and B vs C`. The first side was parsed as an expression, so it is turned into names."""
         allies = first.operands if isinstance(first, ast.Logic) and first.operator == "and" else (first,)
         names = tuple(map(_as_name, allies))
         return st.Odds(span, "odds", sides=st.Deploy(span, "deploy", (names, second), terrain, None))
@@ -353,7 +354,7 @@ def _declaration(span: Span, verb: str, children: list[Any]) -> st.Statement:
 
 
 def _split_attribute(target: st.Name) -> tuple[st.Name, list[ast.Node]]:
-    """Cut a reference before the first part that is a word, and so could be an attribute."""
+    """Split the target of `set @x.1.men` into the troops and the keys from the first word on."""
     node, keys = target.text, list[ast.Node]()
     while isinstance(node, ast.Index):
         keys.insert(0, node.key)
@@ -369,7 +370,7 @@ def _split_attribute(target: st.Name) -> tuple[st.Name, list[ast.Node]]:
 
 
 def _computed_name(node: ast.Node) -> st.Name:
-    """A name may be looked up several times, so working it out must throw no dice and change nothing."""
+    """Return a name that an expression gives. It may be evaluated several times, so dice and calls are refused."""
     for part in st.nodes(node):
         if isinstance(part, ast.Embedded | ast.Call):
             raise ScriptError("a name cannot hold dice or a call", part.span, "work it out first, with let")

@@ -41,7 +41,7 @@ Block: TypeAlias = tuple[Statement, ...]
 
 
 class Order(Statement, frozen=True):
-    """A verb with names in the order written, which is the shape of most statements. One that is left out is None."""
+    """A statement of a verb and names, as most are. The names are in the order written, with None for one left out."""
 
     names: tuple[Name | None, ...] = ()
 
@@ -52,14 +52,14 @@ class Order(Statement, frozen=True):
 
 
 class Unread(Statement, frozen=True):
-    """A statement with an error of syntax: the names that it may have declared, and its block."""
+    """A statement with an error of syntax. It keeps the names that it may have declared, and its block."""
 
     names: tuple[str, ...]
     body: Block = ()
 
 
 class Item(Struct, frozen=True):
-    """`led by Robb`, `int +2`, `veteran`, `overturn ask`, or a figure and its new value."""
+    """One part of a declaration or a house rule, such as `led by Robb`, `int +2`, `veteran` or `rounds = 3`."""
 
     span: Span
     key: str
@@ -130,7 +130,7 @@ class Bonus(Statement, frozen=True):
 
 
 class Every(Statement, frozen=True):
-    """`every`, or `after`, whose period is `after` too."""
+    """An event set with `every`, or with `after`, in which case its period is "after"."""
 
     period: str
     name: Node
@@ -187,7 +187,7 @@ class Row(Struct, frozen=True):
 
 
 class RollTable(Macro, frozen=True):
-    """It is kept and called as a macro is. Its body holds every row's statements."""
+    """A table to roll on, which is saved and called as a macro is. Its body holds every row's statements."""
 
     formula: Span | None
     rows: tuple[Row, ...]
@@ -210,7 +210,7 @@ class Chat(Statement, frozen=True):
 
     @property
     def may_be_hidden(self) -> bool:
-        """A query or an attribute at the start of its line may turn out to be `/w gm`."""
+        """Return whether it may be secret. A query or an attribute at its start could turn out to be `/w gm`."""
         return self.command in (*HIDDEN_ROLLS, *WHISPERS) or self.span.text.startswith(("?{", "@{"))
 
 
@@ -240,7 +240,7 @@ def nodes(holder: Struct) -> Iterator[Node]:
 
 
 def parts(holder: Struct | tuple[object, ...]) -> Iterator[object]:
-    """What a statement holds directly, with its tuples opened."""
+    """Yield the fields of a statement or a node, with tuples flattened."""
     for field in holder if isinstance(holder, tuple) else structs.astuple(holder):
         if isinstance(field, tuple):
             yield from parts(field)

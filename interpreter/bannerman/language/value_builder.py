@@ -1,4 +1,4 @@
-"""Lark's tree to the expressions that only a script has: text, lists, records and conditions."""
+"""Building the expressions that a script has and a dice formula lacks: text, lists, records and conditions."""
 
 import re
 from collections.abc import Iterator
@@ -49,6 +49,7 @@ class ValueBuilder(ExpressionBuilder):
         return ast.Text(span, "".join(texts)) if len(texts) == len(pieces) else ast.Template(span, pieces)
 
     def _pieces(self, inside: Span) -> Iterator[ast.Node]:
+        """Split quoted text into its plain parts, its references and its rolls."""
         position = 0
         for found in _IN_TEXT.finditer(inside.plain):
             mark = inside.part(*found.span())
@@ -65,7 +66,7 @@ class ValueBuilder(ExpressionBuilder):
         yield ast.Text(rest := inside.part(position), rest.text)
 
     def _roll_in_text(self, mark: Span) -> ast.Node:
-        """It is reported without its brackets. Rows that are copied from a table may have `/r` or `1t[name]`."""
+        """Build `[[…]]` in quoted text. A row copied from a table may have `/r` or `1t[name]` inside."""
         inside = mark.part(2, len(mark.text) - 2).stripped()
         if (table := TABLE_ROLL.fullmatch(inside.text)) and table[1] in ("", "1"):
             return ast.Call(inside, table[2].strip(), ())
@@ -184,5 +185,5 @@ class ValueBuilder(ExpressionBuilder):
 
 
 def _negated_by(child: object, test: ast.Node) -> ast.Node:
-    """Only `not in` leaves a token in the tree."""
+    """Negate the test if it was written with `not in`, which alone leaves a token in the tree."""
     return ast.Function(test.span, "not", (test,)) if isinstance(child, Token) else test

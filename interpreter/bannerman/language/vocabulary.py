@@ -29,12 +29,12 @@ class Description(Struct, frozen=True, kw_only=True):
 
     @property
     def words(self) -> str:
-        """The keywords that it starts with."""
+        """Return the keywords that it starts with."""
         return first_keywords(self.usage)
 
     @property
     def is_an_order(self) -> bool:
-        """Whether it musters or commands troops."""
+        """Return whether it musters or commands troops."""
         return False
 
 
@@ -58,6 +58,6 @@ class Vocabulary:
         """The words that start an order even in the middle of chat."""
 
     def lookup(self, start: str) -> list[Description]:
-        """The verbs that start with these keywords."""
+        """Return the verbs that start with these keywords, with exact matches first."""
         exact = [verb for words, verb in self._verbs if start and start in (words, verb.key, *verb.aliases)]
         return exact + [verb for words, verb in self._verbs if start and words.startswith(f"{start} ")]

@@ -18,12 +18,12 @@ _UNPRINTABLE = re.compile(f"[{_DIRECTION_MARKS}\x00-\x08\x0b-\x1f\x7f-\x9f\u202a
 
 
 def printable(text: str) -> str:
-    """Text that cannot steer a terminal or reverse the writing around it."""
+    """Replace the characters that could steer a terminal or reverse the writing around them."""
     return _UNPRINTABLE.sub(lambda found: "" if found[0] in _DIRECTION_MARKS else "\ufffd", text)
 
 
 def width(text: str) -> int:
-    """The columns that text takes in a terminal."""
+    """Return how many columns the text takes in a terminal."""
     if text.isascii() or _OWN_SYMBOLS.sub("", text).isascii():
         return len(text)
     from wcwidth import wcswidth

@@ -1,4 +1,4 @@
-"""Counts, lists and numbers as English."""
+"""Writing counts, lists and numbers in English."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ def men(count: int) -> str:
 
 
 def duration(minutes: int) -> str:
-    """Up to two days are told in hours."""
+    """Write a length of time. Less than two days is given in hours."""
     parts = []
     for unit, length in MINUTES_IN.items():
         if minutes >= length * (2 if unit == "day" else 1):
@@ -26,6 +26,7 @@ def duration(minutes: int) -> str:
 
 
 def listed(items: Iterable[str], conjunction: str = "and", most: int | None = None) -> str:
+    """Write a list like "a, b and c". Items after the first `most` are only counted."""
     words = list(items)
     if most is not None and len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
@@ -33,7 +34,7 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int | None = No
 
 
 def decimal(number: float | Fraction) -> str:
-    """Whole numbers without a point, others to at most four places."""
+    """Write a whole number without a point, and any other to at most four places."""
     if isinstance(number, int):
         return str(number)
     whole, part = divmod(math.floor(abs(Fraction(number)) * 10_000 + Fraction(1, 2)), 10_000)
@@ -54,7 +55,7 @@ def with_article(noun: str) -> str:
 
 
 def percent(chance: float) -> str:
-    """Never 0% or 100% for what is only nearly so."""
+    """Write a chance as a percentage, which is never rounded to 0% or 100%."""
     if 0 < chance < 0.0005:
         return "<0.1%"
     return ">99.9%" if 0.9995 <= chance < 1 - 1e-12 else f"{100 * chance:.1f}%"

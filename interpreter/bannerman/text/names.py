@@ -12,7 +12,7 @@ RESERVED = frozenset(["vs", "v", "against", "and", "with", "to", "into", "in", "
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """What two spellings of the same name have in common."""
+    """Return the form in which names are compared, ignoring letter case, spacing and lookalike characters."""
     if name.isascii():
         return " ".join(name.lower().split())
     plain = unicodedata.normalize("NFKC", name.translate(TO_PLAIN)).casefold()
@@ -21,7 +21,7 @@ def fold(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def typed(name: str) -> str:
-    """A name or a numbered sub unit as a script must write it, with quotes where it needs them."""
+    """Return a name or a numbered sub unit as a script must write it, with quotes where it needs them."""
     stem, number = split_number(name)
     words = fold(stem).split()
     bare = all(re.fullmatch(r"[^\W\d](?:[\w']|[^\x00-\x9f]|-(?=\w))*", word) for word in words)
@@ -31,6 +31,6 @@ def typed(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def split_number(name: str) -> tuple[str, int | None]:
-    """`Stark.2` as its formation and its number."""
+    """Split `Stark.2` into its formation and its number, which is None if there is none."""
     found = re.fullmatch(r"(.+)\.([0-9]{1,9})", name)
     return (found[1], int(found[2])) if found else (name, None)

@@ -20,12 +20,13 @@ class Correction(str):
 
 
 def did_you_mean(wrong: str, options: list[str], otherwise: str = "") -> str:
-    """`otherwise` says what to do if none was meant."""
+    """Return a hint that offers the options, or nothing if there are none. `otherwise` is added after them."""
     hint = f"did you mean {listed(options, 'or', most=3)}? {otherwise}".rstrip()
     return Correction.of(hint, wrong, options[:3]) if options else ""
 
 
 def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """Return the known word that is most like this one, if any is alike enough."""
     from difflib import get_close_matches
 
     spellings = {fold(name): name for name in known}
@@ -34,12 +35,13 @@ def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | Non
 
 
 def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """Return a hint at the closest known word, or `otherwise` if none is close."""
     match = closest(word, known)
     return did_you_mean(word, [match]) if match else otherwise
 
 
 def one_slip_from(word: str, known: Iterable[str]) -> Iterator[str]:
-    """The words that are one wrong, missing, extra or swapped letter away."""
+    """Yield the known words that are one wrong, missing, extra or swapped letter away."""
     from difflib import SequenceMatcher
 
     for other in known:

@@ -1,4 +1,4 @@
-"""The functions that throw no dice."""
+"""The built-in functions that throw no dice."""
 
 import math
 import operator
@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 
 
 def _square_root(number: Number) -> Number:
-    """Exact where it can be, and otherwise rounded down at the fifteenth decimal."""
+    """Return the square root, exactly where that is possible and otherwise rounded down at the fifteenth decimal."""
     if number < 0:
         raise Refusal("a negative number has no square root")
     scale = 10**15 * number.denominator

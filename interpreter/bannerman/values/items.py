@@ -38,7 +38,7 @@ def as_key(value: Value) -> str:
 
 
 def _place_in(items: list[Value], key: Value) -> int:
-    """Return the Python index for a list's own, which counts from 1."""
+    """Return the Python index for an item's number, which counts from 1, or from -1 at the end."""
     if isinstance(key, str):
         if not key.isdecimal():
             hint = "write len(…) for the number of its items" if key in _LENGTHS else "its items have numbers, like [1]"
@@ -54,7 +54,7 @@ def _place_in(items: list[Value], key: Value) -> int:
 
 
 def item_of(holder: Value, key: Value) -> Value:
-    """Return an item, which has yet to be frozen if it is to be kept."""
+    """Return an item of a list or a record. The caller must freeze it if it is to be kept."""
     if isinstance(holder, ListValue):
         return holder.items[_place_in(holder.items, key)]
     if not isinstance(holder, RecordValue):
@@ -69,6 +69,7 @@ def item_of(holder: Value, key: Value) -> Value:
 
 
 def item_or(holder: Value, key: Value, default: Value) -> Value:
+    """Return an item of a list or a record, or the default if there is none."""
     if isinstance(holder, RecordValue):
         return holder.items.get(fold(as_key(key)), default)
     if isinstance(holder, ListValue) and type(key) is int and abs(key) > len(holder.items):
@@ -132,6 +133,7 @@ def changed_at(
 
 
 def _with_item(holder: Value, key: Value, item: Value, growth: int) -> Value:
+    """Return a container with one item replaced, and its size changed by `growth`."""
     own: ListValue | RecordValue
     if isinstance(holder, ListValue):
         own = thawed(holder)

@@ -97,7 +97,7 @@ def _in_brackets(item: Value) -> str:
 
 
 def within_limit(number: Number) -> Number:
-    """As an int, if it is whole."""
+    """Return the number, as an int if it is whole. One with too many digits is refused."""
     if type(number) is int and abs(number) < _TOO_BIG:
         return number
     if abs(number.numerator) >= _TOO_BIG or number.denominator >= _TOO_BIG:
@@ -106,6 +106,7 @@ def within_limit(number: Number) -> Number:
 
 
 def compare(symbol: str, left: Value, right: Value) -> bool:
+    """Apply a comparison. Text ignores letter case, and a `Choice` refuses a word that it can never be."""
     if type(left) is int and type(right) is int:
         return COMPARISONS[symbol](left, right)
     if symbol in ("==", "!=") and (isinstance(left, Container) or isinstance(right, Container)):

@@ -24,7 +24,7 @@ _INSIDE_A_MARK = re.compile(r"(?<=@)(?=\{)|(?<=\[)(?=\[)")
 
 
 class Unthrown(int):
-    """The fixed part of a total, with the dice that each reading must throw and add."""
+    """A total that includes dice. The int is its fixed part, and each reading throws the dice and adds them."""
 
     rolls: list[tuple[str, str]]
     """The label and the formula of each."""
@@ -151,6 +151,7 @@ def depth_of(value: Value) -> int:
 
 
 def require_room(size: int, depth: int) -> None:
+    """Refuse a list or a record of this size and depth if it would pass the limits."""
     if size > limits.ITEMS:
         raise Mistake(f"this value would be larger than the limit of {limits.ITEMS:,} items")
     if depth > limits.VALUE_DEPTH:
@@ -158,14 +159,14 @@ def require_room(size: int, depth: int) -> None:
 
 
 def frozen(value: Value) -> Value:
-    """Return a value that may now be held in a second place."""
+    """Freeze a list or a record so that it can be held in a second place, and return it."""
     if isinstance(value, Container) and not value.is_frozen:
         value.freeze()
     return value
 
 
 def identity(value: Value) -> Hashable:
-    """Return what equal values have in common. Letter case, and the order of a record's keys, do not count."""
+    """Return a key that is equal for equal values. Letter case, and the order of a record's keys, do not count."""
     if isinstance(value, str):
         return fold(value)
     if isinstance(value, ListValue):
@@ -266,7 +267,7 @@ def as_record(value: Value) -> RecordValue:
 
 
 def as_text(text: str) -> str:
-    """Return text that has been put together, unless it is too long."""
+    """Return text that has been put together, or refuse it if it is too long."""
     if len(text) > limits.TEXT_CHARACTERS:
         raise Mistake(f"this text would be longer than the limit of {limits.TEXT_CHARACTERS:,} characters")
     return text

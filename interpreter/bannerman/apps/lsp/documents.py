@@ -43,7 +43,7 @@ class Worker:
         return await asyncio.get_running_loop().run_in_executor(self._thread, on_the_thread)
 
     async def ask(self, script: OpenScript, question: Callable[[Document, ShouldStop], Result]) -> Result | None:
-        """Long work is given up, with no answer, if the text changes meanwhile."""
+        """Answer a question on the thread. If the text changes meanwhile, it is given up and the answer is None."""
         changes = script.changes
         self._questions += 1
         try:
@@ -54,7 +54,7 @@ class Worker:
             self._questions -= 1
 
     async def check(self, script: OpenScript) -> AsyncIterator[list[Problem]]:
-        """What is known soon, and then all of it if that takes longer. It ends early if the text changes."""
+        """Yield the problems that are found soon, and then all of them if that takes longer. A change ends it."""
         changes, is_first = script.changes, True
 
         def should_stop() -> bool:

@@ -1,4 +1,4 @@
-"""Offsets in a text, and the protocol's lines and characters."""
+"""Converting between offsets in a text and the protocol's lines and characters."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,7 @@ from pygls.workspace import PositionCodec
 
 
 class Positions:
-    """pygls's own conversion also ends a line at a form feed and its kin, where editors do not."""
+    """The positions in one text. pygls's own conversion also ends a line at a form feed, where editors do not."""
 
     def __init__(self, text: str, codec: PositionCodec) -> None:
         self._text, self._units = text, codec.client_num_units

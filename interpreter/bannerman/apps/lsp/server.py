@@ -1,4 +1,4 @@
-"""The protocol's requests and notifications."""
+"""The handlers for the protocol's requests and notifications."""
 
 import asyncio
 from collections.abc import Callable
@@ -118,7 +118,7 @@ async def changed(params: lsp.DidChangeTextDocumentParams) -> None:
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 async def saved(params: lsp.DidSaveTextDocumentParams) -> None:
-    """The others may import it."""
+    """Check the other open scripts again, as they may import the one that was saved."""
     await asyncio.gather(*(server.check(uri) for uri in server.scripts if uri != params.text_document.uri))
 
 
@@ -229,7 +229,7 @@ def _symbol_kind(verb: str) -> lsp.SymbolKind:
 
 @server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, lsp.SemanticTokensLegend(list(_TOKEN_TYPES.values()), []))
 async def colours(params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
-    """For editors that read no TextMate grammar."""
+    """Return semantic tokens, for editors that read no TextMate grammar."""
     script = server.scripts.get(params.text_document.uri)
     text = script.text if script else ""
     positions, numbers, last = server.positions(text), list[int](), lsp.Position(0, 0)

@@ -1,1 +1,1 @@
-"""What an editor asks about a script. It reads the files that the script imports, and writes nothing."""
+"""Answering an editor's questions about a script. It reads the files that the script imports, and writes nothing."""

@@ -38,6 +38,7 @@ class Document:
         self._is_waiting_for_names = False
 
     def update(self, text: str) -> None:
+        """Take the editor's new text, and forget the results that it or a changed import makes stale."""
         if text != self.file.text:
             self.file = ScriptFile(text, self.file.path, self.file.sections)
             self._timeline.keep_what_is_unchanged(self.file.sections)
@@ -50,7 +51,7 @@ class Document:
     # Errors
 
     def resolve(self, should_stop: ShouldStop) -> None:
-        """The quick part of a check."""
+        """Find the mistakes that need no dry run, which is the quick part of a check."""
         if self._resolved is None:
             statements = statements_of(self.file.sections)
             with self._timeline.after(0, should_stop) as checker, checker.resolver(statements) as resolver:
@@ -58,6 +59,7 @@ class Document:
             self._is_waiting_for_names = not resolver.is_complete
 
     def check(self, should_stop: ShouldStop) -> None:
+        """Find every error, by resolving the script and then running it dry."""
         self.resolve(should_stop)
         self._timeline.run(self.file.sections, should_stop)
         if self._is_waiting_for_names:
@@ -66,7 +68,7 @@ class Document:
             self._is_waiting_for_names = False
 
     def problems(self) -> list[Problem]:
-        """Sections that the check has not reached yet keep the errors that they had."""
+        """Return the errors found so far. Sections that the check has not reached keep the errors that they had."""
         sections, steps = self.file.sections, self._timeline.steps
         not_reached = {id(each.source) for each in sections[len(steps) :]}
         failures = [error for step in steps for error in step.errors]
@@ -84,7 +86,7 @@ class Document:
     # Questions about a place
 
     def complete(self, offset: int, should_stop: ShouldStop) -> list[tuple[Edit, str]]:
-        """Each with its description."""
+        """Return the edits that could complete the text at this offset, each with its description."""
         line, column = self.file.cursor(offset)
         number, index = self._locate(offset)
         section = self.file.sections[number]
@@ -97,6 +99,7 @@ class Document:
         return [(Edit(Place(self.file, starts[each.replaces], offset), each.text), each.description) for each in found]
 
     def hover(self, offset: int, should_stop: ShouldStop) -> tuple[str, Place] | None:
+        """Return the text to show for the thing at this offset, and the place of that thing."""
         number, index = self._locate(offset)
         self._timeline.run(self.file.sections[: number + 1], should_stop)
         if named := self.index.at(offset):
@@ -113,7 +116,7 @@ class Document:
         return (found[0], self.file.place(found[1])) if found and found[0] else None
 
     def _about_troops(self, name: Place, declaration: Found | None, count: int, should_stop: ShouldStop) -> str:
-        """As they stand here, or else as they stood before the first roll since they were raised."""
+        """Describe troops as they stand here, or as they stood before the first roll since they were raised."""
         is_own = declaration is not None and declaration.file is self.file
         first = self.file.section_at(declaration.mention.span.line) + 1 if declaration and is_own else 0
         self._timeline.run(self.file.sections[:first], should_stop)
@@ -121,6 +124,7 @@ class Document:
             return hover.about_troops(checker.run.interpreter(), self.file.text[name.start : name.end])
 
     def definition(self, offset: int) -> Place | None:
+        """Return where the name at this offset is declared, or the start of the file that is imported there."""
         if (named := self.index.at(offset)) and (declaration := self.index.declaration(named[0])):
             return declaration.place
         path = path_of(statement, self.file) if (statement := self._statement_at(offset)) else None
@@ -136,7 +140,10 @@ class Document:
         return named
 
     def rename(self, offset: int, name: str, should_stop: ShouldStop) -> list[Edit]:
-        """Some clashes show only when the script is run, such as one with a name in a roster."""
+        """Return the edits that rename the name at this offset, or refuse if they would cause an error.
+
+        The renamed script is checked, as some clashes show only when it is run, such as one with a name in a roster.
+        """
         edits = self.index.rename(self.renamable(offset)[0], name)
         if all(edit.place.file is self.file for edit in edits):
             renamed = Document(self.file.path)
@@ -155,14 +162,14 @@ class Document:
         return self._index
 
     def _locate(self, offset: int) -> tuple[int, int]:
-        """The number of a section, and a place in its source."""
+        """Return the index of the section that holds this offset, and the offset within that section's source."""
         line, column = self.file.cursor(offset)
         number = self.file.section_at(line)
         source = self.file.sections[number].source
         return number, sum(len(each) + 1 for each in source.text.split("\n")[: line - source.first_line]) + column
 
     def _statement_at(self, offset: int) -> st.Statement | None:
-        """The innermost."""
+        """Return the innermost statement at this offset."""
         number, index = self._locate(offset)
         around = [each for each in st.walk(self.file.sections[number].statements) if each.span.touches(index)]
         return around[-1] if around else None

@@ -1,4 +1,4 @@
-"""What is said about the thing under the pointer."""
+"""The text that an editor shows for the thing under the pointer."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def about_troops(view: Interpreter, name: str) -> str:
 
 
 def about_statement(view: Interpreter, statement: st.Statement, index: int) -> tuple[str, Span] | None:
-    """`index` is a place in its source."""
+    """Describe the formula, the figure or the verb at `index` in a statement's source, and give its span."""
     for span, formula in _formulas(view, statement):
         if span.touches(index) and (text := _about_formula(view, span, formula)):
             return text, span
@@ -53,6 +53,7 @@ def about_statement(view: Interpreter, statement: st.Statement, index: int) -> t
 
 
 def _answer(view: Interpreter, question: st.Statement) -> str:
+    """Run a question such as `status`, and return the first lines of its report, or nothing if it fails."""
     try:
         view.execute(question)
     except ScriptError:
@@ -63,7 +64,7 @@ def _answer(view: Interpreter, question: st.Statement) -> str:
 
 
 def _formulas(view: Interpreter, statement: st.Statement) -> Iterator[tuple[Span, ast.Node]]:
-    """The widest first."""
+    """Yield the dice formulas in a statement with their spans, the widest first."""
     texts: list[Span] = []
     if isinstance(statement, st.RollTable) and statement.formula:
         texts = [statement.formula]

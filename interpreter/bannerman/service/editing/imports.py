@@ -17,7 +17,10 @@ Stamp = tuple[int, int]
 
 
 def imported_by(script: ScriptFile) -> dict[Path, tuple[Stamp, ScriptFile | None]]:
-    """With those that they import in turn. A roster or an export is no script, and a missing file has no entry."""
+    """Return the files that a script imports, directly or not, each with its stamp and its parsed script.
+
+    A roster or an export has None for its script, and a missing file has no entry.
+    """
     found: dict[Path, tuple[Stamp, ScriptFile | None]] = {}
     waiting = [script]
     while waiting:
@@ -40,6 +43,7 @@ def _paths_in(script: ScriptFile) -> Iterator[Path]:
 
 
 def path_of(statement: st.Statement, script: ScriptFile) -> Path | None:
+    """Return the file that a statement imports, if it is an import."""
     if not (isinstance(statement, st.Order) and statement.verb == "import"):
         return None
     name = statement.subject

@@ -20,6 +20,8 @@ _LONGEST_DETAIL = 80
 
 
 class Found(Struct, frozen=True):
+    """A mention, with the file that it is in."""
+
     file: ScriptFile
     mention: Mention
 
@@ -29,6 +31,8 @@ class Found(Struct, frozen=True):
 
 
 class Heading(Struct):
+    """One entry in a script's outline."""
+
     name: str
     verb: str
     detail: str
@@ -37,7 +41,7 @@ class Heading(Struct):
 
 
 class Index:
-    """Of a script, which is the first file, and of those that it imports."""
+    """The declarations and uses of every name in a script, which is the first file, and in those that it imports."""
 
     def __init__(self, files: list[ScriptFile]) -> None:
         self.files = files
@@ -56,6 +60,7 @@ class Index:
             self._own += [(each.mention, symbol)] if each.file is files[0] else []
 
     def at(self, offset: int) -> tuple[Symbol, Place] | None:
+        """Return the symbol at this offset of the script, and the place of its name there."""
         file = self.files[0]
         source = file.sections[file.section_at(file.cursor(offset)[0])].source
         for mention, symbol in self._own:
@@ -84,7 +89,7 @@ class Index:
                     yield Heading(name, statement.verb, detail, file.place(whole), file.place(span))
 
     def rename(self, symbol: Symbol, new_name: str) -> list[Edit]:
-        """It is refused if the scripts would not then mean the same."""
+        """Return the edits that rename a symbol. It is refused if the scripts would not then mean the same."""
         name = " ".join(new_name.strip().removeprefix("@").strip('"').split())
         self.require_renamable(symbol)
         if symbol.kind in ("macro", "variable") and not re.fullmatch(r"[^\W\d][\w-]*", name):
@@ -125,12 +130,14 @@ def _first_line(span: Span) -> str:
 
 
 def _written(name: str, mention: Mention) -> str:
+    """Return a name as it must be written in the place of this mention."""
     if mention.form == "enclosed":
         return name
     return f'"{name}"' if mention.form == "reference" and not re.fullmatch(r"\w+", name) else typed(name)
 
 
 def edited(file: ScriptFile, edits: list[Edit]) -> str:
+    """Return the text of a file with its edits applied."""
     pieces, done = [], 0
     for edit in sorted((each for each in edits if each.place.file is file), key=lambda each: each.place.start):
         pieces += [file.text[done : edit.place.start], edit.text]
@@ -139,5 +146,6 @@ def edited(file: ScriptFile, edits: list[Edit]) -> str:
 
 
 def _shape(index: Index) -> tuple[list[str], list[int]]:
+    """Return what a rename must leave alone: the verbs, and how often each symbol is used."""
     verbs = [each.verb for file in index.files for each in st.walk(statements_of(file.sections))]
     return verbs, [len(uses) for uses in index._uses.values()]

@@ -18,7 +18,7 @@ class Problem(Struct):
 
 
 def problem_of(error: ScriptError, file: ScriptFile, cause: Span | None) -> Problem:
-    """An error in another file is shown at its `cause`, which is the statement that led there."""
+    """Return an error as a problem. One in another file is shown at its `cause`, the statement that led there."""
     message = "\n".join(filter(None, [error.message, error.hint, *error.notes]))
     if error.span.source.name == file.source.name:
         return Problem(file.place(error.span), message, list(_fixes(error, file)))
@@ -26,6 +26,7 @@ def problem_of(error: ScriptError, file: ScriptFile, cause: Span | None) -> Prob
 
 
 def _fixes(error: ScriptError, file: ScriptFile) -> Iterator[Edit]:
+    """Yield an edit for each option of a "did you mean" hint."""
     hint, span = error.hint, error.span
     if not isinstance(hint, Correction):
         return

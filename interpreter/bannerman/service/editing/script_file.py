@@ -28,11 +28,11 @@ class ScriptFile:
         return Source(self.text[start : end.start() if end else None], "")
 
     def offset(self, line: int, column: int) -> int:
-        """Of a column, from 0, in the line as the parser sees it."""
+        """Return the offset in the editor's text of a column, from 0, in a line as the parser sees it."""
         return self._line_starts[line - 1] + self._line(line).written_column(column) - 1
 
     def cursor(self, offset: int) -> tuple[int, int]:
-        """The other way round."""
+        """Return the line and the column that the parser sees for an offset in the editor's text."""
         line = bisect_right(self._line_starts, offset)
         return line, len(Source(self.text[self._line_starts[line - 1] : offset], "").text)
 

@@ -1,4 +1,4 @@
-"""Where a script declares and uses its names."""
+"""Finding where a script declares and uses its names."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ _NAMES_OF_OTHER_THINGS = ("rules", "dialect", "import", "kind", "battle", "race"
 
 
 class Symbol(Struct, frozen=True):
+    """One thing that a script names."""
+
     kind: Kind
     name: str
     """Folded."""
@@ -36,6 +38,8 @@ class Symbol(Struct, frozen=True):
 
 
 class Mention(Struct, frozen=True):
+    """One place where a name is written."""
+
     span: Span
     """Of the name alone, without quotes."""
     kinds: tuple[Kind, ...]
@@ -51,6 +55,7 @@ def mentions_in(statements: st.Block) -> list[Mention]:
 
 
 def _in_statement(statement: st.Statement, scopes: dict[str, str]) -> Iterator[Mention]:
+    """Yield the mentions in a statement. `scopes` gives the scope of each local that is visible there."""
     inner = scopes
     match statement:
         case st.Macro(name=name, parameters=parameters):
@@ -122,7 +127,7 @@ def _addressees(body: Span) -> Iterator[Mention]:
 
 
 def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ...], bool]]:
-    """Each name, with what it may stand for and whether the statement declares it."""
+    """Yield each name in a statement, with what it may stand for and whether the statement declares it."""
     verb = catalog().verbs.get(statement.verb)
     names = [part for part in st.parts(statement) if isinstance(part, st.Name)]
     kinds: list[tuple[Kind, ...]] = [("troops",)] * len(names)
@@ -154,7 +159,7 @@ def _names_of(statement: st.Statement) -> Iterator[tuple[st.Name, tuple[Kind, ..
 
 
 def _narrowed(mention: Mention) -> Mention:
-    """With its span narrowed to the name."""
+    """Return a mention with its span narrowed to the name, without `@`, quotes or a sub unit's number."""
     found = re.match(r'@?"\s*(.*?)(?:\.\d+)?\s*"|@?(.*?)(?:\s*\.\d+)?$', mention.span.plain)
     assert found and found.lastindex
     form: Literal["name", "enclosed"] = "enclosed" if found.lastindex == 1 else "name"
@@ -162,7 +167,7 @@ def _narrowed(mention: Mention) -> Mention:
 
 
 def _in_node(node: Struct, scopes: dict[str, str], *, holds_names: bool, argument_of: str = "") -> Iterator[Mention]:
-    """Text in quotes counts as a name only where it is compared, kept or handed on."""
+    """Yield the mentions in an expression. Quoted text counts as a name only where it is compared, kept or passed."""
     match node:
         case ast.Comparison(_, ast.Bare(span=name), "==", value) if argument_of:
             yield _narrowed(Mention(name, ("variable", "troops"), scope=fold(argument_of)))
@@ -211,7 +216,7 @@ def _references(span: Span, scopes: dict[str, str]) -> Iterator[Mention]:
 
 
 def _located(span: Span, word: str, mention: Mention, before: str) -> Iterator[Mention]:
-    """The tree keeps no place for a word, so it is looked for after what must stand before it."""
+    """Yield the mention at the first place where the word follows `before`, as the tree keeps no span for a word."""
     places = (found for found in re.finditer(rf"{before}({_WORD}(?:-(?=[^\W\d]){_WORD})*)", span.plain[:2000], re.I))
     if found := next((each for each in places if fold(each[1]) == fold(word)), None):
         yield replace(mention, span=span.part(*found.span(1)))

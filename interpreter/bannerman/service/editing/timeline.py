@@ -20,6 +20,8 @@ from bannerman.storage.versions import VersionedMemory
 
 
 class Step(Struct):
+    """One section that has been run, with the checker as it left it and the errors that it had."""
+
     written: str
     after: Checker
     errors: list[ScriptError]
@@ -44,7 +46,7 @@ class Timeline:
         self._rows.forget_after(len(self.steps))
 
     def run(self, sections: list[Section], should_stop: Callable[[], bool]) -> None:
-        """Raises `Interrupted` if it should stop, and goes on from that section next time."""
+        """Run the sections that have not been run yet. After `Interrupted`, the next call goes on from there."""
         for section in sections[len(self.steps) :]:
             with self.after(len(self.steps), should_stop) as checker:
                 errors = list(checker.errors(section))
@@ -56,7 +58,7 @@ class Timeline:
 
     @contextmanager
     def after(self, count: int, should_stop: Callable[[], bool]) -> Iterator[Checker]:
-        """The game as so many sections have left it."""
+        """Give a checker on a copy of the game as the first `count` sections left it."""
         self._rows.step, before = count, self.steps[count - 1].after if count else self._start
         with self._store.transaction(writing=True) as transaction:
             run = before.run.fork(onto=transaction)
@@ -65,6 +67,6 @@ class Timeline:
             yield replace(before, run=run)
 
     def last_before_dice(self, first: int, last: int) -> int:
-        """The latest count of sections, between two, that shows nothing of the dry run's dice since the first."""
+        """Return the largest count of sections, up to `last`, with no die thrown since the count `first`."""
         thrown = self.steps[first - 1].after.run.dice_thrown if first else 0
         return next((each for each in range(first, last) if self.steps[each].after.run.dice_thrown > thrown), last)
