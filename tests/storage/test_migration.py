@@ -196,3 +196,31 @@ def test_a_campaign_of_0_2_0_opens_whole_and_plays_on(tmp_path):
         session.run("deadline now; reveal")
         (tmp_path / "record").write_text(report(session.log(), "json"), "utf-8")
     assert call("verify", tmp_path / "record").exit_code == 0
+
+
+@pytest.fixture
+def undone_by_0_3_0(tmp_path):
+    """Release 0.3.0 ran these statements. The message "reserve Nobody" was pasted as Ann's.
+
+    army A 2000; army B 1000; player Ann plays A; deploy A vs B; round now; advance 1 week; let n = 1
+    as Ann: /r 1d100; undo; (her message); undo; as Ann: /r 1d6 + 1d100
+    """
+    with Session(campaign=shutil.copy(FOLDER / "format-2-undone.campaign", tmp_path)) as session:
+        yield session
+
+
+@pytest.mark.parametrize("more", ["", "undo", "undo; undo; redo"])
+def test_a_saved_script_undoes_the_rolls_and_messages_that_0_3_0_undid(undone_by_0_3_0, more):
+    undone_by_0_3_0.run(more)
+    replayed = Session()
+    replayed.run(undone_by_0_3_0.as_script())
+    assert replayed.evaluate("[@n, 1d1000000]") == undone_by_0_3_0.evaluate("[@n, 1d1000000]")
+
+
+def test_a_round_of_0_3_0_can_be_undone_after_weeks_in_which_no_event_ran(undone_by_0_3_0):
+    assert of_type(undone_by_0_3_0.run("undo round"), "RoundUndone")
+
+
+def test_a_starting_morale_that_0_3_0_did_not_note_is_not_taken_for_0(undone_by_0_3_0):
+    with pytest.raises(ScriptError, match="did not note its morale"):
+        undone_by_0_3_0.evaluate("@A.starting_morale")

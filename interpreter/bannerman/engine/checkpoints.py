@@ -19,6 +19,7 @@ from bannerman.engine.state import Battle, Checkpoint, Commander, Formation, Nam
 from bannerman.events.field import RoundUndone
 from bannerman.refusal import Refusal
 from bannerman.storage.compression import compress, expand
+from bannerman.storage.event_log import has_run_a_weekly_event
 from bannerman.storage.history import SavedRows, saved, unsaved
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 from bannerman.text.english import listed
@@ -187,11 +188,17 @@ def _why_not(draft: Draft, battle: Battle[Scene], checkpoint: Checkpoint) -> str
         return f"since then something outside the battle has {checkpoint.used_outside} {troops}"
     if changed := _changed_since_the_end(draft, battle, checkpoint.ending) if battle.over else []:
         return f"since then something outside the battle has used or changed {_listed(changed)}"
-    counters = draft.campaign.counters
-    may_have_run = counters.weeks > battle.week or (counters.battles > 1 and draft.recurring)
-    if checkpoint.misses_outside_changes and may_have_run:
+    if checkpoint.misses_outside_changes and _an_event_may_have_run(draft, battle):
         return f"it began under Bannerman 0.3.0, which did not note whether an event changed {_listed(everybody)}"
     return ""
+
+
+def _an_event_may_have_run(draft: Draft, battle: Battle[Scene]) -> bool:
+    """Whether a weekly event, or an event of another battle, may have run since this battle opened."""
+    counters = draft.campaign.counters
+    if counters.battles > 1 and draft.recurring:
+        return True
+    return counters.weeks > battle.week and has_run_a_weekly_event(draft.source, counters.battles)
 
 
 def _changed_since_the_end(draft: Draft, battle: Battle[Scene], ending: bytes) -> list[str]:

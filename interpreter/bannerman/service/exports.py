@@ -13,7 +13,7 @@ def as_script(run: Run, first_dialect: str | None) -> str:
     lines = ["# Written by save. It holds the seed and any secrets, so keep it from the players.", f'seed "{seed}"']
     lines += [f"dialect {first_dialect}"] if first_dialect else []
     chosen: dict[str, int] = {}
-    for entry in run.history.entries():
+    for entry in run.history.entries_to_replay():
         # The script is one run, and a choice of battle lasted only to the end of each.
         whose = "" if entry.speaker == "as guest" else entry.speaker
         if entry.current not in (0, chosen.get(whose)):

@@ -37,8 +37,8 @@ from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.source import Source
 from bannerman.refusal import Refusal
 from bannerman.storage.event_log import EventLog
-from bannerman.storage.history import Entry, History
-from bannerman.storage.rows import Damaged, Rows
+from bannerman.storage.history import Entry, History, only_rolled
+from bannerman.storage.rows import Damaged
 from bannerman.storage.store import Transaction
 from bannerman.text.english import listed
 from bannerman.text.names import typed
@@ -367,7 +367,7 @@ class Run:
         )
         logged = [event for event in events if not isinstance(event, Answer)]
         entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
-        if speaker is not GAME_MASTER and context.whole.settings.has_players and _is_an_aside(changes):
+        if speaker is not GAME_MASTER and context.whole.settings.has_players and only_rolled(changes):
             self.history.record_aside(entry, changes)
         else:
             self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
@@ -397,11 +397,6 @@ def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
     if prefix and (own_dialect or text.startswith("#")):
         return "\n".join([f"{prefix} {{", *([f"dialect {own_dialect}"] if own_dialect else []), text, "}"])
     return f"{prefix}: {text}" if prefix else text
-
-
-def _is_an_aside(changes: Rows) -> bool:
-    """Whether a statement did no more than roll."""
-    return all(key == (GAME, "dice") or key[0] == "last rolls" for key in changes)
 
 
 def _unseen_dice(event: Event) -> list[Event]:

@@ -14,7 +14,7 @@ from bannerman.events.players import Reopened
 from bannerman.events.record import DiceTakenBack
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
 from bannerman.storage.records import Record
-from bannerman.storage.rows import Overlay, Rows
+from bannerman.storage.rows import Overlay, Rows, RowSource
 
 _EVERY_BATTLE = -1
 _OF_A_ROUND = (RoundBegan, RoundEnded, RoundUndone, BattleRoll)
@@ -116,6 +116,12 @@ class EventLog:
         rows = self._rows.scan(f"events/{battle}")
         batches = sorted(((int(key), self._record.decode(data)) for key, data in rows.items()), key=itemgetter(0))
         return batches if self.keeps_undone_rounds else _without_undone_rounds(batches, self._rows.scan("undone"))
+
+
+def has_run_a_weekly_event(rows: RowSource, battles: int) -> bool:
+    """Whether the log shows a weekly event that did anything. It is filed under the first battle that it touched."""
+    batches = (batch for battle in range(battles + 1) for batch in rows.scan(f"events/{battle}").values())
+    return any(b'"type":"recurring_ran","period":"week"' in batch for batch in batches)
 
 
 def _without_undone_rounds(batches: list[Batch], undone: Container[str]) -> list[Batch]:

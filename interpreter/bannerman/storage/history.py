@@ -1,5 +1,6 @@
 """The statements that have been given, and the way back through them for undo."""
 
+import re
 from typing import TypeAlias
 
 from msgspec import Raw, Struct
@@ -9,6 +10,9 @@ from bannerman.storage import patches
 from bannerman.storage.patches import Patch
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows, RowSource
+
+_COMMENT = re.compile(r"# .*")
+_AFTER_THE_ANSWERS = re.compile(r"((?:answer .*\n)*)((?s:.*))")
 
 SavedRows: TypeAlias = list[tuple[str, str, Raw]]
 """Rows inside another record, with `null` for one that does not exist."""
@@ -71,6 +75,11 @@ def unsaved(rows: SavedRows) -> Rows:
     return {(kind, key): None if bytes(data) == b"null" else bytes(data) for kind, key, data in rows}
 
 
+def only_rolled(changes: Rows) -> bool:
+    """Whether these are the changes of a statement that did no more than throw dice."""
+    return all(key == ("game", "dice") or key[0] == "last rolls" for key in changes)
+
+
 class History:
     def __init__(self, rows: Overlay) -> None:
         self._rows = rows
@@ -80,10 +89,30 @@ class History:
         data = self._rows.fetch("history", "head")
         return HEAD.decode(data) if data else Head()
 
-    def entries(self) -> list[Entry]:
-        return [
-            ENTRY.decode(data) for _, data in sorted(self._rows.scan("entries").items(), key=lambda row: int(row[0]))
-        ]
+    def entries_to_replay(self) -> list[Entry]:
+        """Return every entry, written so that each `undo` in a script takes back what it took back here.
+
+        Before format 3, a player's roll and a refused message were steps for `undo`, which now passes over both.
+        """
+        rows = self._rows.scan("entries")
+        entries = {number: ENTRY.decode(rows[number]) for number in sorted(rows, key=int)}
+        steps = self._rows.scan("changes")
+        stacks: dict[str, list[str]] = {"undo": [], "redo": []}
+        undone = set[str]()
+        for number, entry in entries.items():
+            if stacks.get(entry.script):
+                step = stacks[entry.script].pop()
+                stacks["redo" if entry.script == "undo" else "undo"].append(step)
+                undone.add(step)
+                if _COMMENT.fullmatch(entries[step].script):
+                    entry.script = f"# {entry.script}"
+            elif number in steps:
+                stacks["undo"].append(number)
+        for number in undone:
+            entry, change = entries[number], CHANGE.decode(steps[number])
+            if entry.speaker and not change.patches and only_rolled(unsaved(change.rows)):
+                entry.script = _AFTER_THE_ANSWERS.sub(r"\1if true {\n\2\n}", entry.script, count=1)
+        return list(entries.values())
 
     def record(self, entry: Entry, changes: Rows, *, published: bool = False) -> None:
         """Write a statement's changes. Undo cannot take back one that is `published`, or anything before it."""

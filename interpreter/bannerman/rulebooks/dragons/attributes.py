@@ -48,6 +48,14 @@ def _read_morale(game: DragonsGame, selection: DragonsForce) -> Value:
     )
 
 
+def _read_starting_morale(game: DragonsGame, selection: DragonsForce) -> Value:
+    for unit in selection.units:
+        if unit.battle and not unit.starting_morale:
+            problem = f"{unit.name} was deployed by an earlier version of Bannerman, which did not note its morale"
+            raise Refusal(problem, f"log {unit.battle} shows the field as that battle opened")
+    return mean(unit.starting_morale for unit in selection.units)
+
+
 def _read_score(game: DragonsGame, selection: DragonsForce) -> Value:
     deployed = [unit for unit in selection.units if game.battle_of(unit)]
     return mean(outcome.counted_morale(deployed) if deployed else (unit.morale for unit in selection.units))
@@ -187,8 +195,7 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
         "The mean morale of all that it deployed; what has left counts 0, unless it withdrew", _read_score
     ),
     "starting_morale": Attribute(
-        "The mean morale that it brought to its last battle, before a dragon added any",
-        lambda game, selection: mean(unit.starting_morale for unit in selection.units),
+        "The mean morale that it brought to its last battle, before a dragon added any", _read_starting_morale
     ),
     "max_morale": Attribute(
         "The morale that it recovers to",
