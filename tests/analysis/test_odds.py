@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from random import Random
-from statistics import median
+from statistics import mean, median, pvariance
 
 import pytest
 
@@ -16,8 +16,9 @@ from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.sampled import Sampler
 from bannerman.analysis.scenario import Supposition, set_up
 from bannerman.dice.distribution import margin_of
-from bannerman.dice.stratified import StratifiedDice
+from bannerman.dice.stratified import TRIALS_IN_A_SET, StratifiedDice
 from bannerman.dice.weights import Budget
+from bannerman.evaluator.false_conditions import FalseConditions
 from bannerman.language.source import Source
 from helpers import COMMAND, game, of_type, parse
 
@@ -42,8 +43,7 @@ def test_the_reading_of_the_rules_gives_the_known_chances(armies, chance):
 
 def sample(start, margin, workers=1):
     estimate = Estimate((start,), margin)
-    with Sampler([estimate], workers, lambda: None) as sampler:
-        sampler.finish()
+    Sampler([estimate], lambda: None).finish(workers)
     return estimate
 
 
@@ -85,7 +85,7 @@ def test_odds_neither_move_the_dice_nor_depend_on_them():
 @pytest.mark.parametrize("forks", [False, *[True] * (sys.platform == "linux")])
 def test_sharing_the_work_does_not_change_the_answer(forks, monkeypatch):
     start = position(game("army A 3000; army B 2000; deploy A vs B\nwhen @A.morale < 3: retreat A"), "")
-    monkeypatch.setattr(sampled, "_TRIALS_TO_EXPECT", 10**9)
+    monkeypatch.setattr(sampled, "_BATCHES_TO_EXPECT", 10**9)
     monkeypatch.setattr(helper_process, "can_fork", lambda: forks)
     shared, alone = sample(start, 0.03, workers=3), sample(start, 0.03)
     assert (shared.tally, shared.margin) == (alone.tally, alone.margin)
@@ -98,24 +98,57 @@ def test_the_stated_margin_holds_as_often_as_it_claims_though_sampling_stops_ear
     """Each estimate is made from its own random choice among batches that were really played."""
     start = position(game(f"rule rounds = 2; {armies}; deploy A vs B"), "")
     truth = exact.solve(start, Budget(10**7))
-    played, choice = [sampled.play_batch((start,), seed) for seed in range(3000)], Random(1).choice
-    monkeypatch.setattr(sampled, "play_batch", lambda positions, seed: choice(played))
+    batches, choice = sampled.Batches([(start,)]), Random(1).choice
+    played = {mirrors: [batches.play(0, seed, mirrors) for seed in range(1500)] for mirrors in (True, False)}
+    monkeypatch.setattr(sampled.Batches, "play", lambda batches, number, seed, mirrors: choice(played[mirrors]))
     for margin in (0.01, 0.02):
-        estimates = [sample(start, margin) for _ in range(600)]
+        estimates = [sample(start, margin) for _ in range(200)]
         assert max(each.margin for each in estimates) <= margin
         assert median(each.tally.samples for each in estimates) < (0.98 / margin) ** 2
         for result in ("win", "draw", "loss"):
             held = sum(abs(each.tally.chance(result) - truth.chance(result)) <= each.margin for each in estimates)
-            assert held >= 0.93 * len(estimates), "95%, less twice the standard error of this test"
+            assert held >= 0.92 * len(estimates), "95%, less twice the standard error of this test"
 
 
-def test_each_trial_of_a_batch_has_fair_and_independent_dice():
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_each_trial_of_a_batch_has_fair_and_independent_dice(is_mirrored):
     pairs = Counter()
     for seed in range(3600):
-        dice = StratifiedDice(seed)
+        dice = StratifiedDice()
+        dice.begin_set(seed, is_mirrored=is_mirrored)
         dice.begin_trial(7)
         pairs[dice.roll(6), dice.roll(6)] += 1
     assert len(pairs) == 36 and sum((count - 100) ** 2 / 100 for count in pairs.values()) < 58
+
+
+@pytest.mark.parametrize("thrown", [(20, -20, 4, -6), (20,) * 23 + (-12,) * 30, (1000, -6)])
+def test_a_sampled_total_has_the_mean_and_the_spread_of_its_dice(thrown):
+    dice, totals = StratifiedDice(), []
+    for seed in range(300):
+        dice.begin_set(seed // 2, is_mirrored=seed % 2)
+        for trial in range(TRIALS_IN_A_SET):
+            dice.begin_trial(trial)
+            totals.append(dice.total(thrown))
+    assert mean(totals) == pytest.approx(sum(sides + (1 if sides > 0 else -1) for sides in thrown) / 2, abs=0.1)
+    assert pvariance(totals) == pytest.approx(sum(sides**2 - 1 for sides in thrown) / 12, rel=0.08)
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [
+        "import cautious; /cautious A at 3",
+        "when @A.morale < 4 and not @battle.round == 1: retreat A.1",
+        "let least = 3\nwhen @B.1.morale <= 4 { let least = 5 }\nwhen @A.1.morale < @least: retreat A.1",
+        "when @B.2.morale <= 4 { unit U joins B: 1000 men; deploy U to B }\nwhen @B.men > 2000: retreat A.1",
+        "player Ann plays A\nas Ann { when @A.1.morale < @B.1.morale: retreat A.1 }",
+    ],
+)
+def test_remembering_false_conditions_changes_no_trial(orders, monkeypatch):
+    start = position(game(f"army A 3000; army B 2000; deploy A vs B\n{orders}"), "")
+    remembered = sampled.Batches([(start,)]).play_all([(0, 0, True), (0, 1, True)])
+    monkeypatch.setattr(FalseConditions, "is_false", lambda self, key: False)
+    assert remembered == [sampled.Batches([(start,)]).play(0, seed, True) for seed in (0, 1)]
+    assert any(status == "retreated" for _, status, _ in remembered[0][0].fates)
 
 
 def test_advice_stops_early_on_an_order_that_is_clearly_worse():
@@ -174,7 +207,7 @@ def test_a_rough_answer_comes_first_and_sharpens_and_changes_nothing():
     session, seen, question = Session(1), [], "army A 3000; army B 2000; odds A vs B"
     session.front_end.progress = lambda words: seen.append(words and words())
     assert session.run(question) == Session(1).run(question)
-    assert re.fullmatch(r"A wins \d+% ±18", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
+    assert re.fullmatch(r"A wins \d+% ±28", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")

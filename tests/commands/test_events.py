@@ -236,7 +236,7 @@ def test_news_stays_text(format, markup):
 @pytest.mark.parametrize("player", [None, "Bob"])
 @pytest.mark.parametrize("war", [f"{TWO}; rule rounds = 2", "army A 3000; army B 3000; rule rounds = 1", GROUPS])
 def test_the_odds_count_a_rule_as_they_would_a_plain_bonus(war, player, monkeypatch):
-    monkeypatch.setattr("bannerman.analysis.odds._MOST_EFFORT_WITH_RULES", 10**9)
+    monkeypatch.setattr("bannerman.analysis.odds.MOST_EFFORT_WITH_RULES", 10**9)
     start = f"{war}; player Bob plays B; deploy A vs B"
     assert odds(f"{start}; {CHARGE}", player) == odds(f'{start}; bonus A +2 "charge"', player) != odds(start, player)
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from bannerman.analysis.estimate import Estimate
-from bannerman.analysis.odds import assumptions, unit_odds
+from bannerman.analysis.odds import MOST_EFFORT_WITH_RULES, assumptions, unit_odds
 from bannerman.analysis.position import WIN
 from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up
 from bannerman.analysis.solving import work_out
@@ -47,8 +47,10 @@ def advise(context: Interpreter, statement: st.Order) -> None:
     if context.options.mode.dry_run:
         return
     note_secrets(context, game.battle.sides[side].deployed, game.number, (side, None))
+    runs_rules = any(each[0].runs_rules for each in scenarios.values())
+    effort = MOST_EFFORT_WITH_RULES / len(scenarios) if runs_rules else math.inf
     estimates = {
-        text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,)) for text, each in scenarios.items()
+        text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,), effort) for text, each in scenarios.items()
     }
     work_out(context, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
     assumes = assumptions(context, next(iter(scenarios.values()))[0], next(iter(estimates.values())))

@@ -9,7 +9,6 @@ from bannerman.analysis.formula_odds import remember
 from bannerman.analysis.position import DRAW, LOSS, WIN, Tally
 from bannerman.analysis.scenario import Scenario, Supposition, note_secrets, set_up
 from bannerman.analysis.solving import work_out
-from bannerman.dice.distribution import margin_of
 from bannerman.engine import audiences
 from bannerman.engine.game import Force
 from bannerman.engine.state import GAME_MASTER, Commitment
@@ -22,7 +21,7 @@ from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
 
 _MARGIN = 0.01
-_MOST_EFFORT_WITH_RULES = 30_000
+MOST_EFFORT_WITH_RULES = 30_000
 """About a second of trials that run a script for each engagement."""
 _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
@@ -51,7 +50,7 @@ def fight_odds(context: Interpreter, statement: st.Odds) -> None:
     chances, method = (float(win), float(draw), float(loss)), (tally.samples, estimate.margin)
     units = unit_odds(scenario, tally)
     context.report(
-        events.FightOdds(scenario.kind, scenario.sides, *chances, *method, units, assumes, margin_of(tally.samples))
+        events.FightOdds(scenario.kind, scenario.sides, *chances, *method, units, assumes, estimate.widest_margin)
     )
     if secret and was_open and context.speaker is GAME_MASTER and context.game.events is not None:
         # It stands in for the odds, so it is not marked as they are.
@@ -71,7 +70,7 @@ def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
     if scenario.position not in known:
         estimate = Estimate((scenario.position,), _MARGIN)
         if scenario.runs_rules:
-            estimate.most_effort = _MOST_EFFORT_WITH_RULES
+            estimate.most_effort = MOST_EFFORT_WITH_RULES
         work_out(context, [estimate], _EXACT_ALLOWANCE, lambda: f"{scenario.sides[0]} wins {estimate}")
         known[scenario.position] = estimate
         context.meter.work += _WORK_OF_ANSWERING

@@ -106,15 +106,16 @@ class _ScriptedPosition(Position):
         return self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
 
     def trials(self, dice: Dice) -> Iterator[Trial]:
-        """An interpreter serves again, with all that it has looked up, unless it has run a checked statement."""
+        """Use one interpreter again, with all that it has looked up, until it runs more than orders to troops."""
         while self.supposition:
             yield self.begin(dice)
         while True:
             context, save = self._start(self.state, dice)
-            while not context.trace.statements_run:
+            while not context.trace.other_statements_run:
                 yield self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
                 context.whole.revert()
                 context.meter = Meter()
+                context.forget_views()
 
 
 def _pack(rows: Rows) -> bytes:

@@ -19,21 +19,22 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     except FailedWithoutRollback:
         for each in estimates:
             each.positions = tuple(position.with_rollback() for position in each.positions)
-            each.tally, each.batches, each.is_exact, each.events_failed = Tally(), [], False, True
+            each.tally, each.batches, each.imbalances, each.is_exact, each.events_failed = Tally(), [], [], False, True
         _work_out(context, estimates, exact_allowance, so_far)
 
 
 def _work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     front_end = context.options.front_end
     progress = front_end.progress or (lambda words: None)
-    with context.released(only_looks=True), Sampler(estimates, front_end.workers, lambda: progress(so_far)) as sampler:
+    sampler = Sampler(estimates, lambda: progress(so_far))
+    with context.released(only_looks=True):
         try:
             if front_end.progress:
                 sampler.give_a_rough_answer()
             for estimate in estimates:
                 if all(each.may_be_exact for each in estimate.positions):
                     _solve_exactly(estimate, exact_allowance)
-            sampler.finish()
+            sampler.finish(front_end.workers)
         finally:
             progress(None)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache, reduce
 from typing import Any, TypeVar
 
-from bannerman.dice.source import Dice, Facts, Verdict
+from bannerman.dice.source import Dice, Facts, SignedDice, Verdict
 from bannerman.dice.weights import Budget, TooHard, Weights, add, repeat
 
 Result = TypeVar("Result")
@@ -37,8 +37,8 @@ class ForkingDice(Dice):
         self.out_of *= sides
         return self._choose(sides) + 1
 
-    def total(self, dice: tuple[int, ...]) -> int:
-        total: int = self._follow(_totals(dice))
+    def total(self, dice: SignedDice) -> int:
+        total: int = self._follow(totals(dice))
         return total
 
     def decide(self, rule: Callable[[Dice, *Facts], Verdict], *facts: *Facts) -> Verdict:
@@ -88,9 +88,11 @@ def _verdicts(rule: Callable[..., Hashable], facts: tuple[object, ...]) -> _Bran
 
 
 @lru_cache(maxsize=1024)
-def _totals(dice: tuple[int, ...]) -> _Branches:
+def totals(dice: SignedDice) -> _Branches:
+    """Return each total of some dice with its weight, and the sum of the weights."""
     budget = Budget(_TABLE_ALLOWANCE)
-    sums = (repeat(dict.fromkeys(range(1, sides + 1), 1), n, budget) for sides, n in Counter(dice).items())
+    faces = {sides: range(1, sides + 1) if sides > 0 else range(sides, 0) for sides in dice}
+    sums = (repeat(dict.fromkeys(faces[sides], 1), count, budget) for sides, count in Counter(dice).items())
     return _branches(reduce(lambda left, right: add(left, right, budget), sums, {0: 1}))
 
 

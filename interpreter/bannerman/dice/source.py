@@ -94,8 +94,9 @@ class Dice:
         """A roll that the caller reports by itself."""
         return Throw(sides, self.roll(sides), 0)
 
-    def total(self, dice: tuple[int, ...]) -> int:
-        return sum(map(self.roll, dice))
+    def total(self, dice: SignedDice) -> int:
+        """Throw dice in order and add them up. The odds take the sum in one step, from its distribution."""
+        return sum([self.roll(sides) if sides > 0 else -self.roll(-sides) for sides in dice])
 
     def decide(self, rule: Callable[["Dice", *Facts], Verdict], *facts: *Facts) -> Verdict:
         """Apply a rule that turns dice and plain facts into one of a few verdicts, and touches nothing.
@@ -104,13 +105,12 @@ class Dice:
         """
         return rule(self, *facts)
 
+    def begin_round(self) -> None:
+        """Note that a round begins. Sampling spreads the dice of each round by themselves."""
+
     def report(self) -> list[Throw]:
         """The dice rolled since the last report."""
         return []
-
-
-def throw_signed(dice: Dice, signed: SignedDice) -> int:
-    return sum([dice.roll(sides) if sides > 0 else -dice.roll(-sides) for sides in signed])
 
 
 def sum_of(signed: SignedDice, thrown: Iterable[Throw]) -> int:

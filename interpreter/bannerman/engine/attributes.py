@@ -83,7 +83,9 @@ def status_attribute(
     """`after` lets the rulebook keep its own marks in step with a status that was set."""
 
     def read(game: Game, selection: Force) -> Value:
-        return _STATUS_CHOICES[min([_RANK[unit.status] for unit in selection.units], default=_RANK[READY])]
+        if len(units := selection.units) == 1:
+            return _STATUS_CHOICES[_RANK[units[0].status]]
+        return _STATUS_CHOICES[min([_RANK[unit.status] for unit in units], default=_RANK[READY])]
 
     def write(game: GameOf[U, F, S, N], selection: Selection[U, F], value: Value) -> None:
         status = as_option(value, statuses, "a status")

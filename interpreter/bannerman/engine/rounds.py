@@ -81,6 +81,7 @@ def _begin_round(game: Game, step: Step) -> None:
         raise Refusal(f"this battle has passed the limit of {limits.ROUNDS:,} rounds", hint)
     if game.referee:
         game.referee.round_begins(game)
+    game.dice.begin_round()
     battle.rounds_begun = battle.round
     game.explain(_report_beginning)
     if game.referee:
@@ -88,9 +89,10 @@ def _begin_round(game: Game, step: Step) -> None:
     if battle.over:
         return
     unpaired = _pair_off(game, battle)
-    spares.drop_lapsed(game)
-    line = (game.units[member] for member in battle.sides[0].line)
-    steps = [Step(ENGAGE, unit.id, unit.opponent, PAIR) for unit in line if unit.opponent]
+    if battle.orders:
+        spares.drop_lapsed(game)
+    units, line = game.units, battle.sides[0].line
+    steps = [Step(ENGAGE, member, opponent, PAIR) for member in line if (opponent := units[member].opponent)]
     steps += _direct_spares(game, battle, unpaired)
     steps += game.book.after_the_line(game)
     battle.agenda += [_END, *reversed(steps)]

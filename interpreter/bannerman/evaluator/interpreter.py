@@ -90,6 +90,7 @@ class Interpreter(Context, Host):
         if self.calls.depth:
             self.meter.work += _WORK_OF_A_CHANGE if verb.changes_troops else _WORK_OF_THE_CHECKS
         number = self.trace.statements_run = self.trace.statements_run + 1
+        self.trace.other_statements_run += not (verb.stage or isinstance(statement, st.Conditional))
         if number == self.trace.stop_at:
             raise Stopped
         outer_purpose = self.trace.roll_purpose

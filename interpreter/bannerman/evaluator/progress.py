@@ -64,5 +64,7 @@ class Trace(Struct):
     roll_purpose: tuple[str, str] = ("", "")
     """While the table is asked for dice: whose the rolls of the running statement are, and what they decide."""
     statements_run: int = 0
+    other_statements_run: int = 0
+    """How many of those were neither an `if` nor an order that only directs troops on the field."""
     stop_at: int = 0
     """The number of the statement before which it is to stop, if any."""

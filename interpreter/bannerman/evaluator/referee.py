@@ -19,6 +19,7 @@ from bannerman.evaluator import recurring
 from bannerman.evaluator.allowance import Account, for_standing_orders
 from bannerman.evaluator.calling import Binder
 from bannerman.evaluator.catalog import Catalog
+from bannerman.evaluator.false_conditions import FalseConditions
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trigger
@@ -74,6 +75,7 @@ class _Referee:
         self._names: dict[int, str] = {}
         self._recorder = Recorder(context.whole)
         self._events = _NO_EVENTS
+        self._false_conditions = FalseConditions(context)
         self._without_standing_orders: set[int] = set()
         """The battles that need no second look until a statement has run, which in a trial is seldom."""
 
@@ -195,9 +197,9 @@ class _Referee:
     def check_standing_orders(self, game: Game) -> None:
         if game.number in self._without_standing_orders and not self._context.trace.statements_run:
             return
-        if not self._context.whole.standing_orders(game.number):
+        if not (standing := self._context.whole.standing_orders(game.number)):
             self._without_standing_orders.add(game.number)
-        elif not self._context.mid_round:
+        elif not (self._context.mid_round or all(map(self._false_conditions.is_false, standing))):
             with self._recorder.interlude(game, "roll"):
                 self._run_orders(game, [])
 
@@ -226,12 +228,16 @@ class _Referee:
 
     def _take_if_due(self, standing: dict[int, StandingOrder], key: int) -> "_Due | None":
         """Remove a standing order from the list and return it, if its condition holds."""
+        if self._false_conditions.is_false(key):
+            return None
         context, order = self._context, standing[key]
         secrets, lapsed = audiences.GAME_MASTER_ALONE if order.secret else None, True
         with self._as_its_giver(order, secrets), self._limits(order) if order.giver.role == "player" else nullcontext():
             self._in_condition = context.dice.are_hidden = True
-            holds = context.holds(parse_standing_order(context.catalog, order)[0])
+            holds = context.holds(condition := parse_standing_order(context.catalog, order)[0])
             lapsed, secrets = False, context.scope.secrets_read
+            if self._is_trial and not holds:
+                self._false_conditions.add(key, condition)
         self._in_condition = context.dice.are_hidden = False
         if lapsed or holds:
             del standing[key]

@@ -19,7 +19,7 @@ READY: Final = "ready"
 SOLDIERS = "soldiers"
 
 
-class Troops(Struct, frozen=True, omit_defaults=True):
+class Troops(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     """A count of troops. What was not said is empty, or 0, until a rulebook fills it in."""
 
     count: int

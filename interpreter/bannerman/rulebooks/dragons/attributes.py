@@ -43,9 +43,9 @@ _MANY = 1_000_000
 
 
 def _read_morale(game: DragonsGame, selection: DragonsForce) -> Value:
-    return mean(
-        unit.morale for unit in [each for each in selection.units if each.status == FIGHTING] or selection.units
-    )
+    if len(units := selection.units) == 1:
+        return units[0].morale
+    return mean([unit.morale for unit in units if unit.status == FIGHTING] or [unit.morale for unit in units])
 
 
 def _read_starting_morale(game: DragonsGame, selection: DragonsForce) -> Value:

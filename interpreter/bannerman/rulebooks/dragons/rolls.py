@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.dice.source import Dice, Handful, SignedDice, Throw, handfuls_of_bonus, spell_dice, sum_of, throw_signed
+from bannerman.dice.source import Dice, Handful, SignedDice, Throw, handfuls_of_bonus, spell_dice, sum_of
 from bannerman.engine import bonuses
 from bannerman.engine.state import Commander, Formation, GivenBonus
 from bannerman.events.field import Status
@@ -116,11 +116,11 @@ def unmatched_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) ->
     one = dice.roll(sides)
     if one in (1, sides):
         return SECOND if one == 1 else FIRST, True
-    one += first.total + (throw_signed(dice, first.dice) if first.dice else 0)
+    one += first.total + (dice.total(first.dice) if first.dice else 0)
     other = dice.roll(sides)
     if other in (1, sides):
         return FIRST if other == 1 else SECOND, True
-    return _higher(one, other + second.total + (throw_signed(dice, second.dice) if second.dice else 0)), False
+    return _higher(one, other + second.total + (dice.total(second.dice) if second.dice else 0)), False
 
 
 def dragon_roll(dice: Dice, sides: int, dragon: Modifier, target_dice: int, target: Modifier) -> Winner:
@@ -128,15 +128,15 @@ def dragon_roll(dice: Dice, sides: int, dragon: Modifier, target_dice: int, targ
     face = dice.roll(sides)
     if face in (1, sides):
         return SECOND if face == 1 else FIRST
-    attack = face + dragon.total + throw_signed(dice, dragon.dice)
+    attack = face + dragon.total + dice.total(dragon.dice)
     mean = dice.total((sides,) * target_dice) // target_dice
-    return _higher(attack, mean + target.total + throw_signed(dice, target.dice))
+    return _higher(attack, mean + target.total + dice.total(target.dice))
 
 
 def plain_contest(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
     """For duels, withdrawals and enlisting, where naturals mean nothing."""
-    one = dice.roll(sides) + first.total + throw_signed(dice, first.dice)
-    return _higher(one, dice.roll(sides) + second.total + throw_signed(dice, second.dice))
+    one = dice.roll(sides) + first.total + dice.total(first.dice)
+    return _higher(one, dice.roll(sides) + second.total + dice.total(second.dice))
 
 
 def _reaches(dice: Dice, sides: int, bonus: int, least: int) -> bool:

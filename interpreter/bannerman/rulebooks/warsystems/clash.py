@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import islice
 from math import isqrt
 from typing import Annotated, TypeAlias
 
-from msgspec import Struct
-
-from bannerman.dice.source import Dice, Handful, SignedDice, Throw, handfuls_of_bonus, throw_signed
-from bannerman.engine import bonuses, field
+from bannerman.dice.source import Handful, Throw, handfuls_of_bonus
+from bannerman.engine import field
 from bannerman.engine.figures import band_for
 from bannerman.engine.rounds import CAPTAINS_FLANK, PAIR, begin_engagement
 from bannerman.engine.spares import FLANK, single
@@ -18,9 +16,9 @@ from bannerman.engine.verbs import SUB_UNIT, Plan, Trait, Who, order
 from bannerman.events.field import FIGHTING, READY
 from bannerman.refusal import Mistake, Refusal
 from bannerman.rulebooks.warsystems import casualties, groups, muster
-from bannerman.rulebooks.warsystems.events import Cause, Clashed, Party, Source
-from bannerman.rulebooks.warsystems.figures import FLANK_TACTIC, Figures, Result, Sides
-from bannerman.rulebooks.warsystems.pool import Pool, pool_of
+from bannerman.rulebooks.warsystems.events import Clashed, Party, Source
+from bannerman.rulebooks.warsystems.figures import FLANK_TACTIC, Figures, Result
+from bannerman.rulebooks.warsystems.pool import Hand, hand_of, pool_of
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
 from bannerman.rulebooks.warsystems.wording import cause_of
 from bannerman.text.names import typed
@@ -28,22 +26,6 @@ from bannerman.text.names import typed
 SKIRMISH = "skirmish"
 
 SingleGroup: TypeAlias = Annotated[Groups, SUB_UNIT]
-
-
-class Hand(Struct, frozen=True):
-    """All that one party throws, in order."""
-
-    pool: Sides
-    tactic_sign: int
-    tactic: Sides
-    fatigue: Sides
-    bonus: int = 0
-    bonus_dice: SignedDice = ()
-
-
-def _throw(dice: Dice, hand: Hand) -> int:
-    own = dice.total(hand.pool) + hand.tactic_sign * dice.total(hand.tactic) - dice.total(hand.fatigue)
-    return own + hand.bonus + (throw_signed(dice, hand.bonus_dice) if hand.bonus_dice else 0)
 
 
 @order("clash GROUP vs GROUP in TERRAIN", "clash Stark.1 vs Lannister.1 in woods", Trait.PLAYS, who=Who.HOST)
@@ -91,33 +73,44 @@ def engage(game: WarGame, step: Step) -> None:
 
 
 def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) -> None:
+    """Roll one clash and apply its result. The odds run this for every clash, so it leaves the sums to caches."""
     figures, flanking = game.figures, role in (FLANK, CAPTAINS_FLANK)
     if game.events is not None:
         _disclose(game, first, terrain, FLANK_TACTIC if flanking else None)
         _disclose(game, second, terrain, None)
-    tactics = (FLANK_TACTIC if flanking else first.tactic), second.tactic
-    pools = (
-        pool_of(figures, first, terrain, tactics[0], first.hidden),
-        pool_of(figures, second, terrain, tactics[1], second.hidden),
-    )
-    hands = _hand(game, first, pools[0], *tactics), _hand(game, second, pools[1], tactics[1], tactics[0])
+    tactic = FLANK_TACTIC if flanking else first.tactic
+    own = hand_of(game, first, terrain, tactic, second.tactic)
+    other = hand_of(game, second, terrain, second.tactic, tactic)
     if game.dice.asker:
-        own = _handfuls(game, first, second, pools[0], hands[0], *tactics)
-        game.dice.asker.announce([*own, *_handfuls(game, second, first, pools[1], hands[1], *tactics[::-1])])
-    companies = min(pools[0].companies, pools[1].companies) if figures.margin == "scaled" else 1
-    first_won, row = game.dice.decide(_clash_roll, figures, *hands, companies)
-    game.explain(_report, (first, second), pools, hands, tactics, role, terrain, companies, row)
+        game.dice.asker.announce([*_handfuls(first, own, second), *_handfuls(second, other, first)])
+    companies = min(own.pool.companies, other.pool.companies) if figures.margin == "scaled" else 1
+    lead = game.dice.total(own.dice + other.opposed_dice) + own.bonus - other.bonus
+    row = _row_for(figures, lead, companies)
+    if game.events is not None:
+        _report(game, {first.id: own, second.id: other}, role, terrain, companies, row)
     first.hidden = second.hidden = False
     first.fatigue_spent = second.fatigue_spent = first.has_clashed = second.has_clashed = True
     second.shown_tactic = second.tactic
     if not flanking:
         first.shown_tactic = first.tactic
-    if row:
-        (winner, winner_pool), (loser, loser_pool) = ((first, pools[0]), (second, pools[1]))[:: 1 if first_won else -1]
-        game.encounter.victor = winner.id
-        casualties.inflict(game, row, winner, loser, winner_pool.healing, loser_pool.healing)
-        if not winner.status == loser.status == FIGHTING:
-            field.end_if_a_side_is_gone(game)
+    if row is None:
+        return
+    if lead > 0:
+        casualties.inflict(game, row, first, second, own.pool.healing, other.pool.healing)
+    else:
+        casualties.inflict(game, row, second, first, other.pool.healing, own.pool.healing)
+    if not first.status == second.status == FIGHTING:
+        field.end_if_a_side_is_gone(game)
+
+
+def _handfuls(group: Group, hand: Hand, enemy: Group) -> Iterator[Handful]:
+    """Yield a hand as the table is asked for it: the pool at once, and then each other die with its cause."""
+    pool = hand.pool.parts
+    causes = "; ".join(f"{len(part.dice)}d{part.dice[0]} for {cause_of(part.cause)}" for part in pool)
+    yield Handful(group.name, sum((part.dice for part in pool), ()), f"to win the clash with {enemy.name} ({causes})")
+    for part in hand.parts[len(pool) :]:
+        purpose = f"in the clash with {enemy.name}, for {cause_of(part.cause)}"
+        yield from handfuls_of_bonus(group.name, tuple(part.sign * sides for sides in part.dice), purpose)
 
 
 def _disclose(game: WarGame, group: Group, terrain: str, tactic: str | None) -> None:
@@ -128,83 +121,26 @@ def _disclose(game: WarGame, group: Group, terrain: str, tactic: str | None) -> 
     group.hidden = game.disclosed(as_it_is.parts != in_the_open.parts)
 
 
-def _hand(game: WarGame, group: Group, pool: Pool, tactic: str, against: str) -> Hand:
-    figures = game.figures
-    sign, edge = figures.tactics.get(tactic, {}).get(against, (1, ()))
-    spent = figures.fatigue == "next_roll" and group.fatigue_spent
-    fatigue = () if spent or group.fatigue == "none" else figures.toll(group.fatigue).die
-    if not (game.campaign.counters.has_bonuses and (given := bonuses.on(game, group))):
-        return Hand(pool.sides, sign, edge, fatigue)
-    dice = tuple(sides for each in given for sides in each.dice)
-    return Hand(pool.sides, sign, edge, fatigue, sum(each.amount for each in given), dice)
-
-
-def _handfuls(
-    game: WarGame, group: Group, enemy: Group, pool: Pool, hand: Hand, tactic: str, against: str
-) -> Iterator[Handful]:
-    """Yield a party's dice as the table is asked for them, each with its cause."""
-    causes = "; ".join(f"{part.count}d{part.sides} for {cause_of(part.cause)}" for part in pool.parts)
-    yield Handful(group.name, pool.sides, f"to win the clash with {enemy.name} ({causes})")
-    modifiers = [
-        (tuple(hand.tactic_sign * sides for sides in hand.tactic), Cause("tactic", tactic, where=against)),
-        (tuple(-sides for sides in hand.fatigue), Cause("fatigue", group.fatigue)),
-        *((bonus.dice, Cause("bonus", bonus.reason)) for bonus in bonuses.on(game, group)),
-    ]
-    for dice, cause in modifiers:
-        yield from handfuls_of_bonus(group.name, dice, f"in the clash with {enemy.name}, for {cause_of(cause)}")
-
-
-def _clash_roll(dice: Dice, figures: Figures, first: Hand, second: Hand, companies: int) -> tuple[bool, Result | None]:
-    lead = dice.decide(_throw, first) - dice.decide(_throw, second)
-    return _result(figures, lead, companies)
-
-
 @lru_cache(maxsize=4096)
-def _result(figures: Figures, lead: int, companies: int) -> tuple[bool, Result | None]:
-    """Whether the first won, and the row of the table."""
-    return lead > 0, band_for(figures.results, scaled(abs(lead), companies)) if lead else None
+def _row_for(figures: Figures, lead: int, companies: int) -> Result | None:
+    """Return the row of the results table for a difference between the totals. A tie has none."""
+    return band_for(figures.results, scaled(abs(lead), companies)) if lead else None
 
 
 def scaled(difference: int, companies: int) -> int:
-    """The difference over the square root of the companies, rounded up, with no floating point."""
+    """Return the difference over the square root of the companies, rounded up, with no floating point."""
     return isqrt((difference**2 - 1) // companies) + 1 if difference else 0
 
 
-def _party(
-    game: WarGame, group: Group, pool: Pool, hand: Hand, tactic: str, against: str, dice: Iterator[Throw]
-) -> Party:
-    sources = [Source(part.cause, list(islice(dice, part.count))) for part in pool.parts]
-    if hand.tactic:
-        sources.append(
-            Source(Cause("tactic", tactic, where=against), list(islice(dice, len(hand.tactic))), hand.tactic_sign)
-        )
-    if hand.fatigue:
-        sources.append(Source(Cause("fatigue", group.fatigue), list(islice(dice, len(hand.fatigue))), -1))
-    for bonus in bonuses.on(game, group):
-        cause = Cause("bonus", bonus.reason)
-        for sign, context in groupby(bonus.dice, lambda sides: 1 if sides > 0 else -1):
-            sources.append(Source(cause, list(islice(dice, len(list(context)))), sign))
-        sources += [Source(cause, [], amount=bonus.amount)] if bonus.amount else []
+def _party(group: Group, hand: Hand, dice: Iterator[Throw]) -> Party:
+    sources = [Source(part.cause, list(islice(dice, len(part.dice))), part.sign, part.amount) for part in hand.parts]
     total = hand.bonus + sum(source.sign * die.face for source in sources for die in source.dice)
-    return Party(group.name, group.men, sources, total, tactic, group.contingents)
+    return Party(group.name, group.men, sources, total, hand.tactic, group.contingents)
 
 
-def _report(
-    game: WarGame,
-    groups: tuple[Group, Group],
-    pools: tuple[Pool, Pool],
-    hands: tuple[Hand, Hand],
-    tactics: tuple[str, str],
-    role: str,
-    terrain: str,
-    companies: int,
-    row: Result | None,
-) -> None:
+def _report(game: WarGame, hands: dict[int, Hand], role: str, terrain: str, companies: int, row: Result | None) -> None:
     throws = iter(game.dice.report())
-    first, second = parties = [
-        _party(game, groups[side], pools[side], hands[side], tactics[side], tactics[1 - side], throws)
-        for side in (0, 1)
-    ]
+    first, second = parties = [_party(game.units[member], hand, throws) for member, hand in hands.items()]
     difference = abs(first.total - second.total)
     margin, by_captain = scaled(difference, companies), role == CAPTAINS_FLANK
     winner = max(parties, key=lambda party: party.total).name if row else ""
@@ -222,5 +158,6 @@ def _report(
         "level_20": any((cause.sort, cause.amount) == ("level", 20) for cause in causes),
         "magic_bands": any(cause.sort == "share" and 40 < cause.amount < 100 for cause in causes),
     }
-    for name in (*pools[0].rulings, *pools[1].rulings, *(name for name, applies in rulings.items() if applies)):
+    of_the_pools = [name for hand in hands.values() for name in hand.pool.rulings]
+    for name in of_the_pools + [name for name, applies in rulings.items() if applies]:
         game.cite(name)

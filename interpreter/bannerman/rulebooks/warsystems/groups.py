@@ -73,11 +73,12 @@ def take_the_field(game: WarGame, groups: list[Group]) -> None:
 
 
 def end_round(game: WarGame) -> None:
-    if not game.battle.captain:
+    """Under `fight`, retreat every group that has fallen below the break point."""
+    battle, percent, units = game.battle, game.figures.break_point, game.units
+    if not battle.captain:
         return
-    percent = game.figures.break_point
-    present = [game.units[member] for side in game.battle.sides for member in side.line]
-    if broken := [group for group in present if 100 * group.men < percent * group.deployed_with]:
+    present = (*battle.sides[0].line, *battle.sides[1].line)
+    if broken := [group for member in present if 100 * (group := units[member]).men < percent * group.deployed_with]:
         leave_as("retreated", game, broken, f"it has under {percent}% of the men it deployed with")
         game.cite("break_point")
         field.end_if_a_side_is_gone(game)

@@ -1,93 +1,143 @@
-"""The dice that a group throws, and why."""
+"""The dice that a group throws in a clash, each with its reason."""
 
 from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import groupby
 
 from msgspec import Struct, structs
 
+from bannerman.dice.source import SignedDice
+from bannerman.engine import bonuses
 from bannerman.engine.figures import band_for
-from bannerman.engine.troops import CLERICS, MAGES, PALADINS
+from bannerman.engine.state import GivenBonus
+from bannerman.engine.troops import CLERICS, MAGES, PALADINS, total
 from bannerman.events.field import FIGHTING, SOLDIERS, Troops
 from bannerman.rulebooks.warsystems.events import Cause
 from bannerman.rulebooks.warsystems.figures import AMBUSH_TACTIC, ANYWHERE, HIDDEN, Figures, Sides
-from bannerman.rulebooks.warsystems.state import Group
+from bannerman.rulebooks.warsystems.state import Group, WarGame
 
 CLASSES = (SOLDIERS, MAGES, CLERICS, PALADINS)
 
 
-class PoolDice(Struct, frozen=True):
-    sides: int
-    count: int
+class Part(Struct, frozen=True):
+    """Dice that are thrown for one reason, or a fixed bonus."""
+
     cause: Cause
+    dice: Sides
+    sign: int = 1
+    amount: int = 0
 
 
 class Pool(Struct, frozen=True):
-    parts: tuple[PoolDice, ...]
-    """Largest dice first."""
-    sides: Sides
-    healing: Fraction
+    """The dice that a group has for what it is made of, largest first."""
+
+    parts: tuple[Part, ...]
+    healing: Fraction | None
     companies: int
     rulings: tuple[str, ...]
 
     def __str__(self) -> str:
-        return "+".join(f"{count}d{sides}" for sides, count in Counter(self.sides).items()) or "0"
+        counts = Counter(sides for part in self.parts for sides in part.dice)
+        return "+".join(f"{count}d{sides}" for sides, count in counts.items()) or "0"
+
+
+class Hand(Struct, frozen=True):
+    """All that a group throws in one clash: its pool, and then its tactic, fatigue and bonuses."""
+
+    pool: Pool
+    tactic: str
+    parts: tuple[Part, ...]
+    bonus: int
+    dice: SignedDice
+    opposed_dice: SignedDice
+    """The same dice with the other sign, as they count for its enemy."""
+
+
+def hand_of(game: WarGame, group: Group, terrain: str, tactic: str, against: str) -> Hand:
+    fatigue = "none" if group.fatigue_spent and game.figures.fatigue == "next_roll" else group.fatigue
+    given = tuple(bonuses.on(game, group)) if game.campaign.counters.has_bonuses else ()
+    is_hiding = group.hidden or (tactic == AMBUSH_TACTIC and _can_surprise(group))
+    return _hand(game.figures, group.contingents, terrain, is_hiding, tactic, against, fatigue, given)
 
 
 def pool_of(figures: Figures, group: Group, terrain: str, tactic: str, hidden: bool) -> Pool:
-    surprises = tactic == AMBUSH_TACTIC and not (group.has_clashed and group.status == FIGHTING)
-    return pool_of_troops(figures, group.contingents, terrain, hidden or surprises)
+    return _pool(figures, group.contingents, terrain, hidden or (tactic == AMBUSH_TACTIC and _can_surprise(group)))
 
 
-@lru_cache(maxsize=4096)
-def pool_of_troops(figures: Figures, contingents: tuple[Troops, ...], terrain: str, lurking: bool) -> Pool:
-    men = sum(each.count for each in contingents)
+def _can_surprise(group: Group) -> bool:
+    return not (group.has_clashed and group.status == FIGHTING)
+
+
+@lru_cache(maxsize=16384)
+def _hand(
+    figures: Figures,
+    contingents: tuple[Troops, ...],
+    terrain: str,
+    is_hiding: bool,
+    tactic: str,
+    against: str,
+    fatigue: str,
+    given: tuple[GivenBonus, ...],
+) -> Hand:
+    pool = _pool(figures, contingents, terrain, is_hiding)
+    sign, edge = figures.tactics.get(tactic, {}).get(against, (1, ()))
+    parts = [
+        *pool.parts,
+        Part(Cause("tactic", tactic, where=against), edge, sign),
+        Part(Cause("fatigue", fatigue), figures.toll(fatigue).die, -1),
+    ]
+    for bonus in given:
+        cause = Cause("bonus", bonus.reason)
+        for sign, same in groupby(bonus.dice, lambda sides: 1 if sides > 0 else -1):
+            parts.append(Part(cause, tuple(map(abs, same)), sign))
+        parts.append(Part(cause, (), amount=bonus.amount))
+    dice = tuple([part.sign * sides for part in parts for sides in part.dice])
+    counting = tuple([part for part in parts if part.dice or part.amount])
+    return Hand(pool, tactic, counting, sum([each.amount for each in given]), dice, tuple([-sides for sides in dice]))
+
+
+@lru_cache(maxsize=8192)
+def _pool(figures: Figures, contingents: tuple[Troops, ...], terrain: str, is_hiding: bool) -> Pool:
+    men = total(contingents)
     if not men:
-        return Pool((), (), Fraction(0), 0, ())
-    heads = {kind: sum(each.count for each in contingents if each.kind == kind) for kind in CLASSES}
+        return Pool((), None, 0, ())
+    heads = dict.fromkeys(CLASSES, 0)
+    for each in contingents:
+        heads[each.kind] += each.count
     counted = _classes_that_count(figures, heads, men)
     level = sum(each.level * each.count for each in contingents) // men
     percents = {kind: _rounded_up(100 * heads[kind], men) for kind in counted}
-    bonuses = [
+    added = [
         (band_for(figures.levels, level).die, Cause("level", amount=level)),
         *(
             (band_for(table, percents[kind]).die, Cause("share", kind, round(100 * heads[kind] / men, 1)))
             for kind, table in ((MAGES, figures.mages), (CLERICS, figures.clerics), (PALADINS, figures.paladins))
             if kind in counted
         ),
-        *_race_die(figures, contingents, men, terrain, lurking),
+        *_race_die(figures, contingents, men, terrain, is_hiding),
     ]
     full, remainder = divmod(men, figures.company)
-    tally: Counter[tuple[int, Cause]] = Counter()
-    is_a_handful = bool(full) and 0 < remainder < figures.least_group
-    together = {max(counted, key=counted.__getitem__): men}
-    for size, companies, classes, added in (
-        (figures.company, full, counted, bonuses),
-        (remainder, int(remainder > 0), *((together, []) if is_a_handful else (counted, bonuses))),
-    ):
-        for die in _company_dice(figures, size, classes, level, added) if companies else ():
-            tally[die] += companies
-    parts = sorted(
-        (PoolDice(sides, count, cause) for (sides, cause), count in tally.items()), key=lambda part: -part.sides
-    )
+    dice = _company_dice(figures, figures.company, counted, level, added) * full if full else []
+    if is_a_handful := bool(full) and 0 < remainder < figures.least_group:
+        dice += _company_dice(figures, remainder, {max(counted, key=counted.__getitem__): men}, level, [])
+    elif remainder:
+        dice += _company_dice(figures, remainder, counted, level, added)
+    parts = [Part(cause, (sides,) * count) for (sides, cause), count in Counter(dice).items()]
+    parts.sort(key=lambda part: -part.dice[0])
     rulings = {
         "tokens": any(heads[kind] for kind in heads.keys() - counted.keys()),
         "handful": is_a_handful,
         "small_bonus": any(part.cause.capped_from for part in parts),
         "mixed_groups": len({(each.race, each.level) for each in contingents}) > 1,
     }
-    return Pool(
-        tuple(parts),
-        tuple(chain.from_iterable(repeat(part.sides, part.count) for part in parts)),
-        band_for(figures.clerics, percents[CLERICS]).healing if CLERICS in counted else Fraction(0),
-        full + int(remainder > 0),
-        tuple(name for name, applies in rulings.items() if applies),
-    )
+    healing = band_for(figures.clerics, percents[CLERICS]).healing if CLERICS in counted else None
+    applied = tuple(name for name, applies in rulings.items() if applies)
+    return Pool(tuple(parts), healing or None, full + int(remainder > 0), applied)
 
 
 def _classes_that_count(figures: Figures, heads: dict[str, int], men: int) -> dict[str, int]:
-    """Heads by class, with the token classes counted into the largest."""
+    """Return the heads of each class, with any class that is too small counted in the largest."""
     largest = max(heads, key=heads.__getitem__)
     enough = max(1, figures.least_heads, _rounded_up(figures.least_share * men, 100))
     counted = {kind: count for kind, count in heads.items() if kind == largest or count >= enough}
@@ -96,21 +146,21 @@ def _classes_that_count(figures: Figures, heads: dict[str, int], men: int) -> di
 
 
 def _race_die(
-    figures: Figures, contingents: tuple[Troops, ...], men: int, terrain: str, lurking: bool
+    figures: Figures, contingents: tuple[Troops, ...], men: int, terrain: str, is_hiding: bool
 ) -> list[tuple[Sides, Cause]]:
     heads: Counter[str] = Counter()
     for each in contingents:
         heads[each.race] += each.count
     race, count = heads.most_common(1)[0]
     dice = figures.races.get(race, {}) if 100 * count > figures.race_share * men else {}
-    for where in (HIDDEN if lurking else "", terrain, ANYWHERE):
+    for where in (HIDDEN if is_hiding else "", terrain, ANYWHERE):
         if where in dice:
             return [(dice[where], Cause("race", race, where="" if where == ANYWHERE else where))]
     return []
 
 
 def _company_dice(
-    figures: Figures, size: int, counted: dict[str, int], level: int, bonuses: list[tuple[Sides, Cause]]
+    figures: Figures, size: int, counted: dict[str, int], level: int, added: list[tuple[Sides, Cause]]
 ) -> list[tuple[int, Cause]]:
     dice, men, recruits = [], sum(counted.values()), figures.recruits
     for kind, count in counted.items():
@@ -123,7 +173,7 @@ def _company_dice(
     # A full company is never capped, even where a house rule gives a die larger than its size die.
     capped = figures.small_bonus == "capped" and size < figures.company
     cap = max(band_for(figures.size, size).die)
-    for die, cause in bonuses:
+    for die, cause in added:
         for sides in die:
             dice.append((cap, structs.replace(cause, capped_from=sides)) if capped and sides > cap else (sides, cause))
     return dice

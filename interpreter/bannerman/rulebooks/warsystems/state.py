@@ -21,10 +21,10 @@ class Group(UnitWithTactic, kw_only=True):
     deployed_with: int = 0
 
     def tire(self, fatigue: str) -> None:
-        if fatigue != "none":
-            self.fatigue_spent = False
-            if FATIGUES.index(fatigue) > FATIGUES.index(self.fatigue):
-                self.fatigue = fatigue
+        """Give it a fatigue, unless it has a worse one. Either way its next roll loses a die."""
+        self.fatigue_spent = False
+        if FATIGUES.index(fatigue) > FATIGUES.index(self.fatigue):
+            self.fatigue = fatigue
 
     @property
     def has_secret(self) -> bool:
