@@ -185,3 +185,16 @@ def test_a_rename_reaches_share_and_confirm(text, old):
 def test_check_looks_into_the_rows_of_a_table_and_into_computed_names(line, problem):
     ((_, message),) = checked(Source(f"army A 1000; {line}", ""))
     assert problem in message
+
+
+@pytest.mark.parametrize(
+    "around", ["as Ann: %s", "as Ann {\n  %s\n}", "if true { %s }", "print 1; %s; print 2", "  %s  # at dawn"]
+)
+def test_the_hint_for_plain_words_replaces_only_those_words(around):
+    around = f"army Stark 3000; army Frey 1000; player Ann plays Stark; deploy Stark vs Frey\n{around}"
+    text = around % "Stark 3 flanks their left"
+    with pytest.raises(ScriptError, match=r"did you mean flank Frey\.1 with Stark\.3"):
+        Session().run(text)
+    shown(document := opened(text, None))
+    (problem,) = document.problems()
+    assert edited(document.file, problem.fixes) == around % "flank Frey.1 with Stark.3"

@@ -4,8 +4,9 @@ The resolver finds what can be found from the text. Some errors depend on how th
 to a sub unit that is paired; a dry run finds those, as far as the dice leave them certain.
 """
 
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import copy
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import did_you_mean
 
 _MOST_ERRORS = 50
+_BEFORE_A_STATEMENT = re.compile(r"(?:.*(?:;|(?<![@?&])\{))?\s*(?:as\s[^:]*:\s*)?", re.I)
 DICE_FOR_CHECKING = "check"
 """The key is fixed, so that one script always gives the same errors."""
 
@@ -61,22 +63,27 @@ def merged(
 
 
 def with_plain_hint(error: ScriptError, run: Run, speaker: Speaker, *, has_run: bool = True) -> ScriptError:
-    """Where the line of an error is a plain order or a macro without its slash, hint at the statement for it.
+    """Where an error is in a plain order or a macro without its slash, hint at the statement for it.
 
     Unless the script `has_run` up to that line, the lines before it are tried first.
     """
-    span = error.span
-    line = span.source.text[span.line_start :].partition("\n")[0]
-    if not isinstance(error.refusal, UnknownName | None) or not line[:1].isalpha():
+    span, source = error.span, error.span.source
+    lead = _BEFORE_A_STATEMENT.match(source.plain, span.line_start, span.start)
+    assert lead, "it matches even an empty text"
+    start = lead.end()
+    written = re.split(r"[;#}\n]", source.text[start:], maxsplit=1)[0].rstrip()
+    # An unknown name in a block is more likely a slip, and its error already has the better hint.
+    is_misread = error.refusal is None or (isinstance(error.refusal, UnknownName) and start == span.line_start)
+    if not (is_misread and written[:1].isalpha()):
         return error
     from bannerman.service.intake.previewing import plain_meaning
 
-    with suppress(ScriptError):
-        if error.refusal is None and span.start == span.line_start:
-            error.hint = how_to_call(run.view_for(speaker), line) or error.hint
-        earlier = Source(span.source.text[: span.line_start], span.source.name, folder=span.source.folder)
-        if meaning := plain_meaning(run, speaker, () if has_run else run.catalog.parser.parse(earlier), line):
-            error.hint, error.notes = did_you_mean(line, [meaning]), []
+    if error.refusal is None and span.start == start:
+        error.hint = how_to_call(run.view_for(speaker), written) or error.hint
+    earlier = Source("" if has_run else source.text[: span.line_start], source.name, folder=source.folder)
+    before = statements_of([each for each in parse_sections(run.catalog.parser, earlier) if not each.errors])
+    if meaning := plain_meaning(run, speaker, before, written):
+        error.hint, error.notes = did_you_mean(written, [meaning]), []
     return error
 
 
