@@ -261,3 +261,10 @@ def test_roll20s_archive_keeps_whispers_rolls_and_emotes_apart():
     events = game(WAR).paste(text)
     assert len(of_type(events, "Spoke")) == 2 and not of_type(events, "Rolled")
     assert "777" not in report(events, "discord") and "888" not in report(events, "discord")
+
+
+@pytest.mark.parametrize("stranger", ["[GM] Zed", "[GM]Zed", "[Night's Watch] jon snow", "☆Zed☆", "@Zed", "Zed | GM"])
+def test_a_decorated_name_is_not_taken_for_the_player_before_it(stranger):
+    events = game(WAR).paste(f"Ines: hello\n{stranger}: reach retreats\n[DRN] Omar: ready")
+    ines, omar = of_type(events, "Receipt")
+    assert (ines.talk, ines.drafts, omar.ready) == (["hello"], [], ["Omar"])

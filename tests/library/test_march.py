@@ -214,3 +214,67 @@ def test_news_for_a_player_is_printed_beside_their_receipt_and_is_not_posted(tmp
     assert "no open battle" not in done.stderr
     done = call("run", *war, "-", input="advance 3 weeks")
     assert "News for Alice: Stark arrives at Twins." in done.stderr and "Twins" not in done.stdout
+
+
+def receipt_for(session, text):
+    return of_type(session.paste(f"Alice: {text}"), "Receipt")[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "march stark to twins",
+        "we march to the Twins!",
+        "We’re marching on twins 🐺",
+        "Robb marches to Twins.",
+        "march to twins",
+        "/march to Twins",
+    ],
+)
+def test_a_player_orders_a_march_in_their_own_words(text):
+    session = game(WAR)
+    assert receipt_for(session, text).read_as
+    assert session.evaluate("@Stark.march_due.Twins") == 3
+    assert receipt_for(session, "we halt").read_as == [("we halt", "/halt Stark")]
+
+
+@pytest.mark.parametrize(
+    ("text", "becomes"),
+    [
+        ("Robb calls the banners and we march to Twins", "drafts"),
+        ("we march to Twins and burn it", "drafts"),
+        ("we march to Twins if Bob moves", "refused"),
+        ("if Bob moves, we march to Twins", "refused"),
+        ("if Bob moves:\nwe march to Twins", "refused"),
+        ("we march to Twins\nbut only if Frey stays", "refused"),
+        ("we march to Twins, jk", "refused"),
+        ("we march to Twins\nscratch that", "refused"),
+        ("we march to Twins next week", "refused"),
+        ("we march to war", "refused"),
+        ("do we march to Twins?", "talk"),
+        ("we march to Twins?", "talk"),
+        ("we don't march to Twins", "talk"),
+        ("Frey marches to Twins", "talk"),
+        ("we march at dawn", "talk"),
+        ("Halt! Who goes there", "talk"),
+    ],
+)
+def test_no_army_sets_out_on_words_that_are_not_a_clear_order(text, becomes):
+    session = game(WAR)
+    found = receipt_for(session, text)
+    assert getattr(found, becomes) and not found.read_as
+    assert becomes != "talk" or not (found.drafts or found.refused)
+    assert session.evaluate("len(@Stark.march_due)") == 0
+
+
+def test_a_player_with_two_armies_is_asked_which_is_to_march():
+    (refused,) = receipt_for(game(f"{WAR}player Alice plays Tully"), "/march to Twins").refused
+    assert "/march Stark to Twins or /march Tully to Twins" in refused
+
+
+def test_a_later_march_settles_a_draft_and_a_slip():
+    session = game(WAR)
+    assert receipt_for(session, "we march to Twnis").refused
+    assert receipt_for(session, "To arms, we march to Riverrun").drafts
+    found = receipt_for(session, "we march to Twins")
+    assert not (found.refused or found.drafts)

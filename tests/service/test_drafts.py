@@ -274,3 +274,14 @@ def test_a_brief_post_shows_a_disputed_roll_as_it_was():
     session = game(f"{WAR}round now")
     post = report(session.paste("Bob: /log 1.2"), "discord", brief=True)
     assert post.count("1.2") == 2 and "So far this round" not in post
+
+
+def test_a_question_that_cannot_be_answered_does_not_hold_up_the_round():
+    events = game(WAR).paste("Alice: ready\nlog 9.9\nstatus pls\nBob: ready", then_round=True)
+    assert "has no roll 9.9" in receipt(events).refused[0] and ("status pls", "status") in receipt(events).read_as
+    assert of_type(events, "RoundBegan")
+
+
+def test_a_tactic_of_two_words_is_taken_in_plain_words():
+    session = game(f'rules custom; rule tactics = ["full sail"]{WAR}')
+    assert receipt(session.paste("Alice: vanguard goes full sail")).choices == ["Vanguard: tactic full sail"]

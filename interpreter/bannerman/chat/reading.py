@@ -37,6 +37,7 @@ _ASKS_FOR_ODDS = re.compile(
     r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e)(?: pl(?:s|z|ease))?\W*",
     re.I,
 )
+_ASKS_TO_SEE = re.compile(r"(status|log \d+\.\d+)(?: pl(?:s|z|ease))?\W*", re.I)
 _NAME_THEM = "name the troops, the order and any target"
 _ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
@@ -108,6 +109,9 @@ class MessageReader:
         name = "" if chunk.line.fenced else commands.name_in(chunk.text)
         if name and not self._is_ours(chunk, name):
             return self._foreign(place, chunk, name)
+        is_a_players_call = self._is_player and name and name not in _VOCABULARY.first_words
+        if is_a_players_call and self._plain_reader().calls.lacks_an_army(chunk.text):
+            return self._as_prose(chunk, self._plain_reader().read(chunk.text))
         if not _is_bare(chunk):
             return self._exact(place, chunk)
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
@@ -254,6 +258,8 @@ def _standing_for(text: str) -> str:
     """Return the statement that a player's short request stands for, if it is one."""
     if asked := _ASKS_FOR_ODDS.fullmatch(text):
         return "odds" if asked["odds"] else "advise"
+    if asked := _ASKS_TO_SEE.fullmatch(text):
+        return asked[1].lower()
     return "confirm" if _CONFIRMS.fullmatch(text) else ""
 
 

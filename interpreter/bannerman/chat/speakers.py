@@ -15,9 +15,11 @@ NOBODY = "(unknown)"
 """The speaker of lines that could be anybody's. They have a guest's rights."""
 TO_THE_GAME_MASTER = "GM"
 WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
+_LEADING_TAG = r"\[(?!(?i:quote|code)|[*/])[^\[\]:=]{1,24}\] ?(?=\w)"
 # In a copy from Roll20 the words are tight against the colon.
 _BEFORE_A_COLON = re.compile(
-    r"(?![/!#\[])(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
+    rf"(?:(?={_LEADING_TAG})|(?![/!#\[]))"
+    r"(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
 )
 
 _FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
@@ -28,8 +30,8 @@ _STARTS_A_MACRO = re.compile(r"[/!#`]|[&?@%]\{|\[\[")
 
 
 def without_tag(name: str, is_speaker: IsSpeaker) -> str:
-    """Return a name without the `#4410`, `(GM)` or `[TAG],` after it, unless it is known with them."""
-    return name if is_speaker(name) else re.sub(r"#\d{4}$| \(GM\)$| \[\w{1,4}\],$", "", name)
+    """Return a name without a tag such as `[GM]`, `#4410` or `(GM)`, unless it is known with the tag."""
+    return name if is_speaker(name) else re.sub(rf"^{_LEADING_TAG}|#\d{{4}}$| \(GM\)$| \[\w{{1,4}}\],$", "", name)
 
 
 def is_like_a_name(text: str, *, most_plain_words: int = 2) -> bool:
@@ -69,7 +71,7 @@ class Speakers:
         return found if self._has_speakers and not only_known and self._is_likely(found) else None
 
     def _is_likely(self, found: re.Match[str]) -> bool:
-        name, said = found["name"], _said(found)
+        name, said = re.sub(f"^{_LEADING_TAG}", "", found["name"]), _said(found)
         words = name.split()
         if not words or is_record(found.string) or re.match(r"[>`|]|[*_~<-]+\s", name):
             return False

@@ -200,7 +200,8 @@ class Interpretation:
         army, peers = self._troops.army_of(actor), Word("NOUN", parts=(Word("KIND", actor.formation.kind),))
         army = army if self._troops.whose(army) == OWN and not self._troops.candidates(peers)[1:] else actor
         names = {"actor": actor.name, "army": army.name, "target": target.name if target else ""}
-        statement = meaning.statement.format(word="".join(self._tactics), **{key: typed(names[key]) for key in names})
+        tactic = "".join(f'"{each}"' if " " in each else each for each in self._tactics)
+        statement = meaning.statement.format(word=tactic, **{key: typed(names[key]) for key in names})
         test = self._test(self._clause.condition, actor, target) if self._clause.condition else ""
         return Order(f"when {test}: {statement}" if test else statement, (actor.name, meaning.chooses, test))
 

@@ -10,6 +10,7 @@ from bannerman.chat.plain.troops import OWN, Troops
 from bannerman.language.plain import HEDGE, NAMES, Clause, Word
 
 _ORDERS_REMEMBERED = 50
+_TAKEN_BACK = "it seems to be taken back"
 
 
 class Message:
@@ -23,7 +24,7 @@ class Message:
         self._may_be_quoted = False
         """Whether the orders stand under a line such as "Bob said:"."""
 
-    def read(self, words: list[Word], *, introduces: bool, is_exact: bool) -> None:
+    def read(self, words: list[Word], calls: list[Sense], *, introduces: bool, is_exact: bool) -> None:
         """Add a line. One that `introduces` ends in a colon or a comma."""
         clauses, senses, condition = list(clauses_of(words, self._troops.lexicon)), list[Sense](), self._heading
         self.lines.append(senses)
@@ -42,6 +43,8 @@ class Message:
             reading = [Order("", slot) for sense in senses for slot in sense.slots] or [Order("", ())]
             senses[:] = [Sense([reading], doubt=UNREAD_CONDITION if self._heading else "")]
             self._orders.append((len(self.lines), self._last, senses[0]))
+        elif calls and not any(sense.readings for sense in senses):
+            self._add_calls(calls, kinds)
         has_a_loose_if = "IF" in kinds and (len(senses) > 1 or any(each.follows("IF") for each in clauses[1:]))
         if not any(sense.readings or sense.doubt for sense in senses):
             self._note_heading(clauses, condition, introduces=introduces)
@@ -49,6 +52,14 @@ class Message:
         elif self._heading or self._may_be_quoted or "HEDGE" in kinds or has_a_loose_if:
             # It is a guess how far each of these reaches. A clause of talk makes the line a draft.
             senses.append(Sense())
+
+    def _add_calls(self, calls: list[Sense], kinds: set[str]) -> None:
+        """Make these calls of macros the meaning of the line. A call cannot wait for a condition."""
+        if self._heading or kinds & {"IF", "SUPPOSE", "RETRACT"}:
+            self.lines[-1][:] = [Sense(doubt=_TAKEN_BACK if "RETRACT" in kinds else UNREAD_CONDITION)]
+        else:
+            self.lines[-1][:] = calls
+            self._orders += [(len(self.lines), self._last, call) for call in calls]
 
     def _note_heading(self, clauses: list[Clause], condition: Clause | None, *, introduces: bool) -> None:
         """A line that is only a condition or a supposition belongs to the order above it, or to those below."""
@@ -112,7 +123,7 @@ class Message:
             if line == len(self.lines) and ("joke" in changes or new.readings):
                 old.readings, old.is_sure = [], False
             elif is_meant and not old.slots & new.slots:
-                old.doubt = "it seems to be taken back"
+                old.doubt = _TAKEN_BACK
 
 
 def _drop_what_gives_way(senses: list[Sense]) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from bannerman import limits
 from bannerman.chat.plain.answers import read_answer
+from bannerman.chat.plain.calls import Calls
 from bannerman.chat.plain.meaning import MOST_OFFERS, Sense
 from bannerman.chat.plain.message import Message
 from bannerman.chat.plain.troops import Troops
@@ -42,6 +43,10 @@ class PlainReader:
     def _troops(self) -> Troops:
         return Troops(self._view)
 
+    @cached_property
+    def calls(self) -> Calls:
+        return Calls(self._view)
+
     def read(self, text: str) -> Plain:
         return self.read_message([text])[0]
 
@@ -49,8 +54,12 @@ class PlainReader:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
         troops, message = self._troops, Message(self._troops)
         for place, text in enumerate(lines):
-            words = troops.with_nouns(classify(text, troops)) if len(text) <= limits.PLAIN_LINE_CHARACTERS else []
-            message.read(words, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
+            text = text if len(text) <= limits.PLAIN_LINE_CHARACTERS else ""
+            words, calls = (
+                troops.with_nouns(classify(text, troops)),
+                self.calls.read(text) if troops.is_a_players else [],
+            )
+            message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
         return [Plain(doubt=message.lines[at][0].doubt) if at in exact else each for at, each in enumerate(plains)]
 

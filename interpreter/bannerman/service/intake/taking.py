@@ -166,11 +166,15 @@ class Intake:
             if line.error and reading.statements and not (line.error.stands or _is_not_counted(line.error)):
                 again = reader.read_again(place, reading, line.error)
                 line = self._take_line(taken, speaker, again, novelty) if again else line
-            if line.error and not _is_not_counted(line.error):
+            if line.error and not (_is_not_counted(line.error) or self._only_looks(line.reading.statements)):
                 drafting.note_not_taken(self._run, speaker, line)
             self._views.note(speaker, line.reading.statements)
             taken.lines.append(line)
         self._run.options.message.own_dialect = ""
+
+    def _only_looks(self, statements: st.Block) -> bool:
+        """Return whether these only ask to see something, so that no round should wait if they are refused."""
+        return bool(statements) and all(Trait.LOOKS in self._run.catalog.verbs[each.verb].traits for each in statements)
 
     def _take_line(self, taken: TakenMessage, speaker: Speaker, reading: Reading, novelty: Novelty) -> TakenLine:
         if reading.question:
