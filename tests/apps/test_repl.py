@@ -43,6 +43,17 @@ def test_a_whole_battle_is_played_saved_and_exported(tmp_path):
     assert outcome.splitlines()[0] in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_saved_game_is_replayed_with_the_roster_as_it_was(tmp_path):
+    (tmp_path / "roster.csv").write_text("army,count\nStark,3000\n")
+    with Terminal(folder=tmp_path) as repl:
+        repl.wait_for_prompt()
+        repl.enter('import "roster.csv"')
+        repl.enter("save game.war")
+        assert '"imported files"' in repl.text
+    (tmp_path / "roster.csv").write_text("army,count\nStark,9000\n")
+    assert "Army Stark: 3,000 men" in call("run", tmp_path / "game.war").stdout
+
+
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it limits the size of another process's files")
 def test_a_save_that_fails_part_way_leaves_the_old_file(tmp_path):
     (tmp_path / "game.war").write_text("old")

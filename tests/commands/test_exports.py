@@ -255,3 +255,11 @@ def test_a_bad_file_is_refused_with_its_cause_and_nothing_is_imported(folder, te
     with pytest.raises(ScriptError) as caught:
         session.run('import "export.json"')
     assert words in str(caught.value) and session.export() == before
+
+
+def test_an_imported_table_is_not_parsed_again_for_its_first_roll(monkeypatch):
+    session, _ = imported(table((1, 4, 'Ravens: [[1d6]] "large" ones')))
+    statements, parsed, parse = session.parse("dice 2, 5; /road"), [], session.catalog.parser.parse
+    monkeypatch.setattr(session.catalog.parser, "parse", lambda source: parsed.append(source.name) or parse(source))
+    assert 'Ravens: 5 "large" ones' in report(session.play(statements))
+    assert "<road, from Foundry>" not in parsed

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from bannerman import ScriptError, Session, limits, report
+from bannerman.commands.rosters import troops
 from helpers import call, game
 
 ROWS = [
@@ -243,3 +244,24 @@ def test_a_roster_with_two_of_one_name_imports_again(folder, other, then):
     again = game('track ammo for units; import "roster.csv"')
     assert sorted(again.roster().splitlines()) == sorted(written.splitlines())
     assert "has not changed" in report(again.run('import "roster.csv"'))
+
+
+def test_a_negative_number_may_stand_in_brackets(folder):
+    (folder / "roster.csv").write_text('army,count,gold\nOak,1000,(40)\nAsh,1000,"(1,250.5)"\n')
+    session = game('track gold; import "roster.csv"')
+    assert [session.evaluate(f"@{army}.gold") for army in ("Oak", "Ash")] == [-40, -1250.5]
+
+
+@pytest.mark.parametrize("rows", ["Oak,,1000,\nOak.,Van,1000,", "Oak,,1000,Jon\nAsh,,1000,**Jon**"])
+def test_stray_punctuation_does_not_make_a_second_army_or_leader(folder, rows):
+    (folder / "roster.csv").write_text(f"army,unit,count,leader\n{rows}\n")
+    with pytest.raises(ScriptError, match=r"row 3, .* differs only in punctuation from .* in row 2"):
+        game('import "roster.csv"')
+
+
+def test_each_kind_of_troops_is_looked_up_once_however_many_rows_have_it(folder, monkeypatch):
+    looked_up, read_troops = [], troops.read_troops
+    monkeypatch.setattr(troops, "read_troops", lambda *given: looked_up.append(given[2]) or read_troops(*given))
+    (folder / "roster.csv").write_text("army,count,kind\n" + "".join(f"A{n},{1000 + n},archers\n" for n in range(50)))
+    assert game('import "roster.csv"').evaluate("@A49.men") == 1049
+    assert looked_up == ["archers"]

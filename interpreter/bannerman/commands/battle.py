@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from bannerman.engine import arrivals, battles, calendar, field, names, open_lines, players, rights, rounds, spares
-from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.verbs import OWN, Plan, Stage, Trait, Who, command, order
 from bannerman.evaluator import orders, recurring
@@ -156,7 +155,7 @@ def surrender(game: Game, force: Annotated[Force, OWN]) -> Plan:
 @command("advance COUNT weeks", "advance 2 weeks", Trait.ORDER | Trait.PUBLIC, topic="Battle", who=Who.HOST)
 def advance(context: Interpreter, statement: st.Valued) -> None:
     """Move the campaign's calendar on by weeks, moons or real days."""
-    count = context.convert(statement.values[0], lambda value: as_within(value, "the time", 0, 1_000_000))
+    count = context.number_within(statement.values[0], "the time", 0, 1_000_000)
     unit = statement.word.removesuffix("s")
     if unit in WEEKS_IN:
         unit, count = "week", count * WEEKS_IN[unit]

@@ -49,7 +49,7 @@ def _give(context: Interpreter, statement: st.Bonus, game: Game, force: Force) -
         else:
             amount += sign * context.whole_number(node, "a bonus")
     lasts, what = statement.lasts, "the engagements" if statement.counts_engagements else "the rounds"
-    rounds = lasts if isinstance(lasts, str) else context.convert(lasts, lambda n: as_within(n, what, 1, limits.ROUNDS))
+    rounds = lasts if isinstance(lasts, str) else context.number_within(lasts, what, 1, limits.ROUNDS)
     amount, number = as_within(amount, "a bonus", -_MOST, _MOST), bonuses.next_id(game, force)
     if statement.counts_engagements and isinstance(rounds, int):
         bonus = GivenBonus(number, reason, amount, dice, "always", rounds)

@@ -4,7 +4,6 @@ import re
 
 from bannerman import limits
 from bannerman.engine import players, rounds
-from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Game
 from bannerman.engine.verbs import Plan, Trait, command, order
 from bannerman.evaluator.interpreter import Interpreter
@@ -41,9 +40,7 @@ def _minutes(context: Interpreter, statement: st.Valued) -> int:
         hint = "write minutes, hours, days or weeks, or a short form such as 48h or 1d12h"
         raise Mistake(f'a deadline is not counted in "{statement.word}"', hint)
     length = _MINUTES_IN[unit]
-    return length * context.convert(
-        statement.values[0], lambda value: as_within(value, f"the {unit}s", 1, most // length)
-    )
+    return length * context.number_within(statement.values[0], f"the {unit}s", 1, most // length)
 
 
 @command("deadline COUNT hours", "deadline 24 hours", topic="Players")

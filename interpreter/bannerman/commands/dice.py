@@ -4,7 +4,6 @@ from bannerman import limits
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.source import RANDOM, fingerprint, fresh_secret, stirred_key
 from bannerman.engine import battles, checkpoints
-from bannerman.engine.attributes import as_within
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Notice
@@ -29,9 +28,7 @@ def enter_faces(context: Interpreter, statement: st.Valued) -> None:
         context.report(FacesLeft(entered[:]))
         return
     entered += [
-        RANDOM
-        if isinstance(node, Bare)
-        else context.convert(node, lambda value: as_within(value, "a face", 1, limits.SIDES))
+        RANDOM if isinstance(node, Bare) else context.number_within(node, "a face", 1, limits.SIDES)
         for node in statement.values
     ]
     context.report(FacesEntered(len(statement.values), len(entered)))

@@ -1,6 +1,8 @@
-"""The `import` statement."""
+"""The `import` statement, and the copies of imported files that `save` writes beside its script."""
 
 import os
+import re
+from hashlib import sha256
 from pathlib import Path
 
 from bannerman import limits
@@ -12,10 +14,15 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import is_a_roster, is_an_export, read_source
 from bannerman.refusal import Mistake
+from bannerman.storage.files import read_at_most
 from bannerman.text.characters import printable
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
+from bannerman.values.value import as_written
+
+COPIES = "imported files"
+"""The kind of row that holds the copies in a campaign, and the name of the folder that `save` writes them to."""
 
 
 @command('import "FILE"', "import skirmish", topic="Values and macros", who=Who.AUTHOR)
@@ -24,34 +31,56 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
     context.check_limits()
     written = context.scope.text_of(statement.subject)
     if library.is_named_by(statement.subject):
-        if library.base_of(context.catalog, library.script(context.catalog, fold(written))):
-            raise Mistake(f"{fold(written)} is a rulebook", f"write rules {fold(written)}, before the first army")
-        identity, script = fold(written), _from_the_library(context, fold(written))
+        name = fold(written)
+        if library.base_of(context.catalog, library.script(context.catalog, name)):
+            raise Mistake(f"{name} is a rulebook", f"write rules {name}, before the first army")
+        run_script(context, statement, name, _from_the_library(context, name))
+        return
+    if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
+        known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
+        raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
+    path = path_of_file(statement, written)
+    context.require(Who.GAME_MASTER, "import a file")
+    if is_a_roster(path):
+        from bannerman.commands.rosters.mustering import import_roster
+
+        import_roster(context, path)
+        copy = read_at_most(path, limits.ROSTER_BYTES, "a roster")
+    elif is_an_export(path):
+        from bannerman.commands.exports.importing import import_export
+
+        import_export(context, path)
+        copy = read_at_most(path, limits.EXPORT_BYTES, "a file from Foundry or Roll20")
     else:
-        path = _path_of(context, statement, written)
-        context.require(Who.GAME_MASTER, "import a file")
-        context.trace.replay[statement.span] = f'import "{printable(os.path.realpath(path))}"'
-        if is_a_roster(path):
-            from bannerman.commands.rosters.mustering import import_roster
-
-            import_roster(context, path)
-            return
-        if is_an_export(path):
-            from bannerman.commands.exports.importing import import_export
-
-            import_export(context, path)
-            return
         source = read_source(path)
         context.meter.work += len(source.text)
-        identity, script = os.path.realpath(path), context.catalog.parser.parse(source)
-    run_script(context, statement, identity, script)
+        run_script(context, statement, os.path.realpath(path), context.catalog.parser.parse(source))
+        copy = context.trace.text_to_replay(source.whole()).encode()
+    keep_copy(context, statement, written, path, copy)
+
+
+def keep_copy(context: Interpreter, statement: st.Order, written: str, path: Path, content: bytes) -> None:
+    """Store what a file held when it was read, and have `save` name that copy, as the file itself may change."""
+    if not context.transaction:
+        return
+    name = re.sub(r'["\\]', "_", printable(path.name))
+    copy = f"{sha256(content).hexdigest()[:12]}/{name}"
+    context.transaction.write({(COPIES, copy): content})
+    # A path counts from the script that holds it, and an imported script is itself among the copies.
+    replay = f'{statement.verb} "{".." if context.calls.imports else COPIES}/{copy}"'
+    if not isinstance(statement.subject.text, str):
+        # In a loop, a name that is computed may stand for another file at each turn.
+        replay = f"if {statement.subject.span.text} == {as_written(written)} {{ {replay} }}"
+        if earlier := context.trace.replay.get(statement.span):
+            replay = earlier if replay in earlier else f"{earlier} else {replay}"
+    context.trace.replay[statement.span] = replay
 
 
 def run_script(context: Interpreter, statement: st.Order, identity: str, script: st.Block) -> None:
-    """Run the script that an `import` or a `rules` names."""
+    """Run the script that an `import` or a `rules` names. `identity` is its real path, or its name in the library."""
     written = context.scope.text_of(statement.subject)
     if identity in context.calls.imports:
-        raise Mistake(f'"{written}" is already being imported: this cycle would pass any limit', "take one import out")
+        raise Mistake(f'"{written}" imports itself, and this cycle would go on without limit', "take one import out")
     if len(context.calls.imports) >= limits.NESTING:
         raise Mistake(f"imports are nested here past the limit of {limits.NESTING} levels")
     context.calls.imports.append(identity)
@@ -88,14 +117,8 @@ def _from_the_library(context: Interpreter, name: str) -> st.Block:
     return tuple(each for each in script if each not in rewritten)
 
 
-def _path_of(context: Interpreter, statement: st.Order, written: str) -> Path:
-    if isinstance(statement.subject.text, str) and not statement.subject.span.plain.startswith('"'):
-        known = f'the library has {listed(library.names())}; a file needs quotes, like import "{written}.war"'
-        raise Mistake(f'the library has no script called "{written}"', suggest(written, library.names(), known))
-    return path_of_file(statement, written)
-
-
 def path_of_file(statement: st.Order, written: str) -> Path:
+    """Return the path of the file that a statement names, counting from the folder of its script."""
     folder = statement.span.source.folder
     if folder is None:
         # Saved code may come from somebody else's campaign.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from bannerman.engine.attributes import as_within
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
@@ -25,4 +24,4 @@ def number_in(context: Interpreter, item: st.Item | None, least: int, most: int)
     if item is None:
         return 0
     assert isinstance(item.value, ast.Node)
-    return context.convert(item.value, lambda value: as_within(value, item.key, least, most))
+    return context.number_within(item.value, item.key, least, most)

@@ -8,7 +8,6 @@ from bannerman import limits
 from bannerman.commands.commanders import commander_called, family_name
 from bannerman.commands.items import keyed_items
 from bannerman.engine import players, rights, roster
-from bannerman.engine.attributes import as_within
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import Formation, Unit
 from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, read_words, with_longer_names
@@ -24,15 +23,15 @@ from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
+HIGHEST_LEVEL = 1000
+
 
 @command(
     "army NAME: ITEMS", "army Stark: 3000 men, 2 mages", Trait.MUSTERS, topic="Muster", who=Who.HOST, subject="new"
 )
 def raise_army(context: Interpreter, statement: st.Declaration) -> None:
     """Create an army."""
-    game = context.game
-    formation = roster.found(game, context.scope.new_name(statement.name), "army", None)
-    _announce(context, game, statement, formation, game.book.raise_troops(game, formation, _troops(context, statement)))
+    raise_formation(context, statement, None, _troops(context, statement))
 
 
 @command(
@@ -46,11 +45,20 @@ def raise_army(context: Interpreter, statement: st.Declaration) -> None:
 def raise_unit(context: Interpreter, statement: st.Declaration) -> None:
     """Add new troops to an army, as a unit with its own name."""
     assert statement.parent
+    raise_formation(context, statement, context.scope.army(statement.parent), _troops(context, statement))
+
+
+def raise_formation(
+    context: Interpreter, statement: st.Declaration, army: Formation | None, troops: list[Troops]
+) -> Formation:
+    """Create an army, or a unit of `army`, with these troops and the statement's name, leader and families."""
     game = context.game
-    formation = _found_unit(context, statement, context.scope.army(statement.parent))
-    _announce(
-        context, game, statement, formation, game.book.raise_troops(game, formation, _some_troops(context, statement))
-    )
+    if army:
+        formation = _found_unit(context, statement, army, troops)
+    else:
+        formation = roster.found(game, context.scope.new_name(statement.name), "army", None)
+    _appoint_and_report(context, game, statement, formation, game.book.raise_troops(game, formation, troops))
+    return formation
 
 
 @order(
@@ -94,15 +102,18 @@ def split(context: Interpreter, statement: st.Declaration) -> None:
         rights.require_own_muster(game, context.speaker, context.whole.settings, [donor])
         rights.require_between_battles(context.speaker, game.number, "unit")
         _require_own_people(context, statement, army)
-    formation = _found_unit(context, statement, army)
+    troops = _troops(context, statement)
+    formation = _found_unit(context, statement, army, troops)
     formation.player = "" if donor.formation is army else donor.formation.player
-    taken = game.book.split(game, formation, donor, _some_troops(context, statement))
+    taken = game.book.split(game, formation, donor, troops)
     _note_muster_off_the_field(game, game.select(formation).units, "split", donor.name)
-    _announce(context, game, statement, formation, taken, donor.name)
+    _appoint_and_report(context, game, statement, formation, taken, donor.name)
 
 
-def _found_unit(context: Interpreter, statement: st.Declaration, army: Formation) -> Formation:
+def _found_unit(context: Interpreter, statement: st.Declaration, army: Formation, troops: list[Troops]) -> Formation:
     name = context.scope.new_name(statement.name)
+    if not troops:
+        raise Mistake("a unit needs some troops", f"write it like {context.catalog.verbs[statement.verb].example}")
     yields = context.caller.role != "game master" and context.scope.is_game_masters_variable(name)
     return roster.found(context.game, name, "unit", army, yields_to_variable=yields)
 
@@ -155,21 +166,18 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
 
 
 def _troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
-    troops = []
-    for item in statement.items:
-        if isinstance(item, st.Troops):
-            read = read_item(context, item)
-            if not read.count and read.kind not in (MAGES, SCORPIONS):
-                raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
-            troops += [read] if read.count else []
-    return troops
-
-
-def read_item(context: Interpreter, item: st.Troops) -> Troops:
-    count = context.convert(item.count, lambda value: as_within(value, "a count", 0, limits.MEN_IN_AN_ARMY))
-    level = context.convert(item.level, lambda value: as_within(value, "a level", 1, 1000)) if item.level else 0
-    with pointing_at(item.span):
-        return read_troops(context, count, item.words, level)
+    """Return the troops that a declaration lists, leaving out a count of no mages or no scorpions."""
+    listed_troops = []
+    for item in (each for each in statement.items if isinstance(each, st.Troops)):
+        count = context.number_within(item.count, "a count", 0, limits.MEN_IN_AN_ARMY)
+        level = context.number_within(item.level, "a level", 1, HIGHEST_LEVEL) if item.level else 0
+        with pointing_at(item.span):
+            troops = read_troops(context, count, item.words, level)
+        if count:
+            listed_troops.append(troops)
+        elif troops.kind not in (MAGES, SCORPIONS):
+            raise ScriptError("a count of men must be at least 1", item.span, "an army may also be given no troops")
+    return listed_troops
 
 
 def _kinds(context: Interpreter) -> dict[str, str]:
@@ -211,13 +219,7 @@ def define_kind(context: Interpreter, statement: st.Order) -> None:
     context.report(Notice(f"Troops called {name} fight as {fights_as}."))
 
 
-def _some_troops(context: Interpreter, statement: st.Declaration) -> list[Troops]:
-    if troops := _troops(context, statement):
-        return troops
-    raise Mistake("a unit needs some troops", f"write it like {context.catalog.verbs[statement.verb].example}")
-
-
-def _announce(
+def _appoint_and_report(
     context: Interpreter,
     game: Game,
     statement: st.Declaration,

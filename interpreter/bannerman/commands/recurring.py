@@ -2,7 +2,6 @@
 
 from bannerman import limits
 from bannerman.engine import players
-from bannerman.engine.attributes import as_within
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.state import GAME_MASTER, Recurring
 from bannerman.engine.values import stored
@@ -85,7 +84,7 @@ def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
 def after(context: Interpreter, statement: st.Every) -> None:
     """Do something once, after a number of weeks or moons."""
     assert statement.delay
-    count = context.convert(statement.delay, lambda value: as_within(value, "the time to wait", 1, _LONGEST_DELAY))
+    count = context.number_within(statement.delay, "the time to wait", 1, _LONGEST_DELAY)
     event, waiting = _new_event(context, statement), context.whole.delayed
     if len(waiting) >= limits.DELAYED_EVENTS:
         raise Mistake(f"this passes the limit of {limits.DELAYED_EVENTS:,} events that wait", 'stop "NAME" ends one')

@@ -4,7 +4,7 @@ import os
 
 from msgspec import structs
 
-from bannerman.commands.imports import path_of_file, run_script
+from bannerman.commands.imports import keep_copy, path_of_file, run_script
 from bannerman.commands.recurring import advise_on_sharing
 from bannerman.engine import tracked
 from bannerman.engine.state import Variable
@@ -19,7 +19,6 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import read_source
 from bannerman.refusal import Mistake, Refusal
-from bannerman.text.characters import printable
 from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
@@ -32,7 +31,7 @@ def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
     if (name := library.as_book_name(written)) in context.draft.books:
         _change_to(context, name, script="")
     else:
-        _load(context, statement, written)
+        _load_named(context, statement, written)
     context.report(Notice(f"Rulebook: {context.game.book.title_under(context.game.figures)}."))
 
 
@@ -50,9 +49,27 @@ def _change_to(context: Interpreter, book: str, script: str) -> None:
     context.reload_rules()
 
 
-def _load(context: Interpreter, statement: st.Order, written: str) -> None:
+def _load_named(context: Interpreter, statement: st.Order, written: str) -> None:
+    """Load a rulebook from the library, or from a file."""
+    name, in_library = fold(written), library.rulebooks(context.catalog)
+    is_file = statement.subject.span.plain.startswith('"') or "." in written
+    if not is_file and name not in in_library:
+        known = [*context.catalog.books, *in_library]
+        hint = suggest(written, known, f'it must be {listed(known, "or")}; a file needs quotes, like rules "ours.war"')
+        raise Mistake(f'the rulebook cannot be "{written}"', hint)
+    context.require(Who.GAME_MASTER, "load a rulebook")
+    if not is_file:
+        _load(context, statement, name, name, library.script(context.catalog, name))
+        return
+    path = path_of_file(statement, written)
+    source = read_source(path)
+    context.meter.work += len(source.text)
+    _load(context, statement, path.name, os.path.realpath(path), context.catalog.parser.parse(source))
+    keep_copy(context, statement, written, path, context.trace.text_to_replay(source.whole()).encode())
+
+
+def _load(context: Interpreter, statement: st.Order, name: str, identity: str, script: st.Block) -> None:
     """Run a rulebook's script. Loading it again later puts its new text in place of the old."""
-    name, identity, script = _read(context, statement, written)
     base = library.base_of(context.catalog, script)
     if not base:
         hint = f"write {listed((f'rules {each}' for each in context.catalog.books), 'or')} above this"
@@ -73,24 +90,6 @@ def _load(context: Interpreter, statement: st.Order, written: str) -> None:
     hidden = (Advisory, Notice, RuleChanged) if whole.book.is_scripted else (Advisory, Notice)
     events[first_event:] = [each for each in events[first_event:] if not isinstance(each, hidden)]
     _adopt(context, [key for key, row in _definitions(context).items() if row is not earlier.get(key)], script)
-
-
-def _read(context: Interpreter, statement: st.Order, written: str) -> tuple[str, str, st.Block]:
-    """Return its name, what tells it from every other script, and its statements."""
-    in_library = library.rulebooks(context.catalog)
-    is_file = statement.subject.span.plain.startswith('"') or "." in written
-    if not is_file and fold(written) not in in_library:
-        known = [*context.catalog.books, *in_library]
-        hint = suggest(written, known, f'it must be {listed(known, "or")}; a file needs quotes, like rules "ours.war"')
-        raise Mistake(f'the rulebook cannot be "{written}"', hint)
-    context.require(Who.GAME_MASTER, "load a rulebook")
-    if not is_file:
-        return fold(written), fold(written), library.script(context.catalog, fold(written))
-    path = path_of_file(statement, written)
-    context.trace.replay[statement.span] = f'rules "{printable(os.path.realpath(path))}"'
-    source = read_source(path)
-    context.meter.work += len(source.text)
-    return path.name, os.path.realpath(path), context.catalog.parser.parse(source)
 
 
 def _forget_earlier_edition(context: Interpreter) -> None:

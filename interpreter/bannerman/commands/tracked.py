@@ -123,15 +123,15 @@ def _items_copied(statement: st.Set, old: Value, value: Value) -> int:
     return size_of(value) + (0 if statement.operator == "=" or grows_in_place else size_of(old))
 
 
-def set_to(
-    context: Interpreter, thing: Force | Commander, holders: tracked.Holders, name: str, value: Value, reason: str
+def set_by_roster(
+    context: Interpreter, thing: Force | Commander, holders: tracked.Holders, name: str, value: Value
 ) -> None:
-    """Set one holder's value, and report it if it has changed."""
+    """Set one holder's value from a roster's cell, and report it if it has changed."""
     holder = tracked.holder_in(thing, holders, name)
     old = tracked.value_of(context.whole, holder, name)
     tracked.write(context.whole, holder, name, frozen(value))
     if old != value:
-        _report(context, thing, Overridden(thing.name, name, in_brief(old), in_brief(value), reason))
+        _report(context, thing, Overridden(thing.name, name, in_brief(old), in_brief(value), "the roster"))
 
 
 def _changed(statement: st.Set, old: Value, value: Value) -> Value:

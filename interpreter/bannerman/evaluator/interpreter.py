@@ -12,6 +12,7 @@ from bannerman.dice.roller import Roller
 from bannerman.dice.scope import FULL_TANK, TICKS_IN_A_STEP, Compiled, Host, Scope
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import players
+from bannerman.engine.attributes import as_within
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.values import StoredValue, stored
@@ -327,6 +328,10 @@ class Interpreter(Context, Host):
 
     def holds(self, condition: ast.Node) -> bool:
         return self.convert(condition, as_truth)
+
+    def number_within(self, node: ast.Node, what: str, least: int, most: int) -> int:
+        """Evaluate a whole number, and refuse one that is out of range. The refusal calls it `what`."""
+        return self.convert(node, lambda value: as_within(value, what, least, most))
 
     def whole_number(self, node: ast.Node, what: str, least: int | None = None) -> int:
         value = self.evaluate(node)

@@ -68,3 +68,11 @@ class Trace(Struct):
     """How many of those were neither an `if` nor an order that only directs troops on the field."""
     stop_at: int = 0
     """The number of the statement before which it is to stop, if any."""
+
+    def text_to_replay(self, whole: Span) -> str:
+        """Return a span's text, with the replacement for each statement in it that would not do the same again."""
+        text = whole.text
+        inside = (span for span in self.replay if span.source is whole.source and whole.start <= span.start < whole.end)
+        for span in sorted(inside, key=lambda span: span.start, reverse=True):
+            text = text[: span.start - whole.start] + self.replay[span] + text[span.end - whole.start :]
+        return text

@@ -28,14 +28,16 @@ def to_save(statement: st.Statement) -> tuple[str, str, int]:
 
 
 @lru_cache(maxsize=4096)
-def _parse(catalog: Catalog, script: str, origin: str, line: int, dialect: str) -> st.Block:
+def parse_cached(catalog: Catalog, script: str, origin: str, line: int, dialect: str) -> st.Block:
     source = Source(script, origin, line)
     source.dialect = dialect
     return catalog.parser.parse(source)
 
 
 def parse_saved(catalog: Catalog, code: SavedCode) -> st.Statement:
-    match _parse(catalog, code.script, code.origin, code.line, code.dialect if isinstance(code, SavedMacro) else ""):
+    match parse_cached(
+        catalog, code.script, code.origin, code.line, code.dialect if isinstance(code, SavedMacro) else ""
+    ):
         case (statement,):
             return statement
     raise Damaged

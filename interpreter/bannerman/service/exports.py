@@ -1,9 +1,15 @@
 """A whole campaign in one document."""
 
+import re
+from pathlib import Path
+
+from bannerman.commands.imports import COPIES
 from bannerman.engine import audiences
 from bannerman.engine.draft import GAME, TEXT
 from bannerman.service.run import Run
+from bannerman.storage.files import write_whole
 from bannerman.storage.records import ENCODER
+from bannerman.storage.rows import Damaged
 from bannerman.storage.store import FORMAT_VERSION
 
 
@@ -21,6 +27,19 @@ def as_script(run: Run, first_dialect: str | None) -> str:
         lines.append(entry.script)
         chosen[whose] = entry.opened or entry.current or chosen.get(whose, 0)
     return "".join(f"{line}\n" for line in lines)
+
+
+def write_copies(run: Run, folder: Path) -> Path | None:
+    """Write each version of each file that has been imported, under the path that `as_script` gives it."""
+    copies = run.transaction.scan(COPIES)
+    for name, content in copies.items():
+        # A campaign may come from somebody else, and must not name a path outside the folder.
+        if not re.fullmatch(r"[0-9a-f]+/[^/\\]+", name):
+            raise Damaged
+        path = folder / COPIES / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, content)
+    return folder / COPIES if copies else None
 
 
 def as_json(run: Run) -> bytes:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from bannerman.commands.rosters.values import as_cell, tracked_columns
+from bannerman.commands.rosters.values import TrackedColumns, as_cell, tracked_columns
 from bannerman.engine import names, tracked
 from bannerman.engine.state import Commander, Formation
 from bannerman.evaluator.interpreter import Interpreter
@@ -16,7 +16,6 @@ _ORDER = ["army", "unit", "player", "count", "kind", "race", "level", "leader", 
 _LATER = ["leader family", "family", "age", "bonded", "veteran", "kills"]
 
 Row: TypeAlias = dict[str, str | int]
-Columns: TypeAlias = dict[str, tuple[tracked.Holders, str]]
 
 
 def as_csv(view: Interpreter) -> str:
@@ -48,7 +47,7 @@ def as_csv(view: Interpreter) -> str:
     return output.getvalue()
 
 
-def _rows(view: Interpreter, formation: Formation, values: Columns) -> Iterator[Row]:
+def _rows(view: Interpreter, formation: Formation, values: TrackedColumns) -> Iterator[Row]:
     game = view.game
     # In a battle with its namesake, it goes by its full name.
     name = names.entry_of(game, formation).name
@@ -71,7 +70,7 @@ def _rows(view: Interpreter, formation: Formation, values: Columns) -> Iterator[
     return ({column: cell for column, cell in (whose | row).items() if cell} for row in (first, *rest))
 
 
-def _cells(view: Interpreter, holder: tracked.Holder, values: Columns) -> Row:
+def _cells(view: Interpreter, holder: tracked.Holder, values: TrackedColumns) -> Row:
     """Return its tracked values, by heading."""
     cells: Row = {}
     for heading, (holders, name) in values.items():

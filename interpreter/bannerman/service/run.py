@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from copy import copy
 from functools import partial
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -290,7 +290,9 @@ class Run:
             wanted.events = audiences.resolve([*asker.events, *(context.whole_game.events or ())], context.whole)
             raise
         if throws:
-            context.trace.replay = {statement.span: f"{dice_statement(throws)}\n{_to_replay(statement, context.trace)}"}
+            context.trace.replay = {
+                statement.span: f"{dice_statement(throws)}\n{context.trace.text_to_replay(statement.span)}"
+            }
         if totals := [f"{each.handful.thrower} ({sum(each.faces)})" for each in throws if each.is_only_a_total]:
             context.report(Notice(f"Only a total was given for {listed(totals)}. The faces shown are spread to match."))
         asker.events += context.whole_game.events or ()
@@ -344,7 +346,7 @@ class Run:
             prefix = (
                 "" if speaker is GAME_MASTER else f"as {typed(speaker.name) if speaker.role == 'player' else 'guest'}"
             )
-            text = _spoken(prefix, _to_replay(statement, context.trace), own_dialect, context.dialect)
+            text = _spoken(prefix, context.trace.text_to_replay(statement.span), own_dialect, context.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = holds_secrets(context, (statement,))
@@ -379,15 +381,6 @@ def _cannot_fail(statement: st.Statement) -> bool:
     if not (isinstance(statement, st.Chat) and statement.command in ("r", "roll", "!r", "!roll")):
         return False
     return bool(_PLAIN_DICE.fullmatch(statement.body.text))
-
-
-def _to_replay(statement: st.Statement, trace: Trace) -> str:
-    """Return its text, with the replacement for each statement inside it that would not do the same again."""
-    whole, text = statement.span, statement.span.text
-    inside = (span for span in trace.replay if span.source is whole.source and whole.start <= span.start < whole.end)
-    for span in sorted(inside, key=attrgetter("start"), reverse=True):
-        text = text[: span.start - whole.start] + trace.replay[span] + text[span.end - whole.start :]
-    return text
 
 
 def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:

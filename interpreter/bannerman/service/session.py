@@ -355,6 +355,11 @@ class Session:
         with self._begin(writing=False) as run:
             return exports.as_script(run, self._first_dialect)
 
+    def write_imported_files(self, folder: Path) -> Path | None:
+        """Write the copies that a script from `as_script` needs, if kept in `folder`. Return where they are, if any."""
+        with self._begin(writing=False) as run:
+            return exports.write_copies(run, folder)
+
     def roster(self, script: st.Block = (), *, player: str | None = None) -> str:
         """The armies as CSV, were the script run first."""
         from bannerman.service.roster_export import as_csv

@@ -216,10 +216,13 @@ class Repl:
         else:
             raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
         try:
-            written = self._write(Path(name).expanduser(), content)
+            written = self._write(path := Path(name).expanduser(), content)
+            copies = session.write_imported_files(path.parent) if written and statement.verb == "save" else None
         except (OSError, ValueError, RuntimeError) as error:
             raise ScriptError(f'cannot write "{name}": {getattr(error, "strerror", error)}', statement.span) from None
         terminal.tell(f'Wrote "{name}".' if written else "Nothing was written.")
+        if copies:
+            terminal.tell(f'It reads copies of the files that you imported, so keep the folder "{copies}" beside it.')
         if written and statement.verb == "save":
             self._saved = self._progress()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from bannerman.commands.exports.documents import FoundryTable, TableResult
@@ -12,11 +13,13 @@ from bannerman.language import expressions as ast
 from bannerman.language.errors import ScriptError
 from bannerman.language.formula import nodes_in
 from bannerman.language.keywords import HIDDEN_ROLLS, OPEN_ROLLS
+from bannerman.text.characters import TO_PLAIN
 from bannerman.values.value import as_written
 
 _INLINE_ROLL = re.compile(
     r"\[\[\s*+(?:/(?P<command>[a-zA-Z]+)\s*+)?(?P<inside>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]\](?:\{(?P<label>[^{}]*+)\})?"
 )
+_BRACKET = re.compile(r"[\[\]{}]")
 _FLAVOR = re.compile(r"\[[^\[\]]*\]")
 _ONLY_DICE = re.compile(r"[0-9a-zA-Z +\-*/%(){},.<>=!]+")
 
@@ -24,7 +27,8 @@ FindTable = Callable[[str, str], str | None]
 """Given the id and the title that a row links to, it returns the name of that table here, if there is one."""
 
 
-def as_dice(text: str) -> str | None:
+@lru_cache(maxsize=1024)
+def _as_dice(text: str) -> str | None:
     """Return a formula without its flavor, if it is only dice and arithmetic, and so can read and call nothing."""
     text = _FLAVOR.sub("", text).partition("#")[0].strip()
     if not _ONLY_DICE.fullmatch(text):
@@ -38,7 +42,7 @@ def as_dice(text: str) -> str | None:
 
 
 class TableWriter:
-    """It raises `Unsupported` at once for a table that cannot be rolled on."""
+    """Writes one table as a statement. Making it raises `Unsupported` if the table cannot be rolled on."""
 
     def __init__(self, table: FoundryTable) -> None:
         self._table = table
@@ -55,7 +59,7 @@ class TableWriter:
             ends = zip(weights, accumulate(weights), strict=True)
             self._ranges = [(end - weight + 1, end) if weight else None for weight, end in ends]
             written = written or f"1d{sum(weights)}"
-        if not (formula := as_dice(written)):
+        if not (formula := _as_dice(written)):
             why = "needs a character sheet" if "@" in written else "cannot be read"
             raise Unsupported(f'its formula "{written[:40]}" {why}')
         # A brace would open the table's rows, and a pool may have round brackets.
@@ -71,13 +75,14 @@ class TableWriter:
         rows = []
         for row, text, numbers in zip(self._table.results, self._texts, self._ranges, strict=True):
             if numbers:
-                content = self._inner_roll(row, find_table) or " + ".join(self._pieces(text)) or '""'
+                content = self._inner_roll(row, find_table) or self._expression(text)
                 rows.append(f"  {self._numbers(*numbers)}: {content}")
             else:
                 self._note(f'the row "{text[:40]}" has no numbers, so it is left out')
         return "\n".join([f"table {name} {self._formula} as foundry {{", *rows, "}"])
 
     def _numbers(self, low: int, high: int) -> str:
+        """Return a row's range as a `table` statement writes it, mending one that runs backwards."""
         if high < low:
             ends = (low, 100) if high == 0 and self._formula.lower() in ("1d100", "d100") else (high, low)
             self._note(f"the row {low}-{high} is read as {ends[0]}-{ends[1]}")
@@ -106,16 +111,24 @@ class TableWriter:
             self._note(f'a row gives only the name of the table "{title[:40]}", which was not imported before it')
         return None
 
-    def _pieces(self, text: str) -> Iterator[str]:
-        """Yield the quoted texts of a row, with each roll in one of its own."""
+    def _expression(self, text: str) -> str:
+        """Return a row's text as an expression, in which its open rolls are thrown and all else stays text."""
+        pieces = list(self._pieces(text))
+        if any(_BRACKET.search(words.translate(TO_PLAIN)) for words, _ in pieces):
+            # Beside a roll, a bracket could be read as a part of it.
+            parts = (part for words, roll in pieces for part in (words and as_written(words), roll and f'"{roll}"'))
+            return " + ".join(filter(None, parts))
+        return '"' + "".join(as_written(words)[1:-1] + roll for words, roll in pieces) + '"'
+
+    def _pieces(self, text: str) -> Iterator[tuple[str, str]]:
+        """Split a row's text into stretches of words, each with the roll that follows it, if any."""
         words, position = "", 0
         for found in _INLINE_ROLL.finditer(text):
             words += text[position : found.start()]
             position = found.end()
             command, inside, label = (found["command"] or "r").lower(), found["inside"].strip(), found["label"]
-            if command in OPEN_ROLLS and (formula := as_dice(inside)):
-                yield from [as_written(words)] if words else []
-                yield f'"[[{formula}]]"'
+            if command in OPEN_ROLLS and (formula := _as_dice(inside)):
+                yield words, f"[[{formula}]]"
                 words = f" ({label})" if label else ""
             elif found["command"] and command not in OPEN_ROLLS:
                 sort = "hidden rolls" if command in HIDDEN_ROLLS else "a game system's own commands"
@@ -124,8 +137,7 @@ class TableWriter:
             else:
                 self._note("rolls that need a character sheet, or cannot be read, are left as text")
                 words += found[0]
-        if words := words + text[position:]:
-            yield as_written(words)
+        yield words + text[position:], ""
 
 
 def _range_of(row: TableResult) -> tuple[int, int] | None:

@@ -10,12 +10,11 @@ from bannerman.commands.exports.text import Unsupported, macro_name, one_line
 from bannerman.engine import names
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import Resolver
-from bannerman.evaluator.saved_code import find_macro, saved_macro
+from bannerman.evaluator.saved_code import find_macro, parse_cached, saved_macro
 from bannerman.events.players import Advisory
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.functions import FUNCTIONS
-from bannerman.language.source import Source
 from bannerman.refusal import Mistake
 from bannerman.text.english import listed
 
@@ -25,14 +24,16 @@ def import_export(context: Interpreter, path: Path) -> None:
 
 
 class _Import:
+    """The import of one file."""
+
     def __init__(self, context: Interpreter, documents: list[Document]) -> None:
         self._context, self._documents = context, documents
         self._roll20 = Roll20Reader([each for each in documents if isinstance(each, Roll20Macro)], self._is_known)
         self._titles: dict[str, str] = {}
-        """By name here. It holds what has been imported, or is about to be."""
+        """The title of each table or macro that is imported, by the name that it gets here."""
         self._tables: dict[str, TableWriter] = {}
         self._table_names: dict[str, str] = {}
-        """By Foundry's id."""
+        """The name that each table gets here, by its id in Foundry."""
         self._remarks: list[str] = []
 
     def run(self) -> None:
@@ -53,6 +54,7 @@ class _Import:
             self._context.report(Advisory(remark))
 
     def _take(self, document: Document) -> None:
+        """Define a macro, or prepare a table, which is defined once all the names are known."""
         if isinstance(document, FoundryTable):
             table = TableWriter(document)
             name = self._free_name(document)
@@ -65,6 +67,7 @@ class _Import:
         self._titles[name] = _title(document)
 
     def _free_name(self, document: Document) -> str:
+        """Return the name that a table or macro gets here, and refuse one that is taken."""
         name, title, hint = macro_name(document.name), _title(document), "rename it, and export it again"
         is_reserved = name in (*self._context.catalog.vocabulary.first_words, "else", *FUNCTIONS)
         if not name or is_reserved:
@@ -89,34 +92,33 @@ class _Import:
 
     def _define_macro(self, name: str, document: FoundryMacro | Roll20Macro, lines: list[str]) -> None:
         context, program = self._context, "Foundry" if isinstance(document, FoundryMacro) else "Roll20"
-        script = "\n".join(
-            [f"# From {program}: {_title(document)}", f"macro {name} {{", *(f"  {each}" for each in lines), "}"]
-        )
-        source = Source(script, f"<{name}, from {program}>")
-        source.dialect = program.lower()
+        script = "\n".join([f"macro {name} {{", *(f"  {each}" for each in lines), "}"])
         try:
-            parsed = context.catalog.parser.parse(source)
+            parsed = self._parse(script, name, program, program.lower())
         except ScriptError as error:
             raise Unsupported(f"a line of it cannot be read: {error.message}") from None
-        match parsed:
-            case (st.Macro(body=body),) if [each.span.text for each in body if isinstance(each, st.Chat)] == lines:
-                pass
-            case _:
-                raise Unsupported("a line of it is not one roll or one message")
+        body = parsed[0].body if len(parsed) == 1 and isinstance(parsed[0], st.Macro) else ()
+        if [each.span.text for each in body if isinstance(each, st.Chat)] != lines:
+            raise Unsupported("a line of it is not one roll or one message")
         if mistake := next(Resolver(context, (), is_complete=False).errors(body), None):
             raise Unsupported(f"a roll in it cannot be read: {mistake.message}")
         context.execute_block(parsed)
-        context.whole.macros[name].dialect = source.dialect
+        saved = context.whole.macros[name]
+        saved.help, saved.dialect = f"From {program}: {_title(document)}", program.lower()
 
     def _define_table(self, name: str, table: TableWriter) -> None:
-        script = f"# From Foundry: {self._titles[name]}\n{table.script(name, self._find_table)}"
         try:
-            self._context.execute_block(self._context.catalog.parser.parse(Source(script, f"<{name}, from Foundry>")))
+            self._context.execute_block(self._parse(table.script(name, self._find_table), name, "Foundry", ""))
         except ScriptError as error:
             problem = f'the table "{self._titles[name]}" cannot be imported: {error.message}'
             raise Mistake(problem, "mend it in Foundry, and export it again") from None
+        self._context.whole.macros[name].help = f"From Foundry: {self._titles[name]}"
         if table.notes:
             self._remarks.append(f"In /{name}, {listed(table.notes, most=8)}.")
+
+    def _parse(self, script: str, name: str, program: str, dialect: str) -> st.Block:
+        """Parse a definition as it will be parsed when it is called, so that the first call finds it in the cache."""
+        return parse_cached(self._context.catalog, script, f"<{name}, from {program}>", 1, dialect)
 
     def _find_table(self, foundry_id: str, title: str) -> str | None:
         name = self._table_names.get(foundry_id) or macro_name(title)

@@ -9,8 +9,8 @@ from bannerman.language.source import Source
 from bannerman.text.characters import printable
 from bannerman.text.names import fold
 
-_RUNS_ON = frozenset("a abbr b code em font i mark s small span strong sub sup u".split())  # noqa: SIM905
-"""Every other tag parts the words on either side of it."""
+_INLINE_TAGS = frozenset("a abbr b code em font i mark s small span strong sub sup u".split())  # noqa: SIM905
+"""Every other tag puts a space between the words on either side of it."""
 _LINK = re.compile(r"(?:@[A-Z]\w{1,30}|&Reference)\[([^\[\]]{1,300})\](?:\{([^{}]{1,300})\})?")
 _JOINERS_BEFORE_A_BRACKET = re.compile("(?<![\u200c\u200d])[\u200c\u200d]++(?=[{[\uff5b\uff3b])")
 
@@ -32,7 +32,9 @@ def one_line(text: str) -> str:
     return _JOINERS_BEFORE_A_BRACKET.sub("", visible)
 
 
-class _Words(HTMLParser):
+class _VisibleText(HTMLParser):
+    """Collects the text of some HTML, less scripts, styles and Foundry's secret blocks."""
+
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
@@ -47,13 +49,13 @@ class _Words(HTMLParser):
         if not self._depth and (is_secret or tag in ("script", "style")):
             self._hidden_by = tag
         self._depth += tag == self._hidden_by
-        self.handle_data("" if tag in _RUNS_ON else " ")
+        self.handle_data("" if tag in _INLINE_TAGS else " ")
 
     def handle_endtag(self, tag: str) -> None:
         self._depth -= tag == self._hidden_by
         if not self._depth:
             self._hidden_by = ""
-        self.handle_data("" if tag in _RUNS_ON else " ")
+        self.handle_data("" if tag in _INLINE_TAGS else " ")
 
     def handle_data(self, data: str) -> None:
         if not self._depth:
@@ -65,14 +67,17 @@ def from_html(html: str) -> tuple[str, bool]:
     too_long = Unsupported(f"it has text past the limit of {limits.TEXT_CHARACTERS:,} characters")
     if len(html) > 10 * limits.TEXT_CHARACTERS:
         raise too_long
-    words = _Words()
-    # The parser raises on a marked section that it does not know, and is slow on a tag that is never closed.
-    words.feed(re.sub(r"<(?=!\[|[^<>]*+(?!>))", "&lt;", html))
-    words.close()
-    text = one_line(_LINK.sub(_link_text, "".join(words.pieces)))
+    has_secret = False
+    if "<" in html or "&" in html:
+        words = _VisibleText()
+        # The parser raises on a marked section that it does not know, and is slow on a tag that is never closed.
+        words.feed(re.sub(r"<(?=!\[|[^<>]*+(?!>))", "&lt;", html))
+        words.close()
+        html, has_secret = "".join(words.pieces), words.has_secret
+    text = one_line(_LINK.sub(_link_text, html))
     if len(text) > limits.TEXT_CHARACTERS:
         raise too_long
-    return text, words.has_secret
+    return text, has_secret
 
 
 def _link_text(link: re.Match[str]) -> str:

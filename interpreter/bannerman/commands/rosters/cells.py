@@ -1,15 +1,19 @@
-"""The columns of a roster, and reading one cell."""
+"""The cells and rows of a roster, and reading a cell as a name, a number or a yes or no."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 
 from msgspec import Struct
 
-from bannerman.language import expressions as ast
+from bannerman.engine.attributes import as_within
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Span
+from bannerman.refusal import Refusal
+from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold
+from bannerman.values.value import Number
 
 COLUMNS = {
     **{name: name for name in ("army", "unit", "player", "family", "race", "level", "military", "deception")},
@@ -22,7 +26,7 @@ COLUMNS = {
     "lvl": "level",
 }
 _NUMBER = re.compile(r"([+-]?) ?(\d{1,3}(?:[, ']\d{3})+|\d{1,12})(?:[.,](\d{1,20}))?(?:e\+?0?(\d))? ?(k?)", re.I)
-_NOTHING = ("", "-", "none")
+_NEGATIVE_IN_BRACKETS = re.compile(r"^\((\d.*)\)$")
 _ERROR = re.compile(r"#[^\sa-z#]++(?<=[!?])|#(?:NV|N/[BD]|Н/Д|GETTING_DATA)|#{3,}|Err:\d+|(?i:#?n/a)")
 """In any language: #REF!, #BEZUG!, #NAME?. A column that is too narrow is copied as ###."""
 _YES, _NO = ("yes", "y", "true", "1", "x", "✓", "✔", "wahr", "vrai"), ("no", "n", "false", "0", "falsch", "faux")
@@ -31,72 +35,87 @@ _SURE_DIGITS = 12
 
 
 class Cell(Struct, frozen=True):
+    """A cell that has something in it."""
+
+    text: str
     span: Span
-    place: str
-    """Its row and column, in words."""
+    heading: str
 
-    def __bool__(self) -> bool:
-        return fold(self.span.text) not in _NOTHING
+    @property
+    def place(self) -> str:
+        return f'row {self.span.line}, column "{self.heading}"'
 
-    def wrong(self, problem: str, hint: str = "") -> ScriptError:
+    def error(self, problem: str, hint: str = "") -> ScriptError:
         return ScriptError(f"{self.place}: {problem}", self.span, hint)
 
     @property
     def name(self) -> st.Name:
-        return st.Name(self.span, self.span.text)
+        return st.Name(self.span, self.text)
 
-    @property
-    def number(self) -> ast.Number:
-        found = _NUMBER.fullmatch(self.span.plain)
+    def number(self) -> Number:
+        """Read it as a number, which may be written like 3,000, 3k, 2.5, or (40) for minus 40."""
+        if self.text.isdecimal() and len(self.text) <= _SURE_DIGITS:
+            return int(self.text)
+        found = _NUMBER.fullmatch(_NEGATIVE_IN_BRACKETS.sub(r"-\1", self.span.plain))
         if not found:
-            raise self.wrong(f'"{self.span.text[:40]}" is not a number', "write it like 3000")
-        sign, whole, decimals, exponent, thousands = found.groups()
-        if len(decimals or "") == 3 and len(whole) <= 3 and not (exponent or thousands):
-            raise self.wrong(
-                f'"{self.span.text}" can be read in more than one way', "write it with no separator, like 3000"
-            )
-        value = (
-            Fraction(f"{sign}{re.sub('[^0-9]', '', whole)}.{decimals or 0}")
-            * 10 ** int(exponent or 0)
-            * (1000 if thousands else 1)
-        )
+            raise self.error(f'"{self.text[:40]}" is not a number', "write it like 3000")
+        sign, whole, decimals, exponent, thousands = found.groups("")
+        if len(decimals) == 3 and len(whole) <= 3 and not (exponent or thousands):
+            raise self.error(f'"{self.text}" can be read in more than one way', "write it with no separator, like 3000")
+        value = Fraction(f"{sign}{re.sub('[^0-9]', '', whole)}.{decimals or 0}e{exponent or 0}")
+        value *= 1000 if thousands else 1
         if decimals and len(whole + decimals) > _SURE_DIGITS + 2:
             # A formula leaves noise in the last digits: 700.0000000000001.
             value = Fraction(f"{float(value):.{_SURE_DIGITS}g}")
-        return ast.Number(self.span, int(value) if value.denominator == 1 else value)
+        return int(value) if value.denominator == 1 else value
 
-    @property
-    def modifier(self) -> ast.Number:
-        if self.number.value >= _LOOKS_LIKE_A_SCORE and not self.span.plain.startswith("+"):
-            raise self.wrong(
-                f"{self.span.text} is probably a score, and not a modifier", "write the modifier, such as 2 for 14"
-            )
-        return self.number
+    def number_within(self, what: str, least: int, most: int) -> int:
+        try:
+            return as_within(self.number(), what, least, most)
+        except Refusal as refusal:
+            raise self.error(refusal.message, refusal.hint) from None
 
-    @property
+    def modifier(self) -> Number:
+        """Read it as a number, and refuse one that looks like an ability score."""
+        if self.number() >= _LOOKS_LIKE_A_SCORE and not self.span.plain.startswith("+"):
+            hint = "write the modifier, such as 2 for 14"
+            raise self.error(f"{self.text} is probably a score, and not a modifier", hint)
+        return self.number()
+
     def flag(self) -> bool:
-        if self and fold(self.span.text) not in (*_YES, *_NO):
-            raise self.wrong(f'"{self.span.text[:40]}" is neither yes nor no')
-        return fold(self.span.text) in _YES
+        if fold(self.text) not in (*_YES, *_NO):
+            raise self.error(f'"{self.text[:40]}" is neither yes nor no')
+        return fold(self.text) in _YES
 
 
 def is_an_error(text: str) -> bool:
+    """Return whether a cell holds one of a spreadsheet's error marks."""
     return bool(_ERROR.fullmatch(text))
 
 
-def looks_like_a_number(cell: Cell) -> bool:
-    return bool(_NUMBER.fullmatch(cell.span.plain))
+def is_blank(text: str) -> bool:
+    return fold(text) in ("", "-", "none")
+
+
+def looks_like_a_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text.translate(TO_PLAIN)))
 
 
 class Row(dict[str, Cell]):
-    """By column. It holds only the cells that have something in them."""
+    """A row's cells, by our name for their column. Blank cells are left out."""
 
     def text(self, column: str) -> str:
-        return fold(self[column].span.text) if column in self else ""
+        """Return the folded text in a column."""
+        return fold(self[column].text) if column in self else ""
 
     def says_something(self, column: str) -> bool:
-        """Spreadsheets often fill a column that does not apply with 0 or no."""
-        return self.text(column) not in ("", "0", "no", "false")
+        """Return whether a cell holds more than the 0 or no that often fills a column which does not apply."""
+        return column in self and fold(self[column].text) not in ("0", "no", "false")
+
+    def refuse_any(self, columns: Iterable[str], problem: str) -> None:
+        """Refuse the first cell in these columns that says something."""
+        for column in filter(self.says_something, columns):
+            raise self[column].error(problem)
 
     @property
     def is_a_dragon(self) -> bool:

@@ -1,6 +1,7 @@
 """What each column of a roster holds, going by its heading."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -27,7 +28,6 @@ _OTHER_HEADINGS = {
 """Each is taken for its column only if the sheet has no better one."""
 _ABOUT_TROOPS = re.compile(r"\b(?:total|max|min|lost|dead|killed|wounded|starting|current|remaining|of|per|cost|new)\b")
 _TOO_ALIKE = 0.8
-_TO_LEAVE_OUT = "to leave the column out, start its heading with #"
 
 
 class Column(Struct, frozen=True):
@@ -40,11 +40,16 @@ class Column(Struct, frozen=True):
     """The problem and the hint, if it can neither be read nor safely be left out."""
 
 
+@lru_cache(maxsize=4096)
 def _words(heading: str) -> str:
-    return " ".join(re.sub(r"[_\-]", " ", fold(heading)).strip(":*?. ").split())
+    """Return a heading in lower case, without the punctuation around and between its words."""
+    plain = fold(heading.replace("\ufeff", "")).replace("_", " ").replace("-", " ")
+    return " ".join(plain.strip(":*?. ").split())
 
 
 class Headings:
+    """Recognises the headings of our columns, of this campaign's tracked values and of its kinds of troops."""
+
     def __init__(self, context: Interpreter) -> None:
         self._context = context
         values = tracked_columns(context.whole)
@@ -54,7 +59,7 @@ class Headings:
         self._kinds = list(dict.fromkeys(kinds))
 
     def is_a_header(self, cells: list[str]) -> bool:
-        words = {_words(cell.replace("\ufeff", "")) for cell in cells}
+        words = set(map(_words, cells))
         if "army" in words and not words.isdisjoint(COLUMNS.keys() - {"army"}):
             return True
         # These words could also be an army and its troops, but such a row has a count.
@@ -63,6 +68,7 @@ class Headings:
         return any(each.is_a_kind or each.doubt or each.holds in ("count", "unit", "kind") for each in self.read(cells))
 
     def read(self, cells: list[str]) -> list[Column]:
+        """Return what each column holds, given the cells of a header."""
         headings = [cell.replace("\ufeff", "").strip() for cell in cells]
         words = [_words(each) for each in headings]
         holds = [
@@ -95,6 +101,7 @@ class Headings:
         return True
 
     def _doubt(self, heading: str, missing: list[str]) -> tuple[str, str] | None:
+        """Return the problem and the hint for an unknown heading that may be a slip for one of those missing."""
         if is_an_error(heading):
             return f"the heading is {heading}, which stands for an error", "mend it in the spreadsheet"
         if heading.startswith("#"):
@@ -102,5 +109,6 @@ class Headings:
         words = _words(heading)[:100]
         within = (each for each in re.findall(r"\w+", words) if each in missing and each in COLUMNS)
         if near := closest(words, [*missing, *self._kinds], _TOO_ALIKE) or next(within, None):
-            return f'this heading is close to "{near}"', f"if it means that, call it {near}; {_TO_LEAVE_OUT}"
+            hint = f"if it means that, call it {near}; to leave the column out, start its heading with #"
+            return f'this heading is close to "{near}"', hint
         return None

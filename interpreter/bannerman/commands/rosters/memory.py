@@ -3,31 +3,31 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TypeAlias
 
 from msgspec import structs
 
-from bannerman.commands.rosters.rows import FormationRows
+from bannerman.commands.rosters.rows import FormationRows, Key
 from bannerman.engine import names
 from bannerman.engine.state import Commander, Formation, Imported
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.text.english import listed
 from bannerman.values.value import Value, as_written
 
-Key: TypeAlias = tuple[str, str]
-"""The folded names of an army and its unit, or nothing and a commander's."""
-
 ITSELF = "its row"
 
 
 class Memory:
-    """It knows a formation by its names in the sheet, and not by the file's, which changes with each download."""
+    """Compares a roster with the one that was imported before.
+
+    A formation is recognised by its names in the sheet. The file's name is only a hint, as it changes with each
+    download.
+    """
 
     def __init__(self, context: Interpreter, file: str, formations: list[FormationRows], leaders: list[str]) -> None:
         self._game, self._table, self._file = context.game, context.whole.imported, file
         self._before = dict(self._table.items())
         self._now: dict[int, Imported] = {}
-        self.too_late: list[str] = []
+        self.no_longer_in_play: list[str] = []
         """What has changed in the sheet, but is no longer in the game."""
         by_key = {entry.key: number for number, entry in sorted(self._before.items())}
         keys = [*(each.key for each in formations), *(("", name) for name in leaders)]
@@ -50,6 +50,7 @@ class Memory:
                     break
 
     def before(self, key: Key) -> Imported | None:
+        """Return what the last import said about a formation or a commander, if anything."""
         return self._before.get(self.ids.get(key, 0))
 
     def entry(self, key: Key) -> Imported:
@@ -63,6 +64,7 @@ class Memory:
         return self._now[number]
 
     def note_present(self, key: Key, what: str) -> None:
+        """Note that the sheet has this for a formation or a commander, so that its removal can be reported."""
         entry = self.entry(key)
         if entry.roster == self._file and what not in entry.present:
             entry.present.append(what)
@@ -83,7 +85,7 @@ class Memory:
         """Return whether it is still in the game. If it is not, the change that was meant for it is noted."""
         if self.holder(self.ids[key]):
             return True
-        self.too_late.append(key[1] or key[0])
+        self.no_longer_in_play.append(key[1] or key[0])
         return False
 
     def save(self) -> Iterator[str]:
@@ -109,10 +111,11 @@ class Memory:
 
 
 def as_remembered(value: Value) -> str:
+    """Return a value as the text that is stored for it."""
     return str(value) if type(value) in (int, Fraction) else as_written(value)
 
 
-def following(before: str | None, value: Value, in_play: Value) -> Value:
+def value_after_change(before: str | None, value: Value, in_play: Value) -> Value:
     """Return what a value becomes when its cell changes. A number changes by as much as its cell has."""
     if before is None or not re.fullmatch(r"-?\d+(?:/\d+)?", before) or value == in_play:
         return value

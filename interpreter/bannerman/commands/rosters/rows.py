@@ -1,13 +1,14 @@
 """Reading a roster's file into rows of cells, and grouping them by formation."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec import Struct
 
-from bannerman.commands.rosters.cells import Cell, Row, is_an_error
+from bannerman.commands.rosters.cells import Cell, Row, is_an_error, is_blank
 from bannerman.commands.rosters.headings import Column, Headings
 from bannerman.engine.troops import KINDS
 from bannerman.evaluator.interpreter import Interpreter
@@ -22,35 +23,26 @@ _TOTALS = ("total", "totals", "sum", "grand total", "subtotal")
 _CODE_FENCE = "```"
 _GUARD = re.compile(r"^'(?=[=+\-@'#])")
 
+Key: TypeAlias = tuple[str, str]
+"""The folded names of an army and its unit. An army's is (army, ""), and a commander's is ("", commander)."""
 
-class FormationRows(Struct, dict=True):
-    """The rows of an army's own troops, or of a unit. Its properties may be read once all are added."""
+
+class FormationRows(Struct):
+    """The rows of an army's own troops, of a unit, or of a numbered sub unit."""
 
     army: Cell
     unit: Cell | None
+    key: Key
+    """A numbered sub unit has the key of its formation."""
     rows: list[Row] = []
+    number: int | None = None
+    """Set for a numbered sub unit, such as `Stark.2`, whose rows give only its tracked values."""
+    is_a_dragon: bool = False
 
     @property
     def cell(self) -> Cell:
+        """The cell that names it."""
         return self.unit or self.army
-
-    @cached_property
-    def key(self) -> tuple[str, str]:
-        """The folded names of its army and its unit. A numbered sub unit has those of its formation."""
-        army, unit = fold(self.army.span.text), fold(self.unit.span.text) if self.unit else ""
-        if self.number:
-            unit = split_number(unit)[0]
-        return army, "" if self.number and unit == army else unit
-
-    @property
-    def number(self) -> int | None:
-        """A row for a numbered sub unit, such as `Stark.2`, gives only its tracked values."""
-        has_troops = any("count" in row or "kind" in row or "leader" in row or "player" in row for row in self.rows)
-        return split_number(self.unit.span.text)[1] if self.unit and not has_troops else None
-
-    @cached_property
-    def is_a_dragon(self) -> bool:
-        return any(row.is_a_dragon for row in self.rows)
 
     @property
     def families(self) -> list[Cell]:
@@ -79,7 +71,7 @@ def _rows(name: str, sheet: Sheet, headings: Headings, unread: list[str]) -> Ite
         if headings.is_a_header(texts):
             columns = headings.read(texts)
         elif columns and "".join(texts).strip() != _CODE_FENCE:
-            row, kinds = _row(Source(_DIVIDER.join(map(_tidied, texts)), name, number), texts, columns, unread)
+            row, kinds = _row(name, number, texts, columns, unread)
             if _is_a_total(row):
                 unread.append(f"the total in row {number}")
             elif kinds:
@@ -88,65 +80,65 @@ def _rows(name: str, sheet: Sheet, headings: Headings, unread: list[str]) -> Ite
                 yield row
 
 
-def _row(
-    source: Source, texts: list[str], columns: list[Column], unread: list[str]
-) -> tuple[Row, list[tuple[str, Cell]]]:
-    """Return a row, and its cells in the columns that are each for one kind, after their headings."""
-    row, kinds, offset = Row(), [], 0
-    for place, written in enumerate(texts):
-        column, text = columns[place] if place < len(columns) else Column(""), _tidied(written)
-        name = f'column "{column.heading or place + 1}"'
-        cell = Cell(Span(source, offset, offset + len(text)), f"row {source.first_line}, {name}")
-        offset += len(text) + len(_DIVIDER)
-        if not cell:
+def _row(sheet: str, number: int, texts: list[str], columns: list[Column], unread: list[str]) -> tuple[Row, list[Cell]]:
+    """Return a row, and apart from it the counts in columns whose heading is a kind of troops."""
+    row, kinds, offset, tidy_texts = Row(), [], 0, list(map(_tidied, texts))
+    # An error shows the row as one line.
+    source = Source(_DIVIDER.join(tidy_texts), sheet, number)
+    for place, text in enumerate(tidy_texts):
+        start, offset = offset, offset + len(text) + len(_DIVIDER)
+        if is_blank(text):
             continue
+        column = columns[place] if place < len(columns) else Column("")
+        cell = Cell(text, Span(source, start, start + len(text)), column.heading or str(place + 1))
         if place >= len(columns):
-            raise cell.wrong("this row has more cells than the header", 'a number with a comma needs quotes: "3,000"')
+            raise cell.error("this row has more cells than the header", 'a number with a comma needs quotes: "3,000"')
         if column.doubt:
-            raise cell.wrong(*column.doubt)
+            raise cell.error(*column.doubt)
         if not (column.holds or column.is_a_kind):
-            unread.append(f"the {name}")
+            unread.append(f'the column "{cell.heading}"')
             continue
-        _require_a_value(cell, written.strip())
+        _require_a_value(cell, texts[place].strip())
         if column.holds in row:
-            raise cell.wrong(f"the {column.holds} is given in two columns", "keep one")
+            raise cell.error(f"the {column.holds} is given in two columns", "keep one")
         if column.holds:
             row[column.holds] = cell
         else:
-            kinds.append((column.heading, cell))
+            kinds.append(cell)
     return row, kinds
 
 
 def _require_a_value(cell: Cell, written: str) -> None:
     if written.startswith(NO_SAVED_VALUE):
         hint = "open the file in a spreadsheet program, and save it again"
-        raise cell.wrong("this is a formula with no saved value", hint)
+        raise cell.error("this is a formula with no saved value", hint)
     if is_an_error(written):
-        raise cell.wrong(f"{written} stands for an error or a missing value", "mend the cell, or empty it")
+        raise cell.error(f"{written} stands for an error or a missing value", "mend the cell, or empty it")
 
 
-def _one_for_each_kind(row: Row, kinds: list[tuple[str, Cell]]) -> Iterator[Row]:
+def _one_for_each_kind(row: Row, kinds: list[Cell]) -> Iterator[Row]:
     """Yield the row, and then one for each of its counts in a kind's own column."""
     if "count" in row and "kind" not in row and _is_their_sum(row["count"], kinds):
         hint = "if it is their total, call its column total; if these are other men, call it soldiers"
-        raise row["count"].wrong("this is the sum of the columns for each kind", hint)
+        raise row["count"].error("this is the sum of the columns for each kind", hint)
     shared = {column: row[column] for column in ("army", "unit", "race", "level") if column in row}
     is_of_troops = "count" in row or "kind" in row
     yield Row({column: cell for column, cell in row.items() if is_of_troops or column not in ("race", "level")})
-    for heading, cell in kinds:
-        kind = Cell(Source(heading.strip(":*?. "), cell.span.source.name, cell.span.line).whole(), cell.place)
-        yield Row(shared, count=cell, kind=kind)
+    for cell in kinds:
+        kind = Source(cell.heading.strip(":*?. "), cell.span.source.name, cell.span.line)
+        yield Row(shared, count=cell, kind=Cell(kind.text, kind.whole(), cell.heading))
 
 
-def _is_their_sum(count: Cell, kinds: list[tuple[str, Cell]]) -> bool:
-    """A sum of men may or may not count the mages and the scorpions."""
-    soldiers = [cell for heading, cell in kinds if KINDS.get(fold(heading), SOLDIERS) == SOLDIERS]
-    sums = {sum(cell.number.value for cell in cells) for cells in (soldiers, [cell for _, cell in kinds])}
-    return count.number.value in sums - {0}
+def _is_their_sum(count: Cell, kinds: list[Cell]) -> bool:
+    """Return whether a count is the sum of the columns for each kind, with or without the mages and scorpions."""
+    soldiers = [cell for cell in kinds if KINDS.get(fold(cell.heading), SOLDIERS) == SOLDIERS]
+    sums = {sum(cell.number() for cell in cells) for cells in (soldiers, kinds)}
+    return count.number() in sums - {0}
 
 
+@lru_cache(maxsize=4096)
 def _tidied(cell: str) -> str:
-    """Spaces are kept inside a value that is written out."""
+    """Return a cell's text without invisible characters or extra spaces. A quoted text or a list keeps its spaces."""
     text = Source(cell.strip("\0"), "").text.strip()
     return text if text.startswith(('"', "[")) and "\n" not in text else _GUARD.sub("", " ".join(text.split()))
 
@@ -157,29 +149,48 @@ def _is_a_total(row: Row) -> bool:
 
 
 def by_formation(rows: list[Row]) -> list[FormationRows]:
-    """Each army comes before its units."""
-    found: dict[tuple[str, str], FormationRows] = {}
+    """Group the rows by army and unit. Each army comes before its units, even if it has no row of its own."""
+    found: dict[Key, FormationRows] = {}
     army: Cell | None = None
     for row in (each for each in rows if each and each.text("kind") != "commander"):
         if not (army := row.get("army", army)):
-            raise next(iter(row.values())).wrong("this row has no army, and none stands above it")
-        key = fold(army.span.text)
-        found.setdefault((key, ""), FormationRows(army, None))
-        found.setdefault((key, row.text("unit")), FormationRows(army, row.get("unit"))).rows.append(row)
+            raise next(iter(row.values())).error("this row has no army, and none stands above it")
+        name, unit = fold(army.text), row.text("unit")
+        found.setdefault((name, ""), FormationRows(army, None, (name, "")))
+        formation = found.setdefault((name, unit), FormationRows(army, row.get("unit"), (name, unit)))
+        formation.rows.append(row)
+        formation.is_a_dragon |= row.is_a_dragon
+    for (name, unit), formation in found.items():
+        if "." in unit and all(row.keys().isdisjoint(("count", "kind", "leader", "player")) for row in formation.rows):
+            stem, number = split_number(unit)
+            if number:
+                formation.key, formation.number = (name, "" if stem == name else stem), number
+    _refuse_stray_punctuation(each.army for each in found.values() if not each.unit)
     return list(found.values())
 
 
+def _refuse_stray_punctuation(names: Iterable[Cell]) -> None:
+    """Refuse `Stark.` beside `Stark`, which would otherwise be taken for somebody else."""
+    seen: dict[str, Cell] = {}
+    for cell in names:
+        if (first := seen.setdefault(fold(cell.text).strip(".,;:!?*_ "), cell)) is not cell:
+            problem = f'"{cell.text}" differs only in punctuation from "{first.text}" in {first.place}'
+            raise cell.error(problem, "spell them alike, or give one another name")
+
+
 def by_leader(rows: list[Row]) -> dict[str, list[Row]]:
+    """Group the rows that name a leader by the leader's folded name."""
     found: dict[str, list[Row]] = {}
     for row in (each for each in rows if "leader" in each):
         found.setdefault(row.text("leader"), []).append(row)
+    _refuse_stray_punctuation(own[0]["leader"] for own in found.values())
     return found
 
 
 def agreed(rows: list[Row], column: str) -> Cell | None:
-    """Return the one value that several rows give."""
+    """Return the cell that these rows have in a column, and refuse rows that disagree."""
     cells = [row[column] for row in rows if column in row]
-    for cell in cells:
-        if fold(cell.span.text).lstrip("+") != fold(cells[0].span.text).lstrip("+"):
-            raise cell.wrong(f'this differs from "{cells[0].span.text}" in {cells[0].place}', "give it once")
+    for cell in cells[1:]:
+        if fold(cell.text).lstrip("+") != fold(cells[0].text).lstrip("+"):
+            raise cell.error(f'this differs from "{cells[0].text}" in {cells[0].place}', "give it once")
     return cells[0] if cells else None
