@@ -17,7 +17,7 @@ from bannerman.service.table.choices import menu_for
 from bannerman.service.table.field import standing_for
 from bannerman.service.table.host import Host
 from bannerman.service.table.seats import Account
-from bannerman.service.table.state import state_for, summary_of
+from bannerman.service.table.state import ledger_for, state_for, summary_of
 from bannerman.service.table.visit import Visit
 from bannerman.storage.campaign_file import CampaignFile
 from helpers import ROOT, of_type
@@ -380,11 +380,13 @@ def test_choices_follow_the_rules_and_the_readers_rights(apps):
         choices(web, "Alice", "Zebra")
 
 
-def test_a_very_long_line_offers_only_the_targets_near_its_ends(tmp_path):
+def test_a_very_long_line_offers_the_targets_near_its_ends_and_any_that_is_asked_for(tmp_path):
     web, _ = serve(tmp_path / "war", f"army North 70000; army South 60000; {PLAYERS}; deploy North vs South")
     menu = web.visit("Alice", partial(menu_for, formation="North.70"))
     targets = {each.target for each in menu.choices}
     assert menu.is_partial and {"South.1", "South.60", "North.25"} <= targets and "South.30" not in targets
+    aimed = web.visit("Alice", partial(menu_for, formation="North.70", target="south.30"))
+    assert [each.statement for each in aimed.choices] == ["deploy North.70 vs South.30"]
 
 
 @pytest.mark.parametrize("book", ["dragons", "warsystems", "custom"])
@@ -415,3 +417,11 @@ def test_what_a_macro_answers_a_player_is_public_only_if_it_threw_dice(apps):
     web.say("Alice", "/luck")
     web.tick()
     assert [each.value for each in of_type(web.public, "Returned")] == ["777"]
+
+
+def test_the_ledger_has_only_the_armies_whose_muster_the_reader_knows(apps):
+    web, _ = apps
+    web.run("track gold = 5; army Hidden 2000")
+    assert [row["Army"] for row in web.visit("Mara", ledger_for)] == ["North", "South", "Hidden"]
+    own = {"Army": "North", "Player": "Alice", "Men": "4,000", "In battle": "North vs South", "gold": "5"}
+    assert web.visit("Alice", ledger_for) == [own] and web.visit("Eve", ledger_for) == []

@@ -38,7 +38,9 @@ _NOT_YET_TYPED = _NotYetTyped("…")
 def describe(game: Game, force: Force) -> str:
     """Return one line about a formation or a sub unit, to show beside its name."""
     if force.whole:
-        return force.formation.kind + (f", {men(sum(unit.men for unit in force.units))}" if force.units else "")
+        return force.formation.kind + (
+            f", {men(sum(unit.men for unit in force.units))}" if any(unit.men for unit in force.units) else ""
+        )
     card = game.book.card(game, force.units[0], False)
     facts = [phrases.size(card), *card.notes]
     facts += [] if card.morale is None else [f"morale {card.morale}"]

@@ -6,6 +6,7 @@ line is logged but not posted. The last steps were: Dev gets long aliases, Dev's
 patch), Eve gets account 15, and undo.
 """
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -21,6 +22,7 @@ from bannerman.service.table import feed, seats
 from bannerman.service.table.host import Host
 from discord_stand_in import CHANNEL, SERVER, StandIn, direct_channel
 from helpers import ROOT, call, of_type
+from web_table import Server
 
 SAVED = ROOT / "tests" / "campaigns" / "format-2-hosted.campaign"
 ACCOUNTS = {"Alice": "11", "Bob": "12", "Cleo": "13", "Dev": "44"}
@@ -99,3 +101,19 @@ def test_looking_leaves_it_alone_and_the_first_write_keeps_a_copy(war, tmp_path)
     with closing(sqlite3.connect(tmp_path / "war.format-2")) as copy, closing(sqlite3.connect(SAVED)) as saved:
         assert list(copy.iterdump()) == list(saved.iterdump())
         assert copy.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+async def test_its_players_fight_on_through_the_bot_and_the_table_at_once(war):
+    with Server(war) as server:
+        async with StandIn() as discord:
+            await discord.launch(war)
+            await discord.printed("Connected")
+            alice, cleo = server.client("Alice"), server.client("Cleo")
+            alice.wait_for("retreat North.3")
+            cleo.wait_for("your choice")
+            alice.say("ready")
+            await discord.ask(12, "ready")
+            cleo.say(re.findall('data-say="(.*?)"', cleo.parts["turn"])[-1])
+            await discord.until(lambda: len(discord.posts("### Round 1")) == 2)
+            alice.wait_for("Round 2: your turn")
+            assert sorted((each.in_battle, each.number) for each in server.log("RoundEnded")) == [(1, 1), (2, 1)]

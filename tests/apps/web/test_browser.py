@@ -11,6 +11,7 @@ from playwright.async_api import expect
 from bannerman import Session
 from bannerman.service.table.host import Host
 from discord_stand_in import OWNER, StandIn
+from helpers import call
 from web_browser import DESKTOP, PHONE, button, chat, chromium, needs_chromium, shows, submit, tap, unit
 from web_table import Server
 
@@ -280,3 +281,33 @@ async def test_with_the_bot_on_the_same_campaign(tmp_path):
             await shows(alice, "#turn", "Round 3: your turn")
             await discord.until(lambda: len(discord.posts("### Round")) == 2)
             assert rounds(server) == [(1, 1), (1, 2)]
+
+
+async def test_between_battles_nobody_needs_a_statement_or_a_spreadsheet(tmp_path):
+    script = """import march; army North 1000; army South 1000; player Alice plays North; player Bob plays South
+        /road Winterfell to "Storm's End", 1
+        /station North at Winterfell"""
+    with Server(tmp_path / "war", script) as server:
+        async with chromium() as open_link:
+            gm, alice = await open_link(server.printed), await open_link(server.links()["Alice"], PHONE)
+            await chat(alice, "/march North to Nowhere")
+            await expect(alice.locator("#turn .bar")).to_have_count(0)
+            await tap(alice, "Close", "Log", "/march…")
+            await expect(button(alice, "/station…")).to_have_count(0)
+            await expect(alice.get_by_label("Force")).to_have_value("North")
+            await submit(alice, "macro", place=await alice.locator("dialog option").nth(1).get_attribute("value"))
+            await tap(gm, "Run", "Seal the dice", "Yes, do it")
+            await submit(gm, "stir", words="winter")
+            await submit(gm, "import", script="import casualties")
+            await submit(gm, "track", name="gold")
+            await submit(gm, "set", army="South", value="gold", amount="75")
+            await submit(gm, "advance")
+            await chat(alice, "/r 2d6")
+            await tap(gm, "Reveal the secret", "Yes, do it", "Armies")
+            await expect(gm.locator(".ledger tr").nth(1)).to_contain_text("Storm's End")
+            await expect(gm.locator(".ledger tr").nth(2)).to_contain_text("75")
+            async with alice.expect_download() as download:
+                await tap(alice, "Download the record")
+            verified = call("verify", await (await download.value).path())
+            assert verified.exit_code == 0 and "Confirmed: 2 dice" in verified.stdout
+            await expect(gm.locator(".entry.failed")).to_have_count(0)

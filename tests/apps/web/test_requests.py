@@ -234,7 +234,7 @@ def test_the_chance_of_a_choice_is_its_own_sides(shared):
     bob = shared.client("Bob")
     assert bob.ask("chance", text="surrender South", side=1)["win"] == 0
     assert shared.client("Alice").ask("chance", text="surrender North", side=1)["win"] == 1
-    assert bob.ask("chance", text="} ; retreat South; if true {", side=1) is None
+    assert "win" not in bob.ask("chance", text="} ; retreat South; if true {", side=1)
 
 
 def test_downloads(shared, tmp_path):
@@ -242,9 +242,10 @@ def test_downloads(shared, tmp_path):
     gm.say("/w Alice the ford is mined")
     files = {
         kind: gm.request("download", {"text": kind, "look": {"battle": 1}})[1]
-        for kind in ("report", "picture", "backup")
+        for kind in ("report", "picture", "backup", "roster", "record")
     }
     assert b"North vs South" in files["report"] and b"mined" not in files["report"]
+    assert b"North,Vanguard" in files["roster"] and b"North" in files["record"] and b"mined" not in files["record"]
     assert files["picture"].startswith(b"\x89PNG")
     (tmp_path / "copy").write_bytes(files["backup"])
     with Session(campaign=tmp_path / "copy") as copy:
@@ -281,3 +282,25 @@ def test_what_stops_it_from_starting_is_explained(shared, tmp_path, options, wor
     command = [sys.executable, "-m", "bannerman", "serve", "--no-browser", "--port", str(shared.port), *options]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert result.returncode == 1 and words in result.stderr and "war.campaign" in result.stderr
+
+
+def test_an_answer_tells_only_of_its_own_message(server):
+    alice = server.client("Alice")
+    assert "South.1" in alice.say("retreat South.1")["html"]
+    assert "South.1" not in alice.say("retreat South.2")["html"] and "South.1" in alice.say("retreat South.1")["html"]
+    alice.wait_for("Not taken: 2 lines")
+    assert "Vanguard would stand idle" in alice.parts["turn"]
+
+
+def test_news_is_not_buried_under_bookkeeping(server):
+    gm = server.client("GM")
+    gm.poll()
+    gm.say('track gold; for n in 1..6 { set North.gold += 1; if @n == 3 { announce "A comet!" } }')
+    gm.wait_for("A comet!")
+    shown, _, folded = gm.chat[-1].partition("<details>")
+    assert "A comet!" in shown and "North.gold" not in shown and folded.count("North.gold") == 6
+
+
+def test_a_player_is_told_why_there_are_no_odds(server):
+    server.client("GM").say('every engagement "luck" { bonus @first @treasure "luck" for 1 engagement }')
+    assert "not shared" in server.client("Alice").ask("chance", side=0)["why_not"]

@@ -86,10 +86,9 @@ class Posting:
             self._records.queue(Post(message, battle=battle, channel=channel, is_talk=is_talk))
 
     def _post_the_record(self) -> None:
-        self._run.log.keeps_undone_rounds = True
         message = said("Anyone can check the sealed dice: save this file, and run bannerman verify record.json")
         message.files = ["record"]
-        message.events = self._run.catalog.events_record.encode(feed.in_public(self._run, self._run.log.everything()))
+        message.events = self._run.catalog.events_record.encode(feed.record_for_verifying(self._run))
         self._queue([message])
 
     def _private_shares(self, news: feed.News) -> Iterator[tuple[int, list[Event]]]:

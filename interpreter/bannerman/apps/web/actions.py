@@ -14,6 +14,7 @@ from bannerman.apps.web import chat, screens
 from bannerman.apps.web.room import Room
 from bannerman.apps.web.tabs import Look
 from bannerman.catalog import catalog
+from bannerman.event import Notice
 from bannerman.events.field import BattleOpened
 from bannerman.events.odds import FightOdds
 from bannerman.language.source import Source
@@ -62,6 +63,10 @@ class Paging(Asking, kw_only=True):
     tab: str = ""
 
 
+class Aiming(Asking, kw_only=True):
+    target: str = ""
+
+
 class Chancing(Asking, kw_only=True):
     side: Literal[0, 1]
 
@@ -87,7 +92,7 @@ class Actions:
             "preview": (Asking, partial(self._try, game_master.preview_paste)),
             "check": (Asking, partial(self._try, game_master.check_script)),
             "complete": (Asking, self._complete),
-            "menu": (Asking, self._menu),
+            "menu": (Aiming, self._menu),
             "chance": (Chancing, self._chance),
             "older": (Paging, self._older),
             "rolls": (Paging, self._rolls),
@@ -99,10 +104,11 @@ class Actions:
 
     async def _act(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
         def once(visit: Visit) -> tuple[Reply, int]:
-            place = visit.run.log.last_place
+            place, open_lines = visit.run.log.last_place, ordering.own_open_lines(visit)
             reply = notice("That had arrived already.") if visit.is_repeat(asked.id) else action(visit)
             if isinstance(reply, OddsQuestion):
                 return reply, 0
+            chat.leave_out_old_lines(reply, {text for _, text in open_lines & ordering.own_open_lines(visit)})
             events = (event for part in reply for event in part.events)
             opened = max((each.number for each in events if isinstance(each, BattleOpened)), default=0)
             return chat.without_what_the_feed_has(visit, reply, place), opened
@@ -148,21 +154,25 @@ class Actions:
             return []
         return (await self._room.visit(token, asked.look, lambda visit: visit.complete(asked.text)))[:_MOST_SUGGESTIONS]
 
-    async def _menu(self, token: str, asked: Asking) -> Answer:
-        menu = await self._room.visit(token, asked.look, partial(choices.menu_for, formation=asked.text))
-        return Answer(screens.render("menu", menu=menu))
+    async def _menu(self, token: str, asked: Aiming) -> Answer:
+        menu = await self._room.visit(
+            token, asked.look, partial(choices.menu_for, formation=asked.text, target=asked.target)
+        )
+        return Answer(screens.render("menu", menu=menu, target=asked.target))
 
     async def _chance(self, token: str, asked: Chancing) -> object:
-        """Work out a side's chance to win if an order were given. It is null if there is no figure."""
+        """Work out a side's chance to win if an order were given, or say why there is no figure."""
 
         def ask(visit: Visit) -> Reply:
             return visit.attempt(lambda _: visit.look(f"odds if {{ {asked.text} }}" if asked.text else "odds"))
 
         reply = await self._room.visit(token, asked.look, ask)
-        parts = await self._odds.answer(f"{token} chance", reply) if isinstance(reply, OddsQuestion) else []
-        for odds in (event for part in parts for event in part.events if isinstance(event, FightOdds)):
+        parts = await self._odds.answer(f"{token} chance", reply) if isinstance(reply, OddsQuestion) else reply
+        events = [event for part in parts for event in part.events]
+        for odds in (each for each in events if isinstance(each, FightOdds)):
             return {"win": odds.loss if asked.side else odds.win, "margin": odds.margin}
-        return None
+        why = ". ".join(each.text for each in events if isinstance(each, Notice)).removeprefix("Not done: ")
+        return {"why_not": f"{why[:1].upper()}{why[1:]}."}
 
     async def _older(self, token: str, asked: Paging) -> object:
         tab = self._room.tabs.get((token, asked.tab))
@@ -192,7 +202,11 @@ class Actions:
         return await self._room.visit(token, asked.look, partial(self._file, asked.text))
 
     def _file(self, kind: str, visit: Visit) -> bytes:
+        if kind == "record":
+            return render(catalog().wording, feed.record_for_verifying(visit.run), "json").encode()
         game_master.require_game_master(visit)
+        if kind == "roster":
+            return game_master.roster(visit).encode("utf-8-sig")
         if kind == "backup":
             with TemporaryDirectory() as folder:
                 back_up(self._room.host.campaign, copy := Path(folder, "copy"))
@@ -200,5 +214,5 @@ class Actions:
         if not visit.battle:
             raise Refusal("no battle has begun", "open one first")
         # A report is for passing on, so it has no secrets.
-        events = feed.public_record(visit.run, visit.battle)
+        events = feed.public_share(visit.run, visit.battle)
         return terminal.draw(events) if kind == "picture" else render(catalog().wording, events, "html").encode()

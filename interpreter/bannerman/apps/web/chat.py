@@ -1,8 +1,9 @@
 """The chat: entries of the feed, and the answer to what a reader has sent."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
-from msgspec import json
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from bannerman.apps.web.screens import render
@@ -10,15 +11,27 @@ from bannerman.catalog import catalog
 from bannerman.event import Event, Notice
 from bannerman.events.field import STANDINGS, BattleEnded, Combat, RoundEnded
 from bannerman.events.players import Receipt
-from bannerman.events.table import Rolled, Spoke
+from bannerman.events.referee import Announced, RecurringRan
+from bannerman.events.table import Overridden, Revealed, Rolled, Spoke
 from bannerman.render import brief
+from bannerman.render.lines import Line
+from bannerman.render.narration import narrate
 from bannerman.service.table import feed, ordering
 from bannerman.service.table.replies import Offer, Part
 from bannerman.service.table.visit import Reader, Visit
 
 _ENTRIES_IN_A_PAGE, _CHARACTERS_IN_A_PAGE = 30, 30_000
-_LINES_IN_A_ROUND = 10
-_ON_THE_TURN_BAR = ("ready", "confirm", "cancel")
+_LINES_IN_A_ROUND, _MOST_LINES_OF_BOOKKEEPING = 10, 4
+_ON_THE_TURN_BAR = ("ready", "confirm", "cancel", "cancel drafts")
+
+
+class _News(Struct):
+    """Events that are shown together as plain lines."""
+
+    lines: list[Line]
+    folded: list[Line]
+    announces: bool
+    reveals_dice: bool
 
 
 def news_for(readers: Iterable[Reader], news: feed.News) -> dict[Reader, list[str]]:
@@ -49,21 +62,42 @@ def _entry(events: list[Event]) -> str:
         ends = [each for each in events if isinstance(each, RoundEnded | BattleEnded)]
         messages = brief.messages(catalog().wording, events, lambda message: len(message) <= _LINES_IN_A_ROUND)
         return render("round", messages=messages, battle=events[-1].in_battle, has_rolls=bool(ends))
-    cards: list[Rolled | Spoke | list[Event]] = []
-    for event in events:
-        if isinstance(event, Rolled | Spoke):
-            cards.append(event)
-        elif cards and isinstance(cards[-1], list):
-            cards[-1].append(event)
-        else:
-            cards.append([event])
-    return render("entry", cards=cards, is_roll=lambda card: isinstance(card, Rolled))
+    cards: list[Event | _News] = []
+    for has_a_card, run in groupby(events, lambda event: isinstance(event, Rolled | Spoke)):
+        together = list(run)
+        cards += together if has_a_card else [_as_news(together)]
+    return render("entry", cards=cards)
+
+
+def _as_news(events: list[Event]) -> _News:
+    """Word events, and fold their bookkeeping away if there is enough of it to bury the rest."""
+    narrated = list(narrate(catalog().wording, events))
+    folds = sum(_is_bookkeeping(event, lines[0]) for event, lines in narrated) > _MOST_LINES_OF_BOOKKEEPING
+    kinds = set(map(type, events))
+    news = _News([], [], announces=Announced in kinds, reveals_dice=Revealed in kinds)
+    for event, lines in narrated:
+        (news.folded if folds and _is_bookkeeping(event, lines[0]) else news.lines).extend(lines)
+    return news
+
+
+def _is_bookkeeping(event: Event, first: Line) -> bool:
+    """Return whether an event is a muster, a changed value, or a private row of figures such as a recovery."""
+    is_private_row = first.kind == "row" and event.secret
+    return isinstance(event, Overridden | RecurringRan) or first.kind == "muster" or is_private_row
 
 
 def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:
     """Take out of an answer what has been logged since a place, as the chat is about to show that."""
     logged = {json.encode(event) for event in feed.News(visit.run, after).seen_by(visit.speaker)}
     return [replace(part, events=[each for each in part.events if json.encode(each) not in logged]) for part in parts]
+
+
+def leave_out_old_lines(parts: list[Part], old: set[str]) -> None:
+    """Take the lines of earlier messages off an answer's receipts, as the bar at the foot of the page has them."""
+    for receipt in (each for part in parts for each in part.events if isinstance(each, Receipt)):
+        refused, drafts = ([text for text in lines if text not in old] for lines in (receipt.refused, receipt.drafts))
+        if refused or drafts or receipt.read_as or receipt.talk:
+            receipt.refused, receipt.drafts = refused, drafts
 
 
 def went_wrong(parts: list[Part]) -> bool:

@@ -76,8 +76,8 @@ def render(template: str, **values: object) -> str:
 
 
 def battle_list(battles: list[BattleSummary], reader: Reader) -> str:
-    """Draw the list, with the reader's own open battles first."""
-    own_first = sorted(battles, key=lambda each: bool(each.outcome) or reader.name not in each.players)
+    """Draw the list, with open battles before those that are over, and the reader's own first among each."""
+    own_first = sorted(battles, key=lambda each: (bool(each.outcome), reader.name not in each.players))
     return render("battles", battles=own_first, reader=reader)
 
 
@@ -90,15 +90,16 @@ def draw(
     values: dict[str, object] = {"reader": visit.speaker, "look": look, "battle": battle}
     values["state"] = state.state_for(visit)
     issued = links.listed_for(visit) if visit.is_game_master else []
-    parts = {name: render(name, **values) for name in ("turn", "orders")}
-    parts["seat"] = render("seat", players=[each.name for each in issued if each.role == "player"], **values)
+    values["players"] = [each.name for each in issued if each.role == "player"]
+    parts = {name: render(name, **values) for name in ("turn", "orders", "seat")}
     parts["macros"] = render("macros", macros=macros.macros_for(visit))
     if battle:
         parts["field"] = render("field", **_field(visit, battle, look), **values)
     else:
-        parts["field"] = render("welcome", has_begun=state.has_begun(visit.run), **values)
+        options = game_master.options_for(visit) if visit.is_game_master else None
+        parts["field"] = render("welcome", options=options, **values)
     if look.panel == "armies":
-        parts["armies"] = render("armies", status=state.armies_for(visit), **values)
+        parts["armies"] = render("armies", status=state.armies_for(visit), ledger=state.ledger_for(visit), **values)
     elif look.panel in ("war", "players") and visit.is_game_master:
         address = links.address(visit.run)
         values |= {"links": issued, "address": address, "is_local": urlsplit(address).hostname in _THIS_COMPUTER}

@@ -42,16 +42,20 @@ class Menu(Struct):
     measures: dict[str, str]
     """The references that such an order could watch, like `@Stark.1.men`, each with its attribute."""
     is_partial: bool
-    """Whether the lines are so long that only the targets near their ends are offered."""
+    """Whether the lines are so long that only the targets near their ends are offered, unless one is asked for."""
 
 
-def menu_for(reader: Visit, formation: str) -> Menu:
-    """Return each order that the reader may give to a formation now. A name that they do not know is refused."""
+def menu_for(reader: Visit, formation: str, target: str = "") -> Menu:
+    """Return each order that the reader may give to a formation now, or only those that are aimed at `target`.
+
+    A name that the reader does not know is refused.
+    """
     with (view := reader.run.interpreter()).speaking(reader.speaker):
         force = names.as_force(view.game, names.lookup(view.game, formation))
+        aim = names.as_force(view.game, names.lookup(view.game, target)) if target else None
         name = names.unambiguous(view.game, force)
         verbs = [verb for verb in candidates.order_verbs(view) if _is_given_to(verb, force)]
-        choices = [choice for verb in verbs for choice in _legal_orders(view, verb, force)]
+        choices = [each for verb in verbs for each in _legal_orders(view, verb, force, aim) if each.target or not aim]
         plain = [verb for verb in verbs if len(verb.parameters) == 1 and SUB_UNIT not in verb.parameters[0].marks]
         standing = [_choice(verb, Order(verb.key, (name,))) for verb in plain if choices]
         cards = [view.game.book.card(view.game, unit, False) for unit in force.units[:1]]
@@ -75,9 +79,9 @@ def _is_given_to(verb: Verb, force: Force) -> bool:
     return verb.who is Who.COMMANDER and bool(own) and not (SUB_UNIT in own[0].marks and len(force.units) > 1)
 
 
-def _legal_orders(view: Interpreter, verb: Verb, force: Force) -> Iterator[Choice]:
+def _legal_orders(view: Interpreter, verb: Verb, force: Force, aim: Force | None) -> Iterator[Choice]:
     name = names.unambiguous(view.game, force)
-    places = [[name] if OWN in each.marks else _arguments(view, each, force) for each in verb.parameters]
+    places = [[name] if OWN in each.marks else _arguments(view.game, each, force, aim) for each in verb.parameters]
     for order in (Order(verb.key, arguments) for arguments in product(*places)):
         with suppress(Refusal):
             orders.check(view, verb, names.arguments_of(view.game, verb, order))
@@ -90,8 +94,10 @@ def _choice(verb: Verb, order: Order) -> Choice:
     return Choice(verb.key, verb.spell(order), verb.summary, Trait.GRAVE in verb.traits, target)
 
 
-def _arguments(view: Interpreter, parameter: Parameter, force: Force) -> list[str]:
-    game = view.game
+def _arguments(game: Game, parameter: Parameter, force: Force, aim: Force | None) -> list[str]:
+    """Return the words or names to try for one parameter of an order."""
+    if aim:
+        return [] if parameter.kind == "word" else [names.unambiguous(game, aim)]
     if parameter.kind == "word":
         return [word for sort in parameter.marks for word in game.book.words(game.figures).get(sort, ())]
     battle, left_out = battles.battle_among(game, [force]), _middles_of_long_lines(game, force)

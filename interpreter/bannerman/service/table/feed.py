@@ -81,8 +81,15 @@ def of_battle(run: Run, reader: Speaker, number: int) -> list[Event]:
     return _entry(reader, audiences.resolve(log.battle(number), run.draft()))
 
 
-def public_record(run: Run, number: int) -> list[Event]:
+def public_share(run: Run, number: int) -> list[Event]:
     return of_battle(run, GUEST, number)
+
+
+def record_for_verifying(run: Run) -> list[Event]:
+    """Return all that is public in the log, undone rounds included, which is what `verify` needs."""
+    return run.seen_by(
+        GUEST, EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=True).everything()
+    )
 
 
 def follow(run: Run, consumer: str) -> None:

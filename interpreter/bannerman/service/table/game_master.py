@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bannerman.engine import names
-from bannerman.engine.state import GAME_MASTER
+from bannerman.engine import names, tracked
+from bannerman.engine.state import GAME_MASTER, Settings
 from bannerman.engine.verbs import Who
 from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import how_to_call
@@ -17,7 +17,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source, decode_source, is_data
 from bannerman.refusal import Refusal
-from bannerman.service import checking
+from bannerman.service import checking, roster_export
 from bannerman.service.intake import previewing
 from bannerman.service.intake.outcome import take_paste
 from bannerman.service.table.replies import Offer, Part, explain, notice
@@ -36,9 +36,13 @@ class Options(Struct):
     free_armies: list[str]
     formations: list[str]
     terrains: list[str]
-    deadline: int
-    deadline_paused: bool
-    autoplay: bool
+    tracked: list[str]
+    """The values that are tracked for armies."""
+    scripts: dict[str, str]
+    """What each script of the library is for, by the statement that imports it."""
+    settings: Settings
+    is_sealed: bool
+    week: int
 
 
 def require_game_master(visit: Visit) -> None:
@@ -142,10 +146,16 @@ def paste(visit: Visit, source: Source) -> Reply:
     return [Part(visit.run.seen_by(GAME_MASTER, events) or [Notice("No order was run.")])]
 
 
+def roster(visit: Visit) -> str:
+    """Return the armies as CSV."""
+    require_game_master(visit)
+    return roster_export.as_csv(visit.run.interpreter())
+
+
 def options_for(visit: Visit) -> Options:
     require_game_master(visit)
     view = visit.run.interpreter()
-    game, settings = view.game, view.whole.settings
+    game = view.game
     armies = names.all_armies(game)
     built_in = {name: book.title for name, book in view.catalog.books.items() if not book.is_scripted}
     return Options(
@@ -155,7 +165,9 @@ def options_for(visit: Visit) -> Options:
         [army.name for army in armies if army.id not in game.campaign.commitments],
         [names.unambiguous(game, game.select(each)) for each in names.all_formations(game)],
         list(game.book.words(game.figures).get("terrains", ())),
-        settings.deadline,
-        settings.deadline_paused,
-        settings.autoplay,
+        tracked.names_for(view.draft, "armies"),
+        {how: summary for how, summary in library.contents(view.catalog) if how.startswith("import")},
+        view.whole.settings,
+        bool(view.whole.stream.seal),
+        game.campaign.counters.weeks,
     )

@@ -2,25 +2,35 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bannerman.engine import names, rights
+from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, may_read, reachable, saved_macro
+from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.language.speech import Query
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.characters import printable
-from bannerman.text.names import fold
+from bannerman.text.names import fold, typed
+from bannerman.values.value import Container, as_written
+
+_MOST_SUGGESTIONS = 200
 
 
 class Field(Struct):
+    """One parameter of a macro, as a field of its form."""
+
     name: str
     is_required: bool
     default: str
     """As it is written, if the reader may read the macro."""
+    suggestions: list[str]
 
 
 class MacroButton(Struct):
@@ -39,15 +49,33 @@ class Unanswered(Exception):
 
 
 def macros_for(reader: Visit) -> list[MacroButton]:
+    """Return the macros that the reader can call, without those whose statements they have no right to give."""
     view, buttons = reader.run.view_for(reader.speaker), []
     for macro in all_macros(view):
-        saved = saved_macro(view, macro.name) if may_read(view, macro.name) else None
-        fields = [
-            Field(each.name, each.default is None, each.default.span.text if saved and each.default else "")
-            for each in macro.parameters
-        ]
-        buttons.append(MacroButton(macro.name, saved.help if saved else "", fields))
+        saved, is_readable = saved_macro(view, macro.name), may_read(view, macro.name)
+        assert saved
+        caller, settings = rights.for_macro(view.speaker, saved), view.whole.settings
+        if all(rights.may(caller, view.catalog.verbs[each.verb].who, settings) for each in macro.body):
+            fields = [
+                Field(
+                    each.name,
+                    each.default is None,
+                    each.default.span.text if is_readable and each.default else "",
+                    _suggestions(view, macro, each),
+                )
+                for each in macro.parameters
+            ]
+            buttons.append(MacroButton(macro.name, saved.help if is_readable else "", fields))
     return buttons
+
+
+def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) -> list[str]:
+    """Suggest the reader's armies for `force` or `army`, and the values of `@march_places` for `place` of /march."""
+    if isinstance(known := view.scope.variable(f"{macro.name}_{parameter.name}s"), Container):
+        return sorted(map(as_written, islice(known.parts(), _MOST_SUGGESTIONS)))
+    armies = names.all_armies(view.game) if fold(parameter.name) in ("force", "army") else []
+    own = (each for each in armies if rights.commands(view.game, view.speaker, view.whole.settings, each))
+    return [typed(each.name) for each in (armies if parameter.takes_any else own)]
 
 
 def with_answers(visit: Visit, text: str, answers: dict[str, str], action: Callable[[Visit], Reply]) -> Reply:

@@ -88,6 +88,13 @@ def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iter
             yield turns.offer(wait, name, "ready")
 
 
+def own_open_lines(visit: Visit) -> set[tuple[int, str]]:
+    """Return the key and the text of each of the visitor's drafts and refused lines. A repeated one has a new key."""
+    return {
+        (key, line.text) for key, line in open_lines.of_player(visit.run.draft().campaign, visit.speaker.name).items()
+    }
+
+
 def own_drafts(visit: Visit) -> list[str]:
     drafts = open_lines.drafts(visit.run.draft().campaign)
     return [each.statements for each in drafts if each.player == visit.speaker.name]

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from bannerman.commands import held_orders as receipts
-from bannerman.engine import battles, held_orders, names, open_lines, players, rights
+from bannerman.commands.tracked import in_brief
+from bannerman.engine import battles, held_orders, names, open_lines, players, rights, tracked
 from bannerman.engine.game import Game, Selection
+from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import OWN
 from bannerman.evaluator.interpreter import Interpreter
@@ -71,6 +73,7 @@ class State(Struct):
     own_drafts: list[str]
     """For `Offer.drafts`."""
     not_taken: list[str]
+    """The reader's refused lines that a round waits for."""
     problem: list[str]
     """For the game master: why the round could not be played."""
 
@@ -117,7 +120,7 @@ def state_for(reader: Visit) -> State:
     failed = [turn for wait in waits if speaker is GAME_MASTER and (turn := clock.turn_of(run, wait))]
     with view.speaking(speaker):
         sides = list(_sides(view, number)) if number in campaign.open_battles else []
-    not_taken = [line.text for line in own_lines if not line.statements and line.is_waited_for]
+    not_taken = [line.text for line in own_lines if line.rounds and line.is_waited_for and not line.statements]
     problem = [line for turn in failed for line in turn.problem]
     return State(
         turns.turns_of(run, numbers), sides, questions, drafts, ordering.own_drafts(reader), not_taken, problem
@@ -171,6 +174,15 @@ def _armies_of(game: Game, speaker: Speaker) -> set[str]:
     return {army.name for army in names.all_armies(game) if speaker.name in players.in_army(game.campaign, army.id)}
 
 
-def has_begun(run: Run) -> bool:
-    """Return whether the campaign has any army. Everybody may know that."""
-    return bool(run.draft().campaign.counters.battles or names.all_armies(run.interpreter().game))
+def ledger_for(reader: Visit) -> list[dict[str, str]]:
+    """Return a row for each army whose muster the reader knows, with its player, men, battle and tracked values."""
+    view = reader.run.view_for(reader.speaker)
+    game, draft, rows = view.game, view.draft, []
+    columns = tracked.names_for(draft, "armies")
+    for army in (each for each in names.all_armies(game) if draft.knows_muster_of(each.id)):
+        men = sum(unit.men for unit in game.select(army).units if unit.status not in OUT_OF_THE_WAR)
+        commitment = game.campaign.commitments.get(army.id)
+        row = {"Army": army.name, "Player": army.player, "Men": f"{men:,}"}
+        row["In battle"] = game.campaign.battles[commitment.battle].title if commitment else ""
+        rows.append(row | {name: in_brief(value) for name, value in tracked.known_values(draft, army, columns)})
+    return rows

@@ -34,11 +34,11 @@ function closeMenu() {
   markUnits();
 }
 
-async function openMenu({ troops, name }) {
+async function openMenu({ troops, name }, target = "") {
   if (look.step !== null) lookAt({ step: null });
-  const chosen = { name, turns: $("#turns").value };
+  const chosen = { troops, name, turns: $("#turns").value };
   selection = chosen;
-  const { html } = await ask("menu", { look: currentLook(), text: troops });
+  const { html } = await ask("menu", { look: currentLook(), text: troops, target });
   if (selection !== chosen) return;
   menu.replaceChildren(drawn(html));
   menu.hidden = false;
@@ -58,11 +58,16 @@ async function workOutChances() {
     const [choice] = all("[data-chance]:not(.figured)", menu).sort((one, other) => rivals(one) - rivals(other));
     if (!choice) break;
     const odds = await chanceOf(choice.dataset.chance, Number($("header", menu).dataset.side));
-    choice.classList.add("figured");
-    $(".chance", choice).textContent = odds ? percent(odds) : "–";
-    $(".chance", choice).title = odds
-      ? `to win, give or take ${(100 * odds.margin).toFixed(1)}`
-      : "No figure can be given";
+    const hasFigure = odds && !odds.why_not;
+    // If the battle as it stands has no odds, no order has any, so the reason is given once.
+    const answered =
+      odds?.why_not && !choice.dataset.chance && choice.isConnected ? all("[data-chance]", menu) : [choice];
+    if (answered.length > 1) $("#no-chances").textContent = odds.why_not;
+    for (const each of answered) {
+      each.classList.add("figured");
+      $(".chance", each).textContent = hasFigure ? percent(odds) : "–";
+      $(".chance", each).title = hasFigure ? `to win, give or take ${(100 * odds.margin).toFixed(1)}` : "No figure";
+    }
   }
   isWorkingOutChances = false;
 }
@@ -95,12 +100,18 @@ on("click", "#field .unit", (unit) => {
     closeMenu();
   } else if (troopsCalled(name)) {
     return openMenu(troopsCalled(name).dataset);
+  } else if (document.forms.aim) {
+    return openMenu(selection, name.replaceAll('"', ""));
   } else {
     toast($("title", unit).textContent);
   }
 });
 
 on("click", "[data-troops]", (button) => openMenu(button.dataset));
+on("submit", "form[name=aim]", (form, event) => {
+  event.preventDefault();
+  return openMenu(selection, form.elements.target.value.trim());
+});
 on("click", "[data-close-menu]", closeMenu);
 on("said", "#menu", closeMenu);
 on("keydown", "#menu", (_, event) => event.key === "Escape" && closeMenu());
