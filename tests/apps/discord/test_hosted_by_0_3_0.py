@@ -6,7 +6,6 @@ line is logged but not posted. The last steps were: Dev gets long aliases, Dev's
 patch), Eve gets account 15, and undo.
 """
 
-import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -111,9 +110,9 @@ async def test_its_players_fight_on_through_the_bot_and_the_table_at_once(war):
             alice, cleo = server.client("Alice"), server.client("Cleo")
             alice.wait_for("retreat North.3")
             cleo.wait_for("your choice")
+            cleo.say("use mages")
             alice.say("ready")
             await discord.ask(12, "ready")
-            cleo.say(re.findall('data-say="(.*?)"', cleo.parts["turn"])[-1])
             await discord.until(lambda: len(discord.posts("### Round 1")) == 2)
             alice.wait_for("Round 2: your turn")
             assert sorted((each.in_battle, each.number) for each in server.log("RoundEnded")) == [(1, 1), (2, 1)]
