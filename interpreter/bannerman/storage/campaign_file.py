@@ -1,10 +1,9 @@
-"""The campaign file: one SQLite table of rows."""
+"""The campaign file: opening it safely, its transactions, its migration and its backups."""
 
 import filecmp
 import os
 import sqlite3
 import weakref
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
@@ -12,18 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from bannerman.storage import format1, format2
-from bannerman.storage.compression import pack, unpack
 from bannerman.storage.files import temporary_beside
 from bannerman.storage.rows import Damaged, Overlay, Rows
+from bannerman.storage.sql_rows import SCHEMA, SqlRows
 from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, ReadOnly
 
 _APPLICATION_ID = int.from_bytes(b"BNRM")
 _SECONDS_TO_WAIT = 10
-_SCHEMA = (
-    "CREATE TABLE records (kind TEXT NOT NULL, key TEXT NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL)",
-    "CREATE UNIQUE INDEX records_by_key ON records (kind, key)",
-)
-_SCHEMAS = {1: format1.SCHEMA, 2: _SCHEMA, FORMAT_VERSION: _SCHEMA}
+_SCHEMAS = {1: format1.SCHEMA, 2: SCHEMA, FORMAT_VERSION: SCHEMA}
 _CAUSES = {
     "SQLITE_NOTADB": ("is not a Bannerman campaign", "a script is given to run, and its campaign with --campaign"),
     "SQLITE_CORRUPT": ("is damaged", "restore it from a copy"),
@@ -38,34 +33,37 @@ _JOURNAL_HEADERS = {"-journal": (bytes.fromhex("d9d505f920a163d7"), bytes(8)), "
 
 
 class CampaignFile:
-    """A file of an older format is read as if it had been migrated, and is migrated with the first commit."""
+    """The backend of a game that is kept in an SQLite file.
+
+    A file of an older format is read as if it had been migrated, and is migrated with the first commit.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.old_copy: Path | None = None
-
         self._migrated: Overlay | None = None
         self._migrated_from = -1
         self._latest_revision = 0
-        with self._explained():
+        with self._explaining_errors():
             self._real_path = Path(os.path.realpath(path))
             self._made_the_file = not self._real_path.exists()
             self._refuse_to_overwrite_neighbours()
             self._db = sqlite3.connect(
                 self._real_path, timeout=_SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
             )
+        self._rows = SqlRows(self._db)
         # A session that is dropped need not be closed by hand.
         weakref.finalize(self, self._db.close)
         try:
-            with self._explained():
+            with self._explaining_errors():
                 self._inode = self._real_path.stat().st_ino
                 self._db.execute("PRAGMA trusted_schema = OFF")
-                self._inspect()
+                self._require_a_campaign()
         except BaseException:
             self._db.close()
             raise
 
-    def _inspect(self) -> None:
+    def _require_a_campaign(self) -> None:
         """Refuse anything but an empty file or a sound campaign."""
         self._db.execute("BEGIN")
         schema = {sql for (sql,) in self._db.execute("SELECT sql FROM sqlite_master")}
@@ -99,13 +97,13 @@ class CampaignFile:
                     raise CampaignError(problem, f'rename "{neighbour}"; neither file has been changed')
 
     def _refuse_if_moved(self) -> None:
-        """SQLite keeps to the file that it opened, even when that no longer has the campaign's name."""
+        """Refuse to go on if the file was moved or replaced, as SQLite would keep writing to the old one."""
         if not self._real_path.exists():
-            raise self._displaced("was deleted, moved or renamed")
+            raise self._moved_error("was deleted, moved or renamed")
         if self._real_path.stat().st_ino != self._inode:
-            raise self._displaced("was replaced by another file")
+            raise self._moved_error("was replaced by another file")
 
-    def _displaced(self, what_happened: str) -> CampaignError:
+    def _moved_error(self, what_happened: str) -> CampaignError:
         return CampaignError(
             f'the campaign file "{self.path}" {what_happened} while it was open, so nothing more can be saved',
             "a sync program such as Dropbox or OneDrive may have done it: move the newest copy to a folder"
@@ -126,21 +124,22 @@ class CampaignFile:
         return self._error("SQLITE_CORRUPT")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Turn an error of SQLite or of the system into a `CampaignError` that says what to do."""
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
             # An error with no code is Python's own, for text in the file that is not UTF-8.
             code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
             if code == "SQLITE_READONLY_DBMOVED":
-                raise self._displaced("was moved or replaced") from error
+                raise self._moved_error("was moved or replaced") from error
             raise self._error("_".join(code.split("_")[:2]), str(error)) from error
         except (OSError, ValueError) as error:
             problem = f'the campaign file "{self.path}" cannot be opened: {getattr(error, "strerror", error)}'
             raise CampaignError(problem, "check its name, and the folder you are in") from None
 
     def begin(self, *, writing: bool) -> None:
-        with suppress(ReadOnly), self._explained():
+        with suppress(ReadOnly), self._explaining_errors():
             self._refuse_to_overwrite_neighbours()
             # A file that has gone can still be read, so that `save` can rescue the game.
             if writing:
@@ -148,7 +147,7 @@ class CampaignFile:
             # SQLite would trust its cached pages after a copy with as many commits was written over the file.
             self._db.execute("PRAGMA shrink_memory")
             self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-        with self._explained():
+        with self._explaining_errors():
             # A file that is read-only can still be looked at. It is the commit that will be refused.
             if not self._db.in_transaction:
                 self._db.execute("BEGIN")
@@ -160,50 +159,32 @@ class CampaignFile:
                 self._migrated, self._migrated_from = self._migrate(), changes
         revision = int(self.fetch(*REVISION) or 0)
         if revision < self._latest_revision:
-            raise self._displaced("was overwritten by an older copy")
+            raise self._moved_error("was overwritten by an older copy")
         self._latest_revision = revision
 
     def _migrate(self) -> Overlay:
+        """Return the rows as the present format would have them, without changing the file."""
         if not self._version:
             return Overlay()
-        old = Overlay(_StoredRows(self)) if self._version == 2 else Overlay(rows=format1.migrate(self._db))
+        old = Overlay(self._rows) if self._version == 2 else Overlay(rows=format1.migrate(self._db))
         old.write(format2.migrate(old))
         return old
 
     def fetch(self, kind: str, key: str) -> bytes | None:
-        return self._migrated.fetch(kind, key) if self._migrated else self.stored(kind, key).get(key)
+        with self._explaining_errors():
+            return (self._migrated or self._rows).fetch(kind, key)
 
     def scan(self, kind: str) -> dict[str, bytes]:
-        return self._migrated.scan(kind) if self._migrated else self.stored(kind)
-
-    def stored(self, kind: str, key: str | None = None) -> dict[str, bytes]:
-        """Return the rows of a kind, or the one with a key, as the file has them before any migration."""
-        condition, parameters = ("", [kind]) if key is None else ("AND key = ?", [kind, key])
-        query = f"SELECT key, checksum, data FROM records WHERE kind = ? {condition}"
-        rows = []
-        # No key holds half a character, which is what Python makes of a byte that is not UTF-8.
-        with self._explained(), suppress(UnicodeEncodeError):
-            rows = self._db.execute(query, parameters).fetchall()
-        if any(not isinstance(data, bytes) or checksum != _checksum(kind, key, data) for key, checksum, data in rows):
-            raise Damaged
-        return {key: unpack(data) for key, _, data in rows}
-
-    def _all_stored(self) -> Rows:
-        """Return every row of the records table, which format 1 does not have. Raises `Damaged` if any is."""
-        kinds = self._db.execute("SELECT DISTINCT kind FROM records").fetchall() if self._version >= 2 else []
-        return {(kind, key): data for (kind,) in kinds for key, data in self.stored(kind).items()}
+        with self._explaining_errors():
+            return (self._migrated or self._rows).scan(kind)
 
     def commit(self, rows: Rows) -> None:
-        with self._explained():
+        with self._explaining_errors():
             if self._migrated:
                 # Every old row is written again, so that it is compressed.
-                rows = self._all_stored() | self._migrated.own_rows() | rows
+                rows = (self._rows.everything() if self._version == 2 else {}) | self._migrated.own_rows() | rows
                 self._change_format()
-            packed = ((key, pack(data)) for key, data in rows.items() if data is not None)
-            kept = ((*key, _checksum(*key, data), data) for key, data in packed)
-            self._db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kept)
-            gone = (key for key, data in rows.items() if data is None)
-            self._db.executemany("DELETE FROM records WHERE kind = ? AND key = ?", gone)
+            self._rows.write(rows)
             self._db.execute("COMMIT")
             self._latest_revision = int(rows.get(REVISION) or 0)
             self._refuse_if_moved()
@@ -219,12 +200,12 @@ class CampaignFile:
             self._keep_old_copy()
         for table in format1.TABLES if self._version == 1 else ():
             self._db.execute(f"DROP TABLE {table}")
-        for statement in _SCHEMA if self._version < 2 else ():
+        for statement in SCHEMA if self._version < 2 else ():
             self._db.execute(statement)
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _keep_old_copy(self) -> None:
-        """The copy appears whole or not at all, and never takes the place of a different file."""
+        """Copy the file before it is migrated. The copy appears whole or not at all, and overwrites no other file."""
         names = (f"{self.path.name}.format-{self._version}{f'.{n}' * (n > 1)}" for n in count(1))
         try:
             with self._copy_beside(self.path) as copy:
@@ -253,12 +234,13 @@ class CampaignFile:
             yield copy
 
     def back_up(self, path: Path) -> None:
-        """It is safe while others play. A damaged campaign is refused, so that it cannot pass for a good copy."""
+        """Copy the campaign, even while others play. A damaged one is refused, as its copy would look sound."""
         if os.path.lexists(path):
             raise CampaignError(f'"{path}" already exists', "choose another name for the copy")
         try:
-            with self._explained():
-                self._all_stored()
+            with self._explaining_errors():
+                if self._version >= 2:
+                    self._rows.everything()
             with self._copy_beside(path) as copy:
                 copy.replace(path)
         except Damaged:
@@ -269,7 +251,7 @@ class CampaignFile:
 
     def end(self) -> None:
         # SQLite has already rolled back after some errors, such as a full disk.
-        with self._explained():
+        with self._explaining_errors():
             if self._db.in_transaction:
                 self._db.execute("ROLLBACK")
 
@@ -278,20 +260,3 @@ class CampaignFile:
         with suppress(OSError):
             if self._made_the_file and not self._real_path.stat().st_size:
                 self._real_path.unlink()
-
-
-class _StoredRows:
-    """What a migration is laid over."""
-
-    def __init__(self, file: CampaignFile) -> None:
-        self._file = file
-
-    def fetch(self, kind: str, key: str) -> bytes | None:
-        return self._file.stored(kind, key).get(key)
-
-    def scan(self, kind: str) -> dict[str, bytes]:
-        return self._file.stored(kind)
-
-
-def _checksum(kind: str, key: str, data: bytes) -> int:
-    return zlib.crc32(data, zlib.crc32(f"{kind}\n{key}".encode()))

@@ -1,4 +1,4 @@
-"""What has happened, as events. The log is drawn from these, and never played again."""
+"""The log of events, kept in batches by battle. Reports are drawn from it, and nothing is played again."""
 
 from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
@@ -43,7 +43,7 @@ class EventLog:
         return LOG_HEAD.decode(data) if data else LogHead()
 
     def places_of_rounds(self, events: Iterable[Event]) -> list[int]:
-        """Where `add` will put those of these that fight or undo a round."""
+        """Return the places in the log where `add` will put those of these events that fight or undo a round."""
         batches = enumerate(groupby(events, _log_of), self._head().batches + 1)
         return [
             place
@@ -76,7 +76,7 @@ class EventLog:
         return events
 
     def round_so_far(self, battle: int, before: int | None = None) -> list[Event]:
-        """The fighting since its latest round began, or the latest before a place in the log."""
+        """Return a battle's fighting since its latest round began, or since the latest before a place in the log."""
         undone = self._rows.scan("undone")
         events = _in_order(
             (place, batch)
@@ -91,14 +91,14 @@ class EventLog:
         return _in_order(batch for battle in logs for batch in self._batches(battle))
 
     def battle(self, number: int) -> list[Event]:
-        """A battle's events, with the seals and the changes of rule that it was fought under."""
+        """Return a battle's events, with the seals and the changes of rule that it was fought under."""
         batches = self._batches(number)
         if batches:
             batches += _in_force(self._batches(_EVERY_BATTLE), batches[0][0], batches[-1][0])
         return list(_with_gaps_marked(_in_order(batches))) if self.keeps_undone_rounds else _in_order(batches)
 
     def round(self, battle: int, number: int) -> list[Event]:
-        """With the orders before it and, for the last round, the outcome after it."""
+        """Return the events of one round, with the orders before it and, for the last round, the outcome after it."""
         chosen: list[Event] = []
         pending: list[Event] = []
         current = 0
@@ -125,7 +125,7 @@ def has_run_a_weekly_event(rows: RowSource, battles: int) -> bool:
 
 
 def _without_undone_rounds(batches: list[Batch], undone: Container[str]) -> list[Batch]:
-    """What was said or rolled meanwhile stays."""
+    """Put a notice in place of each round that was undone. What was said or rolled meanwhile stays."""
     kept: list[tuple[int, Event]] = []
     starts: list[int] = []
     for place, batch in batches:
@@ -159,7 +159,10 @@ def _in_order(batches: Iterable[Batch]) -> list[Event]:
 
 
 def _in_force(shared: list[Batch], first: int, last: int) -> list[Batch]:
-    """All that came between two places, the seal that was open at the first, and the reveal after the last."""
+    """Pick the seals and changes of rule that bear on a battle whose log runs from `first` to `last`.
+
+    These are all that came between the two, the seal that was open at the first, and the reveal after the last.
+    """
     chosen: list[Batch] = []
     for place, event in ((place, event) for place, batch in shared for event in batch):
         if first < place < last:
@@ -173,7 +176,7 @@ def _in_force(shared: list[Batch], first: int, last: int) -> list[Batch]:
 
 
 def _with_gaps_marked(events: list[Event]) -> Iterator[Event]:
-    """Whoever verifies one battle must be told where sealed dice went to something outside it."""
+    """Add a `DiceElsewhere` wherever sealed dice went to something outside this battle, for `verify`."""
     sealed, used = False, 0
     for event in events:
         if isinstance(event, Stirred | Revealed) and sealed and (event.dice or 0) > used:

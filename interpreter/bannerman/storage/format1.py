@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from msgspec import MsgspecError, Raw, json
 
+from bannerman.storage.format2 import as_row
 from bannerman.storage.rows import Damaged, RowKey, Rows
 from bannerman.text.english import listed
 from bannerman.text.names import fold
@@ -47,10 +48,6 @@ def migrate(database: sqlite3.Connection) -> Rows:
     return rows | {("file", "revision"): b"1"}
 
 
-def _record(value: object) -> bytes | None:
-    return None if value is None else json.encode((1, value))
-
-
 # The state
 
 
@@ -60,7 +57,7 @@ def _battle_numbers(state: State, keys: Iterable[RowKey]) -> set[int]:
 
 
 def _converted(state: State, keys: Iterable[RowKey], battles: set[int]) -> Rows:
-    """The new rows for these keys and battles, and all that come from `now`."""
+    """Return the new rows for these keys and battles, and all that come from the row `now`."""
     rows: dict[RowKey, Any] = {key: state.get(key) for key in keys if key != _NOW and key[0] != "battles"}
     rows |= {key: None for key, value in rows.items() if key[0] == "recovering" and not value}
     settings = {"rulebook": "dragons"} | state["game", "settings"]
@@ -71,7 +68,7 @@ def _converted(state: State, keys: Iterable[RowKey], battles: set[int]) -> Rows:
         facts = {name: [kind.removeprefix("secret "), text] for name, (kind, text) in odds.items()}
         rows["last odds", "game master"] = {"facts": facts, "secret": any(map(_is_secret, odds.values()))}
     rows |= {("battles", str(number)): _finished_battle(state, number) for number in battles}
-    return {key: _record(value) for key, value in (rows | _from_now(state)).items()}
+    return {key: as_row(value) for key, value in (rows | _from_now(state)).items()}
 
 
 def _is_secret(value: list[str]) -> bool:
@@ -122,7 +119,7 @@ def _from_now(state: State) -> dict[RowKey, object]:
 
 
 def _commitments(state: State, sides: list[Any]) -> Iterator[tuple[int, int]]:
-    """Each army and free commander in the open battle, with its side."""
+    """Yield each army and free commander in the open battle, with its side."""
     for index, side in enumerate(sides):
         formations = {*side["armies"], *(state["units", str(member)]["formation"] for member in side["deployed"])}
         leaders = {state["formations", str(number)]["leader"] for number in formations} - {0}
@@ -131,7 +128,7 @@ def _commitments(state: State, sides: list[Any]) -> Iterator[tuple[int, int]]:
 
 
 def _with_new_fields(value: Any) -> Any:
-    """Questions and dragons' cards now carry words that the report used to supply."""
+    """Add to questions and dragons' cards the words that the report used to supply."""
     if isinstance(value, list):
         return [_with_new_fields(item) for item in value]
     if not isinstance(value, dict):
@@ -148,7 +145,7 @@ def _with_new_fields(value: Any) -> Any:
 
 def _history(state: State, journal: list[Any]) -> Rows:
     rows = {
-        ("entries", str(number)): _record({"script": script, "secret": bool(secret), "battle": battle})
+        ("entries", str(number)): as_row({"script": script, "secret": bool(secret), "battle": battle})
         for number, script, secret, battle, _, _ in journal
     }
     published = max((entry[0] for entry in journal if entry[4] == "published"), default=0)
@@ -161,7 +158,7 @@ def _history(state: State, journal: list[Any]) -> Rows:
         "to_redo": to_redo[0][0] if to_redo else 0,
         "published": bool(published),
     }
-    return rows | _stack(dict(state), to_undo) | _stack(dict(state), to_redo) | {("history", "head"): _record(head)}
+    return rows | _stack(dict(state), to_undo) | _stack(dict(state), to_redo) | {("history", "head"): as_row(head)}
 
 
 def _stack(state: State, entries: list[Any]) -> Rows:
@@ -175,12 +172,12 @@ def _stack(state: State, entries: list[Any]) -> Rows:
         other = _converted(state, other_side, numbers)
         changed = {key: other.get(key) for key in present | other if present.get(key) != other.get(key)}
         saved = [(*key, Raw(data or b"null")) for key, data in changed.items()]
-        rows["changes", str(entry[0])] = _record({"rows": saved, "below": below})
+        rows["changes", str(entry[0])] = as_row({"rows": saved, "below": below})
     return rows
 
 
 def _with_audience(state: State, event: dict[str, Any]) -> dict[str, Any]:
-    """Musters and the like were public, and are to be hidden from other armies once there are players."""
+    """Give a muster or the like an audience, so that it is hidden from other armies once there are players."""
     if event["type"] not in _AN_ARMYS_BUSINESS or event.get("secret"):
         return event
     named = state.get(("names", fold(event.get("army", ""))))
@@ -193,8 +190,8 @@ def _log(state: State, batches: list[Any]) -> Rows:
     for number, battle, data in batches:
         events = [_with_audience(state, event) for event in json.decode(data)]
         events = _with_new_fields(events) if b'"in_line":false' in data or b'"answers"' in data else events
-        rows[f"events/{battle}", str(number)] = _record(
+        rows[f"events/{battle}", str(number)] = as_row(
             [event | {"in_battle": battle} for event in events] if battle > 0 else events
         )
     head = {"batches": batches[-1][0] if batches else 0, "battles": max([0, *(batch[1] for batch in batches)])}
-    return rows | {("history", "log"): _record(head)}
+    return rows | {("history", "log"): as_row(head)}

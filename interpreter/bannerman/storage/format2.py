@@ -17,12 +17,13 @@ from bannerman.storage.rows import Damaged, Overlay, RowKey, Rows, RowSource
 def migrate(old: RowSource) -> Rows:
     try:
         rows = dict(_log(old)) | dict(_clock_and_actions(old)) | dict(_refusals(old))
-        return {key: _record(value) for key, value in rows.items()} | _seats(old)
+        return {key: as_row(value) for key, value in rows.items()} | _seats(old)
     except (MsgspecError, LookupError, TypeError, ValueError, AttributeError):
         raise Damaged from None
 
 
-def _record(value: object) -> bytes | None:
+def as_row(value: object) -> bytes | None:
+    """Encode plain JSON as version 1 of its record."""
     return None if value is None else json.encode((1, value))
 
 
@@ -82,4 +83,4 @@ def _seats(old: RowSource) -> Rows:
 
 def _seat(player: str, data: bytes | None) -> tuple[RowKey, bytes | None]:
     account = _value(data).get("discord")
-    return ("seats", f"discord:{player}"), _record(str(int(account)) if account else None)
+    return ("seats", f"discord:{player}"), as_row(str(int(account)) if account else None)

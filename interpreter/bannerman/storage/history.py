@@ -1,4 +1,4 @@
-"""The statements that have been given, and the way back through them for undo."""
+"""The history of statements, with what `undo` and `redo` need."""
 
 import re
 from typing import TypeAlias
@@ -19,8 +19,10 @@ SavedRows: TypeAlias = list[tuple[str, str, Raw]]
 
 
 class Entry(Struct, omit_defaults=True):
+    """One statement in the history."""
+
     script: str
-    """What does the same again, for `save`."""
+    """The text that does the same again, for `save`."""
     secret: bool = False
     """Whether its text is for the game master alone."""
     public: bool = False
@@ -55,6 +57,8 @@ class Change(Struct):
 
 
 class Head(Struct, omit_defaults=True):
+    """The length of the history, and the tops of the stacks for undo and redo."""
+
     entries: int = 0
     last_change: int = 0
     """The last entry that changed the game, and did not only look at it."""
@@ -161,7 +165,7 @@ class History:
         return self._stepped(head, number, "redo")
 
     def _exchange(self, number: int, other_stack: int) -> int:
-        """Put a change's rows into the game, and move it to the other stack. Returns the entry that was below it."""
+        """Put a change's rows into the game, move it to the other stack, and return the entry that was below it."""
         change = CHANGE.decode(self._rows.fetch("changes", str(number)))
         rows = change.rows_over(self._rows)
         self._write_change(number, rows, other_stack)

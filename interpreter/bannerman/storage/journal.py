@@ -15,10 +15,10 @@ _NEVER_CHANGED_IN_PLACE = inspect.BoolType | inspect.IntType | inspect.StrType |
 
 
 class Journal:
-    """Its cost follows the rows that are used while it is open, however many were used before.
+    """A copy of each row as it was first used. Its cost follows the rows that are used while it is open.
 
-    It covers the tables of these `kinds`, or all, except for the row `but`. A field that is named in `long_fields`
-    is not copied until `copy_long_fields` is called, and must not be changed in place before that.
+    It covers the tables of these `kinds`, or all, except for the row `but`. A field that is named in `long_fields` is
+    not copied until `copy_long_fields` is called, and must not be changed in place before that.
     """
 
     def __init__(

@@ -24,7 +24,7 @@ def may_be_a_base(row: bytes | None) -> bool:
 
 
 def between(base: bytes | None, wanted: bytes | None) -> Patch | None:
-    """None where the row itself should be stored."""
+    """Return the patch that turns `base` into `wanted`, or None if it is better to store the row itself."""
     if not (base and wanted and may_be_a_base(base) and may_be_a_base(wanted)):
         return None
     old, new = base.split(_END_OF_A_LIST), wanted.split(_END_OF_A_LIST)

@@ -68,7 +68,7 @@ class Record(Generic[Held]):
             raise Damaged from None
 
     def differs(self, data: bytes | None, stored: bytes | None) -> bool:
-        """A row that was stored by an earlier version has not changed merely by being read."""
+        """Whether a row has changed. One that an earlier version stored has not changed merely by being read."""
         return data != stored and (data is None or stored is None or data != self.encode(self.decode(stored)))
 
 
@@ -96,7 +96,7 @@ class Table(dict[Key, Held]):
         self._complete = False
 
     def _load(self, key: Key) -> bool:
-        """Whether there is such a row."""
+        """Fetch a row if that has not been tried, and return whether it exists."""
         if dict.__contains__(self, key):
             return True
         if self._complete or key in self._stored:

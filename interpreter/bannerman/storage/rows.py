@@ -15,7 +15,7 @@ class RowSource(Protocol):
     def fetch(self, kind: str, key: str) -> bytes | None: ...
 
     def scan(self, kind: str) -> dict[str, bytes]:
-        """Every row of a kind, by its key."""
+        """Return every row of a kind, by its key."""
 
 
 class Overlay:

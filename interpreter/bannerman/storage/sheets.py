@@ -99,7 +99,7 @@ def _as_text(cell: object) -> str:
 
 
 def _require_small(path: Path, data: bytes) -> None:
-    """A small file can unpack to a huge one, and one far-off cell makes a huge sheet."""
+    """Refuse a workbook that would unpack to a huge one, or whose one far-off cell would make a huge sheet."""
     if zipfile.is_zipfile(io.BytesIO(data)):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             is_large = sum(each.file_size for each in archive.infolist()) > 10 * limits.ROSTER_BYTES

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -35,38 +36,31 @@ class Conflict(Exception):
 
 
 class Backend(RowSource, Protocol):
-    old_copy: Path | None
-    """Where the file was copied, if it has been migrated."""
+    """Where the rows are kept. One that has nothing to lock or to close need only add `commit`."""
 
-    def begin(self, *, writing: bool) -> None: ...
+    old_copy: Path | None = None
+    """Where the file was copied, if it has been migrated."""
 
     def commit(self, rows: Rows) -> None: ...
 
-    def end(self) -> None: ...
-
-    def close(self) -> None: ...
-
-    def damaged(self) -> CampaignError: ...
-
-
-class Memory(Overlay):
-    """The backend of a game that has no file."""
-
-    old_copy: Path | None = None
-
     def begin(self, *, writing: bool) -> None:
-        pass
-
-    def commit(self, rows: Rows) -> None:
-        self.write(rows)
+        return
 
     def end(self) -> None:
-        pass
+        return
 
-    close = end
+    def close(self) -> None:
+        return
 
     def damaged(self) -> CampaignError:
         return CampaignError("the game is damaged")
+
+
+class Memory(Overlay, Backend):
+    """The backend of a game that has no file."""
+
+    def commit(self, rows: Rows) -> None:
+        self.write(rows)
 
 
 class Store:
@@ -76,7 +70,7 @@ class Store:
 
     @contextmanager
     def transaction(self, *, writing: bool) -> Iterator["Transaction"]:
-        """Nothing is saved unless the transaction is committed."""
+        """Hold the campaign, and yield a transaction on it. Nothing is saved unless that is committed."""
         transaction = Transaction(self, writing)
         try:
             transaction.acquire()
@@ -92,27 +86,17 @@ class Store:
 
 
 class _ReadOnce:
-    """Remembers the rows that have been fetched. Nobody else can change them while the campaign is held."""
+    """A source that remembers the rows it has fetched. Nobody else can change them while the campaign is held."""
 
     def __init__(self, source: RowSource) -> None:
-        self._source = source
-        self._rows = Rows()
-        self.forget = self._rows.clear
-
-    def fetch(self, kind: str, key: str) -> bytes | None:
-        if (kind, key) not in self._rows:
-            self._rows[kind, key] = self._source.fetch(kind, key)
-        return self._rows[kind, key]
-
-    def scan(self, kind: str) -> dict[str, bytes]:
-        return self._source.scan(kind)
+        self.fetch, self.scan = cache(source.fetch), source.scan
 
 
 class Transaction(Overlay):
-    """What is written stays in memory until `commit`, so the campaign can be let go during long work."""
+    """A set of changes that stay in memory until `commit`, so that the campaign can be let go during long work."""
 
     def __init__(self, store: Store, writing: bool, parent: "Transaction | None" = None) -> None:
-        self._read = _ReadOnce(store.backend)
+        self._read: _ReadOnce = parent._read if parent else _ReadOnce(store.backend)
         super().__init__(parent or self._read)
         self._store = store
         self._writing = writing
@@ -126,7 +110,7 @@ class Transaction(Overlay):
     def acquire(self) -> None:
         self._store.lock.acquire()
         self._held = True
-        self._read.forget()
+        self._read.fetch.cache_clear()
         self._store.backend.begin(writing=self._writing)
 
     def release(self) -> None:
@@ -144,28 +128,28 @@ class Transaction(Overlay):
             with self._parent.released(must_not_change=must_not_change or bool(self.own_rows())):
                 yield
             return
-        revision = self.fetch(*REVISION)
+        revision = self.revision
         self.release()
         try:
             yield
         finally:
             self.acquire()
-        if self.fetch(*REVISION) != revision and (must_not_change or self.own_rows()):
+        if self.revision != revision and (must_not_change or self.own_rows()):
             raise Conflict
 
     @property
     def revision(self) -> bytes | None:
-        """It is different after each commit."""
+        """The count of commits, as it is stored."""
         return self.fetch(*REVISION)
 
     @property
     def is_first(self) -> bool:
         """Whether nothing has ever been committed."""
-        return self.fetch(*REVISION) is None
+        return self.revision is None
 
     def commit(self) -> None:
         if self._parent:
             self._parent.write(self.own_rows())
         elif rows := self.own_rows():
-            revision = int(self.fetch(*REVISION) or 0) + 1
+            revision = int(self.revision or 0) + 1
             self._store.backend.commit(rows | {REVISION: b"%d" % revision})
