@@ -242,7 +242,7 @@ def test_the_picture_is_a_png_as_wide_as_a_phone(men, tmp_path):
 
 def test_the_picture_shows_flanks_and_who_has_left():
     page = report(Session(1).run("army A 3000; army B 1000; deploy A vs B; retreat A.3; flank B; round"), "html")
-    last = page[page.rindex("<svg") :]
+    last = page[page.rindex('class="field"') :]
     assert ">flanks<" in last and ">retreated<" in last and "arrow flank" in last
 
 

@@ -1,1 +1,1 @@
-"""Events to reports. `narration/` words each event once; the formats only dress the lines."""
+"""Events to reports. `wording/` words each event once, and the formats only lay out and style the lines."""

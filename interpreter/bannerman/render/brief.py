@@ -1,11 +1,11 @@
 """A report in which each round is one message for a phone: what happened, and how the sides stand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bannerman.event import Event
 from bannerman.events import field as events
@@ -13,12 +13,13 @@ from bannerman.events.field import Status
 from bannerman.events.players import HINTS, DeadlineMissed
 from bannerman.events.referee import FIGHTING_PERIODS, BonusGiven, RecurringRan
 from bannerman.events.table import FacesEntered, Seeded, StillOpen
-from bannerman.render.highlights import highlights
 from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
-from bannerman.render.narration import Wording, narrate
+from bannerman.render.narration import Wording, lines_of, merge_repeats
+from bannerman.render.ranges import ranges
 from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, duration, listed
+from bannerman.text.names import split_number
 
 _DETAILS = (events.Combat, events.Left, events.Paired, events.OrderGiven, events.OrderLapsed, events.Waited)
 _LEFT_OUT = (*HINTS, events.RulingApplied, events.RoundBegan, FacesEntered, Seeded)
@@ -31,6 +32,8 @@ Detail: TypeAlias = Callable[[SideStanding, Counter[str]], Iterator[Line]]
 
 
 class _Round(Struct):
+    """What the message of a round, an opening or an outcome is made from."""
+
     headings: list[str]
     standing: Standing
     news: Message
@@ -41,12 +44,12 @@ class _Round(Struct):
 
 
 def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], bool]) -> list[Message]:
-    """What is no part of a round is worded as usual, in messages of its own."""
+    """Return a message for each round, in as much detail as `fits`. The rest is worded as usual, between them."""
     tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
     news: dict[int, Message] = defaultdict(list)
     notable: dict[int, list[Event]] = defaultdict(list)
     paused_at = _rolls_before_pauses(shown)
-    for event in shown:
+    for event in merge_repeats(wording, shown, but=_DETAILS):
         battle = event.in_battle
         is_mid_round = battle in tracker.fighting
         if isinstance(event, events.RoundUndone):
@@ -74,15 +77,15 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
             lines = (
                 _waiting(event, f"Battle {battle} is waiting" if event.others else "Waiting")
                 if isinstance(event, StillOpen)
-                else [each for _, own in narrate(wording, [event]) for each in own]
+                else lines_of(wording, [event])
             )
             assert isinstance(parts[-1], list)
             (news[battle] if is_mid_round or isinstance(event, DeadlineMissed) else parts[-1]).extend(lines)
     for battle, fighting in tracker.fighting.items():
         heading = [line(f"Battle {battle}, in mid-round", kind="heading")] if battle in paused_at else []
-        roll = [each for _, own in narrate(wording, paused_at.get(battle, [])) for each in own]
+        roll = lines_of(wording, paused_at.get(battle, []))
         earlier = (each for each in notable[battle] if each not in paused_at.get(battle, []))
-        told = highlights(wording, earlier, _MOST_NAMES, by_formation=False)
+        told = _highlights(wording, earlier, _MOST_NAMES, by_formation=False)
         parts.append([*heading, *_so_far(fighting.losses), *told, *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
     return [_fitted(wording, part, fits) if isinstance(part, _Round) else part for part in parts if part]
@@ -96,7 +99,7 @@ def _is_routine(event: Event) -> bool:
 
 
 def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
-    """For each battle that is left paused: the roll that the question is about, if it is among these."""
+    """Return, for each battle that is left paused, the roll that its question is about."""
     last_rolls, paused_at = dict[int, list[Event]](), dict[int, list[Event]]()
     for event in shown:
         if isinstance(event, events.Asked):
@@ -124,7 +127,7 @@ def _waiting(event: StillOpen, start: str) -> Message:
 
 
 def _so_far(losses: Counter[str]) -> Message:
-    """For a round that is paused."""
+    """Return the losses so far of a round that is paused."""
     lost = [f"{name} {_change(amount)}" for name, amount in losses.items() if amount]
     return [line(f"So far this round: {listed(lost, most=_MOST_SUB_UNITS_SINGLY)}")] if lost else []
 
@@ -144,7 +147,7 @@ def _fitted(wording: Wording, part: _Round, fits: Callable[[Message], bool]) -> 
         for side in standing.sides:
             message += [_side_line(side), *(detail(side, standing.fighting.losses) if detail else ())]
             message += _departures(side, standing.fighting.involved, min(most, _MOST_NAMES))
-        message += highlights(wording, part.highlights, most, by_formation=detail not in singly)
+        message += _highlights(wording, part.highlights, most, by_formation=detail not in singly)
         if fits(message := [*message, *part.news, *part.waiting]):
             break
     return message
@@ -161,9 +164,10 @@ def _change(loss: int) -> str:
 
 
 def _singly(side: SideStanding, losses: Counter[str], *, with_notes: bool = False) -> Iterator[Line]:
-    for card in side.cards:
-        change, notes = f" {_change(losses[card.name])}".rstrip(), card.notes if with_notes else []
-        yield line(f"{card.name} ", phrases.strength(card), dim(", ".join([change, *notes])), depth=1)
+    cards = side.cards if with_notes else [structs.replace(card, notes=[]) for card in side.cards]
+    for name, card in phrases.alike(cards, lambda card: losses[card.name]):
+        change, notes = f" {_change(losses[card.name])}".rstrip(), card.notes
+        yield line(f"{name} ", phrases.strength(card), dim(", ".join([change, *notes])), depth=1)
 
 
 def _in_one_line(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
@@ -187,5 +191,28 @@ def _departures(side: SideStanding, involved: set[str], most: int) -> Iterator[L
         if name in involved:
             by_status[status].append(name)
     for status, names in by_status.items():
-        who = listed(names, most=most) if most else counted(len(names), "sub unit")
+        # "And 3 more" must count sub units, so a list that is cut short has no ranges.
+        runs = ranges(names)
+        who = listed(runs if len(runs) <= most else names, most=most) if most else counted(len(names), "sub unit")
         yield line(bad(f"{status.capitalize()}: {who}"), depth=1)
+
+
+def _highlights(wording: Wording, notable: Iterable[Event], most: int, *, by_formation: bool) -> Iterator[Line]:
+    """Yield a line for each topic, such as naturals or routs. It tells at most `most` things, and counts the rest."""
+    told: dict[str, Counter[str]] = {topic: Counter() for topic, _ in wording.highlights.values()}
+    for event in notable:
+        topic, tell = wording.highlights[type(event)]
+        if text := tell(event, _troops_of_its_formation if by_formation else str):
+            told[topic][text] += 1
+    for topic, counts in told.items():
+        shown = counts.most_common(most)
+        texts = [text + {1: "", 2: " (twice)"}.get(count, f" ({count:,} times)") for text, count in shown]
+        if rest := counts.total() - sum(count for _, count in shown):
+            texts.append(f"and {rest:,} more" if shown else f"{rest:,}")
+        if texts:
+            yield line(strong(f"{topic}:"), " ", "; ".join(texts))
+
+
+def _troops_of_its_formation(name: str) -> str:
+    formation, number = split_number(name)
+    return name if number is None else f"{formation} troops"

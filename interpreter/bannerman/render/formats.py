@@ -1,4 +1,4 @@
-"""Choosing a format, and what its readers may see."""
+"""Writing events in the format that was chosen."""
 
 import re
 
@@ -7,19 +7,20 @@ from msgspec import json
 from bannerman.event import Event
 from bannerman.render import text
 from bannerman.render.lines import Line
-from bannerman.render.narration import Wording, narrate
+from bannerman.render.narration import Wording, lines_of
 from bannerman.text.english import listed
 
 BRIEF_FORMATS = ("text", "markdown", "discord", "bbcode")
 FORMATS = (*BRIEF_FORMATS, "html", "json")
 PNG = "png"
-"""It is no text, so `raster.to_png` writes it."""
+"""The one format that is not text. `raster.to_png` writes it."""
 _STEERS_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def render(
     wording: Wording, shown: list[Event], format: str, *, brief: bool = False, colour: bool = False, columns: int = 0
 ) -> str:
+    """Write a report of events that have already been chosen for its reader."""
     if format not in FORMATS:
         raise ValueError(f"the format must be {listed(FORMATS, 'or')}, not {format!r}")
     if brief and format not in BRIEF_FORMATS:
@@ -34,10 +35,7 @@ def render(
         return page.render(wording, shown)
     if brief and format == "discord":
         return "\n".join(discord_messages(wording, shown, brief=True))
-    if brief:
-        lines = (line for message in _brief_messages(wording, shown) for line in message)
-    else:
-        lines = (line for _, own_lines in narrate(wording, shown) for line in own_lines)
+    lines = [line for message in _messages(wording, shown, brief=brief) for line in message]
     if format == "text":
         return text.render(lines, colour=colour, columns=columns)
     from bannerman.render import markup
@@ -46,14 +44,15 @@ def render(
 
 
 def discord_messages(wording: Wording, shown: list[Event], *, brief: bool) -> list[str]:
+    """Return a report as messages that are each short enough for Discord."""
     from bannerman.render.markup import discord_parts
 
-    if brief:
-        return [part for message in _brief_messages(wording, shown) for part in discord_parts(message)]
-    return discord_parts(line for _, own_lines in narrate(wording, shown) for line in own_lines)
+    return [part for message in _messages(wording, shown, brief=brief) for part in discord_parts(message)]
 
 
-def _brief_messages(wording: Wording, shown: list[Event]) -> list[list[Line]]:
+def _messages(wording: Wording, shown: list[Event], *, brief: bool) -> list[list[Line]]:
+    if not brief:
+        return [lines_of(wording, shown)]
     from bannerman.render.brief import messages
     from bannerman.render.markup import discord_parts
 

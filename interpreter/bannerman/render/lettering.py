@@ -1,5 +1,7 @@
 """Fitting text into the picture. SVG does not wrap text, and its reader chooses the font, so widths are estimates."""
 
+from functools import lru_cache
+
 from bannerman.text.characters import width
 from bannerman.text.names import split_number
 
@@ -13,6 +15,7 @@ _LETTERS_BY_EMS = {
 _EMS = {letter: ems for ems, letters in _LETTERS_BY_EMS.items() for letter in letters}
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: float) -> float:
     return size * sum(map(_ems, text))
 
@@ -23,6 +26,7 @@ def _ems(letter: str) -> float:
     return 0.74 if letter.isupper() else 0.62 * width(letter)
 
 
+@lru_cache(maxsize=4096)
 def cut(text: str, size: float, room: float) -> str:
     """Shorten text that is too wide, with an ellipsis. A sub unit keeps its number."""
     if text_width(text, size) <= room:
@@ -32,7 +36,8 @@ def cut(text: str, size: float, room: float) -> str:
     return stem[: _fitting(stem, size, room - text_width(ending, size))].rstrip() + ending
 
 
-def wrap(text: str, size: float, room: float, most_lines: int) -> list[str]:
+@lru_cache(maxsize=4096)
+def wrap(text: str, size: float, room: float, most_lines: int) -> tuple[str, ...]:
     """Break text into lines, between words where it can be. The last line is cut if there would be too many."""
     lines: list[str] = []
     while len(lines) < most_lines - 1 and (end := _fitting(text, size, room)) < len(text):
@@ -40,7 +45,7 @@ def wrap(text: str, size: float, room: float, most_lines: int) -> list[str]:
         end = after_word or max(1, min(end, len(split_number(text)[0]) - 2))
         lines.append(text[:end].rstrip())
         text = text[end:]
-    return [*lines, cut(text, size, room)]
+    return *lines, cut(text, size, room)
 
 
 def _fitting(text: str, size: float, room: float) -> int:

@@ -7,10 +7,12 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 Style: TypeAlias = Literal["", "strong", "good", "bad", "dim", "struck"]
-Kind: TypeAlias = Literal["title", "heading", "text", "muster", "roll", "outcome", "ruling", "row", "card"]
+Kind: TypeAlias = Literal["title", "heading", "text", "muster", "roll", "outcome", "ruling", "row", "card", "note"]
 
 
 class Run(Struct, frozen=True):
+    """A piece of text in one style."""
+
     text: str
     style: Style = ""
 
@@ -19,8 +21,9 @@ Phrase: TypeAlias = "str | Run | Iterable[Phrase]"
 
 
 class Line(Struct):
-    """A `roll` takes the `outcome` that follows it as a second cell.  Rows and cards line up in columns.
+    """One line of a report, as cells of styled text.
 
+    A `roll` takes the `outcome` that follows it as a second cell. Rows and cards line up in columns.
     A `muster` line starts with Army, Unit, Commander or Dragon and a strong name, by which a paste knows it.
     """
 
@@ -30,6 +33,7 @@ class Line(Struct):
 
 
 def runs(phrase: Phrase) -> list[Run]:
+    """Flatten a phrase, and join neighbours of one style."""
     if isinstance(phrase, str):
         return [Run(phrase)] if phrase else []
     if isinstance(phrase, Run):

@@ -5,7 +5,6 @@ The SVG has no script, style or id, so several can stand inline in one page. pic
 A sub unit is `<g class="unit" data-name="NAME" data-side="0">`, with its name as a script must write it.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -44,7 +43,7 @@ WIDE = Layout(640, 236)
 class Text(Struct, frozen=True):
     """Lines of text, and the baseline of the first."""
 
-    lines: list[str]
+    lines: tuple[str, ...]
     size: int
     y: int
 
@@ -62,7 +61,7 @@ class Box(Struct):
 
     tile: Tile
     side: int
-    name: list[str]
+    name: tuple[str, ...]
     loss: str
     x: int
     y: int = 0
@@ -119,7 +118,8 @@ def svg(standing: Standing, layout: Layout = NARROW, most_tiles: int = _MOST_TIL
         cut=cut,
         text_width=text_width,
     )
-    return re.sub("[\ufffe\uffff]", "\ufffd", printable(drawn))
+    # XML forbids these two characters.
+    return printable(drawn).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
 
 
 def last_svg(events: Iterable[Event]) -> str:
@@ -138,7 +138,7 @@ def _capital(text: str) -> str:
 
 
 def _text(text: str, size: int, room: int, *, below: int) -> Text:
-    return Text(wrap(text, size, room, _MOST_HEADING_LINES) if text else [], size, below + size + 2)
+    return Text(wrap(text, size, room, _MOST_HEADING_LINES) if text else (), size, below + size + 2)
 
 
 def _first_share(standing: Standing) -> float:

@@ -6,11 +6,14 @@ from itertools import groupby
 from bannerman.events import field as events
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
 from bannerman.render.narration import Wording
+from bannerman.render.ranges import EACH_OF, ranges
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed
 from bannerman.text.names import typed
 
 WORDING = Wording()
+WORDING.merge("unit", events.OrderGiven, events.OrderLapsed, events.TacticChosen, events.Waited, events.Left)
+WORDING.merge("card.name", events.Recovered)
 
 _CARDS_IN_A_ROW = 3
 _ORDERS = {"reserve": "is held in reserve", "hold": "will hold off"}
@@ -74,7 +77,7 @@ def _changed_army(event: events.ChangedArmy) -> Iterator[Line]:
 @WORDING.of(events.Merged)
 def _merged(event: events.Merged) -> Iterator[Line]:
     yield line(f"{event.name} merges into ", strong(event.into), ", keeping the worse state of the two")
-    yield from phrases.card_rows(event.cards, 1)
+    yield from phrases.card_rows(event.cards, depth=1)
 
 
 @WORDING.of(events.BattleOpened)
@@ -87,8 +90,7 @@ def _battle_opened(event: events.BattleOpened) -> Iterator[Line]:
     yield line(
         dim(f"Played by {event.rulebook}" + (f", with house rules: {house_rules}" if house_rules else "")), depth=1
     )
-    for side in event.sides:
-        yield from phrases.card_rows(side.cards, 1, statuses=False)
+    yield from phrases.card_rows(*(side.cards for side in event.sides), depth=1, statuses=False)
     yield from _not_deployed(event.absent)
 
 
@@ -100,7 +102,9 @@ def _stayed_behind(event: events.StayedBehind) -> Iterator[Line]:
 def _not_deployed(reasons: dict[str, str]) -> Iterator[Line]:
     for why, absent in groupby(reasons.items(), lambda item: item[1]):
         names = [name for name, _ in absent]
-        yield line(dim(f"Not deployed: {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}"), depth=1)
+        yield line(
+            dim(f"Not deployed: {listed(ranges(names))}, as {'it' if len(names) == 1 else 'each'} {why}"), depth=1
+        )
 
 
 @WORDING.of(events.RoundBegan)
@@ -147,7 +151,9 @@ def _tactic_chosen(event: events.TacticChosen) -> Iterator[Line]:
 
 @WORDING.of(events.OrderLapsed)
 def _order_lapsed(event: events.OrderLapsed) -> Iterator[Line]:
-    yield line(dim(f"{event.unit}'s order to {event.order} lapses: {event.because}"), depth=1)
+    who, order = event.unit, event.order
+    subject = f"{who} has an order to {order} that" if who.startswith(EACH_OF) else f"{who}'s order to {order}"
+    yield line(dim(f"{subject} lapses: {event.because}"), depth=1)
 
 
 @WORDING.of(events.Waited)
@@ -179,8 +185,7 @@ def _round_ended(event: events.RoundEnded) -> Iterator[Line]:
 def _battle_ended(event: events.BattleEnded) -> Iterator[Line]:
     yield line(f"Outcome: {phrases.outcome(event)}", kind="heading")
     yield line(phrases.why(event), depth=1)
-    for side in event.sides:
-        yield from phrases.card_rows(side.cards, 1)
+    yield from phrases.card_rows(*(side.cards for side in event.sides), depth=1)
     if event.commanders:
         yield line("Commanders: ", "; ".join(f"{name}, {fate}" for name, fate in event.commanders.items()), depth=1)
 

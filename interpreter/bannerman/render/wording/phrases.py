@@ -1,17 +1,20 @@
-"""Turns of phrase that several narrators share."""
+"""Turns of phrase that the wording of several events shares."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from bannerman.dice.source import Throw
 from bannerman.events.field import FIGHTING, READY, SOLDIERS, BattleEnded, Card, Troops
 from bannerman.render.lines import Line, Phrase, Run, Style, bad, dim, line, row, strong
+from bannerman.render.ranges import FEWEST_TO_MERGE, each_of, ranges
 from bannerman.text.english import counted, listed, men, told_apart
+from bannerman.text.names import split_number
 
 ROLES = {"pair": "engages", "flank": "flanks", "reinforce": "joins the fight against", "attack": "attacks"}
 _MOST_PIPS = 12
 _SHORTEST_RUN = 4
-_MOST_TO_LIST_SINGLY = 12
 _ENDINGS = {
     "holds the field": "the enemy has nothing left on the field",
     "empty field": "neither side has anything left on the field",
@@ -24,6 +27,7 @@ _ENDINGS = {
 
 
 def face(throw: Throw) -> str:
+    """Return a die's face, with a star if it was thrown at the table."""
     return f"{throw.face}*" if throw.entered else str(throw.face)
 
 
@@ -38,6 +42,7 @@ def troops(each: Troops, count: int | None = None) -> str:
 
 
 def gauge(value: int, most: int) -> Run:
+    """Return a value as full and empty pips, or in figures if there would be too many."""
     style: Style = "good" if 2 * value > most else "bad"
     if max(value, most) > _MOST_PIPS:
         return Run(f"{value} of {most}", style)
@@ -49,34 +54,43 @@ def size(card: Card) -> str:
 
 
 def strength(card: Card) -> Phrase:
-    return men(card.men) if card.morale is None else gauge(card.morale, card.max_morale or 0)
+    """Return a sub unit's morale as pips, or its men if it has no morale."""
+    return men(card.men) if card.morale is None else gauge(card.morale, (card.max_morale or 0) + card.extra_morale)
 
 
-def alike(cards: list[Card], *, opponents: bool = False) -> Iterator[tuple[str, Card]]:
-    """A long run of sub units that stand exactly alike is named once."""
+def alike(cards: list[Card], also: Callable[[Card], object] = lambda card: None) -> Iterator[tuple[str, Card]]:
+    """Yield each card with its name, but name a long run only once if it is alike, even in what `also` returns."""
 
     def likeness(card: Card) -> object:
-        stem = card.name.rpartition(".")[0] or card.name
-        return (stem, card.status, card.men, card.morale, card.max_morale, card.notes, opponents and card.opponent)
+        formation = split_number(card.name)[0]
+        return formation, card.status, card.men, card.morale, card.max_morale, card.extra_morale, card.notes, also(card)
 
     for _, group in groupby(cards, likeness):
         run = list(group)
-        numbers = [card.name.rpartition(".")[2] for card in (run[0], run[-1])]
-        many = len(cards) > _MOST_TO_LIST_SINGLY and len(run) >= _SHORTEST_RUN
-        if many and all(map(str.isdecimal, numbers)) and int(numbers[1]) - int(numbers[0]) == len(run) - 1:
-            yield f"{run[0].name} to {run[-1].name}, each", run[0]
+        if len(run) >= _SHORTEST_RUN and len(names := ranges(card.name for card in run)) == 1:
+            yield f"{names[0]}, each", run[0]
         else:
             yield from ((card.name, card) for card in run)
 
 
-def card_rows(cards: list[Card], depth: int, *, statuses: bool = True) -> Iterator[Line]:
-    for name, card in alike(cards, opponents=True):
-        cells: list[Phrase] = [name, size(card)]
-        cells += [] if card.morale is None else [strength(card)]
-        if statuses:
-            facing = f" {card.opponent}" if card.opponent else ""
-            cells.append(card.status + facing if card.status in (READY, FIGHTING) else bad(card.status))
-        yield row(*cells, dim(", ".join(card.notes)), depth=depth, kind="card")
+def card_rows(*groups: list[Card], depth: int, statuses: bool = True) -> Iterator[Line]:
+    """Yield one table of these sides or armies. A note that most rows of one would have is given once, below."""
+    shared_notes = []
+    for cards in groups:
+        rows = list(alike(cards, lambda card: card.opponent))
+        counts = Counter(note for _, card in rows for note in card.notes)
+        shared = [note for note, count in counts.items() if count >= FEWEST_TO_MERGE and 2 * count > len(rows)]
+        shared_notes += [(each_of(card.name for card in cards if note in card.notes), note) for note in shared]
+        for name, card in rows:
+            cells: list[Phrase] = [name, size(card), *([] if card.morale is None else [strength(card)])]
+            if statuses:
+                facing = f" {card.opponent}" if card.opponent else ""
+                cells.append(card.status + facing if card.status in (READY, FIGHTING) else bad(card.status))
+            yield row(
+                *cells, dim(", ".join(note for note in card.notes if note not in shared)), depth=depth, kind="card"
+            )
+    for who, notes in groupby(shared_notes, itemgetter(0)):
+        yield line(f"{who}: ", dim(", ".join(note for _, note in notes)), depth=depth, kind="note")
 
 
 def engagement(first: str, verb: str, second: str, notes: list[str]) -> Line:
@@ -92,5 +106,6 @@ def outcome(event: BattleEnded) -> str:
 
 
 def why(event: BattleEnded) -> str:
+    """Say what decided a battle."""
     higher, lower = told_apart(sorted((side.score for side in event.sides), reverse=True))
     return f"Why: {_ENDINGS[event.because]}" + (f", {higher} to {lower}" if event.because == "higher score" else "")

@@ -11,6 +11,8 @@ from bannerman.render.wording.table import by_speaker, working
 from bannerman.text.english import listed, men
 
 WORDING = Wording()
+WORDING.merge("name", events.BonusGiven, events.BonusEnded, events.Affected)
+WORDING.merge("unit", events.Suffered)
 
 
 @WORDING.of(events.BonusGiven)
@@ -21,13 +23,15 @@ def _bonus_given(event: events.BonusGiven) -> Iterator[Line]:
 
 @WORDING.of(events.BonusEnded)
 def _bonus_ended(event: events.BonusEnded) -> Iterator[Line]:
-    yield line(dim(f"{event.name} no longer has a bonus for {listed(event.reasons, 'or')}"))
+    yield line(
+        dim(f"{event.name} no longer has a bonus for {listed(event.reasons, 'or')}"), depth=int(bool(event.in_battle))
+    )
 
 
 @WORDING.of(events.Arrived)
 def _arrived(event: events.Arrived) -> Iterator[Line]:
     yield line(strong(f"{event.name} arrives"), f" on the side of {event.friend}", depth=1)
-    yield from phrases.card_rows(event.cards, 2, statuses=False)
+    yield from phrases.card_rows(event.cards, depth=2, statuses=False)
 
 
 @WORDING.of(events.TruceCalled)

@@ -244,7 +244,7 @@ def _status(event: events.StatusShown) -> Iterator[Line]:
     for army in event.armies:
         if army.notes or len(army.cards) != 1:
             yield line(strong(army.name), f": {', '.join(army.notes)}" if army.notes else "", depth=1)
-        yield from phrases.card_rows(army.cards, 2)
+        yield from phrases.card_rows(army.cards, depth=2)
     yield from (row(strong(name), traits) for name, traits in event.commanders.items())
     yield from (line(remark, depth=1) for remark in event.remarks)
     if not event.armies and not event.commanders:

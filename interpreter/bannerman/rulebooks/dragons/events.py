@@ -103,6 +103,8 @@ class MoraleLost(Combat):
     amount: int
     morale: int
     max_morale: int
+    extra_morale: int = 0
+    """What it was given for this battle only, on top of its maximum."""
 
     def loss(self) -> tuple[str, int]:
         return self.unit, self.amount

@@ -34,7 +34,7 @@ def opposed_roll(
 
 
 def morale_lost(game: DragonsGame, unit: SubUnit, damage: int) -> None:
-    game.report(events.MoraleLost(unit.name, damage, unit.morale, max_morale(game.figures, unit)))
+    game.report(events.MoraleLost(unit.name, damage, unit.morale, max_morale(game.figures, unit), unit.heartened_by))
 
 
 def overturn(game: DragonsGame, loser: SubUnit, means: str, family: str) -> None:

@@ -6,11 +6,13 @@ from itertools import groupby
 from bannerman.dice.source import Throw
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, row, strong
 from bannerman.render.narration import Namer, Wording
+from bannerman.render.ranges import ranges
 from bannerman.render.wording import phrases
 from bannerman.rulebooks.dragons import events
 from bannerman.text.english import counted, listed, men, told_apart
 
 WORDING = Wording()
+WORDING.merge("name", events.Freed)
 
 _FATES = {"fled": "has fled", "dead": "is dead", "wounded": "is wounded", "badly wounded": "is badly wounded"}
 
@@ -99,9 +101,8 @@ def _roll_stood(event: events.RollStood) -> Iterator[Line]:
 
 @WORDING.of(events.MoraleLost)
 def _morale_lost(event: events.MoraleLost) -> Iterator[Line]:
-    yield line(
-        f"{event.unit} loses {event.amount}  ", phrases.gauge(event.morale, event.max_morale), depth=2, kind="outcome"
-    )
+    left = phrases.gauge(event.morale, event.max_morale + event.extra_morale)
+    yield line(f"{event.unit} loses {event.amount}  ", left, depth=2, kind="outcome")
 
 
 @WORDING.of(events.RoutRoll)
@@ -124,7 +125,7 @@ def _freed(event: events.Freed) -> Iterator[Line]:
 
 @WORDING.of(events.RetreatSpent)
 def _retreat_spent(event: events.RetreatSpent) -> Iterator[Line]:
-    yield line(f"Staying on the field, having no retreat left: {listed(event.units)}", depth=1)
+    yield line(f"Staying on the field, having no retreat left: {listed(ranges(event.units))}", depth=1)
 
 
 @WORDING.of(events.WithdrawalRoll)
