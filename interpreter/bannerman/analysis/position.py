@@ -10,10 +10,10 @@ from msgspec import Struct, msgpack
 
 from bannerman.dice.source import Dice
 from bannerman.engine import rounds
-from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf
 from bannerman.engine.rulebook import AnyRulebook
+from bannerman.engine.state import Campaign, CampaignOf
 from bannerman.evaluator.catalog import Catalog
 
 WIN, DRAW, LOSS = "win", "draw", "loss"

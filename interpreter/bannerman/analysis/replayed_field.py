@@ -6,11 +6,10 @@ from msgspec import convert, json
 
 from bannerman import limits
 from bannerman.dice.source import Dice
-from bannerman.engine.campaign import CampaignOf
 from bannerman.engine.game import Game, GameOf, Referee, Selection
 from bannerman.engine.names import Argument
 from bannerman.engine.public_field import PublicField, relabelled
-from bannerman.engine.state import Battle, Commander, Commitment, Counters, Encounter, Named
+from bannerman.engine.state import Battle, CampaignOf, Commander, Commitment, Counters, Encounter, Named
 from bannerman.engine.verbs import Plan, Verb
 from bannerman.evaluator import library
 from bannerman.evaluator.catalog import Catalog

@@ -12,10 +12,20 @@ from bannerman import limits
 from bannerman.analysis.position import Position, Trial
 from bannerman.dice.source import CountingDice, Dice
 from bannerman.engine import audiences, battles, names
-from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import GAME_MASTER, GUEST, Counters, Encounter, Formation, Recurring, Speaker, Unit
+from bannerman.engine.state import (
+    GAME_MASTER,
+    GUEST,
+    Campaign,
+    CampaignOf,
+    Counters,
+    Encounter,
+    Formation,
+    Recurring,
+    Speaker,
+    Unit,
+)
 from bannerman.engine.verbs import Order
 from bannerman.evaluator import orders, recurring, referee, unshared
 from bannerman.evaluator.allowance import Meter

@@ -6,13 +6,12 @@ from functools import cache, lru_cache
 from typing import TypeAlias
 
 from bannerman.engine import battles, field, names, players
-from bannerman.engine.campaign import UnitT
 from bannerman.engine.changes import Change
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf, Selection
 from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.rulebook import AnyRulebook, Attribute, F, N, S, U
-from bannerman.engine.state import Formation, Scene, Unit
+from bannerman.engine.state import Formation, Scene, Unit, UnitT
 from bannerman.engine.troops import kind_of, share_out
 from bannerman.events.field import FIGHTING, READY, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
@@ -59,7 +58,7 @@ def _read_player(game: Game, selection: Force) -> Value:
 
 
 def prisoners_in(selection: Force) -> list[Unit]:
-    """Return those that are held, less any whose men have all been enlisted."""
+    """Return the sub units that are held prisoner, less any whose men have all been enlisted."""
     held = (unit for unit in selection.units if unit.status in ("captured", "surrendered"))
     return [unit for unit in held if unit.men or not unit.in_line]
 
@@ -80,7 +79,7 @@ def read_men(game: Game, selection: Force) -> Value:
 def status_attribute(
     after: Callable[[GameOf[U, F, S, N], U], None], statuses: tuple[Status, ...]
 ) -> Attribute[U, F, S, N]:
-    """`after` lets the rulebook keep its own marks in step with a status that was set."""
+    """Build the `status` attribute. `after` lets the rulebook keep its own fields in step with a new status."""
 
     def read(game: Game, selection: Force) -> Value:
         if len(units := selection.units) == 1:
@@ -108,7 +107,7 @@ def status_attribute(
 def leader_attribute(
     meaning: str, after: Callable[[GameOf[U, F, S, N], U], None] | None = None
 ) -> Attribute[U, F, S, N]:
-    """`after` is called for each sub unit on the field whose leader has been set."""
+    """Build an attribute for a leader. `after` is called for each sub unit on the field whose leader has been set."""
 
     def read(game: Game, selection: Force) -> Value:
         leader = selection.formation.leader
@@ -128,14 +127,14 @@ def leader_attribute(
 
 
 def at_liberty(selection: Selection[UnitT, Formation]) -> list[UnitT]:
-    """What a change to a formation reaches: not its prisoners or its dead, unless it has nothing else."""
+    """Return the sub units that a change reaches: not the prisoners or the dead, unless there are no others."""
     return [unit for unit in selection.units if unit.status not in OUT_OF_THE_WAR] or selection.units
 
 
 def change_men(
     write: Callable[[GameOf[U, F, S, N], Selection[U, F], Value], None],
 ) -> Callable[[GameOf[U, F, S, N], Selection[U, F], Change], None]:
-    """A percentage is of each sub unit's own men, and a plain number is shared out in proportion."""
+    """Build `+=` and `-=` for men. A percentage is of each sub unit, and a plain number is shared in proportion."""
 
     def change(game: GameOf[U, F, S, N], selection: Selection[U, F], by: Change) -> None:
         units = [unit for unit in at_liberty(selection) if unit.men]

@@ -31,7 +31,10 @@ def of_side(game: Game, side: int | None) -> Audience:
 
 
 def of_chat(draft: Draft, speaker: Speaker, command: str, to: Sequence[str] = ()) -> Audience | None:
-    """A whisper is for its sender and addressees, and a hidden roll for its roller, unless it is blind."""
+    """Return who sees a whisper or a hidden roll, or None for open chat.
+
+    A whisper is for its sender and addressees, and a hidden roll for its roller, unless it is blind.
+    """
     if command in BLIND_ROLLS:
         return GAME_MASTER_ALONE
     if command not in (*HIDDEN_ROLLS, *WHISPERS):
@@ -41,12 +44,12 @@ def of_chat(draft: Draft, speaker: Speaker, command: str, to: Sequence[str] = ()
 
 
 def of_statement(*, secret: bool, public: bool) -> Audience | None:
-    """Who may read the text of a statement that is taken back."""
+    """Return who may read the text of a statement that is undone, or None for everyone."""
     return GAME_MASTER_ALONE if secret else None if public else Audience(once_there_are_players=True)
 
 
 def narrower(one: Audience | None, other: Audience | None) -> Audience | None:
-    """Of two audiences of named players, those who are in both."""
+    """Return the named players who are in both audiences. None stands for everyone."""
     if one is None or other is None:
         return other if one is None else one
     return Audience(tuple(name for name in one.players if name in other.players))
@@ -57,7 +60,10 @@ def of_standing_order(game: Game, order: StandingOrder) -> Audience:
 
 
 def mark(event: Event, owner: int, game: Game, speaker: Speaker, secrets_read: Audience | None) -> None:
-    """`game` is the whole game, and `secrets_read` says who may know all that the statement has read so far."""
+    """Give an event the audience that its privacy calls for.
+
+    `game` is the whole game, and `secrets_read` says who may know all that the statement has read so far.
+    """
     match event.privacy:
         case "game master":
             event.audience = GAME_MASTER_ALONE
@@ -102,6 +108,7 @@ def _is_in_the_open(things: list[Force | Commander], game: Game) -> bool:
 
 
 def resolve(events: Iterable[Event], draft: Draft) -> list[Event]:
+    """Turn each event's audience into the names of the players who see it today."""
     in_army = cache(partial(players.in_army, draft.campaign))
     resolved: list[Event] = []
     for event in events:
@@ -121,7 +128,7 @@ def resolve(events: Iterable[Event], draft: Draft) -> list[Event]:
 
 
 def seen_by(reader: Speaker, events: Iterable[Event]) -> list[Event]:
-    """One reader's share of events that have been resolved."""
+    """Return the events that one reader may see. They must have been resolved."""
     name = fold(reader.name) if reader.role == "player" else ""
     shown, saw_the_last = [], False
     for event in events:

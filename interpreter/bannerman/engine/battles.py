@@ -1,4 +1,4 @@
-"""Several battles at once: who is in which, and which one is meant."""
+"""Finding the battle that a statement means, and keeping each army and commander to one battle."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,7 @@ def numbered(game: Game, number: int) -> Battle[Scene]:
 
 
 def at_place(game: Game, place: str) -> Battle[Scene]:
-    """The open battle at a place, or else the latest there."""
+    """Return the open battle at a place, or else the latest there."""
     here = [battle for battle in open_battles(game) if fold(battle.place) == fold(place)]
     if len(here) > 1:
         raise Refusal(f'several battles are open at "{place}": {_listed(here)}', "choose one by its number")
@@ -39,7 +39,7 @@ def at_place(game: Game, place: str) -> Battle[Scene]:
 
 
 def current(game: Game, chosen: int, speaker: Speaker) -> int:
-    """The battle that was chosen, or else the only open one, or else the latest. It is 0 if there has been none.
+    """Return the number of the battle that was chosen, or else the only open one, or else the latest, or 0.
 
     A player need choose only among the battles that they are in.
     """
@@ -63,7 +63,7 @@ def _listed(battles: list[Battle[Scene]]) -> str:
 
 
 def battle_among(game: Game, forces: Iterable[Force]) -> int:
-    """The open battle of the first of these that is in one, or 0."""
+    """Return the open battle of the first of these forces that is in one, or 0."""
     for force in forces:
         commitment = game.campaign.commitments.get(force.formation.army)
         if commitment and (force.is_army or any(unit.battle == commitment.battle for unit in force.units)):
@@ -72,7 +72,7 @@ def battle_among(game: Game, forces: Iterable[Force]) -> int:
 
 
 def require_not_paused(game: Game, forces: Iterable[Force], verb: str) -> None:
-    """A pause holds up its own battle, or the two who are in its contest, and nothing else."""
+    """Refuse a verb while its battle is paused, or while any of its troops are in a paused contest."""
     contest = game.campaign.contest
     if contest.question and any(unit.id in contest.contestants for force in forces for unit in force.units):
         raise paused(game, contest.question, verb)
@@ -114,14 +114,14 @@ def commit(game: Game, who: Formation | Commander, side: int) -> None:
 
 
 def waiting_for(game: Game) -> str:
-    """Who or what holds up this fight."""
+    """Say who or what holds up this fight."""
     if asked := game.encounter.question:
         return f"{who_must_answer(game, asked)} to answer {listed(asked.answers, 'or')}"
     return listed(players.silent(game)) or ("the round" if players.in_battle(game) else "orders")
 
 
 def state_of(game: Game, battle: Battle[Scene]) -> str:
-    """What an open battle waits for, or how it ended."""
+    """Say what an open battle waits for, or how it ended."""
     if battle.over:
         result = "a draw" if battle.winner is None else f"won by {listed(battle.sides[battle.winner].names)}"
         return result + (f", {counted(battle.rounds_begun, 'round')}" if battle.rounds_begun else "")

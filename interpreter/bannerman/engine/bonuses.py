@@ -15,7 +15,7 @@ Holder: TypeAlias = Formation | Unit
 
 
 def holder_of(force: Force) -> Holder:
-    """A named unit of one sub unit has one set of bonuses, by either name."""
+    """Return what holds the bonuses of a force. A named unit of one sub unit has one set, by either name."""
     return force.formation if force.whole or force.name == force.formation.name else force.units[0]
 
 
@@ -88,7 +88,7 @@ def on_all(game: Game, force: Force) -> list[GivenBonus]:
 
 
 def on(game: Game, unit: Unit) -> Sequence[GivenBonus]:
-    """In the order given. One on an army covers all that is in it."""
+    """Return a sub unit's bonuses in the order given, with those of its formation and its army."""
     shared = game.formations[unit.army].bonuses
     if unit.formation != unit.army:
         shared += game.formations[unit.formation].bonuses

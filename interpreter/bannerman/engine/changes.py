@@ -12,7 +12,7 @@ class Change(Struct, frozen=True):
     is_percent: bool
 
     def applied_to(self, figure: Number) -> Number:
-        """A percentage of a figure is rounded half up."""
+        """Return the figure after the change. A percentage of it is rounded half up."""
         if not self.is_percent:
             return within_limit(figure + self.amount)
         product = figure * self.amount

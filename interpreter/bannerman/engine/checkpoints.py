@@ -38,7 +38,7 @@ def _key(battle: Battle[Scene], round_number: int) -> str:
 
 
 def latest(draft: Draft, battle: Battle[Scene]) -> Checkpoint | None:
-    """There is none for a round that began in a campaign of format 1."""
+    """Return the checkpoint of a battle's last round. There is none for a round that began under format 1."""
     return draft.checkpoints.get(_key(battle, battle.rounds_begun))
 
 
@@ -57,7 +57,7 @@ def _own_keys(draft: Draft, battle: Battle[Scene]) -> dict[str, list[int]]:
 
 
 def save(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
-    """Called as a round begins."""
+    """Save the battle's own rows as a round begins."""
     tables = ((draft.table_of_rows(kind), keys) for kind, keys in _own_keys(draft, battle).items())
     rows = {(table.kind, str(key)): table.dump(key) for table, keys in tables for key in keys}
     undone = draft.checkpoints.get(_key(battle, battle.round))
@@ -67,7 +67,7 @@ def save(draft: Draft, battle: Battle[Scene]) -> Checkpoint:
 
 
 def note_arrival(draft: Draft, battle: Battle[Scene], units: list[Unit]) -> None:
-    """Called before they arrive, so that undoing the last round sends them back as they were."""
+    """Add troops that are about to arrive to the last checkpoint, so that undoing its round sends them back."""
     if checkpoint := latest(draft, battle):
         formations = {number for unit in units for number in (unit.army, unit.formation)}
         leaders = {draft.campaign.formations[number].leader for number in formations} - {0}
@@ -127,6 +127,7 @@ def note_outside_use(draft: Draft, battle: Battle[Scene], how: str, troops: Iter
 
 
 def note_ending(draft: Draft, battle: Battle[Scene]) -> None:
+    """Keep hashes of the troops as the battle left them, so that `undo round` can tell if they change."""
     if checkpoint := latest(draft, battle):
         checkpoint.ending = b"".join(digest for _, digest in _hashes(draft, battle))
 
@@ -217,6 +218,7 @@ def _listed(troops: Iterable[str]) -> str:
 
 
 def _put_back_outside(draft: Draft, number: int, checkpoint: Checkpoint, own_rows: Rows) -> None:
+    """Restore the rows that the round changed outside its battle. Refuse if one has changed again since."""
     changes = [change for change in checkpoint.outside if change[:2] not in own_rows]
     in_the_battle = {
         (kind, str(key)) for kind, keys in _own_keys(draft, draft.campaign.battles[number]).items() for key in keys
@@ -231,7 +233,10 @@ def _put_back_outside(draft: Draft, number: int, checkpoint: Checkpoint, own_row
 
 
 def _put_back_troops(draft: Draft, game: Game, rows: Rows, deployed: set[int]) -> None:
-    """Groups may have been split or merged in the battle, while their army gained or lost others outside it."""
+    """Restore the troops of a checkpoint.
+
+    Groups may have been split or merged in the battle, while their army gained or lost others outside it.
+    """
     then = {int(key) for kind, key in rows if kind == "units"}
     newer = [game.units[member] for member in deployed - then if member in game.units]
     roster.strike_off(game, newer)
@@ -296,7 +301,7 @@ def forget_undone_rounds(draft: Draft, battle: Battle[Scene]) -> None:
 
 
 def hold_orders_again(draft: Draft, battle: Battle[Scene]) -> None:
-    """If the coming round was undone along with the one before, it gets back the orders that were held for it."""
+    """Give the coming round back its held orders, if it was undone along with the one before."""
     if checkpoint := draft.checkpoints.get(_key(battle, battle.round)):
         then = draft.table_of_rows("battles").record.decode(_rows_of(checkpoint)["battles", str(battle.number)])
         battle.held, battle.readiness, battle.left_to_the_captain = then.held, then.readiness, then.left_to_the_captain

@@ -20,6 +20,8 @@ def sizes(size: int, men: int) -> list[int]:
 
 
 class Cutter(Struct, Generic[U, F, S, N], frozen=True):
+    """Raises, splits and merges troops for a rulebook whose sub units have one size."""
+
     game: GameOf[U, F, S, N]
     size: int
     worst_of: Callable[[list[U]], U]

@@ -13,9 +13,19 @@ from msgspec import Struct
 
 from bannerman.dice.source import Stream, fingerprint
 from bannerman.engine import state
-from bannerman.engine.campaign import Campaign, CampaignOf
 from bannerman.engine.rulebook import AnyRulebook
-from bannerman.engine.state import Commander, Counters, Encounter, Formation, Scene, Settings, Unit, Variable
+from bannerman.engine.state import (
+    Campaign,
+    CampaignOf,
+    Commander,
+    Counters,
+    Encounter,
+    Formation,
+    Scene,
+    Settings,
+    Unit,
+    Variable,
+)
 from bannerman.engine.values import checkpoint_without_outside_changes, macro_with_sharing, variable_from_pair
 from bannerman.storage.journal import Journal
 from bannerman.storage.records import Held, Key, Record, Table, overwrite
@@ -143,7 +153,7 @@ class Draft:
         )
 
     def change_rulebook(self, name: str) -> None:
-        """Only while there are no troops, as each rulebook has its own sort."""
+        """Switch to another rulebook. There must be no troops yet, as each rulebook has its own sort."""
         self.settings.rulebook, self.book = name, self.books[name]
         for kind in ("units", "formations", "battles"):
             del self._tables[kind]
@@ -175,7 +185,7 @@ class Draft:
         return True
 
     def standing_orders(self, battle: int) -> dict[int, state.StandingOrder]:
-        """By an id that grows in the order given."""
+        """Return a battle's standing orders, by an id that grows in the order given."""
         return self.table_of_rows(f"standing orders/{battle}")
 
     def _headers(self) -> Iterator[tuple[str, Record[Any], Struct]]:
@@ -185,7 +195,7 @@ class Draft:
         yield "dice", STREAM, self.stream
 
     def changes(self) -> Rows:
-        """The rows that differ from the source."""
+        """Return the rows that differ from the source."""
         rows = Rows()
         for name, record, value in self._headers():
             if record.differs(data := record.encode(value), self._stored[name]):
@@ -225,12 +235,12 @@ class Draft:
         return Draft(Overlay(self.source, self.changes()), self.books)
 
     def kinds(self) -> list[str]:
-        """The tables that hold the present state of the game."""
+        """List the tables that hold the present state of the game."""
         by_battle = (f"standing orders/{number}" for number in self.campaign.open_battles)
         return [*(kind for kind in tables_under(self.book) if kind not in _OF_THE_PAST), *by_battle]
 
     def snapshot(self) -> Overlay:
-        """The present state, needing neither the campaign file nor its lock."""
+        """Return a copy of the present state, which needs neither the campaign file nor its lock."""
         rows = Overlay(self.source, self.changes())
         return Overlay(
             rows={(kind, key): data for kind in (GAME, *self.kinds()) for key, data in rows.scan(kind).items()}

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from msgspec import msgpack, structs
 
 from bannerman.engine import battles, bonuses, players, roster
-from bannerman.engine.campaign import UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
-from bannerman.engine.state import Battle, Formation, Scene, Settings, Side, Unit
+from bannerman.engine.state import Battle, Formation, Scene, Settings, Side, Unit, UnitT
 from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Status, StayedBehind
 from bannerman.events.record import END, Move
 from bannerman.refusal import Mistake, Refusal
@@ -19,7 +18,7 @@ from bannerman.text.names import typed
 def deploy(
     game: Game, armies: tuple[list[Formation], list[Formation]], terrain: str, place: str, settings: Settings
 ) -> Game:
-    """Open a battle. Returns the game as seen from it."""
+    """Open a battle, and return the game as seen from it."""
     named = [army for side in armies for army in side]
     for index, army in enumerate(named):
         if army in named[:index]:
@@ -64,6 +63,7 @@ def _muster_side(game: Game, index: int, armies: list[Formation]) -> dict[str, d
 
 
 def bring_on(game: Game, army: Formation, units: list[Unit], side: int) -> None:
+    """Put sub units of an army on one side of the field, and commit their leaders to it."""
     battles.commit(game, army, side)
     wave = len(game.battle.sides[side].deployed)
     for unit in units:
@@ -104,6 +104,7 @@ def _report_opening(game: Game, absent: dict[str, dict[str, str]], settings: Set
 
 
 def form_line(game: Game, side: Side) -> None:
+    """Rebuild a side's lists of sub units, in the order that they arrived."""
     members = (game.units[member] for army in side.armies for member in game.formations[army].members)
     deployed = sorted((unit for unit in members if unit.battle == game.number), key=lambda unit: unit.wave)
     side.deployed = [unit.id for unit in deployed]
@@ -112,12 +113,12 @@ def form_line(game: Game, side: Side) -> None:
 
 
 def on_field(game: GameOf[UnitT, Formation, Scene, SharedFigures], side: Side) -> list[UnitT]:
-    """In line order, and those that are not in the line last."""
+    """Return a side's sub units in line order, and then those that are not in the line."""
     return [game.units[member] for member in (*side.line, *side.roving)]
 
 
 def unlike(game: Game, units: list[UnitT]) -> list[UnitT]:
-    """Of those that differ only in name, and face such enemies, the first stands for the rest."""
+    """Return one sub unit for each set that differ only in name, and whose opponents do too."""
 
     def nameless(unit: Unit) -> Unit:
         return structs.replace(game.book.without_secrets(unit), id=0, name="", opponent=0)
@@ -130,7 +131,7 @@ def unlike(game: Game, units: list[UnitT]) -> list[UnitT]:
 
 
 def fighting(game: Game, selection: Selection[UnitT, Formation]) -> list[UnitT]:
-    """The part of a formation that is on this field, for an order that needs some."""
+    """Return the sub units of a formation that are on this field. Refuse if there are none."""
     if game.number or not game.campaign.open_battles:
         number = game.battle.number
         if units := [unit for unit in selection.units if unit.status == FIGHTING and unit.battle == number]:
@@ -165,7 +166,10 @@ def leave(game: Game, unit: Unit, status: Status) -> None:
 
 
 def end_if_a_side_is_gone(game: Game) -> None:
-    """To be called once any who leave together have left. The events of their routs run first."""
+    """Run the events of any routs, and end the battle if a side has nothing left on the field.
+
+    Call it only after all who leave together have left.
+    """
     if (not game.referee or game.referee.follow_up_routs(game)) and game.in_battle:
         first, second = game.battle.sides
         holds = bool(first.line or first.roving), bool(second.line or second.roving)
@@ -177,8 +181,8 @@ def end_if_a_side_is_gone(game: Game) -> None:
 
 def finish(game: Game, winner: int | None, because: str) -> None:
     battle, campaign = game.battle, game.campaign
-    scores: list[float] = []
-    game.explain(_add_scores, scores)
+    # The report gives the scores as they stood before the loser's rout.
+    scores = [] if game.events is None else [array(game, side, []).score for side in battle.sides]
     game.book.conclude(game, winner)
     for side in battle.sides:
         for unit in on_field(game, side):
@@ -192,11 +196,6 @@ def finish(game: Game, winner: int | None, because: str) -> None:
     game.explain(_report_ending, battle, because, scores)
     if game.referee:
         game.referee.battle_ends(game)
-
-
-def _add_scores(game: Game, scores: list[float]) -> None:
-    """The report gives the scores as they stood before the loser's rout."""
-    scores += (array(game, side, []).score for side in game.battle.sides)
 
 
 def _report_ending(game: Game, battle: Battle[Scene], because: str, scores: list[float]) -> None:
@@ -224,5 +223,6 @@ def arrays_now(game: Game) -> list[Array]:
 
 
 def array(game: Game, side: Side, shown: Iterable[int], *, full: bool = False) -> Array:
+    """Return a side as a report shows it, with a card for each sub unit in `shown`."""
     cards = [game.book.card(game, game.units[member], full) for member in shown]
     return Array(side.names[:], cards, game.book.score(game.figures, [game.units[member] for member in side.deployed]))

@@ -23,6 +23,8 @@ UNBOUNDED = 10**12
 
 
 class Cell(Struct, frozen=True):
+    """The declaration of one figure: what it means, and how its text is read."""
+
     meaning: str
     allowed: str
     parse: Callable[[str], object]
@@ -82,6 +84,7 @@ def _fields(row: type) -> dict[str, Any]:
 
 
 def cell_at(figures: type, name: str) -> Cell | None:
+    """Return the declaration of the figure with this dotted name, or None."""
     shape: Any = figures
     for part in name.split("."):
         if get_origin(shape) is Annotated:
@@ -111,6 +114,7 @@ def change(figures: type, cells: dict[str, str], name: str, value: str) -> None:
 
 
 def read(figures: type[Shape], cells: Mapping[str, str]) -> Shape:
+    """Build a rulebook's figures from the text of their cells."""
     tree: dict[str, Any] = {}
     for name, value in cells.items():
         *rows, last = name.split(".")
@@ -150,7 +154,7 @@ BandT = TypeVar("BandT", bound=Band)
 
 
 def band_for(table: Mapping[str, BandT], number: int) -> BandT:
-    """Past the end of a table, its last row."""
+    """Return the row of a table that covers a number, or the last row for a number past its end."""
     for row in table.values():
         if row.from_ <= number <= row.to:
             return row
@@ -158,7 +162,7 @@ def band_for(table: Mapping[str, BandT], number: int) -> BandT:
 
 
 def check_bands(name: str, table: Mapping[str, Band], must_reach: int) -> None:
-    """Every number from 1 to `must_reach` needs exactly one row."""
+    """Refuse a table unless every number from 1 to `must_reach` has exactly one row."""
     reached, previous = 0, ""
     for key, row in sorted(table.items(), key=lambda item: item[1].from_):
         if row.to < row.from_:

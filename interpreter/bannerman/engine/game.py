@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, TypeVar, T
 from msgspec import Struct
 
 from bannerman.dice.source import Dice
-from bannerman.engine.campaign import CampaignOf, FormationT, UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.rulings import FIELD_RULINGS
-from bannerman.engine.state import Battle, Encounter, Formation, Scene, SceneT, Unit
+from bannerman.engine.state import Battle, CampaignOf, Encounter, Formation, FormationT, Scene, SceneT, Unit, UnitT
 from bannerman.event import Event
 from bannerman.events.field import FIGHTING, BattleRoll, RulingApplied
 from bannerman.events.record import Fact, Move
@@ -39,7 +38,7 @@ class Selection(Struct, Generic[UnitT, FormationT], frozen=True):
 
 
 class Referee(Protocol):
-    """What the rules leave to whoever runs the statements."""
+    """The calls by which the rules hand control to whoever runs the statements."""
 
     def mark(self, game: "Game", event: Event, owner: int) -> None:
         """Give its audience to an event that is not for everyone."""
@@ -53,7 +52,7 @@ class Referee(Protocol):
     def round_begins(self, game: "Game") -> None: ...
 
     def carry_out_orders(self, game: "Game") -> None:
-        """At the start of a round: standing orders, and then those that were held."""
+        """Carry out the standing orders, and then the held orders, at the start of a round."""
 
     def check_standing_orders(self, game: "Game") -> None: ...
 
@@ -82,7 +81,10 @@ class Referee(Protocol):
 
 
 class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
-    """A trial for the odds has no list of events, and needs a referee only for standing orders or events."""
+    """A campaign as the rules see it from one fight, with its rulebook, figures and dice.
+
+    A trial for the odds has no list of events, and needs a referee only for standing orders or events.
+    """
 
     __slots__ = (
         *("book", "campaign", "commanders", "dice", "encounter", "events", "figures", "formations"),
@@ -117,7 +119,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         self.encounter: Encounter[SceneT] = campaign.battles[number] if number else campaign.contest
 
     def at(self, number: int) -> Self:
-        """The same game, seen from one battle or, with 0, from outside any."""
+        """Return the same game, seen from one battle or, with 0, from outside any."""
         return type(self)(self.book, self.figures, self.campaign, self.dice, self.events, self.referee, number)
 
     @property
@@ -133,12 +135,12 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         return battle
 
     def battle_of(self, unit: Unit) -> int:
-        """The open battle that it was deployed in, even if it has left the field; or 0."""
+        """Return the open battle that a sub unit was deployed in, even if it has left the field; or 0."""
         commitment = self.campaign.commitments.get(unit.army)
         return unit.battle if commitment and commitment.battle == unit.battle else 0
 
     def preferred(self, units: list[UnitT]) -> list[UnitT]:
-        """The speaker's own among these, if they have any."""
+        """Return the speaker's own among these sub units, or all if they have none."""
         return [unit for unit in units if self.prefers and self.prefers(unit)] or units
 
     def new_id(self) -> int:
@@ -150,7 +152,10 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         return Selection(formation.name, self.formations[formation.id], units)
 
     def report(self, event: Event, owner: int = 0) -> None:
-        """An event with an `about` needs its `owner`, the army or the commander, as another may have that name."""
+        """Add an event to the report.
+
+        One with an `about` needs its `owner`, the army or the commander, as another may have that name.
+        """
         if self.events is not None:
             event.in_battle = self.number
             if isinstance(event, BattleRoll) and self.in_battle:
@@ -183,7 +188,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
             self.report(RulingApplied(name, (self.book.rulings.get(name) or FIELD_RULINGS[name]).text))
 
     def both_still_fight(self, first: Unit, second: Unit) -> bool:
-        """Asked before each roll: standing orders get their turn, and may take a party away."""
+        """Check the standing orders before a roll, and return whether both parties are still on the field."""
         if self.referee and first.status == second.status == FIGHTING:
             self.referee.check_standing_orders(self)
         return first.status == second.status == FIGHTING

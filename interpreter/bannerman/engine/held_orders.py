@@ -21,7 +21,7 @@ from bannerman.text.english import listed
 
 
 def as_held(verb: Verb, arguments: Sequence[Argument], plan: Plan, game: Game, speaker: Speaker) -> HeldOrder:
-    """An order that has been found legal, as data. It names its actor even if the speaker left that open."""
+    """Return a legal order as data. It names who carries it out, even if the speaker left that open."""
     texts: list[str | None] = []
     narrowed = False
     for parameter, argument in zip(verb.parameters, arguments, strict=True):
@@ -54,7 +54,7 @@ def take_back(
 
 
 def has_given_any(draft: Draft, player: str) -> bool:
-    """Whether they have been heard from for a coming round."""
+    """Whether a player has been heard from for a coming round."""
     campaign = draft.campaign
     battles_in = (campaign.battles[number] for number in players.battles_of(campaign, player))
     return any(player in each.readiness for each in battles_in) or bool(open_lines.of_player(campaign, player))
@@ -67,7 +67,7 @@ def spell(game: Game, verbs: Mapping[str, Verb], order: HeldOrder) -> str:
 
 
 def idle(game: Game, side: int) -> list[str]:
-    """The spares and the rovers that would have nothing to do, if the round were fought with these orders."""
+    """Name the sub units and dragons that would have nothing to do, if the round were fought with these orders."""
     battle = game.battle
     ordered = {member for order in battle.held if order.side == side for member in order.units}
     busy = spares.assigned(game, side)
@@ -80,7 +80,10 @@ def idle(game: Game, side: int) -> list[str]:
 
 
 def carry_out(game: Game, verbs: Mapping[str, Verb], departures: list[HeldOrder], held: list[HeldOrder]) -> None:
-    """Each stage for both sides before the next. `departures` come from standing orders, and lapse in private."""
+    """Carry out held orders, each stage for both sides before the next.
+
+    `departures` come from standing orders, and lapse in private.
+    """
     lines = [member for side in game.battle.sides for member in (*side.line, *side.roving)]
     place = {member: index for index, member in enumerate(lines)}
     for stage in Stage:
@@ -139,7 +142,7 @@ def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, move: Move, *
 
 
 def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder]) -> list[HeldOrder]:
-    """Two that want the same sub unit both lapse. Two that want each other are one pairing."""
+    """Drop the pairings that want the same sub unit. Two that want each other count as one."""
 
     def wanted(order: HeldOrder) -> frozenset[int]:
         with suppress(Refusal):

@@ -13,9 +13,8 @@ from typing import TypeAlias, TypeVar, cast
 from msgspec import structs
 
 from bannerman import limits
-from bannerman.engine.campaign import Campaign
 from bannerman.engine.game import Force, Game, Selection
-from bannerman.engine.state import Commander, Formation, Named, Unit
+from bannerman.engine.state import Campaign, Commander, Formation, Named, Unit
 from bannerman.engine.verbs import Order, Parameter, Verb
 from bannerman.language.statements import TAKEN_NAMES
 from bannerman.refusal import Mistake, Refusal, UnknownName
@@ -46,10 +45,12 @@ def _as_full_name(text: str) -> list[tuple[str, str]]:
 
 
 def in_row(row: Named) -> list[Named]:
+    """Return all the namesakes that one row of the names table holds."""
     return [structs.replace(row, namesakes=()), *row.namesakes] if row.namesakes else [row]
 
 
 def as_row(namesakes: list[Named]) -> Named | None:
+    """Return the row of the names table that holds these namesakes, or None if there are none."""
     return structs.replace(namesakes[0], namesakes=tuple(namesakes[1:])) if namesakes else None
 
 
@@ -147,6 +148,7 @@ def _the_one_meant(game: Game, namesakes: list[Named], rank: Rank, number: int |
 
 
 def lookup(game: Game, text: str, number: int | None = None, rank: Rank | None = None) -> Force | Commander:
+    """Return the troops or the commander that a name stands for. Refuse one that is unknown or ambiguous."""
     if number is None:
         text, number = split_number(text)
     if not (found := bearers(game, text)):
@@ -172,6 +174,7 @@ def single_unit(game: Game, unit: Unit) -> Force:
 
 
 def unknown(game: Game, text: str, number: int | None) -> UnknownName:
+    """Return the error for a name that stands for nothing, with the nearest name as its hint."""
     suffix = "" if number is None else f".{number}"
     names = sorted((named.name for named in game.campaign.names.values()), key=fold)
     partly = (name for name in names if set(fold(text).split()) <= set(fold(name).split()))
@@ -198,7 +201,7 @@ def as_army(game: Game, thing: Force | Commander) -> Formation:
 
 
 def all_formations(game: Game) -> list[Formation]:
-    """In the order declared."""
+    """Return every formation, in the order declared."""
     return [game.formations[named.id] for named in _everything(game) if named.kind != "commander"]
 
 
@@ -227,7 +230,7 @@ def of_army(game: Game, army: int) -> str:
 
 
 def arguments_of(game: Game, verb: Verb, given: Order) -> list[Argument]:
-    """What the names in an order stand for in this game."""
+    """Look up the names in an order."""
 
     def argument(parameter: Parameter, text: str | None) -> Argument:
         if text is None or parameter.kind == "word":
@@ -241,7 +244,7 @@ Thing = TypeVar("Thing", bound=Argument | Commander)
 
 
 def same_in(game: Game, thing: Thing) -> Thing:
-    """The same formation or commander in another game: the whole one, or somebody's view of it."""
+    """Return the same formation or commander in another game: the whole one, or somebody's view of it."""
     if isinstance(thing, Selection):
         units = [game.units[unit.id] for unit in thing.units]
         return cast(Thing, Selection(thing.name, game.formations[thing.formation.id], units, thing.whole))

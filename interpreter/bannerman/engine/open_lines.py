@@ -5,9 +5,8 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from bannerman.engine.campaign import Campaign
 from bannerman.engine.game import Game
-from bannerman.engine.state import OpenLine
+from bannerman.engine.state import Campaign, OpenLine
 from bannerman.event import Audience
 from bannerman.events.players import DraftDropped
 from bannerman.text.names import fold
@@ -81,7 +80,7 @@ def note_ready(game: Game, player: str, *, unseen_from: int) -> None:
 
 
 def _pass_over(campaign: Campaign, key: int) -> None:
-    """A draft can still be confirmed until the round."""
+    """Stop waiting for a line. A draft can still be confirmed until the round."""
     line = campaign.open_lines.pop(key)
     if line.statements:
         campaign.open_lines[key] = replace(line, is_waited_for=False)

@@ -1,12 +1,11 @@
-"""Who plays what."""
+"""Which player plays which troops, and whom a round waits for."""
 
 from collections.abc import Iterable
 
 from bannerman.engine import names, open_lines
-from bannerman.engine.campaign import Campaign
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Battle, Formation, Player, Scene, Side, Unit
+from bannerman.engine.state import Battle, Campaign, Formation, Player, Scene, Side, Unit
 from bannerman.events.field import Question
 from bannerman.refusal import Refusal, UnknownName
 from bannerman.text.english import listed
@@ -15,7 +14,7 @@ from bannerman.text.spelling import suggest
 
 
 def player_of(game: Game, formation: Formation) -> str:
-    """Its own player, or else its army's; nothing if it has none."""
+    """Return a formation's own player, or else its army's, or an empty name."""
     return formation.player or game.formations[formation.army].player
 
 
@@ -24,19 +23,19 @@ def commander_of(game: Game, unit: Unit) -> str:
 
 
 def asked(game: Game, question: Question | None) -> str:
-    """Who must answer it, with "" for the game master, or if there is no question."""
+    """Return the player who must answer a question, with "" for the game master, or if there is no question."""
     return commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0]) if question else ""
 
 
 def question_for(game: Game, player: str) -> Question | None:
-    """The first pause that waits for this player, in a battle or outside one."""
+    """Return the first pause that waits for this player, in a battle or outside one."""
     fights = (game.at(number) for number in (*battles_of(game.campaign, player), 0))
     questions = ((each, each.encounter.question) for each in fights)
     return next((question for fight, question in questions if question and asked(fight, question) == player), None)
 
 
 def in_army(campaign: Campaign, army: int) -> set[str]:
-    """Whoever plays an army, or any part of it."""
+    """Return the players of an army, and of any part of it."""
     formation = campaign.formations.get(army)
     parts = [formation, *(campaign.formations[number] for number in formation.attached)] if formation else []
     return {part.player for part in parts} - {""}
@@ -64,7 +63,7 @@ def battles_of(campaign: Campaign, player: str) -> list[int]:
 
 
 def fielded(game: Game) -> dict[int, str]:
-    """The player of each formation that has something on the field, with "" for the game master."""
+    """Return the player of each formation that has something on the field, with "" for the game master."""
     members = (member for side in game.battle.sides for member in (*side.line, *side.roving))
     formations = dict.fromkeys(game.units[member].formation for member in members)
     return {number: player_of(game, game.formations[number]) for number in formations}
@@ -85,7 +84,7 @@ def not_ready(game: Game) -> list[str]:
 
 
 def require_one_side_each(game: Game, armies: Iterable[int]) -> None:
-    """Check the open battles of these armies."""
+    """Refuse to let one player be on both sides of any open battle of these armies."""
     campaign = game.campaign
     for number in {campaign.commitments[army].battle for army in armies if army in campaign.commitments}:
         first, second = (on_side(campaign, side) for side in campaign.battles[number].sides)

@@ -48,7 +48,7 @@ def relabelled(value: Any, label: Callable[[Any], Any], books_own: Collection[st
 
 
 class PublicField:
-    """One battle, or the contest between these `parties` outside any. It is good until the game changes."""
+    """The public part of one battle, or of a contest between `parties`. It is good until the game changes."""
 
     def __init__(self, game: Game, parties: Sequence[int] = ()) -> None:
         self._game = game
@@ -110,7 +110,7 @@ class PublicField:
 
     @cached_property
     def _are_namesakes(self) -> bool:
-        """In a battle, namesakes have been given their full names."""
+        """Whether two parties share a name. In a battle none do, as namesakes have been given their full names."""
         formations = {self._game.units[member].formation for member in self._parties}
         return len({self._game.formations[number].name for number in formations}) < len(formations)
 

@@ -17,7 +17,7 @@ def sort_of(troops: Troops) -> Troops:
 
 
 def own_sub_units(game: Game, formation: Formation) -> list[Unit]:
-    """Return those that are neither dead nor prisoners."""
+    """Return a formation's own sub units that are neither dead nor prisoners."""
     units = (game.units[member] for member in formation.numbered.values())
     return [unit for unit in units if unit.status not in roster.OUT_OF_THE_WAR]
 

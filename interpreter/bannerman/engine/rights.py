@@ -24,7 +24,7 @@ def may(speaker: Speaker, who: Who, settings: Settings) -> bool:
 
 
 def require(speaker: Speaker, who: Who, settings: Settings, what: str) -> None:
-    """`what` follows "cannot", as in `use seed`."""
+    """Refuse a speaker who may not do something. `what` follows "cannot" in the message, as in `use seed`."""
     if may(speaker, who, settings):
         return
     players_may = who in (Who.COMMANDER, Who.AUTHOR, Who.PLAYER)
@@ -72,7 +72,7 @@ def require_may_answer(game: Game, speaker: Speaker, settings: Settings) -> None
 
 
 def own_part(game: Game, speaker: Speaker, settings: Settings, force: Force) -> Force:
-    """As much of a formation as the speaker commands. It is refused if that is nothing."""
+    """Return as much of a formation as the speaker commands. Refuse if that is nothing."""
     if speaker.role == "game master":
         return force
     own = [unit for unit in force.units if commands(game, speaker, settings, game.formations[unit.formation])]
@@ -83,14 +83,14 @@ def own_part(game: Game, speaker: Speaker, settings: Settings, force: Force) -> 
 
 
 def for_macro(caller: Speaker, macro: SavedMacro) -> Speaker:
-    """Whose rights a macro runs with: its caller's, and never more than its author's, unless it is allowed."""
+    """Return whose rights a macro runs with: its caller's, and never more than its author's, unless it is allowed."""
     if macro.allowed:
         return GAME_MASTER
     return macro.author if macro.author.role == "guest" and caller.role != "guest" else caller
 
 
 def may_read(reader: Speaker, macro: SavedMacro) -> bool:
-    """Whether they may see a macro's source."""
+    """Whether a reader may see a macro's source."""
     return reader.role == "game master" or macro.author == reader or macro.is_shared
 
 
@@ -100,7 +100,7 @@ def may_call(macro: SavedMacro, settings: Settings) -> bool:
 
 
 def require_own_argument(game: Game, caller: Speaker, settings: Settings, thing: Force | Commander) -> None:
-    """An allowed macro has the game master's rights, so it must not be handed somebody else's troops."""
+    """Refuse to hand somebody else's troops to an allowed macro, which has the game master's rights."""
     if isinstance(thing, Commander):
         holders = [each for each in game.formations.values() if each.leader == thing.id]
     else:
@@ -111,18 +111,18 @@ def require_own_argument(game: Game, caller: Speaker, settings: Settings, thing:
 
 
 def own_key(speaker: Speaker, name: str) -> str:
-    """Where a variable or a macro of theirs is filed. A guest's stand among the game master's."""
+    """Return the key of a speaker's variable or macro. A guest's stand among the game master's."""
     return f"{speaker.key}:{fold(name)}" if speaker.role == "player" else fold(name)
 
 
 def require_may_define(speaker: Speaker, name: str, *, taken: bool) -> None:
-    """`taken` is whether the game master has a variable or a macro of that name."""
+    """Refuse a guest a name that is `taken` by a variable or a macro of the game master's."""
     if speaker.role == "guest" and taken:
         raise Forbidden(f'{called(speaker)} cannot change "{name}": it is the game master\'s', _TRUST_HINT)
 
 
 def require_own_muster(game: Game, speaker: Speaker, settings: Settings, forces: Sequence[Force]) -> None:
-    """Troops are split and merged by whoever plays them, and pass between armies only if one player has both."""
+    """Refuse a split or a merge unless the speaker plays the troops, and both armies if there are two."""
     for force in forces:
         require_command(game, speaker, settings, force.name, force.formation)
     armies = {force.formation.army for force in forces}

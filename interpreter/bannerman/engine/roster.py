@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from bannerman import limits
 from bannerman.engine import names
-from bannerman.engine.campaign import FormationT, UnitT
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Force, Game, GameOf, Selection
-from bannerman.engine.state import Formation, Named, Scene, Unit
+from bannerman.engine.state import Formation, FormationT, Named, Scene, Unit, UnitT
 from bannerman.events.field import ChangedArmy, Status
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import with_article
@@ -25,6 +24,7 @@ def found(
     *,
     yields_to_variable: bool = False,
 ) -> FormationT:
+    """Create an empty formation and declare its name. With no `army`, it is an army itself."""
     number = game.new_id()
     formation = game.book.formation_type(id=number, name=name, kind=kind, army=army.id if army else number)
     game.formations[number] = formation
@@ -35,14 +35,14 @@ def found(
 
 
 def dissolve_if_empty(game: Game, formation: Formation) -> None:
-    """A named unit that has no troops left gives up its name."""
+    """Remove a named unit that has no troops left, which frees its name."""
     if formation.kind == "unit" and not formation.members:
         detach(game, formation)
         names.give_up(game, formation)
 
 
 def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
-    """Asked before troops are cut, so that an absurd count is refused at once."""
+    """Refuse troops that would take an army past a limit. Call it before they are cut, which could take long."""
     army = game.formations[formation.army]
     # Counting a long list at every small addition would take time that grows with its square.
     is_counted = men > _SMALL_ADDITION or len(army.members) <= _SHORT_LIST
@@ -53,6 +53,7 @@ def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> Non
 
 
 def enrol(game: Game, formation: Formation, units: Iterable[Unit]) -> None:
+    """Add new sub units to a formation, and give them ids and names."""
     number = max(formation.numbered, default=0)
     for unit in units:
         number += 1
@@ -66,6 +67,7 @@ def enrol(game: Game, formation: Formation, units: Iterable[Unit]) -> None:
 
 
 def strike_off(game: Game, units: Iterable[Unit]) -> None:
+    """Delete sub units, and take them out of their formations."""
     gone = {unit.id: unit for unit in units}
     for number in {holder for unit in gone.values() for holder in (unit.formation, unit.army)}:
         formation = game.formations[number]
@@ -133,7 +135,7 @@ def detach(game: Game, formation: Formation) -> None:
 
 
 def own_troops(selection: Selection[UnitT, Formation], verb: str) -> list[UnitT]:
-    """What a split or a merge works on: not an army's named units, and not its prisoners."""
+    """Return the sub units that a split or a merge works on: not an army's named units, and not prisoners."""
     if selection.formation.kind not in ("army", "unit"):
         raise Mistake(f"{selection.name} is {with_article(selection.formation.kind)}, and only troops can {verb}")
     own = [unit for unit in selection.units if unit.formation == selection.formation.id]
@@ -146,6 +148,7 @@ def own_troops(selection: Selection[UnitT, Formation], verb: str) -> list[UnitT]
 def troops_to_merge(
     source: Selection[UnitT, Formation], target: Selection[UnitT, Formation]
 ) -> tuple[list[UnitT], list[UnitT]]:
+    """Return the sub units that join and those that they join. Refuse a merge that is not allowed."""
     joining = own_troops(source, "merge")
     if not joining:
         raise Refusal(f"{source.name} has no troops of its own to merge")

@@ -1,4 +1,4 @@
-"""A round, as steps on an agenda: play, a pause and the odds all take them one at a time."""
+"""A round, as steps on an agenda. Play, a pause and the odds all take them one at a time."""
 
 from collections.abc import Callable
 from functools import cache

@@ -1,4 +1,4 @@
-"""All that the rest of the program asks of a rulebook."""
+"""The `Rulebook` protocol: all that the rest of the program asks of a rulebook."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.rulings import Ruling
 from bannerman.engine.state import Formation, Scene, Step, Unit
 from bannerman.engine.verbs import Order, Plan, Verb
-from bannerman.events.field import Card, Status, Troops
+from bannerman.events.field import Card, Troops
 from bannerman.events.odds import UnitOdds
 from bannerman.render.narration import Wording
 from bannerman.values.value import Value
@@ -45,7 +45,10 @@ FOR_EACH: Final = "for each"
 
 
 class Rulebook(Protocol[U, F, S, N]):
-    """Generic in its sub units, formations, scene and figures. A method with a body here need not be overridden."""
+    """A set of rules, generic in its sub units, formations, scene and figures.
+
+    A method with a body here need not be overridden.
+    """
 
     name: str
     title: str
@@ -62,7 +65,6 @@ class Rulebook(Protocol[U, F, S, N]):
     rulings: Mapping[str, Ruling]
     attributes: Mapping[str, Attribute[U, F, S, N]]
     """Its own, beside those that engine/attributes.py gives every rulebook."""
-    statuses: tuple[Status, ...]
     steps: Mapping[str, Callable[[GameOf[U, F, S, N], Step], None]]
     """By action. Two sub units that meet play `rounds.ENGAGE`."""
     measure: str
@@ -99,7 +101,7 @@ class Rulebook(Protocol[U, F, S, N]):
     def check_figures(self, figures: N, /) -> None: ...
 
     def words(self, figures: N, /) -> Mapping[str, list[str]]:
-        """The words that it knows, by sort: troops, races, terrains, tactics."""
+        """Return the words that it knows, by sort: troops, races, terrains, tactics."""
 
     # Mustering
 
@@ -128,11 +130,11 @@ class Rulebook(Protocol[U, F, S, N]):
         return []
 
     def troops_of(self, game: GameOf[U, F, S, N], formation: F, /) -> list[Troops]:
-        """Its own, as they would be raised again."""
+        """Return a formation's own troops, as they would be raised again."""
         return [each for member in formation.numbered.values() for each in self.made_of(game, game.units[member])]
 
     def roster_cells(self, game: GameOf[U, F, S, N], formation: F, /) -> Iterator[dict[str, str | int]]:
-        """Rows for what it has beside troops and a leader."""
+        """Yield the rows of a roster for what a formation has beside troops and a leader."""
         return iter(())
 
     def made_of(self, game: GameOf[U, F, S, N], unit: U, /) -> Sequence[Troops]:
@@ -145,22 +147,22 @@ class Rulebook(Protocol[U, F, S, N]):
     # Showing
 
     def card(self, game: GameOf[U, F, S, N], unit: U, full: bool, /) -> Card:
-        """What players may know of a unit, briefly or in full."""
+        """Return what players may know of a unit, briefly or in full."""
 
     def kinds_in(self, unit: U, /) -> list[str]:
-        """The races and classes that a player might call it by, in the singular or the plural."""
+        """List the races and classes that a player might call a unit by, in the singular or the plural."""
         return []
 
     def secrets(self, game: GameOf[U, F, S, N], unit: U, /) -> list[str]:
-        """What its enemies do not know of it, in words."""
+        """List what a unit's enemies do not know of it, in words."""
         return []
 
     def choices_of(self, unit: U, /) -> list[str]:
-        """What it has been told to do until further notice, whether or not its enemies know."""
+        """List what a unit has been told to do until further notice, whether or not its enemies know."""
         return []
 
     def without_secrets(self, unit: U, /) -> U:
-        """The unit as its enemies know it: a copy, or itself if it has no secret."""
+        """Return the unit as its enemies know it: a copy, or itself if it has no secret."""
         return unit
 
     def as_contestant(self, game: GameOf[U, F, S, N], unit: U, /) -> U:
@@ -168,31 +170,31 @@ class Rulebook(Protocol[U, F, S, N]):
         return self.without_secrets(unit)
 
     def without_choices(self, formation: F, /) -> F:
-        """The same for a formation."""
+        """Return the formation as its enemies know it."""
         return formation
 
     def choices(self, army: F, /) -> list[str]:
-        """What `without_choices` takes out, in words."""
+        """List what `without_choices` takes out, in words."""
         return []
 
     def army_notes(self, game: GameOf[U, F, S, N], army: Selection[U, F], /) -> list[str]:
         return []
 
     def score(self, figures: N, units: list[U], /) -> float:
-        """How a side stands: what the report charts."""
+        """Return how well a side stands, which is what the report charts."""
 
     # Fighting
 
     def why_unfit(self, game: GameOf[U, F, S, N], unit: U, /) -> str:
-        """Why a unit cannot deploy, or nothing if it can."""
+        """Say why a unit cannot deploy, or nothing if it can."""
 
     def read_terrain(self, game: GameOf[U, F, S, N], name: str, /) -> str: ...
 
     def take_the_field(self, game: GameOf[U, F, S, N], units: list[U], /) -> None:
-        """They have just been deployed, or have arrived."""
+        """Prepare units that have just been deployed, or have arrived."""
 
     def after_the_line(self, game: GameOf[U, F, S, N], /) -> list[Step]:
-        """What is played in a round after the pairs and the spares."""
+        """Return the steps of a round that come after the pairs and the spares."""
         return []
 
     def answer(self, game: GameOf[U, F, S, N], answer: str, /) -> None:
@@ -213,11 +215,11 @@ class Rulebook(Protocol[U, F, S, N]):
     def surrender(self, game: GameOf[U, F, S, N], units: list[U], /) -> None: ...
 
     def recover(self, game: GameOf[U, F, S, N], unit: U, weeks: int, /) -> bool:
-        """Whether more time would do it more good."""
+        """Heal a unit for so many weeks, and return whether more time would do it more good."""
         return False
 
     def pass_a_week(self, game: GameOf[U, F, S, N], /) -> None:
-        """Called once, however many weeks have passed."""
+        """Do what the turn of a week does. It is called once, however many weeks have passed."""
         return
 
     # Advice
@@ -227,7 +229,7 @@ class Rulebook(Protocol[U, F, S, N]):
     def risk_to(self, units: list[UnitOdds], /) -> float: ...
 
     def guesses(self, game: GameOf[U, F, S, N], side: int, /) -> list[str]:
-        """What a side's unseen choice might be."""
+        """List what a side's unseen choice might be."""
         return [""]
 
     def assume(self, game: GameOf[U, F, S, N], side: int, guess: str, /) -> None:

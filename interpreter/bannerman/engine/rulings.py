@@ -1,4 +1,4 @@
-"""Readings that the rulebooks do not settle. docs/ lists each of them, with its reason."""
+"""Rulings: our readings of what the rulebooks do not settle. docs/ lists each of them, with its reason."""
 
 from msgspec import Struct
 

@@ -3,10 +3,9 @@
 from itertools import chain
 from typing import Annotated, TypeAlias
 
-from bannerman.engine.campaign import UnitT
 from bannerman.engine.field import fighting, first_army
 from bannerman.engine.game import Force, Game, Selection
-from bannerman.engine.state import Assignment, Formation, Side, Unit
+from bannerman.engine.state import Assignment, Formation, Side, Unit, UnitT
 from bannerman.engine.verbs import OWN, SUB_UNIT, Plan, Stage, Who, order
 from bannerman.events.field import FIGHTING, OrderGiven, OrderLapsed, Paired
 from bannerman.refusal import Incomplete, Refusal
@@ -103,6 +102,7 @@ def _has_lapsed(game: Game, unit: Unit, assignment: Assignment) -> bool:
 
 
 def drop_lapsed(game: Game) -> None:
+    """Cancel and report the orders whose target has gone."""
     orders = game.battle.orders
     for number, assignment in list(orders.items()):
         if _has_lapsed(game, unit := game.units[number], assignment):
@@ -117,12 +117,13 @@ def target_name(game: Game, assignment: Assignment) -> str:
 
 
 def surplus(game: Game, side: int) -> int:
+    """Return how many more sub units a side has in line than its enemy."""
     sides = game.battle.sides
     return len(sides[side].line) - len(sides[1 - side].line)
 
 
 def assigned(game: Game, side: int) -> set[int]:
-    """The sub units in a side's line whose orders still hold, or will once they are disclosed."""
+    """Return the sub units in a side's line whose orders still hold, or will once they are disclosed."""
     battle = game.battle
     own = ((number, each) for number, each in battle.orders.items() if number in battle.sides[side].line)
     busy = {number for number, each in own if not _has_lapsed(game, game.units[number], each)}
@@ -133,13 +134,14 @@ def assigned(game: Game, side: int) -> set[int]:
 
 
 def can_take_an_order(game: Game, side: int) -> list[Unit]:
-    """The sub units that `reserve`, `flank` and `deploy … to` would accept, one at a time."""
+    """Return the sub units that `reserve`, `flank` and `deploy … to` would accept, one at a time."""
     busy, spare = assigned(game, side), surplus(game, side)
     free = [unit for member in game.battle.sides[side].line if not (unit := game.units[member]).opponent]
     return [unit for unit in free if len(busy | {unit.id}) <= spare]
 
 
 def single(game: Game, selection: Selection[UnitT, Formation]) -> UnitT:
+    """Return the one sub unit that a formation has in the line. Refuse if it has more, or none."""
     units = _in_line(game, selection)
     if len(units) > 1:
         hint = f"name one, such as {typed(units[0].name)}"
@@ -186,7 +188,7 @@ def _last_idle(game: Game, side: int) -> Unit:
 
 
 def _spare(game: Game, units: list[Unit]) -> list[Unit]:
-    """The same units, if all of them can be spared."""
+    """Return the same sub units, or refuse unless all of them can be spared."""
     side = units[0].side
     _require_surplus(game, side)
     for unit in units:

@@ -1,6 +1,6 @@
 """The state of a campaign, as plain data. Things refer to one another by id, and 0 means none.
 
-campaign.py says how each is stored.
+draft.py says how each is stored.
 """
 
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ class Speaker(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """What their private rows are filed under. Guests have none of their own, and share one."""
+        """The key of their private rows. Guests have none of their own, and share one."""
         return f"player {fold(self.name)}" if self.role == "player" else self.role
 
 
@@ -105,7 +105,7 @@ class Commander(Struct, kw_only=True):
 
 
 class Formation(Struct, kw_only=True):
-    """What a name stands for: an army, a named unit, or a kind that a rulebook adds."""
+    """An army, a named unit, or another kind of named troops that a rulebook adds."""
 
     id: int
     name: str
@@ -123,7 +123,7 @@ class Formation(Struct, kw_only=True):
 
 
 class Unit(Struct, kw_only=True):
-    """What the field knows of a sub unit. Each rulebook adds its own."""
+    """A sub unit. Each rulebook adds fields of its own."""
 
     id: int = 0
     name: str = ""
@@ -151,6 +151,8 @@ class Unit(Struct, kw_only=True):
 
 
 class Named(Struct, frozen=True, omit_defaults=True):
+    """What a name stands for."""
+
     name: str
     kind: str
     id: int
@@ -170,6 +172,8 @@ class Assignment(Struct, frozen=True):
 
 
 class HeldOrder(Struct):
+    """An order that waits for the round."""
+
     verb: str
     arguments: tuple[str | None, ...]
     side: int
@@ -253,7 +257,7 @@ class Battle(Encounter[SceneT], Generic[SceneT], kw_only=True):
     winner: int | None = None
 
     def captain_directs(self, unit: Unit) -> bool:
-        """Whether it is given something to do if it has no order."""
+        """Whether a sub unit is given something to do if it has no order."""
         return self.captain or unit.formation in self.left_to_the_captain
 
     @property
@@ -325,6 +329,8 @@ class Recurring(SavedCode, omit_defaults=True):
 
 
 class StandingOrder(SavedCode, omit_defaults=True):
+    """An order that `when` has set."""
+
     values: dict[str, StoredValue]
     """The parameters of the macro that gave it."""
     secret: bool
@@ -400,3 +406,30 @@ class Settings(Struct, omit_defaults=True):
     def shown_house_rules(self) -> dict[str, str]:
         changed = self.house_rules.items()
         return {name: value or "none" for name, value in changed if value != self.own_figures.get(name, "")}
+
+
+UnitT = TypeVar("UnitT", bound=Unit, covariant=True)
+FormationT = TypeVar("FormationT", bound=Formation, covariant=True)
+
+
+class CampaignOf(Struct, Generic[UnitT, FormationT, SceneT], kw_only=True, omit_defaults=True):
+    """The part of a campaign that the rules read. They only index its tables, so a draft can load rows as needed."""
+
+    counters: Counters
+    contest: Encounter[SceneT]
+    """The contest that is fought outside any battle."""
+
+    units: dict[int, UnitT] = {}
+    formations: dict[int, FormationT] = {}
+    commanders: dict[int, Commander] = {}
+    battles: dict[int, Battle[SceneT]] = {}
+    open_battles: dict[int, bool] = {}
+    commitments: dict[int, Commitment] = {}
+    recovering: dict[int, bool] = {}
+    """The units that time may heal, so that `advance` need not visit all the others."""
+    names: dict[str, Named] = {}
+    open_lines: dict[int, OpenLine] = {}
+    """By the number of the entry in the history that made each."""
+
+
+Campaign: TypeAlias = CampaignOf[Unit, Formation, Scene]

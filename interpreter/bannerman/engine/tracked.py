@@ -41,7 +41,7 @@ def define(draft: Draft, holders: Holders, name: str, value: Value) -> None:
 
 
 def is_shared(draft: Draft, name: str) -> bool:
-    """Whether everybody may read it, whoever it is tracked for."""
+    """Whether everybody may read a tracked value, whoever it is tracked for."""
     return all(start.allowed for holders in HOLDERS if (start := start_of(draft, holders, name)))
 
 
@@ -93,7 +93,7 @@ def value_of(draft: Draft, holder: Holder, name: str) -> Value:
 
 
 def value_to_change(draft: Draft, holder: Holder, name: str) -> Value:
-    """Return it without freezing it, so that adding to a list does not copy the list."""
+    """Return a tracked value without freezing it, so that adding to a list does not copy the list."""
     return (draft.tracked.get(f"{holder.id}:{name}") or draft.tracked[_key(holders_like(holder), name)]).slot.value
 
 

@@ -47,7 +47,10 @@ def read_words(count: int, words: str, level: int) -> Troops:
 
 
 def read_named_kind(count: int, words: str, level: int, kinds: Mapping[str, str]) -> Troops | None:
-    """`kinds` has the class that each fights as. Any words before the kind are its race."""
+    """Read troops of a kind that `kind` has declared, or return None. Any words before the kind are its race.
+
+    `kinds` has the class that each fights as.
+    """
     parts = words.replace("-", " ").split()
     by_singular = {_singular(name): name for name in kinds}
     for start in range(len(parts)):
@@ -75,7 +78,7 @@ def _singular(name: str) -> str:
 
 
 def share_out(amount: int, weights: Sequence[int]) -> list[int]:
-    """In proportion, by largest remainder, and the first among equals."""
+    """Share an amount in proportion to weights. What is left goes by largest remainder, and then to the first."""
     if len(weights) == 1:
         return [amount]
     whole = sum(weights)

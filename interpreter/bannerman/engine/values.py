@@ -1,4 +1,4 @@
-"""Keeping values in a campaign."""
+"""Storing the language's values as JSON, and upgrading the records that earlier versions stored."""
 
 import json
 from fractions import Fraction

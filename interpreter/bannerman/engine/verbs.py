@@ -156,7 +156,7 @@ class Verb(Description, frozen=True, kw_only=True, eq=False):
         return self.plan is not None and bool(self.stage or self.traits & (Trait.PLAYS | Trait.IN_CURRENT_BATTLE))
 
     def spell(self, order: Order) -> str:
-        """The order as a statement."""
+        """Write an order as a statement."""
         arguments, words = iter(order.arguments), list[str]()
         for keywords, placeholder in re.findall(r"([a-z ]*)([A-Z]*)", self.usage):
             argument = next(arguments, None) if placeholder else ""

@@ -61,11 +61,10 @@ class _FilteredTable(Mapping[Any, Any]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def changes(self) -> Rows:
-        return {}
-
 
 class View(Draft):
+    """A read-only draft that holds only what one player or guest may know."""
+
     def __init__(self, whole: Draft, reader: Speaker) -> None:
         self._whole = whole
         self._all = whole.campaign
@@ -78,7 +77,7 @@ class View(Draft):
         self._open(whole.campaign.counters, whole.campaign.contest)
 
     def forget(self) -> None:
-        """To be called when players or armies may have changed."""
+        """Drop what was worked out about the reader. Call it when players or armies may have changed."""
         self._plays_in, self._leaders = {}, None
 
     def table_of_rows(self, kind: str) -> AnyTable:
@@ -95,7 +94,7 @@ class View(Draft):
 
     @property
     def stream(self) -> Stream:  # type: ignore[override]
-        """Only the number of entered faces is known."""
+        """The dice, of which the reader knows only the number of entered faces."""
         return Stream("", entered=[1] * len(self._whole.stream.entered))
 
     @property
@@ -225,7 +224,7 @@ class View(Draft):
         return structs.replace(battle, held=[each for each in battle.held if each.side == own], readiness=readiness)
 
     def _open_line(self, key: int, line: OpenLine) -> OpenLine | None:
-        """Others know only that its writer is waited for."""
+        """Show a line to its writer. Others know only that the writer is waited for."""
         if line.player == self._player:
             return line
         return OpenLine(line.player, line.rounds) if line.is_waited_for and line.rounds else None
@@ -247,7 +246,10 @@ class View(Draft):
         return variable if not variable.secret and (variable.allowed or not self.settings.has_players) else None
 
     def _recurring(self, key: object, event: Recurring) -> Recurring | None:
-        """A rule of the fighting is here for the odds, and nothing shows it. One that rests on a secret is blank."""
+        """Hide the events that are no rules of the fighting, once there are players.
+
+        A rule is kept for the odds, and nothing shows it. One that rests on a secret is blank.
+        """
         if not event.is_a_rule:
             return None if event.secret or self.settings.has_players else event
         return Recurring("", "", 0, event.id, "", event.period, {}, True) if event.secret else event

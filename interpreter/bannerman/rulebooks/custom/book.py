@@ -15,7 +15,7 @@ from bannerman.engine.verbs import Plan
 from bannerman.events.odds import UnitOdds
 from bannerman.refusal import Mistake
 from bannerman.rulebooks.custom import fighting, muster
-from bannerman.rulebooks.custom.attributes import ATTRIBUTES, OWN_STATUSES
+from bannerman.rulebooks.custom.attributes import ATTRIBUTES
 from bannerman.rulebooks.custom.events import WORDING
 from bannerman.rulebooks.custom.figures import Figures
 from bannerman.rulebooks.custom.state import CustomGame, CustomScene, CustomUnit
@@ -41,7 +41,6 @@ class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
     wording = WORDING
     rulings = _RULINGS
     attributes = ATTRIBUTES
-    statuses = OWN_STATUSES
     steps = {rounds.ENGAGE: fighting.engage}
     measure = "morale"
     contest = ""

@@ -22,7 +22,7 @@ from bannerman.rulebooks.dragons import (
     pauses,
     recovery,
 )
-from bannerman.rulebooks.dragons.attributes import ATTRIBUTES, OWN_STATUSES
+from bannerman.rulebooks.dragons.attributes import ATTRIBUTES
 from bannerman.rulebooks.dragons.figures import Figures, check
 from bannerman.rulebooks.dragons.rulings import RULINGS
 from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, DragonsScene, SubUnit
@@ -42,7 +42,6 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     wording = WORDING
     rulings = RULINGS
     attributes = ATTRIBUTES
-    statuses = OWN_STATUSES
     steps = {
         rounds.ENGAGE: engagement.engage,
         dragon_attack.ATTACK: dragon_attack.attack,

@@ -12,7 +12,7 @@ from bannerman.engine.verbs import Plan
 from bannerman.events.field import FIGHTING, SOLDIERS
 from bannerman.events.odds import UnitOdds
 from bannerman.rulebooks.warsystems import clash, commands, groups, muster
-from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES, OWN_STATUSES
+from bannerman.rulebooks.warsystems.attributes import ATTRIBUTES
 from bannerman.rulebooks.warsystems.figures import FATIGUES, Figures, check
 from bannerman.rulebooks.warsystems.rulings import RULINGS
 from bannerman.rulebooks.warsystems.state import Group, WarGame
@@ -32,7 +32,6 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     wording = WORDING
     rulings = RULINGS
     attributes = ATTRIBUTES
-    statuses = OWN_STATUSES
     steps = {rounds.ENGAGE: clash.engage, clash.SKIRMISH: clash.skirmish}
     measure = "men"
     contest = "clash"
