@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from bannerman.engine import audiences, battles, held_orders, open_lines, players, rights, spares
+from bannerman.engine import audiences, battles, held_orders, open_lines, players, reopening, rights, spares
 from bannerman.engine.game import Force, Game
 from bannerman.engine.state import GAME_MASTER, Player, Speaker
 from bannerman.engine.verbs import Trait, Who, command
@@ -182,7 +182,7 @@ def _take_back_secret_orders(
 @command("reopen", "reopen", topic="Players")
 def reopen(context: Interpreter, statement: st.Order) -> None:
     """Let players change their orders after an undone round, which then gets new dice."""
-    held_orders.reopen(context.whole, _own_battle(context, [], "reopen")[0])
+    reopening.reopen(context.whole, _own_battle(context, [], "reopen")[0])
 
 
 VERBS = [list_orders, ready, cancel, list_receipts, reopen]

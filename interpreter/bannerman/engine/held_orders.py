@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from bannerman.engine import audiences, battles, checkpoints, field, names, open_lines, players, spares
+from bannerman.engine import audiences, battles, field, names, open_lines, players, reopening, spares
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
 from bannerman.engine.public_field import PublicField
-from bannerman.engine.state import Battle, HeldOrder, RoundsSeen, Scene, Speaker
+from bannerman.engine.state import Battle, HeldOrder, Scene, Speaker
 from bannerman.engine.verbs import OWN, Order, Plan, Stage, Verb
 from bannerman.events.field import FIGHTING
-from bannerman.events.players import HeldOrderLapsed, Reopened
+from bannerman.events.players import HeldOrderLapsed
 from bannerman.events.record import ORDERS, Move
-from bannerman.refusal import Forbidden, Refusal
+from bannerman.refusal import Refusal
 from bannerman.text.english import listed
 
 
@@ -163,74 +163,14 @@ def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder
     return kept
 
 
-# After a round has been undone
-
-
-def note_played(draft: Draft, battle: Battle[Scene], *, new_round: bool) -> None:
-    seen = draft.rounds_seen.get(battle.number) or RoundsSeen()
-    if new_round:
-        seen_up_to = seen.round if seen.played > battle.reopened_after else 0
-        seen.round, seen.is_fought_again = max(battle.round, seen_up_to), battle.round <= seen_up_to
-        seen.played += 1
-    seen.key, seen.position = draft.stream.key, draft.stream.position
-    draft.rounds_seen[battle.number] = seen
-
-
-def is_locked(draft: Draft, battle: Battle[Scene]) -> bool:
-    """Whether its players have already seen the dice of the coming round."""
-    seen = draft.rounds_seen.get(battle.number)
-    return bool(seen and battle.round <= seen.round and seen.played > battle.reopened_after and not battle.agenda)
-
-
-def _is_reopened(draft: Draft, battle: Battle[Scene]) -> bool:
-    """Whether the coming round was undone, and may be ordered afresh."""
-    seen = draft.rounds_seen.get(battle.number)
-    return bool(seen and seen.played == battle.reopened_after > 0)
-
-
 def holdup(draft: Draft, game: Game, *, needs_ready: bool) -> str:
     """Say why a battle's round is not due yet, or nothing if it is. Without `needs_ready`, an order is enough."""
     battle = game.battle
-    if is_locked(draft, battle):
+    if reopening.is_locked(draft, battle):
         return f"its round was undone. Write battle {battle.number}; round to fight it again, or reopen for new orders"
     if battle.question or players.silent(game):
         return f"it waits for {battles.waiting_for(game)}"
     not_ready = [name or "the game master" for name in players.not_ready(game) if name or needs_ready]
-    if not_ready and (needs_ready or _is_reopened(draft, battle)):
+    if not_ready and (needs_ready or reopening.is_reopened(draft, battle)):
         return f"it waits for {listed(not_ready)} to say ready"
     return ""
-
-
-def require_unlocked(draft: Draft, player: str) -> None:
-    """Refuse a player who has seen the dice of a round that is still to be fought, or is paused, in their battle."""
-    for number in sorted(draft.campaign.open_battles):
-        if not (seen := draft.rounds_seen.get(number)):
-            continue
-        battle = draft.campaign.battles[number]
-        is_paused_again = bool(battle.agenda) and seen.is_fought_again
-        has_seen_the_dice = is_paused_again or is_locked(draft, battle)
-        if has_seen_the_dice and players.side_of(draft.campaign, battle, player) is not None:
-            problem = f"round {battle.round} was undone, and nothing can be changed now that its dice have been seen"
-            hint = "the game master can write reopen, which brings fresh dice"
-            raise Forbidden(problem, "wait until it has been fought again" if is_paused_again else hint)
-
-
-def undone_round_reserves_dice(draft: Draft) -> bool:
-    """Whether plain `undo` has given a round's dice back to the stream, where anybody's roll would shift them."""
-    seen = (draft.rounds_seen.get(number) for number in draft.campaign.open_battles)
-    return any(each and each.key == draft.stream.key and each.position > draft.stream.position for each in seen)
-
-
-def reopen(draft: Draft, game: Game) -> None:
-    battle = game.battle
-    if not is_locked(draft, battle):
-        raise Refusal(
-            f"round {battle.round} has not been undone, so its orders are open already", "undo round takes one back"
-        )
-    seen = draft.rounds_seen[battle.number]
-    battle.reopened_after = seen.played
-    battle.readiness, battle.left_to_the_captain = dict.fromkeys(battle.readiness, "ordered"), []
-    checkpoints.forget_undone_rounds(draft, battle)
-    if seen.key == draft.stream.key:
-        draft.stream.position = max(draft.stream.position, seen.position)
-    game.report(Reopened(battle.round, draft.stream.position))

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from msgspec import json
 
 from bannerman.dice.source import Dice
-from bannerman.engine import battles, held_orders, rights
+from bannerman.engine import battles, reopening, rights
 from bannerman.engine.battles import UnclearBattle
 from bannerman.engine.draft import Draft
 from bannerman.engine.figures import SharedFigures
@@ -133,7 +133,7 @@ class Context:
             self.become(*outer)
 
     def _before_private_roll(self) -> None:
-        if self.whole_game.events is not None and held_orders.undone_round_reserves_dice(self.whole):
+        if self.whole_game.events is not None and reopening.undone_round_reserves_dice(self.whole):
             problem = "a round has been undone, and nobody else may roll until it is fought again with its dice"
             raise Refusal(problem, "the game master can write round, or reopen")
 

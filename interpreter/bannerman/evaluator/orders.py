@@ -15,6 +15,7 @@ from bannerman.engine import (
     names,
     open_lines,
     players,
+    reopening,
     rights,
     rounds,
     spares,
@@ -143,7 +144,7 @@ def require_dice_unseen(context: Context, verb: Verb) -> None:
     only_reads = verb.who is Who.ANYONE or Trait.LOOKS in verb.traits
     is_the_players_own_act = context.caller.role == "player" and not (context.mid_round or context.is_supposing)
     if is_the_players_own_act and not only_reads and Trait.ANSWERS not in verb.traits:
-        held_orders.require_unlocked(context.whole, context.caller.name)
+        reopening.require_unlocked(context.whole, context.caller.name)
 
 
 def note_order(context: Context, battle: int, *given: GivenOrder) -> None:
@@ -262,6 +263,6 @@ def _play(context: Context, game: Game, plan: Plan, move: AbstractContextManager
         context.dice.tape = None
     if has_players:
         battle = game.campaign.battles[game.number]
-        held_orders.note_played(context.whole, battle, new_round=False)
-        if not battle.over and not battle.agenda and held_orders.is_locked(context.whole, battle):
+        reopening.note_played(context.whole, battle, new_round=False)
+        if not battle.over and not battle.agenda and reopening.is_locked(context.whole, battle):
             checkpoints.hold_orders_again(context.whole, battle)

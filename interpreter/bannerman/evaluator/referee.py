@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from bannerman import limits
 from bannerman.dice.source import Dice, ImpossibleFace
-from bannerman.engine import audiences, checkpoints, held_orders, names, open_lines, players
+from bannerman.engine import audiences, checkpoints, held_orders, names, open_lines, players, reopening
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import FactT, Game
 from bannerman.engine.state import GAME_MASTER, HeldOrder, Recurring, StandingOrder, Unit
@@ -101,7 +101,7 @@ class _Referee:
             open_lines.drop_for_battle(game)
             self._context.dice.tape = checkpoints.save(self._context.whole, game.battle).dice
             if players.in_battle(game):
-                held_orders.note_played(self._context.whole, game.battle, new_round=True)
+                reopening.note_played(self._context.whole, game.battle, new_round=True)
 
     def engagement_begins(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
         return self._run_for_engagement(game, self._due_events().before_the_rolls, first, second, role)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bannerman import limits
 from bannerman.chat.reading import Reading
-from bannerman.engine import held_orders, open_lines, players
+from bannerman.engine import open_lines, players, reopening
 from bannerman.engine.game import Game
 from bannerman.engine.state import OpenLine, Speaker
 from bannerman.engine.verbs import Trait
@@ -82,7 +82,7 @@ def note_not_taken(run: Run, speaker: Speaker, line: TakenLine) -> None:
         rounds = _rounds(context.game, speaker, tuple(member for members in troops for member in members))
         # A round that was undone has its orders, so a late line must not keep it from being fought again.
         battles = context.whole.campaign.battles
-        if rounds and all(held_orders.is_locked(context.whole, battles[number]) for number in rounds):
+        if rounds and all(reopening.is_locked(context.whole, battles[number]) for number in rounds):
             return
         kept = OpenLine(speaker.name, rounds, line.why_not, troops=troops)
         _keep(run, context, kept, f"# A line of {speaker.name}'s was not taken.")

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from msgspec import Struct, json
 
-from bannerman.engine import held_orders, players
+from bannerman.engine import held_orders, players, reopening
 from bannerman.engine.state import GAME_MASTER, RoundsSeen, Speaker
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Focus
@@ -49,7 +49,7 @@ def wait_in(view: Interpreter, number: int) -> Wait | None:
         return Wait(number, turn, title, question, [asked], [asked], minutes_extended=extended)
     if not players.in_battle(game):
         return None
-    was_undone = held_orders.is_locked(view.whole, game.battle)
+    was_undone = reopening.is_locked(view.whole, game.battle)
     names = players.not_ready(game)
     is_due = not (names or held_orders.holdup(view.whole, game, needs_ready=True))
     return Wait(number, turn, title, None, names, players.silent(game), was_undone, is_due, extended)
