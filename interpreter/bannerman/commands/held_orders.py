@@ -173,7 +173,7 @@ def _take_back_secret_orders(
 ) -> Iterator[str]:
     """A player's tactics and hiding that no clash has used."""
     for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
-        is_meant = (units is None or unit.id in units) and players.commander_of(game, unit) == context.caller.name
+        is_meant = (units is None or unit.id in units) and players.player_of_unit(game, unit) == context.caller.name
         if is_meant and (plain := game.book.without_secrets(unit)) is not unit:
             yield f"{unit.name}: {', '.join(game.book.secrets(game, unit))}"
             game.units[unit.id] = plain

@@ -88,7 +88,7 @@ def _drop_orders_of_former_players(context: Interpreter) -> None:
     for battle in battles.open_battles(game):
         for giver in {order.player for order in battle.held} - {""}:
             deployed = (member for side in battle.sides for member in side.deployed)
-            lost = {member for member in deployed if players.commander_of(game, game.units[member]) != giver}
+            lost = {member for member in deployed if players.player_of_unit(game, game.units[member]) != giver}
             held_orders.take_back(battle, lost, partial(_is_given_by, giver))
         standing = context.whole.standing_orders(battle.number)
         for key, order in list(standing.items()):

@@ -18,13 +18,13 @@ def player_of(game: Game, formation: Formation) -> str:
     return formation.player or game.formations[formation.army].player
 
 
-def commander_of(game: Game, unit: Unit) -> str:
+def player_of_unit(game: Game, unit: Unit) -> str:
     return player_of(game, game.formations[unit.formation])
 
 
 def asked(game: Game, question: Question | None) -> str:
     """Return the player who must answer a question, with "" for the game master, or if there is no question."""
-    return commander_of(game, names.as_force(game, names.lookup(game, question.unit)).units[0]) if question else ""
+    return player_of_unit(game, names.as_force(game, names.lookup(game, question.unit)).units[0]) if question else ""
 
 
 def question_for(game: Game, player: str) -> Question | None:

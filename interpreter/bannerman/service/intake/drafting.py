@@ -65,7 +65,7 @@ def _cost(game: Game, speaker: Speaker, order: GivenOrder) -> str:
         for number in players.battles_of(game.campaign, speaker.name)
         for side in game.campaign.battles[number].sides
         for member in (*side.line, *side.roving)
-        if players.commander_of(game, game.units[member]) == speaker.name
+        if players.player_of_unit(game, game.units[member]) == speaker.name
     }
     names = listed((game.units[member].name for member in order.units), most=8)
     cost = f"{'your whole army' if on_the_field.issubset(order.units) else names} would {order.verb.words}"
@@ -97,7 +97,7 @@ def _troops_named(game: Game, speaker: Speaker, text: str) -> Iterator[tuple[int
     words, by_name = as_words(text), dict[str, list[int]]()
     for battle in (game.campaign.battles[number] for number in players.battles_of(game.campaign, speaker.name)):
         for unit in (game.units[member] for side in battle.sides for member in (*side.line, *side.roving)):
-            if players.commander_of(game, unit) == speaker.name:
+            if players.player_of_unit(game, unit) == speaker.name:
                 for name in {unit.name, game.formations[unit.formation].name, game.formations[unit.army].name}:
                     by_name.setdefault(name, []).append(unit.id)
     return (tuple(members) for name, members in sorted(by_name.items()) if as_words(name) in words)
