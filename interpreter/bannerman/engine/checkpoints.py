@@ -262,7 +262,7 @@ def _put_back_formation(game: Game, old: Formation, units: set[int]) -> None:
         number: each for number, each in sorted((present.numbered | old.numbered).items()) if each in members
     }
     old.player = present.player
-    if not (bearers := names.bearers(game, old.name)):
+    if not (bearers := names.all_called(game, old.name)):
         names.declare(game, Named(old.name, old.kind, old.id))
     elif all(each.id != old.id for each in bearers):
         raise Refusal(f'the round cannot be undone: the name "{old.name}" has been given to another since', _HINT)

@@ -27,7 +27,7 @@ Rank: TypeAlias = Callable[[Named], int]
 """Chooses among namesakes: the highest is meant, and if there is a tie the reader is asked."""
 
 
-def bearers(game: Game, text: str) -> list[Named]:
+def all_called(game: Game, text: str) -> list[Named]:
     """Return all that a name or a full name may stand for, oldest first."""
     if row := game.campaign.names.get(fold(text)):
         return in_row(row)
@@ -55,7 +55,7 @@ def as_row(namesakes: list[Named]) -> Named | None:
 
 
 def find(game: Game, text: str) -> Named | None:
-    return next(iter(bearers(game, text)), None)
+    return next(iter(all_called(game, text)), None)
 
 
 def exists(game: Game, text: str) -> bool:
@@ -72,7 +72,7 @@ def _full_name(game: Game, named: Named) -> str:
 
 
 def entry_of(game: Game, thing: Formation | Commander) -> Named:
-    return next(each for each in bearers(game, thing.name) if each.id == thing.id)
+    return next(each for each in all_called(game, thing.name) if each.id == thing.id)
 
 
 def full_name(game: Game, thing: Force | Commander) -> str:
@@ -83,7 +83,7 @@ def full_name(game: Game, thing: Force | Commander) -> str:
 
 def unambiguous(game: Game, thing: Force | Commander) -> str:
     """Return its name, in full if this game holds a namesake."""
-    return full_name(game, thing) if len(bearers(game, split_number(thing.name)[0])) > 1 else thing.name
+    return full_name(game, thing) if len(all_called(game, split_number(thing.name)[0])) > 1 else thing.name
 
 
 def declare(game: Game, named: Named) -> None:
@@ -95,7 +95,7 @@ def declare(game: Game, named: Named) -> None:
 
 def give_up(game: Game, thing: Formation | Commander) -> None:
     name = entry_of(game, thing).name
-    _keep(game, name, [each for each in bearers(game, name) if each.id != thing.id])
+    _keep(game, name, [each for each in all_called(game, name) if each.id != thing.id])
 
 
 def _keep(game: Game, name: str, namesakes: list[Named]) -> None:
@@ -113,7 +113,7 @@ def _taken(known: Named) -> Mistake:
 def check_is_no_full_name(game: Game, text: str) -> None:
     """Refuse a name that would take the place of somebody's full name, whether or not they exist."""
     for _, army in _as_full_name(text):
-        if army == "commander" or any(each.kind == "army" for each in bearers(game, army)):
+        if army == "commander" or any(each.kind == "army" for each in all_called(game, army)):
             raise Mistake(f'"{text}" cannot be a name', "brackets like these tell two units of one name apart")
 
 
@@ -151,7 +151,7 @@ def lookup(game: Game, text: str, number: int | None = None, rank: Rank | None =
     """Return the troops or the commander that a name stands for. Refuse one that is unknown or ambiguous."""
     if number is None:
         text, number = split_number(text)
-    if not (found := bearers(game, text)):
+    if not (found := all_called(game, text)):
         raise unknown(game, text, number)
     named = _the_one_meant(game, found, rank or partial(_nearness, game), number) if len(found) > 1 else found[0]
     if named.kind == "commander":

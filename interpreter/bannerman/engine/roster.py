@@ -87,7 +87,7 @@ def _name_sub_units(game: Game, formation: Formation) -> None:
 
 def tell_namesakes_apart(game: Game, formation: Formation) -> None:
     """Give their full names to one that is being deployed and to its namesakes in that battle."""
-    namesakes = names.bearers(game, names.entry_of(game, formation).name)
+    namesakes = names.all_called(game, names.entry_of(game, formation).name)
     if len(namesakes) == 1:
         return
     forces = (game.select(game.formations[each.id]) for each in namesakes if each.kind != "commander")
@@ -111,7 +111,7 @@ def rename(game: Game, formation: Formation, name: str) -> None:
 
 def require_no_namesake(game: Game, formation: Formation, army: Formation) -> None:
     name = names.entry_of(game, formation).name
-    if any(names.owner(game, each) == army.id for each in names.bearers(game, name)):
+    if any(names.owner(game, each) == army.id for each in names.all_called(game, name)):
         raise Refusal(f"{army.name} already has troops called {name}", "merge the two instead")
 
 

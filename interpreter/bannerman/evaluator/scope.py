@@ -162,7 +162,7 @@ class Scope(scope.Scope):
     def _callers_namesake(self, text: str) -> str:
         """Return the full name of the troops that an allowed macro's caller means, where several share a name."""
         stem, number = split_number(text)
-        if len(names.bearers(self.game, stem)) < 2 or not names.exists(game := self._callers_game(), stem):
+        if len(names.all_called(self.game, stem)) < 2 or not names.exists(game := self._callers_game(), stem):
             return text
         full_name = names.full_name(game, names.lookup(game, stem, rank=lambda _: 0))
         return full_name if number is None else f"{full_name}.{number}"
@@ -172,7 +172,7 @@ class Scope(scope.Scope):
         written = [name.text for name in found_in(block, st.Name)] + [each.words for each in found_in(block, ast.Bare)]
         written += (each.head for each in found_in(block, ast.Reference) if not self.may_be_variable(each.head))
         for stem in (split_number(text)[0] for text in written if isinstance(text, str)):
-            if len(names.bearers(self.game, stem)) > 1:
+            if len(names.all_called(self.game, stem)) > 1:
                 self.lookup(stem)
 
     def _rank(self, named: Named) -> int:
@@ -184,7 +184,7 @@ class Scope(scope.Scope):
 
     def name_for(self, thing: Force | Commander) -> str:
         """Return a thing's name as a value. It is the full name, unless the short one will find it again."""
-        namesakes = names.bearers(self.game, split_number(thing.name)[0])
+        namesakes = names.all_called(self.game, split_number(thing.name)[0])
         oldest = (thing if isinstance(thing, Commander) else thing.formation).id == namesakes[0].id
         if oldest and self.runs_saved_code and self.caller.role == "game master":
             return thing.name

@@ -43,7 +43,7 @@ class Memory:
         """Match by the name in the game, for a sheet that has followed a `rename` or has moved a unit."""
         free = candidates - set(self.ids.values())
         for key in (each for each in keys if each not in self.ids):
-            for named in names.bearers(self._game, key[1] or key[0]):
+            for named in names.all_called(self._game, key[1] or key[0]):
                 if named.id in free and list(map(bool, self._before[named.id].key)) == list(map(bool, key)):
                     self.ids[key] = named.id
                     free.remove(named.id)
@@ -79,7 +79,7 @@ class Memory:
     def holder(self, number: int) -> Formation | Commander | None:
         """Return a formation or a commander, unless it has been disbanded or merged away."""
         thing = self._game.formations.get(number) or self._game.commanders.get(number)
-        return thing if thing and any(each.id == number for each in names.bearers(self._game, thing.name)) else None
+        return thing if thing and any(each.id == number for each in names.all_called(self._game, thing.name)) else None
 
     def can_change(self, key: Key) -> bool:
         """Return whether it is still in the game. If it is not, the change that was meant for it is noted."""
