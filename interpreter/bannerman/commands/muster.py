@@ -56,7 +56,7 @@ def raise_formation(
     if army:
         formation = _found_unit(context, statement, army, troops)
     else:
-        formation = roster.found(game, context.scope.new_name(statement.name), "army", None)
+        formation = roster.new_formation(game, context.scope.new_name(statement.name), "army", None)
     _appoint_and_report(context, game, statement, formation, game.book.raise_troops(game, formation, troops))
     return formation
 
@@ -115,7 +115,7 @@ def _found_unit(context: Interpreter, statement: st.Declaration, army: Formation
     if not troops:
         raise Mistake("a unit needs some troops", f"write it like {context.catalog.verbs[statement.verb].example}")
     yields = context.caller.role != "game master" and context.scope.is_game_masters_variable(name)
-    return roster.found(context.game, name, "unit", army, yields_to_variable=yields)
+    return roster.new_formation(context.game, name, "unit", army, yields_to_variable=yields)
 
 
 def _note_muster_off_the_field(game: Game, units: Sequence[Unit], how: str, *troops: str) -> None:

@@ -16,7 +16,7 @@ _SMALL_ADDITION, _SHORT_LIST = 10_000, 50
 OUT_OF_THE_WAR: tuple[Status, ...] = ("captured", "surrendered", "destroyed", "dead")
 
 
-def found(
+def new_formation(
     game: GameOf[Unit, FormationT, Scene, SharedFigures],
     name: str,
     kind: str,

@@ -31,7 +31,7 @@ def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
     if not isinstance(rider_name, st.Name):
         raise Mistake("a dragon needs a rider", "write it like dragon Balerion joins Targaryen: rider Aegon")
     army = game.formations[context.scope.army(statement.parent).id]
-    formation = roster.found(game, context.scope.new_name(statement.name), "dragon", army)
+    formation = roster.new_formation(game, context.scope.new_name(statement.name), "dragon", army)
     rider = commander_called(context, rider_name)
     muster.require_one_saddle(game, army, rider)
     formation.leader = rider
