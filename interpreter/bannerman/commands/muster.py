@@ -74,7 +74,7 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     if formation.army == army.id:
         raise Refusal(f"{formation.name} is already in {army.name}")
     roster.require_no_namesake(game, formation, army)
-    roster.make_room(game, army, sum(unit.men for unit in units), len(units))
+    roster.require_room(game, army, sum(unit.men for unit in units), len(units))
     battle = game.campaign.battles[each.battle] if (each := game.campaign.commitments.get(army.id)) else None
     if each and battle and players.side_of(game.campaign, battle, formation.player) == 1 - each.side:
         raise Refusal(

@@ -30,7 +30,7 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
 
     def enrol(self, formation: F, troops: list[Troops], like: U) -> list[U]:
         """Add new troops to a formation, as copies of `like`."""
-        roster.make_room(self.game, formation, total(troops), total(troops) // self.size if self.size else 1)
+        roster.require_room(self.game, formation, total(troops), total(troops) // self.size if self.size else 1)
         units = self._sub_units(formation, troops, like)
         roster.enrol(self.game, formation, units)
         return units
@@ -54,7 +54,7 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
             everyone = staying + joining
             merged = self._sub_units(target.formation, self._troops_in(everyone), self.worst_of(everyone))
             roster.strike_off(game, joining)
-            roster.make_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
+            roster.require_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
             self._replace(target.formation, staying, merged)
 
         return Plan(merge, joining + staying)

@@ -32,7 +32,7 @@ def add(game: Game, formation: Formation, troops: Troops) -> None:
     if not units or 0 < size <= troops.count:
         game.book.add_troops(game, formation, troops)
         return
-    roster.make_room(game, formation, troops.count, 0)
+    roster.require_room(game, formation, troops.count, 0)
     last = next((unit for unit in reversed(units) if count_in(game, unit, sort_of(troops))), units[-1])
     last.set_contingents(united([*game.book.made_of(game, last), troops]))
 

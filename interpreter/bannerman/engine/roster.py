@@ -41,7 +41,7 @@ def dissolve_if_empty(game: Game, formation: Formation) -> None:
         names.give_up(game, formation)
 
 
-def make_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
+def require_room(game: Game, formation: Formation, men: int, sub_units: int) -> None:
     """Refuse troops that would take an army past a limit. Call it before they are cut, which could take long."""
     army = game.formations[formation.army]
     # Counting a long list at every small addition would take time that grows with its square.

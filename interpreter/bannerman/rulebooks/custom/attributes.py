@@ -73,7 +73,7 @@ def _write_max_morale(game: CustomGame, force: CustomForce, value: Value) -> Non
 def _set_men(game: CustomGame, unit: CustomUnit, men: int) -> None:
     if men > unit.men:
         as_within(men, "a count of men", 0, limits.MEN_IN_AN_ARMY)
-        roster.make_room(game, game.formations[unit.formation], men - unit.men, 0)
+        roster.require_room(game, game.formations[unit.formation], men - unit.men, 0)
     unit.men = max(0, men)
     if not unit.men:
         game.encounter.scene.spent.append(unit.id)

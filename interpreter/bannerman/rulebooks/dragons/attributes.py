@@ -111,7 +111,7 @@ def _write_men(game: DragonsGame, selection: DragonsForce, value: Value) -> None
     if unit.dragon:
         raise Mistake(f"{unit.name} is a dragon, and has no men")
     men = as_within(value, "a count of men", 1, limits.MEN_IN_AN_ARMY)
-    roster.make_room(game, selection.formation, men - unit.men, 0)
+    roster.require_room(game, selection.formation, men - unit.men, 0)
     unit.men, unit.contingents = men, tuple(resized(unit.contingents, men))
 
 

@@ -101,7 +101,7 @@ def troops_of(game: DragonsGame, formation: DragonsFormation) -> list[Troops]:
 
 
 def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -> None:
-    roster.make_room(game, formation, 0, 1)
+    roster.require_room(game, formation, 0, 1)
     roster.enrol(game, formation, [SubUnit(in_line=False, morale=game.figures.dragon_morale, dragon=dragon)])
 
 

@@ -26,7 +26,7 @@ def _write_men(game: WarGame, selection: Groups, value: Value) -> None:
     if not group.contingents:
         raise Refusal(f"{group.name} has nobody left to say what the new men would be", "raise a new unit instead")
     muster.require_few_companies(game.figures, men)
-    roster.make_room(game, selection.formation, men - group.men, 0)
+    roster.require_room(game, selection.formation, men - group.men, 0)
     group.set_contingents(resized(group.contingents, men))
     if not men:
         if group.status == FIGHTING:

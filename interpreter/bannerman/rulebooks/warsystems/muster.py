@@ -85,7 +85,7 @@ def _make_room(game: WarGame, formation: Formation, men: int) -> None:
     figures = game.figures
     if formation.kind != "army":
         require_few_companies(figures, men)
-    roster.make_room(game, formation, men, men // figures.group if formation.kind == "army" else 1)
+    roster.require_room(game, formation, men, men // figures.group if formation.kind == "army" else 1)
 
 
 def require_few_companies(figures: Figures, men: int) -> None:
@@ -173,7 +173,7 @@ def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Gr
     merged = _cut(game, troops) if target.is_army and not in_battle else [troops]
     worst, deployed_with = _group_of((), everyone), sum(group.deployed_with for group in everyone)
     _disband(game, joining + staying[len(merged) :], staying[0] if in_battle else None)
-    roster.make_room(game, target.formation, sum(group.men for group in joining), len(merged) - len(staying))
+    roster.require_room(game, target.formation, sum(group.men for group in joining), len(merged) - len(staying))
     for group, contingents in zip(staying, merged, strict=False):
         group.set_contingents(contingents)
         require_few_companies(game.figures, group.men)
