@@ -104,7 +104,7 @@ def _disband_troops(context: Interpreter, force: Force) -> list[Formation]:
     is_all_of_it = force.whole or (formation.kind != "army" and len(formation.members) == 1)
     _report(game, force, Disbanded(force.name))
     tracked.forget(context.draft, {unit.id for unit in force.units})
-    roster.strike_off(game, force.units)
+    roster.delete_units(game, force.units)
     gone = [*parts, formation] if is_all_of_it else []
     for each in gone:
         names.give_up(game, each)

@@ -239,7 +239,7 @@ def _put_back_troops(draft: Draft, game: Game, rows: Rows, deployed: set[int]) -
     """
     then = {int(key) for kind, key in rows if kind == "units"}
     newer = [game.units[member] for member in deployed - then if member in game.units]
-    roster.strike_off(game, newer)
+    roster.delete_units(game, newer)
     for formation in {unit.formation for unit in newer}:
         roster.dissolve_if_empty(game, game.formations[formation])
     for (kind, key), data in rows.items():

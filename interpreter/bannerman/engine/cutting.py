@@ -53,7 +53,7 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
         def merge() -> None:
             everyone = staying + joining
             merged = self._sub_units(target.formation, self._troops_in(everyone), self.worst_of(everyone))
-            roster.strike_off(game, joining)
+            roster.delete_units(game, joining)
             roster.require_room(game, target.formation, sum(unit.men for unit in joining), len(merged) - len(staying))
             self._replace(target.formation, staying, merged)
 
@@ -71,7 +71,7 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
 
     def _close_ranks(self, formation: F, units: list[U], remains: dict[int, list[Troops]]) -> None:
         """Cut again what is left of the sub units that a split drew on. Too few for one join the last whole one."""
-        roster.strike_off(self.game, [unit for unit in units if not remains[unit.id]])
+        roster.delete_units(self.game, [unit for unit in units if not remains[unit.id]])
         broken = [unit for unit in units if 0 < total(remains[unit.id]) < unit.men]
         if not broken:
             return
@@ -86,6 +86,6 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
         for before, after in zip(old, new, strict=False):
             after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
             game.units[after.id], after.bonuses = after, before.bonuses
-        roster.strike_off(game, old[len(new) :])
+        roster.delete_units(game, old[len(new) :])
         roster.enrol(game, formation, new[len(old) :])
         game.campaign.recovering.update((unit.id, True) for unit in new)

@@ -45,7 +45,7 @@ def remove(game: Game, formation: Formation, troops: Troops) -> list[Unit]:
             unit.set_contingents(without(game.book.made_of(game, unit), [replace(troops, count=taken)]))
             left -= taken
             emptied += [] if unit.men else [unit]
-    roster.strike_off(game, emptied)
+    roster.delete_units(game, emptied)
     return emptied
 
 

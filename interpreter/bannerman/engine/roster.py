@@ -66,7 +66,7 @@ def enrol(game: Game, formation: Formation, units: Iterable[Unit]) -> None:
     _name_sub_units(game, formation)
 
 
-def strike_off(game: Game, units: Iterable[Unit]) -> None:
+def delete_units(game: Game, units: Iterable[Unit]) -> None:
     """Delete sub units, and take them out of their formations."""
     gone = {unit.id: unit for unit in units}
     for number in {holder for unit in gone.values() for holder in (unit.formation, unit.army)}:

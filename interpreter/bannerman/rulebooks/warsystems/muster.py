@@ -192,6 +192,6 @@ def _disband(game: WarGame, groups: list[Group], heir: Group | None) -> None:
         for key, assignment in list(orders.items()):
             if assignment.unit in gone:
                 orders[key] = structs.replace(assignment, unit=heir.id)
-    roster.strike_off(game, groups)
+    roster.delete_units(game, groups)
     if heir:
         field.form_line(game, game.battle.sides[heir.side])
