@@ -1,1 +1,1 @@
-"""Text copied from chat, sorted into orders and talk."""
+"""Splitting copied chat into messages, and sorting their lines into orders, questions and talk."""

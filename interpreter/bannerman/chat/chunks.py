@@ -1,8 +1,9 @@
-"""The pieces of a message that are read as one: a line, a block, a code fence, or one statement of a script."""
+"""Grouping the lines of a message into chunks, each of which is read as one."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 
 from msgspec import Struct
@@ -21,13 +22,14 @@ from bannerman.text.characters import REPORT_MARK
 _parse = catalog().parser.parse
 
 
-class Chunk(Struct):
+class Chunk(Struct, dict=True):
+    """A line, a block of several lines, a code fence, or one statement of a script."""
+
     line: Line
-    """The first."""
+    """Its first line."""
     source: Source
     statement: st.Statement | None = None
-    """Where the whole paste is a script, it has been parsed already."""
-    _parsed: st.Block | ScriptError | None = None
+    """Its statement, if the whole paste was parsed as a script."""
 
     @property
     def text(self) -> str:
@@ -37,26 +39,32 @@ class Chunk(Struct):
     def span(self) -> Span:
         return self.statement.span if self.statement else self.source.whole()
 
+    @cached_property
+    def parsed(self) -> st.Block | ScriptError:
+        """Its statements, or its syntax error."""
+        try:
+            return (self.statement,) if self.statement else _parse(self.source)
+        except ScriptError as error:
+            return error
+
     def parse(self) -> st.Block:
-        """Return its statements, or raise its syntax error. It is parsed only once."""
-        if self._parsed is None:
-            try:
-                self._parsed = (self.statement,) if self.statement else _parse(self.source)
-            except ScriptError as error:
-                self._parsed = error
-        if isinstance(self._parsed, ScriptError):
-            raise self._parsed
-        return self._parsed
+        """Return its statements, or raise its syntax error."""
+        if isinstance(self.parsed, ScriptError):
+            raise self.parsed
+        return self.parsed
 
     def saying(self, text: str) -> "Chunk":
-        """Return other text in the same place, no longer whispered."""
+        """Return a chunk with other text at the same place, which is not whispered."""
         source = Source(text, self.source.name, self.line.number, self.source.folder)
         source.message, source.dialect = self.source.message, self.source.dialect
         return Chunk(replace(self.line, whispered_to=""), source)
 
 
 def script_chunks(source: Source, *, is_private: bool) -> list[Chunk] | None:
-    """Text with no wrapping that parses whole is a script. In private, only a slash makes words public."""
+    """Return a chunk for each statement if the text is a script, or None if it must be read as chat.
+
+    A script parses whole and has no markup. In private text, its rolls and speech must also start with a slash.
+    """
     with suppress(ScriptError):
         statements = _parse(source)
         lines = source.text.split("\n")
@@ -65,14 +73,15 @@ def script_chunks(source: Source, *, is_private: bool) -> list[Chunk] | None:
         chat = [each for each in st.walk(statements) if isinstance(each, st.Chat)]
         if is_private and any(each.span.text[0] not in "/!" for each in chat):
             return None
-        if not is_marked and all(map(_is_bare_chat, chat)) and all(commands.as_ours(each) == each for each in lines):
+        is_in_our_syntax = all(commands.in_our_syntax(each) == each for each in lines)
+        if is_in_our_syntax and not is_marked and all(map(_is_unwrapped_chat, chat)):
             numbers = line_numbers(each.span for each in statements)
             return [Chunk(Line(next(numbers), each.span.text), source, each) for each in statements]
     return None
 
 
-def _is_bare_chat(statement: st.Chat) -> bool:
-    """ "Me too" and "roll the dice" parse, but are talk."""
+def _is_unwrapped_chat(statement: st.Chat) -> bool:
+    """Return whether a roll or speech has no markup, and is not talk that happens to parse, such as "me too"."""
     text = statement.span.text.strip()
     if text[0].isalpha() and statement.command not in ("say", "ooc", "emote", "desc") and not re.search(r"\d", text):
         return False
@@ -95,7 +104,7 @@ def message_chunks(message: Message, paste: Source) -> Iterator[Chunk]:
 
 
 def _chunk_at(lines: list[Line], start: int) -> list[Line]:
-    """A line, with the rest of its block or the lines that continue it."""
+    """Return the line at `start`, with the rest of its block or the lines that continue it."""
     first = lines[start]
     chunk, depth = [first], 0
     if first.quoted or not (first.fenced or continuation.may_be_code(first.text)):
@@ -112,6 +121,6 @@ def _chunk_at(lines: list[Line], start: int) -> list[Line]:
 
 
 def _joined(chunk: list[Line]) -> str:
-    """With its blank lines, so that errors have their true line numbers."""
+    """Join the lines of a chunk. Blank lines are put back, so that errors have their true line numbers."""
     rest = ("\n" * max(1, line.number - before.number) + line.text for before, line in pairwise(chunk))
-    return (chunk[0].text if chunk[0].fenced else commands.as_ours(chunk[0].text)) + "".join(rest)
+    return (chunk[0].text if chunk[0].fenced else commands.in_our_syntax(chunk[0].text)) + "".join(rest)

@@ -14,6 +14,7 @@ _BRACKET = re.compile(rf'"[^"{{}}]*"|(?P<open>[\[{{])|(?P<close>[\]}}]|{ESCAPED_
 
 
 def may_be_code(text: str) -> bool:
+    """Return whether a line starts like a statement, or ends inside a Roll20 query."""
     starts_so = commands.OURS.match(text) or commands.first_word(text) in catalog().vocabulary.first_words
     return bool(starts_so or _OPEN_QUERY.search(text))
 
@@ -28,7 +29,7 @@ def ends_with_a_comma(text: str) -> bool:
 
 
 def is_unfinished(text: str) -> bool:
-    """Whether a line starts a statement that the next line must continue."""
+    """Return whether a line starts a statement that the next line must continue."""
     is_open = depth(text) > 0
     if not ((is_open or ends_with_a_comma(text)) and may_be_code(text)):
         return False

@@ -20,7 +20,7 @@ _ROLL20_MESSAGE = re.compile(r"""<div\s[^<>]{0,200}class=["']message (?:general|
 _HOW_TO_MEND = "export the chat again, and paste the whole file"
 
 
-class Entry(Struct):
+class ExportEntry(Struct):
     """One message of an export."""
 
     line: int
@@ -32,22 +32,22 @@ class Entry(Struct):
     """Whether its line breaks are escaped in the export."""
 
 
-class _Author(Struct):
+class _JsonAuthor(Struct):
     name: str
     nickname: str | None = None
 
 
-class _ExportedMessage(Struct):
-    author: _Author
+class _JsonMessage(Struct):
+    author: _JsonAuthor
     content: str
     timestamp: str = ""
 
 
-class _Export(Struct):
-    messages: list[_ExportedMessage]
+class _JsonExport(Struct):
+    messages: list[_JsonMessage]
 
 
-def read_export(source: Source, is_speaker: IsSpeaker) -> list[Entry] | None:
+def read_export(source: Source, is_speaker: IsSpeaker) -> list[ExportEntry] | None:
     """Return the messages of an export, or None if the text is not one."""
     # The invisible marks of our own reports are needed later.
     text = "\n".join(source.written_lines()).removeprefix("\ufeff")
@@ -67,7 +67,7 @@ def _unreadable(source: Source, line: int, why: object) -> ScriptError:
     return ScriptError(f"this export cannot be read: {why}", Span(source, start, start + 1), _HOW_TO_MEND)
 
 
-def _from_csv(source: Source, text: str, delimiter: str) -> Iterator[Entry]:
+def _from_csv(source: Source, text: str, delimiter: str) -> Iterator[ExportEntry]:
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
     columns, line = list[str](), 1
     try:
@@ -76,19 +76,21 @@ def _from_csv(source: Source, text: str, delimiter: str) -> Iterator[Entry]:
             if not columns and _COLUMNS.issubset(map(str.lower, row)):
                 columns = [cell.lower() for cell in row]
             elif not columns:
-                yield Entry(line, NOBODY, text=" ".join(row))
+                yield ExportEntry(line, NOBODY, text=" ".join(row))
             elif any(row[len(columns) :]) or (any(row) and not _COLUMNS.issubset(cells)):
                 raise _unreadable(source, line, f"this row has {len(row)} cells, for {len(columns)} columns")
             elif any(row):
-                yield Entry(line, cells["author"] or NOBODY, cells["date"], cells["content"], is_on_one_line=False)
+                yield ExportEntry(
+                    line, cells["author"] or NOBODY, cells["date"], cells["content"], is_on_one_line=False
+                )
             line = rows.line_num + 1
     except csv.Error as error:
         raise _unreadable(source, line, error) from None
 
 
-def _from_json(source: Source, text: str, is_speaker: IsSpeaker) -> Iterator[Entry]:
+def _from_json(source: Source, text: str, is_speaker: IsSpeaker) -> Iterator[ExportEntry]:
     try:
-        export = msgspec.json.decode(text.encode(errors="replace"), type=_Export)
+        export = msgspec.json.decode(text.encode(errors="replace"), type=_JsonExport)
     except (msgspec.DecodeError, RecursionError) as error:
         raise _unreadable(source, 1, f"it is not DiscordChatExporter's JSON ({error})") from None
     # The decoder keeps no places, so they are found by the key that only a message's own text follows.
@@ -100,11 +102,11 @@ def _from_json(source: Source, text: str, is_speaker: IsSpeaker) -> Iterator[Ent
         # Anybody can take a nickname, so the account's name comes first.
         author = message.author
         name = author.name if is_speaker(author.name) else author.nickname or author.name
-        yield Entry(line, name or NOBODY, message.timestamp, message.content)
+        yield ExportEntry(line, name or NOBODY, message.timestamp, message.content)
 
 
-def _from_roll20(source: Source, text: str) -> list[Entry]:
-    archive = _Archive()
+def _from_roll20(source: Source, text: str) -> list[ExportEntry]:
+    archive = _Roll20Archive()
     try:
         archive.feed(f"{text}\n")
     except AssertionError as error:  # This is how html.parser refuses a declaration that it does not know.
@@ -115,12 +117,15 @@ def _from_roll20(source: Source, text: str) -> list[Entry]:
     return archive.entries
 
 
-class _Archive(HTMLParser):
-    """Each message is a `div`. It has a name only if its writer is not that of the message before."""
+class _Roll20Archive(HTMLParser):
+    """A parser of the HTML of Roll20's chat archive.
+
+    Each message is a `div`, which has a name only if its writer is not that of the message before.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: list[Entry] = []
+        self.entries: list[ExportEntry] = []
         self._depth = 0
         self._part = "text"
         self._pieces: dict[str, list[str]] = {}
@@ -156,7 +161,7 @@ class _Archive(HTMLParser):
     def finish(self) -> None:
         """Keep what has been read as one message. Text outside any message is nobody's."""
         by, stamp, text = ("".join(self._pieces.get(part, ())).strip() for part in ("by", "tstamp", "text"))
-        entry, classes = Entry(self._line, NOBODY, stamp, text), self._classes
+        entry, classes = ExportEntry(self._line, NOBODY, stamp, text), self._classes
         self._pieces, self._classes = {}, []
         if whisper := WHISPERED.match(by):
             entry.name, entry.whispered_to = whisper["sender"] or "", whisper["to"] or TO_THE_GAME_MASTER

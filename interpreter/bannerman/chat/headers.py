@@ -46,14 +46,16 @@ _LONGEST_HEADER = 200
 
 
 class Header(Struct):
+    """The start of a message, with its writer and its time."""
+
     name: str
-    """Without one, the writer before goes on."""
+    """If it is empty, the previous writer goes on."""
     sent: Sent | None = None
     said: str = ""
-    """The rest of its line."""
+    """The words that follow the header on its line."""
     shape: str = ""
     is_sure: bool = False
-    """Whether nobody would type it, whatever its name."""
+    """Whether its shape proves it a header even if the name is unknown, as nobody would type it."""
     lines: int = 1
 
 
@@ -92,7 +94,7 @@ def find_headers(
 
 
 def _opens_a_copy(first: Header, shapes: Counter[str]) -> bool:
-    """Whether the first line is a header, though its name is not known. `Game Night 7:30` by itself is not."""
+    """Return whether the first line is a header, though its name is unknown. A lone `Game Night 7:30` is not."""
     is_plain = first.shape in ("name stamp", "stampname")
     return bool(first.sent) and is_like_a_name(first.name) and (shapes[first.shape] > 1 or not is_plain)
 
@@ -107,6 +109,7 @@ def _may_be_a_stranger(header: Header, is_speaker: IsSpeaker) -> bool:
 
 
 def _stamped(lines: list[str], is_speaker: IsSpeaker) -> Iterator[tuple[int, Header]]:
+    """Yield each header that has a date or a time, with the place of its first line."""
     place = 0
     while place < len(lines):
         line, *after = (each.strip() for each in lines[place : place + 3])
@@ -122,7 +125,7 @@ def _on_one_line(line: str, is_speaker: IsSpeaker) -> Header | None:
         return Header("", shape="rule", is_sure=True)
     if not _HAS_A_STAMP.search(line, endpos=_LONGEST_HEADER):
         return None
-    return _after_a_stamp(line, is_speaker) or _discords(line) or _before_a_stamp(line, is_speaker)
+    return _after_a_stamp(line, is_speaker) or _discord_header(line) or _before_a_stamp(line, is_speaker)
 
 
 def _after_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
@@ -141,7 +144,7 @@ def _after_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
     return Header(name, sent, "", shape, is_sure) if name or is_sure else None
 
 
-def _discords(line: str) -> Header | None:
+def _discord_header(line: str) -> Header | None:
     """Read `Tom — um 7:30`, but not `retreat Stark — by 7:30`."""
     if len(line) > _LONGEST_HEADER:
         return None
@@ -172,7 +175,7 @@ def _above_its_stamp(name: str, after: list[str]) -> Header | None:
     below, lines = "".join(after[has_a_badge : has_a_badge + 1]), 2 + has_a_badge
     if not (name and _HAS_A_STAMP.search(below)) or max(len(name), len(below)) > _LONGEST_HEADER:
         return None
-    header = _discords(below) if below.startswith(("—", "–", "-", _ROLE_ICON)) else None
+    header = _discord_header(below) if below.startswith(("—", "–", "-", _ROLE_ICON)) else None
     if header and (not header.name or header.name.startswith(_ROLE_ICON)):
         return Header(name, header.sent, "", header.shape, True, lines)
     stamp = _STAMP_ALONE.fullmatch(below)

@@ -1,4 +1,4 @@
-"""Cutting copied chat into messages, each with its speaker and the lines that they wrote."""
+"""Splitting copied chat into messages, each with its speaker and the lines that they wrote."""
 
 import re
 from functools import cache
@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bannerman.catalog import catalog
 from bannerman.chat import continuation, wrapping
-from bannerman.chat.exports import Entry, read_export
+from bannerman.chat.exports import ExportEntry, read_export
 from bannerman.chat.headers import Header, find_headers
 from bannerman.chat.speakers import NOBODY, TO_THE_GAME_MASTER, WHISPERED, IsSpeaker, Speakers, without_tag
 from bannerman.chat.stamps import Sent, time_in
@@ -28,11 +28,13 @@ _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])
 
 
 class Line(Struct):
+    """A line of a message, without its markup."""
+
     number: int
     text: str
     fenced: bool = False
     quoted: bool = False
-    """It repeats earlier words or is struck out, so it must not run."""
+    """Whether it repeats earlier words or is struck out, so that it must not run."""
     whispered_to: str = ""
 
 
@@ -44,7 +46,7 @@ class Message(Struct):
 
 
 def split_messages(source: Source, is_speaker: IsSpeaker, *, is_copied: bool = True) -> list[Message]:
-    """Cut text into messages. Unless it `is_copied`, its sender is known, and a name alone is only a word of theirs."""
+    """Split text into messages. Unless it `is_copied`, its sender is known, so a name alone is no header."""
     is_speaker = cache(is_speaker)
     if (entries := read_export(source, is_speaker)) is not None:
         messages = [_exported(entry, is_speaker) for entry in entries]
@@ -53,12 +55,14 @@ def split_messages(source: Source, is_speaker: IsSpeaker, *, is_copied: bool = T
     return [message for message in messages if message.lines]
 
 
-def _exported(entry: Entry, is_speaker: IsSpeaker) -> Message:
-    cutter, source = _Cutter(None), Source(entry.text, "")
-    cutter.take_header(Header(without_tag(entry.name, is_speaker), time_in(entry.stamp[:100])), entry.whispered_to)
+def _exported(entry: ExportEntry, is_speaker: IsSpeaker) -> Message:
+    builder, source = _MessageBuilder(None), Source(entry.text, "")
+    builder.take_header(Header(without_tag(entry.name, is_speaker), time_in(entry.stamp[:100])), entry.whispered_to)
     for place, line in enumerate(wrapping.with_marks_closed(source.text.split("\n"), ())):
-        cutter.take_line(entry.line + (0 if entry.is_on_one_line else place), line, is_marked=_is_marked(source, place))
-    return cutter.messages[-1]
+        builder.take_line(
+            entry.line + (0 if entry.is_on_one_line else place), line, is_marked=_is_marked(source, place)
+        )
+    return builder.messages[-1]
 
 
 def _copied(source: Source, is_speaker: IsSpeaker, *, is_copied: bool) -> list[Message]:
@@ -72,25 +76,28 @@ def _copied(source: Source, is_speaker: IsSpeaker, *, is_copied: bool) -> list[M
     has_only_names = bool(speakers.known) and not any(each.name for each in headers.values())
     sure_starts = {*headers, *speakers.known}
     starts = {*sure_starts, *speakers.likely} if has_only_names else sure_starts
-    cutter, fences_left = _Cutter(speakers), sum(line.count("```") for line in lines)
+    builder, fences_left = _MessageBuilder(speakers), sum(line.count("```") for line in lines)
     last_end_of_a_quote = max((at for at, line in enumerate(lines) if _END_OF_A_QUOTE.search(line)), default=-1)
     for place, line in enumerate(wrapping.with_marks_closed(lines, starts)):
-        if place in sure_starts or (place in starts and not cutter.open_brackets):
-            cutter.take_start(
+        if place in sure_starts or (place in starts and not builder.open_brackets):
+            builder.take_start(
                 headers.get(place), fence_closes=fences_left % 2 == 1, quote_closes=place <= last_end_of_a_quote
             )
-        cutter.take_line(place + 1, line, is_marked=_is_marked(source, place))
+        builder.take_line(place + 1, line, is_marked=_is_marked(source, place))
         fences_left -= line.count("```")
-    return cutter.messages
+    return builder.messages
 
 
 def _is_marked(source: Source, place: int) -> bool:
+    """Return whether a line has the invisible mark that our own posts carry."""
     return REPORT_MARK in source.written_line(place)[:120]
 
 
-class _Cutter:
+class _MessageBuilder:
+    """Collects lines into messages, and tracks the fences, quotations and whispers that are open."""
+
     def __init__(self, speakers: Speakers | None) -> None:
-        """Without `speakers`, nothing in the text begins a message."""
+        # An export has no `speakers`, as nothing in its text begins a message.
         self.messages = [Message("")]
         self._fenced = False
         self._speakers = speakers
@@ -110,7 +117,7 @@ class _Cutter:
             self._begin(NOBODY)
 
     def take_header(self, header: Header, whispered_to: str = "") -> None:
-        """A header inside a quotation is part of it."""
+        """Begin a message, unless the header stands inside a quotation."""
         if not self._quotes:
             self._begin(header.name or self.messages[-1].speaker)
             self.messages[-1].sent, self._whispering_to = header.sent, whispered_to
@@ -161,6 +168,7 @@ class _Cutter:
             self.open_brackets = max(0, self.open_brackets + continuation.depth(line.text))
 
     def _enter(self, number: int, mark: str, *, quoted: bool) -> None:
+        """Open or close the code fence or the quotation that `mark` stands for."""
         closes = mark[1] == "/"
         if quoted:
             return

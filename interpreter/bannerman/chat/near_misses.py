@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from bannerman.catalog import catalog
 from bannerman.chat.chunks import Chunk
 from bannerman.chat.commands import first_word
-from bannerman.engine.state import Speaker
+from bannerman.engine.state import GUEST, Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
@@ -21,14 +22,12 @@ _ORDER_WORDS = sorted(_CATALOG.vocabulary.order_words)
 _LIKE_A_DECLARATION = re.compile(
     r"(?:army|unit|dragon|commander) .{1,60}?(?::.*\d|\bjoins\b|\d{3})|when\s+[(\s]*(?:not\s+)?@", re.I
 )
-_MOST_WORDS_IN_A_SMALL_DECLARATION = 4
+_MOST_WORDS_IN_A_LOWER_CASE_DECLARATION = 4
 
 
 def is_statement(chunk: Chunk, speaker: Speaker) -> bool:
-    """Whether it parses, and is not talk such as "rules are rules", "army looks good" or "advance 2 paces"."""
-    try:
-        statements = chunk.parse()
-    except ScriptError:
+    """Return whether it parses, and is not talk such as "rules are rules" or "advance 2 paces"."""
+    if isinstance(statements := chunk.parsed, ScriptError):
         return False
     if chunk.text[0] == "/" or chunk.line.fenced:
         return True
@@ -37,20 +36,21 @@ def is_statement(chunk: Chunk, speaker: Speaker) -> bool:
     is_for_a_player = any(_CATALOG.verbs[each.verb].who is Who.PLAYER for each in statements)
     if is_for_a_player and speaker.role == "guest":
         return False
-    return first_word(chunk.text) not in _ORDER_WORDS or all(map(_says_something, st.walk(statements)))
+    return first_word(chunk.text) not in _ORDER_WORDS or all(map(_is_complete_statement, st.walk(statements)))
 
 
 def _is_everyday_talk(statement: st.Statement, speaker: Speaker) -> bool:
-    """Whether it is "break" or "continue" outside a loop, or something like "announce it"."""
+    """Return whether it is "break" or "continue" outside a loop, or something like "announce it"."""
     if statement.verb == "announce" and speaker.role != "game master":
         return not re.search(r'["@]', statement.span.plain)
     return statement.verb in ("break", "continue")
 
 
-def _says_something(statement: st.Statement) -> bool:
+def _is_complete_statement(statement: st.Statement) -> bool:
+    """Return False for talk that has the form of a statement, such as "army looks good"."""
     match statement:
         case st.Declaration(items=(), parent=None, name=name):
-            return not _has_a_small_name(statement) or len(name.span.text.split()) == 1
+            return not _declares_a_lower_case_name(statement) or len(name.span.text.split()) == 1
         case st.Order(verb="rules"):
             return fold(str(statement.subject.text)) in (*_CATALOG.books, *library.rulebooks(_CATALOG))
         case st.Valued(verb="advance"):
@@ -64,9 +64,9 @@ def unknown_names(chunk: Chunk, view: Interpreter) -> list[str]:
 
 
 def is_refused_statement(chunk: Chunk, refusal: ScriptError, view: Interpreter, *, is_understood: bool) -> bool:
-    """Whether a line that parses but was refused was meant as a statement. `is_understood` is about its plain sense."""
+    """Return whether a refused line was meant as a statement. It `is_understood` if it is also a plain order."""
     words = chunk.text.split()
-    if any(map(_has_a_small_name, chunk.parse())) and len(words) > _MOST_WORDS_IN_A_SMALL_DECLARATION:
+    if any(map(_declares_a_lower_case_name, chunk.parse())) and len(words) > _MOST_WORDS_IN_A_LOWER_CASE_DECLARATION:
         return False
     unknown = unknown_names(chunk, view)
     if unknown and is_understood:
@@ -76,12 +76,8 @@ def is_refused_statement(chunk: Chunk, refusal: ScriptError, view: Interpreter, 
 
 def syntax_error(chunk: Chunk, *, is_about_troops: bool) -> ScriptError | None:
     """Return the error of a line that does not parse, if it was plainly meant as a statement."""
-    try:
-        chunk.parse()
-    except ScriptError as error:
-        if not _ends_like_talk(chunk.text) and (is_about_troops or _LIKE_A_DECLARATION.match(chunk.text)):
-            return error
-    return None
+    is_meant = not _ends_like_talk(chunk.text) and (is_about_troops or _LIKE_A_DECLARATION.match(chunk.text))
+    return chunk.parsed if is_meant and isinstance(chunk.parsed, ScriptError) else None
 
 
 def refuse_if_nearly_a_statement(chunk: Chunk, view: Callable[[], Interpreter]) -> None:
@@ -92,24 +88,30 @@ def refuse_if_nearly_a_statement(chunk: Chunk, view: Callable[[], Interpreter]) 
         problem = f'this is ambiguous: without its "{text[len(bare) :]}" it would be an order'
         raise ScriptError(problem, chunk.span, f"if it is an order, write /{bare}; if it is talk, put > before it")
     if " " in text and word not in _CATALOG.vocabulary.first_words and not _ends_like_talk(text):
-        for verb in one_slip_from(word, _ORDER_WORDS):
+        for verb in _verbs_one_slip_from(word):
             if _is_valid(chunk.saying(corrected := verb + text[len(word) :]), view):
                 problem = f'this is ambiguous: with "{verb}" for "{word}" it would be an order'
                 hint = f"if it is an order, write /{corrected}; if it is talk, put > before it"
                 raise ScriptError(problem, chunk.span.part(0, len(word)), hint)
 
 
+@lru_cache(maxsize=4096)
+def _verbs_one_slip_from(word: str) -> tuple[str, ...]:
+    return tuple(one_slip_from(word, _ORDER_WORDS))
+
+
 def _is_valid(chunk: Chunk, view: Callable[[], Interpreter]) -> bool:
-    if not is_statement(chunk, Speaker("guest")):
+    """Return whether a guest could give it as a statement, with no unknown name."""
+    if not is_statement(chunk, GUEST):
         return False
     declares_nothing = any(isinstance(each, st.Declaration) and not each.items for each in chunk.parse())
     return not (declares_nothing or unknown_names(chunk, view()))
 
 
-def _has_a_small_name(statement: st.Statement) -> bool:
+def _declares_a_lower_case_name(statement: st.Statement) -> bool:
     return isinstance(statement, st.Declaration) and statement.name.span.text[0].islower()
 
 
 def _ends_like_talk(text: str) -> bool:
-    """A comment or speech at the end of an order may end as it likes."""
+    """Return whether it ends as a sentence does. The end of a comment or of speech does not count."""
     return text.endswith((".", "!", "?", "…")) and not re.search(r"\s#|[;:{]\s*/\w", text)

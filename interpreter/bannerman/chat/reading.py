@@ -14,8 +14,9 @@ from bannerman.catalog import catalog
 from bannerman.chat import commands, near_misses
 from bannerman.chat.chunks import Chunk
 from bannerman.chat.commands import first_word
+from bannerman.chat.plain.meaning import UNREAD_CONDITION
 from bannerman.chat.plain.reader import Plain, PlainReader, one_line
-from bannerman.chat.speakers import TO_THE_GAME_MASTER, is_record
+from bannerman.chat.speakers import BOT_RESULT, TO_THE_GAME_MASTER
 from bannerman.engine import held_orders, players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
@@ -33,18 +34,18 @@ _AIMED_WORDS = {verb.words.split()[0] for verb in _VERBS.values() if verb.stage}
 _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
 _WHISPER = re.compile(r"/(?:(gm)|w|whisper)\s+(.+)", re.I)
 _CONFIRMS = re.compile(r"(?:(?:yes|yep|ok|okay|i)\W+)?confirm(?:ed)?(?: it| that)?[^\w?]*", re.I)
-_ASKS_FOR_ODDS = re.compile(
-    r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e)(?: pl(?:s|z|ease))?\W*",
+_REQUEST = re.compile(
+    r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e"
+    r"|(?P<as_written>status|log \d+\.\d+))(?: pl(?:s|z|ease))?\W*",
     re.I,
 )
-_ASKS_TO_SEE = re.compile(r"(status|log \d+\.\d+)(?: pl(?:s|z|ease))?\W*", re.I)
 _NAME_THEM = "name the troops, the order and any target"
 _ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
 class Reading(Struct):
-    """What a line says. With neither statements nor a question, it is talk."""
+    """What a line says: statements, a question for its writer, or else talk."""
 
     chunk: Chunk
     statements: st.Block = ()
@@ -59,7 +60,10 @@ class Reading(Struct):
 
 
 class MessageReader:
-    """Reads one message. Each line is read against the game as `view` gives it at that moment."""
+    """Reads the lines of one message, each against the game as `view` gives it at that moment.
+
+    In a message that `is_private`, only a slash makes words public.
+    """
 
     def __init__(
         self,
@@ -70,7 +74,6 @@ class MessageReader:
         *,
         is_private: bool,
     ) -> None:
-        """In a private message, only a slash makes words public."""
         self._chunks, self._speaker, self._is_private = chunks, speaker, is_private
         self._view, self._plain_reader = view, plain_reader
         self._is_player = speaker.role == "player"
@@ -83,10 +86,10 @@ class MessageReader:
             return Reading(chunk, question=error)
 
     def read_again(self, place: int, reading: Reading, refusal: ScriptError) -> Reading | None:
-        """Read a line whose statement was refused, as it may be plain English or talk that happens to parse."""
-        chunk = _as_said(reading.chunk)
+        """Read a refused statement again as plain English or talk. Return None if the refusal stands."""
+        chunk = _without_whisper(reading.chunk)
         is_whispered_speech = chunk is not reading.chunk and isinstance(reading.statements[0], st.Chat)
-        if reading.is_plain or is_whispered_speech or not _is_bare(chunk):
+        if reading.is_plain or is_whispered_speech or not _may_be_prose(chunk):
             return None
         plain = self._plain(place, chunk)
         if self._is_player and plain.statements == [chunk.text]:
@@ -102,21 +105,21 @@ class MessageReader:
             return Reading(reading.chunk, question=error)
 
     def _read(self, place: int, chunk: Chunk) -> Reading:
-        if chunk.line.quoted or is_record(chunk.text):
+        if chunk.line.quoted or BOT_RESULT.match(chunk.text):
             return Reading(chunk, not_run="quote" if chunk.line.quoted else "record")
         if whisper := _whisper_in(chunk):
             return self._whisper(place, chunk, *whisper)
-        name = "" if chunk.line.fenced else commands.name_in(chunk.text)
+        name = "" if chunk.line.fenced else commands.command_name(chunk.text)
         if name and not self._is_ours(chunk, name):
-            return self._foreign(place, chunk, name)
+            return self._other_programs_command(place, chunk, name)
         is_a_players_call = self._is_player and name and name not in _VOCABULARY.first_words
         if is_a_players_call and self._plain_reader().calls.lacks_an_army(chunk.text):
             return self._as_prose(chunk, self._plain_reader().read(chunk.text))
-        if not _is_bare(chunk):
+        if not _may_be_prose(chunk):
             return self._exact(place, chunk)
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
             raise javascript
-        if self._is_player and (statement := _standing_for(chunk.text)):
+        if self._is_player and (statement := _requested_statement(chunk.text)):
             return Reading(chunk, chunk.saying(statement).parse())
         if self._starts_like_a_statement(chunk) and near_misses.is_statement(chunk, self._speaker):
             return self._exact(place, chunk)
@@ -127,20 +130,20 @@ class MessageReader:
         return bool(chunk.statement) or word in _VOCABULARY.order_words or (self._is_player and word in _PLAYERS_WORDS)
 
     def _exact(self, place: int, chunk: Chunk) -> Reading:
-        """An order must not be given now if a comment, or a line beside it, makes it depend on something."""
+        """Read a line as statements. Question an order if a comment, or a line beside it, puts a condition on it."""
         statements = chunk.parse()
         is_only_chat = len(statements) == 1 and isinstance(statements[0], st.Chat)
         if is_only_chat and (why := commands.why_not_ours(chunk.text)):
             return Reading(chunk, not_run=why)
         if self._speaker.role != "game master" and (orders := [*filter(self._is_battle_order, statements)]):
-            doubt = "it has a condition that cannot be checked" * _has_conditional_remark(chunk, orders)
+            doubt = UNREAD_CONDITION if _has_conditional_remark(chunk, orders) else ""
             if doubt := doubt or (self._plains[place].doubt if self._chunks[1:] and self._is_exact(chunk) else ""):
                 question = ScriptError(f"this order is not given, as {doubt}", orders[0].span, _ON_ONE_LINE)
                 return Reading(chunk, question=question)
         return Reading(chunk, statements)
 
     def _is_battle_order(self, statement: st.Statement) -> bool:
-        """Whether it is an order for troops, as a guest's `deploy` and `when` need not be."""
+        """Return whether it is an order for troops, which a guest's `deploy` and `when` need not be."""
         verb = _VERBS[statement.verb]
         return verb.who is Who.COMMANDER and (self._is_player or isinstance(statement, st.Order))
 
@@ -153,9 +156,10 @@ class MessageReader:
         is_a_call = chunk.text[0] == "/" or "roll20" in (view.dialect, chunk.source.dialect)
         return bool(find_macro(view, name)) if is_a_call else chunk.statement is not None
 
-    def _foreign(self, place: int, chunk: Chunk, name: str) -> Reading:
+    def _other_programs_command(self, place: int, chunk: Chunk, name: str) -> Reading:
+        """Pass over another program's command, but question one whose name is close to one of ours."""
         view = self._view()
-        if (chunk.text[0] != "#" or view.dialect == "roll20") and (meant := commands.meant_by(name, view)):
+        if (chunk.text[0] != "#" or view.dialect == "roll20") and (meant := commands.similar_command(name, view)):
             if meant == name and chunk.text[0] == "/":
                 return self._exact(place, chunk)
             problem = f'this is ambiguous: "{name}" may be another program\'s command, or a slip'
@@ -163,7 +167,7 @@ class MessageReader:
         return Reading(chunk, not_run="another program")
 
     def _whisper(self, place: int, chunk: Chunk, to: str, said: str) -> Reading:
-        """A player's order to the game master is taken like any other. All else is only whispered."""
+        """Read a whisper. A player's order to the game master is taken as usual, and the rest stays a whisper."""
         draft = self._view().draft
         is_for_a_player = players.addressee(draft, to) is not None
         # A typed name may be an attribute, or a slip for a player's.
@@ -175,7 +179,7 @@ class MessageReader:
             try:
                 inside = replace(self._read(place, chunk.saying(said)), chunk=chunk)
             except ScriptError as error:
-                inside.question = None if commands.name_in(said) else error
+                inside.question = None if commands.command_name(said) else error
         whos = {_VERBS[each.verb].who for each in inside.statements}
         is_an_order = bool(inside.question or whos - {Who.ANYONE, Who.GAME_MASTER})
         if self._is_player and is_an_order and Who.ANYONE not in whos:
@@ -183,38 +187,40 @@ class MessageReader:
         if why := commands.why_not_ours(said):
             return Reading(chunk, not_run=why)
         typed = "" if chunk.line.whispered_to else chunk.text
-        spoken = typed or commands.hidden(said) or (f'/w "{to}" {said}' if is_for_a_player else f"/gm {said}")
+        spoken = typed or commands.as_hidden_roll(said) or (f'/w "{to}" {said}' if is_for_a_player else f"/gm {said}")
         return Reading(chunk, chunk.saying(spoken).parse(), not_run="whispered order" if is_an_order else "")
 
     # Plain English
 
     def _is_exact(self, chunk: Chunk) -> bool:
-        """Whether it is a statement that names nothing unknown, as "retreat the vanguard" does."""
+        """Return whether it is a statement with no unknown name. "retreat the vanguard" is not."""
         return near_misses.is_statement(chunk, self._speaker) and not near_misses.unknown_names(chunk, self._view())
 
     @cached_property
     def _plains(self) -> dict[int, Plain]:
-        """Each line that is not quoted, read in the light of the others."""
-        spoken = {place: _as_said(chunk) for place, chunk in enumerate(self._chunks) if not chunk.line.quoted}
+        """The plain meaning of each line that is not quoted, read in the light of the others."""
+        spoken = {place: _without_whisper(chunk) for place, chunk in enumerate(self._chunks) if not chunk.line.quoted}
         lines, exact = list[str](), list[int]()
         for chunk in spoken.values():
-            is_exact = (not _is_bare(chunk) or self._starts_like_a_statement(chunk)) and self._is_exact(chunk)
+            is_exact = (not _may_be_prose(chunk) or self._starts_like_a_statement(chunk)) and self._is_exact(chunk)
             is_an_order = is_exact and any(map(self._is_battle_order, chunk.parse()))
             exact += [len(lines)] if is_an_order else []
-            lines.append(chunk.text if is_an_order or (_is_bare(chunk) and not is_exact) else "")
+            lines.append(chunk.text if is_an_order or (_may_be_prose(chunk) and not is_exact) else "")
         return dict(zip(spoken, self._plain_reader().read_message(lines, exact), strict=True))
 
     def _plain(self, place: int, chunk: Chunk) -> Plain:
-        if not (self._is_player or self._view().game.campaign.open_battles):
+        if not (self._is_player or self._plain_reader().has_open_battle):
             return Plain()
         if self._is_player and not (self._starts_like_a_statement(chunk) and self._is_exact(chunk)):
             return self._plains[place]
         return self._plain_reader().read(chunk.text)
 
     def _as_prose(self, chunk: Chunk, plain: Plain) -> Reading:
-        word = first_word(chunk.text)
+        """Read a line that is no statement as a plain order, a question, speech with a roll in it, or talk."""
         if self._is_player and plain.statements:
-            return Reading(chunk, chunk.saying(one_line(plain.statements)).parse(), True, plain.is_sure)
+            statements = chunk.saying(one_line(plain.statements)).parse()
+            return Reading(chunk, statements, is_plain=True, is_sure=plain.is_sure)
+        word = first_word(chunk.text)
         is_aimed, is_understood = word in _AIMED_WORDS, bool(plain.statements or plain.offers)
         if self._starts_like_a_statement(chunk):
             is_about_troops = is_aimed and not (self._is_player or is_understood)
@@ -242,24 +248,22 @@ class MessageReader:
         return Reading(chunk, not_run="like an order" if word in (*_VOCABULARY.order_words, "if") else "talk")
 
     def _may_take_back_an_earlier_message(self) -> bool:
-        """On a phone, "no wait" often comes as a message of its own."""
+        """Return whether the message is only a change of mind, such as "no wait", from a player who has orders."""
         if not self._is_player or any(each.statements or each.doubt for each in self._plains.values()):
             return False
         has_statements = any(near_misses.is_statement(chunk, self._speaker) for chunk in self._chunks)
         return not has_statements and held_orders.has_given_any(self._view().whole, self._speaker.name)
 
 
-def _is_bare(chunk: Chunk) -> bool:
-    """Whether nothing marks it as a command, so that it may be prose."""
-    return not (chunk.line.fenced or commands.name_in(chunk.text) or commands.OURS.match(chunk.text))
+def _may_be_prose(chunk: Chunk) -> bool:
+    """Return whether nothing marks it as a command."""
+    return not (chunk.line.fenced or commands.command_name(chunk.text) or commands.OURS.match(chunk.text))
 
 
-def _standing_for(text: str) -> str:
-    """Return the statement that a player's short request stands for, if it is one."""
-    if asked := _ASKS_FOR_ODDS.fullmatch(text):
-        return "odds" if asked["odds"] else "advise"
-    if asked := _ASKS_TO_SEE.fullmatch(text):
-        return asked[1].lower()
+def _requested_statement(text: str) -> str:
+    """Return the statement for a player's short request, such as "odds?" or "yes confirm", or ""."""
+    if asked := _REQUEST.fullmatch(text):
+        return asked["as_written"] or ("odds" if asked["odds"] else "advise")
     return "confirm" if _CONFIRMS.fullmatch(text) else ""
 
 
@@ -276,7 +280,7 @@ def _whisper_in(chunk: Chunk) -> tuple[str, str] | None:
     return (to[0], said) if len(to) == 1 else None
 
 
-def _as_said(chunk: Chunk) -> Chunk:
+def _without_whisper(chunk: Chunk) -> Chunk:
     whisper = _whisper_in(chunk)
     return chunk.saying(whisper[1]) if whisper else chunk
 

@@ -1,4 +1,4 @@
-"""Telling a speaker from a label, where words stand before a colon with no date or time."""
+"""Deciding whether the words before a colon are a speaker or a label, in a line with no date or time."""
 
 import re
 from collections.abc import Callable
@@ -15,6 +15,9 @@ NOBODY = "(unknown)"
 """The speaker of lines that could be anybody's. They have a guest's rights."""
 TO_THE_GAME_MASTER = "GM"
 WHISPERED = re.compile(r"\((?:To (?P<to>[^)]{1,60})|From (?P<sender>[^)]{1,60}))\):\s*|To: (?P<alone>[^:]{1,60})$")
+BOT_RESULT = re.compile(
+    r"(?:Result|Total)s?:(?!\s*\[\[)|rolling\s+[\d({d]|Rolling \d+ iterations|\d+ successes\b", re.I
+)
 _LEADING_TAG = r"\[(?!(?i:quote|code)|[*/])[^\[\]:=]{1,24}\] ?(?=\w)"
 # In a copy from Roll20 the words are tight against the colon.
 _BEFORE_A_COLON = re.compile(
@@ -41,7 +44,7 @@ def is_like_a_name(text: str, *, most_plain_words: int = 2) -> bool:
 
 
 class Speakers:
-    """Judges each `Name:` of one paste in the light of the others."""
+    """The speakers of one paste. Each `Name:` is judged in the light of the others."""
 
     def __init__(self, lines: list[str], is_speaker: IsSpeaker) -> None:
         self._is_speaker = is_speaker
@@ -65,15 +68,16 @@ class Speakers:
         return bool(found["gm"] or self._is_speaker(self.name_in(found)))
 
     def at_the_start(self, text: str, *, only_known: bool) -> re.Match[str] | None:
-        """Find the speaker that a line starts with."""
+        """Return the match for the speaker that a line starts with, if it has one."""
         if not (found := _BEFORE_A_COLON.match(text)) or self.is_known(found):
             return found
         return found if self._has_speakers and not only_known and self._is_likely(found) else None
 
     def _is_likely(self, found: re.Match[str]) -> bool:
+        """Return whether the words before the colon look like the name of somebody who is not a player."""
         name, said = re.sub(f"^{_LEADING_TAG}", "", found["name"]), _said(found)
         words = name.split()
-        if not words or is_record(found.string) or re.match(r"[>`|]|[*_~<-]+\s", name):
+        if not words or BOT_RESULT.match(found.string) or re.match(r"[>`|]|[*_~<-]+\s", name):
             return False
         if found["tight"] and self._is_from_roll20 and not name[-1].isspace():
             return not (_starts_a_statement(words, said) and _starts_like_code(name))
@@ -96,13 +100,13 @@ def _starts_like_code(text: str) -> bool:
 
 
 def _is_a_title(found: re.Match[str], after: list[str]) -> bool:
-    """Whether it is a remark above a macro, such as `Note: only at night`."""
+    """Return whether it is a remark above a macro, such as `Note: only at night`."""
     below = next(filter(None, map(str.strip, after)), "")
     return _starts_like_code(below) and not _starts_like_code(_said(found).lower())
 
 
 def _starts_a_statement(words: list[str], said: str) -> bool:
-    """`Army Stark: 3000 men` and `Retreat: Stark` do; `Dragon Queen: hello` and `Army Guy: round` do not."""
+    """Return True for `Army Stark: 3000 men` or `Retreat: Stark`, and False for `Dragon Queen: hello`."""
     first, *rest = (word.lower() for word in words)
     if first not in _FIRST_WORDS or said.startswith(("/", "!")):
         return False
@@ -111,9 +115,3 @@ def _starts_a_statement(words: list[str], said: str) -> bool:
     return (
         not rest or first in ("unit", "orders", "rule", "race", "round", "as") or "joins" in rest or words[0].islower()
     )
-
-
-def is_record(text: str) -> bool:
-    """A result that a bot has already posted."""
-    start = r"(?:Result|Total)s?:(?!\s*\[\[)|rolling\s+[\d({d]|Rolling \d+ iterations|\d+ successes\b"
-    return bool(re.match(start, text, re.I))

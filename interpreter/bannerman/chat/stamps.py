@@ -32,10 +32,11 @@ class Sent(Struct, frozen=True):
     half_of_day: str
     """It is "a" for AM and "p" for PM, if the header says."""
     date: str
-    """A word like "Today" is no date."""
+    """It is empty if the header has only a word such as "Today"."""
 
 
 def time_in(stamp: str) -> Sent | None:
+    """Return the time and date in the stamp of a header, or None if it has no time."""
     leading = _LEADING_DATE.match(stamp)
     if not (time := _TIME_OF_DAY.search(stamp, leading.end() if leading else 0)):
         return None

@@ -30,6 +30,7 @@ _EDITED = re.compile(
     rf"|<[^<>]{{0,40}}(?:{_EDITED_WORDS}|editó|editada)[^<>]{{0,20}}>$",
     re.I,
 )
+_MAY_HAVE_MARKUP = re.compile(r"[*_`|<\[(\\]|^\s*[-+•◦‣\d#]")
 _LONGEST_ORDER = 500
 
 
@@ -42,6 +43,8 @@ def without_tags(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
+    if not _MAY_HAVE_MARKUP.search(text):
+        return text.strip()
     text = _STYLE_TAG.sub("", without_tags(_EDITED.sub("", text.strip()))).strip()
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
@@ -52,18 +55,19 @@ def without_markup(text: str) -> str:
 
 
 def _unless_quoted(found: re.Match[str]) -> str:
+    """Return emphasised words without their marks, unless they stand between quotation marks."""
     before = found.string[max(0, found.start() - _LONGEST_ORDER) : found.start()]
     return found[0] if sum(map(before.count, '"“”')) % 2 else found[1]
 
 
 def split_struck(text: str) -> tuple[str, str]:
-    """What stands, and what is struck out."""
+    """Return the text that stands, and the text that is struck out."""
     pieces = _STRUCK.split(text)
     return "".join(pieces[::2]).strip(), " ".join(pieces[1::2]).strip()
 
 
 def with_marks_closed(lines: list[str], starts: Collection[int]) -> list[str]:
-    """Give each line its own striking, spoilers and bold. A mark ends with its message; `starts` has their places."""
+    """Close and reopen striking, spoilers and bold at each line end. `starts` has the first line of each message."""
     lines = [_STRIKE_TAG.sub("~~", line) for line in lines]
     for mark in ("~~", "||", "**"):
         # A power such as 2**3 neither opens nor closes bold.

@@ -2,7 +2,7 @@
 
 import re
 
-from bannerman.chat.plain.meaning import Order, Sense
+from bannerman.chat.plain.meaning import PlainOrder, Sense
 from bannerman.engine import names, rights
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.saved_code import find_macro
@@ -70,6 +70,6 @@ def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     )
 
 
-def _call(macro: st.Macro, army: str, argument: str) -> Order:
+def _call(macro: st.Macro, army: str, argument: str) -> PlainOrder:
     rest = f" {_joining_word(macro)} {argument if argument.isdecimal() else typed(argument)}" if argument else ""
-    return Order(f"/{macro.name} {typed(army)}{rest}", (army, macro.name, ""))
+    return PlainOrder(f"/{macro.name} {typed(army)}{rest}", (army, macro.name, ""))

@@ -11,13 +11,13 @@ _LINKS = ("COMMA", "AND", "REMARK", "RETRACT", "IF", "STOP")
 
 
 def clauses_of(words: Sequence[Word], lexicon: Lexicon) -> Iterator[Clause]:
-    """The clauses of a line. The first of each sentence follows a STOP."""
+    """Yield the clauses of a line. The first of each sentence follows a STOP."""
     start = 0
     for end, word in enumerate([*words, Word("STOP")]):
         if word.kind == "STOP":
-            sentence = _cut(list(_with_ifs(words[start:end], lexicon)), lexicon)
+            sentence = _split_sentence(list(_with_ifs(words[start:end], lexicon)), lexicon)
             _mark_talk(sentence, is_question="?" in word.text)
-            yield from _joined([each for each in sentence if each.content or each.follows("RETRACT")])
+            yield from _join_fragments([each for each in sentence if each.content or each.follows("RETRACT")])
             start = end + 1
 
 
@@ -36,8 +36,8 @@ def _with_ifs(words: Sequence[Word], lexicon: Lexicon) -> Iterator[Word]:
         yield Word("DEED", "if", word.text) if word.kind == "IF" and is_a_choice else word
 
 
-def _cut(words: list[Word], lexicon: Lexicon) -> list[Clause]:
-    """Cut at each link, and where a comma was left out, as in "scouts hide wardens wedge"."""
+def _split_sentence(words: list[Word], lexicon: Lexicon) -> list[Clause]:
+    """Split at each joining word, and where a comma was left out, as in "scouts hide wardens wedge"."""
     found, has_deed, has_troops, has_number = [Clause([Word("STOP")])], False, False, False
     for word, following in pairwise([*words, NO_WORD]):
         clause = found[-1]
@@ -62,6 +62,7 @@ def _cut(words: list[Word], lexicon: Lexicon) -> list[Clause]:
 
 
 def _mark_talk(sentence: list[Clause], *, is_question: bool) -> None:
+    """Mark the clauses that ask, suppose, describe or remark, and so give no order."""
     is_request = any(word.value == "request" for clause in sentence for word in clause.words)
     last_comma = max((place for place, each in enumerate(sentence) if each.follows("COMMA") and each.words), default=0)
     is_supposed = is_a_remark = False
@@ -75,7 +76,7 @@ def _mark_talk(sentence: list[Clause], *, is_question: bool) -> None:
         clause.is_talk = is_supposed or is_a_remark or describes or ((is_asked or "TALK" in kinds) and not is_request)
 
 
-def _joined(sentence: list[Clause]) -> list[Clause]:
+def _join_fragments(sentence: list[Clause]) -> list[Clause]:
     """Join names to the clause that they belong to, and give a clause the condition that follows it."""
     joined: list[Clause] = []
     for clause, following in pairwise([*sentence, Clause()]):
@@ -95,7 +96,7 @@ def _joined(sentence: list[Clause]) -> list[Clause]:
 
 
 def _leads_into(clause: Clause, following: Clause) -> bool:
-    """Whether it names troops for the next clause: "Vanguard, flank", or "keep Tully and Vanguard in reserve"."""
+    """Return whether it names troops for the next clause, as in "keep Tully and Vanguard in reserve"."""
     content, (first, verb, *_) = clause.content, (*following.content, NO_WORD, NO_WORD)
     if not (content and content[-1].value == OWN and first.kind) or following.follows("IF", "REMARK", "RETRACT"):
         return False

@@ -1,4 +1,4 @@
-"""The words and meanings in the plain.toml files."""
+"""Loading the words and meanings of the plain.toml files."""
 
 import re
 import tomllib
@@ -44,6 +44,8 @@ class _File(Struct):
 
 
 class Lexicon:
+    """The shared words and meanings, with those of one rulebook."""
+
     def __init__(self, book_folder: Path) -> None:
         paths = (folder / "plain.toml" for folder in (grammar_folder(), book_folder))
         files = [convert(tomllib.loads(path.read_text("utf-8")), _File) for path in paths if path.exists()]
@@ -79,7 +81,7 @@ def _phrases(listings: Iterable[tuple[Word, str]]) -> Phrases:
 
 
 def _entries(listing: str) -> Iterator[str]:
-    """Each phrase of a listing, with its choices spelled out."""
+    """Yield each phrase of a listing, with its choices spelled out."""
     for entry in listing.split(","):
         if choice := _CHOICE.search(entry):
             for option in choice[1].split("|"):
@@ -89,7 +91,7 @@ def _entries(listing: str) -> Iterator[str]:
 
 
 def _verb_forms(phrase: Sequence[str], word: Word) -> Iterator[tuple[tuple[str, ...], Word]]:
-    """The forms of a phrase whose first word has a star."""
+    """Yield the -s, -ing and -ed forms of a phrase whose first word has a star."""
     if phrase[0].endswith("*"):
         verb, rest = phrase[0][:-1], phrase[1:]
         yield (f"{verb}es" if re.search("(?:o|s|sh|ch)$", verb) else f"{verb}s", *rest), word

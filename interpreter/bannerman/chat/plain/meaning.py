@@ -1,4 +1,4 @@
-"""From one clause to orders: who acts, on whom, and on what condition."""
+"""Turning one clause into orders: who acts, on whom, and on what condition."""
 
 from contextlib import suppress
 from itertools import islice, product
@@ -6,7 +6,7 @@ from itertools import islice, product
 from msgspec import Struct
 
 from bannerman.chat.plain.lexicon import A_TACTIC, Meaning
-from bannerman.chat.plain.troops import ENEMY, FRIEND, OWN, Troops
+from bannerman.chat.plain.troops import ENEMY, FRIEND, OWN, TroopNames
 from bannerman.engine.game import Force
 from bannerman.evaluator import orders
 from bannerman.language.plain import NAMES, Clause, Word, parse_condition
@@ -21,7 +21,7 @@ _WE = Word("NOUN", OWN, parts=(Word("WE"),))
 _THEM = Word("NOUN", parts=(Word("IT", "object"),))
 
 
-class Order(Struct, frozen=True):
+class PlainOrder(Struct, frozen=True):
     statement: str
     slot: tuple[str, ...]
     """Its actor, what it chooses, and its condition. Two orders with the same slot exclude each other."""
@@ -30,7 +30,7 @@ class Order(Struct, frozen=True):
 class Sense(Struct):
     """What a clause means. With no readings and no doubt, it is talk."""
 
-    readings: list[list[Order]] = []
+    readings: list[list[PlainOrder]] = []
     is_sure: bool = False
     doubt: str = ""
     takes_back: bool = False
@@ -43,10 +43,13 @@ class Sense(Struct):
         return {order.slot for reading in self.readings for order in reading}
 
 
-class Interpretation:
-    """`named` holds the nouns that came before the clause, and `topic` those that a verb with no subject is about."""
+class ClauseReader:
+    """Finds the sense of one clause.
 
-    def __init__(self, clause: Clause, troops: Troops, named: list[Word], topic: list[Word]) -> None:
+    `named` holds the nouns that came before it, and `topic` those that a verb with no subject is about.
+    """
+
+    def __init__(self, clause: Clause, troops: TroopNames, named: list[Word], topic: list[Word]) -> None:
         self._clause, self._troops, self._lexicon, self._topic = clause, troops, troops.lexicon, topic
         self._watched = [word for word in clause.condition.words if word.parts] if clause.condition else []
         self._mentions = clause.mentions()
@@ -72,11 +75,11 @@ class Interpretation:
         return [noun for role, nouns in self._mentions if role in roles or not roles for noun in nouns]
 
     def sense(self) -> Sense:
-        """The first meaning that gives an order. If that is a guess, so is every other guess."""
+        """Return the sense of the first meaning that gives an order or, if that is a guess, of all the guesses."""
         found, doubts = list[tuple[Meaning, Sense]](), list[str]()
         for meaning in filter(self._fits, [] if self._is_talk() else self._lexicon.meanings):
             try:
-                found += [(meaning, sense)] if (sense := self._as(meaning)).readings else []
+                found += [(meaning, sense)] if (sense := self._read_as(meaning)).readings else []
             except Refusal as unclear:
                 doubts.append(unclear.message)
         if (found or doubts) and (vague := [each for each in self._clause.words if each.kind in ("DOUBT", "NUMBER")]):
@@ -87,7 +90,7 @@ class Interpretation:
         return Sense(guesses, is_a_guess=True) if found[0][0].is_a_guess else found[0][1]
 
     def _incomplete(self, doubts: list[str]) -> Sense:
-        """A clause that gives no order is asked about if every word is known and it names troops."""
+        """Return the sense of a clause with no order: a doubt if it names troops in known words, or else talk."""
         if UNREAD_CONDITION in doubts:
             return Sense(doubt=UNREAD_CONDITION)
         is_named = any(noun.part("NAME", "KIND", "PLACE") and (doubts or noun.value == OWN) for noun in self._nouns())
@@ -100,7 +103,7 @@ class Interpretation:
         return Sense(doubt=[*doubts, "it is not clear which order is meant"][0], about=about)
 
     def _is_talk(self) -> bool:
-        """Whether its subject is somebody else, or is a person who may be doing anything but the deed."""
+        """Return whether its subject is somebody else, or is a person who may be doing anything but the deed."""
         subjects = [self._antecedent(noun) for noun in self.subjects[-1:]] or self._topic
         is_called = any(noun.value == OWN and noun.part(*NAMES) for noun in subjects)
         if self._clause.is_talk or (self._clause.has("YOU") and not is_called):
@@ -113,7 +116,7 @@ class Interpretation:
         return is_governed and not has_target and not (self._clause.gist - self._clause.deeds - self._troops.leaders)
 
     def _fits(self, meaning: Meaning) -> bool:
-        """Among words that are not known, it takes a deed to give an order, and a strong deed to guess at one."""
+        """Return whether the deeds fit a meaning. Among unknown words, a guess needs a strong deed."""
         is_faint = meaning.is_a_guess and not meaning.target and not self._is_strong
         if self._is_rough and (is_faint or not self._clause.deeds or meaning.statement == "ready"):
             return False
@@ -121,14 +124,14 @@ class Interpretation:
         return meaning.fits(deeds) and len(self._tactics) == ("{word}" in meaning.statement)
 
     def _antecedent(self, noun: Word, side: str = "") -> Word:
-        """The noun that a pronoun stands for, which is the last that was named. Any other stands for itself."""
+        """Return the last named noun if this one is a pronoun, or else the noun itself."""
         if not (pronoun := noun.part("IT")):
             return noun
         others = self.subjects if side or pronoun.value == "object" else []
         return next((each for each in reversed(self._named) if each not in others and side in ("", each.value)), noun)
 
-    def _as(self, meaning: Meaning) -> Sense:
-        actors, targets = self._cast(meaning)
+    def _read_as(self, meaning: Meaning) -> Sense:
+        actors, targets = self._actors_and_targets(meaning)
         is_sure = self._is_sure and all(noun in (*actors, *targets) or noun.part("WE") for noun in self._nouns())
         is_sure &= bool(actors or not self._topic or meaning.actor == "army") and bool(targets or not meaning.target)
         # "The left" may be either side's, and "our right" may or may not count the spares that wait there.
@@ -145,8 +148,8 @@ class Interpretation:
                 readings.append([self._order(meaning, force, target) for force in forces])
         return Sense(readings, is_sure and len(aims) == 1)
 
-    def _cast(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:
-        """The nouns that are to act, and those that they are aimed at."""
+    def _actors_and_targets(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:
+        """Return the nouns that are to act, and those that they are aimed at."""
         targets = self._nouns(*_AIMED) or self._nouns("object") if meaning.target else []
         if meaning.target not in ("", "friend"):
             foes = [noun for noun in self._nouns() if noun.value == ENEMY or (noun.part("PLACE") and not noun.value)]
@@ -162,7 +165,7 @@ class Interpretation:
         return [[], *groups, *named][-1], targets
 
     def _unnamed_actors(self, meaning: Meaning, targets: list[Word]) -> list[Word]:
-        """Those of the condition, or of the clause before; or else the only ones who could do it."""
+        """Return who acts if nobody is named: those of the condition or the last clause, or the only ones who can."""
         if meaning.actor == "army":
             return [_WE]
         if not targets and (watched := [noun for noun in self._watched if noun.value == OWN]):
@@ -196,17 +199,17 @@ class Interpretation:
             return bool(orders.check(view, view.catalog.verbs[meaning.verb], arguments))
         return False
 
-    def _order(self, meaning: Meaning, actor: Force, target: Force | None) -> Order:
+    def _order(self, meaning: Meaning, actor: Force, target: Force | None) -> PlainOrder:
         army, peers = self._troops.army_of(actor), Word("NOUN", parts=(Word("KIND", actor.formation.kind),))
         army = army if self._troops.whose(army) == OWN and not self._troops.candidates(peers)[1:] else actor
         names = {"actor": actor.name, "army": army.name, "target": target.name if target else ""}
         tactic = "".join(f'"{each}"' if " " in each else each for each in self._tactics)
         statement = meaning.statement.format(word=tactic, **{key: typed(names[key]) for key in names})
-        test = self._test(self._clause.condition, actor, target) if self._clause.condition else ""
-        return Order(f"when {test}: {statement}" if test else statement, (actor.name, meaning.chooses, test))
+        test = self._condition_text(self._clause.condition, actor, target) if self._clause.condition else ""
+        return PlainOrder(f"when {test}: {statement}" if test else statement, (actor.name, meaning.chooses, test))
 
-    def _test(self, clause: Clause, actor: Force, target: Force | None) -> str:
-        """The condition as an expression. With no subject of its own, it is about the actor."""
+    def _condition_text(self, clause: Clause, actor: Force, target: Force | None) -> str:
+        """Return a condition as an expression. With no subject of its own, it is about the actor."""
         troops, game = self._troops, self._troops.view.game
         nouns = [noun for noun in self._watched if not noun.part("IT")]
         watched = [each for noun in nouns[-1:] for each in troops.candidates(noun, enemy=noun.value == ENEMY)]

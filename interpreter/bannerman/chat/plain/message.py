@@ -5,20 +5,22 @@ from collections import deque
 from msgspec.structs import replace
 
 from bannerman.chat.plain.clauses import clauses_of
-from bannerman.chat.plain.meaning import UNREAD_CONDITION, Interpretation, Order, Sense
-from bannerman.chat.plain.troops import OWN, Troops
+from bannerman.chat.plain.meaning import UNREAD_CONDITION, ClauseReader, PlainOrder, Sense
+from bannerman.chat.plain.troops import OWN, TroopNames
 from bannerman.language.plain import HEDGE, NAMES, Clause, Word
 
 _ORDERS_REMEMBERED = 50
 _TAKEN_BACK = "it seems to be taken back"
 
 
-class Message:
-    def __init__(self, troops: Troops) -> None:
+class OrderCollector:
+    """Collects the senses of each line, and applies conditions and changes of mind across clauses and lines."""
+
+    def __init__(self, troops: TroopNames) -> None:
         self.lines: list[list[Sense]] = []
         self._troops, self._named, self._topic, self._last = troops, list[Word](), list[Word](), Clause()
         self._orders = deque([(-1, Clause(), Sense())], _ORDERS_REMEMBERED)
-        """Each with its line and its clause."""
+        """The latest orders, each with its line and its clause."""
         self._heading: Clause | None = None
         """A condition on a line of its own, which holds for the orders under it."""
         self._may_be_quoted = False
@@ -40,7 +42,7 @@ class Message:
                 condition = condition or (None if senses and senses[-1].readings else clause.condition)
         _drop_what_gives_way(senses)
         if is_exact:
-            reading = [Order("", slot) for sense in senses for slot in sense.slots] or [Order("", ())]
+            reading = [PlainOrder("", slot) for sense in senses for slot in sense.slots] or [PlainOrder("", ())]
             senses[:] = [Sense([reading], doubt=UNREAD_CONDITION if self._heading else "")]
             self._orders.append((len(self.lines), self._last, senses[0]))
         elif calls and not any(sense.readings for sense in senses):
@@ -62,7 +64,7 @@ class Message:
             self._orders += [(len(self.lines), self._last, call) for call in calls]
 
     def _note_heading(self, clauses: list[Clause], condition: Clause | None, *, introduces: bool) -> None:
-        """A line that is only a condition or a supposition belongs to the order above it, or to those below."""
+        """Attach a line that is only a condition or a supposition to the order above it, or to those below."""
         is_supposed = any(each.has("SUPPOSE") and (introduces or len(each.content) == 1) for each in clauses)
         is_added = len(clauses) == 1 and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
         is_alone = len(clauses) == 1 and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
@@ -81,14 +83,14 @@ class Message:
             goes_on = clause.has("NOUN") or any(map(self._troops.lexicon.is_strong, clause.words))
             self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
         self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
-        interpretation = Interpretation(clause, self._troops, self._named, self._topic)
+        interpretation = ClauseReader(clause, self._troops, self._named, self._topic)
         sense, subjects = interpretation.sense(), [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
         if changes := clause.retractions if sense.readings else self._changes_of_mind(clause, among_talk=among_talk):
             self._take_back(clause, sense, changes)
         # Two incomplete clauses may make one order, as in "save the mage, only use it to stop a rout".
         if senses and not (senses[-1].readings or sense.readings or subjects or clause.follows("STOP", "RETRACT")):
             both = replace(last, words=[*last.words, *clause.words], condition=clause.condition)
-            joint = Interpretation(both, self._troops, self._named, self._topic).sense()
+            joint = ClauseReader(both, self._troops, self._named, self._topic).sense()
             if joint.readings and not clause.is_talk:
                 clause, sense, senses[:] = both, joint, senses[:-1]
         senses += [sense] if clause.content or sense.takes_back else []
@@ -98,7 +100,7 @@ class Message:
         self._topic = subjects or [noun for noun in named if noun.value == OWN][:1] or self._topic
 
     def _changes_of_mind(self, clause: Clause, *, among_talk: bool) -> set[str]:
-        """Those that a clause with no order makes. Mere talk, such as "oops, wrong channel", makes none."""
+        """Return the changes of mind in a clause with no order. Talk such as "oops, wrong channel" has none."""
         changes = clause.retractions | clause.deeds & {"cancel"}
         opens_with_no = any(word.text in self._troops.lexicon.lists["denials"] for word in clause.content[:1])
         if opens_with_no and not clause.has("VERB") and any(word.value == OWN for word in clause.words):

@@ -8,14 +8,16 @@ from itertools import chain, islice, product
 from msgspec import Struct
 
 from bannerman import limits
-from bannerman.chat.plain.answers import read_answer
 from bannerman.chat.plain.calls import Calls
 from bannerman.chat.plain.meaning import MOST_OFFERS, Sense
-from bannerman.chat.plain.message import Message
-from bannerman.chat.plain.troops import Troops
+from bannerman.chat.plain.message import OrderCollector
+from bannerman.chat.plain.troops import TroopNames
 from bannerman.chat.plain.words import classify
+from bannerman.engine import players
 from bannerman.evaluator.context import Context
 from bannerman.language.plain import NAMES
+
+_YES, _NO, _USE, _PASS = "yes", "no", "use", "pass"
 
 
 class Plain(Struct):
@@ -34,14 +36,15 @@ class Plain(Struct):
 
 
 class PlainReader:
-    """Reads for one speaker, while the field stays as it is."""
+    """Reads one speaker's plain English. It is valid only while the field stays as it is."""
 
     def __init__(self, view: Context) -> None:
         self._view = view
+        self.has_open_battle = bool(view.game.campaign.open_battles)
 
     @cached_property
-    def _troops(self) -> Troops:
-        return Troops(self._view)
+    def _troops(self) -> TroopNames:
+        return TroopNames(self._view)
 
     @cached_property
     def calls(self) -> Calls:
@@ -52,19 +55,17 @@ class PlainReader:
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        troops, message = self._troops, Message(self._troops)
+        troops, message = self._troops, OrderCollector(self._troops)
         for place, text in enumerate(lines):
             text = text if len(text) <= limits.PLAIN_LINE_CHARACTERS else ""
-            words, calls = (
-                troops.with_nouns(classify(text, troops)),
-                self.calls.read(text) if troops.is_a_players else [],
-            )
+            words = troops.with_nouns(classify(text, troops))
+            calls = self.calls.read(text) if troops.is_a_players else []
             message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
         return [Plain(doubt=message.lines[at][0].doubt) if at in exact else each for at, each in enumerate(plains)]
 
     def is_label(self, words: str) -> bool:
-        """Whether these words before a colon are a label, such as "Orders", and not a speaker."""
+        """Return whether these words before a colon are a label, such as "Orders", and not a speaker."""
         found = classify(words, self._troops)
         has_a_label = any(word.value == "label" or word.kind in ("DEED", "RETRACT", "SUPPOSE") for word in found)
         return has_a_label and not any(word.kind == "UNKNOWN" or word.is_mended for word in found)
@@ -76,7 +77,7 @@ class PlainReader:
         if len(text) > limits.PLAIN_LINE_CHARACTERS:
             return Plain(doubt=f"it is longer than the limit of {limits.PLAIN_LINE_CHARACTERS:,} characters")
         ways, doubts = _ways_to_read(senses), [sense.doubt for sense in senses if sense.doubt]
-        answers, is_named = read_answer(text, self._troops, is_an_order=bool(ways))
+        answers, is_named = _answers_to_a_pause(text, self._troops, is_an_order=bool(ways))
         if is_named:
             return Plain(answers)
         if answers:
@@ -92,8 +93,34 @@ class PlainReader:
         return Plain(statements, statements == ways[0] and all(sense.is_sure for sense in senses))
 
 
+def _answers_to_a_pause(text: str, troops: TroopNames, *, is_an_order: bool) -> tuple[list[str], bool]:
+    """Return the answers that a line may be to a pause in the speaker's battle, and whether it names one."""
+    game, name = troops.view.game, troops.view.speaker.name
+    question = players.question_for(game, name) if troops.is_a_players else None
+    battles = players.battles_of(game.campaign, name) if troops.is_a_players else []
+    is_paused = question or any(game.campaign.battles[number].question for number in battles)
+    words = classify(text, troops, troops.lexicon.with_answers) if is_paused else []
+    said = {word.value for word in words if word.kind == "ANSWER"}
+    if not said or any(word.kind in ("TALK", "REMARK") or "?" in word.text for word in words):
+        return [], False
+    named = sorted(said - {_YES, _NO, _USE})
+    is_only_an_answer = all(word.kind in ("ANSWER", "COMMA", "STOP", "FILLER", "HEDGE") for word in words)
+    if not question:
+        # It is given, so that its refusal says whom the battle is paused for. A bare "yes" is only talk.
+        is_meant = is_only_an_answer and not is_an_order and bool(named or _USE in said)
+        return (named[:1] or [_PASS], True) if is_meant else ([], False)
+    ways_to_act = [each for each in question.answers if each != _PASS]
+    if not is_only_an_answer:
+        return question.answers if named and not is_an_order else [], False
+    if not named and _USE in said and len(ways_to_act) == 1:
+        named = [each for each in ways_to_act if each.startswith(_USE)]
+    if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
+        return named, True
+    return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False
+
+
 def _ways_to_read(senses: list[Sense]) -> list[list[str]]:
-    """Each way to read a whole line. Of two orders that exclude each other, a way has one."""
+    """Return each way to read a whole line. Of two orders that exclude each other, a way has only one."""
     ways: dict[tuple[str, ...], None] = {}
     for choice in islice(product(*(sense.readings for sense in senses if sense.readings)), MOST_OFFERS):
         rivals: dict[tuple[str, ...], dict[str, None]] = {}
@@ -104,5 +131,5 @@ def _ways_to_read(senses: list[Sense]) -> list[list[str]]:
 
 
 def one_line(statements: Sequence[str]) -> str:
-    """Join statements. A standing order needs braces, or it would be unclear where it ends."""
+    """Join statements into one line. A standing order gets braces, or it would be unclear where it ends."""
     return "; ".join([*(re.sub(r"^(when .*): (.*)", r"\1 { \2 }", each) for each in statements[:-1]), *statements[-1:]])

@@ -1,4 +1,4 @@
-"""What the nouns of a plain order stand for, in the speaker's view of their battles."""
+"""Finding the troops that the nouns of a plain order stand for, in the speaker's view of their battles."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,8 +17,11 @@ from bannerman.text.names import fold, split_number
 OWN, FRIEND, ENEMY = "own", "friend", "enemy"
 
 
-class Troops:
-    """The value of a name in a `Word` is a key of `_called`, perhaps with the number of a sub unit."""
+class TroopNames:
+    """The names by which a speaker may call troops.
+
+    The value of a name in a `Word` is a key of `_called`, perhaps with the number of a sub unit.
+    """
 
     def __init__(self, view: Context) -> None:
         self.view, self._game, game, speaker = view, view.game, view.game, view.speaker
@@ -40,14 +43,14 @@ class Troops:
             for tactic in game.book.words(game.figures).get("tactics", [])
             for form in (f"{tactic.removesuffix('e')}es", f"{tactic.removesuffix('e')}ing", tactic)
         }
-        """By each form of their names."""
+        """The tactics, by each form of their names."""
         for form, tactic in self.tactics.items():
             self.phrases.setdefault(tuple(form.split()), Word("DEED", f"{A_TACTIC}:{tactic}"))
         for name in (player.name for player in view.draft.players.values()):
             self.phrases.setdefault(tuple(split_words(name)), Word("OWNER", OWN if name == speaker.name else "player"))
 
     def _learn(self, formations: list[Formation]) -> None:
-        """A whole name wins over a leader's, and that over a formation's last word or any word of a leader's."""
+        """Index formations by name, leader, kind, last word and any word of the leader's name. The earlier wins."""
         game = self._game
         led = [(game.commanders[each.leader].name, each) for each in formations if each.leader in game.commanders]
         kinds = [(each.kind, each) for each in formations if each.kind not in ("army", "unit")]
@@ -108,7 +111,7 @@ class Troops:
         return self._game.select(self._game.formations[force.formation.army])
 
     def able(self, noun: Word, sort: str) -> list[list[Force]]:
-        """Each set of the speaker's troops that a noun may stand for, if they are of the sort that can act."""
+        """Return each set of the speaker's troops that a noun may stand for, if they are of the sort that can act."""
         found = [each for each in self.candidates(noun) if self.whose(each) == OWN and self._is_a(each, sort)]
         is_plural = noun.part("ALL", "WE") or noun.text.endswith(f"{sort}s")
         return [found] if found and is_plural else [[each] for each in found]
@@ -119,7 +122,7 @@ class Troops:
         return force in self.we if "army" in sort else sort in ("any", force.formation.kind)
 
     def candidates(self, noun: Word, *, enemy: bool = False, whole_line: bool = False) -> list[Force]:
-        """All that a noun may stand for, on the enemy's side or on the speaker's."""
+        """Return all that a noun may stand for, on the enemy's side or on the speaker's."""
         sides = filter(None, (self._side(each, enemy=True) for each in self.we))
         foes = [self._game.select(self._game.formations[army]) for side in sides for army in side.armies]
         named = [self.named(word) for word in noun.parts if word.kind in NAMES] or [foes if enemy else self.we]
@@ -130,7 +133,7 @@ class Troops:
             return []
         found = [each for each in found if (self.whose(each) == ENEMY) == enemy]
         place = noun.part("PLACE")
-        return self._at(place.value, found[0], whole_line=whole_line) if place and found else found
+        return self._units_at(place.value, found[0], whole_line=whole_line) if place and found else found
 
     def named(self, name: Word) -> list[Force]:
         game, (key, number) = self._game, split_number(name.value)
@@ -141,8 +144,8 @@ class Troops:
         units = [names.single_unit(game, game.units[member]) for member in members if member]
         return units + [game.select(each) for each in formations if each not in split]
 
-    def _at(self, place: str, army: Force, *, whole_line: bool) -> list[Force]:
-        """The sub units at a place in the line. Spares that wait behind it count only for `whole_line`."""
+    def _units_at(self, place: str, army: Force, *, whole_line: bool) -> list[Force]:
+        """Return the sub units at a place in the line. Spares that wait behind it count only for `whole_line`."""
         side, other = self._side(army), self._side(army, enemy=True)
         line = [self._game.units[member] for member in side.line] if side else []
         if other and not whole_line:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bannerman.chat.plain.lexicon import Phrases
-from bannerman.chat.plain.troops import Troops
+from bannerman.chat.plain.troops import TroopNames
 from bannerman.language.plain import NAMES, NO_WORD, Word, split_words
 from bannerman.text.names import fold
 from bannerman.text.spelling import one_slip_from
@@ -15,13 +15,14 @@ _LONGEST_PHRASE = 9
 _CAPITAL_IN_MID_SENTENCE = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
 
-def classify(text: str, troops: Troops, vocabulary: Phrases | None = None) -> list[Word]:
+def classify(text: str, troops: TroopNames, vocabulary: Phrases | None = None) -> list[Word]:
+    """Split a line into words and phrases, each with its class. Articles are left out."""
     texts, capitalised = split_words(text), set(map(fold, _CAPITAL_IN_MID_SENTENCE.findall(text)))
     words, place = [NO_WORD], 0
     while place < len(texts):
         is_marked = texts[place] in capitalised or (place > 0 and texts[place - 1] in troops.lexicon.lists["marks"])
         ahead = texts[place : place + _LONGEST_PHRASE]
-        length, word = _next(ahead, troops, vocabulary or troops.lexicon.phrases, is_marked_as_a_name=is_marked)
+        length, word = _next_word(ahead, troops, vocabulary or troops.lexicon.phrases, is_marked=is_marked)
         if word.kind != "ARTICLE":
             _append(words, replace(word, text=" ".join(ahead[:length])), troops)
         place += length
@@ -30,13 +31,13 @@ def classify(text: str, troops: Troops, vocabulary: Phrases | None = None) -> li
     return [Word("GROUP", "many", word.text) if word.text == "men" else word for word in words[1:]]
 
 
-def _next(texts: Sequence[str], troops: Troops, vocabulary: Phrases, *, is_marked_as_a_name: bool) -> tuple[int, Word]:
-    """The longest phrase that these start with, and its length."""
+def _next_word(texts: Sequence[str], troops: TroopNames, vocabulary: Phrases, *, is_marked: bool) -> tuple[int, Word]:
+    """Return the length and class of the longest phrase here. It `is_marked` if written like a name."""
     known_length, known = _longest(vocabulary, texts)
     singulars = [re.sub(r"'?s$", "", each) for each in texts]
     length, name = max(_longest(troops.phrases, texts), _longest(troops.phrases, singulars), key=lambda each: each[0])
     # A name that is also a word, such as Hold, is a name only with a number, after "the", or with a capital.
-    is_a_name = is_marked_as_a_name or troops.has_sub_unit(name.value, "".join(texts[length : length + 1]))
+    is_a_name = is_marked or troops.has_sub_unit(name.value, "".join(texts[length : length + 1]))
     is_a_name |= known.kind == "GROUP"
     wins_a_tie = is_a_name if name.kind in NAMES else name.kind == "DEED" and known.kind != "DEED"
     if length > known_length or (length == known_length > 0 and wins_a_tie):
@@ -48,7 +49,7 @@ def _next(texts: Sequence[str], troops: Troops, vocabulary: Phrases, *, is_marke
         return 1, Word("NUMBER", text) if re.fullmatch(r"[0-9]{1,9}", text) else Word("DOUBT")
     if not text[0].isalnum():
         return 1, Word("STOP" if text[0] in ".!?;" else "COMMA")
-    return 1, vocabulary.get((text,)) or _mended(text, "".join(texts[1:2]), troops)
+    return 1, vocabulary.get((text,)) or _with_slip_mended(text, "".join(texts[1:2]), troops)
 
 
 def _longest(phrases: Phrases, texts: Sequence[str]) -> tuple[int, Word]:
@@ -56,8 +57,8 @@ def _longest(phrases: Phrases, texts: Sequence[str]) -> tuple[int, Word]:
     return next(((length, word) for length in lengths if (word := phrases.get(tuple(texts[:length])))), (0, NO_WORD))
 
 
-def _mended(text: str, following: str, troops: Troops) -> Word:
-    """The one name or deed that it is a slip for, or the one name that it is short for."""
+def _with_slip_mended(text: str, following: str, troops: TroopNames) -> Word:
+    """Return the one name or deed that a word is a slip or a short form of, or else an unknown word."""
     names = {"".join(phrase): word for phrase, word in troops.phrases.items() if word.kind != "OWNER"}
     near = {each: word for each, word in (troops.lexicon.spellings | names).items() if each[0] == text[0]}
     # A short word is often one letter from another, as "roars" is from "roasts", so it needs the same letters.
@@ -69,7 +70,7 @@ def _mended(text: str, following: str, troops: Troops) -> Word:
     return replace(fits.pop(), is_mended=True) if len(fits) == 1 else Word("UNKNOWN")
 
 
-def _append(words: list[Word], word: Word, troops: Troops) -> None:
+def _append(words: list[Word], word: Word, troops: TroopNames) -> None:
     """Add a word, joining a number to its name and marking a deed that its neighbour changes."""
     last, listed = words[-1], words[-2] if words[-1].kind in ("AND", "COMMA") else NO_WORD
     name, number = (word, last) if last.kind == "ORDINAL" else (last, word)

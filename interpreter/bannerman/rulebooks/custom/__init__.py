@@ -1,1 +1,1 @@
-"""The shared field with no rolls of its own: a script's `every engagement` is the rule."""
+"""The rulebook for `rules custom`. It has no rolls of its own, so a script's `every engagement` is the rule."""

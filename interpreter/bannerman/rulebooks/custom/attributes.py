@@ -1,4 +1,4 @@
-"""What `@X.morale` and its kin read, and what `set` writes."""
+"""The attributes of a custom rulebook, such as `@X.morale`, and how `set` writes them."""
 
 from typing import TypeAlias
 
@@ -50,7 +50,7 @@ def _set_morale(game: CustomGame, unit: CustomUnit, morale: int) -> None:
 
 
 def _write_morale(game: CustomGame, force: CustomForce, value: Value) -> None:
-    """A rule's sums stop at 0 and at the maximum. A figure that the game master gives must lie between them."""
+    """Set morale. In an engagement it is clamped to its limits; outside one, a figure beyond them is refused."""
     is_a_sum = game.encounter.scene.is_engaged
     morale = as_whole(value, "morale", None if is_a_sum else 0)
     for unit in force.units:
@@ -90,7 +90,7 @@ _share_out_men = change_men(_write_men)
 
 
 def _change_men(game: CustomGame, force: CustomForce, change: Change) -> None:
-    """A sub unit in a battle that loses more men than it has loses them all."""
+    """Apply `+=` or `-=` to men. A sub unit in a battle that loses more men than it has loses them all."""
     if len(force.units) == 1 and game.number:
         _set_men(game, force.units[0], change.whole(force.units[0].men, "a count of men"))
     else:
@@ -121,6 +121,7 @@ def _read_tactic(game: CustomGame, force: CustomForce) -> Value:
 
 
 def _read_bonus(game: CustomGame, force: CustomForce) -> Value:
+    """Return the total of its bonuses, and note that the engagement has used them."""
     if not game.campaign.counters.has_bonuses:
         return 0
     held = bonuses.on(game, force.units[0]) if len(force.units) == 1 else bonuses.on_all(game, force)

@@ -1,4 +1,4 @@
-"""A custom rulebook, as the rest of the program sees it."""
+"""The `Rulebook` class for `rules custom`."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -72,7 +72,7 @@ class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
         return figures.score
 
     def check_figures(self, figures: Figures) -> None:
-        """No figure depends on another."""
+        """Accept any figures, as none depends on another."""
 
     def words(self, figures: Figures) -> Mapping[str, list[str]]:
         return {"troops": ["men"], "tactics": list(figures.tactics)}

@@ -1,4 +1,4 @@
-"""What happens under a custom rulebook, and its wording. What its script rolls and sets is in events/referee.py."""
+"""The one event of a custom rulebook, and its wording. Those of its script's rolls are in events/referee.py."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""An engagement, which the script fights; who leaves the field after it; and who wins."""
+"""Running a script's engagements, taking broken sub units off the field, and finding the winner."""
 
 from fractions import Fraction
 

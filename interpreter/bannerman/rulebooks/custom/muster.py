@@ -1,4 +1,4 @@
-"""Raising troops, and how they stand between battles."""
+"""Raising, splitting, merging and resting troops under a custom rulebook."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -89,7 +89,7 @@ def recover(game: CustomGame, unit: CustomUnit, weeks: int) -> bool:
 
 
 def card(game: CustomGame, unit: CustomUnit, full: bool) -> Card:
-    """Its figure is the one that the score measures."""
+    """Return the card of a sub unit. It shows morale as dots only if the score measures morale."""
     shown = Card(unit.name, unit.status, unit.men, opponent=game.units[unit.opponent].name if unit.opponent else "")
     most, formation = max_morale(game.figures, unit), game.formations[unit.formation]
     if game.figures.score == "morale":

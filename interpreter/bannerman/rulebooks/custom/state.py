@@ -1,4 +1,4 @@
-"""What a custom rulebook remembers."""
+"""The saved state of a custom rulebook."""
 
 from typing import TypeAlias
 
@@ -15,7 +15,7 @@ class CustomUnit(UnitWithTactic, kw_only=True):
 
 
 class CustomScene(Scene):
-    """It is empty between engagements."""
+    """The state of the engagement that is being fought. It is empty between engagements."""
 
     is_engaged: bool = False
     spent: list[int] = []

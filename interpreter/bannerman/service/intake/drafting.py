@@ -26,7 +26,7 @@ _MOST_OFFERS = 5
 
 
 def try_out(run: Run, speaker: Speaker, statements: st.Block) -> tuple[list[str], list[GivenOrder]]:
-    """Raise the error that the statements would give once confirmed, or return them spelled out, and their orders."""
+    """Run statements on a trial as if confirmed. Return them spelled out, and the orders that they give."""
     trial, events, orders = run.trial(), list[Event](), list[GivenOrder]()
     trial.options.message.is_unconfirmed = False
     for statement in statements:
@@ -60,6 +60,7 @@ def draft(run: Run, speaker: Speaker, reading: Reading, why: str) -> TakenLine:
 
 
 def _cost(game: Game, speaker: Speaker, order: GivenOrder) -> str:
+    """Return what a grave order would do, such as "your whole army would surrender"."""
     on_the_field = {
         member
         for number in players.battles_of(game.campaign, speaker.name)
@@ -73,7 +74,7 @@ def _cost(game: Game, speaker: Speaker, order: GivenOrder) -> str:
 
 
 def note_not_taken(run: Run, speaker: Speaker, line: TakenLine) -> None:
-    """Have the round wait, as the player may believe that the order was given."""
+    """Make the round wait for a refused line, as the player may believe that the order was given."""
     context = run.interpreter()
     if len(open_lines.of_player(context.whole.campaign, speaker.name)) < limits.OPEN_LINES:
         reading = line.reading
@@ -104,7 +105,7 @@ def _troops_named(game: Game, speaker: Speaker, text: str) -> Iterator[tuple[int
 
 
 def _rounds(game: Game, speaker: Speaker, units: tuple[int, ...]) -> dict[int, int]:
-    """A line holds up the battles of its troops, or else all its writer's."""
+    """Return the round that a line holds up in each battle of its troops, or else in each of its writer's."""
     own = players.battles_of(game.campaign, speaker.name)
     meant = {game.units[member].battle for member in units if member in game.units}.intersection(own)
     return {number: game.campaign.battles[number].round for number in sorted(meant or own)}

@@ -1,4 +1,4 @@
-"""What became of each line of a message."""
+"""The record of what became of each line of a message."""
 
 from typing import Literal
 
@@ -18,7 +18,7 @@ _MOST_CHARACTERS_QUOTED = 200
 
 
 class TakenLine(Struct):
-    """It is held, a draft, not taken, or talk."""
+    """A line after it has been taken: given, kept as a draft, refused, or passed over as talk."""
 
     reading: Reading
     spelled: list[str] = []
@@ -33,7 +33,7 @@ class TakenLine(Struct):
 
     @property
     def own_words(self) -> str:
-        """The line as it was written; or, of several that were read as one, the one that has the error."""
+        """The line as it was written. Of several lines that were read as one, it is the line with the error."""
         text = self.reading.chunk.text
         if self.error and "\n" in text:
             text = self.error.span.source.text[self.error.span.line_start :].partition("\n")[0].strip()
@@ -41,6 +41,7 @@ class TakenLine(Struct):
 
     @property
     def why_not(self) -> str:
+        """The line in quotes, with the reason that it was not taken."""
         assert self.error
         stands = " (what was played before it stands)" if self.error.stands else ""
         return f'"{self.own_words}": {with_hint(self.error)}{stands}'
@@ -50,7 +51,7 @@ class TakenMessage(Struct):
     name: str
     """The name that it stands under."""
     speaker: Speaker | None
-    """None if it is only quoted."""
+    """It is None if the sender only quotes this message."""
     lines: list[TakenLine] = []
 
     @property

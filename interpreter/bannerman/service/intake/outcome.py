@@ -1,4 +1,4 @@
-"""Taking a message or a paste, and saying what came of it."""
+"""The entry points for a message and a paste, and the receipts and remarks that they return."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Outcome(Struct):
     offers: list[str]
     """What the lines that were not taken may mean. Each can be sent by itself."""
     places: list[tuple[str, str, str]]
-    """Where each of those lines is wrong."""
+    """An excerpt of each of those lines, which shows where it is wrong."""
 
 
 def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
@@ -108,7 +108,7 @@ def _advisory(text: str) -> Advisory:
 
 
 def _advice_on_players(run: Run, messages: list[TakenMessage]) -> list[Event]:
-    """It is given once in a campaign."""
+    """Advise declaring players if several people gave statements. This is done once in a campaign."""
     writers = {fold(each.name) for each in messages if any(line.reading.statements for line in each.lines)}
     draft = run.draft()
     given = draft.hints_given
@@ -120,6 +120,7 @@ def _advice_on_players(run: Run, messages: list[TakenMessage]) -> list[Event]:
 
 
 def _fight_what_is_due(run: Run, messages: list[TakenMessage]) -> Iterator[Event]:
+    """Fight a round in each battle that has all its orders, and say why each other battle waits."""
     context, due = run.interpreter(), list[int]()
     own_lines = (line for each in messages if each.speaker is GAME_MASTER for line in each.lines)
     is_unclear = any(line.reading.not_run == "may be a repeat" for line in own_lines)

@@ -1,4 +1,4 @@
-"""What a paste would do, for the game master to look over."""
+"""Showing what a paste would do, without doing it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,7 +37,10 @@ class Preview(Struct):
 
 
 def preview(run: Run, source: Source, *, trust: bool, player: Speaker | None, for_posting: bool) -> Preview:
-    """Whispers and hidden rolls are secret in any case, and the players' orders are if it is `for_posting`."""
+    """Take a paste on a fork, and return how each line was read.
+
+    Whispers and hidden rolls are marked secret, and so are the players' orders if it is `for_posting`.
+    """
     run = run.fork(dice=token_hex(), dry_run=True)
     intake, error = Intake(run, source, sender=player, trust=trust), None
     try:

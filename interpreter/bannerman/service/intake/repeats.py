@@ -1,4 +1,4 @@
-"""Knowing the lines that `paste --round` has taken before. Copies of a chat often overlap."""
+"""Recognising the lines that `paste --round` has taken before, as copies of a chat often overlap."""
 
 from enum import Enum, auto
 from hashlib import sha256
@@ -32,7 +32,7 @@ SIGHTINGS = Record(list[Sighting], lambda was_seen: [{}])
 
 
 class Repeats:
-    """The lines of one message. Each is filed under its writer, its time of day, its place and its text."""
+    """The earlier sightings of the lines of one message, filed by writer, time of day, place and text."""
 
     def __init__(self, run: Run, message: Message, sent: Sent, chunks: list[Chunk], speaker: Speaker) -> None:
         self._run, self._table = run, Table(run.transaction, "pasted", str, SIGHTINGS)

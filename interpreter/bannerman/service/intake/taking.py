@@ -35,7 +35,7 @@ _MAY_BE_A_REPEAT = "the same words were taken at this time of day before, and th
 
 
 class _Views:
-    """The game as each writer sees it. A view is made again only after a statement that may have changed it."""
+    """A cache of the game as each writer sees it."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -52,7 +52,8 @@ class _Views:
             self._readers[speaker.key] = PlainReader(self.view(speaker))
         return self._readers[speaker.key]
 
-    def note(self, speaker: Speaker, statements: st.Block) -> None:
+    def forget_after(self, speaker: Speaker, statements: st.Block) -> None:
+        """Drop the views that these statements may have made stale."""
         for statement in statements:
             verb = self.run.catalog.verbs[statement.verb]
             if Trait.TALKS not in verb.traits:
@@ -87,11 +88,11 @@ class Intake:
         self.events: list[Event] = []
 
     def take(self) -> None:
-        """Until there are players the whole text is one: its first error is raised, with the rest as notes."""
+        """Take every message. Until there are players the text runs as one, and its first error is raised."""
         self._run.options.message.unseen_from = self._run.history.head.entries + 1
         try:
             if self._draft.settings.has_players:
-                for message, chunks in self._cut():
+                for message, chunks in self._messages_with_chunks():
                     self._take_alone(message, chunks)
             else:
                 self._take_together()
@@ -100,7 +101,7 @@ class Intake:
 
     # Who wrote what
 
-    def _cut(self) -> Iterator[tuple[Message, list[Chunk]]]:
+    def _messages_with_chunks(self) -> Iterator[tuple[Message, list[Chunk]]]:
         if (chunks := script_chunks(self._source, is_private=self._is_private)) is not None:
             yield Message(""), chunks
         else:
@@ -108,7 +109,10 @@ class Intake:
                 yield message, list(message_chunks(message, self._source))
 
     def _is_speaker(self, name: str) -> bool | None:
-        """ "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's."""
+        """Return whether words before a colon are a speaker, or None if the game cannot tell.
+
+        "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's.
+        """
         if players.known_in_chat_as(self._draft, name) or self._is_game_masters(name):
             return True
         if not self._draft.settings.has_players:
@@ -121,6 +125,7 @@ class Intake:
         return fold(name) in map(fold, self._draft.settings.gamemaster_aliases)
 
     def _writer(self, name: str) -> Speaker | None:
+        """Return whose rights a message under this name has, or None if the sender only quotes it."""
         known = players.known_in_chat_as(self._draft, name) if name else None
         if self._sender:
             return self._sender if not name or (known and known.name == self._sender.name) else None
@@ -168,7 +173,7 @@ class Intake:
                 line = self._take_line(taken, speaker, again, novelty) if again else line
             if line.error and not (_is_not_counted(line.error) or self._only_looks(line.reading.statements)):
                 drafting.note_not_taken(self._run, speaker, line)
-            self._views.note(speaker, line.reading.statements)
+            self._views.forget_after(speaker, line.reading.statements)
             taken.lines.append(line)
         self._run.options.message.own_dialect = ""
 
@@ -209,12 +214,13 @@ class Intake:
         return TakenLine(reading, spelled_out(reading.statements, events))
 
     def _ask_if_new(self, speaker: Speaker, reading: Reading) -> TakenLine:
+        """Keep an order that may be a repeat as a draft, and refuse any other such line."""
         if any(self._run.catalog.verbs[each.verb].is_an_order for each in reading.statements):
             return drafting.draft(self._run, speaker, reading, _MAY_BE_A_REPEAT)
         raise ScriptError.of(NotCounted(_MAY_BE_A_REPEAT, "if it is new, paste it without --round"), reading.chunk.span)
 
     def _without_early_ready(self, taken: TakenMessage, reading: Reading) -> Reading:
-        """The table plays as soon as all are ready, so plain orders must not be played before their receipt is read."""
+        """Drop or refuse `ready` after plain orders in a private message, so that their receipt is read first."""
         orders = tuple(each for each in reading.statements if each.verb != "ready")
         follows_plain_orders = any(line.reading.is_plain and line.spelled != ["ready"] for line in taken.lines)
         if not (self._is_private and (follows_plain_orders or (reading.is_plain and orders))):
@@ -258,11 +264,11 @@ class Intake:
             error.events = []
             return error
         finally:
-            views.note(speaker, statements)
+            views.forget_after(speaker, statements)
         return None
 
     def _stops_the_text(self, trial: Run, speaker: Speaker, error: ScriptError) -> bool:
-        """An error that the dice may have caused is left for the real run."""
+        """Return whether an error of the trial is final. One that the dice may have caused is left for the real run."""
         return error.certain or (speaker is not GAME_MASTER and trial.dice_thrown == self._run.dice_thrown)
 
     def _play(self, messages: list[TakenMessage]) -> None:
@@ -286,10 +292,10 @@ class Intake:
         else:
             self.events += self._run.play_for_others(said, was_tried=True)
             self._run.options.message.own_dialect = ""
-        self._views.note(said[0][0], tuple(statement for _, statement in said))
+        self._views.forget_after(said[0][0], tuple(statement for _, statement in said))
 
     def _play_whole(self, taken: TakenMessage) -> None:
-        """An error is given to its line."""
+        """Play one message whole or not at all, and put any error on the line that caused it."""
         try:
             self._play([] if taken.errors else [taken])
         except ScriptError as error:
@@ -299,8 +305,9 @@ class Intake:
             (before[-1] if before and error.span.source.name == self._source.name else ran[0]).error = error
 
     def _take_together(self) -> None:
+        """Read all the messages ahead and play them as one. Raise the first error, with the others as its notes."""
         views, all_repeats = _Views(self._trial()), list[Repeats]()
-        for message, chunks in self._cut():
+        for message, chunks in self._messages_with_chunks():
             taken, repeats = self._begin(message, chunks)
             self._read_ahead(views, taken, chunks, repeats)
             all_repeats += [repeats] if repeats else []
