@@ -85,12 +85,14 @@ def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | N
     yield None
     own, enemy = game.battle.sides[side], game.battle.sides[1 - side]
     for spare in [unit.name for unit in spares.can_take_an_order(game, side) if unit.army == army.id][-1:]:
-        ends = field.unlike(game, [game.units[end] for end in spares.ends(enemy)])
+        ends = field.distinct_units(game, [game.units[end] for end in spares.ends(enemy)])
         yield from (Order("flank", (end.name, spare)) for end in ends)
         line = [game.units[member] for member in own.line]
         friends = [unit for unit in line if unit.opponent] or line[: len(enemy.line)]
         friends.sort(key=lambda unit: game.book.score(game.figures, [unit]))
-        yield from (Order("reinforce", (spare, friend.name)) for friend in field.unlike(game, friends)[:_MOST_FRIENDS])
+        yield from (
+            Order("reinforce", (spare, friend.name)) for friend in field.distinct_units(game, friends)[:_MOST_FRIENDS]
+        )
         yield Order("reserve", (spare,))
     yield from game.book.orders_to_try(game, army, side)
     yield Order("retreat", (army.name,))

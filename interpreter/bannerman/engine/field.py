@@ -117,7 +117,7 @@ def on_field(game: GameOf[UnitT, Formation, Scene, SharedFigures], side: Side) -
     return [game.units[member] for member in (*side.line, *side.roving)]
 
 
-def unlike(game: Game, units: list[UnitT]) -> list[UnitT]:
+def distinct_units(game: Game, units: list[UnitT]) -> list[UnitT]:
     """Return one sub unit for each set that differ only in name, and whose opponents do too."""
 
     def nameless(unit: Unit) -> Unit:

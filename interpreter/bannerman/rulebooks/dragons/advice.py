@@ -12,7 +12,7 @@ _MOST_TARGETS = 8
 
 
 def orders_to_try(game: DragonsGame, army: Formation, side: int) -> Iterator[Order]:
-    enemies = field.unlike(game, field.on_field(game, game.battle.sides[1 - side]))
+    enemies = field.distinct_units(game, field.on_field(game, game.battle.sides[1 - side]))
     targets = sorted(enemies, key=lambda unit: (unit.in_line, unit.morale, unit.id))[:_MOST_TARGETS]
     for dragon in (game.units[member] for member in game.battle.sides[side].roving):
         if dragon.army == army.id:
