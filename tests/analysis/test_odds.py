@@ -163,6 +163,12 @@ def test_a_standing_order_that_fails_lapses_in_the_odds_as_it_does_in_play():
     assert failing.evaluate("@odds.draw") == pytest.approx(plain.evaluate("@odds.draw"), abs=0.01)
 
 
+def test_two_suppositions_that_throw_dice_do_not_share_an_answer():
+    questions = "".join(f"odds if {{ set {army}.morale = 1d2 }}\n" for army in "AAB")
+    first, _, last = of_type(Session(1).run(f"army A 500; army B 500; deploy A vs B\n{questions}"), "FightOdds")
+    assert first.win == pytest.approx(last.loss) and first.win < 0.2
+
+
 def test_house_rules_count():
     assert float(game("rule rounds = 1; army A 1; army B 1; odds A vs B").evaluate("@odds.draw")) == 18 / 400
 

@@ -1,4 +1,4 @@
-"""`advise`: trying each sensible order, and ranking them."""
+"""`advise`: tries each sensible order for an army, and ranks them by the chance to win."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,6 @@ from bannerman.text.names import typed
 
 _MARGIN = 0.02
 _EXACT_ALLOWANCE = 300_000
-
 _MOST_FRIENDS = 3
 _HOLD = "hold: give no new order"
 
@@ -38,7 +37,7 @@ def advise(context: Interpreter, statement: st.Order) -> None:
     guesses = game.book.guesses(game, 1 - side)
     scenarios = {
         context.catalog.verbs[each.verb].spell(each) if each else _HOLD: [
-            set_up(context, Supposition(order=each), army, partial(_forget_secrets, game.number, 1 - side, guess))
+            set_up(context, Supposition(order=each), army, partial(_replace_secrets, game.number, 1 - side, guess))
             for guess in guesses
         ]
         for each in _orders_to_try(game, army, side)
@@ -47,15 +46,16 @@ def advise(context: Interpreter, statement: st.Order) -> None:
     if context.options.mode.dry_run:
         return
     note_secrets(context, game.battle.sides[side].deployed, game.number, (side, None))
-    runs_rules = any(each[0].runs_rules for each in scenarios.values())
-    effort = MOST_EFFORT_WITH_RULES / len(scenarios) if runs_rules else math.inf
-    estimates = {
-        text: Estimate(tuple(one.position for one in each), _MARGIN, (WIN,), effort) for text, each in scenarios.items()
-    }
-    work_out(context, list(estimates.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
-    assumes = assumptions(context, next(iter(scenarios.values()))[0], next(iter(estimates.values())))
+    first = next(iter(scenarios.values()))[0]
+    positions = {text: tuple(one.position for one in each) for text, each in scenarios.items()}
+    effort = MOST_EFFORT_WITH_RULES / len(scenarios) if first.runs_rules else math.inf
+    # Orders that lead to the same position, such as the tactic that is already in force, share their trials.
+    distinct = {each: Estimate(each, _MARGIN, (WIN,), effort) for each in positions.values()}
+    estimates = {text: distinct[each] for text, each in positions.items()}
+    work_out(context, list(distinct.values()), _EXACT_ALLOWANCE, partial(_best_so_far, estimates))
+    assumes = assumptions(context, first, next(iter(estimates.values())))
     if len(guesses) > 1:
-        assumes.append("an enemy tactic that has not been seen is as likely to be one as another")
+        assumes.append("an enemy whose tactic has not been seen is equally likely to have any")
     choices = [_choice(game, text, scenarios[text][0], army, estimate) for text, estimate in estimates.items()]
     context.meter.work += 2_000 * len(choices)
     choices.sort(key=lambda choice: (-choice.win, choice.risk))
@@ -65,6 +65,7 @@ def advise(context: Interpreter, statement: st.Order) -> None:
 
 
 def _own_army(context: Interpreter) -> Formation:
+    """Return the speaker's army in the current battle."""
     game = context.game.at(context.current_battle())
     for number, name in players.fielded(game).items():
         if name == context.speaker.name and context.speaker.role == "player":
@@ -75,7 +76,7 @@ def _own_army(context: Interpreter) -> Formation:
 
 
 def _orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order | None]:
-    """None stands for giving no new order."""
+    """Yield the orders that are worth comparing. None stands for giving no new order."""
     if question := game.encounter.question:
         if question.army != army.name:
             problem = f"the battle is paused for {question.addressee(players.asked(game, question))} to choose"
@@ -114,7 +115,8 @@ def _is_legal(context: Interpreter, given: Order) -> bool:
     return True
 
 
-def _forget_secrets(battle: int, enemy: int, guess: str, trial: Interpreter) -> None:
+def _replace_secrets(battle: int, enemy: int, guess: str, trial: Interpreter) -> None:
+    """Take the enemy's secret orders and choices out of a trial, and put a guess in their place."""
     game, standing = trial.game.at(battle), trial.draft.standing_orders(battle)
     for key in [key for key, each in standing.items() if each.secret or each.side == enemy]:
         del standing[key]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from bannerman.analysis.dice_order import DiceOrder
+from bannerman import limits
 from bannerman.analysis.verdict import Place, Verdict
 from bannerman.dice.record import Shown, Working
 from bannerman.dice.source import Throw, face_at, fingerprint, key_name, stirred_key
@@ -18,7 +18,7 @@ from bannerman.refusal import Mistake
 from bannerman.text.english import counted
 
 Die: TypeAlias = tuple[str, int]
-"""The name of its key, and its position."""
+"""A die of a record: the name of its key, and its position."""
 
 _OF_AN_EARLIER_VERSION = (
     "Under a seal that another version made, it checks each die and each roll's total, and no more:"
@@ -27,16 +27,16 @@ _OF_AN_EARLIER_VERSION = (
 
 
 class DiceProof:
-    """It is shown the events in order."""
+    """Checks the dice of a record, which it is shown event by event."""
 
     def __init__(self, verdict: Verdict, reveals: Iterator[events.Revealed]) -> None:
-        self.order = DiceOrder()
+        self.order = _DiceOrder()
         self._verdict, self._reveals = verdict, reveals
         self._seal: events.Sealed | None = None
         self._key: str | None = None
         self._key_name = ""
         self._keys: dict[str, str] = {}
-        """All that are known so far, by name."""
+        """Every key that has been revealed so far, by name."""
         self._unchecked: set[tuple[int, str, int]] = set()
         """The battle, round and position of each die that had no revealed key."""
         self._round = ""
@@ -131,7 +131,7 @@ class DiceProof:
         return [] if (battle, self._round, position) in self._unchecked else list(self._keys.values())
 
     def _check_die(self, place: Place, battle: int, die: Throw, *, may_be_late: bool) -> bool:
-        """Return whether it was thrown under a secret that has been revealed."""
+        """Check a die's face, and return whether it was thrown under a secret that has been revealed."""
         keys, position = self._keys_of(place, battle, die, may_be_late=may_be_late), die.position or 0
         faces = [face_at(key, position, max(1, die.sides)) for key in keys]
         if faces and die.face not in faces:
@@ -160,20 +160,59 @@ class DiceProof:
             why = "whose secret is not yet revealed" if self._seal and not self._key else "thrown outside any seal"
             note(place, f"{counted(unchecked, 'die', 'dice')} {why}")
             return
-        for die, shown in (
-            (each.die, each.value if each.natural is None else each.natural)
-            for each in found_in(event, Shown)
-            if each.die
-        ):
+        for each in found_in(event, Shown):
+            die, shown = each.die, each.value if each.natural is None else each.natural
             # The last three are how dF, dc and Avrae's d% are read.
-            if shown not in {die.face, {3: die.face - 2, 2: die.face - 1, 10: die.face * 10 - 10}.get(die.sides)}:
-                raise Mistake(
-                    f"{place}: die {die.position} is wrong{self._round}: it is shown as {shown}, and fell on {die.face}"
-                )
+            if die and shown not in {
+                die.face,
+                {3: die.face - 2, 2: die.face - 1, 10: die.face * 10 - 10}.get(die.sides),
+            }:
+                problem = f"it is shown as {shown}, and fell on {die.face}"
+                raise Mistake(f"{place}: die {die.position} is wrong{self._round}: {problem}")
+
+
+class _DiceOrder:
+    """Checks that a record uses each die of its stream once, and in order."""
+
+    def __init__(self) -> None:
+        self.used = self.last_shown = 0
+        self._passed_over: set[int] = set()
+        """Skipped dice. A roll is reported after those of its macros or its table's row, though thrown before them."""
+        self._gap_problem = ""
+
+    def require_no_gap(self) -> None:
+        if self._passed_over:
+            raise Mistake(self._gap_problem)
+
+    def jump_to(self, position: int, problem: str) -> None:
+        """Accept a die that is not the next, if the dice that it skips may still come. Otherwise raise `problem`."""
+        expected = self.used + 1
+        problem += f": die {expected} is missing" if position > expected else f": die {position} is used twice"
+        if not expected < position <= expected + limits.DICE_IN_A_ROLL:
+            self.require_no_gap()
+            raise Mistake(problem)
+        if not self._passed_over:
+            self._gap_problem = problem
+        self._passed_over.update(range(expected, position))
+
+    def fills_a_gap(self, position: int) -> bool:
+        was_passed_over = position in self._passed_over
+        self._passed_over.discard(position)
+        return was_passed_over
+
+    def end(self, place: Place, thrown: int | None) -> None:
+        """Check the count of thrown dice that a stir or a reveal states."""
+        if thrown is None:
+            raise Mistake(f"{place}: this should say how many dice were thrown")
+        # In the record of one battle, dice that went elsewhere may have been taken back elsewhere too.
+        if not min(self.last_shown, self.used) <= thrown <= self.used:
+            fault = f"die {self.used + 1} is missing" if thrown > self.used else f"die {thrown + 1} was never thrown"
+            raise Mistake(f"{place}: {counted(thrown, 'die was', 'dice were')} thrown before this, and {fault}")
+        self.last_shown = 0
 
 
 class _ThrownInRounds:
-    """Which die followed which in each round, so that a round that is fought again cannot pick among them."""
+    """Remembers which die followed which in each round, so that a round fought again cannot pick among them."""
 
     def __init__(self) -> None:
         self._undone: dict[int, set[int]] = defaultdict(set)

@@ -7,23 +7,13 @@ from bannerman.dice.source import spell_dice
 from bannerman.events.record import FieldShown, Row
 from bannerman.text.english import listed
 
-_SHOWN_ANOTHER_WAY = (
-    "id",
-    "name",
-    "battle",
-    "members",
-    "numbered",
-    "attached",
-    "number",
-    "names",
-    "deployed",
-    "committed",
-)
+_IDENTITY = ("id", "name", "names", "number", "battle")
+_MEMBERSHIP = ("members", "numbered", "attached", "deployed", "committed")
 _AS_USUAL = {"in_line": True, "round": 1, "overturn": "first", "flee": "always", "healing_carried": [0, 1]}
 _USUAL_WORDS = ("fighting", "free", "army", "none")
 
 
-def in_words(value: Any) -> str:
+def _in_words(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
@@ -31,10 +21,10 @@ def in_words(value: Any) -> str:
             lasts = f"engagements {value['engagements']}" if "engagements" in value else f"rounds {rounds}"
             return f"{spell_dice(tuple(dice), amount)} for {reason} ({lasts})"
         case dict() if value:
-            parts = [f"{_spaced(key)} {in_words(each)}" for key, each in value.items() if not _is_empty(each)]
+            parts = [f"{_spaced(key)} {_in_words(each)}" for key, each in value.items() if not _is_empty(each)]
             return f"({', '.join(parts) or 'nothing'})"
         case list() if value:
-            return ", ".join(map(in_words, value))
+            return ", ".join(map(_in_words, value))
     return str(value) if value or value == 0 else "none"
 
 
@@ -55,9 +45,9 @@ def described(field: FieldShown) -> list[list[str]]:
         stem = row.get("name", "").partition(".")[0]
         usual = _AS_USUAL | {"army": stem, "formation": stem}
         facts = [
-            f"{_spaced(key)} {in_words(each)}"
+            f"{_spaced(key)} {_in_words(each)}"
             for key, each in row.items()
-            if not (key in _SHOWN_ANOTHER_WAY or _is_empty(each) or usual.get(key) == each)
+            if not (key in _IDENTITY + _MEMBERSHIP or _is_empty(each) or usual.get(key) == each)
             and not (key in ("status", "kind", "fatigue") and each in _USUAL_WORDS)
         ]
         lines += [[name[1], ", ".join(facts)]] if facts else []
@@ -65,6 +55,7 @@ def described(field: FieldShown) -> list[list[str]]:
 
 
 def _by_name(field: FieldShown) -> dict[tuple[str, str], Row]:
+    """Return each row of a field by its kind and its name."""
     rows: dict[tuple[str, str], Row] = {}
     if field.fight:
         # A dict of rules would pass over one that is taken out.
@@ -105,7 +96,7 @@ def differences(old: Any, new: Any, path: str = "", verbs: tuple[str, str] = ("w
         for number, pair in enumerate(zip(old, new, strict=True), 1):
             yield from differences(*pair, f"{path} {number}" if len(old) > 1 else path, verbs)
     else:
-        yield f"{path} {verbs[0]} {in_words(old)}, and {verbs[1]} {in_words(new)}"
+        yield f"{path} {verbs[0]} {_in_words(old)}, and {verbs[1]} {_in_words(new)}"
 
 
 def _are_sets_of_names(*values: Any) -> bool:

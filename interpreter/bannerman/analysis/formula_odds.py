@@ -28,6 +28,8 @@ _LONGEST_FRACTION = 10**12
 
 
 def remember(context: Interpreter, **facts: Value) -> None:
+    """Keep the facts of an answer for `@odds`."""
+
     def short(value: Value) -> Value:
         return value.limit_denominator(10**100) if isinstance(value, Fraction) else value
 
@@ -41,9 +43,8 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
     node = statement.values[0]
     text = f"{node.span.text} {statement.word}".strip()
     if isinstance(node, Bare) and context.scope.exists(node.words):
-        raise ScriptError(
-            f"odds for {node.words} need an enemy", node.span, f"write odds {node.words} vs …, or odds by itself"
-        )
+        hint = f"write odds {node.words} vs …, or odds by itself"
+        raise ScriptError(f"odds for {node.words} need an enemy", node.span, hint)
     try:
         root = read_roll(text, context.dialect).root if statement.word else node
         tally: Tally[Any] = tally_of(root, context.dialect, context.scope, lambda value: value)
@@ -61,28 +62,13 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
     context.meter.work += chances.work + len(chances)
     mean = chances.mean
     remember(context, mean=mean, exact=chances.exact, **({"chance": mean} if is_condition else {}))
-    least, most = plain(min(chances)), plain(max(chances))
-    bars = [] if is_condition else _bars(chances)
-    margin = margin_of(chances.samples)
-    spread = math.sqrt(chances.variance)
-    context.report(
-        events.FormulaOdds(
-            text,
-            float(mean),
-            spread,
-            least,
-            most,
-            bars,
-            _fraction(chances, mean),
-            chances.samples,
-            margin,
-            chances.tail,
-        )
-    )
+    summary = float(mean), math.sqrt(chances.variance), plain(min(chances)), plain(max(chances))
+    bars, method = [] if is_condition else _bars(chances), (chances.samples, margin_of(chances.samples), chances.tail)
+    context.report(events.FormulaOdds(text, *summary, bars, _fraction(chances, mean), *method))
 
 
 def _list_outcomes(context: Interpreter, text: str, tally: Tally[Value]) -> None:
-    """For outcomes that are no numbers, such as the name of a winner. The likeliest comes first."""
+    """Report outcomes that are not numbers, such as the name of a winner, with the likeliest first."""
     total, ranked = sum(tally.weights.values()), Counter(transform(tally.weights, show)).most_common()
     context.meter.work += tally.work + len(ranked)
     remember(context, exact=not tally.samples)
@@ -94,11 +80,12 @@ def _list_outcomes(context: Interpreter, text: str, tally: Tally[Value]) -> None
 
 
 def _fraction(chances: Distribution, number: Fraction) -> str:
+    """Spell a number as a fraction, if it is exact and short enough to read."""
     return str(number) if chances.exact and not chances.tail and 1 < number.denominator < _LONGEST_FRACTION else ""
 
 
 def _bars(chances: Distribution) -> list[events.Bar]:
-    """A bar for each outcome. Where there are too many, the thin tails and then neighbours share one."""
+    """Return a bar for each outcome. Where there are too many, the thin tails and then neighbours share one."""
     outcomes, total = list(chances), chances.out_of
     below = [0, *accumulate(chances.weights.values())]
     first, last = 0, len(outcomes)
@@ -110,10 +97,6 @@ def _bars(chances: Distribution) -> list[events.Bar]:
     bars = []
     for start, stop in pairwise(cuts):
         chance = Fraction(below[stop] - below[start], total)
-        at_least = (total - below[start]) / total
-        bars.append(
-            events.Bar(
-                plain(outcomes[start]), plain(outcomes[stop - 1]), float(chance), at_least, _fraction(chances, chance)
-            )
-        )
+        low, high, at_least = plain(outcomes[start]), plain(outcomes[stop - 1]), (total - below[start]) / total
+        bars.append(events.Bar(low, high, float(chance), at_least, _fraction(chances, chance)))
     return bars

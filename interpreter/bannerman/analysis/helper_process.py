@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 
 def can_fork() -> bool:
-    """Forking is much the quicker way to start one, but it is safe only on Linux and with no other thread."""
+    """Return whether a helper may be forked. That is much quicker, but safe only on Linux and with no other thread."""
     return sys.platform == "linux" and threading.active_count() == 1
 
 
@@ -36,6 +36,7 @@ class HelperProcess(Generic[Job, Result]):
         self._pipe.send(job)
 
     def result(self) -> Result:
+        """Wait for the next result, and return it. If the function raised an exception, raise it here."""
         outcome: Result | Exception = self._pipe.recv()
         if isinstance(outcome, Exception):
             raise outcome
@@ -49,7 +50,7 @@ class HelperProcess(Generic[Job, Result]):
 
 def _serve(work: Callable[[Any], object], pipe: "Connection", parents_end: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # With this copy closed, it hears if its parent is killed.
+    # With this copy closed, the pipe ends if the parent is killed.
     parents_end.close()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -63,7 +64,7 @@ def _serve(work: Callable[[Any], object], pipe: "Connection", parents_end: "Conn
 
 @contextmanager
 def _ignoring_ctrl_c() -> Iterator[None]:
-    """A helper inherits this while it starts, so that only its parent answers. Only the main thread may set it."""
+    """Ignore Ctrl-C while a helper starts, so that only its parent answers one. Only the main thread can do this."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -22,12 +22,13 @@ from bannerman.refusal import Mistake, Refusal
 
 _MARGIN = 0.01
 MOST_EFFORT_WITH_RULES = 30_000
-"""About a second of trials that run a script for each engagement."""
+"""The effort after which trials that run a script for each engagement settle for twice the margin."""
 _EXACT_ALLOWANCE = 2_000_000
 _WORK_OF_ASKING, _WORK_OF_ANSWERING = 1_000, 15_000
 
 
 def fight_odds(context: Interpreter, statement: st.Odds) -> None:
+    """Report the odds of a battle or a contest, and keep them for `@odds`."""
     scenario = (
         _between(context, statement.sides)
         if statement.sides
@@ -64,7 +65,7 @@ def _supposing(context: Interpreter, *statements: st.Statement) -> Supposition:
 
 
 def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
-    """A run that asks about the same position again and again pays for it once."""
+    """Work out a scenario's odds. A run that asks about the same position again gets the same estimate for nothing."""
     known = context.options.memo.odds
     context.meter.work += _WORK_OF_ASKING
     if scenario.position not in known:
@@ -79,14 +80,14 @@ def _estimate(context: Interpreter, scenario: Scenario) -> Estimate:
 
 
 def _between(context: Interpreter, sides: st.Deploy) -> Scenario:
-    """`odds A vs B`: the battle that they are in, a battle that they might have, or one contest."""
+    """Set up `odds A vs B`: the battle that they are in, a battle that they might have, or one contest."""
     first, second = ([context.scope.formation(name) for name in side] for side in sides.sides)
     if len(first + second) == 2 and not (first[0].is_army and second[0].is_army):
         return _contest(context, sides, first + second)
     armies = [[context.scope.army(name) for name in side] for side in sides.sides]
     own, enemy = ({context.game.campaign.commitments.get(army.id) for army in side} for side in armies)
     if own == enemy == {None}:
-        return set_up(context, _supposing(context, sides), prepare=partial(_set_aside, []))
+        return set_up(context, _supposing(context, sides), prepare=partial(_take_out_of_battle, []))
     commitment = next(iter(own))
     if (
         commitment
@@ -100,7 +101,7 @@ def _between(context: Interpreter, sides: st.Deploy) -> Scenario:
 
 
 def _contest(context: Interpreter, sides: st.Deploy, forces: list[Force]) -> Scenario:
-    """In their battle if the rules allow that, and otherwise as if they met outside it."""
+    """Set up a duel or a clash: in their battle if the rules allow that, and otherwise as if they met outside it."""
     if not context.game.book.contest:
         raise Mistake("under this rulebook only armies fight, in battles", "name two armies, or ask odds in a battle")
     verb = context.catalog.verbs[context.game.book.contest]
@@ -111,12 +112,14 @@ def _contest(context: Interpreter, sides: st.Deploy, forces: list[Force]) -> Sce
     with suppress(Refusal):
         return set_up(context, supposition)
     return set_up(
-        context, supposition, prepare=partial(_set_aside, [unit.id for force in forces for unit in force.units])
+        context,
+        supposition,
+        prepare=partial(_take_out_of_battle, [unit.id for force in forces for unit in force.units]),
     )
 
 
-def _set_aside(units: list[int], trial: Interpreter) -> None:
-    """Free everybody for a fight that is only imagined."""
+def _take_out_of_battle(units: list[int], trial: Interpreter) -> None:
+    """Free every army, and these sub units, from the real fighting, so that an imagined fight can use them."""
     campaign = trial.game.campaign
     campaign.commitments.clear()
     contest = campaign.contest
@@ -127,20 +130,22 @@ def _set_aside(units: list[int], trial: Interpreter) -> None:
 
 
 def assumptions(context: Interpreter, scenario: Scenario, estimate: Estimate) -> list[str]:
+    """List in words what the odds take for granted."""
     facts = {
-        "orders stand, and the captain directs the rest": scenario.kind == "battle",
-        "a side that would be asked chooses as by default": context.game.book.has_pauses,
+        "no new orders are given, and the battle is played out as by fight": scenario.kind == "battle",
+        "a side that would be asked always overturns or flees": context.game.book.has_pauses,
         "the enemy has given no secret order": context.speaker is not GAME_MASTER,
         "standing orders are obeyed": scenario.has_standing_orders,
         "the game master's rules for engagements and routs apply": scenario.has_house_rules,
-        "an event that failed in some trials does nothing when it fails": estimate.events_failed,
+        "an event that failed in some trials changes nothing when it fails": estimate.events_failed,
         "the house rules apply": bool(context.draft.settings.shown_house_rules),
-        "entered faces are ignored": bool(context.draft.stream.entered),
+        "the dice that have been entered are not used": bool(context.draft.stream.entered),
     }
     return [text for text, applies in facts.items() if applies]
 
 
 def unit_odds(scenario: Scenario, tally: Tally) -> list[events.UnitOdds]:
+    """Return each watched sub unit's chance of each fate, and the men that it loses on average."""
     odds = {unit.id: events.UnitOdds(unit.name, unit.men, 0, defaultdict(float)) for unit in scenario.units}
     for (number, status, men), weight in sorted(tally.fates.items()):
         chance = float(weight / tally.total)

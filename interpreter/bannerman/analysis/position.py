@@ -24,14 +24,14 @@ class Trial(Struct):
 
     game: Game
     save: Callable[[], bytes]
-    """Its present state, which the position can open again."""
+    """Returns its present state, which the position can open again."""
 
     @property
     def round(self) -> int:
         return self.game.campaign.battles[self.game.number].round if self.game.number else 0
 
     def step(self) -> None:
-        """Nobody is asked: a pause gets its first answer."""
+        """Take one step. Nobody is asked: a pause gets its first answer."""
         if question := self.game.encounter.question:
             self.game.book.answer(self.game, question.answers[0])
         else:
@@ -46,22 +46,24 @@ class Trial(Struct):
 
 @dataclass(frozen=True)
 class Position:
-    """Plain data, apart from the campaign, so that another thread or process can be given it."""
+    """A fight to play on from. It is plain data, apart from the campaign, so another process can be given it."""
 
     catalog: Catalog
     book: str
     figures: SharedFigures
     state: bytes
     battle: int
-    """Where the fighting is; 0 outside any battle."""
+    """The number of the battle, or 0 for a contest outside any."""
     side: int
-    """Whose chances are meant, in a battle."""
+    """In a battle, the side whose chances are meant."""
     contestants: tuple[int, ...]
-    """For a contest and not the battle: the one whose chances are meant, and the other."""
+    """If a contest is asked about: the sub unit whose chances are meant, and the other."""
     watched: tuple[int, ...]
+    """The sub units whose fates are counted."""
     may_be_exact: bool
 
     def open(self, state: bytes, dice: Dice) -> Trial:
+        """Return a trial at a state that `Trial.save` gave."""
         book = self.catalog.books[self.book]
         campaign = _decoder(book).decode(state)
         return Trial(
@@ -69,7 +71,8 @@ class Position:
         )
 
     def begin(self, dice: Dice) -> Trial:
-        return self.leave_to_the_captain(self.open(self.state, dice))
+        """Return a trial at the start, set to be fought to the end."""
+        return self.fight_to_the_end(self.open(self.state, dice))
 
     def trials(self, dice: Dice) -> Iterator[Trial]:
         """Begin one trial after another. Each is over when the next is asked for."""
@@ -80,7 +83,8 @@ class Position:
         """Return the same position, in whose trials an event that fails is taken back."""
         return self
 
-    def leave_to_the_captain(self, trial: Trial) -> Trial:
+    def fight_to_the_end(self, trial: Trial) -> Trial:
+        """Put the rest of a trial's battle on its agenda, as `fight` would."""
         if trial.game.in_battle and not self.contestants:
             rounds.plan(trial.game, to_the_end=True).carry_out()
         return trial
@@ -98,7 +102,7 @@ def _decoder(book: AnyRulebook) -> msgpack.Decoder[Campaign]:
 
 @dataclass
 class Tally:
-    """Endings, weighted by their exact chances or counted one by one."""
+    """How trials ended: weighted by their exact chances, or counted one by one."""
 
     total: int | Fraction = 0
     samples: int = 0
@@ -106,7 +110,7 @@ class Tally:
     """The rounds that the samples have played, times the sub units in each."""
     results: defaultdict[str, int | Fraction] = field(default_factory=lambda: defaultdict(int))
     fates: defaultdict[tuple[int, str, int], int | Fraction] = field(default_factory=lambda: defaultdict(int))
-    """By unit, status and men."""
+    """The weight of each ending of a sub unit, by its id, status and men."""
 
     def count(self, position: Position, game: Game, weight: int | Fraction) -> None:
         self.total += weight

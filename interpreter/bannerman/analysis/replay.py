@@ -32,13 +32,13 @@ _NOT_FROM_THE_FIELD = ("title", "player", "absent", "in_a_receipt")
 
 
 def is_a_result(event: Event, books: Sequence[AnyRulebook]) -> bool:
-    """Whether it is an event that only the rules report."""
+    """Return whether an event is one that only the rules report."""
     is_a_books_own = event.privacy == "everyone" and any(type(event) in book.wording for book in books)
     return is_a_books_own or isinstance(event, _SHARED_RESULTS)
 
 
 class Entry(NamedTuple):
-    """A result, a move or a field."""
+    """An event of a record that a replay needs: a result, a move or a field."""
 
     place: Place
     event: Event
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 
 
 class Replay(Dice):
-    """One battle, or all the contests outside any.
+    """Fights one battle of a record again, or all the contests outside any.
 
     It is also the dice and the referee of the game that it plays. As dice, it gives those that the record shows, which
     are checked against the secret elsewhere. As referee, it does what the record says that statements did.
@@ -118,7 +118,7 @@ class Replay(Dice):
 
     def _begin(self, entry: Entry, shown: FieldShown, name: str) -> None:
         self._field = ReplayedField(self._catalog, shown, self, self)
-        self._game.events = _Watched(self)
+        self._game.events = _CheckedEvents(self)
         self._earlier.clear()
         self._undos = entry.undos
         if shown.units:
@@ -133,7 +133,7 @@ class Replay(Dice):
         _require_same(place, opened, field.opening(self._game, {}, settings))
 
     def _take_field(self, entry: Entry, shown: FieldShown) -> None:
-        """Take what has been changed since the last move, and list it."""
+        """Accept what statements have changed since the last move, and list it in the verdict."""
         number, is_paused = shown.in_battle, bool(shown.fight and shown.fight["question"])
         if not (self._field and (number or is_paused)):
             name = f"the field of battle {number} as the record takes it up" if number else "the two in a contest"
@@ -162,6 +162,7 @@ class Replay(Dice):
             self._verdict.note(place, f"change in {self._fight}: {each}")
 
     def _make(self, place: Place, move: Move) -> None:
+        """Give a recorded move to the rules."""
         game, outer, self._choices = self._game, self._choices, deque(move.choices)
         if move.rule == ORDERS:
             held_orders.obey_together(self._plan(place, order, move) for order in move.orders)
@@ -217,6 +218,7 @@ class Replay(Dice):
     # As referee
 
     def _interlude(self, during: str) -> None:
+        """Apply what the record says that statements did at this point of the round."""
         assert self._field
         here = during, len(self._game.encounter.agenda)
         while isinstance(event := self._next(), ForReplay) and (event.during, event.steps_left) == here:
@@ -240,7 +242,7 @@ class Replay(Dice):
         return True
 
     def run_rulebook(self, game: Game, first: Unit, second: Unit, role: str) -> bool:
-        """A record holds no script, so a rulebook that is one cannot be replayed."""
+        """Run nothing: a record holds no script, so a custom rulebook cannot be replayed."""
         return False
 
     def follow_up_routs(self, game: Game) -> bool:
@@ -266,8 +268,8 @@ class Replay(Dice):
     troops_will_arrive = armies_will_merge = troops_used_outside = _do_nothing
 
 
-class _Watched(list[Event]):
-    """Hands each event to the replay as it is reported, so that the first wrong one stops the fight."""
+class _CheckedEvents(list[Event]):
+    """A list of events that hands each to the replay as it comes, so that the first wrong one stops the fight."""
 
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
@@ -285,6 +287,7 @@ def _name(event: Event) -> str:
 
 
 def _require_same(place: Place, recorded: Event, replayed: Event) -> None:
+    """Raise `Forgery` if a recorded result is not the one that the rules gave."""
     if type(recorded) is not type(replayed):
         raise Forgery(place, f"the record has {_name(recorded)}, and the rules give {_name(replayed)}")
     if recorded != replayed:

@@ -42,7 +42,7 @@ class ReplayedField:
             self._put_all(self.shown())
 
     def _put_all(self, field: FieldShown) -> None:
-        """Change the rows in place, as the rules may be holding them."""
+        """Write a field's rows into the game in place, as the rules may be holding them."""
         game, book, campaign = self.game, self._book, self.game.campaign
         is_whole = field.fight is not None
         self._put(field.units, book.unit_type, game.units, is_whole=is_whole)
@@ -71,6 +71,7 @@ class ReplayedField:
         return json.decode(json.encode(field), type=FieldShown)
 
     def plan(self, verb: Verb, order: OrderObeyed) -> Plan:
+        """Check a recorded order against the game, and return its plan."""
         assert verb.plan
         game, actors = self.game.at(self.game.number), set(map(self._id, order.actors))
         game.obeys_held_order, game.prefers = order.was_held, lambda unit: unit.id in actors

@@ -1,4 +1,4 @@
-"""Setting up a copy of the game for the odds, and working them out."""
+"""Setting up the copy of the game whose odds are asked for."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -22,7 +22,6 @@ from bannerman.engine.state import (
     Counters,
     Encounter,
     Formation,
-    Recurring,
     Speaker,
     Unit,
 )
@@ -40,9 +39,9 @@ from bannerman.values.value import Value
 _FEW_UNITS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Supposition:
-    """What is taken to be done first. A contest at the end of its statements is the thing asked about."""
+    """What the odds suppose to be done first. A contest at the end of its statements is the thing asked about."""
 
     statements: st.Block = ()
     order: Order | None = None
@@ -50,45 +49,35 @@ class Supposition:
     speaker: Speaker = GAME_MASTER
 
     def apply(self, context: Interpreter) -> tuple[int, ...]:
-        """Returns the two contestants, if there is a contest."""
-        with context.speaking(self.speaker):
-            return self._give(context)
-
-    def _give(self, context: Interpreter) -> tuple[int, ...]:
-        if self.order:
-            verb = context.catalog.verbs[self.order.verb]
-            orders.give(
-                context, verb, names.arguments_of(context.game.at(context.current_battle_if_clear()), verb, self.order)
-            )
+        """Carry it out. Return the two contestants, if it ends with a contest."""
         last = self.statements[-1] if self.statements else None
-        contest = last if isinstance(last, st.Order) and _is_contest(context, last) else None
-        with context.local_values(dict(self.values)):
-            context.execute_block(
-                self.statements[:-1] if contest or (last and last.verb == "fight") else self.statements
-            )
+        contests = [book.contest for book in context.catalog.books.values()]
+        contest = last if isinstance(last, st.Order) and last.verb in contests else None
+        ends_with_the_fight = contest or (last and last.verb == "fight")
+        with context.speaking(self.speaker), context.local_values(dict(self.values)):
+            if self.order:
+                verb, game = context.catalog.verbs[self.order.verb], context.game.at(context.current_battle_if_clear())
+                orders.give(context, verb, names.arguments_of(game, verb, self.order))
+            context.execute_block(self.statements[:-1] if ends_with_the_fight else self.statements)
             if not contest:
                 return ()
             verb = context.catalog.verbs[contest.verb]
             check_rulebook(verb, contest, context.game.book.name)
             checked = orders.check(context, verb, orders.read_arguments(context, verb, contest))
-        checked.plan.carry_out()
+            checked.plan.carry_out()
         return checked.game.encounter.contestants
-
-
-def _is_contest(context: Interpreter, statement: st.Statement) -> bool:
-    return any(statement.verb == book.contest for book in context.catalog.books.values())
 
 
 @dataclass(frozen=True)
 class _ScriptedPosition(Position):
-    """One that needs the interpreter in every trial: for standing orders, events, or a supposition that throws dice.
+    """A position whose trials need an interpreter: for standing orders, events, or a supposition that throws dice.
 
     Its state is the rows that differ from the snapshot.
     """
 
     snapshot: bytes
     options: Options = field(compare=False)
-    supposition: Supposition | None = field(compare=False)
+    supposition: Supposition | None
     unseen: frozenset[int]
 
     def with_rollback(self) -> Position:
@@ -113,7 +102,7 @@ class _ScriptedPosition(Position):
         context, save = self._start(self.state, dice)
         if self.supposition:
             self.supposition.apply(context)
-        return self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
+        return self.fight_to_the_end(Trial(context.game.at(self.battle), save))
 
     def trials(self, dice: Dice) -> Iterator[Trial]:
         """Use one interpreter again, with all that it has looked up, until it runs more than orders to troops."""
@@ -122,7 +111,7 @@ class _ScriptedPosition(Position):
         while True:
             context, save = self._start(self.state, dice)
             while not context.trace.other_statements_run:
-                yield self.leave_to_the_captain(Trial(context.game.at(self.battle), save))
+                yield self.fight_to_the_end(Trial(context.game.at(self.battle), save))
                 context.whole.revert()
                 context.meter = Meter()
                 context.forget_views()
@@ -137,14 +126,13 @@ def _unpack(data: bytes) -> Rows:
 
 
 class Scenario(Struct):
-    """A position, and what is needed to talk about it."""
+    """A position, with what a report of its odds must say about it."""
 
     position: Position
     kind: str
     sides: list[str]
     units: list[Unit]
     """The watched units, as they stand before any dice."""
-
     has_standing_orders: bool
     runs_rules: bool
     """Whether there are events for every engagement or rout."""
@@ -158,7 +146,7 @@ def set_up(
     army: Formation | None = None,
     prepare: Callable[[Interpreter], None] | None = None,
 ) -> Scenario:
-    """The game as it would be after `prepare` and the supposition, from the point of view of `army`.
+    """Return the fight as it would be after `prepare` and the supposition, from the side of `army`.
 
     The real game and its dice are not touched.
     """
@@ -170,8 +158,7 @@ def set_up(
     preferences = Preferences(context.dialect, context.options.preferences.answers, focuses=focuses)
     mode = Mode(supposing=True, is_on_a_view=context.draft is not context.whole)
     options = Options(preferences=preferences, mode=mode, message=replace(context.options.message, own_dialect=""))
-    rules = [each for each in context.draft.recurring.values() if each.is_a_rule]
-    unseen = _unseen_armies(context, rules) if rules and mode.is_on_a_view else frozenset()
+    unseen = _unseen_armies(context) if mode.is_on_a_view else frozenset()
     supposition = dataclasses.replace(supposition, speaker=context.speaker)
     dice = CountingDice(0)
     trial = referee.start(context.catalog, context.draft.copy(), dice, None, options.copy())
@@ -194,28 +181,31 @@ def set_up(
     settled = not game.in_battle and not dice.thrown
     small = bool(contestants) or settled or (game.book.has_round_limit and len(watched) <= _FEW_UNITS)
     facts = (context.catalog, game.book.name, game.figures)
-    each_round = bool(recurring.due(trial, "round"))
-    has_rules = any(each.is_a_rule for each in trial.draft.recurring.values())
-    has_house_rules = any(each.is_a_rule and not each.is_of_the_rulebook for each in trial.draft.recurring.values())
-    if standing or each_round or has_rules or dice.thrown or (game.in_battle and game.battle.held):
+    rules = [each for each in trial.draft.recurring.values() if each.is_a_rule]
+    if standing or rules or recurring.due(trial, "round") or dice.thrown or (game.in_battle and game.battle.held):
         options.mode = replace(mode, skips_rollback=True)
         script = _pack(start.snapshot().own_rows()), options, supposition if dice.thrown else None
         position: Position = _ScriptedPosition(
             *facts, _pack({}), number, side, contestants, watched, small, *script, unseen
         )
     else:
-        position = Position(*facts, msgpack.encode(_extract(game, watched)), number, side, contestants, watched, small)
+        position = Position(
+            *facts, msgpack.encode(_rows_for_a_trial(game, watched)), number, side, contestants, watched, small
+        )
     kind = game.book.contest if contestants else "battle"
-    return Scenario(position, kind, sides, units, bool(standing), has_rules, has_house_rules)
+    has_house_rules = any(not each.is_of_the_rulebook for each in rules)
+    return Scenario(position, kind, sides, units, bool(standing), bool(rules), has_house_rules)
 
 
-def _unseen_armies(context: Interpreter, rules: list[Recurring]) -> frozenset[int]:
+def _unseen_armies(context: Interpreter) -> frozenset[int]:
     """Return the armies that the rules must not read in the speaker's odds.
 
     Raises `RuleNeedsSecret` for what a trial would not notice: it cannot tell a tracked value that it lacks from one
     that was never set, or an allowed macro from a shared one.
     """
     view = context.draft
+    if not (rules := [each for each in view.recurring.values() if each.is_a_rule]):
+        return frozenset()
     with context.speaking(GUEST):
         if any(each.secret or (view.settings.has_players and unshared.to_share(context, each)) for each in rules):
             raise recurring.RuleNeedsSecret
@@ -223,7 +213,7 @@ def _unseen_armies(context: Interpreter, rules: list[Recurring]) -> frozenset[in
 
 
 def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...]]:
-    """The battle that the supposed orders were for, or else the current one, or else a paused contest."""
+    """Return the battle that the supposed orders were for, or else the current one, or else a paused contest."""
     contest = trial.game.encounter
     if contest.question and not trial.trace.acted_in and not trial.game.campaign.open_battles:
         return 0, contest.contestants
@@ -239,7 +229,7 @@ def _fight_meant(trial: Interpreter, before: Draft) -> tuple[int, tuple[int, ...
 def _parties(
     game: Game, contestants: tuple[int, ...], army: Formation | None
 ) -> tuple[int, tuple[int, ...], list[str]]:
-    """Whose chances are meant, the units to watch, and what to call the two sides."""
+    """Return the side whose chances are meant, the sub units to watch, and the names of the two sides."""
     if contestants:
         return 0, contestants, [game.units[member].name for member in contestants]
     sides = game.campaign.battles[game.number].sides
@@ -248,8 +238,8 @@ def _parties(
     return side, (*own.deployed, *enemy.deployed), [listed(own.names), listed(enemy.names)]
 
 
-def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
-    """Every row that the rules will read, as a trial has no store behind it."""
+def _rows_for_a_trial(game: Game, watched: tuple[int, ...]) -> Campaign:
+    """Return a campaign with every row that the rules will read, as a plain trial has no store behind it."""
     campaign = game.campaign
     fought = [campaign.battles[game.number]] if game.number else []
     armies = {game.units[member].army for member in watched}.union(
@@ -278,28 +268,18 @@ def _extract(game: Game, watched: tuple[int, ...]) -> Campaign:
 def note_secrets(
     context: Interpreter, members: Iterable[int], battle: int, sides: Collection[int | None] = (0, 1, None)
 ) -> bool:
-    """Note whether odds about these sub units, and these sides' orders, rest on anything that is not public."""
-    whole, (_, public) = context.game, context.view_of(GUEST)
+    """Return whether odds about these sub units and these sides' orders rest on a secret, and tell the scope if so."""
+    whole, (public_draft, public), events = context.game, context.view_of(GUEST), context.draft.recurring
     units = [unit for member in members if (unit := whole.units.get(member))]
     held = whole.campaign.battles[battle].held if battle in whole.campaign.open_battles else []
+    own_rules = [each for each in events.values() if each.is_a_rule and context.speaker is GAME_MASTER]
     secret = (
-        any(
-            public.units.get(unit.id) != unit or public.formations[unit.army] != whole.formations[unit.army]
-            for unit in units
-        )
+        any(public.units.get(unit.id) != unit for unit in units)
+        or any(public.formations[unit.army] != whole.formations[unit.army] for unit in units)
         or any(each.side in sides for each in held)
-        or any(
-            key not in context.view_of(GUEST)[0].recurring
-            for key, each in context.draft.recurring.items()
-            if each.period == "round"
-        )
-        or (
-            context.speaker is GAME_MASTER
-            and any(
-                unshared.may_read_secrets(context, each) for each in context.draft.recurring.values() if each.is_a_rule
-            )
-        )
         or any(each.side in sides for each in context.draft.standing_orders(battle).values())
+        or any(key not in public_draft.recurring for key, each in events.items() if each.period == "round")
+        or any(unshared.may_read_secrets(context, each) for each in own_rules)
     )
     if secret and context.speaker.role != "guest":
         context.scope.note_secret(audiences.only(context.speaker))

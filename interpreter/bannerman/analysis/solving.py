@@ -1,4 +1,4 @@
-"""Working out several scenarios together: each exactly if that is affordable, and otherwise by sampling."""
+"""Working out several estimates together: each exactly if that is affordable, and otherwise by sampling."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,35 +13,33 @@ from bannerman.evaluator.recurring import FailedWithoutRollback
 
 
 def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
-    """`so_far` words the rough answer."""
+    """Fill in some estimates. `so_far` words the rough answer for a front end that shows progress.
+
+    Trials first keep no way to take an event back, which is quicker. If one fails, they start again and keep one.
+    """
+    front_end = context.options.front_end
+    progress = front_end.progress or (lambda words: None)
+    sampler = Sampler(estimates, lambda: progress(so_far))
     try:
-        _work_out(context, estimates, exact_allowance, so_far)
+        with context.released(only_looks=True):
+            if front_end.progress:
+                sampler.give_a_rough_answer()
+            for estimate in estimates:
+                _solve_exactly_if_possible(estimate, exact_allowance)
+            sampler.finish(front_end.workers)
     except FailedWithoutRollback:
         for each in estimates:
             each.positions = tuple(position.with_rollback() for position in each.positions)
             each.tally, each.batches, each.imbalances, each.is_exact, each.events_failed = Tally(), [], [], False, True
-        _work_out(context, estimates, exact_allowance, so_far)
+        work_out(context, estimates, exact_allowance, so_far)
+    finally:
+        progress(None)
 
 
-def _work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
-    front_end = context.options.front_end
-    progress = front_end.progress or (lambda words: None)
-    sampler = Sampler(estimates, lambda: progress(so_far))
-    with context.released(only_looks=True):
-        try:
-            if front_end.progress:
-                sampler.give_a_rough_answer()
-            for estimate in estimates:
-                if all(each.may_be_exact for each in estimate.positions):
-                    _solve_exactly(estimate, exact_allowance)
-            sampler.finish(front_end.workers)
-        finally:
-            progress(None)
-
-
-def _solve_exactly(estimate: Estimate, allowance: int) -> None:
-    with suppress(TooHard):
-        tally = Tally()
-        for position in estimate.positions:
-            tally.add(exact.solve(position, Budget(allowance)))
-        estimate.tally, estimate.is_exact = tally, True
+def _solve_exactly_if_possible(estimate: Estimate, allowance: int) -> None:
+    if all(each.may_be_exact for each in estimate.positions):
+        with suppress(TooHard):
+            tally = Tally()
+            for position in estimate.positions:
+                tally.add(exact.solve(position, Budget(allowance)))
+            estimate.tally, estimate.is_exact = tally, True

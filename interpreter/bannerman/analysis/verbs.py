@@ -11,7 +11,7 @@ from bannerman.refusal import NotCounted
 
 
 @contextmanager
-def _refusing_without_secrets() -> Iterator[None]:
+def _refusing_secret_rules() -> Iterator[None]:
     try:
         yield
     except RuleNeedsSecret:
@@ -24,7 +24,7 @@ def _fight_odds(context: Interpreter, statement: st.Odds) -> None:
     """Show the chances of winning: in the current battle, in A vs B, or if { ORDERS } were given."""
     from bannerman.analysis import odds
 
-    with _refusing_without_secrets():
+    with _refusing_secret_rules():
         odds.fight_odds(context, statement)
 
 
@@ -43,7 +43,7 @@ def _advise(context: Interpreter, statement: st.Order) -> None:
     """List an army's best orders for the coming round; a player need not name their own army."""
     from bannerman.analysis import advice
 
-    with _refusing_without_secrets():
+    with _refusing_secret_rules():
         advice.advise(context, statement)
 
 

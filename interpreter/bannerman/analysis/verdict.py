@@ -22,6 +22,8 @@ class Place(NamedTuple):
 
 
 class Forgery(Mistake):
+    """A part of a record that does not follow from its dice and the rules."""
+
     def __init__(self, place: Place, problem: str) -> None:
         super().__init__(f"{place}: this does not follow from the dice and the rules: {problem}")
 
@@ -33,12 +35,13 @@ class Verdict:
     replayed: int = 0
     """How many results the rulebook gave again."""
     not_proved: dict[str, None] = field(default_factory=dict)
-    """Sentences, as an ordered set."""
+    """The sentences that say what was not checked, as an ordered set."""
     openings: list[tuple[Place, str, list[list[str]]]] = field(default_factory=list)
     """Where each fight begins, what it is called, and what stood on its field."""
     given: list[tuple[Place, str]] = field(default_factory=list)
 
     def note(self, place: Place, what: str) -> None:
+        """Note something that the record must be trusted for."""
         self.given.append((place, what))
 
     def report(self) -> list[Event]:
