@@ -163,7 +163,7 @@ def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder
     return kept
 
 
-def holdup(draft: Draft, game: Game, *, needs_ready: bool) -> str:
+def why_not_due(draft: Draft, game: Game, *, needs_ready: bool) -> str:
     """Say why a battle's round is not due yet, or nothing if it is. Without `needs_ready`, an order is enough."""
     battle = game.battle
     if reopening.is_locked(draft, battle):

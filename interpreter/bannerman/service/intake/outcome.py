@@ -127,7 +127,7 @@ def _fight_what_is_due(run: Run, messages: list[TakenMessage]) -> Iterator[Event
     for game in filter(
         players.in_battle, (context.game.at(each.number) for each in battles.open_battles(context.game))
     ):
-        why = held_orders.holdup(context.whole, game, needs_ready=False)
+        why = held_orders.why_not_due(context.whole, game, needs_ready=False)
         if why := why or ("a line of yours may be a repeat, and was not run" if is_unclear else ""):
             yield _advisory(f"Battle {game.number} is not fought: {why}.")
         else:

@@ -51,7 +51,7 @@ def wait_in(view: Interpreter, number: int) -> Wait | None:
         return None
     was_undone = reopening.is_locked(view.whole, game.battle)
     names = players.not_ready(game)
-    is_due = not (names or held_orders.holdup(view.whole, game, needs_ready=True))
+    is_due = not (names or held_orders.why_not_due(view.whole, game, needs_ready=True))
     return Wait(number, turn, title, None, names, players.silent(game), was_undone, is_due, extended)
 
 
