@@ -21,7 +21,7 @@ _PUBLIC_FIGURES = ("men", "morale", "status", "score", "fatigue", "ground")
 
 
 class FalseConditions:
-    """It knows an order by its key, and forgets all when a statement may have changed what a name means."""
+    """A cache of false conditions, by standing order. It is emptied when a statement may have changed a name."""
 
     def __init__(self, context: Interpreter) -> None:
         self._context = context
