@@ -1,3 +1,5 @@
+"""The entry point of the `bannerman` command."""
+
 import gc
 
 
@@ -6,7 +8,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     from bannerman.apps.cli import main as command
 
-    # What was imported stays to the end. Looking through it would also copy its pages into a forked helper.
+    # Imported objects live to the end. Collecting them would also copy their memory into each forked process.
     gc.freeze()
     command(prog_name="bannerman")
 

@@ -1,4 +1,4 @@
-"""The lists that Bannerman is put together from."""
+"""The rulebooks, verbs and wording that Bannerman is made of, and the reports that are drawn with them."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -93,7 +93,10 @@ def catalog() -> Catalog:
 
 
 def visible(events: Iterable[Event], format: str, *, gm: bool = False, player: str | None = None) -> list[Event]:
-    """What a player may see; or else everything for `text` and with `gm`, and what everyone knows for the rest."""
+    """Return the events that a player may see, or with `gm` all of them.
+
+    With neither, the `text` format has them all, and the formats for posting have only those that everyone knows.
+    """
     if player is not None:
         return audiences.seen_by(Speaker("player", player), events)
     return audiences.seen_by(GAME_MASTER if gm or format == "text" else GUEST, events)
@@ -109,13 +112,14 @@ def report(
     colour: bool = False,
     columns: int = 0,
 ) -> str:
+    """Return events as text in a format. `gm` and `player` say whose secrets it may hold."""
     shown = visible(events, format, gm=gm, player=player)
     shown = [event for event in shown if format == "json" or not (event.in_a_receipt or isinstance(event, ForReplay))]
     return formats.render(catalog().wording, shown, format, brief=brief, colour=colour, columns=columns)
 
 
 def picture(events: Iterable[Event]) -> bytes:
-    """The field as these events leave it, as PNG. It shows only what everyone knows."""
+    """Draw the field as these events leave it, as PNG. It shows only what everyone knows."""
     from bannerman.render.picture import last_svg
     from bannerman.render.raster import to_png
 
@@ -123,7 +127,7 @@ def picture(events: Iterable[Event]) -> bytes:
 
 
 def undrawable_in_picture(events: Iterable[Event]) -> list[str]:
-    """List the words that `picture` draws with boxes, for want of a font."""
+    """List the words that `picture` draws as boxes, because no font has their letters."""
     from bannerman.render.picture import last_svg
     from bannerman.render.raster import undrawable_words
 

@@ -1,4 +1,4 @@
-"""The base of everything that a report is drawn from."""
+"""The base classes of events, which are the data that every report is drawn from."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,13 +15,13 @@ def _snake_case(class_name: str) -> str:
 
 
 class Audience(Struct, frozen=True, omit_defaults=True):
-    """Who, beside the game master, may know of something that is not for everyone."""
+    """Those who may know a secret, beside the game master."""
 
     players: tuple[str, ...] = ()
     armies: tuple[int, ...] = ()
-    """Whoever plays in one of these, at the time of reading."""
+    """The ids of armies. Whoever plays in one of them when the event is read may see it."""
     once_there_are_players: bool = False
-    """Until a player is declared, it is for everyone after all."""
+    """Whether it is public for as long as the campaign has no players."""
 
 
 Privacy: TypeAlias = Literal["everyone", "side", "army", "speaker", "asker", "standing order", "game master"]
@@ -39,30 +39,30 @@ class Event(Struct, tag=_snake_case, tag_field="type", kw_only=True, omit_defaul
     speaker: str = ""
     """The player or guest who said, printed or rolled it."""
     audience: Audience | None = None
-    """As it is stored. A reader is given `secret` and `seen_by` instead."""
+    """Who may see it, as it is stored, or None for everyone. A reader is given `secret` and `seen_by` instead."""
     secret: bool = False
-    """The posting formats leave it out."""
+    """Whether the formats for posting leave it out."""
     seen_by: tuple[str, ...] = ()
     """The players who may see it, though it is secret."""
     stand_in: bool = False
-    """It is shown only to those who may not see the event before it."""
+    """Whether it is a public version of the event before it, shown only to those who may not see that one."""
 
     in_a_receipt: bool = False
-    """A receipt that follows says it again, so only `json` shows it."""
+    """Whether a later receipt repeats it, so that only `json` shows it."""
 
     privacy: ClassVar[Privacy] = "everyone"
-    """Whose business this type of event is. engine/audiences.py says who they are."""
+    """Who may see events of this type. engine/audiences.py turns it into an `Audience`."""
     about: ClassVar[str] = ""
-    """The field that holds the name or names of its subjects, if it is a side's or an army's business."""
+    """The field that holds the name or names of its subjects, if only their side or army may see it."""
 
     def subjects(self) -> Iterable[str]:
-        """The formations or commanders that it is about."""
+        """Return the names of the formations or commanders that it is about."""
         names: str | Iterable[str] = attrgetter(self.about)(self) if self.about else ()
         return (names,) if isinstance(names, str) else names
 
 
 class Answer(Event):
-    """What somebody asked to see. It is not part of a campaign's history."""
+    """An event that shows what somebody asked to see. It is not kept in the campaign's log."""
 
     privacy: ClassVar[Privacy] = "asker"
 
@@ -82,7 +82,7 @@ class Listing(Answer):
 
 
 def found_in(holder: object, wanted: type[Part]) -> Iterator[Part]:
-    """Every part of an event that has a certain type, however deep it lies."""
+    """Yield every value of a type that is nested anywhere in a struct, a list or a tuple."""
     if isinstance(holder, wanted):
         yield holder
     elif isinstance(holder, Struct | list | tuple):

@@ -1,8 +1,8 @@
-"""How a layer that knows nothing of scripts says no."""
+"""The errors that the rules raise. They name no line of a script: the interpreter adds that."""
 
 
 class Refusal(Exception):
-    """The rules, the dice or a limit forbid something. The caller knows which line asked."""
+    """Something that the rules, the dice or a limit forbid."""
 
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message, hint)
@@ -28,20 +28,20 @@ class Incomplete(Refusal):
 
 
 class Forbidden(Mistake):
-    """The speaker has no right to do or to know this."""
+    """Something that the speaker has no right to do or to know."""
 
 
 class Unconfirmed(Mistake):
-    """A grave order in text that may be forged or misread. The message says what it would do."""
+    """An order that needs `confirm`, as its text may be forged or misread. The message says what it would do."""
 
 
 class NotCounted(Mistake):
-    """A line that is refused, but leaves nothing for the round to wait for."""
+    """A player's line that is refused, and that the round does not wait for them to correct."""
 
 
 class AssertFailed(Refusal):
-    """A script's own check."""
+    """An `assert` statement whose condition was false."""
 
 
 class Interrupted(Exception):
-    """Work has been given up, as its result is no longer wanted."""
+    """Raised to stop work whose result is no longer wanted."""

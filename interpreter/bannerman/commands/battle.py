@@ -1,5 +1,6 @@
-"""Opening battles, choosing among them, fighting and leaving them; and the passing of time."""
+"""Starting, choosing, fighting and leaving battles, and moving the calendar on."""
 
+from functools import partial
 from typing import Annotated
 
 from bannerman.engine import arrivals, battles, calendar, field, names, open_lines, players, rights, rounds, spares
@@ -35,6 +36,7 @@ def deploy(context: Interpreter, statement: st.Deploy) -> None:
     numbers = {battles.battle_among(game, [force]) for force in named}
     whole_armies = all(force.is_army and len(force.units) > 1 for force in named)
     is_pair = len(named) == 2 and not (whole_armies or statement.terrain or statement.place)
+    # `deploy A vs B` also pairs two sub units, if they are in a battle already.
     if is_pair and numbers != {0} and (len(numbers) == 1 or not all(force.is_army for force in named)):
         _pair(context, named)
         return
@@ -51,30 +53,26 @@ def deploy(context: Interpreter, statement: st.Deploy) -> None:
         with pointing_at(statement.terrain.span):
             terrain = game.book.read_terrain(game, scope.text_of(statement.terrain))
     context.meter.work += _WORK_OF_A_BATTLE
-    context.trace.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
+    number = context.trace.acted_in = field.deploy(game, armies, terrain, place, context.whole.settings).number
     # An earlier battle of this number may have been undone.
-    context.whole.rounds_seen.pop(context.trace.acted_in, None)
-    open_lines.drop_for_battle(game.at(context.trace.acted_in))
-    context.focus = Focus(context.trace.acted_in, on_contest=False)
+    context.whole.rounds_seen.pop(number, None)
+    open_lines.drop_for_battle(game.at(number))
+    context.focus = Focus(number, on_contest=False)
 
 
 def _pair(context: Interpreter, named: list[Force]) -> None:
-    """A player may name their own sub unit second."""
+    """Pair two sub units. A player may name their own first or second."""
     with context.speaking(context.speaker, context.caller):
         seen = [names.same_in(context.game, force) for force in named]
-        seen.sort(
-            key=lambda force: (
-                not rights.commands(context.game, context.speaker, context.whole.settings, force.formation)
-            )
-        )
-        orders.give(context, spares.pair, seen)
+        is_own = partial(rights.commands, context.game, context.speaker, context.whole.settings)
+        orders.give(context, spares.pair, sorted(seen, key=lambda force: not is_own(force.formation)))
 
 
 @command("battle NUMBER", "battle 1", Trait.LOOKS, who=Who.ANYONE)
 def choose_battle(context: Interpreter, statement: st.Order) -> None:
     """Choose which battle your next statements are for, by its number or its "PLACE"."""
     if context.mid_round:
-        raise Mistake("a standing order cannot give battle", "it belongs to the battle that it was given for")
+        raise Mistake("a standing order cannot choose another battle", "it belongs to the battle that it was given for")
     written = statement.names[0]
     text = context.scope.text_of(written) if written else str(context.current_battle())
     if text == "0" and not written:
@@ -88,29 +86,19 @@ def choose_battle(context: Interpreter, statement: st.Order) -> None:
 @command("battles", "battles", Trait.LOOKS, who=Who.ANYONE)
 def list_battles(context: Interpreter, statement: st.Order) -> None:
     """List the battles in progress, and who each is waiting for."""
+    game, chosen = context.game, context.focus.battle
     rows = [
-        [
-            str(battle.number),
-            battle.title,
-            battles.state_of(context.game, battle),
-            "current" if battle.number == context.focus.battle else "",
-        ]
-        for battle in battles.open_battles(context.game)
+        [str(each.number), each.title, battles.state_of(game, each), "current" if each.number == chosen else ""]
+        for each in battles.open_battles(game)
     ]
     context.meter.work += len(rows)
-    note = (
-        "battle NUMBER chooses one."
-        if len(rows) > 1
-        else ""
-        if rows
-        else "None is open; log lists those that are over."
-    )
+    note = {0: "None is open; log lists those that are over.", 1: ""}.get(len(rows), "battle NUMBER chooses one.")
     context.report(Listing("Open battles", rows, note))
 
 
 def _plan_round(game: Game, verb: str, *, waits: bool) -> Plan:
     if waits and game.events is not None and (silent := players.silent(game)):
-        hint = f"{verb} now goes on without them; receipts shows what each has given, and confirm holds their drafts"
+        hint = f"{verb} now goes on without them; receipts shows their orders, and confirm accepts their drafts"
         raise Refusal(f"the round is waiting for {listed(silent)}", hint)
     return rounds.plan(game, to_the_end=verb == "fight")
 
@@ -168,7 +156,7 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
     game = context.game
     per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
     while True:
-        # An event must see the state of its own week.
+        # Stop at each week in which an event is due, so that it sees the game as it is then.
         weeks = recurring.weeks_until_due(context)
         days_gone = 0 if unit == "week" else game.campaign.counters.days
         step = min(count, max(1, weeks * per_week - days_gone)) if weeks else count

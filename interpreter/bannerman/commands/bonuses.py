@@ -38,10 +38,8 @@ def give(context: Interpreter, statement: st.Bonus) -> None:
 def _give(context: Interpreter, statement: st.Bonus, game: Game, force: Force) -> None:
     reason = " ".join(context.text(statement.reason).split())
     if not 0 < len(reason) <= limits.NAME_CHARACTERS:
-        raise Mistake(
-            f"a reason has from 1 to the limit of {limits.NAME_CHARACTERS} characters",
-            "it names the bonus in each roll",
-        )
+        problem = f"a bonus needs a reason, within the limit of {limits.NAME_CHARACTERS} characters"
+        raise Mistake(problem, "the reason is shown in each roll that has the bonus")
     amount, dice = 0, tuple[int, ...]()
     for sign, node, is_dice in _terms(statement.value, 1):
         if is_dice:
@@ -57,9 +55,7 @@ def _give(context: Interpreter, statement: st.Bonus, game: Game, force: Force) -
         bonus = GivenBonus(number, reason, amount, dice, rounds)
     holders = bonuses.give(force, bonus)
     if len(dice) > limits.BONUS_DICE or any(len(holder.bonuses) > limits.BONUSES for holder in holders):
-        raise Mistake(
-            f"this passes the limit of {limits.BONUS_DICE} dice in a bonus, or {limits.BONUSES} bonuses on a formation"
-        )
+        raise Mistake(f"the limit is {limits.BONUS_DICE} dice in a bonus, and {limits.BONUSES} bonuses on a formation")
     game.campaign.counters.has_bonuses = True
     if game.events is not None:
         given = BonusGiven(force.name, spell_dice(dice, amount), reason, how_long(bonus), bonus.engagements or 0)
@@ -68,14 +64,14 @@ def _give(context: Interpreter, statement: st.Bonus, game: Game, force: Force) -
 
 @lru_cache(maxsize=1024)
 def _terms(node: ast.Node, sign: int) -> list[tuple[int, ast.Node, bool]]:
-    """List each term after its sign, and whether it is dice, which are to be thrown afresh in every roll."""
+    """Split a bonus into its terms, each with its sign and whether it is dice, which every roll throws afresh."""
     match node:
         case ast.Function(_, "+" | "-" as symbol, (operand,)):
             return _terms(operand, sign if symbol == "+" else -sign)
         case ast.Chain(_, first, rest) if all(symbol in "+-" for symbol, _ in rest):
             signed = ((operand, sign if joined_by == "+" else -sign) for joined_by, operand in (("+", first), *rest))
             return [term for each in signed for term in _terms(*each)]
-        case ast.Embedded(span) if _is_plain(dice := parse_formula(span.text).root):
+        case ast.Embedded(span) if _is_plain_dice(dice := parse_formula(span.text).root):
             return [(sign, dice, True)]
         case _ if any(found_in(node, ast.Embedded)):
             hint = "write it like +2, -1d4 or +1d6+1; to roll it once and keep the result, use let first"
@@ -84,16 +80,18 @@ def _terms(node: ast.Node, sign: int) -> list[tuple[int, ast.Node, bool]]:
 
 
 def _dice_of(context: Interpreter, dice: ast.Node, sign: int) -> tuple[int, ...]:
+    """Return the sides of each die in a term such as `2d6`. They are negative if the term is taken off."""
     assert isinstance(dice, ast.Dice) and isinstance(dice.sides, ast.Node)
     count = as_within(context.evaluate(dice.count), "the number of dice", 0, limits.BONUS_DICE) if dice.count else 1
     return (sign * as_within(context.evaluate(dice.sides), "the number of sides", 1, limits.SIDES),) * count
 
 
-def _is_plain(node: ast.Node) -> bool:
+def _is_plain_dice(node: ast.Node) -> bool:
     return isinstance(node, ast.Dice) and not node.modifiers and not isinstance(node.sides, str)
 
 
 def how_long(bonus: GivenBonus) -> str:
+    """Say how long a bonus lasts, as in `for 2 rounds`."""
     if bonus.engagements is not None:
         return f"for {counted(bonus.engagements, 'engagement')}" if bonus.engagements else "until this engagement ends"
     if isinstance(bonus.rounds, int):

@@ -1,4 +1,4 @@
-"""Rolls and speech."""
+"""The chat commands: `/roll`, `/say` and their relatives."""
 
 import re
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -36,7 +36,7 @@ _MANNERS = {"as": "say", "emas": "emote", "em": "emote", "me": "emote", "ic": "s
 
 
 class _Message:
-    """One line of chat: its dialect, who may see it, and what it has rolled."""
+    """One line of chat while it is run: its dialect, who may see it, and what it has rolled."""
 
     def __init__(self, context: Interpreter, statement: st.Chat) -> None:
         self.context, self._statement = context, statement
@@ -52,7 +52,7 @@ class _Message:
         self.dialect = "avrae" if statement.command.startswith("!") else marked
 
     def roll(self, text: str) -> tuple[Working, Number, str]:
-        """The record, the total, and the label that followed the formula."""
+        """Roll a formula, and return its record, its total, and the label that followed it."""
         context = self.context
         if _TRACKER.search(text):
             text = _TRACKER.sub("", text).strip()
@@ -77,11 +77,10 @@ class _Message:
         return self.context.hiding_secret_dice(formula, are_secret=self.audience is not None)
 
     def settle_audience(self, text: str) -> None:
-        """One hidden roll hides the whole line, with the dice that come before it."""
+        """Decide who sees the line before any die is thrown, as one hidden roll hides all of it."""
         for part in (each for each in speech.split_speech(text) if isinstance(each, speech.InlineRoll)):
-            self.audience = audiences.narrower(
-                self.audience, audiences.of_chat(self.context.whole, self.context.caller, part.command)
-            )
+            of_the_roll = audiences.of_chat(self.context.whole, self.context.caller, part.command)
+            self.audience = audiences.narrower(self.audience, of_the_roll)
         if self.context.dice.have_hidden_stream:
             # Reading a secret makes the line secret, so its references are read before its dice are thrown.
             for reference in _REFERENCE.findall(text):
@@ -91,16 +90,20 @@ class _Message:
     def _value_of(self, reference: str) -> Value:
         return Roller(self.context.dice, self.dialect, self.context.scope).evaluate(read_roll(reference, "roll20").root)
 
-    def roll_on_table(self, name: str) -> str:
+    def roll_on_table(self, written: re.Match[str]) -> list[str]:
+        """Make the rolls of Roll20's `2t[NAME]`, and return the rows."""
         self.context.scope.note_secret(self.audience)
-        return show(self.context.evaluate(Call(self._statement.body, name.strip(), ())))
+        call = Call(self._statement.body, written[2].strip(), ())
+        return [show(self.context.evaluate(call)) for _ in range(_checked_repeats(int(written[1] or 1)))]
 
     def report(self, event: Event, total: Number | None = None) -> None:
-        """Its last total becomes `@last` for those who see it."""
+        """Report an event to the line's audience, for whom its last total becomes `@last`."""
         event.audience = self.audience
         self.context.report(event)
         if (total := self._last if total is None else total) is not None:
-            _remember(self.context.whole, total, audiences.narrower(self.audience, self.context.scope.secrets_read))
+            _set_last_roll(
+                self.context.whole, total, audiences.narrower(self.audience, self.context.scope.secrets_read)
+            )
 
     def fill_queries(self, text: str) -> str:
         text = speech.fill_queries(text, self._answer)
@@ -134,6 +137,7 @@ class _Message:
         self._answers = []
 
     def _answer(self, query: speech.Query) -> str:
+        """Return the answer to a Roll20 query. It is asked only once in a message."""
         options, key = self.context.options, fold(query.prompt)
         message, replies = options.message, options.memo.replies
         asked_in, value = message.asked.get(key, (None, ""))
@@ -155,12 +159,12 @@ class _Message:
         return value
 
     def speech(self, text: str) -> list[str | events.Inline]:
+        """Split text into words and inline rolls, rolling each and filling in attributes."""
         parts: list[str | events.Inline] = []
         for part in speech.split_speech(text):
             if isinstance(part, speech.InlineRoll):
                 if on_a_table := speech.TABLE_ROLL.fullmatch(part.formula):
-                    rows = (self.roll_on_table(on_a_table[2]) for _ in range(_within_limit(int(on_a_table[1] or 1))))
-                    parts.append(", ".join(rows))
+                    parts.append(", ".join(self.roll_on_table(on_a_table)))
                     continue
                 working, _, label = self.roll(self._earlier_totals(part.formula))
                 parts.append(events.Inline(working, _labels(label, part.label)))
@@ -169,15 +173,14 @@ class _Message:
         return parts
 
     def with_earlier_totals(self, parts: list[str | events.Inline]) -> list[str | events.Inline]:
-        """`$[[0]]` in text may come before its roll, so it is filled in last."""
+        """Replace each `$[[0]]` in the words with that roll's total. This comes last, as the roll may follow it."""
         return [self._earlier_totals(part) if isinstance(part, str) else part for part in parts]
 
     def _earlier_totals(self, text: str) -> str:
         def total(found: re.Match[str]) -> str:
             if int(found[1]) >= len(self._totals):
-                raise Mistake(
-                    f"there is no {found[0]}: this line has {counted(len(self._totals), 'roll')}", "they count from 0"
-                )
+                problem = f"there is no {found[0]}: this line has {counted(len(self._totals), 'roll')}"
+                raise Mistake(problem, "the first roll is $[[0]]")
             return self._totals[int(found[1])]
 
         return re.sub(r"\$\[\[(\d{1,4})\]\]", total, text)
@@ -198,7 +201,8 @@ class _Message:
         return name
 
 
-def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
+def _set_last_roll(draft: Draft, total: Number, audience: Audience | None) -> None:
+    """Make a total the `@last` of those who saw it."""
     if audience is None:
         draft.last_rolls.clear()
     readers = [GAME_MASTER, *(Speaker("player", name) for name in audience.players)] if audience else [GUEST]
@@ -206,7 +210,7 @@ def _remember(draft: Draft, total: Number, audience: Audience | None) -> None:
 
 
 def _chosen(query: speech.Query, answer: str) -> tuple[str, str]:
-    """The answer as it is reported, and as it goes into the text."""
+    """Return the label of the answer to a query, which is reported, and its value, which goes into the text."""
     if not query.choices:
         return answer, answer
     for matching in (0, 1):
@@ -232,8 +236,7 @@ def roll(context: Interpreter, statement: st.Chat) -> None:
     """Roll dice; /gmr rolls in secret, and Avrae's !r works too."""
     message, command = _Message(context, statement), statement.command
     if on_a_table := speech.TABLE_ROLL.fullmatch(statement.body.text):
-        for _ in range(_within_limit(int(on_a_table[1] or 1))):
-            message.roll_on_table(on_a_table[2])
+        message.roll_on_table(on_a_table)
         return
     bulk = re.fullmatch(r"(\d{1,9})#(\(?\d*d[\d%f].*)", statement.body.text, re.I)
     text, flavor = map(message.fill_queries, speech.split_flavor(bulk[2] if bulk else statement.body.text))
@@ -241,7 +244,7 @@ def roll(context: Interpreter, statement: st.Chat) -> None:
         raise Mistake(f"{ability[0]} is an ability on a Roll20 character sheet", "write its formula in its place")
     if command.startswith("!") and re.fullmatch(r"(?:adv|dis)?", text, re.I):
         text = f"1d20 {text}"
-    times, target = _within_limit(int(bulk[1])) if bulk else 1, None
+    times, target = _checked_repeats(int(bulk[1])) if bulk else 1, None
     if command in ("!rr", "!rrr"):
         times, text, target = _repeated(command, text)
     totals = []
@@ -256,24 +259,21 @@ def roll(context: Interpreter, statement: st.Chat) -> None:
 
 
 def _repeated(command: str, text: str) -> tuple[int, str, int | None]:
-    """Avrae's `!rr N formula` and `!rrr N formula DC`."""
+    """Read Avrae's `!rr N formula` or `!rrr N formula DC`, and return the number, the formula and the DC."""
     with_target = r"(.*?[^\s+*/(,-])\s+(-?\d{1,9})(\s+[^\s+*/-].*)?"
     pattern = r"(\d{1,9})\s+" + (with_target if command == "!rrr" else r"(.+)()()")
     found = re.fullmatch(pattern, text.translate(TO_PLAIN))
     if not found or not int(found[1]):
-        example = "!rrr 5 1d20+3 15" if command == "!rrr" else "!rr 5 1d20+3"
-        raise Mistake(
-            f"{command} needs a number of rolls, a formula{' and a DC' * (command == '!rrr')}",
-            f"write it like {example}",
-        )
-
+        if command == "!rrr":
+            raise Mistake("!rrr needs a number of rolls, a formula and a DC", "write it like !rrr 5 1d20+3 15")
+        raise Mistake("!rr needs a number of rolls and a formula", "write it like !rr 5 1d20+3")
     formula = text[slice(*found.span(2))] + (text[found.start(4) :] if found[4] else "")
-    return _within_limit(int(found[1])), formula, int(found[3]) if found[3] else None
+    return _checked_repeats(int(found[1])), formula, int(found[3]) if found[3] else None
 
 
-def _within_limit(times: int) -> int:
+def _checked_repeats(times: int) -> int:
     if not 0 < times <= limits.REPEATED_ROLLS:
-        raise Mistake(f"a roll can be repeated from 1 to the limit of {limits.REPEATED_ROLLS} times")
+        raise Mistake(f"a roll must be made at least once, and the limit is {limits.REPEATED_ROLLS} times")
     return times
 
 

@@ -1,4 +1,4 @@
-"""Declaring a commander, finding the one that a script names, or assuming one."""
+"""The `commander` statement, and finding the commander that another statement names."""
 
 from bannerman.commands.items import keyed_items, number_in
 from bannerman.engine import names
@@ -22,22 +22,22 @@ def new_commander(context: Interpreter, name: st.Name) -> Commander:
 
 
 def commander_called(context: Interpreter, name: st.Name) -> int:
+    """Return the id of the commander with this name. An unknown one is created, unless it looks like a slip."""
     text = context.scope.text_of(name)
     if named := names.find(context.game, text):
         if named.kind != "commander":
             raise ScriptError(f"{named.name} is not a commander", name.span, "a leader needs a name of their own")
         return named.id
     if alike := closest(text, context.draft.declared.values(), _TOO_ALIKE):
-        hint = did_you_mean(
-            text, [typed(alike)], f"If this is someone else, declare them first: commander {typed(text)}"
-        )
-        raise ScriptError(f'no commander is called "{text}"', name.span, hint)
+        otherwise = f"If this is someone else, declare them first: commander {typed(text)}"
+        raise ScriptError(f'no commander is called "{text}"', name.span, did_you_mean(text, [typed(alike)], otherwise))
     commander = new_commander(context, name)
     context.game.report(CommanderAssumed(commander.name))
     return commander.id
 
 
 def family_name(context: Interpreter, name: st.Name) -> str:
+    """Return a family's name, and refuse one that has swallowed the word `military` for want of a comma."""
     family = context.scope.text_of(name)
     if fold(family).endswith(" military") and not name.span.plain.startswith('"'):
         raise ScriptError('"military" was read as part of the family\'s name', name.span, "put a comma before it")

@@ -35,11 +35,7 @@ def assert_holds(context: Interpreter, statement: st.Valued) -> None:
     if not context.holds(condition):
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
         facts = [f"{side.span.text} is {show(context.evaluate(side))}" for side in sides if isinstance(side, Reference)]
-        problem = (
-            show(context.evaluate(statement.values[1]))
-            if statement.values[1:]
-            else "the assert failed: this does not hold"
-        )
+        problem = context.text(statement.values[1]) if statement.values[1:] else "the assert failed: this does not hold"
         raise AssertFailed(problem, ", and ".join(facts))
 
 
@@ -116,10 +112,8 @@ def repeat(statement: st.Conditional, catalog: Catalog) -> Step:
 def while_it_holds(statement: st.Conditional, catalog: Catalog) -> Step:
     """Do something again and again, for as long as a condition is true."""
     ((condition, body),) = statement.branches
-    holds, run = (
-        as_condition(condition, expression(condition)),
-        _loop(statement, body, catalog, ticks=ticks_of(condition)),
-    )
+    holds = as_condition(condition, expression(condition))
+    run = _loop(statement, body, catalog, ticks=ticks_of(condition))
 
     def step(context: Interpreter) -> Jump:
         meter, outer = context.meter, context.meter.while_ends_at

@@ -1,4 +1,4 @@
-"""How long a round may take, and what happens when that runs out. service/table/ keeps the time."""
+"""The `deadline` and `autoplay` statements. They change settings, and service/table/ keeps the time."""
 
 import re
 
@@ -25,6 +25,7 @@ _SHORT_UNITS = {"w": "week", "wk": "week", "d": "day", "h": "hour", "hr": "hour"
 
 
 def _minutes(context: Interpreter, statement: st.Valued) -> int:
+    """Return the length of a deadline that is written like `24 hours` or `1d12h`."""
     most = limits.DEADLINE_DAYS * MINUTES_IN["day"]
     if not statement.values:
         parts = re.findall("([0-9]+)([a-z])", statement.word)

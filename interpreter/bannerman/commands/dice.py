@@ -1,4 +1,4 @@
-"""The game master's hold on the dice: entered faces, seeds and seals."""
+"""The statements that control the dice: entered faces, seeds, seals and the dialect."""
 
 from bannerman import limits
 from bannerman.dice.dialects import TITLES
@@ -13,7 +13,7 @@ from bannerman.events.table import FacesEntered, FacesLeft, Revealed, Sealed, Se
 from bannerman.language import statements as st
 from bannerman.language.expressions import Bare
 from bannerman.refusal import Refusal
-from bannerman.values.value import as_option, show
+from bannerman.values.value import as_option
 
 
 @command("dice FACES", "dice 20, 3, 15", Trait.SECRET)
@@ -48,12 +48,13 @@ def ask_for_dice(context: Interpreter, statement: st.Valued) -> None:
 def seed(context: Interpreter, statement: st.Valued) -> None:
     """Make the dice repeatable: the same seed gives the same rolls."""
     if context.draft.stream.seal:
-        raise Refusal("the dice are sealed, so they cannot be given a seed", "reveal the secret first")
-    context.draft.stream.restart(*(show(context.evaluate(value)) for value in statement.values))
+        raise Refusal("the dice are sealed, so they cannot be given a seed", "write reveal first, to end the seal")
+    context.draft.stream.restart(*map(context.text, statement.values))
     context.report(Seeded())
 
 
 def _restart(context: Interpreter, statement: st.Statement, key: str, hidden_key: str = "") -> None:
+    """Start the dice from a new key, and have `save` write that key, as it would not be drawn again."""
     context.draft.stream.restart(key, hidden_key)
     context.trace.replay[statement.span] = f'seed "{key}"' + (f' and "{hidden_key}"' if hidden_key else "")
 
@@ -64,7 +65,7 @@ def seal(context: Interpreter, statement: st.Order) -> None:
     stream = context.draft.stream
     if stream.seal:
         problem = f"the dice are already sealed, with the hash {fingerprint(stream.seal)}"
-        raise Refusal(problem, "reveal that secret first")
+        raise Refusal(problem, "write reveal first, to end that seal")
     stream.seal = fresh_secret()
     _restart(context, statement, stream.seal, fresh_secret())
     context.game.report(Sealed(fingerprint(stream.seal), covers_results=True, record_version=RECORD_VERSION))
@@ -76,8 +77,7 @@ def stir(context: Interpreter, statement: st.Valued) -> None:
     if not context.draft.stream.seal:
         hint = "seal first, and let a player choose words after seeing its hash"
         raise Refusal("there is no sealed secret to stir", hint)
-    words = show(context.evaluate(statement.values[0]))
-    stream = context.draft.stream
+    words, stream = context.text(statement.values[0]), context.draft.stream
     context.game.report(Stirred(words, stream.position))
     _restart(context, statement, stirred_key(stream.key, words), fresh_secret())
 
@@ -87,9 +87,7 @@ def reveal(context: Interpreter, statement: st.Order) -> None:
     """Publish the secret behind the sealed dice, so that players can check every roll."""
     stream = context.draft.stream
     if not stream.seal:
-        raise Refusal(
-            "there is no sealed secret to reveal", "seal before the dice that players should be able to check"
-        )
+        raise Refusal("there is no sealed secret to reveal", "write seal before the rolls that players should check")
     context.game.report(Revealed(stream.seal, stream.position))
     stream.seal = ""
     _restart(context, statement, fresh_secret())
@@ -99,7 +97,7 @@ def reveal(context: Interpreter, statement: st.Order) -> None:
 def choose_dialect(context: Interpreter, statement: st.Order) -> None:
     """Choose whose dice notation is used: foundry, roll20 or avrae.
 
-    Anybody else chooses only for the rest of their own text.
+    Anybody but the game master chooses only for the rest of their own text.
     """
     dialect = as_option(context.scope.text_of(statement.subject), TITLES, "the dialect")
     if context.speaker.role != "game master":

@@ -1,4 +1,4 @@
-"""`confirm`: giving the orders that wait as drafts."""
+"""Confirming and cancelling drafts, which are a player's orders that wait to be confirmed."""
 
 from msgspec.structs import replace
 
@@ -22,9 +22,7 @@ from bannerman.text.names import typed
 def confirm(context: Interpreter, statement: st.Order) -> None:
     """Confirm the orders that were kept as drafts; the game master may confirm any player's."""
     if context.calls.macros or context.calls.imports or context.trigger != Trigger() or context.is_supposing:
-        raise Mistake(
-            "confirm cannot be given by a macro, an import, a standing order or an event", "write it yourself"
-        )
+        raise Mistake("confirm cannot be in a macro, an import, a standing order or an event", "write it yourself")
     drafts = _drafts_meant(context, statement.names[0])
     if not drafts:
         context.report(Notice("There is no draft to confirm.", audience=audiences.only(context.caller)))
@@ -36,11 +34,13 @@ def confirm(context: Interpreter, statement: st.Order) -> None:
 
 
 def _seen_lines(context: Interpreter, player: str) -> dict[int, OpenLine]:
+    """Return a player's drafts and refused lines for which they have had a receipt."""
     lines = open_lines.of_player(context.whole.campaign, player)
     return {key: line for key, line in lines.items() if key < context.options.message.unseen_from}
 
 
 def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]:
+    """Return the drafts that a `confirm` is for, and refuse a speaker who may not confirm them."""
     caller, everybodys = context.caller, open_lines.drafts(context.whole.campaign)
     name = players.named(context.scope.draft, context.scope.text_of(named)).name if named else caller.name
     if caller.role == "player" and name != caller.name:
@@ -103,7 +103,7 @@ def _later_tactics(context: Interpreter, draft: OpenLine) -> list[str]:
 
 
 def _block(head: str, *statements: str) -> str:
-    """Speech and comments run to the end of their line, so they cannot share it with a brace."""
+    """Write statements as a block, on several lines if speech or a comment would swallow the closing brace."""
     if any("/" in each or "#" in each for each in statements):
         return "\n".join([f"{head} {{", *statements, "}"])
     return f"{head} {{ {'; '.join(statements)} }}"

@@ -1,4 +1,4 @@
-"""Looking over held orders, taking them back, and saying that they are complete."""
+"""Showing and cancelling the orders that are held until the round, and saying `ready`."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ from bannerman.text.english import listed
 
 
 def receipt(context: Interpreter, game: Game, side: int, to: str) -> Receipt:
-    """`game` must hold nothing that the side may not know."""
+    """Return the receipt for one side of a battle. `game` must hold nothing that the side may not know."""
     battle, friends = game.battle, players.on_side(game.campaign, game.battle.sides[side])
     standing = (each for _, each in sorted(context.draft.standing_orders(game.number).items()) if each.side == side)
     return Receipt(
@@ -35,6 +35,7 @@ def receipt(context: Interpreter, game: Game, side: int, to: str) -> Receipt:
 
 
 def _choices(game: Game, side: int) -> Iterator[str]:
+    """Yield a side's choices that are in force, such as its tactics and its sub units' assignments."""
     own = game.battle.sides[side]
     for army in (game.formations[number] for number in own.armies):
         yield from (f"{army.name}: {choice}" for choice in game.book.choices(army))
@@ -72,9 +73,8 @@ def list_orders(context: Interpreter, statement: st.Order) -> None:
         return
     game = context.game.at(context.current_battle())
     for index, side in enumerate(game.battle.sides):
-        game.report(
-            structs.replace(receipt(context, game, index, listed(side.names)), audience=audiences.GAME_MASTER_ALONE)
-        )
+        shown = receipt(context, game, index, listed(side.names))
+        game.report(structs.replace(shown, audience=audiences.GAME_MASTER_ALONE))
 
 
 @command("receipts", "receipts", Trait.LOOKS, topic="Players")
@@ -94,16 +94,14 @@ def list_receipts(context: Interpreter, statement: st.Order) -> None:
 
 
 def _own_battle(context: Interpreter, forces: list[Force], verb: str) -> tuple[Game, int | None]:
-    """The battle meant, and the caller's side in it."""
+    """Return the battle that a statement is for, and the caller's side in it, which is None for the game master."""
     game = context.game_for(verb, forces) if forces else context.game.at(context.current_battle())
     battles.require_not_paused(game, (), verb)
     if context.mid_round:
         raise Mistake(f"a standing order cannot give {verb}", "it is carried out in the middle of a round")
     side = players.side_of(game.campaign, game.battle, context.caller.name) if context.caller.role == "player" else None
     if context.caller.role == "player" and side is None:
-        raise Refusal(
-            f"{context.caller.name} is not in battle {game.number}", "battles lists who is waited for in each"
-        )
+        raise Refusal(f"{context.caller.name} is not in battle {game.number}", "write battles to list the open ones")
     return game, side
 
 
@@ -122,7 +120,7 @@ def ready(context: Interpreter, statement: st.Order) -> None:
 def _ready_as_game_master(game: Game) -> None:
     if not players.in_battle(game) or "" not in players.fielded(game).values():
         hint = "for a player, write as NAME: ready; round now goes on without them"
-        raise Refusal("the game master is not waited for here", hint)
+        raise Refusal("this battle is not waiting for the game master", hint)
     game.battle.readiness[""] = "ready"
     game.report(PlayerReady("The game master", [], audience=audiences.GAME_MASTER_ALONE))
 
@@ -146,17 +144,13 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
     taken = held_orders.take_back(battle, units, lambda order: is_meant(order.player))
     texts = [held_orders.spell(game, context.catalog.verbs, order) for order in taken]
     for key, order in sorted(standing.items()):
-        if (
-            is_meant(order.giver.name)
-            and not (order.secret and side is not None)
-            and (units is None or units.intersection(order.units))
-        ):
+        is_hidden = order.secret and side is not None
+        if is_meant(order.giver.name) and not is_hidden and (units is None or units.intersection(order.units)):
             texts.append(standing_order_text(context.catalog, standing.pop(key)))
     texts += _take_back_secret_orders(context, game, side, units)
     texts += open_lines.drop(game.campaign, giver, game.number, units)
-    still_ordering = {order.player for order in battle.held} | {
-        order.giver.name for order in standing.values() if not order.secret
-    }
+    still_ordering = {order.player for order in battle.held}
+    still_ordering |= {order.giver.name for order in standing.values() if not order.secret}
     orders.note_order(context, game.number)
     for name in {giver, *(order.player for order in taken)} - still_ordering:
         battle.readiness.pop(name, None)
@@ -171,7 +165,7 @@ def _has_only_open_lines(context: Interpreter) -> bool:
 def _take_back_secret_orders(
     context: Interpreter, game: Game, side: int | None, units: set[int] | None
 ) -> Iterator[str]:
-    """A player's tactics and hiding that no clash has used."""
+    """Cancel a player's tactics and hiding that no clash has used, and yield a line for each."""
     for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
         is_meant = (units is None or unit.id in units) and players.player_of_unit(game, unit) == context.caller.name
         if is_meant and (plain := game.book.without_secrets(unit)) is not unit:

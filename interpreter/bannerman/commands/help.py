@@ -20,22 +20,8 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
     """List the statements, or explain one."""
     context.meter.work += _WORK_OF_A_PAGE
     topic, book = statement.word.removeprefix("/").removeprefix("!"), context.game.book.name
-    own = all_macros(context)
     if not topic:
-        verbs = [
-            each
-            for each in context.catalog.verbs.values()
-            if each.is_in(book) and rights.may(context.speaker, each.who, context.draft.settings)
-        ]
-        for title in TOPICS:
-            if rows := [[each.usage, each.summary] for each in verbs if each.topic == title]:
-                context.report(Listing(title, rows))
-        if own:
-            context.report(
-                Listing("Your macros", [[usage_of(context, macro), _help_of(context, macro.name)] for macro in own])
-            )
-        rows = library.contents(context.catalog)
-        context.report(Listing("The library", rows, "help WORD explains any statement, macro or script."))
+        _list_everything(context)
     elif verbs_found := context.catalog.vocabulary.lookup(topic):
         for each in verbs_found:
             rows = [[f"{each.summary}."], [f"Example: {each.example}"]]
@@ -52,12 +38,29 @@ def show_help(context: Interpreter, statement: st.Valued) -> None:
     elif topic in library.book_cells(context.catalog, book) or topic in context.game.book.rulings:
         context.execute(st.Valued(statement.span, "rule", word=topic))
     else:
-        known = [*context.catalog.vocabulary.first_words, *(macro.name for macro in own), *library.names()]
+        known = [
+            *context.catalog.vocabulary.first_words,
+            *(each.name for each in all_macros(context)),
+            *library.names(),
+        ]
         raise Mistake(f'there is no help on "{topic}"', suggest(topic, known, "help by itself lists the statements"))
 
 
+def _list_everything(context: Interpreter) -> None:
+    """List the statements that the speaker may give, their macros, and the library's scripts."""
+    verbs = [each for each in context.catalog.verbs.values() if each.is_in(context.game.book.name)]
+    allowed = [each for each in verbs if rights.may(context.speaker, each.who, context.draft.settings)]
+    for title in TOPICS:
+        if rows := [[each.usage, each.summary] for each in allowed if each.topic == title]:
+            context.report(Listing(title, rows))
+    if rows := [[usage_of(context, macro), _help_of(context, macro.name)] for macro in all_macros(context)]:
+        context.report(Listing("Your macros", rows))
+    note = "help WORD explains any statement, macro or script."
+    context.report(Listing("The library", library.contents(context.catalog), note))
+
+
 def _script_to_explain(context: Interpreter, topic: str) -> str:
-    """Name the library's script that is called so, or that has such a macro and is not imported yet."""
+    """Return the library's script that has this name, or that defines such a macro and is not imported yet."""
     if saved := saved_macro(context, topic):
         return topic if saved.origin == f"stdlib/{topic}.war" else ""
     homes = (home for home, macro in library.macros(context.catalog) if fold(macro.name) == topic)

@@ -1,4 +1,4 @@
-"""Looking back at what has happened, and taking it back."""
+"""The `log`, `undo` and `redo` statements."""
 
 import re
 from itertools import takewhile
@@ -44,21 +44,18 @@ def log(context: Interpreter, statement: st.Valued) -> None:
         raise Mistake("log with a number must stand by itself", "take it out of the block or macro")
     written = statement.values[0].span.text
     is_a_roll = bool(_ROLL_NUMBER.fullmatch(written))
-    number = (
-        (context.current_battle() or 1)
-        if is_a_roll
-        else context.whole_number(statement.values[0], "the number of a battle")
-    )
+    if is_a_roll:
+        number = context.current_battle() or 1
+    else:
+        number = context.whole_number(statement.values[0], "the number of a battle")
     battle = battles.numbered(context.game, number)
-    logged = EventLog(context.transaction, context.catalog.events_record, keeps_undone_rounds=False).battle(
-        battle.number
-    )
+    logged = EventLog(context.transaction, context.catalog.events_record, keeps_undone_rounds=False).battle(number)
     seen = audiences.seen_by(context.speaker, audiences.resolve(logged, context.whole))
     context.game.events += _one_roll(seen, written, battle.title) if is_a_roll else seen
 
 
 def _one_roll(events: list[Event], number: str, title: str) -> list[Event]:
-    """With what came of it."""
+    """Return the events of one numbered roll, and of what came of it."""
     places = {each.roll_number: place for place, each in enumerate(events) if isinstance(each, BattleRoll)}
     if number not in places:
         hint = f"its last roll is {[*places][-1]}" if places else "nothing has been rolled in it yet"
@@ -95,32 +92,25 @@ def redo(context: Interpreter, statement: st.Order) -> None:
 
 
 def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
-    """The draft is out of date by now, so nothing is read from it."""
+    """Report an undo or a redo. The draft still holds the game as it was, and the transaction holds it as it is."""
     statement = re.sub(r"\A(?:answer .*\n)+", "", entry.script)
     position = STREAM.decode(context.draft.source.fetch(GAME, "dice")).position
-    assert context.game.events is not None and context.transaction
+    events = context.game.events
+    assert events is not None and context.transaction
     EventLog(context.transaction, context.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
-    context.game.events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
+    events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
     if context.whole.stream.seal and position < context.whole.stream.position:
-        context.game.events.append(DiceTakenBack(position))
+        events.append(DiceTakenBack(position))
     if player := context.draft.players.get(fold(entry.speaker.removeprefix("as ").strip('"'))):
         notice = f"The game master has {'put back' if redo else 'taken back'} a statement of {player.name}'s: "
         own = statement.removeprefix(entry.speaker).strip(": ")
-        context.game.events.append(Notice(notice + own, in_battle=entry.battle, audience=Audience((player.name,))))
-    settings = SETTINGS.decode(context.draft.source.fetch(GAME, "settings"))
-    if (
-        settings.house_rules != context.draft.settings.house_rules
-        and settings.rulebook == context.draft.settings.rulebook
-    ):
-        before, now = (
-            library.cells_in_force(context.catalog, each.rulebook, each.house_rules)
-            for each in (context.draft.settings, settings)
-        )
+        events.append(Notice(notice + own, in_battle=entry.battle, audience=Audience((player.name,))))
+    old, new = context.draft.settings, SETTINGS.decode(context.transaction.fetch(GAME, "settings"))
+    if new.house_rules != old.house_rules and new.rulebook == old.rulebook:
+        before, now = (library.cells_in_force(context.catalog, each.rulebook, each.house_rules) for each in (old, new))
         changes = {name: now.get(name, "none") for name in before | now if before.get(name) != now.get(name)}
-        context.game.events.append(
-            RuleChanged(changes, {name: before[name] for name in changes if name in before}, settings.house_rules)
-        )
+        events.append(RuleChanged(changes, {name: before[name] for name in changes if name in before}, new.house_rules))
 
 
 @command("undo round", "undo round", Trait.STANDS_ALONE | Trait.PUBLIC)

@@ -16,7 +16,6 @@ from bannerman.language.source import Span
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
-from bannerman.values.value import show
 
 _WORK_OF_READING_FIGURES = 500
 
@@ -29,11 +28,15 @@ def cells_in_force(context: Interpreter) -> dict[str, str]:
 def house_rule(context: Interpreter, statement: st.HouseRule) -> None:
     """Make a house rule, by changing one of the rulebook's numbers or rulings."""
     values = ((item, item.value) for item in statement.changes if isinstance(item.value, Node))
-    change_rules(context, [(item.key, show(context.evaluate(value)), item.span) for item, value in values])
+    change_rules(context, [(item.key, context.text(value), item.span) for item, value in values])
 
 
 def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]]) -> None:
-    """The tables are checked when all the changes are in, so that one statement can move a boundary."""
+    """Change figures of the rulebook, each given as its name, its value and where it was written.
+
+    The tables are checked only when all the changes are in, so that one statement can move the boundary between two
+    rows.
+    """
     book, before = context.game.book, cells_in_force(context)
     cells, asked = dict(before), dict[str, str]()
     settings = context.draft.settings
@@ -67,6 +70,7 @@ def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]])
 
 
 def _as_printed(context: Interpreter, name: str, cells: dict[str, str]) -> bool:
+    """Return whether a figure has the value that the rulebook gives it, however that is spelt."""
     original = library.book_cells(context.catalog, context.game.book.name).get(name)
     if original is None or name not in cells or cells[name] == original:
         return cells.get(name) == original
@@ -75,6 +79,7 @@ def _as_printed(context: Interpreter, name: str, cells: dict[str, str]) -> bool:
 
 
 def _check_rulebook(context: Interpreter, name: str) -> None:
+    """Refuse the name of a figure that only another rulebook has."""
     table = name.partition(".")[0]
 
     def has_it(rulebook: str) -> bool:
@@ -96,14 +101,9 @@ def explain(context: Interpreter, statement: st.Valued) -> None:
         raise Mistake(f'there is no rule called "{name}"', suggest(name, [*cells, *rulings], "rule lists them all"))
     if chosen:
         cell = figures.cell_at(book.figures_type, name)
-        how = (
-            f"It may be {cell.allowed}."
-            if cell
-            else "Change one like this: rule {} = {}".format(*next(iter(chosen.items())))
-        )
-        context.report(
-            Listing(f"{book.title_under(context.game.figures)}: {name or 'figures'}", _rows(context, chosen), how)
-        )
+        title, first = f"{book.title_under(context.game.figures)}: {name or 'figures'}", next(iter(chosen))
+        how = f"It may be {cell.allowed}." if cell else f"Change one like this: rule {first} = {chosen[first]}"
+        context.report(Listing(title, _rows(context, chosen), how))
     if name in rulings:
         context.report(Listing(f"Ruling: {name}", [[rulings[name].text], [f"Why: {rulings[name].reason}"]]))
     elif not name:
@@ -112,7 +112,7 @@ def explain(context: Interpreter, statement: st.Valued) -> None:
 
 
 def _rows(context: Interpreter, cells: dict[str, str]) -> list[list[str]]:
-    """A figure has a line with its meaning; a row of a table has a line with all its cells."""
+    """Return a line for each figure, with its meaning, and one for each row of a table, with all its cells."""
     book, settings = context.game.book, context.draft.settings
 
     def shown(name: str) -> str:

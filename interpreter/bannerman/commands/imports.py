@@ -103,14 +103,10 @@ def _from_the_library(context: Interpreter, name: str) -> st.Block:
     script, saved = library.script(context.catalog, name), context.whole.macros
     if context.speaker.role != "game master" or not library.is_imported(context.catalog, saved, name):
         return script
-    rewritten = [
-        each
-        for each in script
-        if isinstance(each, st.Macro)
-        and (own := saved.get(fold(each.name)))
-        and own.author.role == "game master"
-        and not own.origin.startswith("stdlib/")
-    ]
+    own = {
+        key for key, each in saved.items() if each.author.role == "game master" and not library.is_origin(each.origin)
+    }
+    rewritten = [each for each in script if isinstance(each, st.Macro) and fold(each.name) in own]
     if rewritten:
         kept = listed(f"/{each.name}" for each in rewritten)
         context.report(Advisory(f"You keep your own {kept}. For the library's, copy from: bannerman library {name}"))
@@ -122,10 +118,8 @@ def path_of_file(statement: st.Order, written: str) -> Path:
     folder = statement.span.source.folder
     if folder is None:
         # Saved code may come from somebody else's campaign.
-        raise Mistake(
-            "a macro, a standing order or a message to the bot cannot import a file",
-            "import it at the top of a script, or attach it to /gm",
-        )
+        problem = "a macro, a standing order or a message to the bot cannot import a file"
+        raise Mistake(problem, "import it at the top of a script, or attach it to /gm")
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
     if "\0" in literal:
         raise Mistake(f'"{literal}" cannot be the name of a file')

@@ -43,12 +43,8 @@ def define(context: Interpreter, statement: st.Macro) -> None:
             return
         rights.require_may_define(author, statement.name, taken=known is not None and known.author.role != "guest")
         context.report(Defined(f"/{statement.name}"))
-    saved = SavedMacro(
-        *to_save(statement),
-        GUEST if author.role == "guest" else author,
-        known is not None and known.allowed,
-        library.comment_on(statement),
-    )
+    saved = SavedMacro(*to_save(statement), GUEST if author.role == "guest" else author)
+    saved.allowed, saved.help = known is not None and known.allowed, library.comment_on(statement)
     if context.calls.imports and context.calls.imports[-1] in library.names():
         saved.sharing = "library"
     elif known and known.sharing == "shared":

@@ -57,7 +57,7 @@ def raise_formation(
         formation = _found_unit(context, statement, army, troops)
     else:
         formation = roster.new_formation(game, context.scope.new_name(statement.name), "army", None)
-    _appoint_and_report(context, game, statement, formation, game.book.raise_troops(game, formation, troops))
+    _appoint_and_report(context, game, statement, formation, game.book.raise_troops(game, formation, troops), "")
     return formation
 
 
@@ -77,9 +77,8 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     roster.require_room(game, army, sum(unit.men for unit in units), len(units))
     battle = game.campaign.battles[each.battle] if (each := game.campaign.commitments.get(army.id)) else None
     if each and battle and players.side_of(game.campaign, battle, formation.player) == 1 - each.side:
-        raise Refusal(
-            f"{formation.player} would be on both sides of {battle.title}", "give the unit to another player first"
-        )
+        problem = f"{formation.player} would be on both sides of {battle.title}"
+        raise Refusal(problem, "give the unit to another player first")
     return Plan(lambda: roster.change_army(game, force, army), units)
 
 
@@ -119,23 +118,21 @@ def _found_unit(context: Interpreter, statement: st.Declaration, army: Formation
 
 
 def _note_muster_off_the_field(game: Game, units: Sequence[Unit], how: str, *troops: str) -> None:
-    """Undoing the round would put back an army's mages and families, although some have moved with these troops."""
+    """Stop the last round from being undone, if troops that are off its field have been split or merged.
+
+    Undoing it would put back an army's mages and families, although some have moved with these troops.
+    """
     if game.number and game.referee and not any(map(game.battle_of, units)):
         game.referee.troops_used_outside(game.number, how, list(troops))
 
 
 def _require_own_people(context: Interpreter, statement: st.Declaration, army: Formation) -> None:
-    """A player's split names only that army's commanders and families."""
+    """Refuse a player's split that names a commander or a family from outside that army."""
     game = context.game
-    leaders = [
-        game.commanders[each.leader].name
-        for each in map(game.formations.__getitem__, (army.id, *army.attached))
-        if each.leader
-    ]
+    formations, families = (game.formations[each] for each in (army.id, *army.attached)), game.book.families(game, army)
+    leaders = [game.commanders[each.leader].name for each in formations if each.leader]
     for item in keyed_items(statement, may_repeat="family"):
-        what, own = (
-            ("commander", leaders) if isinstance(item, st.Leader) else ("family", game.book.families(game, army))
-        )
+        what, own = ("commander", leaders) if isinstance(item, st.Leader) else ("family", families)
         if isinstance(item.value, st.Name) and fold(name := context.scope.text_of(item.value)) not in map(fold, own):
             hint = f"it has {listed(dict.fromkeys(own))}" if own else "only the game master can bring in another"
             raise ScriptError(f'{army.name} has no {what} called "{name}"', item.span, hint)
@@ -185,7 +182,7 @@ def _kinds(context: Interpreter) -> dict[str, str]:
 
 
 def read_troops(context: Interpreter, count: int, words: str, level: int) -> Troops:
-    """Read words such as `elf heavy cavalry`. A race wins over a kind of the same name."""
+    """Read words such as `elf heavy cavalry` as troops. A race wins over a kind of the same name."""
     game = context.game
     plain = read_words(count, words, level)
     try:
@@ -210,22 +207,15 @@ def define_kind(context: Interpreter, statement: st.Order) -> None:
     if name in KINDS or len(name) > limits.NAME_CHARACTERS:
         raise Mistake(f'"{name}" cannot be the name of a kind', "choose another")
     if not fights_as:
-        raise Mistake(
-            f'there is no class called "{written}"',
-            suggest(written, KINDS, f"the classes are {listed(dict.fromkeys(KINDS.values()))}"),
-        )
+        hint = suggest(written, KINDS, f"the classes are {listed(dict.fromkeys(KINDS.values()))}")
+        raise Mistake(f'there is no class called "{written}"', hint)
     context.game.book.read_troops(context.game, Troops(1, fights_as))
     context.draft.kinds_of_troops[name] = fights_as
     context.report(Notice(f"Troops called {name} fight as {fights_as}."))
 
 
 def _appoint_and_report(
-    context: Interpreter,
-    game: Game,
-    statement: st.Declaration,
-    formation: Formation,
-    troops: list[Troops],
-    donor: str = "",
+    context: Interpreter, game: Game, statement: st.Declaration, formation: Formation, troops: list[Troops], donor: str
 ) -> None:
     families = _appoint(context, statement, formation)
     units = game.select(formation).units
@@ -238,7 +228,7 @@ def _appoint_and_report(
 
 
 def _appoint(context: Interpreter, statement: st.Declaration, formation: Formation) -> list[str]:
-    """Returns its families."""
+    """Give a formation the leader and the families that its statement names, and return the families."""
     families = []
     for item in keyed_items(statement, may_repeat="family"):
         if not context.game.book.has_commanders:

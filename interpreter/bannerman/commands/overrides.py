@@ -1,7 +1,8 @@
-"""`set`: the game master overrules the rules."""
+"""`set`, with which the game master changes an attribute of troops or of a commander."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeAlias
 
 from msgspec import structs
 
@@ -28,6 +29,8 @@ from bannerman.text.english import listed
 from bannerman.text.names import fold
 from bannerman.values.value import Container, Value, as_number, as_whole, show
 
+_Write: TypeAlias = Callable[[Value], None]
+
 _INSTEAD = {
     "name": "write rename NAME to NAME",
     "captor": "release frees a captive",
@@ -35,7 +38,7 @@ _INSTEAD = {
 }
 
 
-def change_of(statement: st.Set, value: Value) -> Change:
+def _change_of(statement: st.Set, value: Value) -> Change:
     amount = value if type(value) is int else as_number(value)
     return Change(amount if statement.operator == "+=" else -amount, statement.is_percent)
 
@@ -48,16 +51,16 @@ def _prepare(context: Interpreter, statement: st.Set) -> Callable[[], None]:
     if holders := scope.tracked_for(thing, name):
         _require_clear_sign(statement, "+")
         return partial(set_tracked, context, statement, thing, holders, keys)
-    # What it was is told only to those who may see the change, so reading it makes nothing else secret.
+    # The old value is shown only to those who may see the change, so reading it here makes nothing else secret.
     read = scope.reader(thing, name)
     is_a_truth = isinstance(read(), bool)
     game, takes = _game_and_sort(context, thing, statement)
     if statement.operator != "=" and (takes != "a number" or is_a_truth):
-        raise Mistake(f"{name} is no number, so it cannot be changed with {statement.operator}", "write =")
+        raise Mistake(f"{name} is not a number, so it cannot be changed with {statement.operator}", "write =")
     write = _writer(context, game, thing, statement)
-    evaluate = expression(
-        ast.Text(node.span, node.words) if takes != "a number" and isinstance(node, ast.Bare) else node
-    )
+    if takes != "a number" and isinstance(node, ast.Bare):
+        node = ast.Text(node.span, node.words)
+    evaluate = expression(node)
 
     def carry_out() -> None:
         if game.events is None:
@@ -78,19 +81,14 @@ def override(context: Interpreter, statement: st.Set) -> None:
 
 
 def _write_and_report(
-    context: Interpreter,
-    game: Game,
-    thing: Force | Commander,
-    statement: st.Set,
-    write: Callable[[Value], None],
-    value: Value,
+    context: Interpreter, game: Game, thing: Force | Commander, statement: st.Set, write: _Write, value: Value
 ) -> None:
     name, reason, is_the_rulebook = statement.attribute, context.text(statement.reason), context.trigger.is_the_rulebook
     if is_the_rulebook and name in ("men", "morale") and not isinstance(thing, Commander):
-        before = _figures(game, thing.units, name)
+        before = _numbers_of(game, thing.units, name)
         write(value)
-        for unit, had, has in zip(thing.units, before, _figures(game, thing.units, name), strict=True):
-            most = _figures(game, [unit], "max_morale")[0] if name == "morale" else None
+        for unit, had, has in zip(thing.units, before, _numbers_of(game, thing.units, name), strict=True):
+            most = _numbers_of(game, [unit], "max_morale")[0] if name == "morale" else None
             is_scored = name == game.book.measure_under(game.figures)
             if had != has:
                 game.report(Suffered(unit.name, name, had - has, has, most, is_scored, reason), unit.army)
@@ -106,12 +104,13 @@ def _write_and_report(
         game.events.pop()
 
 
-def _figures(game: Game, units: list[Unit], name: str) -> list[int]:
+def _numbers_of(game: Game, units: list[Unit], name: str) -> list[int]:
+    """Return the value of a numeric attribute for each of these sub units."""
     return [as_whole(game.book.attributes[name].read(game, names.single_unit(game, unit)), name) for unit in units]
 
 
 def _follow_path(context: Interpreter, statement: st.Set) -> tuple[st.Set, list[Value]]:
-    """Find whose attribute a path ends in. Returns the statement for that, and the keys within a tracked value."""
+    """Resolve a path such as `A.leader.gear.1` to a statement for one attribute, and the keys inside its value."""
     scope, target, node = context.scope, statement.target, statement.target.text
     path: list[Value] = [statement.attribute, *map(context.evaluate, statement.keys)]
     is_variable = isinstance(node, ast.Index) or (isinstance(node, ast.Reference) and scope.may_be_variable(node.head))
@@ -125,10 +124,11 @@ def _follow_path(context: Interpreter, statement: st.Set) -> tuple[st.Set, list[
             if not keys or (scope.tracked_for(thing, name) and isinstance(Scope.read(scope, thing, name), Container)):
                 return structs.replace(statement, target=owner, attribute=name), keys
         value = scope.part_of(value, path.pop(0))
-    raise Mistake("set changes troops and commanders", "for an item of a variable, write let")
+    raise Mistake("set can change only troops and commanders", "to change an item of a variable, write let")
 
 
 def _game_and_sort(context: Interpreter, thing: Force | Commander, statement: st.Set) -> tuple[Game, str]:
+    """Refuse an attribute that cannot be set. Return the battle that it is set in, and what sort of value it takes."""
     name = statement.attribute
     if isinstance(thing, Commander):
         _require_settable(name, COMMANDER_ATTRIBUTES)
@@ -146,10 +146,11 @@ def _require_settable(name: str, attributes: Mapping[str, AnyAttribute | Command
     if not attributes[name].write:
         settable = (key for key, each in attributes.items() if each.write)
         hint = _INSTEAD.get(name) or f"set {listed(settable, 'or')}"
-        raise Mistake(f"{name} follows from other things, so it cannot be set", hint)
+        raise Mistake(f"{name} is worked out from other values, so it cannot be set", hint)
 
 
 def _require_clear_sign(statement: st.Set, unclear: str) -> None:
+    """Refuse `= +2` and the like, which could mean either `+= 2` or `= 2`."""
     span = statement.value.span
     if statement.operator == "=" and (sign := span.plain[0]) in unclear:
         number = span.text[1:].strip()
@@ -157,7 +158,7 @@ def _require_clear_sign(statement: st.Set, unclear: str) -> None:
         raise ScriptError(problem, span, f"write {sign}= {number} or = {number}")
 
 
-def _writer(context: Interpreter, game: Game, thing: Force | Commander, statement: st.Set) -> Callable[[Value], None]:
+def _writer(context: Interpreter, game: Game, thing: Force | Commander, statement: st.Set) -> _Write:
     """Return the function that takes the value after the operator, and makes the change."""
     if isinstance(thing, Commander):
         return partial(_write_for_commander, game, thing, statement)
@@ -169,10 +170,10 @@ def _writer(context: Interpreter, game: Game, thing: Force | Commander, statemen
     if statement.operator == "=":
         return partial(write, game, thing)
     if callable(change):
-        return lambda value: change(game, thing, change_of(statement, value))
+        return lambda value: change(game, thing, _change_of(statement, value))
 
     def read_and_write(value: Value) -> None:
-        by = change_of(statement, value)
+        by = _change_of(statement, value)
         for part in [names.single_unit(game, unit) for unit in at_liberty(thing)] if change == FOR_EACH else [thing]:
             write(game, part, by.applied_to(as_number(attribute.read(game, part))))
 
@@ -187,7 +188,7 @@ def _write_for_commander(game: Game, commander: Commander, statement: st.Set, va
     attribute = COMMANDER_ATTRIBUTES[statement.attribute]
     assert attribute.write
     if statement.operator != "=":
-        value = change_of(statement, value).applied_to(as_number(attribute.read(game, commander)))
+        value = _change_of(statement, value).applied_to(as_number(attribute.read(game, commander)))
     attribute.write(commander, value)
 
 

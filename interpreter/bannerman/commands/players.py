@@ -1,4 +1,4 @@
-"""Declaring players, speaking for them, and sharing with them."""
+"""Adding and removing players, speaking as them, and sharing with them."""
 
 import re
 from collections.abc import Container
@@ -30,9 +30,8 @@ _MOST_DIGITS_IN_AN_ID = 20
 def _player_name(context: Interpreter, name: st.Name) -> str:
     text = " ".join(context.scope.text_of(name).split())
     if fold(text) in NO_PLAYERS_NAMES or re.search('[":]', fold(text)) or len(text) > limits.NAME_CHARACTERS:
-        raise ScriptError(
-            f'"{text}" cannot be the name of a player', name.span, "choose another, with no colon or quotes"
-        )
+        hint = "choose another, with no colon or quotes"
+        raise ScriptError(f'"{text}" cannot be the name of a player', name.span, hint)
     return text
 
 
@@ -42,6 +41,7 @@ def _player(context: Interpreter, name: st.Name) -> Player:
 
 
 def _declared(context: Interpreter, name: st.Name) -> Player:
+    """Return the player with this name, who is added if they are new."""
     text = _player_name(context, name)
     if fold(text) not in context.whole.players:
         _require_unclaimed(context, text, None, name.span)
@@ -51,6 +51,7 @@ def _declared(context: Interpreter, name: st.Name) -> Player:
 
 
 def _require_unclaimed(context: Interpreter, alias: str, claimant: Player | None, span: Span) -> None:
+    """Refuse a name in chat that the game master, or another player than the claimant, already has."""
     holder = players.known_in_chat_as(context.whole, alias)
     is_the_game_masters = fold(alias) in map(fold, context.whole.settings.gamemaster_aliases)
     if (holder and holder is not claimant) or is_the_game_masters:
@@ -83,7 +84,7 @@ def _is_given_by(player: str, order: HeldOrder) -> bool:
 
 
 def _drop_orders_of_former_players(context: Interpreter) -> None:
-    """An order lasts only while its giver commands those that it is for."""
+    """Drop the held and standing orders whose giver no longer commands the troops that they are for."""
     game = context.game
     for battle in battles.open_battles(game):
         for giver in {order.player for order in battle.held} - {""}:
@@ -150,13 +151,11 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
     army, player = game.formations[formation.army], _player(context, statement.names[1])
     rights.require_command(game, context.speaker, context.whole.settings, army.name, army)
     if formation is army:
-        raise Mistake(
-            f"{army.name} is an army, and only a named unit can be delegated", "the game master gives out armies"
-        )
+        problem = f"{army.name} is an army, and only a named unit can be delegated"
+        raise Mistake(problem, "the game master gives out armies")
     if army.id in game.campaign.commitments:
-        raise Refusal(
-            f"{army.name} is in an open battle, and units are delegated between battles", "finish the battle first"
-        )
+        problem = f"{army.name} is in an open battle, and units are delegated between battles"
+        raise Refusal(problem, "finish the battle first")
     formation.player = "" if player.name == army.player else player.name
     game.report(Delegated(formation.name, player.name), army.id)
 
@@ -165,7 +164,7 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
 def allow(context: Interpreter, statement: st.Order) -> None:
     """Let players run one of your macros, even if it does what only you may do.
 
-    Of anything but a macro, it means `share`.
+    For anything but a macro, it does what `share` does.
     """
     name, kind = _thing_to_share(context, statement)
     if kind != "macro":
@@ -198,7 +197,7 @@ def _share(context: Interpreter, name: str, kind: str) -> None:
 
 
 def _thing_to_share(context: Interpreter, statement: st.Order) -> tuple[str, str]:
-    """Return its folded name, and what kind of thing it is."""
+    """Return the folded name that `share` or `allow` gives, and whether it is a variable, macro or tracked value."""
     name, whole = fold(context.scope.text_of(statement.subject).removeprefix("@")), context.whole
     tables: dict[str, Container[str]] = {
         "variable": whole.variables,

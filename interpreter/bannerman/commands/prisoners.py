@@ -12,6 +12,8 @@ from bannerman.language import statements as st
 from bannerman.refusal import Forbidden, Mistake, Refusal
 from bannerman.text.names import typed
 
+_WHERE_TO_LOOK = "status shows who is held, and by whom"
+
 
 @command(
     "release NAME",
@@ -30,7 +32,7 @@ def release(context: Interpreter, statement: st.Order) -> None:
         thing.status, thing.held_by = "free", ""
         return
     if not (prisoners := prisoners_in(thing)):
-        raise Refusal(f"none of {thing.name} is a prisoner", "status shows who is held, and by whom")
+        raise Refusal(f"none of {thing.name} is a prisoner", _WHERE_TO_LOOK)
     prisoners = [unit for unit in prisoners if _holds(context, unit)] or prisoners
     for unit in prisoners:
         _require_captor(context, unit, context.game.battle_of(unit), "release")
@@ -51,10 +53,8 @@ def execute(context: Interpreter, statement: st.Order) -> None:
     """Put a hostage to death."""
     thing = context.scope.thing(statement.subject)
     if not isinstance(thing, Commander):
-        raise Mistake(
-            f"{thing.name} is no commander, and only a hostage can be executed",
-            f"release {typed(thing.name)} frees prisoners",
-        )
+        problem = f"{thing.name} is not a commander, and only a hostage can be executed"
+        raise Mistake(problem, f"release {typed(thing.name)} frees prisoners")
     _require_hostage(context, thing, "execute")
     context.game.report(Executed(thing.name, thing.held_by))
     thing.status, thing.held_by = "dead", ""
@@ -62,27 +62,24 @@ def execute(context: Interpreter, statement: st.Order) -> None:
 
 def _require_hostage(context: Interpreter, commander: Commander, verb: str) -> None:
     if commander.status != "hostage":
-        raise Refusal(
-            f"{commander.name} is {commander.status}, and no hostage", "status shows who is held, and by whom"
-        )
+        raise Refusal(f"{commander.name} is {commander.status}, and is not a hostage", _WHERE_TO_LOOK)
     commitment = context.game.campaign.commitments.get(commander.id)
     _require_captor(context, commander, commitment.battle if commitment else 0, verb)
 
 
 def _holds(context: Interpreter, captive: Unit | Commander) -> bool:
-    if context.speaker.role != "player":
+    """Return whether the speaker may decide a captive's fate."""
+    game, speaker = context.game, context.speaker
+    if speaker.role != "player":
         return True
-    captor = names.lookup(context.game, captive.held_by) if names.find(context.game, captive.held_by) else None
-    return isinstance(captor, Selection) and rights.commands(
-        context.game, context.speaker, context.whole.settings, captor.formation
-    )
+    captor = names.lookup(game, captive.held_by) if names.find(game, captive.held_by) else None
+    return isinstance(captor, Selection) and rights.commands(game, speaker, context.whole.settings, captor.formation)
 
 
 def _require_captor(context: Interpreter, captive: Unit | Commander, battle: int, verb: str) -> None:
     if not _holds(context, captive):
-        problem = (
-            f"{context.speaker.name} cannot {verb} {captive.name}: {captive.held_by or 'the game master'} holds them"
-        )
+        captor = captive.held_by or "the game master"
+        problem = f"{context.speaker.name} cannot {verb} {captive.name}: {captor} holds them"
         raise Forbidden(problem, "only the captor's player, or the game master, can")
     rights.require_between_battles(context.speaker, battle, verb)
     if battle and context.game.referee and not context.mid_round:

@@ -1,17 +1,16 @@
-"""The statements that stand for what is done at the prompt."""
+"""`answer`, `save` and `export`, which belong to the prompt."""
 
 from bannerman.engine.verbs import Trait, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake
 from bannerman.text.names import fold
-from bannerman.values.value import show
 
 
 @command('answer "PROMPT=VALUE"', 'answer "Bonus=3"', Trait.STANDS_ALONE)
 def answer(context: Interpreter, statement: st.Valued) -> None:
     """Give the answer to a Roll20 query before it is asked."""
-    prompt, equals, text = show(context.evaluate(statement.values[0])).partition("=")
+    prompt, equals, text = context.text(statement.values[0]).partition("=")
     if not equals:
         raise Mistake("an answer needs its prompt", 'write it like answer "Bonus=3"')
     preferences = context.options.preferences

@@ -19,7 +19,6 @@ from bannerman.language.keywords import WEEKS_IN
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.values.value import show
 
 _WHEN = {
     "week": "as each week turns",
@@ -44,7 +43,9 @@ def every(context: Interpreter, statement: st.Every) -> None:
     event, known = _new_event(context, statement), context.whole.recurring
     replaces = fold(event.name) in known
     if not replaces and len(known) >= limits.RECURRING_EVENTS:
-        raise Mistake(f"this passes the limit of {limits.RECURRING_EVENTS} recurring events", 'stop "NAME" ends one')
+        raise Mistake(
+            f"this would go over the limit of {limits.RECURRING_EVENTS} recurring events", 'stop "NAME" ends one'
+        )
     event.is_of_the_rulebook = _is_of_the_rulebook(context, event)
     known[fold(event.name)] = event
     context.report(Advisory(f'"{event.name}" runs {_WHEN[event.period]}{", in place of the earlier one" * replaces}.'))
@@ -53,7 +54,7 @@ def every(context: Interpreter, statement: st.Every) -> None:
 
 
 def _is_of_the_rulebook(context: Interpreter, event: Recurring) -> bool:
-    """Whether it takes the place of a rulebook's event, or is the rule of a game under a plain `rules custom`."""
+    """Return whether an event replaces one of the rulebook's, or is the rule of a game under a plain `rules custom`."""
     whole = context.whole
     if whole.settings.rulebook_script:
         earlier = whole.recurring.get(fold(event.name))
@@ -62,6 +63,7 @@ def _is_of_the_rulebook(context: Interpreter, event: Recurring) -> bool:
 
 
 def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
+    """Warn the game master if a rule reads something secret or unset, so that players cannot get odds."""
     if unset := unshared.not_yet_set(context, event):
         problem = f'"{event.name}" reads {listed(f"@{name}" for name in unset)}, which nothing has set yet.'
         context.report(Advisory(f"{problem} For players to get odds, a variable must also be shared."))
@@ -70,9 +72,8 @@ def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
         context.report(Advisory(f"{problem} To mend that, share what it read, and give it again."))
     elif needed := unshared.to_share(context, event):
         commands = "; ".join(f"share {name}" for name in needed)
-        context.report(
-            Advisory(f'Players get no odds or advice while "{event.name}" needs a secret. Write: {commands}')
-        )
+        problem = f'Players get no odds or advice while "{event.name}" needs a secret.'
+        context.report(Advisory(f"{problem} Write: {commands}"))
 
 
 @command(
@@ -87,21 +88,25 @@ def after(context: Interpreter, statement: st.Every) -> None:
     count = context.number_within(statement.delay, "the time to wait", 1, _LONGEST_DELAY)
     event, waiting = _new_event(context, statement), context.whole.delayed
     if len(waiting) >= limits.DELAYED_EVENTS:
-        raise Mistake(f"this passes the limit of {limits.DELAYED_EVENTS:,} events that wait", 'stop "NAME" ends one')
+        raise Mistake(
+            f"this would go over the limit of {limits.DELAYED_EVENTS:,} events that wait", 'stop "NAME" ends one'
+        )
     event.week = context.whole.campaign.counters.weeks + count * WEEKS_IN[statement.unit]
     waiting[event.id] = event
     context.report(Advisory(f'"{event.name}" runs once, in week {event.week:,}.'))
 
 
 def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
-    """Check its block, and keep it with the present values of the locals."""
+    """Check the block of an `every` or an `after`, and return it as an event, with the present values of the locals."""
     name, body = context.text(statement.name), list(st.walk(statement.body))
     for each in body:
         verb = context.catalog.verbs[each.verb]
         plays_in_a_battle = statement.period not in ("week", "after") and Trait.PLAYS in verb.traits
         if plays_in_a_battle or Trait.STANDS_ALONE in verb.traits or verb.key == "advance":
             head = "after" if statement.delay else f"every {statement.period}"
-            raise ScriptError(f"{head} cannot give {verb.words}", each.span, "give it by itself")
+            raise ScriptError(
+                f"{head} cannot give {verb.words}", each.span, "take it out of the block, and give it yourself"
+            )
     if mistake := next(Resolver(context, statement.body, is_complete=False).errors(body), None):
         raise mistake
     context.scope.require_clear_names(statement.body)
@@ -123,7 +128,7 @@ def stop(context: Interpreter, statement: st.Valued) -> None:
         stopped.append(recurring)
     if not stopped:
         names = sorted({f'"{each.name}"' for each in (*known.values(), *waiting.values())})
-        hint = f"there is {listed(names, most=12)}" if names else "every or after begins one"
+        hint = f"there is {listed(names, most=12)}" if names else "stop cancels what every or after has set up"
         raise Refusal(f'nothing called "{name}" is running', hint)
     context.report(Advisory(f'"{name}" is stopped{f", all {len(stopped):,} of them" * (len(stopped) > 1)}.'))
 
@@ -136,7 +141,7 @@ def stop(context: Interpreter, statement: st.Valued) -> None:
 )
 def announce(context: Interpreter, statement: st.Announce) -> None:
     """Tell everyone, or one player, some news, even if it comes from a secret."""
-    event = Announced(show(context.evaluate(statement.value)))
+    event = Announced(context.text(statement.value))
     if statement.to:
         name = context.scope.text_of(statement.to)
         if fold(name) in ("none", GAME_MASTER.role) and fold(name) not in context.whole.players:

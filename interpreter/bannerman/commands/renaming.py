@@ -28,7 +28,7 @@ def rename(context: Interpreter, statement: st.Order) -> None:
     if isinstance(thing, Selection) and not thing.whole:
         hint = f"make it a unit first: unit NAME from {typed(thing.name)}: …"
         raise Mistake("a numbered sub unit has no name of its own", hint)
-    _require_at_rest(game, thing, "renamed")
+    _require_out_of_battle(game, thing, "renamed")
     holder = thing if isinstance(thing, Commander) else thing.formation
     old = names.entry_of(game, holder)
     new = " ".join(scope.text_of(written).split())
@@ -50,6 +50,7 @@ def rename(context: Interpreter, statement: st.Order) -> None:
 
 
 def _rename_in_other_rows(game: Game, army: Formation, name: str) -> None:
+    """Put an army's new name on its captives, and in the full names of its units."""
     for captive in _captives_of(game, army):
         captive.held_by = name
     # A full name, such as Scouts (Stark), would go on naming the army as it was.
@@ -69,7 +70,7 @@ def disband(context: Interpreter, statement: st.Order) -> None:
     The row of a formation or a commander stays, without its name, as old battles refer to it.
     """
     game, thing = context.game, context.scope.thing(statement.subject)
-    _require_at_rest(game, thing, "disbanded")
+    _require_out_of_battle(game, thing, "disbanded")
     gone: list[Formation] | list[Commander]
     if isinstance(thing, Commander):
         gone = [thing]
@@ -81,6 +82,7 @@ def disband(context: Interpreter, statement: st.Order) -> None:
 
 
 def _dismiss(context: Interpreter, commander: Commander) -> None:
+    """Remove a commander from the campaign, and leave what they led without a leader."""
     game = context.game
     led = names.led_by(game.campaign, commander.id)
     for force in (game.select(each) for each in led if each.kind not in ("army", "unit")):
@@ -96,7 +98,7 @@ def _dismiss(context: Interpreter, commander: Commander) -> None:
 
 
 def _disband_troops(context: Interpreter, force: Force) -> list[Formation]:
-    """Return the formations that have gone."""
+    """Remove troops from the campaign, and return the formations that have gone with them."""
     game, formation = context.game, force.formation
     if force.is_army:
         _require_no_captives(game, formation)
@@ -125,8 +127,8 @@ def _require_no_captives(game: Game, army: Formation) -> None:
         raise Refusal(problem, f"settle their fate first, like release {typed(held[0])}")
 
 
-def _require_at_rest(game: Game, thing: Force | Commander, how: str) -> None:
-    """Refuse what is in a fight, and keep the round that it last fought from being undone."""
+def _require_out_of_battle(game: Game, thing: Force | Commander, how: str) -> None:
+    """Refuse troops or a commander who are in a fight. Otherwise stop their last round from being undone."""
     if isinstance(thing, Commander):
         forces = [game.select(each) for each in names.led_by(game.campaign, thing.id)]
         number = commitment.battle if (commitment := game.campaign.commitments.get(thing.id)) else 0
@@ -142,7 +144,7 @@ def _require_at_rest(game: Game, thing: Force | Commander, how: str) -> None:
 
 
 def _report(game: Game, thing: Force | Commander, event: Renamed | Disbanded) -> None:
-    """Everybody knows which armies there are. Anything else is its own players' business."""
+    """Report a renaming or a disbanding: to everybody for an army, and otherwise only to its own players."""
     if isinstance(thing, Commander):
         armies = tuple(sorted({each.army for each in names.led_by(game.campaign, thing.id)}))
         event.audience = Audience(armies=armies, once_there_are_players=True)
@@ -154,7 +156,7 @@ def _report(game: Game, thing: Force | Commander, event: Renamed | Disbanded) ->
 
 
 def _after_losing_names(context: Interpreter, lost: list[str]) -> None:
-    """Drop the drafts that use these names, and tell the game master what else does. Text is never rewritten."""
+    """Drop the drafts that use names which have gone, and tell the game master what other saved text uses them."""
     if not lost or context.game.events is None:
         return
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(re.escape(fold(name)) for name in lost)})(?!\w)")

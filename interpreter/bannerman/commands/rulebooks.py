@@ -36,6 +36,7 @@ def choose_rulebook(context: Interpreter, statement: st.Order) -> None:
 
 
 def _change_to(context: Interpreter, book: str, script: str) -> None:
+    """Change the rulebook, and refuse to once the game has begun under another."""
     draft, settings = context.draft, context.draft.settings
     if (book, script) == (settings.rulebook, settings.rulebook_script):
         return
@@ -73,9 +74,8 @@ def _load(context: Interpreter, statement: st.Order, name: str, identity: str, s
     base = library.base_of(context.catalog, script)
     if not base:
         hint = f"write {listed((f'rules {each}' for each in context.catalog.books), 'or')} above this"
-        raise ScriptError(
-            "a rulebook starts by saying which rules it builds on", (script[0] if script else statement).span, hint
-        )
+        first = script[0] if script else statement
+        raise ScriptError("a rulebook starts by saying which rules it builds on", first.span, hint)
     whole, events = context.whole, context.whole_game.events
     if events is None:
         raise Mistake("a rulebook cannot be loaded inside odds")
@@ -93,6 +93,7 @@ def _load(context: Interpreter, statement: st.Order, name: str, identity: str, s
 
 
 def _forget_earlier_edition(context: Interpreter) -> None:
+    """Remove the events and figures that an earlier load of the rulebook's script defined."""
     recurring, settings = context.whole.recurring, context.whole.settings
     for key in [key for key, event in recurring.items() if event.is_of_the_rulebook]:
         del recurring[key]
@@ -104,7 +105,7 @@ def _forget_earlier_edition(context: Interpreter) -> None:
 
 
 def _check(context: Interpreter, statement: st.Order, script: st.Block) -> None:
-    """Refuse a mistake in any branch, so that it does not wait for the middle of a battle."""
+    """Refuse a rulebook with a mistake in any branch, which would otherwise show only in the middle of a battle."""
     statements = list(st.walk(script))
     if again := next((each for each in statements if each.verb == "rules"), None):
         raise ScriptError("a rulebook gives rules only once, as its first statement", again.span, "take this one out")
@@ -123,7 +124,7 @@ def _definitions(context: Interpreter) -> dict[tuple[str, str], object]:
 
 
 def _adopt(context: Interpreter, defined: list[tuple[str, str]], script: st.Block) -> None:
-    """Share what a rulebook has defined, and mark its events as its own."""
+    """Share with the players what a rulebook has defined, and mark its events as the rulebook's."""
     whole = context.whole
     for kind, key in defined:
         if kind == "variables":

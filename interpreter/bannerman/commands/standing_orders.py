@@ -1,4 +1,4 @@
-"""`when`: orders that wait for their moment. evaluator/referee.py checks them."""
+"""`when`, which gives a standing order. evaluator/referee.py carries it out once its condition holds."""
 
 from collections.abc import Iterator
 from operator import itemgetter
@@ -37,11 +37,8 @@ from bannerman.values.value import as_truth
 def give(context: Interpreter, statement: st.Conditional) -> None:
     """Give a standing order, which is carried out once, when its condition becomes true."""
     ((condition, body),) = statement.branches
-    number = (
-        context.mid_round
-        or battles.battle_among(context.scope.game, _forces_named(context, statement))
-        or context.current_battle()
-    )
+    named = _forces_named(context, statement)
+    number = context.mid_round or battles.battle_among(context.scope.game, named) or context.current_battle()
     game = context.game.at(number)
     _try_condition(context, number, condition)
     _check_body(context, body)
@@ -80,7 +77,7 @@ def _require_room(context: Interpreter, game: Game) -> None:
 
 
 def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[Force]:
-    """In the order written."""
+    """Yield the formations that a standing order names, in the order written."""
     written = found_in(statement.branches, st.Name)
     names: list[tuple[int, str | ast.Reference]] = [
         (each.span.start, each.text) for each in written if isinstance(each.text, str)
@@ -95,7 +92,7 @@ def _forces_named(context: Interpreter, statement: st.Conditional) -> Iterator[F
 
 
 def _try_condition(context: Interpreter, battle: int, condition: ast.Node) -> None:
-    """Mistakes are found now, and not in the middle of a later round."""
+    """Evaluate a condition with throwaway dice, so that a mistake shows now and not in a later round."""
     scope = context.scope
     outer = scope.secrets_read, scope.thrown_before
     scope.thrown_before = context.dice.thrown if context.caller.role == "player" else None
@@ -120,17 +117,15 @@ def _check_body(context: Interpreter, body: st.Block) -> None:
 
 
 def _actors(context: Interpreter, body: st.Block) -> Iterator[Force]:
-    """The formations that its orders are given to, as far as that can be told beforehand."""
+    """Yield the formations that a standing order gives orders to, as far as that can be told beforehand."""
     for statement in st.walk(body):
         if isinstance(statement, st.Order):
             for parameter, name in zip(context.catalog.verbs[statement.verb].parameters, statement.names, strict=False):
                 if name and OWN in parameter.marks and (force := _force_if_known(context, name)):
                     with pointing_at(name.span):
-                        yield (
-                            force
-                            if context.is_supposing
-                            else rights.own_part(context.game, context.speaker, context.whole.settings, force)
-                        )
+                        if not context.is_supposing:
+                            force = rights.own_part(context.game, context.speaker, context.whole.settings, force)
+                        yield force
 
 
 def _force_if_known(context: Interpreter, name: st.Name) -> Force | None:
@@ -141,13 +136,15 @@ def _force_if_known(context: Interpreter, name: st.Name) -> Force | None:
 
 
 def _side(context: Interpreter, game: Game, body: st.Block, actors: list[Unit]) -> int | None:
-    """A player's is their side's. Anybody else's is a side's only if it does nothing but order that side."""
+    """Return the side that may see a standing order.
+
+    That is the giver's side for a player. For anybody else there is one only if it does nothing but order that side.
+    """
     if context.caller.role == "player":
         side = players.side_of(game.campaign, game.battle, context.caller.name)
         if side is None:
-            raise Forbidden(
-                f"{context.caller.name} is not in battle {game.number}", "a standing order is for one's own battle"
-            )
+            hint = "you can give standing orders only in your own battle"
+            raise Forbidden(f"{context.caller.name} is not in battle {game.number}", hint)
         return side
     sides = {unit.side for unit in actors}
     only_orders = all(context.catalog.verbs[each.verb].plan or each.verb == "if" for each in st.walk(body))

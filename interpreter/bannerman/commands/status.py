@@ -45,7 +45,7 @@ def show_status(context: Interpreter, statement: st.Order) -> None:
 
 
 def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, list[list[str]]]:
-    """How things stand in the speaker's view, and the secret orders that it holds."""
+    """Return how things stand in the speaker's view, and a row for each secret order that the speaker knows."""
     game = context.game
     if name:
         thing = context.scope.thing(name)
@@ -63,22 +63,20 @@ def _status(context: Interpreter, name: st.Name | None) -> tuple[StatusShown, li
         for each in forces
     ]
     context.meter.work += _WORK_OF_A_PAGE + 5 * sum(len(army.cards) for army in armies)
-    headline = (
-        _headline(under_way[0]) if len(under_way) == 1 else f"{len(under_way)} battles are open" if under_way else ""
-    )
+    headline = f"{len(under_way)} battles are open" if len(under_way) > 1 else "".join(map(_headline, under_way))
     traits = {each.name: ", ".join(_traits(each) + _tracked(context, each, among)) for each in commanders}
     remarks = [] if name else list(_remarks(context, under_way))
     notes = [(unit.name, game.book.secrets(game, unit)) for force in forces for unit in force.units]
     notes += [(force.name, game.book.choices(force.formation)) for force in forces if force.is_army]
     secrets = [[whose, ", ".join(words)] for whose, words in notes if words]
-    secrets += [] if name else [row for battle in under_way for row in _secret_orders(context, battle)]
-    secrets += [] if name else _events(context)
+    if not name:
+        secrets += [row for battle in under_way for row in _secret_orders(context, battle)] + _events(context)
     title = game.book.title_under(game.figures)
     return StatusShown(title, game.campaign.counters.weeks, headline, armies, traits, remarks), secrets
 
 
 def _events(context: Interpreter) -> list[list[str]]:
-    """A view holds the rules of the fighting only for the odds, so they are listed for the game master alone."""
+    """List the recurring and delayed events. Those that are rules of the fighting are for the game master alone."""
     events = [each for _, each in sorted(context.draft.recurring.items())]
     events += sorted(context.draft.delayed.values(), key=lambda each: (each.week, each.id))
     return [
@@ -93,15 +91,15 @@ def _headline(battle: Battle[Scene]) -> str:
 
 
 def _tracked(context: Interpreter, holder: tracked.Holder, among: list[str]) -> list[str]:
-    """Word its tracked values, less those that are 0, false or empty."""
+    """Return a note for each tracked value that is not 0, false or empty."""
     values = tracked.known_values(context.scope.draft, holder, among)
-    shown = [
-        (name, value)
+    notes = [
+        f"{name} {in_brief(value)}"
         for name, value in values
         if (value.items if isinstance(value, ListValue | RecordValue) else value)
     ]
-    context.meter.work += len(shown)
-    return [f"{name} {in_brief(value)}" for name, value in shown]
+    context.meter.work += len(notes)
+    return notes
 
 
 def _card(context: Interpreter, unit: Unit, among: list[str]) -> Card:
@@ -112,14 +110,16 @@ def _card(context: Interpreter, unit: Unit, among: list[str]) -> Card:
     if any(each.name or each.race for each in game.book.made_of(game, unit)):
         card.notes += map(phrases.troops, game.book.made_of(game, unit))
     card.notes += _tracked(context, unit, among)
-    own = game.formations[unit.formation].bonuses if unit.formation != unit.army else ()
-    card.notes += map(_bonus, (*own, *unit.bonuses))
-    if player := game.formations[unit.formation].player if unit.formation != unit.army else "":
-        card.notes.append(f"played by {player}")
+    # An army's own bonuses and player are on the army's line.
+    formation = game.formations[unit.formation] if unit.formation != unit.army else None
+    card.notes += map(_bonus, (*(formation.bonuses if formation else ()), *unit.bonuses))
+    if formation and formation.player:
+        card.notes.append(f"played by {formation.player}")
     return card
 
 
 def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among: list[str]) -> list[str]:
+    """Return the notes on an army's own line: its men, leader, player, values, bonuses and captives."""
     game, army = context.game, force.formation
     if not force.is_army:
         return []
@@ -147,6 +147,7 @@ def _bonus(bonus: GivenBonus) -> str:
 
 
 def _by_captor(game: Game) -> dict[str, list[str]]:
+    """Return the names of all hostages and prisoners, by the name of the army that holds them."""
     held: dict[str, list[str]] = defaultdict(list)
     captives: list[Commander | Unit] = [*game.commanders.values(), *game.units.values()]
     for captive in sorted(captives, key=lambda each: each.id):
@@ -180,10 +181,10 @@ def _secret_orders(context: Interpreter, battle: Battle[Scene]) -> Iterator[list
 
 
 def _remarks(context: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[str]:
+    """Yield the lines below the armies: spare sub units, who is waited for, house rules and the state of the dice."""
     for battle in under_way:
         game = context.game.at(battle.number)
         yield from [_headline(battle)] if len(under_way) > 1 else ()
-
         for side in (0, 1):
             if (spare := spares.surplus(game, side)) > 0:
                 free = (unit.name for unit in spares.can_take_an_order(game, side))

@@ -33,12 +33,8 @@ _ITEMS_IN_A_STEP = 4
 def in_brief(value: Value) -> str:
     """Return a value as a report shows it. `print` shows all of a long one."""
     if isinstance(value, ListValue | RecordValue) and value.size > _LONGEST_SHOWN:
-        is_list = isinstance(value, ListValue)
-        return (
-            f"a list of {counted(len(value.items), 'item')}"
-            if is_list
-            else f"a record of {counted(len(value.items), 'key')}"
-        )
+        kind, part = ("list", "item") if isinstance(value, ListValue) else ("record", "key")
+        return f"a {kind} of {counted(len(value.items), part)}"
     text = show(value) or '""'
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
 
@@ -60,12 +56,12 @@ def track(context: Interpreter, statement: st.Track) -> None:
     start = _evaluate(context, statement.values[0], may_be_a_word=True) if statement.values else 0
     tracked.define(whole, holders, name, start)
     text = f"Every {tracked.EACH[holders]} has {name}, which is {in_brief(start)} until it is set."
-    # One that is only made sure of is a script's own bookkeeping, which the players need not hear of.
+    # With `?=` it is a script's own bookkeeping, which the players need not hear of.
     context.report(Advisory(text) if only_if_unset else Notice(text, audience=context.scope.secrets_read))
 
 
 def _evaluate(context: Interpreter, node: ast.Node, *, may_be_a_word: bool) -> Value:
-    """Bare words are text, unless they name something or look like a reference that lacks its @."""
+    """Evaluate a value. Bare words may be text, unless they name something or look like a reference without its @."""
     if may_be_a_word and isinstance(node, ast.Bare):
         words, scope = node.words, context.scope
         if not ("." in words or scope.exists(words) or fold(words) in LISTS or scope.variable(words) is not None):
@@ -74,13 +70,12 @@ def _evaluate(context: Interpreter, node: ast.Node, *, may_be_a_word: bool) -> V
 
 
 def set_tracked(
-    context: Interpreter,
-    statement: st.Set,
-    thing: Force | Commander,
-    holders: tracked.Holders,
-    keys: Sequence[Value] = (),
+    context: Interpreter, statement: st.Set, thing: Force | Commander, holders: tracked.Holders, keys: Sequence[Value]
 ) -> None:
-    """A value that is tracked for units is set for each sub unit, and reported once if all change alike."""
+    """Carry out `set` for a tracked value.
+
+    One that is tracked for units is set for each sub unit, and reported once if all change alike.
+    """
     name, whole = statement.attribute, context.whole
     changed: list[tracked.Holder]
     if isinstance(thing, Selection) and holders == "units":
@@ -88,22 +83,18 @@ def set_tracked(
     else:
         changed = [tracked.holder_in(thing, holders, name)]
     if not changed:
-        raise Mistake(f"{thing.name} has no sub units, and {name} belongs to one")
+        raise Mistake(f"{name} is tracked for sub units, and {thing.name} has no sub units")
     is_text = isinstance(tracked.value_to_change(whole, changed[0], name), str)
     value = _evaluate(context, statement.value, may_be_a_word=is_text)
     is_read, changes = context.whole_game.events is not None, []
+    combine = None if statement.operator == "=" else partial(_changed, statement)
     for holder in changed:
         old = tracked.value_to_change(whole, holder, name)
         before = _item_in_brief(old, keys) if is_read else ""
         context.meter.work += 1 + (_items_copied(statement, old, value) + size_of(old) * bool(keys)) // _ITEMS_IN_A_STEP
         context.require_work(context.work_done())
         with pointing_at(statement.value.span):
-            combine = partial(_changed, statement)
-            new = (
-                changed_at(old, keys, value, None if statement.operator == "=" else combine)
-                if keys
-                else combine(old, value)
-            )
+            new = changed_at(old, keys, value, combine) if keys else _changed(statement, old, value)
         tracked.write(whole, holder, name, new)
         changes += [(before, _item_in_brief(new, keys))] if is_read else []
     reason, by_script = context.text(statement.reason), context.calls.macros > 0 or context.trigger.is_recurring
@@ -119,6 +110,7 @@ def _item_in_brief(value: Value, keys: Sequence[Value]) -> str:
 
 
 def _items_copied(statement: st.Set, old: Value, value: Value) -> int:
+    """Return how many items a change copies, which counts as work."""
     grows_in_place = statement.operator == "+=" and isinstance(old, Container) and not old.is_frozen
     return size_of(value) + (0 if statement.operator == "=" or grows_in_place else size_of(old))
 
@@ -135,10 +127,11 @@ def set_by_roster(
 
 
 def _changed(statement: st.Set, old: Value, value: Value) -> Value:
+    """Return a value after the statement's `=`, `+=` or `-=`."""
     if statement.operator == "=":
         return value
     if isinstance(old, bool) or (isinstance(old, str) and statement.operator == "-="):
-        problem = f"{statement.attribute} is no number, so it cannot be changed with {statement.operator}"
+        problem = f"{statement.attribute} is not a number, so it cannot be changed with {statement.operator}"
         raise Mistake(problem, "write =")
     if isinstance(old, Container | str) and not statement.is_percent:
         return calculate(statement.operator[0], old, value)
@@ -147,7 +140,7 @@ def _changed(statement: st.Set, old: Value, value: Value) -> Value:
 
 
 def _report(context: Interpreter, thing: Force | Commander, event: Overridden) -> None:
-    """Tell only the holder's own players: a tracked value is no part of any battle, and is not seen on a field."""
+    """Report a tracked value's change to its holder's players alone, unless a rulebook changed a shared one."""
     if isinstance(thing, Commander):
         owner, armies = thing.id, {each.army for each in names.led_by(context.whole.campaign, thing.id)}
     else:

@@ -1,4 +1,4 @@
-"""`let` and `local`."""
+"""`let` and `local`, which set variables."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -62,12 +62,13 @@ def local(statement: st.Assignment, catalog: Catalog) -> Step:
 
 
 def _is_set(context: Interpreter, name: str) -> bool:
-    """Whether the speaker has such a variable of their own. What pasted text has set is not the game master's."""
+    """Return whether the speaker has such a variable of their own. One that a guest set is not the game master's."""
     known = context.scope.draft.variables.get(rights.own_key(context.speaker, name))
     return name in context.scope.locals or (known is not None and known.by_guest == (context.speaker.role == "guest"))
 
 
 def _assignment(statement: st.Assignment) -> Step:
+    """Compile an assignment. A variable that has passed its checks once is then written directly."""
     name, is_local = statement.word, statement.verb == "local"
     get_operand, get_keys = expression(statement.values[0], name), [expression(key) for key in statement.keys]
     update = _update(statement)
@@ -84,14 +85,12 @@ def _assignment(statement: st.Assignment) -> Step:
                     raise Mistake(f'there is no local "{name}" to change', f"set it first, like local {name} = 0")
                 scope.locals[name] = update(scope, old, keys, value) if update and old is not None else value
             elif slot := scope.writable.get(name):
-                value = update(scope, slot.value, keys, value) if update else value
-                slot.value = value
+                slot.value = value = update(scope, slot.value, keys, value) if update else value
                 if type(value) is not int:
                     _pay_for_storing(context, name, value)
             else:
-                _store(
-                    context, name, update(scope, _old_value(context, statement, keys), keys, value) if update else value
-                )
+                value = update(scope, _old_value(context, statement, keys), keys, value) if update else value
+                _store(context, name, value)
         except Refusal as refusal:
             raise ScriptError.of(refusal, statement.span) from None
 
@@ -104,6 +103,7 @@ def _require_player_unused(context: Interpreter) -> None:
 
 
 def _update(statement: st.Assignment) -> _Update | None:
+    """Return the function that makes a variable's new value, or None if the operand simply replaces it."""
     symbol, is_percent = statement.operator[0], statement.is_percent
 
     def combine(scope: Scope, old: Value, keys: Sequence[Value], operand: Value) -> Value:
@@ -128,11 +128,11 @@ def _update(statement: st.Assignment) -> _Update | None:
 
 def _belongs_to_set(name: str, keys: Sequence[Value]) -> Mistake:
     attribute = ".".join(map(show, keys))
-    return Mistake(f"{name} is no list or record", f"to change troops, write set {typed(name)}.{attribute} = …")
+    return Mistake(f"{name} is not a list or a record", f"to change troops, write set {typed(name)}.{attribute} = …")
 
 
 def _old_value(context: Interpreter, statement: st.Assignment, keys: Sequence[Value]) -> Value:
-    """It is frozen, as it may be somebody else's, or be needed for going back."""
+    """Return a variable's value before a change. It is frozen, as it may be shared, or be needed for a rollback."""
     scope, name = context.scope, statement.word
     if keys and scope.variable(name) is None:
         if named := names.find(scope.game, name):
@@ -145,6 +145,7 @@ def _old_value(context: Interpreter, statement: st.Assignment, keys: Sequence[Va
 
 
 def _store(context: Interpreter, name: str, value: Value) -> None:
+    """Check that the speaker may set a variable, and store it in the campaign."""
     scope, speaker, variables = context.scope, context.speaker, context.whole.variables
     key, by_guest = rights.own_key(speaker, name), speaker.role == "guest"
     known = variables.get(key)
@@ -168,7 +169,7 @@ def _store(context: Interpreter, name: str, value: Value) -> None:
 
 
 def _pay_for_storing(context: Interpreter, name: str, value: Value) -> None:
-    """What variables add to the campaign counts as output."""
+    """Count a variable's growth against the limit on output, as it makes the campaign larger."""
     if (growth := size_of(value) - context.meter.stored.get(name, 1)) > 0:
         context.meter.stored[name] = size_of(value)
         context.account.spend_characters(growth * _CHARACTERS_IN_A_STORED_ITEM)

@@ -1,1 +1,1 @@
-"""The one way in for every app and program."""
+"""What apps and programs call to play a game: sessions, transactions, checking and exports."""

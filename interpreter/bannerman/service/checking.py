@@ -6,7 +6,6 @@ to a sub unit that is paired; a dry run finds those, as far as the dice leave th
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from copy import copy
 
 from msgspec import Struct
@@ -31,6 +30,7 @@ DICE_FOR_CHECKING = "check"
 
 
 def check(run: Run, sources: list[Source], first: st.Block, speaker: Speaker) -> list[ScriptError]:
+    """Return the errors in these scripts, were the statements `first` run before them."""
     run = run.fork(dice=DICE_FOR_CHECKING, dry_run=True)
     run.play(first)
     checker = Checker(run, speaker)
@@ -40,8 +40,8 @@ def check(run: Run, sources: list[Source], first: st.Block, speaker: Speaker) ->
 def _errors_in(source: Source, checker: "Checker") -> list[ScriptError]:
     sections = parse_sections(checker.run.catalog.parser, source)
     statements = statements_of(sections)
-    with checker.resolver(statements) as resolver:
-        resolved = list(resolver.errors(st.walk(statements)))
+    resolver = checker.resolver(statements)
+    resolved = list(resolver.errors(st.walk(statements)))
     failures = [error for section in sections for error in checker.errors(section)]
     if not resolver.is_complete:
         resolved += checker.errors_in_blocks(statements)
@@ -55,7 +55,7 @@ def statements_of(sections: list[Section]) -> st.Block:
 def merged(
     name: str, sections: list[Section], failures: list[ScriptError], resolved: Iterable[ScriptError]
 ) -> list[ScriptError]:
-    """Keep one error a line: that of the dry run, or else of the parser, or else of the resolver."""
+    """Return one error for each line: the parser's, or else the dry run's, or else the resolver's."""
     errors = [*failures[:_MOST_ERRORS], *(error for section in sections for error in section.errors)]
     errors += (error for error in resolved if error.certain)
     one_a_line = {(error.span.source.name, error.line): error for error in reversed(errors)}
@@ -95,21 +95,18 @@ class Checker(Struct):
     is_on_course: bool = True
     """False once a statement that others may build on has failed."""
     undeclared: frozenset[str] = frozenset()
-    """The names that failed statements would have made. It is no news that they are unknown."""
+    """The names that failed statements would have made. Using one is not reported as a further error."""
 
-    @contextmanager
-    def resolver(self, statements: st.Block) -> Iterator[Resolver]:
-        with (context := self.run.interpreter()).speaking(self.speaker):
-            yield Resolver(context, statements, also_declared=self.undeclared)
+    def resolver(self, statements: st.Block) -> Resolver:
+        return Resolver(self.run.view_for(self.speaker), statements, also_declared=self.undeclared)
 
     def errors_in_blocks(self, statements: st.Block) -> list[ScriptError]:
-        """Once they have been run, all that their imports and computed names declare is known."""
+        """Return the resolver's errors inside blocks. Call it after the dry run, when every declared name is known."""
         nested = (inner for outer in statements for inner in st.walk([outer]) if inner is not outer)
-        with self.resolver(statements) as resolver:
-            return list(resolver.errors(nested, all_declared=True))
+        return list(self.resolver(statements).errors(nested, all_declared=True))
 
     def errors(self, section: Section) -> Iterator[ScriptError]:
-        """Run a section and yield its errors, with those errors of syntax that the game has a better hint for."""
+        """Run each statement, and yield the errors that would also happen with the real dice."""
         for error in section.errors:
             if (hinted := with_plain_hint(copy(error), self.run, self.speaker)).hint != error.hint:
                 yield hinted
@@ -127,6 +124,7 @@ class Checker(Struct):
                 self._failed(statement)
 
     def _failed(self, statement: st.Statement) -> None:
+        """Note that later errors may only follow from this statement's failure."""
         verb = self.run.catalog.verbs.get(statement.verb)
         self.is_on_course &= bool(verb and (verb.plan or verb.traits & (Trait.TALKS | Trait.LOOKS)))
         for each in st.walk([statement]):

@@ -1,4 +1,4 @@
-"""A whole campaign in one document."""
+"""Writing a whole campaign as a script or as JSON."""
 
 import re
 from pathlib import Path
@@ -14,16 +14,16 @@ from bannerman.storage.store import FORMAT_VERSION
 
 
 def as_script(run: Run, first_dialect: str | None) -> str:
-    """What has been played, as a script that plays it again with the same dice."""
+    """Return what has been played, as a script that plays it again with the same dice."""
     seed = TEXT.decode(run.transaction.fetch(GAME, "first seed"))
     lines = ["# Written by save. It holds the seed and any secrets, so keep it from the players.", f'seed "{seed}"']
     lines += [f"dialect {first_dialect}"] if first_dialect else []
     chosen: dict[str, int] = {}
     for entry in run.history.entries_to_replay():
-        # The script is one run, and a choice of battle lasted only to the end of each.
+        # A choice of battle ended with the run that made it, but the saved script is all one run.
         whose = "" if entry.speaker == "as guest" else entry.speaker
         if entry.current not in (0, chosen.get(whose)):
-            lines.append(f"{entry.speaker}: " * bool(entry.speaker) + f"battle {entry.current}")
+            lines.append(f"{entry.speaker}: battle {entry.current}".removeprefix(": "))
         lines.append(entry.script)
         chosen[whose] = entry.opened or entry.current or chosen.get(whose, 0)
     return "".join(f"{line}\n" for line in lines)
@@ -43,7 +43,7 @@ def write_copies(run: Run, folder: Path) -> Path | None:
 
 
 def as_json(run: Run) -> bytes:
-    """The state and the log, without the secrets behind the dice."""
+    """Return the state and the log as JSON, without the secrets behind the dice."""
     draft = run.draft()
     campaign = draft.campaign
     state: dict[str, object] = {"settings": draft.settings, "counters": campaign.counters, "contest": campaign.contest}

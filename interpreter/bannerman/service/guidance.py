@@ -1,4 +1,4 @@
-"""Where the game stands, and what to type next."""
+"""The prompt's toolbar, and its suggestion of what to type next."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ class Guidance(Struct):
     toolbar: str
     next_step: str
     answers: list[str]
-    """If the fighting is paused."""
+    """The answers that may be given, if the fighting is paused."""
 
 
 def guidance_for(view: Interpreter) -> Guidance:
@@ -26,7 +26,7 @@ def guidance_for(view: Interpreter) -> Guidance:
 
 
 def _current(view: Interpreter) -> Game:
-    """Seen from the current battle, or from outside any if it is unclear which that is."""
+    """Return the game as seen from the current battle, or from outside any if it is unclear which that is."""
     return view.game.at(view.current_battle_if_clear())
 
 
@@ -69,6 +69,7 @@ def _next_step(view: Interpreter) -> str:
 
 
 def _orders_for_the_idle(view: Interpreter, game: Game) -> Iterator[str]:
+    """Yield an example of an order for each side's spare sub units and dragons that have none yet."""
     battle = game.battle
     for index, side in enumerate(battle.sides):
         for end in spares.ends(battle.sides[1 - index])[:1]:

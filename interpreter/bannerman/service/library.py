@@ -1,4 +1,4 @@
-"""The library as an app shows it, with no campaign."""
+"""Listing and reading the library's scripts, for which no campaign is needed."""
 
 from bannerman.catalog import catalog
 from bannerman.evaluator import library

@@ -1,4 +1,4 @@
-"""Statements, one after another, in one transaction."""
+"""Running statements one after another in a transaction, and recording each in the history."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -50,15 +50,18 @@ _PUBLISHED = (Sealed, Stirred, Revealed)
 
 
 class _FailedTrial(Exception):
-    """Carries the error of a trial out of the real run, past everything that would let a standing order lapse."""
+    """An error that a trial found. It is no `ScriptError`, as a standing order would catch that and lapse."""
 
     def __init__(self, error: ScriptError) -> None:
         self.error = error
 
 
 class Run:
-    """Each top-level statement of the game master's happens whole, or not at all. So does anybody else's text,
-    unless it fails after a die has been thrown: then what was played stands, or failing would be a veto."""
+    """A series of statements in one transaction.
+
+    Each top-level statement of the game master's happens whole, or not at all. So does anybody else's text, unless it
+    fails after a die has been thrown: then what was played stands, or a player could cancel a bad roll by failing.
+    """
 
     def __init__(self, catalog: Catalog, transaction: Transaction, options: Options) -> None:
         self.catalog = catalog
@@ -80,6 +83,7 @@ class Run:
         self.log = EventLog(transaction, self.catalog.events_record)
 
     def interpreter(self) -> Interpreter:
+        """Return an interpreter on a fresh draft of the campaign, with the game master speaking."""
         draft = self.draft()
         try:
             return referee.start(self.catalog, draft, GameDice(draft.stream), [], self.options)
@@ -97,12 +101,14 @@ class Run:
         return Draft(self.transaction, self.catalog.books)
 
     def speaker(self, player: str | None) -> Speaker:
+        """Return the speaker for a player's name, or the game master for None."""
         if player is None:
             return GAME_MASTER
         with pointing_at(Source(player, "<player>").whole()):
             return Speaker("player", players.named(self.draft(), player).name)
 
     def limit(self, *, work_of_others: int, characters: int) -> None:
+        """Set how much work and output anybody but the game master may cause in this run."""
         for allowance in (self.allowance, self.allowance_for_trials):
             allowance.limits_of_others = work_of_others, characters
 
@@ -156,6 +162,7 @@ class Run:
     # The game master's statements
 
     def play(self, statements: Sequence[st.Statement]) -> list[Event]:
+        """Run the game master's statements. An error carries the events of those before it."""
         events: list[Event] = []
         try:
             for statement in statements:
@@ -175,6 +182,7 @@ class Run:
     # Anybody else's
 
     def _play_text(self, said: Sequence[Said], to_run: Sequence[Said] | None = None) -> list[Event]:
+        """Run a player's or a guest's text, and forget the dialect that it chose."""
         try:
             return self.play_for_others(said, to_run)
         finally:
@@ -189,14 +197,14 @@ class Run:
         if has_blocks:
             self._require_rights(said)
         if was_tried:
-            self._resolve([each for each in said if st.has_block(each[1])], among=said)
+            self._check_branches([each for each in said if st.has_block(each[1])], among=said)
         elif not all(_cannot_fail(statement) for _, statement in said):
             fork._before_first_throw = partial(self._try_out, said)
         try:
             for speaker, statement in to_run or said:
                 events += fork.execute(statement, speaker, keeps_dice=True)
             if has_blocks and fork._before_first_throw:
-                self._resolve(said, among=said)
+                self._check_branches(said, among=said)
         except _FailedTrial as failure:
             failure.error.events = []
             raise failure.error from None
@@ -211,18 +219,15 @@ class Run:
         return events
 
     def _require_rights(self, said: Sequence[Said]) -> None:
-        context = self.interpreter()
         for speaker, own in groupby(said, itemgetter(0)):
-            with context.speaking(speaker):
-                require_rights(context, (statement for _, statement in own))
+            require_rights(self.view_for(speaker), (statement for _, statement in own))
 
-    def _resolve(self, said: Sequence[Said], among: Sequence[Said]) -> None:
+    def _check_branches(self, said: Sequence[Said], among: Sequence[Said]) -> None:
         """Raise the first mistake in any branch of these statements, whether or not it would be run."""
         if said:
-            with (context := self.interpreter()).speaking(said[0][0]):
-                resolver = Resolver(context, tuple(statement for _, statement in among))
-                errors = resolver.errors(st.walk([statement for _, statement in said]))
-                if error := next((each for each in errors if each.certain), None):
+            resolver = Resolver(self.view_for(said[0][0]), tuple(statement for _, statement in among))
+            for error in resolver.errors(st.walk([statement for _, statement in said])):
+                if error.certain:
                     raise error
 
     def _try_out(self, said: Sequence[Said]) -> None:
@@ -236,7 +241,7 @@ class Run:
             except ScriptError as error:
                 if error.certain or trial.dice_thrown == self.dice_thrown:
                     raise
-            self._resolve(said, among=said)
+            self._check_branches(said, among=said)
         except ScriptError as error:
             raise _FailedTrial(error) from None
 
@@ -245,6 +250,7 @@ class Run:
     def execute(
         self, statement: st.Statement, speaker: Speaker = GAME_MASTER, *, keeps_dice: bool = False
     ) -> list[Event]:
+        """Run one statement and record it. With `keeps_dice`, one that fails after throwing dice stands that far."""
         if self._is_trial and _cannot_fail(statement):
             # One such roll is enough to give @last a value.
             if self._has_rolled:
@@ -262,11 +268,9 @@ class Run:
             if keeps_dice and isinstance(error.refusal, ImpossibleFace) and speaker is not GAME_MASTER:
                 error.message = "an entered face does not fit the die that is to be thrown"
                 error.hint = "the game master must check the faces"
-            if (
-                keeps_dice
-                and thrown
-                and (context := self._up_to_the_failure(context, error, statement, speaker)).dice.thrown
-            ):
+            if keeps_dice and thrown:
+                context = self._what_stands(context, error, statement, speaker)
+            if keeps_dice and context.dice.thrown:
                 context.account_for_dice(position, 0)
                 self._record(context, statement, speaker, dialect)
                 error.events = context.whole_game.events or []
@@ -309,19 +313,20 @@ class Run:
                         context.report(OrderPasted(statement.span.text, audience=audience))
                 context.execute(statement)
         except RecursionError:
-            problem = "macros, with the blocks around their calls, are nested here past the limit"
-            raise ScriptError(
-                problem, statement.span, "a loop can go on where a macro that calls itself cannot"
-            ) from None
+            hint = "use a loop in place of a macro that calls itself"
+            raise ScriptError("macros and blocks are nested past the limit here", statement.span, hint) from None
         finally:
             self.allowance.of(speaker).work += context.work_done()
             self._before_first_throw = context.dice.before_first_throw
             self.keys_drawn_from |= {context.whole.stream.key} if context.dice.drawn else set()
 
-    def _up_to_the_failure(
+    def _what_stands(
         self, failed: Interpreter, error: ScriptError, statement: st.Statement, speaker: Speaker
     ) -> Interpreter:
-        """What stands of a statement that failed. If troops were half changed, it is run again up to that change."""
+        """Return an interpreter that holds what stands of a failed statement.
+
+        If the failure left troops half changed, the statement is run again, and stopped just before that change.
+        """
         if not error.half_done:
             return failed
         context = self.interpreter()
@@ -334,6 +339,7 @@ class Run:
         return context
 
     def _record(self, context: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
+        """Save what a statement did: as a step of the history, unless it only looked, undid or was a trial."""
         verb, events = self.catalog.verbs[statement.verb], context.whole_game.events or []
         self.dice_thrown += context.dice.thrown
         self.last_trace = context.trace
@@ -343,10 +349,9 @@ class Run:
         elif self._is_trial:
             self.transaction.write(context.whole.changes())
         elif Trait.LOOKS not in verb.traits:
-            prefix = (
-                "" if speaker is GAME_MASTER else f"as {typed(speaker.name) if speaker.role == 'player' else 'guest'}"
-            )
-            text = _spoken(prefix, context.trace.text_to_replay(statement.span), own_dialect, context.dialect)
+            name = typed(speaker.name) if speaker.role == "player" else "guest"
+            prefix = "" if speaker is GAME_MASTER else f"as {name}"
+            text = _as_saved(prefix, context.trace.text_to_replay(statement.span), own_dialect, context.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = holds_secrets(context, (statement,))
@@ -354,6 +359,7 @@ class Run:
         self.options.preferences.focuses = context.focuses
 
     def record(self, context: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER) -> None:
+        """Write the interpreter's changes and events to the history and the log, under this entry."""
         changes, events = context.whole.changes(), context.whole_game.events or []
         self.transaction.write({key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE})
         if context.whole.stream.seal:
@@ -364,9 +370,8 @@ class Run:
         entry.public &= not audiences
         entry.battle = next((event.in_battle for event in reversed(events) if event.in_battle), 0)
         entry.current, key = context.trace.took_as_current, focus_key(speaker, context.whole.settings)
-        entry.opened = (
-            context.focuses[key].battle if context.focuses.get(key) != self.options.preferences.focuses.get(key) else 0
-        )
+        if context.focuses.get(key) != self.options.preferences.focuses.get(key):
+            entry.opened = context.focuses[key].battle
         logged = [event for event in events if not isinstance(event, Answer)]
         entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
         if speaker is not GAME_MASTER and context.whole.settings.has_players and only_rolled(changes):
@@ -377,14 +382,14 @@ class Run:
 
 
 def _cannot_fail(statement: st.Statement) -> bool:
-    """Whether it is an open roll of a few plain dice, which need not be tried out."""
+    """Return whether a statement is an open roll of a few plain dice, which need not be tried out."""
     if not (isinstance(statement, st.Chat) and statement.command in ("r", "roll", "!r", "!roll")):
         return False
     return bool(_PLAIN_DICE.fullmatch(statement.body.text))
 
 
-def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
-    """A statement as the game master would give it under the same name."""
+def _as_saved(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
+    """Return a statement as a saved script must give it: after its `as NAME`, and in its own dialect."""
     if not prefix and own_dialect not in ("", dialect):
         return f"dialect {own_dialect}\n{text}\ndialect {dialect}"
     if prefix and (own_dialect or text.startswith("#")):
@@ -393,6 +398,6 @@ def _spoken(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
 
 
 def _unseen_dice(event: Event) -> list[Event]:
-    """Players who verify sealed dice must know where a hidden roll took some."""
+    """Return a public event that says which sealed dice a hidden roll took, which players need for `verify`."""
     positions = stream_positions(event) if event.audience else []
     return [DiceUnseen(positions[0], len(positions), in_battle=event.in_battle)] if positions else []

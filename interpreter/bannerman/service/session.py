@@ -1,4 +1,4 @@
-"""A game, in memory or in a campaign file. Every app and program goes through this."""
+"""`Session`, through which every app and program plays a game."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -41,11 +41,14 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_TRIES_THAT_LET_GO = 3
+_TRIES_WITHOUT_THE_LOCK = 3
 
 
 class Session:
-    """It is safe to use from several threads, and beside other processes that have the same campaign open."""
+    """A game, in memory or in a campaign file.
+
+    It is safe to use from several threads, and beside other processes that have the same campaign open.
+    """
 
     def __init__(
         self,
@@ -106,15 +109,15 @@ class Session:
     def transact(
         self, action: Callable[[Run], Result], *, keep: bool = True, whole: bool = True, reader: str | None = None
     ) -> Result:
-        """Call `action` with the campaign to itself, and save what it did if `keep`.
+        """Call `action` in a transaction, and save what it did if `keep`.
 
-        Long work lets go of the campaign; if another writer changes it meanwhile, `action` is called again.
-        Unless it is to be done `whole`, the statements before an error are saved.
+        During long work others may use the campaign. If one of them changes it, `action` is called again. After an
+        error nothing is saved if the action must be done `whole`, and otherwise the statements before the error are.
         """
         memo = Memo()
         for tries in count(1):
             # On the last try it holds the write lock until it is done.
-            mode = Mode(reader, may_release=tries <= _TRIES_THAT_LET_GO)
+            mode = Mode(reader, may_release=tries <= _TRIES_WITHOUT_THE_LOCK)
             with suppress(Conflict), self._begin(writing=keep, mode=mode) as run:
                 run.options.memo, before = memo, replace(run.options.preferences)
                 try:
@@ -128,8 +131,8 @@ class Session:
         raise AssertionError
 
     def _finish(self, run: Run, before: Preferences, *, keep: bool) -> None:
+        """Note what a run used, and if it is to be kept, commit it and adopt the preferences that it changed."""
         self._seed_was_used |= self._seed in run.keys_drawn_from
-
         self._queries_asked.update(run.options.message.asked)
         if not keep:
             return
@@ -138,36 +141,34 @@ class Session:
         with nullcontext() if run.changed_the_game or self.front_end.is_shared else suppress(ReadOnly):
             run.transaction.commit()
             self.has_saved |= run.changed_the_game
-        # Another thread may have changed the others meanwhile.
+        # Copy only those that changed, as another thread may have changed the rest meanwhile.
         for name, value in asdict(run.options.preferences).items():
             if value != getattr(before, name):
                 setattr(self.preferences, name, value)
 
-    def _tell(self, action: Callable[[Run], list[Event]], player: str | None, **how: Any) -> list[Event]:
-        """The events of an action: all of them, or those that the player may see."""
+    def _events_of(self, action: Callable[[Run], list[Event]], player: str | None, **how: Any) -> list[Event]:
+        """Call an action in a transaction, and return its events: all, or those that the player may see."""
         reader = GAME_MASTER if player is None else Speaker("player", player)
 
         def resolved(run: Run) -> list[Event]:
             events = action(run)
+            # This refuses a name that is no player's. The action itself may have declared them.
             for name in (player, how.get("reader")):
                 run.speaker(name)
             return audiences.resolve(events, run.draft())
 
         try:
-            return (
-                audiences.seen_by(reader, events) if (events := self.transact(resolved, **how)) and player else events
-            )
+            events = self.transact(resolved, **how)
         except ScriptError as error:
             error.events = audiences.seen_by(reader, error.events) if player else error.events
             raise
+        return audiences.seen_by(reader, events) if player else events
 
     @contextmanager
     def looking(self, player: str | None = None) -> Iterator[Interpreter]:
-        """The present state, or a player's view of it. Nothing done to it is kept."""
+        """Give an interpreter on the present state, or on a player's view of it. Nothing done to it is kept."""
         with self._begin(writing=False, mode=Mode(may_release=False)) as run:
-            view = run.interpreter()
-            with view.speaking(run.speaker(player)):
-                yield view
+            yield run.view_for(run.speaker(player))
 
     # Playing. With `player`, it is they who speak, and what comes back is only what they may see.
 
@@ -192,8 +193,13 @@ class Session:
         player: str | None = None,
         reader: str | None = None,
     ) -> list[Event]:
-        """`first` is the game master's in any case. Their `status` and the like show the view of `reader`."""
-        return self._tell(partial(_play, first, statements, player), player, whole=bool(self.campaign), reader=reader)
+        """Run parsed statements, after the game master's statements `first`.
+
+        With `reader`, the game master's `status` and the like show that player's view.
+        """
+        return self._events_of(
+            partial(_play, first, statements, player), player, whole=bool(self.campaign), reader=reader
+        )
 
     def paste(
         self,
@@ -212,16 +218,15 @@ class Session:
             events, source = run.play(first), _source(text, "<paste>")
             return events + take_paste(run, source, sender=_named(run, player), trust=trust, then_round=then_round)
 
-        return self._tell(play, player, reader=reader)
+        return self._events_of(play, player, reader=reader)
 
     def evaluate(self, expression: str, *, player: str | None = None) -> PythonValue:
         """Return an int, a `Fraction`, a bool, a str, a list or a dict. Dice in it are thrown, and recorded."""
         node = self.catalog.parser.parse_expression(expression)
 
         def work_out(run: Run) -> Value:
-            view = run.interpreter()
-            with view.speaking(run.speaker(player)):
-                value = view.evaluate(node)
+            view = run.view_for(run.speaker(player))
+            value = view.evaluate(node)
             if view.game.events:
                 run.record(view, Entry(f"print {node.span.text}", secret=True))
             return value
@@ -231,12 +236,13 @@ class Session:
     # Looking
 
     def check(self, sources: list[Source], first: st.Block = (), *, player: str | None = None) -> list[ScriptError]:
+        """Return the errors that these scripts would have whatever the dice. Nothing is kept."""
         from bannerman.service import checking
 
         return self.transact(lambda run: checking.check(run, sources, first, run.speaker(player)), keep=False)
 
     def complete(self, text: str, *, player: str | None = None) -> "list[Suggestion]":
-        """What could be typed next after `text`."""
+        """Suggest what could be typed after `text`."""
         from bannerman.completion.suggestions import complete
 
         with self.looking(player) as view:
@@ -249,7 +255,7 @@ class Session:
     def preview(
         self, text: str | Source, *, trust: bool = False, player: str | None = None, for_posting: bool = False
     ) -> "Preview":
-        """How each line of a paste is understood. Nothing is run."""
+        """Return how each line of a paste would be understood. Nothing is run."""
         from bannerman.service.intake import previewing
 
         def look(run: Run) -> "Preview":
@@ -260,13 +266,16 @@ class Session:
         return self.transact(look, keep=False)
 
     def plain_meaning(self, text: str, before: st.Block = (), *, player: str | None = None) -> str:
-        """The statements that a line of plain English would give after these others, if it is clear and legal."""
+        """Return the statements for an order in plain English, if it is clear and is legal after `before`."""
         from bannerman.service.intake.previewing import plain_meaning
 
         return self.transact(lambda run: plain_meaning(run, run.speaker(player), before, text), keep=False)
 
     def with_plain_hint(self, error: ScriptError, *, has_run: bool, player: str | None = None) -> ScriptError:
-        """Where the line of an error is a plain order, hint at its statement. `has_run` is about the lines before."""
+        """Add a hint to an error whose line is an order in plain English, or a macro's name without its `/`.
+
+        `has_run` says whether the lines before it have already changed the game.
+        """
         from bannerman.service.checking import with_plain_hint
 
         with suppress(ScriptError):
@@ -282,7 +291,7 @@ class Session:
         player: str | None = None,
         reader: str | None = None,
     ) -> list[Event]:
-        """The answer to a question, were the statements run first. Of their own events, only prints are given."""
+        """Answer a question as if these statements had been run first. Of their events, only prints are returned."""
 
         def ask(run: Run) -> list[Event]:
             if player:
@@ -291,7 +300,7 @@ class Session:
             printed = [event for event in _play(first, statements, player, run) if isinstance(event, Printed)]
             return printed + _play((), question, player, run)
 
-        return self._tell(ask, player, keep=False, reader=reader) + ([] if player else self.drawn_seed())
+        return self._events_of(ask, player, keep=False, reader=reader) + ([] if player else self.drawn_seed())
 
     def battle_list(self, how_to_read_one: str, *, player: str | None = None) -> Listing:
         with self.looking(player) as view:
@@ -305,25 +314,25 @@ class Session:
         player: str | None = None,
         undone: bool = True,
     ) -> list[Event]:
-        """All that has happened; or one battle, with 0 for the current one; or one round of it.
+        """Return the events of the campaign, of one battle (0 is the current one), or of one round of it.
 
-        Without `undone`, a line stands in the place of each round that was undone.
+        Without `undone`, one line stands in the place of each round that was undone.
         """
 
         def read(run: Run) -> list[Event]:
             run.log.keeps_undone_rounds = undone
             if battle is None:
                 return run.log.everything()
-            with (view := run.interpreter()).speaking(run.speaker(player)):
-                number = battles.numbered(view.game, battle or view.current_battle() or 1).number
+            view = run.view_for(run.speaker(player))
+            number = battles.numbered(view.game, battle or view.current_battle() or 1).number
             if not (events := run.log.round(number, round_number) if round_number else run.log.battle(number)):
                 raise Refusal(f"battle {number} has no round {round_number}")
             return events
 
-        return self._tell(read, player, keep=False)
+        return self._events_of(read, player, keep=False)
 
     def loose_ends(self) -> list[Event]:
-        """What should be known when a run stops here."""
+        """Return reminders for the end of a run: open battles, unused entered faces, and a seed that was drawn."""
 
         def gather(run: Run) -> list[Event]:
             view = run.interpreter()
@@ -338,16 +347,18 @@ class Session:
                 game.report(FacesLeft(view.draft.stream.entered))
             return game.events or []
 
-        return self._tell(gather, None, keep=False) + self.drawn_seed()
+        return self._events_of(gather, None, keep=False) + self.drawn_seed()
 
     def unused_answers(self) -> list[str]:
+        """List the prompts of the given answers that no query has asked for."""
         return [prompt for prompt in self.preferences.answers if prompt not in self._queries_asked]
 
     def drawn_seed(self) -> list[Event]:
+        """Return an event that tells the seed, if it was drawn at random and dice have come from it."""
         return [SeedDrawn(self._seed, secret=True)] if self._seed_is_news and self._seed_was_used else []
 
     def last_change(self) -> int:
-        """A number that grows whenever the game changes, and not when it is only looked at."""
+        """Return a number that grows whenever the game changes, and not when it is only looked at."""
         with self._begin(writing=False) as run:
             return run.history.head.last_change
 
@@ -361,13 +372,12 @@ class Session:
             return exports.write_copies(run, folder)
 
     def roster(self, script: st.Block = (), *, player: str | None = None) -> str:
-        """The armies as CSV, were the script run first."""
+        """Return the armies as CSV, as they would be after the script. Nothing is kept."""
         from bannerman.service.roster_export import as_csv
 
         def write(run: Run) -> str:
             run.play(script)
-            with (view := run.interpreter()).speaking(run.speaker(player)):
-                return as_csv(view)
+            return as_csv(run.view_for(run.speaker(player)))
 
         return self.transact(write, keep=False)
 

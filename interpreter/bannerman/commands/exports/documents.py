@@ -60,6 +60,8 @@ class Roll20Macro(Struct):
 
 
 class _WithAttributes(Struct):
+    """A Roll20 macro as later versions of VTT Enhancement Suite export it."""
+
     attributes: Roll20Macro
 
 
@@ -67,6 +69,7 @@ Document: TypeAlias = FoundryTable | FoundryMacro | Roll20Macro
 
 
 def read_documents(path: Path) -> list[Document]:
+    """Read a JSON file or a Foundry pack, and return its tables and macros."""
     data = read_at_most(path, limits.EXPORT_BYTES, "a file from Foundry or Roll20")
     try:
         text = data.decode(json.detect_encoding(data))
@@ -75,11 +78,11 @@ def read_documents(path: Path) -> list[Document]:
     documents = [document for value in _latest(_values(path, text)) for document in _documents(path, value)]
     if not documents:
         raise Mistake(f'"{path}" holds no table or macro', _KINDS)
-    _require_few(path, [line for document in documents for line in _lines(document)])
+    _require_within_limits(path, [line for document in documents for line in _lines(document)])
     return documents
 
 
-def _require_few(path: Path, lines: list[str]) -> None:
+def _require_within_limits(path: Path, lines: list[str]) -> None:
     hint = "export it in parts"
     if len(lines) > limits.EXPORT_LINES:
         raise Mistake(f'"{path}" has more rows and lines than the limit of {limits.EXPORT_LINES:,}', hint)
@@ -88,6 +91,7 @@ def _require_few(path: Path, lines: list[str]) -> None:
 
 
 def _lines(document: Document) -> list[str]:
+    """Return a document's rows or lines, which count against the limits on a file."""
     if isinstance(document, FoundryTable):
         return [document.name, *(f"{row.name}{row.description or row.text}" for row in document.results)]
     if isinstance(document, Roll20Macro):
@@ -102,10 +106,8 @@ def _values(path: Path, text: str) -> Iterator[Any]:
         try:
             value, position = decoder.raw_decode(text, space.end())
         except json.JSONDecodeError as error:
-            problem = (
-                f'"{path}" is damaged, or is not JSON: it cannot be read at line {error.lineno}, column {error.colno}'
-            )
-            raise Mistake(problem, "export it again") from None
+            where = f"it cannot be read at line {error.lineno}, column {error.colno}"
+            raise Mistake(f'"{path}" is damaged, or is not JSON: {where}', "export it again") from None
         except (RecursionError, ValueError):
             problem = f'"{path}" is damaged: it is nested too deeply, or a number is too long'
             raise Mistake(problem, "export it again") from None
@@ -124,17 +126,17 @@ def _latest(values: Iterator[Any]) -> list[Any]:
 def _documents(path: Path, value: Any) -> list[Document]:
     match value:
         case {"results": list(), "name": _}:
-            return [_as(FoundryTable, value, path)]
+            return [_converted(FoundryTable, value, path)]
         case {"command": _, "name": _}:
-            return [_as(FoundryMacro, value, path)]
+            return [_converted(FoundryMacro, value, path)]
         case {"macros": list(macros), "schema_version": 1 | "1"}:
-            return [_as(Roll20Macro, each, path) for each in macros]
+            return [_converted(Roll20Macro, each, path) for each in macros]
         case {"macros": list(macros)}:
-            return [_as(_WithAttributes, each, path).attributes for each in macros]
+            return [_converted(_WithAttributes, each, path).attributes for each in macros]
     raise Mistake(f'"{path}" is not a kind of file that can be imported', _KINDS)
 
 
-def _as(shape: type[Shape], value: Any, path: Path) -> Shape:
+def _converted(shape: type[Shape], value: Any, path: Path) -> Shape:
     try:
         return msgspec.convert(value, shape, strict=False)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:

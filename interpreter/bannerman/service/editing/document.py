@@ -54,7 +54,8 @@ class Document:
         """Find the mistakes that need no dry run, which is the quick part of a check."""
         if self._resolved is None:
             statements = statements_of(self.file.sections)
-            with self._timeline.after(0, should_stop) as checker, checker.resolver(statements) as resolver:
+            with self._timeline.after(0, should_stop) as checker:
+                resolver = checker.resolver(statements)
                 self._resolved = list(resolver.errors(_until(should_stop, st.walk(statements))))
             self._is_waiting_for_names = not resolver.is_complete
 
