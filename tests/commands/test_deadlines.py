@@ -92,7 +92,7 @@ def test_a_deadline_is_told_back(written, told):
         ("deadline extend 1 hour", "no deadline"),
         ("as Bob: deadline off", "only the game master"),
         ("as Bob: deadline now", "only the game master"),
-        ("ready", "not waited for"),
+        ("ready", "not waiting for the game master"),
     ],
 )
 def test_refusals(script, words):

@@ -55,7 +55,7 @@ def test_setting(script, expression, value):
         ('set Stark.gold += "a"', "a number is needed"),
         ('let town = "Twins"; set Stark.place = town', "write @town"),
         ("set Stark.met += 1", "put it in brackets"),
-        ("set Stark.bold += 1", "no number"),
+        ("set Stark.bold += 1", "not a number"),
         ("set Stark.gold = +5", "unclear"),
         ("print @Stark.wounds", "tracked for commanders"),
         ("print @Robb.gold", "tracked for armies"),

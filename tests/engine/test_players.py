@@ -49,7 +49,7 @@ def test_it_does_not_matter_which_side_hands_in_its_orders_first(seed, alices, b
 
 
 def test_a_new_verb_is_the_game_masters():
-    assert {declare("x", "x", "x", "x")(print).who for declare in (order, command)} == {Who.GAME_MASTER}
+    assert {declare("x", "x")(print).who for declare in (order, command)} == {Who.GAME_MASTER}
 
 
 @pytest.mark.parametrize(

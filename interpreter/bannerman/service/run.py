@@ -294,9 +294,8 @@ class Run:
             wanted.events = audiences.resolve([*asker.events, *(context.whole_game.events or ())], context.whole)
             raise
         if throws:
-            context.trace.replay = {
-                statement.span: f"{dice_statement(throws)}\n{context.trace.text_to_replay(statement.span)}"
-            }
+            text = context.trace.text_to_replay(statement.span)
+            context.trace.replay = {statement.span: f"{dice_statement(throws)}\n{text}"}
         if totals := [f"{each.handful.thrower} ({sum(each.faces)})" for each in throws if each.is_only_a_total]:
             context.report(Notice(f"Only a total was given for {listed(totals)}. The faces shown are spread to match."))
         asker.events += context.whole_game.events or ()
