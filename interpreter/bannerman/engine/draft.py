@@ -205,7 +205,7 @@ class Draft:
         return rows
 
     @contextmanager
-    def keeping(self, journal: Journal) -> Iterator[Journal]:
+    def journaling(self, journal: Journal) -> Iterator[Journal]:
         """Show a journal each row as it is looked up. A change to a row that was looked up earlier goes unnoticed."""
         outer = self.journals
         self.journals = (*outer, journal)

@@ -85,7 +85,7 @@ class Recorder:
 
     @contextmanager
     def _interlude(self, game: Game, during: str) -> Iterator[None]:
-        with self._draft.keeping(Journal(_ON_THE_FIELD, long_fields=LONG_FIELDS)) as journal:
+        with self._draft.journaling(Journal(_ON_THE_FIELD, long_fields=LONG_FIELDS)) as journal:
             interlude = _Interlude(self._draft, game, () if game.number else self._parties, during, journal)
             self._in_control[game.number].append(interlude)
             try:

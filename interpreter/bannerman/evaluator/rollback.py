@@ -58,7 +58,7 @@ def guard_statement(context: Interpreter, verb: Verb) -> Iterator[None]:
         return
     events = context.whole_game.events or []
     first_event, context.trace.acted_in = len(events), 0
-    with whole.keeping(Journal(kinds, long_fields=() if rearranges else LONG_FIELDS)) as journal:
+    with whole.journaling(Journal(kinds, long_fields=() if rearranges else LONG_FIELDS)) as journal:
         try:
             yield
         except (Refusal, ScriptError):
@@ -82,7 +82,7 @@ def rollback_on_failure(context: Interpreter) -> Iterator[None]:
     # The dice of the round that is being fought are written to its checkpoint, so that must not go back.
     journal = Journal(but=checkpoint, long_fields=LONG_FIELDS if context.trigger.guard else ())
     headers = journal.duplicate((whole.settings, whole.campaign.counters, whole.campaign.contest))
-    with whole.keeping(journal):
+    with whole.journaling(journal):
         try:
             yield
         except (ScriptError, RecursionError):
