@@ -374,7 +374,7 @@ class Run:
         logged = [event for event in events if not isinstance(event, Answer)]
         entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
         if speaker is not GAME_MASTER and context.whole.settings.has_players and only_rolled(changes):
-            self.history.record_aside(entry, changes)
+            self.history.record_without_undo(entry, changes)
         else:
             self.history.record(entry, changes, published=any(isinstance(event, _PUBLISHED) for event in events))
         self.log.add(logged)

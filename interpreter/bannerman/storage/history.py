@@ -132,7 +132,7 @@ class History:
         self._rows.write(changes)
         self._append(head, entry)
 
-    def record_aside(self, entry: Entry, changes: Rows) -> None:
+    def record_without_undo(self, entry: Entry, changes: Rows) -> None:
         """Write changes that undo passes over, and that leave redo as it is."""
         if any(patches.may_be_a_base(self._rows.fetch(*key)) for key in changes):
             self.record(entry, changes)

@@ -113,7 +113,7 @@ def _rounds(game: Game, speaker: Speaker, units: tuple[int, ...]) -> dict[int, i
 
 def _keep(run: Run, context: Interpreter, line: OpenLine, script: str) -> None:
     open_lines.add(context.whole.campaign, run.history.head.entries + 1, line)
-    run.history.record_aside(Entry(script), context.whole.changes())
+    run.history.record_without_undo(Entry(script), context.whole.changes())
     run.changed_the_game = True
 
 
