@@ -13,7 +13,7 @@ def _yet_to_come(game: Game, force: Force) -> list[Unit]:
     return [unit for unit in force.units if not game.battle_of(unit) and not game.book.why_unfit(game, unit)]
 
 
-def is_meant(game: Game, force: Force, friend: Force) -> bool:
+def is_an_arrival(game: Game, force: Force, friend: Force) -> bool:
     """Whether `deploy FORCE to FRIEND` is an arrival, and no order to a spare."""
     is_away = bool(_yet_to_come(game, force)) or not any(map(game.battle_of, force.units))
     return is_away and bool(battles.battle_among(game, [friend]))

@@ -212,7 +212,7 @@ def _is_an_arrival(context: Context, force: Force, friend: Force) -> bool:
     A player cannot order an arrival, so their order is for the part that is on the field, if any is.
     """
     is_for_the_rest = context.speaker.role == "player" and any(map(context.game.battle_of, force.units))
-    return not is_for_the_rest and arrivals.is_meant(context.game, force, friend)
+    return not is_for_the_rest and arrivals.is_an_arrival(context.game, force, friend)
 
 
 def _arrive(context: Context, force: Force, friend: Force) -> None:
