@@ -60,7 +60,8 @@ def run(files: tuple[str, ...], interactive: bool, **settings: Any) -> None:
     _run(Call(**settings), files, interactive=interactive)
 
 
-def _script(name: str) -> Source:
+def _read_script(name: str) -> Source:
+    """Read a script. A roster or an export becomes the statement that imports it."""
     return Source(f'import "{name}"', "<command>", folder=Path()) if is_data(Path(name)) else read(name)
 
 
@@ -68,7 +69,7 @@ def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
     call.require_output_apart_from(*files)
     if interactive and (call.output or call.format == PNG):
         raise click.UsageError("at the prompt, write a report to a file with export FORMAT FILE")
-    sources = [_script(name) for name in files]
+    sources = [_read_script(name) for name in files]
     with call.session() as session:
         try:
             statements = [statement for source in sources for statement in parse(source)]
@@ -108,9 +109,8 @@ def paste(file: str, dry_run: bool, then_round: bool, **settings: Any) -> None:
             call.play(session, partial(session.paste, source, **who, **how))
             return
         preview = session.preview(source, for_posting=call.format not in ("json", "text") or bool(call.reader), **who)
-    call.report(
-        [*preview.lines, *([] if preview.orders or call.format == "json" else [Notice("No order would be run.")])]
-    )
+    remark = [] if preview.orders or call.format == "json" else [Notice("No order would be run.")]
+    call.report([*preview.lines, *remark])
     if preview.error:
         raise preview.error
 
@@ -120,7 +120,6 @@ def paste(file: str, dry_run: bool, then_round: bool, **settings: Any) -> None:
 @options()
 def check(files: tuple[str, ...], **settings: Any) -> None:
     """Report every error that can be found without rolling."""
-
     call = Call(**settings)
     sources = [read(name) for name in files]
     with call.session(must_exist=True) as session:
@@ -134,7 +133,8 @@ def check(files: tuple[str, ...], **settings: Any) -> None:
     call.report([Notice("No errors found.")])
 
 
-def _joined(words: tuple[str, ...]) -> str:
+def _formula_from(words: tuple[str, ...]) -> str:
+    """Join the arguments into one formula. Refuse an unknown option, or a `*` that the shell has expanded."""
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word)
@@ -149,7 +149,7 @@ def _joined(words: tuple[str, ...]) -> str:
 @options()
 def roll(formula: tuple[str, ...], **settings: Any) -> None:
     """Roll a formula, such as 4d6kh3. With --quiet, print only the total."""
-    call, text = Call(**settings), _joined(formula)
+    call, text = Call(**settings), _formula_from(formula)
     statements = parse(Source(text if text.startswith(("/", "!")) else f"/r {text}", "<formula>"))
     for statement in statements:
         if not isinstance(statement, st.Chat):
@@ -170,14 +170,14 @@ def roll(formula: tuple[str, ...], **settings: Any) -> None:
 @options()
 def odds(subject: tuple[str, ...], battle: str | None, **settings: Any) -> None:
     """Chances of a formula, or of the battle that a script or a campaign leaves open."""
-    call, text = Call(**settings), _joined(subject)
+    call, text = Call(**settings), _formula_from(subject)
     is_file = len(subject) == 1 and (text == "-" or text.endswith(".war") or (len(text) < 250 and Path(text).is_file()))
     if not text and not call.campaign:
         raise click.UsageError("name a formula, a script, or a --campaign")
     if is_file and call.campaign:
         raise click.UsageError("with --campaign, ask about orders like this: bannerman odds 'if { retreat Stark }'")
     script = parse(read(subject[0])) if is_file else ()
-    question = parse(Source("odds" if is_file else f"odds {_as_asked(text, call)}", "<odds>"))
+    question = parse(Source("odds" if is_file else f"odds {_as_a_roll_in_roll20(text, call)}", "<odds>"))
     if len(question) > 1:
         raise ScriptError("this is a second statement", question[1].span, "bannerman run takes scripts")
 
@@ -188,8 +188,8 @@ def odds(subject: tuple[str, ...], battle: str | None, **settings: Any) -> None:
         )
 
 
-def _as_asked(text: str, call: Call) -> str:
-    """Roll20's `3d6>4` counts dice only in a roll, so there the formula is asked about as one."""
+def _as_a_roll_in_roll20(text: str, call: Call) -> str:
+    """Put a Roll20 formula in double brackets, as its `3d6>4` counts dice only inside a roll."""
     from bannerman.dice.notation import read_roll
 
     with suppress(ScriptError):
@@ -206,7 +206,6 @@ def _as_asked(text: str, call: Call) -> str:
 @options("campaign", "format", "brief", "output", "pictures", "as", "for", "gm")
 def log(battle: int | None, round_number: int | None, whole: bool, export: bool, **settings: Any) -> None:
     """List a campaign's battles, or print one. Any format but text prints all if none is named."""
-
     call = Call(**settings)
     if not call.campaign:
         raise click.UsageError("name the campaign: bannerman log --campaign FILE")
@@ -224,16 +223,12 @@ def log(battle: int | None, round_number: int | None, whole: bool, export: bool,
         elif whole or call.brief or call.format != "text":
             call.report(session.log(player=call.viewer, undone=undone))
         else:
-            call.report(
-                [
-                    session.battle_list(
-                        f"bannerman log --campaign {call.campaign} NUMBER prints one.", player=call.viewer
-                    )
-                ]
-            )
+            how = f"bannerman log --campaign {call.campaign} NUMBER prints one."
+            call.report([session.battle_list(how, player=call.viewer)])
 
 
-def _look(statement: str, call: Call) -> None:
+def _show(statement: str, call: Call) -> None:
+    """Run a statement that only looks at the campaign, and report its answer."""
     if not call.campaign:
         raise click.UsageError("name the campaign with --campaign FILE")
     with call.session(must_exist=True) as session:
@@ -245,14 +240,14 @@ def _look(statement: str, call: Call) -> None:
 @options("campaign", "format", "output", "as", "for", "gm")
 def status(name: tuple[str, ...], **settings: Any) -> None:
     """Show a campaign's armies and battles, or one formation."""
-    _look(f"status {typed(' '.join(name))}" if name else "status", Call(**settings))
+    _show(f"status {typed(' '.join(name))}" if name else "status", Call(**settings))
 
 
 @main.command()
 @options("campaign", "format", "output", "as", "for")
 def battles(**settings: Any) -> None:
     """List the open battles, and who is waited for in each."""
-    _look("battles", Call(**settings))
+    _show("battles", Call(**settings))
 
 
 @main.command()
@@ -261,10 +256,10 @@ def receipts(**settings: Any) -> None:
     """Show each player's receipt, to be sent to them in private; with --for, one player's."""
     call = Call(**settings)
     if call.viewer is None:
-        _look("receipts", structs.replace(call, gm=True))
+        _show("receipts", structs.replace(call, gm=True))
         terminal.tell("Each receipt is for its own player alone.")
     else:
-        _look("orders", call)
+        _show("orders", call)
 
 
 @main.command()
@@ -276,12 +271,11 @@ def roster(files: tuple[str, ...], **settings: Any) -> None:
     if not (files or call.campaign):
         raise click.UsageError("name a script, or a --campaign")
     call.require_output_apart_from(*files)
-    script = tuple(statement for name in files for statement in parse(_script(name)))
+    script = tuple(statement for name in files for statement in parse(_read_script(name)))
     with call.session(must_exist=True) as session:
-        # Excel takes a file for UTF-8 only if it has the mark.
-        terminal.write_bytes(
-            session.roster(script, player=call.viewer).encode("utf-8-sig" if call.output else "utf-8"), call.output
-        )
+        csv = session.roster(script, player=call.viewer)
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    terminal.write_bytes(csv.encode("utf-8-sig" if call.output else "utf-8"), call.output)
 
 
 @main.command("library")
@@ -351,9 +345,8 @@ def links(campaign: Path | None) -> None:
 
     with Call(campaign or _DEFAULT_CAMPAIGN).session(must_exist=True) as session:
         if not (address := session.transact(links.address, keep=False)):
-            raise Refusal(
-                "this campaign has no address yet", f"run bannerman serve --campaign {session.campaign} first"
-            )
+            hint = f"run bannerman serve --campaign {session.campaign} first"
+            raise Refusal("this campaign has no address yet", hint)
         terminal.write_report([Notice(f"{each.name} {each.url(address)}") for each in session.transact(links.issue)])
 
 
@@ -372,7 +365,7 @@ def lsp() -> None:
 
 
 def _prefer_short_pauses() -> None:
-    """A server collects garbage little and often, and its busy thread soon gives way to the one that listens."""
+    """Tune a server to collect garbage little and often, and to switch threads sooner."""
     gc.freeze()
     gc.set_threshold(700)
     sys.setswitchinterval(0.001)

@@ -1,4 +1,4 @@
-"""The colours of a script, for Pygments and for TextMate."""
+"""Syntax highlighting of scripts, for Pygments and for TextMate."""
 
 import re
 from collections.abc import Iterator
@@ -34,13 +34,12 @@ SCOPES = {
 @cache
 def _all_rules() -> tuple[re.Pattern[str], list[Colour]]:
     each = rules(catalog().parser)
-    return re.compile("|".join(rule.pattern for rule in each), re.M), [
-        colour for rule in each for colour in rule.colours
-    ]
+    colours = [colour for rule in each for colour in rule.colours]
+    return re.compile("|".join(rule.pattern for rule in each), re.M), colours
 
 
 def coloured_parts(text: str) -> Iterator[tuple[int, int, Colour]]:
-    """The start, end and colour of each."""
+    """Yield the start, the end and the colour of each part of a text that has a colour."""
     pattern, colours = _all_rules()
     for found in pattern.finditer(text):
         for group, colour in enumerate(colours[: found.lastindex or 0], 1):

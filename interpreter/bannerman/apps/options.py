@@ -97,7 +97,7 @@ _OPTIONS = {
 
 
 def options(*names: str) -> Callable[[Command], Command]:
-    """The named options, or all of them."""
+    """Return a decorator that adds the named options to a command, or all of them if none is named."""
 
     def add(command: Command) -> Command:
         for name in reversed(names or _OPTIONS):
@@ -108,6 +108,8 @@ def options(*names: str) -> Callable[[Command], Command]:
 
 
 class Call(Struct, frozen=True):
+    """The shared options of one call of the `bannerman` command. It refuses those that do not go together."""
+
     campaign: Path | None = None
     seed: str | None = None
     dice: str | None = None
@@ -134,9 +136,7 @@ class Call(Struct, frozen=True):
         if self.viewer is not None and self.gm:
             raise click.UsageError("--gm shows every secret, so it cannot go with --as or --for")
         if self.player is not None and (self.trust or fold(self.reader or self.player) != fold(self.player)):
-            raise click.UsageError(
-                "--as says who speaks and who reads, so it cannot go with --trust, or with --for another"
-            )
+            raise click.UsageError("--as says who speaks and reads, so it cannot go with --trust or with --for another")
 
     def require_output_apart_from(self, *inputs: str | Path | None) -> None:
         if self.output and any(each and os.path.realpath(each) == os.path.realpath(self.output) for each in inputs):
@@ -144,10 +144,12 @@ class Call(Struct, frozen=True):
 
     @property
     def viewer(self) -> str | None:
+        """The player whose view is shown, or None for the game master's."""
         return self.reader if self.player is None else self.player
 
     @contextmanager
     def session(self, *, must_exist: bool = False) -> Iterator[Session]:
+        """Open the session. If a saved run cannot be reported, say that it was saved and exit."""
         if must_exist and self.campaign and not self.campaign.exists():
             raise Refusal(f'there is no campaign file "{self.campaign}"', "check its name, and the folder you are in")
         with Session(self.seed, campaign=self.campaign, dialect=self.dialect, answers=self.answers) as session:
@@ -170,7 +172,10 @@ class Call(Struct, frozen=True):
         return session.play(statements, first=self.entered_dice, player=self.player, reader=self.reader)
 
     def play(self, session: Session, action: Callable[[], list[Event]], *, goes_on: bool = False) -> None:
-        """Do it and report it. With a campaign it is saved whole, before anything is shown, or not at all."""
+        """Carry out an action and report it. With a campaign it is saved whole before it is shown, or not at all.
+
+        Unless the session `goes_on` at the prompt, the report ends with what is still open.
+        """
         try:
             events = action()
         except ScriptError as error:
@@ -207,6 +212,7 @@ def read(name: str) -> Source:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
+    """Turn any error that a user can cause into a message and an exit status."""
     terminal.prepare_streams()
     try:
         yield

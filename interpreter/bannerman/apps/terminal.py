@@ -63,7 +63,7 @@ def write_report(
     brief: bool = False,
     output: Path | None = None,
 ) -> None:
-    """What the game master must see, and the report does not hold, goes to standard error."""
+    """Write a report to standard output or a file. What it leaves out for the game master goes to standard error."""
     events = list(events)
     shown = visible(events, format, gm=gm, player=player)
     reported = {id(event) for event in shown if not ((brief or format == PNG) and isinstance(event, (*HINTS, Receipt)))}
@@ -121,6 +121,7 @@ def write_bytes(data: bytes, output: Path | None) -> None:
 
 @contextmanager
 def _writing(output: Path | None) -> Iterator[None]:
+    """Turn a failure to write into `NotWritten`."""
     if not output and sys.stdout is None:
         raise NotWritten("cannot write the report: the output is closed")
     try:
@@ -149,7 +150,7 @@ def write_error(error: Exception) -> None:
 
 
 def tell(text: str) -> None:
-    """A remark for the game master that is no part of the report."""
+    """Write a remark for the game master to standard error, outside the report."""
     click.echo(printable(text), err=True)
 
 
@@ -159,7 +160,7 @@ def tell_of_migration(session: Session) -> None:
 
 
 class RoughAnswer:
-    """One line on a terminal, which sharpens while odds are worked out, and goes when they are done."""
+    """The line on a terminal that shows the odds so far. It is erased when they are done."""
 
     def __init__(self) -> None:
         self._shown_at: float | None = None

@@ -41,5 +41,5 @@ def roll(formula: str, *, dialect: str = "foundry", seed: int | str | None = Non
 
 
 def distribution(formula: str, *, dialect: str = "foundry") -> Distribution:
-    """The chance of each total of a formula. Its `exact` is false if it had to be sampled."""
+    """Return the chance of each total of a formula. Its `exact` is false if it had to be sampled."""
     return distribution_of(read_roll(formula, dialect).root, dialect, _NO_GAME, chat=True)

@@ -17,54 +17,36 @@ if TYPE_CHECKING:
     from bannerman.dice.roller import Roller
 
 _TICKS_OF_A_CALL = 6
-_TICKS_FOR_EACH_ITEM = {
-    "len": 0,
-    "get": 0,
-    "sum": 1,
-    "reverse": 1,
-    "keys": 2,
-    "values": 1,
-    "join": 4,
-    "words": 1,
-    "sort": 8,
-}
+_TICKS_FOR_EACH_ITEM = {"sum": 1, "reverse": 1, "keys": 2, "values": 1, "join": 4, "words": 1, "sort": 8}
 
 
 def of_numbers(node: ast.Function, arguments: Sequence[Compiled]) -> Compiled:
+    """Compile a call of a function such as `floor` or `max`."""
     ticks = _TICKS_OF_A_CALL * (6 if node.name in ("sqrt", "pow", "round") else 1)
 
-    def call(roller: "Roller") -> Value:
-        values = [argument(roller) for argument in arguments]
+    def apply(roller: "Roller", values: list[Value]) -> Value:
         try:
             roller.scope.spend(ticks + 4 * sum(map(size_of, values)))
             return functions.call(node.name, *values)
         except Refusal as refusal:
             raise ScriptError.of(refusal, node.span) from None
 
-    return _of_two(node, *arguments) if node.name in ("min", "max") and len(arguments) == 2 else call
+    if node.name not in ("min", "max") or len(arguments) != 2:
+        return lambda roller: apply(roller, [argument(roller) for argument in arguments])
+    choose, (first, second) = min if node.name == "min" else max, arguments
 
-
-def _of_two(node: ast.Function, first: Compiled, second: Compiled) -> Compiled:
-    """Compile `min` or `max` of two values, which rules use at every loss."""
-    choose = min if node.name == "min" else max
-
-    def call(roller: "Roller") -> Value:
+    # Rules use these two at every loss.
+    def of_two(roller: "Roller") -> Value:
         one, other = first(roller), second(roller)
-        if type(one) is int is type(other):
-            return choose(one, other)
-        try:
-            roller.scope.spend(_TICKS_OF_A_CALL + 4 * (size_of(one) + size_of(other)))
-            return functions.call(node.name, one, other)
-        except Refusal as refusal:
-            raise ScriptError.of(refusal, node.span) from None
+        return choose(one, other) if type(one) is int is type(other) else apply(roller, [one, other])
 
-    return call
+    return of_two
 
 
 def of_lists(
     node: ast.Call, expression: Callable[[ast.Node], Compiled], glance: Callable[[ast.Node], Compiled]
 ) -> Compiled:
-    """Compile what a call does if no macro answers it."""
+    """Compile a call of a function of lists, records or text, for use if no macro has its name."""
     name = node.name.lower()
     if not is_built_in(node):
         return partial(_refuse, node)

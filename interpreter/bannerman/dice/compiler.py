@@ -65,7 +65,7 @@ def part_of_a_roll(node: ast.Node) -> Compiled:
 
 
 def _has_dice(node: ast.Node, *, but_plain_ones: bool = False) -> bool:
-    """The dice in an item, a key, an argument or a piece of text are rolled apart, and do not count."""
+    """Whether an expression throws dice itself. Those in an item, a key, an argument or a text are rolled apart."""
     parts: Sequence[ast.Node] = ()
     match node:
         case ast.Embedded() | ast.Dice() | ast.Group():
@@ -110,6 +110,8 @@ def glance(node: ast.Node) -> Compiled:
 
 
 class _Compiler:
+    """Compiles the operators. If it `records`, each value that is looked up goes into the record of the roll."""
+
     def __init__(self, *, records: bool) -> None:
         self._records = records
 
@@ -122,15 +124,15 @@ class _Compiler:
             case ast.Embedded():
                 return lambda roller: roller.embedded(node)
             case ast.Dice():
-                return partial(_dice_term, node)
+                return _with_place(node.span, lambda roller: roller.dice_term(node))
             case ast.Group():
-                return _made_by(node.span, lambda roller: roller.group(node))
+                return _with_place(node.span, lambda roller: roller.group(node))
             case ast.Chain():
                 return self._chain(node)
         try:
             habits.refuse_if_mistaken(node)
         except (Refusal, ScriptError):
-            return partial(_refuse, node)
+            return _with_place(node.span, partial(_refuse, node))
         match node:
             case ast.Comparison():
                 return self._comparison(node.span, node.operator, self.compile(node.left), node.right)
@@ -140,10 +142,8 @@ class _Compiler:
                 return self._among(node)
             case ast.Function():
                 return self._function(node)
-        return self._looked_up(node, _OPAQUE[type(node)](node))
-
-    def _looked_up(self, node: ast.Node, value: Compiled) -> Compiled:
-        return (lambda roller: roller.look_up(node, value)) if self._records else value
+        find = _SHOWN_AS_ONE_VALUE[type(node)](node)
+        return (lambda roller: roller.look_up(node, find)) if self._records else find
 
     def _chain(self, node: ast.Chain) -> Compiled:
         first, span = self.compile(node.first), node.span
@@ -171,9 +171,9 @@ class _Compiler:
 
             def compare_with_a_number(roller: "Roller") -> Value:
                 one = left(roller)
-                return (
-                    on_integers(one, number) if type(one) is int else _compare(roller.scope, span, symbol, one, number)
-                )
+                if type(one) is int:
+                    return on_integers(one, number)
+                return _compare(roller.scope, span, symbol, one, number)
 
             return compare_with_a_number
 
@@ -196,9 +196,8 @@ class _Compiler:
             value, scope = subject(roller), roller.scope
             others = (word if word and isinstance(value, Choice) else option(roller) for word, option in options)
             if node.is_range:
-                return _compare(scope, span, ">=", value, next(others)) & _compare(
-                    scope, span, "<=", value, next(others)
-                )
+                is_high_enough = _compare(scope, span, ">=", value, next(others))
+                return _compare(scope, span, "<=", value, next(others)) and is_high_enough
             for other in others:
                 if isinstance(other, Container) and len(options) == 1:
                     return _contains(scope, span, other, value)
@@ -250,19 +249,9 @@ def as_condition(node: ast.Node, value: Compiled) -> Compiled:
     return holds
 
 
-def _dice_term(node: ast.Dice, roller: "Roller") -> Value:
-    try:
-        return roller.dice_term(node)
-    except Refusal as refusal:
-        raise ScriptError.of(refusal, node.span) from None
-
-
 def _refuse(node: ast.Node, roller: "Roller") -> NoReturn:
-    """A mistake in a branch that never runs stops nothing."""
-    try:
-        habits.refuse_if_mistaken(node)
-    except Refusal as refusal:
-        raise ScriptError.of(refusal, node.span) from None
+    """Raise the mistake in an expression. This waits until it is run, as it may be in a branch that never is."""
+    habits.refuse_if_mistaken(node)
     raise AssertionError("it was found to be mistaken when it was compiled")
 
 
@@ -270,6 +259,7 @@ def _refuse(node: ast.Node, roller: "Roller") -> NoReturn:
 
 
 def _link(span: Span, left: Compiled, symbol: str, right: Compiled) -> Compiled:
+    """Compile one operator of a sum or a product, with a quick way for small whole numbers."""
     on_integers, takes_zero = _ON_INTEGERS.get(symbol), symbol in ("+", "-", "*")
 
     def link(roller: "Roller") -> Value:
@@ -298,6 +288,7 @@ def _calculate(scope: Scope, span: Span, symbol: str, left: Value, right: Value)
 
 
 def ticks_to_calculate(symbol: str, left: Value, right: Value) -> int:
+    """Return what an operation costs against the limit on work."""
     if isinstance(left, Container) and symbol == "+":
         each_item = _TICKS_OF_A_SLOW_OPERATION * 4 if isinstance(left, RecordValue) else 1
         return size_of(right) * each_item + left.size * left.is_frozen // ITEMS_COPIED_IN_A_TICK
@@ -325,12 +316,13 @@ def _contains(scope: Scope, span: Span, holder: Value, wanted: Value) -> bool:
 
 
 def _freeze(scope: Scope, value: Container) -> None:
-    """The next change will have to copy it, which is paid for now."""
+    """Freeze a list or a record, and pay now for the copy that its next change will need."""
     scope.fuel -= value.size // (1 if value.depth > 1 else ITEMS_COPIED_IN_A_TICK)
     value.freeze()
 
 
-def _with_its_dice(roller: "Roller", total: Unthrown) -> Value:
+def _throw_bonus_dice(roller: "Roller", total: Unthrown) -> Value:
+    """Return a total of bonuses, after throwing the dice among them."""
     roll = roller.scope.host.roll_apart
     return int(total) + sum(
         as_number(roll(parse_formula(text).root, roller, label=label)[0]) for label, text in total.rolls
@@ -364,7 +356,7 @@ def _reference(node: ast.Reference, *, freezes: bool = True) -> Compiled:
         except Refusal as refusal:
             raise ScriptError.of(refusal, span) from None
         if type(value) is Unthrown:
-            return _with_its_dice(roller, value)
+            return _throw_bonus_dice(roller, value)
         if isinstance(value, Container):
             if has_a_label:
                 hint = f"for an item, write @{{{span.text.lstrip('@')}[…]}}"
@@ -392,7 +384,7 @@ def _index(node: ast.Index, *, freezes: bool = True) -> Compiled:
             except Refusal as refusal:
                 raise ScriptError.of(refusal, node.span) from None
             if type(value) is Unthrown:
-                return _with_its_dice(roller, value)
+                return _throw_bonus_dice(roller, value)
         if freezes and isinstance(value, Container) and not value.is_frozen:
             _freeze(roller.scope, value)
         return value
@@ -400,7 +392,9 @@ def _index(node: ast.Index, *, freezes: bool = True) -> Compiled:
     return read
 
 
-def _made_by(span: Span, make: Compiled) -> Compiled:
+def _with_place(span: Span, make: Compiled) -> Compiled:
+    """Return a closure that turns a refusal into an error at this place."""
+
     def made(roller: "Roller") -> Value:
         try:
             return make(roller)
@@ -411,7 +405,7 @@ def _made_by(span: Span, make: Compiled) -> Compiled:
 
 
 def _bare(node: ast.Bare) -> Compiled:
-    return _made_by(node.span, lambda roller: roller.scope.bare(node))
+    return _with_place(node.span, lambda roller: roller.scope.bare(node))
 
 
 def _template(node: ast.Template) -> Compiled:
@@ -424,14 +418,14 @@ def _template(node: ast.Template) -> Compiled:
             text = as_text(text + show(value))
         return text
 
-    return _made_by(node.span, fill)
+    return _with_place(node.span, fill)
 
 
 def _faulty(node: ast.Faulty) -> Compiled:
     def refuse(roller: "Roller") -> NoReturn:
         raise Mistake(node.problem, node.hint)
 
-    return _made_by(node.span, refuse)
+    return _with_place(node.span, refuse)
 
 
 def _list(node: ast.List) -> Compiled:
@@ -441,7 +435,7 @@ def _list(node: ast.List) -> Compiled:
         roller.scope.fuel -= _TICKS_OF_A_SLOW_OPERATION + 2 * len(parts)
         return ListValue([part(roller) for part in parts])
 
-    return _made_by(node.span, make)
+    return _with_place(node.span, make)
 
 
 def _entry(node: ast.Entry) -> Callable[["Roller"], tuple[str, Value]]:
@@ -457,14 +451,14 @@ def _entry(node: ast.Entry) -> Callable[["Roller"], tuple[str, Value]]:
 
 def _record(node: ast.Record) -> Compiled:
     entries = [_entry(entry) for entry in node.entries]
-    return _made_by(node.span, lambda roller: RecordValue([entry(roller) for entry in entries]))
+    return _with_place(node.span, lambda roller: RecordValue([entry(roller) for entry in entries]))
 
 
 def _comprehension(node: ast.Comprehension) -> Compiled:
     is_record = isinstance(node.item, ast.Entry)
     item: Callable[[Roller], Any] = _entry(node.item) if isinstance(node.item, ast.Entry) else expression(node.item)
     collect = loops.collector(node, item, [_loop(each) for each in node.loops])
-    return _made_by(node.span, lambda roller: (RecordValue if is_record else ListValue)(collect(roller)))
+    return _with_place(node.span, lambda roller: (RecordValue if is_record else ListValue)(collect(roller)))
 
 
 def _loop(node: ast.Loop) -> loops.Clause:
@@ -473,6 +467,7 @@ def _loop(node: ast.Loop) -> loops.Clause:
 
 
 def visited_by(loop: ast.Loop) -> Callable[["Roller"], Sequence[Value]]:
+    """Compile the values that a loop visits."""
     return partial(loops.visited, loop, expression(loop.items), expression(loop.last) if loop.last else None)
 
 
@@ -487,7 +482,7 @@ def _membership(node: ast.Contains) -> Compiled:
 
 
 def _call(node: ast.Call) -> Compiled:
-    function = _made_by(node.span, built_in.of_lists(node, expression, glance))
+    function = _with_place(node.span, built_in.of_lists(node, expression, glance))
 
     def call(roller: "Roller") -> Value:
         macros = roller.scope.macros
@@ -496,7 +491,7 @@ def _call(node: ast.Call) -> Compiled:
     return call
 
 
-_OPAQUE: dict[type, Callable[[Any], Compiled]] = {
+_SHOWN_AS_ONE_VALUE: dict[type, Callable[[Any], Compiled]] = {
     ast.Reference: _reference,
     ast.Index: _index,
     ast.Bare: _bare,

@@ -1,4 +1,4 @@
-"""What a run of modifiers means at each table."""
+"""Reading dice modifiers such as `kh3` and `r<2` as Foundry, Roll20 or Avrae does."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -156,6 +156,7 @@ class ParsedModifiers(Struct, frozen=True):
 
 @lru_cache(maxsize=1024)
 def read_modifiers(modifiers: tuple[ast.Modifier, ...], dialect: str) -> ParsedModifiers:
+    """Return the operations that modifiers stand for. Another dialect's spelling is taken if it has one meaning."""
     operations: list[Operation[Written]] = []
     disputed: list[str] = []
     borrowed = False
@@ -215,7 +216,7 @@ def _split(piece: ast.Modifier) -> Iterator[str]:
 
 
 def _arrange(operations: list[Operation[Written]], dialect: str) -> Meaning:
-    """Roll20 has an order of its own; it and Avrae unite like neighbours."""
+    """Put operations in the dialect's order. Roll20 rerolls and keeps first; it and Avrae unite like neighbours."""
     if dialect == "foundry":
         return tuple(operations)
     uniting = set(_AVRAE.values())
@@ -233,6 +234,7 @@ def _arrange(operations: list[Operation[Written]], dialect: str) -> Meaning:
 
 
 def _check_failures(operations: Meaning, span: Span) -> None:
+    """Refuse failures that are to come off a count of successes, if nothing has been counted."""
     counted = False
     for operation in operations:
         counted |= operation.action in (Action.COUNT, Action.COUNT_FAILURES)
@@ -267,7 +269,7 @@ def _describe(operation: Operation[Written]) -> str:
 
 
 def _spell(meaning: Meaning, clause: Clause, dialect: str) -> str | None:
-    """How the dialect in force writes a meaning, if it can."""
+    """Return how a dialect writes a meaning, or None if it cannot."""
     selector = meaning[0].selectors[0]
     if isinstance(selector.amount, ast.Node):
         return None

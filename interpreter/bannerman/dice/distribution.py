@@ -37,12 +37,12 @@ Outcome = TypeVar("Outcome", bound=Value)
 
 
 def margin_of(samples: int) -> float:
-    """The widest 95% margin of a chance found from so many samples; an exact one has none."""
+    """Return the widest 95% margin of a chance found from so many samples, or 0 for an exact one."""
     return 1.96 * 0.5 / math.sqrt(samples) if samples else 0
 
 
 class Distribution(Mapping[Number, Fraction]):
-    """Each outcome, in rising order, and its chance."""
+    """A mapping from each outcome, in rising order, to its chance."""
 
     def __init__(self, tally: "Tally[Number]") -> None:
         self.weights = dict(sorted(tally.weights.items()))
@@ -89,11 +89,12 @@ class Tally(Struct, Generic[Outcome], frozen=True):
 
 
 def distribution_of(node: ast.Node, dialect: str, scope: Scope, *, chat: bool = False) -> Distribution:
-    """With `chat`, outcomes are totals as a chat roll gives them."""
+    """Return the distribution of a number. With `chat`, its outcomes are totals as a chat roll gives them."""
     return Distribution(tally_of(node, dialect, scope, partial(chat_total, dialect=dialect) if chat else as_number))
 
 
 def tally_of(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome]) -> Tally[Outcome]:
+    """Weigh the outcomes of an expression, each passed through `finish`. If that is too hard, sample them."""
     exact = _Exact(dialect, scope)
     try:
         try:
@@ -114,6 +115,8 @@ def _sample(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value]
 
 
 class _Exact:
+    """Works out the exact weights of an expression from those of its parts, within a budget."""
+
     def __init__(self, dialect: str, scope: Scope) -> None:
         self._roller = partial(Roller, dialect=dialect, scope=scope, keeps_record=False)
         self._host = scope.host

@@ -16,7 +16,7 @@ _TABLE_ALLOWANCE = 1_000_000
 
 
 class ForkingDice(Dice):
-    """Follows a path of choices that turns over like an odometer."""
+    """Dice that give the next combination of faces each time that a procedure is run again."""
 
     def __init__(self) -> None:
         self.path: list[list[int]] = []
@@ -26,6 +26,7 @@ class ForkingDice(Dice):
         self.depth, self.weight, self.out_of = 0, 1, 1
 
     def turn(self) -> bool:
+        """Move on to the next combination, as an odometer does. Return False after the last."""
         while self.path and self.path[-1][0] + 1 == self.path[-1][1]:
             self.path.pop()
         if self.path:
@@ -61,7 +62,7 @@ class ForkingDice(Dice):
 
 
 def every_way(run: Callable[[ForkingDice], Result], budget: Budget, cost: float) -> Iterator[tuple[Result, int, int]]:
-    """Each result, with its chance as a weight and what that weight is out of."""
+    """Yield the result for each way that the dice can fall, with its weight and what that weight is out of."""
     dice = ForkingDice()
     while True:
         result = run(dice)
@@ -72,6 +73,7 @@ def every_way(run: Callable[[ForkingDice], Result], budget: Budget, cost: float)
 
 
 def weigh(run: Callable[[ForkingDice], Verdict], budget: Budget, cost: float) -> Weights[Verdict]:
+    """Return the weight of each result of a procedure, over every way that its dice can fall."""
     tally: Counter[tuple[Verdict, int]] = Counter()
     for result, weight, out_of in every_way(run, budget, cost):
         tally[result, out_of] += weight

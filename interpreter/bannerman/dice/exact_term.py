@@ -17,7 +17,7 @@ class NoQuickMethod(Exception):
 
 
 class ExactTerm:
-    """Takes the operations in three stages: what changes single dice, what is kept, and what is counted."""
+    """The exact weights of a term, found in three stages: changes to single dice, keeping, and counting."""
 
     def __init__(self, shows: Sequence[int], budget: Budget) -> None:
         budget.spend(len(shows) * 10)
@@ -105,6 +105,7 @@ def _is_ranked(operation: Operation[Number]) -> bool:
 
 
 def _narrow(ranks: range, operation: Operation[Number]) -> range:
+    """Return the ranks that are left after keeping or dropping the highest or the lowest."""
     if len(operation.selectors) > 1 or operation.action not in (Action.KEEP, Action.DROP):
         raise NoQuickMethod
     selector = operation.selectors[0]

@@ -92,7 +92,7 @@ def _filler(clause: Clause, ticks: int, inner: _Fill | None, item: Callable[["Ro
 
 
 def put_back(local_values: dict[str, Value], name: str, shadowed: Value | None) -> None:
-    """End a loop's variable."""
+    """Give a loop's variable the value that it had before the loop, or remove it if it had none."""
     if shadowed is None:
         local_values.pop(name, None)
     else:

@@ -1,4 +1,4 @@
-"""From the text of a chat roll to a formula: its dialect, its label, and `adv` or `dis`."""
+"""Reading the text of a chat roll as a formula, with its label and any `adv` or `dis`."""
 
 import re
 from functools import lru_cache
@@ -16,7 +16,7 @@ _LONE_D20 = re.compile(r"(?<![\w)\]}])1?d20(?![\d,]|k)", re.IGNORECASE)
 
 
 def _with_arguments_apart(text: str) -> str:
-    """Between a function's brackets a comma divides, and never groups thousands."""
+    """Put a space after a comma between a function's arguments, so that `max(1,200)` has two."""
     in_a_function: list[bool] = []
 
     def follow(found: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""The few things that can be done to a handful of dice. Every dialect's spellings come down to these."""
+"""The operations on a handful of dice, such as keeping and rerolling, that all dialects come down to."""
 
 from collections.abc import Callable, Sequence
 from enum import Enum
@@ -55,7 +55,7 @@ RANKS = ("highest", "lowest")
 
 
 class Selector(Struct, Generic[Amount], frozen=True):
-    """Which dice: a comparison with an amount, `highest` or `lowest` so many, `top`, or `parity`."""
+    """Which dice an operation applies to: by a comparison, the `highest` or `lowest` few, `top`, or `parity`."""
 
     kind: str
     amount: Amount
@@ -134,6 +134,7 @@ class Hand:
         return any(self._passes(selector, value) for selector in operation.selectors)
 
     def refuse_endless(self, operation: Operation[Number]) -> None:
+        """Refuse a reroll or an explosion that every face would set off again."""
         if operation.action not in REPEATS or operation.cap is not None:
             return
         ranked = any(selector.kind in RANKS for selector in operation.selectors)

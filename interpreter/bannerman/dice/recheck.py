@@ -32,7 +32,7 @@ class _ShownDice(Dice):
 
 
 class _ShownRoller(Roller):
-    """References and functions have the values that the record gives them."""
+    """A roller that takes the values of references and functions from a published record."""
 
     def __init__(self, working: Working, dice: Dice, dialect: str) -> None:
         super().__init__(dice, dialect, Scope())
@@ -50,7 +50,7 @@ class _ShownRoller(Roller):
 
 
 def follows(working: Working, parse_expression: Callable[[str], ast.Node]) -> bool:
-    """Whether its formula calls for just these dice, in this order, and gives this total."""
+    """Whether a published roll's formula calls for just its dice, in that order, and gives its total."""
     throws = list(found_in(working, Throw))
     if not all(die.position for die in throws) and any(face.marks for term in working.terms for face in term.faces):
         raise NotShown
@@ -62,7 +62,7 @@ def follows(working: Working, parse_expression: Callable[[str], ast.Node]) -> bo
 
 
 def _readings(working: Working, throws: list[Throw], parse_expression: Callable[[str], ast.Node]) -> Iterator[Working]:
-    """The record does not say in which dialect it was written, nor whether in chat or in a script."""
+    """Yield the roll as each dialect gives it, in chat and in a script, as the record does not say which it was."""
     for is_chat, dialect in ((is_chat, dialect) for is_chat in (True, False) for dialect in TITLES):
         roller = _ShownRoller(working, _ShownDice(throws), dialect)
         with suppress(ScriptError, Refusal):
@@ -74,6 +74,7 @@ def _readings(working: Working, throws: list[Throw], parse_expression: Callable[
 
 
 def bonus_follows(formula: str, throws: Sequence[Throw], amount: int) -> bool:
+    """Whether the formula of a bonus gives this amount with just these dice."""
     dice = _ShownDice(throws)
     with suppress(ScriptError):
         return Roller(dice, "foundry", Scope()).roll(read_roll(formula, "foundry").root) == amount and not dice.left

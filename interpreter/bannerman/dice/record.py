@@ -41,6 +41,8 @@ class Term(Struct, frozen=True):
 
 
 class Working(Struct, frozen=True, omit_defaults=True):
+    """A formula, the faces of each of its terms, and its total."""
+
     formula: str
     terms: list[Term]
     total: int | float | bool | str
@@ -52,7 +54,7 @@ class Working(Struct, frozen=True, omit_defaults=True):
         return decimal(self.total) if isinstance(self.total, float) else show(self.total)
 
     def pieces(self) -> Iterator[str | Shown]:
-        """The formula with each term's faces after it: `4d6kh3 [6, 5, 3, 1 dropped] + 2`."""
+        """Yield the formula with each term's faces after it: `4d6kh3 [6, 5, 3, 1 dropped] + 2`."""
         position = 0
         for term in sorted(self.terms, key=lambda term: term.end):
             yield self.formula[position : term.end] + " ["

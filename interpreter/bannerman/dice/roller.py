@@ -19,7 +19,7 @@ from bannerman.values.value import Container, Number, Value, as_number, as_whole
 
 @lru_cache(maxsize=256)
 def die_values(sides: Value, dialect: str, dice: int) -> Sequence[int]:
-    """What a die shows for its first face, its second, and so on."""
+    """Return what a die shows for its first face, its second, and so on."""
     match sides:
         case "f":
             return (-1, 0, 1)
@@ -35,13 +35,13 @@ def die_values(sides: Value, dialect: str, dice: int) -> Sequence[int]:
 
 
 def chat_total(value: Value, dialect: str) -> Number:
-    """Avrae cuts a roll's total toward zero, and a comparison gives 1 or 0."""
+    """Return a value as the total of a chat roll. Avrae cuts it toward zero, and a comparison gives 1 or 0."""
     number = as_number(value)
     return int(number) if dialect == "avrae" or isinstance(number, bool) else number
 
 
 class Roller:
-    """Serves one roll or one expression."""
+    """Throws the dice of one roll or one expression, and records them."""
 
     __slots__ = (
         "_dialect",
@@ -87,7 +87,7 @@ class Roller:
             raise ScriptError.of(refusal, node.span) from None
 
     def roll(self, formula: ast.Node) -> Number:
-        """The total of a chat roll."""
+        """Return the total of a chat roll."""
         value = self.evaluate(formula)
         if type(value) is int:
             return value
@@ -101,7 +101,7 @@ class Roller:
         return len(self._hands)
 
     def working(self, text: str, total: Value, start: int = 0) -> Working:
-        """The record of what was evaluated: `text`, which begins at `start` in its source."""
+        """Return the record of what was evaluated, which is `text` and begins at `start` in its source."""
         terms = [Term(end - start, [_shown(face) for face in faces]) for _, end, faces in self._hands]
         result = show(total) if not isinstance(total, Number) else total if type(total) is bool else plain(total)
         return Working(text, terms, result, tuple(dict.fromkeys(self._disputed)))
@@ -159,7 +159,9 @@ class Roller:
             self._offset = 0
 
     def dice_term(self, node: ast.Dice) -> Value:
-        count = self._count(node.count)
+        count = self._number(node.count) if node.count else 1
+        if type(count) is not int or count < 0:
+            count = as_whole(count, "the number of dice", 0)
         sides = node.sides if isinstance(node.sides, str) else self._number(node.sides)
         shows = die_values(sides, self._dialect, count)
         if sides == "%":
@@ -179,10 +181,6 @@ class Roller:
         self._record(node, hand.faces)
         return hand.total
 
-    def _count(self, node: ast.Node | None) -> int:
-        count = self._number(node) if node else 1
-        return count if type(count) is int and count >= 0 else as_whole(count, "the number of dice", 0)
-
     def _number(self, node: ast.Node) -> Number:
         return node.value if type(node) is ast.Number else as_number(self._evaluate(node))
 
@@ -194,14 +192,14 @@ class Roller:
 
     def _throw(self, count: int, shows: Sequence[int], *, is_summed: bool = False) -> list[Face]:
         self._note_thrown(count)
-        faces, sides = [], len(shows)
+        faces, sides, throw_one = [], len(shows), self.dice.throw
         if self.dice.asker:
             thrower, purpose, total_will_do = self.purpose
             if shows[0] != 1:
                 purpose, total_will_do = f"{purpose} (type 1 for {shows[0]}, up to {sides} for {shows[-1]})", False
             self.dice.asker.announce([Handful(thrower, (sides,) * count, purpose, total_will_do and is_summed)])
         for _ in range(count):
-            throw = self.dice.throw(sides)
+            throw = throw_one(sides)
             value = shows[throw.face - 1]
             faces.append(Face(value, throw, value))
         return faces
@@ -230,7 +228,7 @@ class Roller:
 
 
 def _added_dice(node: ast.Node, thrown: dict[ast.Dice, list[Face]]) -> list[Face]:
-    """The dice of a Roll20 group of one member, which must be dice and numbers added together."""
+    """Return the dice of a Roll20 group of one member. It must be dice and numbers added together."""
     if isinstance(node, ast.Dice) and all(face.score is None for face in thrown[node]):
         return thrown[node]
     if not any(node.span.start <= term.span.start < node.span.end for term in thrown):

@@ -51,7 +51,7 @@ class Host:
 
 
 class Scope:
-    """What references and bare words stand for."""
+    """The variables, names and remaining work that compiled expressions use."""
 
     def __init__(self) -> None:
         self.host = Host()

@@ -1,4 +1,4 @@
-"""Where faces come from. The rules and the roller see only `Dice`."""
+"""The sources of faces: a game's own dice, and quick ones. The rules and the roller see only `Dice`."""
 
 import os
 from collections.abc import Callable, Hashable, Iterable
@@ -23,6 +23,8 @@ class ImpossibleFace(Refusal):
 
 
 class Throw(Struct, frozen=True, omit_defaults=True):
+    """One die as it is reported, with what a player needs to verify it."""
+
     sides: int
     face: int
     position: int | None = None
@@ -68,10 +70,12 @@ class Asker(Protocol):
         """Say who is about to throw what, in order."""
 
     def face(self, sides: int, *, is_needed: bool) -> int:
-        """Called for every die, and it asks only if the face `is_needed`."""
+        """Return the next face, or `RANDOM`. It is called for every die, even one whose face is not needed."""
 
 
 class Dice:
+    """What the rules and the roller take their dice from."""
+
     asker: Asker | None = None
     thrown = drawn = 0
     """How many dice have been thrown, and how many of those were not entered. Only a game's own dice count."""
@@ -91,7 +95,7 @@ class Dice:
         raise NotImplementedError
 
     def throw(self, sides: int) -> Throw:
-        """A roll that the caller reports by itself."""
+        """Roll a die for a caller that reports it by itself."""
         return Throw(sides, self.roll(sides), 0)
 
     def total(self, dice: SignedDice) -> int:
@@ -109,7 +113,7 @@ class Dice:
         """Note that a round begins. Sampling spreads the dice of each round by themselves."""
 
     def report(self) -> list[Throw]:
-        """The dice rolled since the last report."""
+        """Return the dice that were rolled since the last call."""
         return []
 
 
@@ -118,7 +122,7 @@ def sum_of(signed: SignedDice, thrown: Iterable[Throw]) -> int:
 
 
 def spell_dice(signed: SignedDice, amount: int = 0) -> str:
-    """With a sign before each term: `+2d6-1`."""
+    """Write dice and an amount with a sign before each term, like `+2d6-1`."""
     terms = (f"{'+' if sides > 0 else '-'}{len(list(same))}d{abs(sides)}" for sides, same in groupby(signed))
     return "".join(terms) + (f"{amount:+}" if amount or not signed else "")
 
@@ -140,7 +144,7 @@ class CountingDice(RandomDice):
 
 
 class Stream(Struct, omit_defaults=True):
-    """All there is to know about a game's dice, so that putting this back takes a roll back."""
+    """The saved state of a game's dice. Restoring it takes a roll back."""
 
     key: str
     position: int = 0
@@ -165,6 +169,8 @@ class Draw(Struct, omit_defaults=True):
 
 
 class Draws(Struct, omit_defaults=True):
+    """The dice that a round has thrown, and those that it must throw again after an undo."""
+
     thrown: list[Draw] = []
     to_repeat: list[Draw] = []
 
@@ -197,7 +203,7 @@ class Tape(Draws):
 
 
 class GameDice(Dice):
-    """The dice of an undone round first, then entered faces, then the stream."""
+    """A game's own dice. They repeat an undone round first, then take entered faces, and then the stream's."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
@@ -251,7 +257,7 @@ class GameDice(Dice):
 
 
 def face_at(key: str, position: int, sides: int) -> int:
-    """The die at a position of a stream. Saved campaigns and published seals depend on this formula."""
+    """Return the face at a position of a stream. Saved campaigns and published seals depend on this formula."""
     attempt = 0
     while (
         number := int.from_bytes(sha256(f"{key}:{position}:{attempt}".encode()).digest())
@@ -269,6 +275,7 @@ def fingerprint(secret: str) -> str:
 
 
 def key_name(key: str) -> str:
+    """Return a short public name for a secret key."""
     return fingerprint(key)[:16]
 
 

@@ -94,7 +94,7 @@ def _chances_of_totals(dice: SignedDice) -> list[float]:
 
 @lru_cache(maxsize=8192)
 def _table(rule: Callable[..., Any], facts: tuple[object, ...]) -> tuple[list[float], list[Any]] | None:
-    """For a rule whose verdict is a number: the verdicts in rising order, and the chances that divide them.
+    """Return a rule's verdicts in rising order, after the chances that divide them, if they are few numbers.
 
     One draw then settles the rule, and a high draw always means the same.
     """

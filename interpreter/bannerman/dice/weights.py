@@ -16,7 +16,7 @@ class TooHard(Exception):
 
 
 class Budget:
-    """Work left, in rough microseconds. It is counted and not timed, so the answer never varies."""
+    """The work that is left, in rough microseconds. It is counted and not timed, so the answer never varies."""
 
     def __init__(self, allowance: float) -> None:
         self.left = allowance
@@ -46,7 +46,7 @@ def combine(
 
 
 def mix(branches: Iterable[tuple[int, Weights[Outcome]]], budget: Budget) -> Weights[Outcome]:
-    """One of several distributions, each chosen with its weight."""
+    """Return the distribution of choosing one of several distributions, each with its weight."""
     parts = [(weight, weights, sum(weights.values())) for weight, weights in branches]
     if len(parts) == 1:
         return parts[0][1]
@@ -61,7 +61,7 @@ def mix(branches: Iterable[tuple[int, Weights[Outcome]]], budget: Budget) -> Wei
 
 
 def add(left: Weights[int], right: Weights[int], budget: Budget) -> Weights[int]:
-    """Pack each list of weights into one huge integer, so that a single product convolves them."""
+    """Return the distribution of a sum. Each side is packed into one huge integer, so a product convolves them."""
     width = (_bits(left) + _bits(right)) // 8 + 1
     length = _reach(left) + _reach(right) + 1
     if length * 4 > len(left) * len(right):
@@ -71,7 +71,7 @@ def add(left: Weights[int], right: Weights[int], budget: Budget) -> Weights[int]
 
 
 def repeat(die: Weights[int], count: int, budget: Budget) -> Weights[int]:
-    """The sum of `count` such dice: a packed power if small, else by J. C. P. Miller's recurrence."""
+    """Return the distribution of the sum of `count` dice, by a packed power or by J. C. P. Miller's recurrence."""
     if count == 1:
         return die
     low, length, width = min(die), count * _reach(die) + 1, count * _bits(die) // 8 + 1
@@ -92,7 +92,7 @@ def repeat(die: Weights[int], count: int, budget: Budget) -> Weights[int]:
 def sum_of_ranks(
     die: Weights[int], count: int, ranks: range, score: Callable[[int], int], budget: Budget
 ) -> Weights[int]:
-    """The summed scores of the dice at `ranks`, where rank 0 is the lowest of `count` dice."""
+    """Return the distribution of the summed scores of the dice at `ranks`. Rank 0 is the lowest of `count` dice."""
     from_top = count - ranks.start < ranks.stop
     start, stop = (count - ranks.stop, count - ranks.start) if from_top else (ranks.start, ranks.stop)
     finished: Weights[int] = defaultdict(int)

@@ -96,7 +96,7 @@ class Combat(Event):
         return None
 
     def loss(self) -> tuple[str, int] | None:
-        """A sub unit, and the morale that it lost; or the men, if its card has no morale."""
+        """Return a sub unit and the morale that it lost, or the men if its card has no morale."""
         return None
 
 
@@ -178,7 +178,7 @@ class BattleOpened(Event):
 
 
 class StayedBehind(Event):
-    """What an army could not deploy, and why. With no players, the opening of the battle says this."""
+    """The troops that an army could not deploy, and why. With no players, `BattleOpened` has them instead."""
 
     army: str
     absent: dict[str, str]

@@ -40,14 +40,14 @@ class OrdersCancelled(Event):
 
 
 class DraftDropped(Event):
-    """The round began before it was confirmed, or what it names was renamed or disbanded."""
+    """A draft was dropped, as the round began before it was confirmed or its troops were renamed or disbanded."""
 
     statement: str
     names_what_is_gone: bool = False
 
 
 class DraftsWaiting(Answer):
-    """A paste ends with one of these for each player who has drafts."""
+    """A player's drafts that wait for `confirm`, as they are listed at the end of a paste."""
 
     player: str
     statements: list[str]
@@ -59,7 +59,7 @@ class PlayerReady(Event):
 
 
 class Reopened(Event):
-    """An undone round may be ordered afresh, and has new dice."""
+    """An undone round was opened for new orders, and given new dice."""
 
     round: int
     position: int
@@ -123,7 +123,7 @@ class Advisory(Answer):
 
 
 class OrderPasted(Event):
-    """Names the guest who gave the order that follows."""
+    """A guest gave the order that follows."""
 
     statement: str
 

@@ -18,6 +18,8 @@ ORDERS, END = "orders", "end"
 
 
 class ForReplay(Event, kw_only=True):
+    """An event that is kept only for `verify`."""
+
     during: str = ""
     """Where the rules had stopped for it, if they had: at a `round`, a `roll`, an `engagement` or a `rout`."""
     steps_left: int = 0
@@ -59,7 +61,7 @@ class OrderObeyed(Struct, frozen=True, omit_defaults=True):
 
 
 class Move(ForReplay):
-    """The rules are set going. The results that follow are theirs."""
+    """A statement set the rules going, and the results that follow are the rules' own."""
 
     rule: str
     """`orders`, `end`, or one of the rulebook's own `moves`."""

@@ -97,7 +97,7 @@ class Suffered(Combat):
 
 
 class Affected(Combat):
-    """Anything else that a custom rulebook sets."""
+    """A custom rulebook has set something other than men or morale."""
 
     name: str
     attribute: str
@@ -119,7 +119,7 @@ class Returned(Event):
 
 
 class Announced(Event):
-    """It has an audience if it is not for everyone, whatever its statement has read."""
+    """News from the game master. Who sees it depends only on `to`, even if its text was made from a secret."""
 
     text: str
     to: str = ""

@@ -1,4 +1,4 @@
-"""What happens at the table, beyond the field."""
+"""The events of chat, dice, house rules and the game master's other statements."""
 
 from msgspec import Struct
 
@@ -83,7 +83,7 @@ class SeedDrawn(Event):
 
 
 class Seeded(Event):
-    """The seed itself is never stored in an event."""
+    """The dice were given a seed. The seed itself is never stored in an event."""
 
 
 class Overridden(Event):
@@ -165,7 +165,7 @@ class DiceUnseen(Event):
 
 
 class DiceElsewhere(Event):
-    """In the log of one battle: sealed dice went into something outside it."""
+    """Sealed dice went into something outside the battle whose log this is."""
 
     first: int
     count: int

@@ -1,4 +1,4 @@
-"""Markdown, Discord and BBCode. In each, whatever users wrote is made unable to format, link or ping."""
+"""Writing lines as Markdown, Discord messages or BBCode. What users wrote cannot format, link or ping."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -22,7 +22,7 @@ _BBCODE = {
 
 
 def _defuse(text: str) -> str:
-    """Mentions and bare links act even where markup is escaped, so they are broken by an invisible space."""
+    """Break mentions and bare links with an invisible space, as they act even where markup is escaped."""
     return re.sub(
         r"@|:(?=//)|(?i:www)(?=\.)|(?<=\w)\.(?=[a-zA-Z]{2,}/)|<(?=[\w/#!?:])",
         rf"\g<0>{_BREAK}",
@@ -39,7 +39,7 @@ def _escape_bbcode(text: str) -> str:
 
 
 def _dress(run: Run, escape: Callable[[str], str], styles: Mapping[str, tuple[str, str]]) -> str:
-    """The marks go inside any spaces at the ends, where Markdown needs them."""
+    """Escape a run and put its style's marks around it. They go inside any spaces at its ends, for Markdown."""
     core = run.text.strip()
     if run.style not in styles or not core:
         return escape(run.text)
@@ -48,7 +48,7 @@ def _dress(run: Run, escape: Callable[[str], str], styles: Mapping[str, tuple[st
 
 
 def _runs(line: Line) -> list[Run]:
-    """Columns cannot line up in a proportional font, so cells are divided by dots."""
+    """Return a line's cells as one list, divided by dots, as columns cannot line up in a proportional font."""
     cells = [cell for cell in line.cells if cell]
     flat = [run for index, cell in enumerate(cells) for run in ([Run(" · "), *cell] if index else cell)]
     return [Run("".join(run.text for run in flat))] if line.kind in ("title", "heading") else flat
@@ -62,12 +62,15 @@ def _markdown_line(line: Line, text: str, indent: int) -> str:
 
 
 def _marked(line: Line, text: str) -> str:
-    """The mark also keeps a message that starts with / or ! from being taken for a command."""
+    """Start a line with two invisible spaces, so that it is not read as an order or a command if it is pasted.
+
+    A `muster` line needs none, as a paste knows it by its first words.
+    """
     return text if line.kind == "muster" and not text.startswith("…") else REPORT_MARK + text
 
 
 def _with_indents(lines: Iterable[Line]) -> Iterator[tuple[Line, int]]:
-    """A list item may be only one level deeper than the one before, or Markdown takes it for code."""
+    """Yield each line with its level in a list. Markdown takes an item for code if it skips a level."""
     depths: list[int] = []
     for line in lines:
         depths = [depth for depth in depths if depth < line.depth]
@@ -89,7 +92,7 @@ def markdown(lines: Iterable[Line]) -> str:
 
 
 def discord(lines: Iterable[Line]) -> str:
-    """Numbered parts, divided by a blank line."""
+    """Write lines as numbered parts that each fit a message, with a blank line between them."""
     parts = discord_parts(lines)
     return "\n".join(f"**Part {number}/{len(parts)}**\n{part}" for number, part in enumerate(parts, 1))
 
@@ -105,7 +108,7 @@ def discord_parts(lines: Iterable[Line]) -> list[str]:
 
 
 def _discord_line(line: Line, room: int) -> list[str]:
-    """One line, or several where it is too long for a message. Each piece closes its own formatting."""
+    """Write a line, in several pieces if it is too long for a message. Each piece closes its own formatting."""
     runs = _runs(line)
     whole = "".join(_dress(run, _escape_markdown, _MARKDOWN) for run in runs)
     if _length(whole) <= room:
@@ -118,6 +121,7 @@ def _discord_line(line: Line, room: int) -> list[str]:
 
 
 def _pack(pieces: Iterable[str], room: int) -> list[str]:
+    """Join pieces into as few texts as have `room` for them, in order."""
     packs: list[list[str]] = []
     used = room
     for piece in pieces:

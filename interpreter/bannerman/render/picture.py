@@ -57,7 +57,7 @@ class Text(Struct, frozen=True):
 
 
 class Box(Struct):
-    """A tile in its place."""
+    """A tile, with its place in the picture."""
 
     tile: Tile
     side: int
@@ -170,7 +170,7 @@ def _box(tile: Tile, side: int, layout: Layout) -> Box:
 
 
 def _style(role: str) -> str:
-    """A role that only one rulebook has is drawn like an attack."""
+    """Return how an arrow is drawn. A role that only one rulebook has is drawn like an attack."""
     return role if role in _OFFSETS else "attack"
 
 

@@ -39,6 +39,8 @@ class SideStanding(Struct):
 
 
 class Fighting(Struct):
+    """Who struck whom since the last standing, and what each lost."""
+
     strikes: list[Strike] = []
     losses: Counter[str] = field(default_factory=Counter)
     involved: set[str] = set()
@@ -71,7 +73,7 @@ class Standing(Struct):
 
 
 class Tracker:
-    """It is shown the events in order."""
+    """Follows the events of battles in order, to give each standing with the fighting that led to it."""
 
     def __init__(self) -> None:
         self.fighting: dict[int, Fighting] = defaultdict(Fighting)
@@ -79,6 +81,7 @@ class Tracker:
         self._last_round: dict[int, tuple[int, Fighting]] = {}
 
     def follow(self, event: Event) -> Standing | None:
+        """Note an event. Return the standing that it shows, if it opens or ends a battle or ends a round."""
         battle = event.in_battle
         if isinstance(event, Combat | Left) and battle:
             _note(self.fighting[battle], event)
@@ -108,14 +111,14 @@ def sides_of(arrays: list[Array]) -> list[SideStanding]:
 
 
 def _scores(sides: list[Array]) -> list[str]:
-    """Where sub units have no morale, a side's score is the number of its men on the field."""
+    """Word each side's score. Where sub units have no morale, it is the number of men on the field."""
     if {card.morale for side in sides for card in side.cards} == {None}:
         return [men(int(side.score)) for side in sides]
     return [f"score {score}" for score in told_apart([side.score for side in sides])]
 
 
 def _side(array: Array, score: str) -> SideStanding:
-    """Those who held the field to the end of a battle are `ready` by then, and did not leave it."""
+    """Sort a side's sub units into those on the field and those that left it. The `ready` held it to the end."""
     gone = {card.name: card.status for card in array.cards if card.status not in (FIGHTING, READY)}
     on_field = [card for card in array.cards if card.name not in gone]
     return SideStanding(listed(array.armies), on_field, array.gone | gone, score, array.score)
@@ -143,6 +146,6 @@ def by_formation(cards: Iterable[Card]) -> list[tuple[str, list[Card]]]:
 
 
 def summed(cards: list[Card]) -> str:
-    """Several sub units, as one figure."""
+    """Return the mean morale of several sub units, or else the sum of their men."""
     morale = [card.morale for card in cards if card.morale is not None]
     return f"morale {decimal(round(sum(morale) / len(morale), 1))}" if morale else men(sum(card.men for card in cards))

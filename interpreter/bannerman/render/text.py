@@ -1,4 +1,4 @@
-"""The game master's own view, for a terminal or a file."""
+"""Writing lines as plain text, for a terminal or a file."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ _GAP = 2
 
 
 def render(lines: Iterable[Line], *, colour: bool = False, columns: int = 0) -> str:
-    """With `columns`, long plain lines are folded to fit."""
+    """Write lines with their columns aligned. With `columns`, long plain lines are folded to fit."""
     output: list[str] = []
     for _, group in groupby(lines, lambda line: (line.kind, line.depth)):
         block = list(group)

@@ -17,6 +17,8 @@ class Gauge(Struct, frozen=True):
 
 
 class Tile(Struct):
+    """What the picture shows of one sub unit, or of several together."""
+
     name: str
     members: list[str]
     detail: str
@@ -38,7 +40,7 @@ class Tile(Struct):
 
     @property
     def description(self) -> str:
-        """All that the tile shows, as a screen reader should say it."""
+        """All that the tile shows, in words for a screen reader."""
         facts = [self.detail]
         if self.morale:
             facts.append(f"morale {self.morale.left} of {self.morale.most}")

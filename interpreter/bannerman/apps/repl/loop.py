@@ -1,4 +1,4 @@
-"""The REPL."""
+"""The loop of the prompt: read a line or a paste, run it, and report it."""
 
 import sys
 from collections.abc import Callable
@@ -81,7 +81,7 @@ class Repl:
                 self._survive(fault)
 
     def _survive(self, fault: Exception) -> None:
-        """A fault of ours must not cost the game. One that comes again before anything is typed would never end."""
+        """Report a fault of the program and go on, unless it has come twice with nothing typed in between."""
         if self._faulted_at == self._turns:
             raise fault
         self._faulted_at = self._turns
@@ -122,6 +122,7 @@ class Repl:
                 self._run_line(meaning, toolbar)
 
     def _run_line(self, text: str, toolbar: str) -> None:
+        """Read more lines until the statements are complete, and play them."""
         while True:
             try:
                 statements = self._session.parse(Source(text, "<prompt>", self._line, Path()))
@@ -174,6 +175,7 @@ class Repl:
             terminal.tell_of_migration(self._session)
 
     def _paste(self, text: str) -> None:
+        """Show how pasted chat is understood, and run it if the user confirms."""
         session, call = self._session, self._call
         source = Source(text, "<paste>", folder=Path())
         preview = session.preview(source, trust=call.player is None, player=call.player)
@@ -196,6 +198,7 @@ class Repl:
             terminal.tell("Nothing was run.")
 
     def _write_file(self, statement: st.Valued, reader: str | None) -> None:
+        """Carry out `save` or `export`."""
         session = self._session
         with session.looking() as view:
             name, battles_fought = show(view.evaluate(statement.values[0])), view.game.campaign.counters.battles
@@ -203,16 +206,7 @@ class Repl:
             entering = f"{dice_statement(self._dice.kept)}\n" if self._dice.kept else ""
             content = (session.as_script() + entering).encode()
         elif battles_fought:
-            format = as_option(statement.word, (*FORMATS, PNG), "the format")
-            events, brief = (
-                session.log(0, player=reader, undone=format == "json"),
-                self._call.brief and format in BRIEF_FORMATS,
-            )
-            content = (
-                terminal.draw(events)
-                if format == PNG
-                else report(events, format, gm=self._call.gm, player=reader, brief=brief).encode()
-            )
+            content = self._export(as_option(statement.word, (*FORMATS, PNG), "the format"), reader)
         else:
             raise ScriptError("there is no battle to report yet", statement.span, "open one with deploy")
         try:
@@ -225,6 +219,13 @@ class Repl:
             terminal.tell(f'It reads copies of the files that you imported, so keep the folder "{copies}" beside it.')
         if written and statement.verb == "save":
             self._saved = self._progress()
+
+    def _export(self, format: str, reader: str | None) -> bytes:
+        events = self._session.log(0, player=reader, undone=format == "json")
+        if format == PNG:
+            return terminal.draw(events)
+        brief = self._call.brief and format in BRIEF_FORMATS
+        return report(events, format, gm=self._call.gm, player=reader, brief=brief).encode()
 
     def _write(self, path: Path, content: bytes) -> bool:
         if path.is_dir():
@@ -257,7 +258,7 @@ def _menu(choices: list[str]) -> str:
 
 
 def _picked(text: str, choices: list[str]) -> str:
-    """A choice may be given by its number, unless the choices are numbers themselves."""
+    """Return the choice that was given by its number, or else the text as it was typed."""
     numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
     return text if text.strip() in choices else numbered.get(text.strip(), text)
 
@@ -272,10 +273,9 @@ def _ask_query(query: Query) -> str:
     choices = list(query.choices)
     by_number = not any(choice.lstrip("+-").isdecimal() for choice in choices)
     offered = f" ({_menu(choices) if by_number else ', '.join(choices)})" if choices else ""
+    default = f" [{query.default}]" if query.default else ""
     while True:
-        answer = (
-            ask(f"{query.prompt}{offered}{f' [{query.default}]' * bool(query.default)}? ", choices) or query.default
-        )
+        answer = ask(f"{query.prompt}{offered}{default}? ", choices) or query.default
         answer = _picked(answer, choices) if answer and by_number else answer
         if answer and (not choices or fold(answer) in map(fold, choices)):
             return answer

@@ -1,4 +1,4 @@
-"""The prompt itself: completion, colours, history and the toolbar."""
+"""Reading a line at the prompt, with completion, colours, history and the toolbar."""
 
 import os
 from collections.abc import Iterator
@@ -39,13 +39,15 @@ class Pasted(str):
 
 
 class _History(FileHistory):
+    """A history file that need not be writable."""
+
     def store_string(self, string: str) -> None:
         with suppress(OSError):
             super().store_string(string)
 
 
 def _history() -> History:
-    """The history may hold secret orders, so it is for its owner alone."""
+    """Open the history of typed lines. It may hold secret orders, so only its owner can read it."""
     try:
         folder = user_state_path("bannerman")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -74,7 +76,7 @@ class Prompt(Completer):
         )
 
     def read(self, message: str, toolbar: str, earlier_lines: str = "") -> str:
-        """One line, or a `Pasted`. `earlier_lines` are those of a block that is still open."""
+        """Read one line, or a `Pasted`. `earlier_lines` are those of a block that is still open."""
         self._earlier_lines = earlier_lines
         return self._prompt.prompt(printable(message), bottom_toolbar=_toolbar(toolbar))
 

@@ -64,16 +64,6 @@ def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
     )
 
 
-@WORDING.of(events.CommanderAssumed)
-def _commander_assumed(event: events.CommanderAssumed) -> Iterator[Line]:
-    yield line("Commander ", strong(event.name), " was not declared, so all their modifiers are 0")
-
-
-@WORDING.of(events.ChangedArmy)
-def _changed_army(event: events.ChangedArmy) -> Iterator[Line]:
-    yield line(strong(event.name), f" joins {event.army}")
-
-
 @WORDING.of(events.Merged)
 def _merged(event: events.Merged) -> Iterator[Line]:
     yield line(f"{event.name} merges into ", strong(event.into), ", keeping the worse state of the two")
@@ -123,16 +113,6 @@ def _round_undone(event: events.RoundUndone) -> Iterator[Line]:
     yield line("Any order given since that round is taken back, and must be given again afterwards.", depth=1)
 
 
-@WORDING.of(events.BattleChosen)
-def _battle_chosen(event: events.BattleChosen) -> Iterator[Line]:
-    yield line(f"Battle {event.in_battle}: {event.title} ({event.state})", kind="heading")
-
-
-@WORDING.of(events.Paired)
-def _paired(event: events.Paired) -> Iterator[Line]:
-    yield line(f"{event.first} is paired with {event.second}", depth=1)
-
-
 @WORDING.of(events.OrderGiven)
 def _order_given(event: events.OrderGiven) -> Iterator[Line]:
     yield line(
@@ -154,11 +134,6 @@ def _order_lapsed(event: events.OrderLapsed) -> Iterator[Line]:
     who, order = event.unit, event.order
     subject = f"{who} has an order to {order} that" if who.startswith(EACH_OF) else f"{who}'s order to {order}"
     yield line(dim(f"{subject} lapses: {event.because}"), depth=1)
-
-
-@WORDING.of(events.Waited)
-def _waited(event: events.Waited) -> Iterator[Line]:
-    yield line(dim(f"{event.unit} waits: {event.because}"), depth=1)
 
 
 @WORDING.of(events.Left)
@@ -196,11 +171,6 @@ def _asked(event: events.Asked) -> Iterator[Line]:
     yield line(strong(f"Paused: {who} {asked.matter}."), f" Answer {listed(asked.answers, 'or')}.", depth=1)
 
 
-@WORDING.of(events.RulingApplied)
-def _ruling_applied(event: events.RulingApplied) -> Iterator[Line]:
-    yield line(dim(f"Ruling: {event.text}"), depth=2, kind="ruling")
-
-
 @WORDING.of(events.TimePassed)
 def _time_passed(event: events.TimePassed) -> Iterator[Line]:
     span = counted(event.weeks, "week")
@@ -213,3 +183,19 @@ def _time_passed(event: events.TimePassed) -> Iterator[Line]:
 def _recovered(event: events.Recovered) -> Iterator[Line]:
     healed = good("ready") if event.card.status == "ready" and not event.card.in_line else ""
     yield row(f"{event.card.name} recovers", phrases.strength(event.card), healed)
+
+
+# The events that take one short line
+
+sentence = WORDING.sentence
+sentence(
+    events.CommanderAssumed,
+    lambda event: line("Commander ", strong(event.name), " was not declared, so all their modifiers are 0"),
+)
+sentence(events.ChangedArmy, lambda event: line(strong(event.name), f" joins {event.army}"))
+sentence(
+    events.BattleChosen, lambda event: line(f"Battle {event.in_battle}: {event.title} ({event.state})", kind="heading")
+)
+sentence(events.Paired, lambda event: line(f"{event.first} is paired with {event.second}", depth=1))
+sentence(events.Waited, lambda event: line(dim(f"{event.unit} waits: {event.because}"), depth=1))
+sentence(events.RulingApplied, lambda event: line(dim(f"Ruling: {event.text}"), depth=2, kind="ruling"))

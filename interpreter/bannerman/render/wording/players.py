@@ -22,21 +22,6 @@ def _player_declared(event: events.PlayerDeclared) -> Iterator[Line]:
     yield line("Player ", strong(event.name), f" plays {listed(event.plays)}" if event.plays else " has no troops yet")
 
 
-@WORDING.of(events.PlayerLeft)
-def _player_left(event: events.PlayerLeft) -> Iterator[Line]:
-    yield line("Player ", strong(event.name), " leaves the war")
-
-
-@WORDING.of(events.Delegated)
-def _delegated(event: events.Delegated) -> Iterator[Line]:
-    yield line(strong(event.unit), f" is now played by {event.player}")
-
-
-@WORDING.of(events.OrderHeld)
-def _order_held(event: events.OrderHeld) -> Iterator[Line]:
-    yield line("Held for the round: ", strong(event.statement), depth=1)
-
-
 @WORDING.of(events.DraftDropped)
 def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
     why = "has a name that is no longer in use" if event.names_what_is_gone else "was not confirmed before the round"
@@ -47,11 +32,6 @@ def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
 def _drafts_waiting(event: events.DraftsWaiting) -> Iterator[Line]:
     how = f". If {event.player} means it, write confirm {typed(event.player)}"
     yield line(f"Draft of {event.player}: ", strong("; ".join(event.statements)), how)
-
-
-@WORDING.of(events.HeldOrderLapsed)
-def _held_order_lapsed(event: events.HeldOrderLapsed) -> Iterator[Line]:
-    yield line(dim(f'The order "{event.statement}" lapses: {event.because}'), depth=1)
 
 
 @WORDING.of(events.OrdersCancelled)
@@ -79,21 +59,6 @@ def _deadline_set(event: events.DeadlineSet) -> Iterator[Line]:
     yield line(
         f"Each round and each pause has {duration(event.minutes)}" if event.minutes else "There are no deadlines"
     )
-
-
-@WORDING.of(events.DeadlineExtended)
-def _deadline_extended(event: events.DeadlineExtended) -> Iterator[Line]:
-    yield line(f"The deadline is extended by {duration(event.minutes)}", depth=1)
-
-
-@WORDING.of(events.DeadlinePaused)
-def _deadline_paused(event: events.DeadlinePaused) -> Iterator[Line]:
-    yield line("Deadlines are paused: the clock stands still until the game master resumes it")
-
-
-@WORDING.of(events.DeadlineResumed)
-def _deadline_resumed(event: events.DeadlineResumed) -> Iterator[Line]:
-    yield line("Deadlines run again, each with the time that it had left")
 
 
 @WORDING.of(events.DeadlineMissed)
@@ -135,16 +100,6 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
         yield line("A draft counts only after ", strong("confirm"), ". To drop it, write cancel.", depth=1)
 
 
-@WORDING.of(events.Advisory)
-def _advisory(event: events.Advisory) -> Iterator[Line]:
-    yield line(event.text)
-
-
-@WORDING.of(events.OrderPasted)
-def _order_pasted(event: events.OrderPasted) -> Iterator[Line]:
-    yield line(dim(f"{event.speaker} orders: {event.statement}"))
-
-
 @WORDING.of(events.LineRead)
 def _line_read(event: events.LineRead) -> Iterator[Line]:
     meant = "; ".join(event.statements) if event.reading == "order" else event.because
@@ -156,3 +111,22 @@ def _line_read(event: events.LineRead) -> Iterator[Line]:
         dim("" if meant == event.text else meant),
         depth=0,
     )
+
+
+# The events that take one short line
+
+sentence = WORDING.sentence
+sentence(events.PlayerLeft, lambda event: line("Player ", strong(event.name), " leaves the war"))
+sentence(events.Delegated, lambda event: line(strong(event.unit), f" is now played by {event.player}"))
+sentence(events.OrderHeld, lambda event: line("Held for the round: ", strong(event.statement), depth=1))
+sentence(
+    events.HeldOrderLapsed, lambda event: line(dim(f'The order "{event.statement}" lapses: {event.because}'), depth=1)
+)
+sentence(events.DeadlineExtended, lambda event: line(f"The deadline is extended by {duration(event.minutes)}", depth=1))
+sentence(
+    events.DeadlinePaused,
+    lambda event: line("Deadlines are paused: the clock stands still until the game master resumes it"),
+)
+sentence(events.DeadlineResumed, lambda event: line("Deadlines run again, each with the time that it had left"))
+sentence(events.Advisory, lambda event: line(event.text))
+sentence(events.OrderPasted, lambda event: line(dim(f"{event.speaker} orders: {event.statement}")))

@@ -34,30 +34,10 @@ def _arrived(event: events.Arrived) -> Iterator[Line]:
     yield from phrases.card_rows(event.cards, depth=2, statuses=False)
 
 
-@WORDING.of(events.TruceCalled)
-def _truce_called(event: events.TruceCalled) -> Iterator[Line]:
-    yield line(strong("A truce ends the battle"), f": {event.reason}" if event.reason else "", depth=1)
-
-
-@WORDING.of(events.Released)
-def _released(event: events.Released) -> Iterator[Line]:
-    yield line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed(event.names, most=8)}"))
-
-
-@WORDING.of(events.Renamed)
-def _renamed(event: events.Renamed) -> Iterator[Line]:
-    yield line(f"{event.name} is now called ", strong(event.new_name))
-
-
 @WORDING.of(events.Disbanded)
 def _disbanded(event: events.Disbanded) -> Iterator[Line]:
     left = f", which leaves {listed(event.leaderless, most=8)} with no leader" if event.leaderless else ""
     yield line(strong(event.name), f" is disbanded{left}")
-
-
-@WORDING.of(events.Executed)
-def _executed(event: events.Executed) -> Iterator[Line]:
-    yield line(bad(f"{event.name} is put to death{f' by {event.by}' * bool(event.by)}"))
 
 
 @WORDING.of(events.TableRolled)
@@ -90,7 +70,7 @@ def _suffered(event: events.Suffered) -> Iterator[Line]:
 
 @WORDING.highlight(events.Suffered, "Losses")
 def _other_loss(event: events.Suffered, called: Namer) -> str:
-    """The line for each sub unit already has the loss that the score measures."""
+    """Tell a loss that the score does not measure. The line for each sub unit already has the other."""
     return "" if event.is_scored else f"{called(event.unit)} {'lost' if event.amount > 0 else 'gained'} {_loss(event)}"
 
 
@@ -106,22 +86,28 @@ def _effect(event: events.Affected, called: Namer) -> str:
     return f"{called(event.name)} {event.attribute} {event.after}{_because(event.reason)}" if is_news else ""
 
 
-@WORDING.of(events.Returned)
-def _returned(event: events.Returned) -> Iterator[Line]:
-    yield line(by_speaker(event, "calls"), f"{event.macro} gives ", strong(event.value))
-
-
-@WORDING.of(events.Announced)
-def _announced(event: events.Announced) -> Iterator[Line]:
-    yield line(strong(f"News for {event.to}: " if event.to else "News: "), event.text)
-
-
 @WORDING.of(events.RecurringRan)
 def _recurring_ran(event: events.RecurringRan) -> Iterator[Line]:
     when = "Due this week" if event.period == "after" else f"Every {event.period}"
     yield line(dim(f"{when}: {event.name}"), depth=int(bool(event.in_battle) and event.period in FIGHTING_PERIODS))
 
 
-@WORDING.of(events.RecurringFailed)
-def _recurring_failed(event: events.RecurringFailed) -> Iterator[Line]:
-    yield line(bad(f'"{event.name}" failed at {event.place}: {event.because}.'), " The game goes on.")
+# The events that take one short line
+
+sentence = WORDING.sentence
+sentence(
+    events.TruceCalled,
+    lambda event: line(strong("A truce ends the battle"), f": {event.reason}" if event.reason else "", depth=1),
+)
+sentence(
+    events.Released,
+    lambda event: line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed(event.names, most=8)}")),
+)
+sentence(events.Renamed, lambda event: line(f"{event.name} is now called ", strong(event.new_name)))
+sentence(events.Executed, lambda event: line(bad(f"{event.name} is put to death{f' by {event.by}' * bool(event.by)}")))
+sentence(events.Returned, lambda event: line(by_speaker(event, "calls"), f"{event.macro} gives ", strong(event.value)))
+sentence(events.Announced, lambda event: line(strong(f"News for {event.to}: " if event.to else "News: "), event.text))
+sentence(
+    events.RecurringFailed,
+    lambda event: line(bad(f'"{event.name}" failed at {event.place}: {event.because}.'), " The game goes on."),
+)

@@ -37,7 +37,7 @@ def working(roll: Working) -> Phrase:
 
 
 def _speech(parts: list[str | events.Inline]) -> Phrase:
-    """Only a real roll stands between ‹ and ›."""
+    """Word speech with its inline rolls between ‹ and ›. Those marks are taken out of the text itself."""
     return [
         part.translate(_NOT_A_ROLL)
         if isinstance(part, str)
@@ -47,13 +47,8 @@ def _speech(parts: list[str | events.Inline]) -> Phrase:
 
 
 def by_speaker(event: Event, doing: str) -> Phrase:
-    """What anybody but the game master writes starts with their name, so that it cannot pass for the report."""
+    """Start a line with its writer's name, unless that is the game master, so it cannot pass for the report."""
     return [strong(event.speaker), f" {doing}: "] if event.speaker else ""
-
-
-@WORDING.of(Notice)
-def _notice(event: Notice) -> Iterator[Line]:
-    yield line(event.text)
 
 
 @WORDING.of(Listing)
@@ -62,16 +57,6 @@ def _listing(event: Listing) -> Iterator[Line]:
     yield from (row(*cells) for cells in event.rows)
     if event.note:
         yield line(dim(event.note), depth=1)
-
-
-@WORDING.of(events.Printed)
-def _printed(event: events.Printed) -> Iterator[Line]:
-    yield line(by_speaker(event, "prints"), event.text)
-
-
-@WORDING.of(events.Defined)
-def _defined(event: events.Defined) -> Iterator[Line]:
-    yield line(by_speaker(event, "defines"), event.name)
 
 
 @WORDING.of(events.Rolled)
@@ -135,16 +120,6 @@ def _faces_left(event: events.FacesLeft) -> Iterator[Line]:
     yield line(f"Entered faces not yet used: {', '.join(str(face or 'random') for face in event.faces) or 'none'}")
 
 
-@WORDING.of(events.SeedDrawn)
-def _seed_drawn(event: events.SeedDrawn) -> Iterator[Line]:
-    yield line(dim(f"To throw the same dice again, add --seed {event.seed}"))
-
-
-@WORDING.of(events.Seeded)
-def _seeded(event: events.Seeded) -> Iterator[Line]:
-    yield line(dim("The dice follow a seed that the game master chose"))
-
-
 @WORDING.of(events.Overridden)
 def _overridden(event: events.Overridden) -> Iterator[Line]:
     change = f" {event.name}.{event.attribute} was {event.before}, and is set to {event.after}"
@@ -162,36 +137,11 @@ def _rule_changed(event: events.RuleChanged) -> Iterator[Line]:
     )
 
 
-@WORDING.of(events.StandingOrderGiven)
-def _standing_order_given(event: events.StandingOrderGiven) -> Iterator[Line]:
-    yield line(f"Standing order: when {event.condition}: {event.order}", depth=1)
-
-
-@WORDING.of(events.StandingOrderFired)
-def _standing_order_fired(event: events.StandingOrderFired) -> Iterator[Line]:
-    yield line(strong("A standing order fires: "), event.condition, depth=1)
-
-
-@WORDING.of(events.StandingOrderLapsed)
-def _standing_order_lapsed(event: events.StandingOrderLapsed) -> Iterator[Line]:
-    yield line(dim(f'The standing order "{event.order}" lapses: {event.because}'), depth=1)
-
-
 @WORDING.of(events.Undone)
 def _undone(event: events.Undone) -> Iterator[Line]:
     first, more, _ = event.statement.partition("\n")
     statement = first[:200] + (" …" if more or first[200:] else "") or "a statement that players do not see"
     yield line(strong("Redone: " if event.redo else "Undone: "), statement)
-
-
-@WORDING.of(events.Sealed)
-def _sealed(event: events.Sealed) -> Iterator[Line]:
-    yield line(strong("The dice are sealed."), f" The hash of their secret is {event.hash}")
-
-
-@WORDING.of(events.Stirred)
-def _stirred(event: events.Stirred) -> Iterator[Line]:
-    yield line(strong("Stirred into the dice: "), event.words)
 
 
 @WORDING.of(events.Revealed)
@@ -203,11 +153,6 @@ def _revealed(event: events.Revealed) -> Iterator[Line]:
 @WORDING.of(events.DiceUnseen)
 def _dice_unseen(event: events.DiceUnseen) -> Iterator[Line]:
     yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to a roll that players do not see"))
-
-
-@WORDING.of(events.DiceElsewhere)
-def _dice_elsewhere(event: events.DiceElsewhere) -> Iterator[Line]:
-    yield line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to rolls outside this battle"))
 
 
 WORDING.of(FieldShown)(lambda event: ())
@@ -249,3 +194,29 @@ def _status(event: events.StatusShown) -> Iterator[Line]:
     yield from (line(remark, depth=1) for remark in event.remarks)
     if not event.armies and not event.commanders:
         yield line("There are no armies yet. Raise one like this: army Stark 3000", depth=1)
+
+
+# The events that take one short line
+
+sentence = WORDING.sentence
+sentence(Notice, lambda event: line(event.text))
+sentence(events.Printed, lambda event: line(by_speaker(event, "prints"), event.text))
+sentence(events.Defined, lambda event: line(by_speaker(event, "defines"), event.name))
+sentence(events.SeedDrawn, lambda event: line(dim(f"To throw the same dice again, add --seed {event.seed}")))
+sentence(events.Seeded, lambda event: line(dim("The dice follow a seed that the game master chose")))
+sentence(
+    events.StandingOrderGiven, lambda event: line(f"Standing order: when {event.condition}: {event.order}", depth=1)
+)
+sentence(events.StandingOrderFired, lambda event: line(strong("A standing order fires: "), event.condition, depth=1))
+sentence(
+    events.StandingOrderLapsed,
+    lambda event: line(dim(f'The standing order "{event.order}" lapses: {event.because}'), depth=1),
+)
+sentence(
+    events.Sealed, lambda event: line(strong("The dice are sealed."), f" The hash of their secret is {event.hash}")
+)
+sentence(events.Stirred, lambda event: line(strong("Stirred into the dice: "), event.words))
+sentence(
+    events.DiceElsewhere,
+    lambda event: line(dim(f"{counted(event.count, 'sealed die', 'sealed dice')} went to rolls outside this battle")),
+)
