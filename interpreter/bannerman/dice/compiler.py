@@ -124,7 +124,7 @@ class _Compiler:
             case ast.Embedded():
                 return lambda roller: roller.embedded(node)
             case ast.Dice():
-                return _with_place(node.span, lambda roller: roller.dice_term(node))
+                return _dice_term(node)
             case ast.Group():
                 return _with_place(node.span, lambda roller: roller.group(node))
             case ast.Chain():
@@ -247,6 +247,20 @@ def as_condition(node: ast.Node, value: Compiled) -> Compiled:
             raise ScriptError.of(refusal, node.span) from None
 
     return holds
+
+
+def _dice_term(node: ast.Dice) -> Compiled:
+    """Compile a dice term. Most are like `3d6`, and then what they throw is known in advance."""
+    plain = None if node.modifiers else _PLAIN_DICE.fullmatch(node.span.text)
+    count, shows = (int(plain[1] or 1), range(1, int(plain[2]) + 1)) if plain else (0, ())
+
+    def throw(roller: "Roller") -> Value:
+        try:
+            return roller.sum_of_dice(node, count, shows) if count else roller.dice_term(node)
+        except Refusal as refusal:
+            raise ScriptError.of(refusal, node.span) from None
+
+    return throw
 
 
 def _refuse(node: ast.Node, roller: "Roller") -> NoReturn:

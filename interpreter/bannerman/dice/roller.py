@@ -166,20 +166,24 @@ class Roller:
         shows = die_values(sides, self._dialect, count)
         if sides == "%":
             self._disputed += (self._dialect,)
-        if not (node.modifiers or self._keeps_record or isinstance(sides, str)):
-            self._note_thrown(count)
-            # Exact odds can then branch on the total, and not on each face.
-            return self.dice.total((len(shows),) * count)
         if not node.modifiers:
-            faces = self._throw(count, shows, is_summed=True)
-            self._record(node, faces)
-            return sum([face.value for face in faces])
+            return self.sum_of_dice(node, count, shows)
         operations = self.operations(node.modifiers)
         hand = Hand(self._throw(count, shows), shows, lambda: self._throw(1, shows)[0])
         for operation in operations:
             hand.apply(operation)
         self._record(node, hand.faces)
         return hand.total
+
+    def sum_of_dice(self, node: ast.Dice, count: int, shows: Sequence[int]) -> Value:
+        """Throw a term that has no modifiers."""
+        if not (self._keeps_record or isinstance(node.sides, str)):
+            self._note_thrown(count)
+            # Exact odds can then branch on the total, and not on each face.
+            return self.dice.total((len(shows),) * count)
+        faces = self._throw(count, shows, is_summed=True)
+        self._record(node, faces)
+        return sum([face.value for face in faces])
 
     def _number(self, node: ast.Node) -> Number:
         return node.value if type(node) is ast.Number else as_number(self._evaluate(node))
