@@ -114,7 +114,9 @@ class Scope(scope.Scope):
         if not named or (named.yields_to_variable and self.speaker.role == "game master"):
             return True
         # SecrecyScope is passed over, as a look at a variable that is not meant reads no secret.
-        if key and (held := Scope.held_variable(self, head)) and self._has_part(held.slot.value, key, named):
+        held = Scope.held_variable(self, head) if key else None
+        # A guest's variable must not make the game master's references fail.
+        if held and (self.speaker.role == "guest" or not held.by_guest) and self._has_part(held.slot.value, key, named):
             problem = f"@{head}.{key} could mean the variable @{head} or the {named.kind} {named.name}"
             hint = f'write @{head}["{key}"] for the variable, or ({typed(named.name)}).{key} for the {named.kind}'
             raise Mistake(problem, hint)
