@@ -8,7 +8,7 @@ from bannerman.refusal import Refusal
 DRAGONS = "army A 500; army B 500; dragon D joins A: rider R; dragon E joins B: rider S"
 
 
-def asked(war, statement, faces=()):
+def asked(war, statement, faces=(), format="text"):
     """The questions of a statement, and its report. Dice after the given faces are random."""
     session, throws, faces = Session(1), [], list(faces)
     session.run(war)
@@ -20,7 +20,7 @@ def asked(war, statement, faces=()):
         except DiceWanted as wanted:
             throws.append(read_throw(wanted.handful, str(faces.pop(0)) if faces and wanted.handful.dice else ""))
         else:
-            return [question_for(each.handful) for each in throws if each.handful != ALL_THROWN], report(events)
+            return [question_for(each.handful) for each in throws if each.handful != ALL_THROWN], report(events, format)
 
 
 @pytest.mark.parametrize(("answer", "faces"), [("3 4", (3, 4)), ("3,4", (3, 4)), ("18", (10, 8)), ("2", (1, 1))])
@@ -99,3 +99,8 @@ def test_a_total_is_refused_where_each_face_matters(statement):
 
 def test_the_report_says_when_faces_were_made_up_from_a_total():
     assert "Only a total was given for The game master (7)" in asked("", "/r 2d6", [7])[1]
+
+
+def test_the_total_of_a_secret_roll_stays_secret():
+    assert asked("", "/gmr 2d6", [7], "discord")[1] == ""
+    assert "Only a total" in asked("", "/r 2d6", [7], "discord")[1]

@@ -22,6 +22,7 @@ from bannerman.events.field import FIGHTING, Card
 from bannerman.events.table import ArmyStatus, StatusShown
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
+from bannerman.render.ranges import listed_in_ranges
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, listed, men
 from bannerman.values.value import ListValue, RecordValue
@@ -160,8 +161,8 @@ def _captives(game: Game, army: Force, held: dict[str, list[str]]) -> Iterator[s
     leaders = {each.leader: game.commanders[each.leader] for each in formations if each.leader}
     lost = [each.name for each in leaders.values() if each.status == "hostage"]
     lost += (unit.name for unit in army.units if unit.status in ("captured", "surrendered"))
-    yield from [f"holds {listed(held[army.name], most=12)}"] if held.get(army.name) else ()
-    yield from [f"in enemy hands: {listed(lost, most=12)}"] if lost else ()
+    yield from [f"holds {listed_in_ranges(held[army.name], 12)}"] if held.get(army.name) else ()
+    yield from [f"in enemy hands: {listed_in_ranges(lost, 12)}"] if lost else ()
 
 
 def _traits(commander: Commander) -> list[str]:

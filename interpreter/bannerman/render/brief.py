@@ -15,7 +15,7 @@ from bannerman.events.referee import FIGHTING_PERIODS, BonusGiven, RecurringRan
 from bannerman.events.table import FacesEntered, Seeded, StillOpen
 from bannerman.render.lines import Line, Phrase, bad, dim, line, strong
 from bannerman.render.narration import Wording, lines_of, merge_repeats
-from bannerman.render.ranges import ranges
+from bannerman.render.ranges import listed_in_ranges
 from bannerman.render.standings import SideStanding, Standing, Tracker, by_formation, summed
 from bannerman.render.wording import phrases
 from bannerman.text.english import counted, duration, listed
@@ -191,9 +191,7 @@ def _departures(side: SideStanding, involved: set[str], most: int) -> Iterator[L
         if name in involved:
             by_status[status].append(name)
     for status, names in by_status.items():
-        # "And 3 more" must count sub units, so a list that is cut short has no ranges.
-        runs = ranges(names)
-        who = listed(runs if len(runs) <= most else names, most=most) if most else counted(len(names), "sub unit")
+        who = listed_in_ranges(names, most) if most else counted(len(names), "sub unit")
         yield line(bad(f"{status.capitalize()}: {who}"), depth=1)
 
 

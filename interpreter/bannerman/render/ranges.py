@@ -22,6 +22,12 @@ def ranges(names: Iterable[str]) -> list[str]:
     return [each for run in runs for each in (run if len(run) < FEWEST_TO_MERGE else [f"{run[0]} to {run[-1]}"])]
 
 
+def listed_in_ranges(names: list[str], most: int) -> str:
+    """List at most so many names or ranges. A list that is cut short has no ranges, so that `3 more` is exact."""
+    runs = ranges(names)
+    return listed(runs if len(runs) <= most else names, most=most)
+
+
 def each_of(names: Iterable[str]) -> str:
     """Return a subject for several sub units that still takes a singular verb."""
     return EACH_OF + listed(ranges(names))

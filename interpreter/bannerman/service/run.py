@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from bannerman.commands.players import speaker_of
 from bannerman.dice.asking import DiceWanted, dice_statement
-from bannerman.dice.source import GameDice, ImpossibleFace, Stream, fresh_secret
+from bannerman.dice.source import GameDice, ImpossibleFace, Stream, Throw, fresh_secret
 from bannerman.engine import audiences, players
 from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import GAME, NEVER_UNDONE, STREAM, Draft
@@ -28,7 +28,7 @@ from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trace
 from bannerman.evaluator.resolver import Resolver, require_rights
 from bannerman.evaluator.saved_code import holds_secrets
-from bannerman.event import Answer, Event, Notice
+from bannerman.event import Answer, Event, Notice, found_in
 from bannerman.events.dice_trail import stream_positions
 from bannerman.events.players import OrderPasted
 from bannerman.events.table import DiceUnseen, Printed, Revealed, Sealed, Stirred
@@ -297,7 +297,10 @@ class Run:
             text = context.trace.text_to_replay(statement.span)
             context.trace.replay = {statement.span: f"{dice_statement(throws)}\n{text}"}
         if totals := [f"{each.handful.thrower} ({sum(each.faces)})" for each in throws if each.is_only_a_total]:
-            context.report(Notice(f"Only a total was given for {listed(totals)}. The faces shown are spread to match."))
+            # The totals must not give a secret roll away.
+            secrets = (each for each in context.whole_game.events or () if each.audience and any(found_in(each, Throw)))
+            text = f"Only a total was given for {listed(totals)}. The faces shown are spread to match."
+            context.report(Notice(text, audience=GAME_MASTER_ALONE if any(secrets) else None))
         asker.events += context.whole_game.events or ()
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bannerman.events import players as events
 from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
-from bannerman.render.ranges import ranges
+from bannerman.render.ranges import listed_in_ranges
 from bannerman.text.english import duration, listed
 from bannerman.text.names import fold, typed
 
@@ -14,7 +14,7 @@ WORDING = Wording()
 
 def _idle(names: list[str]) -> Iterator[Line]:
     if names:
-        yield line(dim(f"With no order, {listed(ranges(names), most=8)} would stand idle"), depth=2)
+        yield line(dim(f"With no order, {listed_in_ranges(names, 8)} would stand idle"), depth=2)
 
 
 @WORDING.of(events.PlayerDeclared)

@@ -6,6 +6,7 @@ from bannerman.events import referee as events
 from bannerman.events.referee import FIGHTING_PERIODS
 from bannerman.render.lines import Line, Phrase, bad, dim, good, line, strong
 from bannerman.render.narration import Namer, Wording
+from bannerman.render.ranges import listed_in_ranges
 from bannerman.render.wording import phrases
 from bannerman.render.wording.table import by_speaker, working
 from bannerman.text.english import listed, men
@@ -101,7 +102,7 @@ sentence(
 )
 sentence(
     events.Released,
-    lambda event: line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed(event.names, most=8)}")),
+    lambda event: line(good(f"Released{f' by {event.by}' * bool(event.by)}: {listed_in_ranges(event.names, 8)}")),
 )
 sentence(events.Renamed, lambda event: line(f"{event.name} is now called ", strong(event.new_name)))
 sentence(events.Executed, lambda event: line(bad(f"{event.name} is put to death{f' by {event.by}' * bool(event.by)}")))
