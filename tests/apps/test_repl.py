@@ -57,7 +57,7 @@ def test_a_saved_game_is_replayed_with_the_roster_as_it_was(tmp_path):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it limits the size of another process's files")
 def test_a_save_that_fails_part_way_leaves_the_old_file(tmp_path):
     (tmp_path / "game.war").write_text("old")
-    with Terminal(folder=tmp_path, PYTHONDONTWRITEBYTECODE="1") as repl:
+    with Terminal(folder=tmp_path) as repl:
         repl.wait_for_prompt()
         repl.enter("army Stark 3000")
         resource.prlimit(repl.process.pid, resource.RLIMIT_FSIZE, (8, 8))

@@ -1,5 +1,6 @@
 """Files that are written whole or not at all, and campaign files that other programs move."""
 
+import compileall
 import os
 import shutil
 import stat
@@ -62,8 +63,9 @@ def test_a_write_that_fails_part_way_changes_nothing(war, tmp_path, arguments):
     for name in ("old", "battle-1.png"):
         (tmp_path / name).write_text("last week's")
     before = files_in(tmp_path)
-    # The limit would also cut short any bytecode that Python cached, and break later imports.
-    result = in_a_shell('ulimit -f 8; PYTHONDONTWRITEBYTECODE=1 "$@" --campaign war', tmp_path, *arguments.split())
+    # Bytecode that Python cached under the limit would be cut short, and break every later import.
+    compileall.compile_dir(ROOT / "interpreter", quiet=1)
+    result = in_a_shell('ulimit -f 8; "$@" --campaign war', tmp_path, *arguments.split())
     assert result.returncode == 1 and "error: cannot write" in result.stderr
     assert files_in(tmp_path) == before
 
