@@ -1,5 +1,6 @@
 """The table, as any app uses it. Two apps serve each war here, and neither is Discord."""
 
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -425,3 +426,15 @@ def test_the_ledger_has_only_the_armies_whose_muster_the_reader_knows(apps):
     assert [row["Army"] for row in web.visit("Mara", ledger_for)] == ["North", "South", "Hidden"]
     own = {"Army": "North", "Player": "Alice", "Men": "4,000", "In battle": "North vs South", "gold": "5"}
     assert web.visit("Alice", ledger_for) == [own] and web.visit("Eve", ledger_for) == []
+
+
+def test_no_cache_keeps_a_message_that_has_been_answered(apps):
+    web, _ = apps
+
+    def sources_alive():
+        for text in ("/r 2d6", "retreat North", "cancel", "/say hold fast"):
+            web.say("Alice", text)
+        gc.collect()
+        return sum(isinstance(each, Source) for each in gc.get_objects())
+
+    assert sources_alive() >= sources_alive()

@@ -127,13 +127,17 @@ def reachable(context: Context, block: st.Block) -> Iterator[st.Statement]:
                     blocks.append(macro.body)
 
 
-@lru_cache(maxsize=4096)
 def called_by(statement: st.Statement) -> frozenset[str]:
     """Return the folded names that the statement itself calls, with those of built-in functions."""
-    called = {fold(statement.word)} if isinstance(statement, st.Valued) and statement.verb == "call" else set()
-    if "(" in statement.span.plain or "t[" in statement.span.plain:
-        called |= {fold(node.name) for node in nodes_in(statement) if isinstance(node, ast.Call | ast.Function)}
-    return frozenset(called)
+    called = frozenset([fold(statement.word)] if isinstance(statement, st.Valued) and statement.verb == "call" else [])
+    # Most statements call no function. Caching those too would keep thousands of old messages in memory.
+    has_brackets = "(" in statement.span.plain or "t[" in statement.span.plain
+    return called | _functions_in(statement) if has_brackets else called
+
+
+@lru_cache(maxsize=4096)
+def _functions_in(statement: st.Statement) -> frozenset[str]:
+    return frozenset(fold(node.name) for node in nodes_in(statement) if isinstance(node, ast.Call | ast.Function))
 
 
 def holds_secrets(context: Context, block: st.Block) -> bool:

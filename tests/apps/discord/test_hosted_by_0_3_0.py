@@ -54,7 +54,8 @@ async def test_the_bot_goes_on_where_it_stopped(war):
 
 
 async def test_its_buttons_work_and_a_command_is_not_obeyed_twice(war):
-    with Session(campaign=war) as session, closing(CampaignQueue(Host(session))) as campaign:
+    with Session(campaign=war) as session, closing(Host(session)) as host:
+        campaign = CampaignQueue(host)
 
         async def press(command, account, button):
             caller = Caller(command, account, "", SERVER, CHANNEL)

@@ -24,7 +24,7 @@ def queued(*posts):
 
 
 def send_all(rows, *, public_too):
-    while post := (records := Records(rows)).outbox.most_pressing(public_too=public_too):
+    while post := (records := Records(rows)).outbox.next_to_send(public_too=public_too):
         records.outbox.remove(post)
         records.save()
         yield post.message.text
@@ -47,13 +47,13 @@ def test_talk_waits_behind_news_and_a_shut_channel_holds_up_no_direct_message():
 def test_the_next_post_is_found_without_reading_the_rest():
     rows = queued(*(Post(Message(str(number))) for number in range(500)))
     rows.posts_read = 0
-    assert Records(rows).outbox.most_pressing(public_too=True).message.text == "0"
+    assert Records(rows).outbox.next_to_send(public_too=True).message.text == "0"
     assert rows.posts_read == 1
 
 
 def test_a_post_that_is_removed_twice_takes_no_other_with_it():
     outbox = Records(queued(Post(Message("first")), Post(Message("second")))).outbox
-    first = outbox.most_pressing(public_too=True)
+    first = outbox.next_to_send(public_too=True)
     outbox.remove(first)
     outbox.remove(first)
-    assert outbox.most_pressing(public_too=True).message.text == "second"
+    assert outbox.next_to_send(public_too=True).message.text == "second"

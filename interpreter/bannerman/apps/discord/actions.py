@@ -38,11 +38,11 @@ _HOW_TO_RUN_IT = [
 
 class Caller(Struct, frozen=True):
     id: int
-    """Of the command or the direct message."""
+    """The id of the command or of the direct message."""
     account: int
     name: str
     server: int = 0
-    """0 in a direct message."""
+    """The id of the server, or 0 in a direct message."""
     channel: int = 0
     is_a_message: bool = False
     mentioned: dict[int, str] = {}
@@ -69,15 +69,15 @@ class Command(Visit):
 
     def read(self, text: str) -> str:
         """Return what was typed, with names in place of Discord's codes."""
-        return (
-            Mentions(self.run, self.records.game_masters, self.caller.mentioned).rewrite(text) if "<" in text else text
-        )
+        if "<" not in text:
+            return text
+        return Mentions(self.run, self.records.game_masters, self.caller.mentioned).rewrite(text)
 
-    def look(self, text: str) -> Reply:
-        return super().look(self.read(text))
+    def run_one(self, text: str) -> Reply:
+        return super().run_one(self.read(text))
 
     def require_admission(self) -> None:
-        """Turn strangers away, as anybody can write to a bot or add it to a server of their own."""
+        """Refuse a stranger. Anybody can write to a bot, or add it to a server of their own."""
         server = self.records.setup.server
         if not (server or self.is_game_master):
             raise Forbidden("the war has no channel yet", "the game master chooses one with /here")
@@ -93,12 +93,12 @@ def order(command: Command, text: str, *, author: int | None = None) -> Reply:
 
 
 def run_script(command: Command, text: str) -> Reply:
-    game_master.require_game_master(command)
+    command.require_game_master()
     return game_master.run_script(command, Source(command.read(text), "<your text>"))
 
 
 def run_file(command: Command, name: str, data: bytes, folder: Path, first: str) -> Reply:
-    game_master.require_game_master(command)
+    command.require_game_master()
     return game_master.run_file(command, name, data, folder=folder, first=command.read(first))
 
 
@@ -121,8 +121,9 @@ def refuse(command: Command, problem: str, hint: str = "") -> Reply:
 
 
 def roll(command: Command, formula: str) -> Reply:
+    """Roll, and have the result posted in the channel where it was asked for."""
     has_its_command = re.match(r"\s*(?:/\w*r(?:oll)?|!r+)\s", formula)
-    reply = command.look(formula if has_its_command else f"/r {formula}")
+    reply = command.run_one(formula if has_its_command else f"/r {formula}")
     if command.caller.server != command.records.setup.server or not command.caller.server:
         return reply
     command.posts_in = command.caller.channel
@@ -132,20 +133,21 @@ def roll(command: Command, formula: str) -> Reply:
 
 def show_help(command: Command, topic: str) -> Reply:
     if topic:
-        return command.look("help" if topic == "statements" else f"help {topic}")
+        return command.run_one("help" if topic == "statements" else f"help {topic}")
     rows = _HOW_TO_PLAY + _HOW_TO_RUN_IT * command.is_game_master
     return [Part([Listing("How to play", rows, "/help statements lists all that you can write.")])]
 
 
 def add_player(command: Command, account: int, shown_name: str, formations: str) -> Reply:
-    game_master.require_game_master(command)
+    command.require_game_master()
     name = seats.name_for(command.run, Account(PLATFORM, str(account), shown_name), formations)
     script = f'player "{name}" discord {account}; player "{name}" plays {formations}'
     return game_master.run_script(command, Source(script, "<command>"))
 
 
 def post_here(command: Command) -> Reply:
-    game_master.require_game_master(command)
+    """Make the caller's channel the one where the war is posted."""
+    command.require_game_master()
     setup, caller = command.records.setup, command.caller
     if setup.channel == caller.channel:
         return notice("The war is posted in this channel already.")

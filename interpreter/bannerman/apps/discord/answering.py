@@ -1,7 +1,6 @@
 """Answering a command or a direct message. An answer is always private."""
 
 import asyncio
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -11,7 +10,7 @@ import discord
 from msgspec.structs import replace
 
 from bannerman import limits
-from bannerman.apps import terminal
+from bannerman.apps import faults
 from bannerman.apps.discord import actions
 from bannerman.apps.discord.actions import Caller
 from bannerman.apps.discord.campaign import Action, CampaignQueue, answer
@@ -22,7 +21,6 @@ from bannerman.apps.discord.records import Message, User
 from bannerman.apps.discord.sending import as_arguments
 from bannerman.service.table.odds import OddsQuestion, OddsWorkers
 from bannerman.service.table.throttle import Throttle
-from bannerman.storage.store import CampaignError
 
 
 def caller_of(interaction: discord.Interaction) -> Caller:
@@ -40,7 +38,7 @@ class Answering:
         self._odds = OddsWorkers()
 
     async def acknowledge(self, interaction: discord.Interaction) -> bool:
-        """Returns whether to go on. Discord refuses this for a command that is stale, or has come twice."""
+        """Tell Discord that an answer is coming. Return False if the command is over the limit, stale or a repeat."""
         with suppress(discord.HTTPException):
             if self._throttle.admits(interaction.user.id):
                 await interaction.response.defer(ephemeral=True, thinking=True)
@@ -73,7 +71,7 @@ class Answering:
             await self._afterwards()
 
     async def _work_out(self, caller: Caller, action: Action, typed: str) -> list[Message]:
-        """Return the answer. An account has one command at a time in the queue, so its flood holds up no other."""
+        """Carry out a command, and return its answer. An account runs one at a time, so it cannot hold up others."""
         try:
             async with self._queues.setdefault(caller.account, asyncio.Lock()):
                 caller = replace(caller, mentioned=await self._shown_names(caller, typed))
@@ -81,12 +79,8 @@ class Answering:
             if isinstance(reply, OddsQuestion):
                 return draw(await self._odds.answer(str(caller.account), reply), User())
             return reply
-        except CampaignError as error:
-            terminal.write_error(error)
-            return [said("Not done: the campaign cannot be used just now. Try again, and then tell the game master.")]
-        except Exception:
-            terminal.tell(traceback.format_exc())
-            return [said("Not done: this met a fault in Bannerman. The game master's terminal has the details.")]
+        except Exception as error:
+            return [said(f"Not done. {faults.report(error)}")]
 
     async def _shown_names(self, caller: Caller, typed: str) -> dict[int, str]:
         """Ask Discord for the names of the accounts that a game master mentions, which may be about to be players."""

@@ -25,10 +25,12 @@ from bannerman.storage.store import CampaignError
 SECONDS_BETWEEN_TICKS = 10
 _LONGEST_TICK = 6 * SECONDS_BETWEEN_TICKS
 _TICKS_TO_RECONNECT = 3
-"""Discord often asks a bot to reconnect, so a shorter gap is not worth a word."""
+"""How long a lost connection goes unreported. Discord often asks a bot to reconnect."""
 
 
 class Bot(discord.Client):
+    """The Discord client, which hands each event to the part that deals with it."""
+
     def __init__(self, host: Host, connector: aiohttp.BaseConnector | None = None) -> None:
         intents = discord.Intents(guilds=True, dm_messages=True)
         # Nothing here needs the library's caches.
@@ -41,15 +43,15 @@ class Bot(discord.Client):
         )
         self.tree = app_commands.CommandTree(self)
         self._campaign = CampaignQueue(host)
-        self._answering = Answering(self, self._campaign, self._attend_to_the_war)
+        self._answering = Answering(self, self._campaign, self._play_and_post)
         self._inbox = Inbox(self, self._campaign, self._answering)
         self._delivery = Delivery(self, self._campaign, self._warn)
         self._clock = tasks.loop(seconds=SECONDS_BETWEEN_TICKS)(self._on_the_clock)
         self._owner = 0
         self._last_tick: float | None = None
-        """None while the bot cannot hear its players."""
+        """When the clock last ran, or None while the bot is not connected."""
         self._ticks_offline = 0
-        self._is_attending = self._has_more_to_do = self._lost_connection = False
+        self._is_posting = self._has_more_to_do = self._lost_connection = False
         self._warnings: set[str] = set()
         add_commands(self.tree, self._answering, self._campaign)
 
@@ -71,7 +73,7 @@ class Bot(discord.Client):
         self._last_tick = None
         self._clock.cancel()
         await super().close()
-        self._campaign.close()
+        self._campaign.host.close()
 
     # The connection
 
@@ -97,7 +99,7 @@ class Bot(discord.Client):
 
     async def on_resumed(self) -> None:
         self._last_tick, self._ticks_offline = time.monotonic(), 0
-        await self._attend_to_the_war()
+        await self._play_and_post()
 
     async def on_disconnect(self) -> None:
         self._last_tick = None
@@ -131,14 +133,14 @@ class Bot(discord.Client):
             self._ticks_offline += 1
             if self._ticks_offline > _TICKS_TO_RECONNECT:
                 self._tell_of_lost_connection()
-        await self._attend_to_the_war()
+        await self._play_and_post()
 
-    async def _attend_to_the_war(self) -> None:
-        """Play what is due, and post. Calls that come meanwhile make it go round once more."""
+    async def _play_and_post(self) -> None:
+        """Play what is due, and send what is queued. A call that comes meanwhile makes the running one loop again."""
         self._has_more_to_do = True
-        if self._is_attending:
+        if self._is_posting:
             return
-        self._is_attending = True
+        self._is_posting = True
         try:
             while self._last_tick is not None:
                 if self._inbox.is_behind:
@@ -163,7 +165,7 @@ class Bot(discord.Client):
         except Exception:
             await self._warn(f"The bot has met a fault in Bannerman, and keeps trying.\n{traceback.format_exc()}")
         finally:
-            self._is_attending = False
+            self._is_posting = False
 
     async def _warn(self, text: str) -> None:
         """Tell the terminal and the owner of a problem, once."""

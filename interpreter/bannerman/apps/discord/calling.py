@@ -11,7 +11,7 @@ from bannerman.text.english import duration
 
 
 class Calling:
-    """Each of these is sent once in a turn."""
+    """Queues the calls and reminders. Each is sent only once in a turn."""
 
     def __init__(self, run: Run, records: Records) -> None:
         self._run, self._records = run, records
@@ -58,6 +58,7 @@ class Calling:
         return draw([turns.ask(self._run, wait, name, request)], self._records.user(account))
 
     def _hand_over(self, pending: Pending) -> None:
+        """Tell the game masters that a fight cannot go on without them, and why."""
         wait = pending.wait
         if wait.was_undone:
             why = ["It was undone. /gm round fights it again; /gm reopen allows new orders."]

@@ -1,8 +1,6 @@
-"""The bot's transactions. They run in order on one thread, so that the event loop never waits for the campaign."""
+"""The bot's transactions, each of which saves the game together with the bot's own records."""
 
-import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import TypeAlias, TypeVar
@@ -31,11 +29,7 @@ _NOT_POSTED = "Nothing is posted until you choose the war's channel with /here."
 class CampaignQueue:
     def __init__(self, host: Host) -> None:
         self.host = host
-        self._thread = ThreadPoolExecutor(1, "campaign")
         self._has_a_channel = False
-
-    def close(self) -> None:
-        self._thread.shutdown(cancel_futures=True)
 
     async def transact(self, action: Callable[[Run, Records], Result], *, keep: bool = True) -> Result:
         """Call `action`, and save the game together with what is to be posted about it."""
@@ -45,17 +39,14 @@ class CampaignQueue:
             records.save()
             return result
 
-        return await self._in_order(partial(self.host.transact, with_records, keep=keep))
+        return await self.host.on_thread(partial(self.host.transact, with_records, keep=keep))
 
     async def game_masters(self) -> list[int]:
         return await self.transact(lambda run, records: records.game_masters, keep=False)
 
-    async def _in_order(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-
     async def tick(self, seconds: float) -> None:
         """Play and queue what is due. No time is counted before /here, as the players cannot use the bot."""
-        await self._in_order(partial(self.host.tick, seconds if self._has_a_channel else 0, self._attend))
+        await self.host.on_thread(partial(self.host.tick, seconds if self._has_a_channel else 0, self._attend))
 
     def _attend(self, run: Run, waiting: list[Pending]) -> None:
         records = Records(run.transaction)
@@ -74,7 +65,7 @@ def take_over(owner: int, run: Run, records: Records) -> bool:
 
 
 def answer(caller: Caller, action: Action, run: Run, records: Records) -> list[Message] | OddsQuestion:
-    """Carry out a command. There is no answer to one that has been answered before."""
+    """Carry out a command, and return its answer. A command that has come before gets none."""
 
     def if_admitted(command: Command) -> Reply:
         command.require_admission()

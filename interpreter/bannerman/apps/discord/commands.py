@@ -24,13 +24,8 @@ _SECONDS_FOR_COMPLETION = 2
 
 
 def add_commands(tree: app_commands.CommandTree, answering: Answering, campaign: CampaignQueue) -> None:
-    completion = _Completion(campaign)
-    _add_players_commands(tree, answering, completion)
-    _add_game_masters_commands(tree, answering, completion, campaign)
-
-
-def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, completion: "_Completion") -> None:
-    answer = answering.command
+    """Declare the players' commands, and then the game master's."""
+    answer, completion = answering.command, _Completion(campaign)
 
     @tree.command(description="Give orders in your own words. Only your side sees them")
     @app_commands.describe(text="Like: Vanguard flanks their left")
@@ -54,23 +49,23 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
     @app_commands.describe(name="A formation or a commander")
     @app_commands.autocomplete(name=completion.after("status "))
     async def status(interaction: Interaction, name: str = "") -> None:
-        await answer(interaction, lambda command: command.look(f"status {name}"))
+        await answer(interaction, lambda command: command.run_one(f"status {name}"))
 
     @tree.command(description="See the chances of your battle")
     @app_commands.describe(question="Or a formula, or: if { retreat Stark.2 }")
     async def odds(interaction: Interaction, question: str = "") -> None:
-        await answer(interaction, lambda command: command.look(f"odds {question}"))
+        await answer(interaction, lambda command: command.run_one(f"odds {question}"))
 
     @tree.command(description="Rank your army's orders for the coming round")
     @app_commands.describe(army="Another army than your own")
     @app_commands.autocomplete(army=completion.after("advise "))
     async def advise(interaction: Interaction, army: str = "") -> None:
-        await answer(interaction, lambda command: command.look(f"advise {army}"))
+        await answer(interaction, lambda command: command.run_one(f"advise {army}"))
 
     @tree.command(description="See one roll again, or a whole battle")
     @app_commands.describe(number="A roll's number, like 2.7; or a battle's, like 1")
     async def log(interaction: Interaction, number: str = "") -> None:
-        await answer(interaction, lambda command: command.look(f"log {number}"))
+        await answer(interaction, lambda command: command.run_one(f"log {number}"))
 
     @tree.command(description="Roll in public")
     @app_commands.describe(formula="Like: 1d20 + 2")
@@ -81,12 +76,6 @@ def _add_players_commands(tree: app_commands.CommandTree, answering: Answering, 
     @app_commands.describe(topic="A word, like flank")
     async def help(interaction: Interaction, topic: str = "") -> None:
         await answer(interaction, partial(actions.show_help, topic=topic))
-
-
-def _add_game_masters_commands(
-    tree: app_commands.CommandTree, answering: Answering, completion: "_Completion", campaign: CampaignQueue
-) -> None:
-    answer = answering.command
 
     @tree.command(description="Game master: run statements, a script or a roster. With neither, a form opens")
     @app_commands.describe(text="Like: deploy Stark vs Lannister", file="A script or a roster, read after the text")
@@ -163,7 +152,7 @@ class _Completion:
     def after(
         self, start: str, *, as_game_master: bool = False
     ) -> Callable[[Interaction, str], Coroutine[None, None, list[app_commands.Choice[str]]]]:
-        """For an option whose text follows `start` in a statement."""
+        """Return the completer for an option whose text follows `start` in a statement."""
 
         async def choices(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
             found = await self._suggestions(caller_of(interaction), start + typed, as_game_master)
@@ -176,7 +165,7 @@ class _Completion:
         return choices
 
     async def _suggestions(self, caller: Caller, text: str, as_game_master: bool) -> list[Suggestion]:
-        """Completion cannot be put off, so a busy campaign gives none."""
+        """Return the suggestions, or none if the campaign is busy, as Discord does not wait for them."""
         if caller.account in self._typing:
             return []
         self._typing.add(caller.account)

@@ -32,7 +32,7 @@ class Delivery:
         self._channel_is_shut_until = 0.0
 
     async def send_next(self) -> bool:
-        """Returns whether there was one to try. A failure of the network is raised, and leaves it for next time."""
+        """Try to send the next post, and return whether there was one. A network error leaves it queued."""
         is_open = time.monotonic() >= self._channel_is_shut_until
         if (first := await self._campaign.transact(lambda run, records: _attempt(records, is_open))) is None:
             return False
@@ -81,7 +81,7 @@ class Delivery:
 
     @asynccontextmanager
     async def _unless_refused(self, thread: Thread | None = None) -> AsyncIterator[None]:
-        """Leave the block if Discord refuses it. If it is about a battle's thread, tell the owner."""
+        """Suppress a lasting refusal by Discord. If the block used a battle's thread, tell the owner."""
         try:
             yield
         except discord.HTTPException as error:
@@ -109,7 +109,10 @@ class Delivery:
         return not found.locked
 
     async def _send_once(self, post: Post, place: discord.abc.Messageable) -> int:
-        """The nonce guards against a repeat for a few minutes; after that only the channel's history can."""
+        """Send a post unless it has arrived already, and return its id.
+
+        The nonce guards against a repeat for a few minutes. After that, only the channel's history can.
+        """
         if post.tried_after:
             async for message in place.history(after=discord.Object(post.tried_after), limit=None):
                 if message.author == self._client.user and _letters(message.content) == _letters(post.message.text):
@@ -119,7 +122,7 @@ class Delivery:
 
 def _attempt(records: Records, public_too: bool) -> tuple[Post, int, Thread | None] | None:
     """Note that the next post is being tried. Return it as it was, with the war's channel and its battle's thread."""
-    if not (post := records.outbox.most_pressing(public_too=public_too)):
+    if not (post := records.outbox.next_to_send(public_too=public_too)):
         return None
     as_it_was, post.tried_after = replace(post), post.tried_after or records.setup.last_message
     return as_it_was, records.setup.channel, records.threads.get(post.battle)
@@ -142,5 +145,5 @@ def _note_refusal(records: Records, post: Post) -> None:
 
 
 def _letters(text: str) -> str:
-    """Discord trims a message, and may take out its invisible characters."""
+    """Return a text's letters and digits. Discord trims a message, and may remove its invisible characters."""
     return "".join(filter(str.isalnum, text))

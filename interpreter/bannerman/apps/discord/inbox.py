@@ -25,7 +25,7 @@ class Inbox:
         self._gaps += 1
 
     async def receive(self, message: discord.Message) -> None:
-        """Read a new message, or hold it while older ones are unread: reading it would move the mark past them."""
+        """Read a new message, or hold it while older ones are unread, which reading it would mark as read."""
         if self.is_behind:
             self._held.append(message)
         else:

@@ -24,13 +24,13 @@ _LIST_OF_ADDRESSEES = re.compile(r"/w(?:hisper)? +\[[^\[\]\n]*\]", re.I)
 
 class Mentions:
     def __init__(self, run: Run, game_masters: list[int], shown_names: dict[int, str]) -> None:
-        """`shown_names` has the accounts that the writer may make players of."""
+        """Prepare to rewrite one writer's text. `shown_names` has the accounts that they may make players of."""
         self._run, self._shown_names = run, shown_names
         self._players = {int(account): name for name, account in seats.seated(run, PLATFORM).items()}
         self._game_masters = game_masters
 
     def rewrite(self, text: str) -> str:
-        """Write a name in quotes where a statement needs one, and elsewhere `@Name`, which no order depends on."""
+        """Replace each mention: by a quoted name where a statement needs one, and elsewhere by a harmless `@Name`."""
         # An emoji is set apart, or its name would be read as a word of the order.
         text = _EMOJI.sub(lambda found: f" {found[1]}{' ' if found[2] else ''}", text)
         text = _DECLARATION.sub(self._declare, text)

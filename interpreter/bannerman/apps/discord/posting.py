@@ -21,7 +21,10 @@ class Posting:
         self._run, self._records = run, records
 
     def post_the_news(self, *, told: int = 0, channel: int = 0) -> None:
-        """Queue what is new. The account `told` has had its own share. With `channel`, what is public goes there."""
+        """Queue a post for each piece of news in the feed.
+
+        The account `told` has had its own share already. With `channel`, what is public goes there.
+        """
         if not (news := feed.take(self._run, PLATFORM)):
             return
         by_battle = defaultdict[int, list[Event]](list)
@@ -40,11 +43,11 @@ class Posting:
 
     def post_open_battles(self) -> None:
         """Give each open battle a thread in a new channel."""
-        self._run.log.keeps_undone_rounds = False
-        for number, title in turns.open_battles(self._run).items():
-            standings = [each for each in self._run.log.battle(number) if isinstance(each, STANDINGS)]
-            self._open_thread(number, title)
-            self._post_in_thread(number, feed.in_public(self._run, standings[-1:]))
+        campaign = self._run.draft().campaign
+        for number in sorted(campaign.open_battles):
+            standings: list[Event] = [each for each in feed.of_battle(self._run, number) if isinstance(each, STANDINGS)]
+            self._open_thread(number, campaign.battles[number].title)
+            self._post_in_thread(number, standings[-1:])
 
     def _queue(self, messages: list[Message], *, account: int = 0, battle: int = 0, is_talk: bool = False) -> None:
         for message in messages:
@@ -60,7 +63,7 @@ class Posting:
         marks = (each for each in events if isinstance(each, RoundBegan | RoundUndone | RoundEnded | BattleEnded))
         if isinstance(next(marks, None), RoundEnded | BattleEnded):
             # A round that was paused is posted whole when it ends.
-            earlier = feed.in_public(self._run, self._run.log.round_so_far(number, first_place))
+            earlier = feed.round_so_far(self._run, number, first_place)
             if not any(isinstance(each, RoundEnded | RoundUndone) for each in earlier):
                 events = [*(each for each in earlier if not isinstance(each, Asked)), *events]
         self._post_in_thread(number, events)

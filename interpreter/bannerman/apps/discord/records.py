@@ -40,7 +40,7 @@ class User(Struct, omit_defaults=True):
 
 
 class Call(Struct, omit_defaults=True):
-    """Who has been told of a turn."""
+    """A record of who has been asked for orders in a turn, and who has been reminded."""
 
     name: str
     deadline: int
@@ -55,13 +55,13 @@ class Call(Struct, omit_defaults=True):
 
 class Message(Struct, omit_defaults=True):
     text: str
-    """In Discord's markup."""
+    """The text, in Discord's markup."""
     buttons: list[tuple[int, str]] = []
     mentions: list[int] = []
     """The only accounts that it pings."""
     files: list[Literal["picture", "report", "record"]] = []
     events: bytes = b""
-    """What the files are drawn from."""
+    """The encoded events that the files are made from."""
 
 
 class Post(Struct, omit_defaults=True):
@@ -73,7 +73,7 @@ class Post(Struct, omit_defaults=True):
     channel: int = 0
     """Where it was asked for, if that is not its battle's thread or the war's channel."""
     is_talk: bool = False
-    """It waits behind the rest, so that no flood of rolls can hold up a round."""
+    """Whether it is speech or a roll. These are sent last, so that no flood of them can hold up a round."""
     opens_thread: str = ""
     """The name of the thread that starts from it."""
     if_refused: Message | None = None
@@ -86,12 +86,12 @@ class Post(Struct, omit_defaults=True):
 
 class Thread(Struct):
     id: int
-    """It is also the id of the message that the thread starts from."""
+    """The id of the thread, and of the message that it starts from."""
     name: str
 
 
 class Places(Struct):
-    """The places in a queue that are taken."""
+    """The range of places that are taken in a queue."""
 
     start: int = 0
     end: int = 0
@@ -102,7 +102,7 @@ PLACES = Record(Places)
 
 
 class Outbox:
-    """The posts that wait. Each sort has a queue, so that the next is found without reading the rest."""
+    """The posts that wait to be sent. Each sort has a queue, so that the next is found without reading the rest."""
 
     def __init__(self, rows: Overlay) -> None:
         self._places = Table(rows, "bot/queues", str, PLACES)
@@ -115,13 +115,13 @@ class Outbox:
         self._posts[f"{queue} {places.end}"] = post
         places.end += 1
 
-    def most_pressing(self, *, public_too: bool) -> Post | None:
+    def next_to_send(self, *, public_too: bool) -> Post | None:
         firsts = [self._posts.get(f"{queue} {places.start}") for queue, places in self._places.items()]
         sendable = [post for post in firsts if post and (post.account or public_too)]
         return min(sendable, key=lambda post: (post.is_talk, post.number), default=None)
 
     def remove(self, post: Post) -> None:
-        """Remove one that `most_pressing` gave, unless it has left since."""
+        """Remove a post that `next_to_send` gave, unless it has left since."""
         places = self._places[_queue_of(post)]
         first = self._posts.get(key := f"{_queue_of(post)} {places.start}")
         if first and first.number == post.number:
@@ -134,13 +134,15 @@ def _queue_of(post: Post) -> str:
 
 
 class Records:
+    """The bot's tables in one transaction."""
+
     def __init__(self, rows: Overlay) -> None:
         self._rows = rows
         self._setups = Table(rows, "bot/setup", int, SETUP)
         self.setup = self._setups[0] = self._setups.get(0) or Setup()
         self._users = Table(rows, "bot/accounts", int, USER)
         self.calls = Table(rows, "bot/calls", int, CALL)
-        """By battle, with 0 for a contest outside any."""
+        """The calls for orders, by battle, with 0 for a contest outside any."""
         self.outbox = Outbox(rows)
         self.threads = Table(rows, "bot/threads", int, THREAD)
         self._mail: dict[int, Table[int, Post]] = {}
@@ -154,7 +156,7 @@ class Records:
         return user
 
     def mail(self, account: int) -> Table[int, Post]:
-        """The direct messages that an account has refused. They go with the next answer that it gets."""
+        """Return the direct messages that an account has refused. They are sent with its next answer."""
         return self._mail.setdefault(account, Table(self._rows, f"bot/mail/{account}", int, POST))
 
     def queue(self, post: Post) -> None:

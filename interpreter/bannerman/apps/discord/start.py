@@ -46,7 +46,7 @@ def serve(session: Session) -> None:
 
 
 def _token() -> str:
-    """It is taken out of the environment, so that no other process is handed it."""
+    """Return the bot's token. It is removed from the environment, so that no other process inherits it."""
     token: str = os.environ.pop(TOKEN_VARIABLE, "") or click.prompt(
         "Paste the bot's token (it is not shown)", hide_input=True, err=True
     )

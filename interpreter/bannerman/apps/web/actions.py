@@ -1,10 +1,10 @@
 """What a page can ask for. Each action reads its request, calls the service and draws the result."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import segno
 from msgspec import Meta, Struct
@@ -29,6 +29,9 @@ from bannerman.service.table.visit import Reply, Visit
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Count = Annotated[int, Meta(ge=0, le=2**31)]
 
+PATHS = "say sample upload paste preview check complete menu chance older rolls code renew download"
+"""The methods of `Actions` that answer requests. The type of each one's `asked` is the shape of its request."""
+
 _SAMPLE = Path(__file__).parent / "sample.war"
 _MOST_SUGGESTIONS, _LONGEST_TEXT_TO_COMPLETE = 30, 500
 
@@ -40,7 +43,7 @@ class Asking(Struct, kw_only=True):
 
 class Acting(Asking, kw_only=True):
     id: Id
-    """An action with the same id as an earlier one does nothing."""
+    """Its id. An action with the same id as an earlier one does nothing."""
 
 
 class Saying(Acting, kw_only=True):
@@ -54,7 +57,7 @@ class Saying(Acting, kw_only=True):
 
 class Uploading(Acting, kw_only=True):
     data: bytes
-    """The file whose name is in `text`."""
+    """The contents of the file that `text` names."""
     is_a_rulebook: bool = False
 
 
@@ -81,28 +84,15 @@ class Answer(Struct, omit_defaults=True):
 
 
 class Actions:
+    """The handlers of the page's requests. Each takes a link's token, and returns JSON or a file's bytes."""
+
     def __init__(self, room: Room) -> None:
         self._room = room
         self._odds = OddsWorkers()
-        self.routes: dict[str, tuple[type[Asking], Callable[[str, Any], Awaitable[object]]]] = {
-            "say": (Saying, self._say),
-            "sample": (Acting, self._sample),
-            "upload": (Uploading, self._upload),
-            "paste": (Acting, self._paste),
-            "preview": (Asking, partial(self._try, game_master.preview_paste)),
-            "check": (Asking, partial(self._try, game_master.check_script)),
-            "complete": (Asking, self._complete),
-            "menu": (Aiming, self._menu),
-            "chance": (Chancing, self._chance),
-            "older": (Paging, self._older),
-            "rolls": (Paging, self._rolls),
-            "code": (Asking, self._code),
-            "renew": (Asking, self._renew),
-            "download": (Asking, self._download),
-        }
-        """For each path: the shape of its request, and what answers it with JSON or with a file's bytes."""
 
     async def _act(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
+        """Do an action that may change the campaign, unless it has come before, and draw its answer."""
+
         def once(visit: Visit) -> tuple[Reply, int]:
             place, open_lines = visit.run.log.last_place, ordering.own_open_lines(visit)
             reply = notice("That had arrived already.") if visit.is_repeat(asked.id) else action(visit)
@@ -118,53 +108,61 @@ class Actions:
         parts = await self._odds.answer(token, reply) if isinstance(reply, OddsQuestion) else reply
         return Answer(chat.answer(parts, is_a_players=is_a_players), chat.went_wrong(parts), opened)
 
-    async def _say(self, token: str, asked: Saying) -> Answer:
+    async def _attempt(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
+        return await self._act(token, asked, lambda visit: visit.attempt(action))
+
+    async def say(self, token: str, asked: Saying) -> Answer:
         offer = Offer(
             "", asked.text, asked.battle, asked.turns, asked.as_game_master, asked.confirms_undo_of, asked.drafts
         )
-        accept = partial(ordering.accept, offer=offer)
         try:
             return await self._act(
-                token, asked, lambda visit: macros.with_answers(visit, offer.text, asked.answers, accept)
+                token, asked, partial(macros.accept_with_answers, offer=offer, answers=asked.answers)
             )
         except macros.Unanswered as query:
             return Answer(query=screens.render("query", query=query))
 
-    async def _sample(self, token: str, asked: Acting) -> Answer:
-        run_it = partial(game_master.run_script, source=Source(_SAMPLE.read_text("utf-8"), "<the sample>"))
-        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+    async def sample(self, token: str, asked: Acting) -> Answer:
+        source = Source(_SAMPLE.read_text("utf-8"), "<the sample>")
+        return await self._attempt(token, asked, partial(game_master.run_script, source=source))
 
-    async def _upload(self, token: str, asked: Uploading) -> Answer:
+    async def upload(self, token: str, asked: Uploading) -> Answer:
         take = game_master.load_rulebook if asked.is_a_rulebook else game_master.run_file
-        run_it = partial(take, name=asked.text, data=asked.data, folder=self._room.host.roster_folder)
-        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+        folder = self._room.host.roster_folder
+        return await self._attempt(token, asked, partial(take, name=asked.text, data=asked.data, folder=folder))
 
-    async def _paste(self, token: str, asked: Acting) -> Answer:
-        run_it = partial(game_master.paste, source=Source(asked.text, "<your text>"))
-        return await self._act(token, asked, lambda visit: visit.attempt(run_it))
+    async def paste(self, token: str, asked: Acting) -> Answer:
+        return await self._attempt(token, asked, partial(game_master.paste, source=Source(asked.text, "<your text>")))
+
+    async def preview(self, token: str, asked: Asking) -> Answer:
+        return await self._try(game_master.preview_paste, token, asked)
+
+    async def check(self, token: str, asked: Asking) -> Answer:
+        return await self._try(game_master.check_script, token, asked)
 
     async def _try(self, action: Callable[[Visit, Source], Reply], token: str, asked: Asking) -> Answer:
+        """Do an action on the request's text without saving anything, and draw its answer."""
         source = Source(asked.text, "<your text>")
         parts = await self._room.visit(token, asked.look, lambda visit: visit.attempt(lambda _: action(visit, source)))
         assert isinstance(parts, list)
         return Answer(chat.answer(parts), chat.went_wrong(parts))
 
-    async def _complete(self, token: str, asked: Asking) -> object:
+    async def complete(self, token: str, asked: Asking) -> object:
         if len(asked.text) > _LONGEST_TEXT_TO_COMPLETE:
             return []
         return (await self._room.visit(token, asked.look, lambda visit: visit.complete(asked.text)))[:_MOST_SUGGESTIONS]
 
-    async def _menu(self, token: str, asked: Aiming) -> Answer:
+    async def menu(self, token: str, asked: Aiming) -> Answer:
         menu = await self._room.visit(
             token, asked.look, partial(choices.menu_for, formation=asked.text, target=asked.target)
         )
         return Answer(screens.render("menu", menu=menu, target=asked.target))
 
-    async def _chance(self, token: str, asked: Chancing) -> object:
+    async def chance(self, token: str, asked: Chancing) -> object:
         """Work out a side's chance to win if an order were given, or say why there is no figure."""
 
         def ask(visit: Visit) -> Reply:
-            return visit.attempt(lambda _: visit.look(f"odds if {{ {asked.text} }}" if asked.text else "odds"))
+            return visit.attempt(lambda _: visit.run_one(f"odds if {{ {asked.text} }}" if asked.text else "odds"))
 
         reply = await self._room.visit(token, asked.look, ask)
         parts = await self._odds.answer(f"{token} chance", reply) if isinstance(reply, OddsQuestion) else reply
@@ -174,7 +172,7 @@ class Actions:
         why = ". ".join(each.text for each in events if isinstance(each, Notice)).removeprefix("Not done: ")
         return {"why_not": f"{why[:1].upper()}{why[1:]}."}
 
-    async def _older(self, token: str, asked: Paging) -> object:
+    async def older(self, token: str, asked: Paging) -> object:
         tab = self._room.tabs.get((token, asked.tab))
         if not tab or asked.number >= len(tab.older_chat):
             raise Refusal("this page is out of date", "reload it")
@@ -183,28 +181,31 @@ class Actions:
             tab.older_chat.append(last)
         return {"chat": entries, "more": bool(last)}
 
-    async def _rolls(self, token: str, asked: Paging) -> Answer:
+    async def rolls(self, token: str, asked: Paging) -> Answer:
         return Answer(await self._room.visit(token, asked.look, partial(screens.rolls, number=asked.number)))
 
-    async def _code(self, token: str, asked: Asking) -> Answer:
+    async def code(self, token: str, asked: Asking) -> Answer:
         link, address = await self._room.visit(
             token, asked.look, lambda visit: (links.find(visit, asked.text), links.address(visit.run))
         )
         code = segno.make(link.url(address)).svg_inline(omitsize=True, light="#fff", title="QR code")
         return Answer(screens.render("code", link=link, code=code))
 
-    async def _renew(self, token: str, asked: Asking) -> object:
-        link = await self._room.visit(token, asked.look, partial(links.renew, token=asked.text), keep=True)
+    async def renew(self, token: str, asked: Asking) -> object:
+        link = await self._room.visit(
+            token, asked.look, lambda visit: links.renew(visit.run, links.find(visit, asked.text)), keep=True
+        )
         await self._room.catch_up()
         return link
 
-    async def _download(self, token: str, asked: Asking) -> bytes:
+    async def download(self, token: str, asked: Asking) -> bytes:
         return await self._room.visit(token, asked.look, partial(self._file, asked.text))
 
     def _file(self, kind: str, visit: Visit) -> bytes:
+        """Return a file to download. Anybody may have the record of the dice, and only the game master the rest."""
         if kind == "record":
             return render(catalog().wording, feed.record_for_verifying(visit.run), "json").encode()
-        game_master.require_game_master(visit)
+        visit.require_game_master()
         if kind == "roster":
             return game_master.roster(visit).encode("utf-8-sig")
         if kind == "backup":
@@ -214,5 +215,5 @@ class Actions:
         if not visit.battle:
             raise Refusal("no battle has begun", "open one first")
         # A report is for passing on, so it has no secrets.
-        events = feed.public_share(visit.run, visit.battle)
+        events = feed.of_battle(visit.run, visit.battle)
         return terminal.draw(events) if kind == "picture" else render(catalog().wording, events, "html").encode()

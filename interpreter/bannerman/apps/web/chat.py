@@ -101,6 +101,7 @@ def leave_out_old_lines(parts: list[Part], old: set[str]) -> None:
 
 
 def went_wrong(parts: list[Part]) -> bool:
+    """Return whether an answer reports an error."""
     notices = (event for part in parts for event in part.events if isinstance(event, Notice))
     return any(part.places for part in parts) or any(each.text.startswith("Not done") for each in notices)
 
@@ -121,5 +122,5 @@ def answer(parts: list[Part], *, is_a_players: bool = False) -> str:
 
 
 def _is_for_a_message(receipt: Receipt) -> bool:
-    """It is not, if it answers `orders`."""
+    """Return whether a receipt answers a message, and not the statement `orders`."""
     return bool(receipt.read_as or receipt.talk or receipt.refused or receipt.drafts)

@@ -7,9 +7,7 @@ The other pages are then drawn again one at a time. Most come out the same, and 
 
 import asyncio
 import time
-import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -18,7 +16,7 @@ from weakref import WeakValueDictionary
 from msgspec import Struct
 
 from bannerman import limits
-from bannerman.apps import terminal
+from bannerman.apps import faults
 from bannerman.apps.web import chat, screens
 from bannerman.apps.web.tabs import Look, Tab
 from bannerman.language.errors import ScriptError
@@ -30,7 +28,6 @@ from bannerman.service.table.host import Host
 from bannerman.service.table.links import LinkVisit, UnknownLink
 from bannerman.service.table.replies import Hints, explain
 from bannerman.service.table.visit import Reader, Visit
-from bannerman.storage.store import CampaignError
 
 Result = TypeVar("Result")
 
@@ -42,29 +39,23 @@ _SECONDS_A_TAB_IS_KEPT = 90
 
 
 class _Changes(Struct):
+    """How the campaign stands after something has been saved."""
+
     revision: bytes | None
     links: list[links.Link]
     battles: list[state.BattleSummary]
     news: feed.News
 
 
-def report(error: Exception) -> str:
-    """Tell the game master's terminal of a fault, and return what anybody may be told."""
-    if isinstance(error, CampaignError):
-        terminal.write_error(error)
-        return "The campaign file cannot be used just now. The game master's terminal says why."
-    terminal.tell("".join(traceback.format_exception(error)))
-    return "This met a fault in Bannerman. The game master's terminal has the details."
-
-
 class Room:
+    """The open pages of one campaign, and the loop that sends them its changes."""
+
     def __init__(self, host: Host) -> None:
         self.host = host
         self.links: dict[str, links.Link] = {}
-        """By token. A request with any other never reaches the campaign."""
+        """The valid links, by token. A request with any other token never reaches the campaign."""
         self.tabs: dict[tuple[str, str], Tab] = {}
-        """By token, and the id that the page has chosen."""
-        self._thread = ThreadPoolExecutor(1, "campaign")
+        """The open pages, by token and by the id that the page has chosen."""
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
         self._rests_until: dict[str, float] = {}
         self._battles: list[state.BattleSummary] = []
@@ -78,11 +69,8 @@ class Room:
 
     @property
     def now(self) -> float:
-        """The clock that deadlines are told by."""
+        """The present time on the clock for deadlines."""
         return self.host.now + time.monotonic() - self._last_tick
-
-    async def _in_turn(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     def _as_holder(self, token: str, look: Look, action: Callable[[Visit], Result], *, keep: bool = False) -> Result:
         def visit(run: Run) -> Result:
@@ -104,14 +92,14 @@ class Room:
             rests_until, link = self._rests_until.pop(token, 0), self.links.get(token)
             if link and link.role != "game master":
                 await asyncio.sleep(rests_until - time.monotonic())
-            result = await self._in_turn(work)
+            result = await self.host.on_thread(work)
         if keep:
             self._have_acted.add(token)
             self._someone_acted.set()
         return result
 
     def _queue_of(self, token: str) -> asyncio.Lock:
-        """A link has one job at a time on the thread, and rests after each, so its flood holds up no other."""
+        """Return a link's lock. With one job at a time and a rest after each, no link can hold up the others."""
         return self._queues.setdefault(token, asyncio.Lock())
 
     async def turn_to(self, tab: Tab, look: Look) -> None:
@@ -139,13 +127,13 @@ class Room:
         self._stale.pop(tab, None)
         try:
             screen = partial(screens.draw, look=tab.look, battles=self._battles, shown_before=tab.battle)
-            tab.battle, parts = await self._in_turn(partial(self._as_holder, tab.token, tab.look, screen))
+            tab.battle, parts = await self.host.on_thread(partial(self._as_holder, tab.token, tab.look, screen))
         except UnknownLink:
             tab.close()
         except (Refusal, ScriptError) as error:
             tab.show({"trouble": screens.render("trouble", lines=explain(error, Hints(), "This cannot be shown"))}, [])
         except Exception as error:
-            tab.show({"trouble": report(error)}, [])
+            tab.show({"trouble": faults.report(error)}, [])
         else:
             tab.show(parts | self._list_for(tab.reader) | {"trouble": ""}, [])
 
@@ -161,7 +149,7 @@ class Room:
     async def _do_what_is_next(self) -> None:
         is_tick_due = time.monotonic() - self._last_tick >= _SECONDS_BETWEEN_TICKS
         # The bot or a command may have changed the campaign.
-        if self._have_acted or is_tick_due or await self._in_turn(self.host.revision) != self._revision:
+        if self._have_acted or is_tick_due or await self.host.on_thread(self.host.revision) != self._revision:
             await self.catch_up()
             self._trouble = ""
         if self._stale:
@@ -171,9 +159,9 @@ class Room:
             await asyncio.wait_for(self._someone_acted.wait(), rest)
 
     async def _tell_of_trouble(self, error: Exception) -> None:
-        """Report it once, however long it lasts. No deadline runs meanwhile."""
+        """Report an error once, however long it lasts, and stop the clock meanwhile."""
         if self._trouble != str(error):
-            self._trouble, self._revision, text = str(error), None, report(error)
+            self._trouble, self._revision, text = str(error), None, faults.report(error)
             for tab in self.tabs.values():
                 tab.show({"trouble": text}, [])
         await asyncio.sleep(_SECONDS_BETWEEN_TICKS)
@@ -186,7 +174,7 @@ class Room:
             self._someone_acted.clear()
             # A long gap is a computer that slept, which must not count against anybody.
             before, self._last_tick = self._last_tick, time.monotonic()
-            changes = await self._in_turn(partial(self._tick, min(self._last_tick - before, _LONGEST_TICK)))
+            changes = await self.host.on_thread(partial(self._tick, min(self._last_tick - before, _LONGEST_TICK)))
             if changes:
                 self._revision, self.links = changes.revision, {link.token: link for link in changes.links}
             for key, tab in list(self.tabs.items()):
@@ -196,7 +184,7 @@ class Room:
                 await self._send_out(changes, have_acted)
 
     def _tick(self, seconds: float) -> _Changes | None:
-        """Return how things stand, unless nothing has been saved since the last time."""
+        """Play what is due. Return how things stand, or None if nothing has been saved since the last call."""
         changes = None
 
         def attend(run: Run, waiting: list[Pending]) -> None:
@@ -210,6 +198,7 @@ class Room:
         return changes
 
     async def _send_out(self, changes: _Changes, have_acted: set[str]) -> None:
+        """Send every page its chat and list of battles, and redraw at once the pages that the news is about."""
         tabs, news = list(self.tabs.values()), changes.news
         readers = {tab.reader for tab in tabs}
         have_old_lists = readers if changes.battles != self._battles else set()
@@ -218,7 +207,7 @@ class Room:
         def draw_for_all() -> tuple[dict[Reader, list[str]], dict[Reader, dict[str, str]]]:
             return chat.news_for(readers, news), {each: self._list_for(each) for each in have_old_lists}
 
-        entries, lists = await self._in_turn(draw_for_all)
+        entries, lists = await self.host.on_thread(draw_for_all)
         concerned = [tab for tab in tabs if tab.token in have_acted or tab.battle in news.battles]
         self._stale = dict.fromkeys([*concerned, *self._stale, *tabs])
         for tab in tabs:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_type_hints
 
 from msgspec import MsgspecError, Struct, json
 from starlette.applications import Starlette
@@ -13,8 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bannerman import limits, render
-from bannerman.apps.web.actions import Actions, Count, Id
-from bannerman.apps.web.room import Room, report
+from bannerman.apps import faults
+from bannerman.apps.web.actions import PATHS, Actions, Count, Id
+from bannerman.apps.web.room import Room
 from bannerman.apps.web.tabs import START_AGAIN, Look
 from bannerman.language.errors import ScriptError
 from bannerman.refusal import Forbidden, Refusal
@@ -54,10 +55,10 @@ class _Refused(Exception):
 def application(room: Room) -> Starlette:
     gate, actions = _Gate(room), Actions(room)
     routes = [Route("/api/poll", partial(gate.answer, Polling, gate.poll), methods=["POST"])]
-    for name, (shape, handler) in actions.routes.items():
-        routes.append(
-            Route(f"/api/{name}", partial(gate.answer, shape, partial(gate.counted, handler)), methods=["POST"])
-        )
+    for name in PATHS.split():
+        handler = getattr(actions, name)
+        endpoint = partial(gate.answer, get_type_hints(handler)["asked"], partial(gate.counted, handler))
+        routes.append(Route(f"/api/{name}", endpoint, methods=["POST"]))
     for path in (each for each in _FILES if each.suffix in _TYPES):
         url = "/" if path.name == "index.html" else f"/static/{path.name}"
         routes.append(Route(url, partial(_send_file, path.read_bytes(), _TYPES[path.suffix])))
@@ -72,6 +73,8 @@ async def _send_file(data: bytes, media_type: str, request: Request) -> Response
 
 
 class _Gate:
+    """Checks each request's link, size and rate, and turns every result or error into a response."""
+
     def __init__(self, room: Room) -> None:
         self._room = room
         self._requests = Throttle(limits.WEB_REQUESTS_A_MINUTE)
@@ -89,14 +92,17 @@ class _Gate:
         except (Refusal, ScriptError) as error:
             status, result = 403 if isinstance(error, Forbidden) else 422, {"error": ". ".join(explain(error, Hints()))}
         except Exception as error:
-            status, result = 500, {"error": report(error)}
+            status, result = 500, {"error": faults.report(error)}
         headers = _HEADERS | ({"Table-Clock": f"{self._room.now:.0f}"} if status == 200 else {})
         if isinstance(result, bytes):
             return Response(result, status, headers, "application/octet-stream")
         return Response(json.encode(result), status, headers, "application/json")
 
     def _token_of(self, request: Request) -> str:
-        """Behind a proxy all requests have one address, so wrong tokens are counted together and lock nobody out."""
+        """Return a request's token, or refuse it.
+
+        Behind a proxy all requests have one address, so wrong tokens are counted together and lock nobody out.
+        """
         # A proxy may want the Authorization header for a password of its own.
         token: str = request.headers.get("Table-Token", "")
         if token in self._room.links:

@@ -108,7 +108,7 @@ def draw(
 
 
 def _battle_to_show(battles: list[BattleSummary], reader: Reader, shown_before: int | None) -> int | None:
-    """Stay with the same battle, unless the reader has an open one of their own and that is not it."""
+    """Choose a page's battle: the one shown before, unless the reader is fighting in another and not in that."""
     own_first = sorted(battles, key=lambda each: reader.name not in each.players)
     own_and_open = [each for each in battles if reader.name in each.players and not each.outcome]
     candidates = [each.number for each in own_and_open or own_first]
@@ -116,7 +116,8 @@ def _battle_to_show(battles: list[BattleSummary], reader: Reader, shown_before: 
 
 
 def _field(visit: Visit, battle: BattleSummary, look: Look) -> dict[str, object]:
-    steps = _steps(feed.of_battle(visit.run, visit.speaker, battle.number))
+    """Return the values for the field's template: the picture, and the rounds that can be stepped to."""
+    steps = _steps(feed.of_battle(visit.run, battle.number, visit.speaker))
     step = look.step if look.step in steps else None
     if step is not None or (battle.outcome and steps):
         standing = steps[max(steps) if step is None else step]
@@ -142,7 +143,7 @@ def _steps(events: list[Event]) -> dict[int, Standing]:
 def rolls(visit: Visit, number: int) -> str:
     """Draw one round of the visitor's battle, with each numbered roll."""
     current, events = 0, []
-    for event in feed.of_battle(visit.run, visit.speaker, visit.battle) if visit.battle else ():
+    for event in feed.of_battle(visit.run, visit.battle, visit.speaker) if visit.battle else ():
         current = event.number if isinstance(event, RoundBegan) else current
         if current == number and event.privacy != "speaker":
             events.append(event)

@@ -46,6 +46,7 @@ def serve(session: Session, interface: str, port: int, public_url: str | None, *
 
 
 def _checked(public_url: str) -> str:
+    """Return the address with a slash at its end, or refuse one that cannot start a link."""
     with suppress(ValueError):
         parts = urlsplit(public_url)
         if parts.scheme in ("http", "https") and parts.hostname and not any(mark in public_url for mark in "?# "):

@@ -25,7 +25,7 @@ class Look(Struct, frozen=True):
 
 class Update(Struct):
     number: int
-    """A page that is sent number 1 starts afresh."""
+    """Its place in the page's series of updates. A page that is sent number 1 starts afresh."""
     parts: dict[str, str]
     """HTML, by the id of the element that it goes into."""
     chat: list[str]
@@ -33,16 +33,16 @@ class Update(Struct):
 
 
 START_AGAIN = Update(0, {}, [], None)
-"""For a page that the server no longer knows."""
+"""The update for a page that the server no longer knows."""
 
 
 class Tab:
-    """Its places in the log stay on the server, as they move with other people's secret orders."""
+    """One open page. Its places in the log stay on the server, as they move with other people's secret orders."""
 
     def __init__(self, token: str, reader: Reader, look: Look, place: int) -> None:
         self.token, self.reader, self.look = token, reader, look
         self.battle: int | None = None
-        """The one that it shows."""
+        """The battle that it shows."""
         self.older_chat = [place]
         """The place in the log at which each page of older chat ends."""
         self.last_heard = time.monotonic()
@@ -53,7 +53,7 @@ class Tab:
         self._changed = asyncio.Event()
 
     def show(self, parts: dict[str, str], chat: list[str]) -> None:
-        """Take what the page should now show, and wake it only if that is not what it has."""
+        """Note what the page should now show, and wake its poll only if that differs from what it was sent."""
         self._parts |= parts
         self._chat += chat
         if self._has_news():

@@ -25,7 +25,7 @@ class Choice(Struct, frozen=True):
     statement: str
     summary: str
     is_grave: bool
-    """An app should ask before it sends one that is."""
+    """Whether an app should ask before it sends this."""
     target: str
     """What it names beside the formation, as a script must write it: an enemy, a friend, a tactic, or nothing."""
 
@@ -38,7 +38,7 @@ class Menu(Struct):
     side: int
     choices: list[Choice]
     standing: list[Choice]
-    """What a standing order could give it. These need not be legal yet."""
+    """The orders that a standing order could give it. They need not be legal yet."""
     measures: dict[str, str]
     """The references that such an order could watch, like `@Stark.1.men`, each with its attribute."""
     is_partial: bool
@@ -68,7 +68,7 @@ def menu_for(reader: Visit, formation: str, target: str = "") -> Menu:
 
 
 def _reference(name: str) -> str:
-    """After `@`, a name of several words needs quotes too."""
+    """Write a name as a reference. After `@`, a name of several words needs quotes."""
     stem, number = split_number(name)
     written = f'"{stem}"' if " " in stem else typed(stem)
     return f"@{written}" if number is None else f"@{written}.{number}"

@@ -20,10 +20,10 @@ class Turn(Struct, omit_defaults=True):
 
     name: str
     began: float
-    """By `Host.now`."""
+    """When it began, by `Host.now`."""
     deadline: int
     minutes_extended: int
-    """The battle's total when it began."""
+    """The battle's total of extensions when it began."""
     failed_at: int | None = None
     """If playing it has failed: the campaign's last change at that time."""
     problem: list[str] = []
@@ -52,7 +52,7 @@ TURN = Record(Turn)
 
 
 class Pending(Struct, frozen=True):
-    """A fight that the clock has left waiting."""
+    """A fight that still waits after the clock has played all that was due."""
 
     wait: Wait
     deadline: int
@@ -60,7 +60,7 @@ class Pending(Struct, frozen=True):
     is_late: bool = False
     """Whether it is time to remind those who are waited for."""
     due: str = ""
-    """If it is left to the game master: the statement that would go on."""
+    """The statement that would go on with it, if that is left to the game master."""
     problem: list[str] = []
     """Why that statement failed, if it was tried."""
 
@@ -77,6 +77,8 @@ def _saved_turns(run: Run) -> Table[int, Turn]:
 
 
 class Timekeeper:
+    """Starts each turn's time, and plays a round or answers a pause when that is due."""
+
     def __init__(self, run: Run, now: float) -> None:
         self._run, self._now, self._turns = run, now, _saved_turns(run)
         self._view = run.interpreter()
@@ -88,7 +90,7 @@ class Timekeeper:
         for number in set(self._turns) - {wait.number for wait in waits}:
             del self._turns[number]
         for wait in waits:
-            if not (left := self._attend_to(wait, self._begin_turn(wait))):
+            if not (left := self._play_if_due(wait, self._begin_turn(wait))):
                 break
             pending.append(left)
         self._run.transaction.write(self._turns.changes())
@@ -102,7 +104,8 @@ class Timekeeper:
         turn.set_paused(self._settings.deadline_paused, self._now)
         return turn
 
-    def _attend_to(self, wait: Wait, turn: Turn) -> Pending | None:
+    def _play_if_due(self, wait: Wait, turn: Turn) -> Pending | None:
+        """Play a fight's turn if it is due, and return None. Otherwise return what it waits for."""
         end = turn.ends_at(wait)
         if wait.was_undone or (not wait.is_due and end is None):
             return Pending(wait, turn.deadline)

@@ -1,6 +1,6 @@
-"""What has been logged since a cursor, and each reader's share of it."""
+"""The feed: the events that were logged after a cursor, and each reader's share of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
@@ -23,14 +23,14 @@ class News:
 
     def __init__(self, run: Run, after: int) -> None:
         self.after, self.cursor = after, run.log.last_place
-        """The cursor moves on secret orders too, so it is not for a player to see."""
+        """The end of the log. It moves on secret orders too, so no player may see it."""
         draft = run.draft()
         self._batches = [_batch(run, draft, place) for place in range(after + 1, self.cursor + 1)]
         self._events = [event for batch in self._batches for event in batch]
         self.battles = {event.in_battle for event in self._events}
-        """Those that have news, secret or not."""
+        """The numbers of the battles that have news, secret or not."""
         self.secrets = [each for each in self._events if each.secret and not isinstance(each, IN_A_RECEIPT)]
-        """Everybody's, but for those that a receipt repeats."""
+        """Everybody's secret events, except those that a receipt repeats."""
 
     def seen_by(self, reader: Speaker) -> list[Event]:
         return _share(reader, self._events)
@@ -68,28 +68,27 @@ def _entry(reader: Speaker, batch: list[Event]) -> list[Event]:
 
 
 def entries_up_to(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, list[Event]]]:
-    """Yield the reader's entries from a place in the log backwards, each with its place, which they must not see."""
+    """Yield the reader's entries, newest first, from a place in the log. Each comes with its place, which is secret."""
     draft = run.draft()
     for place in range(last, 0, -1):
         if entry := _entry(reader, _batch(run, draft, place)):
             yield place, entry
 
 
-def of_battle(run: Run, reader: Speaker, number: int) -> list[Event]:
+def of_battle(run: Run, number: int, reader: Speaker = GUEST) -> list[Event]:
     """Return the reader's share of one battle, without the rounds that were undone."""
     log = EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=False)
     return _entry(reader, audiences.resolve(log.battle(number), run.draft()))
 
 
-def public_share(run: Run, number: int) -> list[Event]:
-    return of_battle(run, GUEST, number)
-
-
 def record_for_verifying(run: Run) -> list[Event]:
     """Return all that is public in the log, undone rounds included, which is what `verify` needs."""
-    return run.seen_by(
-        GUEST, EventLog(run.transaction, run.catalog.events_record, keeps_undone_rounds=True).everything()
-    )
+    return run.seen_by(GUEST, run.log.everything())
+
+
+def round_so_far(run: Run, number: int, before: int) -> list[Event]:
+    """Return the public events of a battle's round, up to a place in the log."""
+    return run.seen_by(GUEST, run.log.round_so_far(number, before))
 
 
 def follow(run: Run, consumer: str) -> None:
@@ -109,8 +108,3 @@ def take(run: Run, consumer: str) -> News | None:
     cursors[consumer] = news.cursor
     run.transaction.write(cursors.changes())
     return news
-
-
-def in_public(run: Run, events: Sequence[Event]) -> list[Event]:
-    """Return what everyone may see of older events from the log."""
-    return run.seen_by(GUEST, events)

@@ -1,4 +1,4 @@
-"""The game master's scripts, pastes and files, and what their forms offer."""
+"""Running the game master's scripts, pastes and files, and listing the choices for their forms."""
 
 import re
 from hashlib import sha256
@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from bannerman.engine import names, tracked
 from bannerman.engine.state import GAME_MASTER, Settings
-from bannerman.engine.verbs import Who
 from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import how_to_call
 from bannerman.event import Listing, Notice
@@ -29,7 +28,7 @@ class Options(Struct):
     """The names and words that a game master's form can offer."""
 
     rulebooks: dict[str, str]
-    """Their titles, by name."""
+    """The title of each rulebook, by its name."""
     rulebook: str
     """The title of the one in force."""
     armies: list[str]
@@ -45,23 +44,15 @@ class Options(Struct):
     week: int
 
 
-def require_game_master(visit: Visit) -> None:
-    visit.require(Who.GAME_MASTER, "do this")
-
-
 def run_script(visit: Visit, source: Source, *, battle: int | None = None) -> Reply:
-    require_game_master(visit)
-    statements = _parse(visit, source)
-    return _question_undo(visit, source, statements) or _run(visit, statements, battle)
-
-
-def _parse(visit: Visit, source: Source) -> st.Block:
+    visit.require_game_master()
     try:
-        return visit.parse(source)
+        statements = visit.parse(source)
     except ScriptError as error:
         if error.span.start == error.span.line_start and error.span.text.strip():
             error.hint = how_to_call(visit.run.interpreter(), error.span.text) or error.hint
         raise
+    return _question_undo(visit, source, statements) or _run(visit, statements, battle)
 
 
 def _question_undo(visit: Visit, source: Source, statements: st.Block) -> list[Part]:
@@ -77,7 +68,7 @@ def _question_undo(visit: Visit, source: Source, statements: st.Block) -> list[P
 
 
 def confirm_undo(visit: Visit, offer: Offer) -> Reply:
-    require_game_master(visit)
+    visit.require_game_master()
     if offer.confirms_undo_of != visit.run.history.head.last_change:
         raise Refusal("the game has changed since you were asked", "give undo again")
     return _run(visit, visit.parse(Source(offer.text, "<your text>")), offer.battle)
@@ -89,10 +80,10 @@ def _run(visit: Visit, statements: st.Block, battle: int | None = None) -> Reply
 
 
 def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str = "") -> Reply:
-    """Run a script, or import any other file. That is kept in the folder, so that the history can import it again."""
-    require_game_master(visit)
+    """Run an uploaded script, or import any other file. An import is kept in `folder`, for the history to repeat."""
+    visit.require_game_master()
     if is_data(Path(name)):
-        path = _keep(folder / f"{sha256(data).hexdigest()[:8]}-{_as_file_name(name)}", data)
+        path = _store(folder / f"{sha256(data).hexdigest()[:8]}-{_as_file_name(name)}", data)
         source = Source(f'import "{path.name}"', "<command>", folder=folder)
     else:
         source = decode_source(data, name)
@@ -100,9 +91,9 @@ def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str =
 
 
 def load_rulebook(visit: Visit, name: str, data: bytes, *, folder: Path) -> Reply:
-    """Play by a rulebook's file. It keeps its name, by which a later edition takes its place."""
-    require_game_master(visit)
-    path = _keep(folder / sha256(data).hexdigest()[:8] / _as_file_name(name), data)
+    """Load an uploaded rulebook. The file keeps its name, so that a later edition takes its place."""
+    visit.require_game_master()
+    path = _store(folder / sha256(data).hexdigest()[:8] / _as_file_name(name), data)
     return _run(visit, visit.parse(Source(f'rules "{path.name}"', "<command>", folder=path.parent)))
 
 
@@ -110,7 +101,7 @@ def _as_file_name(name: str) -> str:
     return re.sub(r"[^0-9A-Za-z.]+", "-", name)[-60:].strip(".") or "file"
 
 
-def _keep(path: Path, data: bytes) -> Path:
+def _store(path: Path, data: bytes) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, data)
@@ -120,27 +111,27 @@ def _keep(path: Path, data: bytes) -> Path:
 
 
 def check_script(visit: Visit, source: Source) -> Reply:
-    require_game_master(visit)
+    visit.require_game_master()
     visit.focus(GAME_MASTER)
     errors = checking.check(visit.run, [source], (), GAME_MASTER)
-    return [_explained(visit, error) for error in errors] or notice("No errors found.")
+    return [_as_part(visit, error) for error in errors] or notice("No errors found.")
 
 
-def _explained(visit: Visit, error: ScriptError) -> Part:
+def _as_part(visit: Visit, error: ScriptError) -> Part:
     return Part([Notice(line) for line in explain(error, visit.hints, "Error")], places=[error.excerpt()])
 
 
 def preview_paste(visit: Visit, source: Source) -> Reply:
     """Say how each line of copied chat would be read. Nothing is run."""
-    require_game_master(visit)
+    visit.require_game_master()
     visit.focus(GAME_MASTER)
     found = previewing.preview(visit.run, source, trust=False, player=None, for_posting=False)
     lines = visit.run.seen_by(GAME_MASTER, found.lines) or [Notice("There is no text to read.")]
-    return [Part(lines), *([_explained(visit, found.error)] if found.error else [])]
+    return [Part(lines), *([_as_part(visit, found.error)] if found.error else [])]
 
 
 def paste(visit: Visit, source: Source) -> Reply:
-    require_game_master(visit)
+    visit.require_game_master()
     visit.focus(GAME_MASTER)
     events = take_paste(visit.run, source, sender=None, trust=False, then_round=False)
     return [Part(visit.run.seen_by(GAME_MASTER, events) or [Notice("No order was run.")])]
@@ -148,12 +139,12 @@ def paste(visit: Visit, source: Source) -> Reply:
 
 def roster(visit: Visit) -> str:
     """Return the armies as CSV."""
-    require_game_master(visit)
+    visit.require_game_master()
     return roster_export.as_csv(visit.run.interpreter())
 
 
 def options_for(visit: Visit) -> Options:
-    require_game_master(visit)
+    visit.require_game_master()
     view = visit.run.interpreter()
     game = view.game
     armies = names.all_armies(game)

@@ -1,6 +1,8 @@
-"""One app's hold on a campaign. Several apps may serve it at once, from one process or from many."""
+"""A campaign as one app serves it. Several apps may serve it at once, from one process or from many."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,19 +18,29 @@ _SECONDS_BETWEEN_SAVES_OF_THE_CLOCK = 60
 
 
 class Host:
+    """Runs an app's transactions, and keeps the clock for deadlines."""
+
     def __init__(self, session: Session) -> None:
         assert session.campaign
         self.campaign = session.campaign
         self.roster_folder = Path(f"{session.campaign}.rosters")
-        self._session = session
+        self._session, self._thread = session, ThreadPoolExecutor(1, "campaign")
         session.front_end.is_shared = True
         self.now = 0.0
         """The clock for deadlines: the seconds for which any app has been serving the campaign."""
         # This write makes a new file, or migrates an old one, before anybody is served.
         self.transact(lambda run: self._share_the_clock(run, save_after=0))
 
+    async def on_thread(self, work: Callable[[], Result]) -> Result:
+        """Call `work` on the campaign's one thread, after all earlier work, so that the event loop never waits."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def close(self) -> None:
+        """Finish the work that is running on the thread, and drop the rest."""
+        self._thread.shutdown(cancel_futures=True)
+
     def transact(self, action: Callable[[Run], Result], *, keep: bool = True) -> Result:
-        """Call `action` with the campaign to itself. What it writes is saved together with the game."""
+        """Call `action` in one transaction. With `keep`, what it writes is saved together with the game."""
         return self._session.transact(action, keep=keep)
 
     def revision(self) -> bytes | None:
@@ -36,7 +48,7 @@ class Host:
         return self.transact(lambda run: run.transaction.revision, keep=False)
 
     def tick(self, seconds: float, attend: Callable[[Run, list[Pending]], None]) -> None:
-        """Play all that is due after so many more seconds of serving, and then hand `attend` what still waits."""
+        """Move the clock on and play all that is due. Then call `attend` with the fights that still wait."""
         self.now += seconds
 
         def advance(run: Run) -> bool:

@@ -1,7 +1,7 @@
 """The macros that a reader may call, and the Roll20 queries that their text would ask."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NoReturn
 
@@ -15,6 +15,8 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.language.speech import Query
+from bannerman.service.table import ordering
+from bannerman.service.table.replies import Offer
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.characters import printable
 from bannerman.text.names import fold, typed
@@ -29,7 +31,7 @@ class Field(Struct):
     name: str
     is_required: bool
     default: str
-    """As it is written, if the reader may read the macro."""
+    """Its default as it is written, if the reader may read the macro."""
     suggestions: list[str]
 
 
@@ -40,7 +42,7 @@ class MacroButton(Struct):
 
 
 class Unanswered(Exception):
-    """Nothing has been run, as a query needs its answer first."""
+    """Raised when a Roll20 query needs an answer. Nothing has been run."""
 
     def __init__(self, query: Query) -> None:
         self.prompt, self.default = query.prompt, query.default or ""
@@ -78,21 +80,24 @@ def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) ->
     return [typed(each.name) for each in (armies if parameter.takes_any else own)]
 
 
-def with_answers(visit: Visit, text: str, answers: dict[str, str], action: Callable[[Visit], Reply]) -> Reply:
-    """Do an action that runs `text`, with these answers to its queries. Raises `Unanswered` if it needs another."""
+def accept_with_answers(visit: Visit, offer: Offer, answers: dict[str, str]) -> Reply:
+    """Send an offer's text, with these answers to its queries. Raises `Unanswered` if it needs another."""
     earlier = visit.run.options.preferences.answers
     given = {fold(prompt): printable(answer) for prompt, answer in answers.items()}
     visit.run.options.preferences.answers = earlier | given
     with suppress(ScriptError):
-        _try_for_queries(visit, text)
-    reply = visit.attempt(action)
+        _try_for_queries(visit, offer.text)
+    reply = visit.attempt(partial(ordering.accept, offer=offer))
     if given:
         visit.run.options.preferences.answers = earlier
     return reply
 
 
 def _try_for_queries(visit: Visit, text: str) -> None:
-    """It is tried with other dice. With the real ones, a query behind an `if` would show the coming roll."""
+    """Raise `Unanswered` if the text would ask a query.
+
+    The text is tried with other dice. With the real ones, a query behind an `if` would show the coming roll.
+    """
     statements = visit.parse(Source(text, "<your text>"))
     if any("?{" in each.span.text for each in reachable(visit.run.view_for(visit.speaker), statements)):
         visit.focus(visit.speaker)

@@ -22,6 +22,8 @@ _MOST_AT_ONCE = 3
 
 
 class OddsQuestion(Struct, frozen=True):
+    """A slow statement, with a copy of the game to run it on."""
+
     snapshot: Rows
     text: str
     speaker: Speaker
@@ -42,11 +44,13 @@ class OddsQuestion(Struct, frozen=True):
 
 
 class OddsWorkers:
+    """The processes that answer questions: a few at once, and one at a time for each account."""
+
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(_MOST_AT_ONCE)
         self._askers: set[str] = set()
         self._idle: list[HelperProcess[OddsQuestion, list[Part]]] = []
-        """Starting a process takes longer than most questions, so they are used again."""
+        """The processes that can be used again. Starting one takes longer than most questions."""
 
     async def answer(self, account: str, question: OddsQuestion) -> list[Part]:
         if account in self._askers:
@@ -66,10 +70,8 @@ class OddsWorkers:
                 await asyncio.to_thread(helper.send, question)
                 parts = await asyncio.wait_for(asyncio.to_thread(helper.result), limits.BOT_SECONDS_FOR_ODDS)
             except TimeoutError:
-                limit = f"the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
-                return notice(
-                    f"Not done: this takes longer than {limit}. Ask about a smaller fight, like UNIT vs UNIT."
-                )
+                problem = f"this takes longer than the limit of {limits.BOT_SECONDS_FOR_ODDS} seconds"
+                return notice(f"Not done: {problem}. Ask about a smaller fight, like UNIT vs UNIT.")
             unless_it_answers.pop_all()
         self._idle.append(helper)
         return parts

@@ -1,4 +1,4 @@
-"""A player's message, its receipts, and the offers that go with them."""
+"""Taking a player's message, and answering it with receipts and buttons."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +23,7 @@ _MOST_OFFERS = 5
 
 
 def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
+    """Take a message. A player's may be in plain words, and the game master's is run as a script."""
     visit.require(Who.PLAYER, "give orders")
     source, speaker = Source(text, "<your message>"), visit.speaker
     if speaker is GAME_MASTER:
@@ -66,7 +67,7 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
             receipt.silent = turns.called(wait.names)
         if parts and not (wait or receipt.refused or receipt.read_as or receipt.drafts or receipt.talk):
             continue
-        offers = [*offers, *_answers_to(visit, receipt, wait)]
+        offers = [*offers, *_buttons_for(visit, receipt, wait)]
         is_waited_for = any(each.text == "ready" for each in offers)
         parts.append(Part([receipt, NOT_READY] if is_waited_for else [receipt], offers))
         offers = []
@@ -76,7 +77,7 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
     return parts
 
 
-def _answers_to(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iterator[Offer]:
+def _buttons_for(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iterator[Offer]:
     name = visit.speaker.name
     if receipt.drafts:
         yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=own_drafts(visit))
@@ -101,14 +102,14 @@ def own_drafts(visit: Visit) -> list[str]:
 
 
 def _is_told_elsewhere(event: Event) -> bool:
-    """Return whether a receipt repeats it, or it is fighting that the feed has."""
+    """Return whether an event can be left out of an answer, because a receipt or the feed has it."""
     is_in_the_feed = not (event.secret or event.speaker or isinstance(event, Answer))
     is_repeated = isinstance(event, (Receipt, *feed.IN_A_RECEIPT))
     return is_repeated or (event.in_battle > 0 and (is_in_the_feed or event.privacy == "side"))
 
 
 def list_orders(visit: Visit) -> list[Part]:
-    """Repeat all that waits for the visitor."""
+    """List the visitor's receipts and open questions, and for a game master who is not ready."""
     visit.require(Who.PLAYER, "list orders")
     run, speaker, parts = visit.run, visit.speaker, list[Part]()
     view = run.interpreter()
@@ -127,7 +128,7 @@ def list_orders(visit: Visit) -> list[Part]:
 
 
 def accept(visit: Visit, offer: Offer | None) -> Reply:
-    """Say what an offer says, unless its turn is over. None stands for one that is no longer kept."""
+    """Send an offer's text, unless its turn is over. None stands for an offer that is no longer kept."""
     if offer is None or turns.turns_of(visit.run, offer.turns) != offer.turns:
         raise Refusal("this belongs to an earlier round or pause", visit.hints.stale_offer)
     if offer.drafts and offer.drafts != own_drafts(visit):
@@ -137,5 +138,5 @@ def accept(visit: Visit, offer: Offer | None) -> Reply:
     if offer.as_game_master:
         return game_master.run_script(visit, Source(offer.text, "<button>"), battle=offer.battle)
     if visit.speaker.role == "guest":
-        return visit.look(offer.text)
+        return visit.run_one(offer.text)
     return order(visit, offer.text, battle=offer.battle)

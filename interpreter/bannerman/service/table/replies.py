@@ -9,18 +9,18 @@ from bannerman.refusal import Refusal
 
 
 class Offer(Struct, frozen=True):
-    """Something that its reader can say with one tap."""
+    """A button: text that its reader can send with one tap."""
 
     label: str
     text: str
     battle: int | None
     turns: dict[int, str]
-    """It works only while each of these fights is in this turn."""
+    """The turn that each fight must still be in for it to work."""
     as_game_master: bool = False
     confirms_undo_of: int = 0
-    """The campaign's last change when it was offered."""
+    """If it confirms an undo: the campaign's last change when it was offered."""
     drafts: list[str] = []
-    """If it is about its reader's drafts: they must still be these, so that it cannot confirm a later one."""
+    """The drafts that its reader must still have, if it is about them. So it cannot confirm a later draft."""
 
 
 class Part(Struct):
@@ -29,11 +29,11 @@ class Part(Struct):
     events: list[Event]
     offers: list[Offer] = []
     places: list[tuple[str, str, str]] = []
-    """For each error that it tells of: `ScriptError.excerpt`."""
+    """The `ScriptError.excerpt` of each error that it reports."""
 
 
 class Hints(Struct, frozen=True):
-    """The advice that depends on how an app is used."""
+    """The wording of the hints that differ from app to app."""
 
     unclear_battle: str = "choose the battle that you mean first"
     stale_offer: str = "orders shows what waits for you now"

@@ -1,4 +1,4 @@
-"""Which account is which player, on any platform."""
+"""Seats: the links from accounts on any platform to players."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ class Account(Struct, frozen=True):
     platform: str
     id: str
     name: str = ""
-    """What the platform shows. It never picks a player, as anybody can take any name."""
+    """The display name. It is never used to find a player, as anybody can take any name."""
 
 
 def seated(run: Run, platform: str) -> dict[str, str]:
@@ -28,14 +28,17 @@ def seated(run: Run, platform: str) -> dict[str, str]:
 
 
 def link(run: Run, player: str, account: Account) -> None:
-    """Seat a player at this account, and end their old one on its platform. It is no step of `undo`."""
+    """Link a player to this account, in place of their old one on its platform. `undo` cannot take this back."""
     draft = run.draft()
     seats.link(draft, players.named(draft, player), account.platform, account.id)
     run.transaction.write(draft.changes())
 
 
 def name_for(run: Run, account: Account, formation: str, *, also_taken: Iterable[str] = ()) -> str:
-    """Choose who an account is to be: its player, or else the formation's if they have no seat, or else a new one."""
+    """Return the name of the player that an account is to be.
+
+    That is its present player; or else the formation's player, if they have no account; or else a new name.
+    """
     view = run.interpreter()
     if player := seats.player_with(view.whole, account.platform, account.id):
         return player.name

@@ -9,7 +9,7 @@ from bannerman.commands.tracked import in_brief
 from bannerman.engine import battles, held_orders, names, open_lines, players, rights, tracked
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.roster import OUT_OF_THE_WAR
-from bannerman.engine.state import GAME_MASTER, Speaker
+from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import OWN
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.field import Question
@@ -27,7 +27,7 @@ _MOST_ENDED_BATTLES = 3
 
 
 class BattleSummary(Struct):
-    """What everybody may know. It does not say who has given orders, as that would show when they were given."""
+    """What everybody may know of a battle. It leaves out who has given orders, which would show when they did."""
 
     number: int
     title: str
@@ -36,13 +36,13 @@ class BattleSummary(Struct):
     """How it ended, or nothing while it is open."""
     players: list[str]
     waits_for: list[str] = []
-    """With "" for the game master."""
+    """The players who are waited for, with "" for the game master."""
     question: Question | None = None
     was_undone: bool = False
     ends_at: float | None = None
     """The deadline, by `Host.now`."""
     paused_with: float | None = None
-    """While deadlines are paused there is no `ends_at`, and these are the seconds that are left."""
+    """The seconds that are left while deadlines are paused. There is no `ends_at` then."""
 
 
 class HeldOrder(Struct):
@@ -63,15 +63,17 @@ class SideOrders(Struct):
 
 
 class State(Struct):
+    """One reader's part in the battle that they are looking at."""
+
     turns: dict[int, str]
-    """For `Offer.turns`: those of the fights that the reader's text may be meant for."""
+    """The turn of each fight that the reader's text may be meant for, for `Offer.turns`."""
     sides: list[SideOrders]
-    """The reader's own, or for the game master both."""
+    """The reader's own side, or both sides for the game master."""
     questions: list[Part]
     drafts: dict[str, list[str]]
-    """By player."""
+    """The drafts that the reader may see, by player."""
     own_drafts: list[str]
-    """For `Offer.drafts`."""
+    """The statements of the reader's drafts, for `Offer.drafts`."""
     not_taken: list[str]
     """The reader's refused lines that a round waits for."""
     problem: list[str]
@@ -164,14 +166,13 @@ def armies_for(reader: Visit) -> StatusShown:
     """
     events = reader.play(reader.speaker, reader.parse(Source("status", "<command>")))
     status = next(each for each in events if isinstance(each, StatusShown))
-    own = _armies_of(reader.run.interpreter().game, reader.speaker)
+    game = reader.run.interpreter().game
+    own = {
+        army.name for army in names.all_armies(game) if reader.speaker.name in players.in_army(game.campaign, army.id)
+    }
     status.armies.sort(key=lambda army: army.name not in own)
     status.remarks = []
     return status
-
-
-def _armies_of(game: Game, speaker: Speaker) -> set[str]:
-    return {army.name for army in names.all_armies(game) if speaker.name in players.in_army(game.campaign, army.id)}
 
 
 def ledger_for(reader: Visit) -> list[dict[str, str]]:

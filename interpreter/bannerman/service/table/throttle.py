@@ -1,4 +1,4 @@
-"""Keeping one account from holding up the others."""
+"""A rate limit, which keeps one account from holding up the others."""
 
 import time
 from collections import Counter, deque
@@ -12,6 +12,7 @@ class Throttle:
         self._counts = Counter[Hashable]()
 
     def admits(self, account: Hashable) -> bool:
+        """Count a request and return True, unless the account has had its share of the last minute."""
         now = time.monotonic()
         while self._admitted and self._admitted[0][0] <= now - 60:
             self._counts -= Counter([self._admitted.popleft()[1]])

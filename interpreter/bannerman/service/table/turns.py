@@ -17,11 +17,11 @@ from bannerman.service.table.replies import Offer, Part
 
 
 class Wait(Struct, frozen=True):
-    """A battle with players, or with 0 for its number a contest outside any."""
+    """What a fight waits for. The fight is a battle with players or, if `number` is 0, a contest outside any."""
 
     number: int
     turn: str
-    """It is different for each round and each pause, and each time that one is played again."""
+    """An id that differs for each round and each pause, and for each time that one is played again."""
     title: str
     question: Question | None
     names: list[str]
@@ -82,18 +82,13 @@ def still_open(run: Run, number: int) -> list[Event]:
     return [StillOpen(sides, battle.round, None, called(wait.names), minutes=minutes, in_battle=number)]
 
 
-def open_battles(run: Run) -> dict[int, str]:
-    """Return the title of each open battle, by its number."""
-    campaign = run.draft().campaign
-    return {number: campaign.battles[number].title for number in sorted(campaign.open_battles)}
-
-
 def called(names: list[str]) -> list[str]:
+    """Return names as they are shown, with "the game master" in place of the empty one."""
     return [*filter(None, names), *["the game master"] * ("" in names)]
 
 
 def focus_on(run: Run, speaker: Speaker, battle: int | None) -> None:
-    """Choose the battle for this action alone, as the next may come days later."""
+    """Choose the speaker's current battle for this action only, as their next action may come days later."""
     run.options.preferences.focuses = {} if battle is None else {speaker.key: Focus(battle, on_contest=not battle)}
 
 

@@ -22,16 +22,19 @@ from bannerman.storage.history import Entry
 from bannerman.storage.records import Record, Table
 
 Reader: TypeAlias = Speaker
-"""Who a visit was, for an app to keep and to hand to the feed."""
+"""A visitor's identity, which an app can keep between transactions and hand to the feed."""
 Reply: TypeAlias = list[Part] | OddsQuestion
-"""It is for the visitor alone. What others may know reaches them through the feed."""
+"""An answer for the visitor alone. What others may know reaches them through the feed."""
 
 _ACTION_IDS = Record(list[str])
 _MOST_IDS_KEPT = 100
 
 
 class Visit:
-    """The app vouches for the account, and says whether it is a game master's. One with no seat is a guest."""
+    """An account's access to the campaign during one transaction.
+
+    The app vouches for the account, and says whether it is a game master's. An account with no seat is a guest.
+    """
 
     hints = Hints()
 
@@ -41,7 +44,7 @@ class Visit:
         player = seats.player_with(draft, account.platform, account.id)
         otherwise = GAME_MASTER if is_game_master else Speaker("guest", account.name)
         self.speaker = Speaker("player", player.name) if player else otherwise
-        """A game master who also plays speaks as that player, except in a script."""
+        """Who the visitor speaks as. A game master who also plays is that player, except in a script."""
         if not is_game_master:
             run.limit(work_of_others=limits.BOT_WORK, characters=limits.BOT_OUTPUT_CHARACTERS)
         if not draft.settings.has_players:
@@ -75,13 +78,18 @@ class Visit:
         return reply
 
     def require(self, who: Who, what: str) -> None:
+        """Refuse a visitor who lacks a right. `what` follows "cannot" in the refusal."""
         try:
             rights.require(GAME_MASTER if self.is_game_master else self.speaker, who, self.run.draft().settings, what)
         except Forbidden as forbidden:
             forbidden.hint = self.hints.forbidden
             raise
 
+    def require_game_master(self) -> None:
+        self.require(Who.GAME_MASTER, "do this")
+
     def focus(self, speaker: Speaker, battle: int | None = None) -> None:
+        """Choose the battle that the speaker's statements mean. By default it is the one that the visitor looks at."""
         turns.focus_on(self.run, speaker, self.battle if battle is None else battle)
 
     def focus_on_own(self, battle: int | None = None) -> None:
@@ -94,15 +102,17 @@ class Visit:
         return self.run.catalog.parser.parse(source)
 
     def play(self, speaker: Speaker, statements: st.Block) -> list[Event]:
+        """Run statements, and return the events that the speaker may see."""
         return self.run.seen_by(speaker, self.run.play_as(speaker, statements))
 
     def as_odds(self, speaker: Speaker, statements: st.Block) -> OddsQuestion | None:
+        """Return a lone slow statement, such as `odds`, as a question for another process, or else None."""
         if len(statements) != 1 or Trait.SLOW not in self.run.catalog.verbs[statements[0].verb].traits:
             return None
         snapshot, focuses = self.run.draft().snapshot().own_rows(), self.run.options.preferences.focuses
         return OddsQuestion(snapshot, statements[0].span.text, speaker, focuses, self.hints)
 
-    def look(self, text: str) -> Reply:
+    def run_one(self, text: str) -> Reply:
         """Run one statement, such as `status` or a roll, with the visitor's rights."""
         self.focus(self.speaker)
         statements = self.parse(Source(text.strip(), "<command>"))
