@@ -5,8 +5,9 @@ from msgspec import Struct, structs
 from bannerman import limits
 from bannerman.engine.attributes import attributes_under
 from bannerman.engine.commander_attributes import COMMANDER_ATTRIBUTES
-from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.rulings import FIELD_RULINGS, rulings_under
 from bannerman.evaluator import library
+from bannerman.evaluator.library import figures_in_force
 from bannerman.evaluator.saved_code import signature
 from bannerman.evaluator.scope import GAME_REFERENCES
 from bannerman.event import Event
@@ -75,6 +76,12 @@ def table(heading, rows):
 
 def rulings(known):
     return table(["Name", "Ruling", "Why"], ([f"`{name}`", each.text, each.reason] for name, each in known.items()))
+
+
+def rulings_of(name):
+    book = CATALOG.books[name]
+    worded = rulings_under(book, figures_in_force(CATALOG, name, ()))
+    return rulings({key: worded[key] for key in book.rulings})
 
 
 def statements():
@@ -158,6 +165,6 @@ TABLES = {
         ["What", "At most"], ([LIMITS[name], f"{value:,}"] for name, value in vars(limits).items() if name.isupper())
     ),
     "field rulings": lambda: rulings(FIELD_RULINGS),
-    "dragons rulings": lambda: rulings(CATALOG.books["dragons"].rulings),
-    "warsystems rulings": lambda: rulings(CATALOG.books["warsystems"].rulings),
+    "dragons rulings": lambda: rulings_of("dragons"),
+    "warsystems rulings": lambda: rulings_of("warsystems"),
 }

@@ -138,7 +138,7 @@ def test_no_split_or_merge_changes_the_count_of_any_kind(book, troops, taken):
 
 def test_status_counts_the_kinds_of_the_men_that_it_counts():
     session = game("army A: 2000 men-at-arms; army B 1000; deploy A vs B; surrender A.2; truce")
-    assert "A: 1,000 men (1,000 men-at-arms)" in report(session.run("status A"))
+    assert "A: 1,000 men at liberty (1,000 men-at-arms)" in report(session.run("status A"))
 
 
 def test_rangers_are_reported_as_rangers_and_fight_as_paladins():
@@ -146,6 +146,39 @@ def test_rangers_are_reported_as_rangers_and_fight_as_paladins():
     assert "40 human rangers" in report(session.run("status A"))
     assert kinds(session, "A") == {"paladins": 60, "rangers": 40}
     assert session.evaluate("@A.pool") == session.evaluate("@B.pool")
+
+
+@pytest.mark.parametrize(
+    ("troops", "dice"),
+    [
+        ("100 rangers", "d20 for 100 rangers; d4 for being 100% rangers"),
+        ("60 paladins, 40 rangers", "d20 for 100 paladins and rangers"),
+        ("100 lancers level 1", "d12 for 100 lancers who are recruits"),
+        ("70 fighters, 30 wizards", "d12 for 70 fighters; d10 for 30 wizards; d6 for being 30% wizards"),
+        ("1 magic-user", "d4 for 1 magic user;"),
+    ],
+)
+def test_a_clash_calls_troops_what_their_owner_called_them(troops, dice):
+    session = game(f"rules warsystems; kind lancers: soldiers; army A: {troops}; army B 100")
+    assert dice in report(session.run("clash A vs B"))
+
+
+def test_wizards_and_fighters_keep_their_names_but_are_mages_and_men_to_scripts_and_splits():
+    session = game("rules warsystems; army A: 20 mages, 20 wizards, 30 fighters; army B: 20 mages")
+    assert kinds(session, "A") == {"mages": 40, "men": 30}
+    text = report(session.run("unit U from A: 15 wizards; unit W from B: 15 wizards; unit X from A: 10 men"))
+    assert all(f"{each} of level 2" in text for each in ("15 human wizards", "15 human mages", "10 human fighters"))
+
+
+def test_status_does_not_count_men_inside_men():
+    text = report(game("army A: 500 knights, 1000 men").run("status A"))
+    assert "A: 1,500 men (500 knights and 1,000 others)" in text and "1,000 men" not in text
+
+
+def test_a_ruling_gives_the_figure_in_force():
+    session = game("rules warsystems; rule break_point = 90; army A 100; army B 100; deploy A vs B")
+    assert "falls below 90% of its men" in report(session.run("fight"))
+    assert "falls below 90% of its men" in report(session.run("rule break_point"))
 
 
 def test_a_campaign_of_0_3_0_has_its_kinds_and_its_tracked_kind(tmp_path):

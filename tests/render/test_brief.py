@@ -71,8 +71,21 @@ def test_only_the_tactics_that_a_clash_used_are_told():
         "tactic A.1 wedge; tactic A.2 ambush; tactic A.3 loose; tactic B hardline; flank B with A.2"
     )
     text = post(session, "round now", format="discord")
-    assert all(words in text for words in ("Tactics:", "A.1 (wedge)", "A.2 (flank)", "B.1 (hardline)"))
+    assert "wedge (A.1); hardline (B.1); flank (A.2)" in text
     assert "ambush" not in text and "loose" not in text
+
+
+def test_every_tactic_that_was_used_is_told_however_large_the_battle():
+    tactics = ["wedge", "flank", "ambush", "loose", "phalanx", "hardline"]
+    units = "".join(
+        f"unit Company {army}z{chr(97 + number)} joins {army}: 100 men\n"
+        f"tactic Company {army}z{chr(97 + number)} {tactics[number % spread]}\n"
+        for army, spread in (("A", 6), ("B", 5))
+        for number in range(24)
+    )
+    session = game(f"rules warsystems; army A; army B\n{units}deploy A vs B")
+    (told,) = [line for line in post(session, "round", format="discord").splitlines() if "Tactics:" in line]
+    assert all(tactic in told for tactic in tactics)
 
 
 def test_an_undone_pause_tells_nothing_in_the_next_post():

@@ -27,7 +27,7 @@ def test_runs_of_sub_units_are_named_by_their_ends():
 @pytest.mark.parametrize("format", ["text", "markdown", "discord", "bbcode", "html"])
 def test_no_remark_is_made_for_each_sub_unit(war, format):
     text = html.unescape(re.sub(r"(?s)<svg.*?</svg>", "", report(Session(1).run(war), format, gm=True)))
-    remarks = Counter(re.findall("deployed with|waits:|retreats;|surrenders|retreat used|held by", text))
+    remarks = Counter(re.findall("deployed with|waits:|retreats;|surrenders|cannot retreat again|held by", text))
     assert remarks and max(remarks.values()) <= 2, remarks
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bannerman.engine import figures
-from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.rulings import rulings_under
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
@@ -93,7 +93,7 @@ def _check_rulebook(context: Interpreter, name: str) -> None:
 def explain(context: Interpreter, statement: st.Valued) -> None:
     """List the rulebook's numbers and rulings, or explain one."""
     name, book, cells = statement.word, context.game.book, cells_in_force(context)
-    rulings = {**FIELD_RULINGS, **book.rulings}
+    rulings = rulings_under(book, context.game.figures)
     chosen = {key: value for key, value in cells.items() if not name or f"{key}.".startswith(f"{name}.")}
     context.meter.work += _WORK_OF_READING_FIGURES
     if not chosen and name not in rulings:

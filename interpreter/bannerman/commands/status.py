@@ -1,7 +1,7 @@
 """`status`: how the armies and the battles stand."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import structs
@@ -18,7 +18,7 @@ from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import standing_order_text
 from bannerman.event import Listing
-from bannerman.events.field import FIGHTING, Card
+from bannerman.events.field import FIGHTING, SOLDIERS, Card, Troops
 from bannerman.events.table import ArmyStatus, StatusShown
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -109,7 +109,7 @@ def _card(context: Interpreter, unit: Unit, among: list[str]) -> Card:
     if unit.status == FIGHTING and (assignment := game.campaign.battles[unit.battle].orders.get(unit.id)):
         card.notes.append(f"order: {assignment.kind} {spares.target_name(game, assignment)}".strip())
     if any(each.name or each.race for each in game.book.made_of(game, unit)):
-        card.notes += map(phrases.troops, game.book.made_of(game, unit))
+        card.notes += _kinds(game.book.made_of(game, unit))
     card.notes += _tracked(context, unit, among)
     # An army's own bonuses and player are on the army's line.
     formation = game.formations[unit.formation] if unit.formation != unit.army else None
@@ -131,9 +131,10 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR]
     troops = united(each for unit in free for each in game.book.made_of(game, unit))
-    kinds = f" ({listed(map(phrases.troops, troops))})" if any(each.name and not each.race for each in troops) else ""
+    kinds = f" ({listed(_kinds(troops))})" if any(each.name and not each.race for each in troops) else ""
+    is_partly_held = any(unit.men for unit in force.units if unit.status in OUT_OF_THE_WAR)
     return [
-        men(sum(unit.men for unit in free)) + kinds,
+        men(sum(unit.men for unit in free)) + " at liberty" * is_partly_held + kinds,
         *game.book.army_notes(game, force),
         *leader,
         *player,
@@ -141,6 +142,13 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among
         *map(_bonus, army.bonuses),
         *_captives(game, force, held),
     ]
+
+
+def _kinds(troops: Sequence[Troops]) -> list[str]:
+    """Word each kind of some troops. Plain men come last, and are called others, as the total counts men too."""
+    plain = [each for each in troops if each.kind == SOLDIERS and not (each.name or each.race)]
+    named = [phrases.troops(each) for each in troops if each not in plain]
+    return named + [counted(each.count, "other") for each in plain]
 
 
 def _bonus(bonus: GivenBonus) -> str:
@@ -188,8 +196,9 @@ def _remarks(context: Interpreter, under_way: list[Battle[Scene]]) -> Iterator[s
         yield from [_headline(battle)] if len(under_way) > 1 else ()
         for side in (0, 1):
             if (spare := spares.surplus(game, side)) > 0:
-                free = (unit.name for unit in spares.can_take_an_order(game, side))
-                yield f"{counted(spare, 'sub unit')} to spare, from {listed(free, 'or', most=6)}"
+                free = [unit.name for unit in spares.can_take_an_order(game, side)]
+                which = f"any {spare:,} of " * (len(free) > spare) + listed(free, most=6)
+                yield f"Spare, and so able to flank, reinforce or be held in reserve: {which}"
         yield from _waiting(game)
     yield from _waiting(context.game)
     if house_rules := context.draft.settings.shown_house_rules:

@@ -10,7 +10,7 @@ from bannerman.completion import candidates, references
 from bannerman.completion.candidates import Candidates
 from bannerman.dice.dialects import TITLES
 from bannerman.engine import figures, tracked
-from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.rulings import rulings_under
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator import library, orders
@@ -238,7 +238,7 @@ def _rules(context: Interpreter, gap: Gap) -> Candidates:
             if name.startswith(row) and (cell := figures.cell_at(book.figures_type, name)):
                 yield name.removeprefix(row), f"{value}: {cell.meaning}"
         if not keys:
-            yield from ((name, ruling.text) for name, ruling in {**FIELD_RULINGS, **book.rulings}.items())
+            yield from ((name, ruling.text) for name, ruling in rulings_under(book, context.game.figures).items())
     elif (row or gap.tokens[-1][0] != "KEY") and (cell := figures.cell_at(book.figures_type, row + keys[-1])):
         now = cells.get(row + keys[-1])
         yield from ((value, "in force" if value == now else cell.meaning) for value in cell.options or [now] if value)

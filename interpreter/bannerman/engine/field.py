@@ -8,7 +8,7 @@ from bannerman.engine import battles, bonuses, players, roster
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
 from bannerman.engine.state import Battle, Formation, Scene, Settings, Side, Unit, UnitT
-from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Status, StayedBehind
+from bannerman.events.field import FIGHTING, READY, Array, BattleEnded, BattleOpened, Left, Status, StayedBehind
 from bannerman.events.record import END, Move
 from bannerman.refusal import Mistake, Refusal
 from bannerman.text.english import listed
@@ -163,6 +163,13 @@ def leave(game: Game, unit: Unit, status: Status) -> None:
     unit.status = status
     if status in ("captured", "surrendered"):
         unit.held_by = battle.sides[1 - unit.side].names[0]
+
+
+def leave_as(game: Game, units: Iterable[Unit], status: Status, because: str = "") -> None:
+    """Take some units off the field with no roll or penalty, and report each."""
+    for unit in units:
+        leave(game, unit, status)
+        game.report(Left(unit.name, status, because))
 
 
 def end_if_a_side_is_gone(game: Game) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bannerman.dice.source import Dice
 from bannerman.engine.figures import SharedFigures
-from bannerman.engine.rulings import FIELD_RULINGS
+from bannerman.engine.rulings import rulings_under
 from bannerman.engine.state import Battle, CampaignOf, Encounter, Formation, FormationT, Scene, SceneT, Unit, UnitT
 from bannerman.event import Event
 from bannerman.events.field import FIGHTING, BattleRoll, RulingApplied
@@ -185,7 +185,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         """Tell the reader, once a battle, that a ruling and not the book decided something."""
         if self.events is not None and name not in self.encounter.cited:
             self.encounter.cited.append(name)
-            self.report(RulingApplied(name, (self.book.rulings.get(name) or FIELD_RULINGS[name]).text))
+            self.report(RulingApplied(name, rulings_under(self.book, self.figures)[name].text))
 
     def both_still_fight(self, first: Unit, second: Unit) -> bool:
         """Check the standing orders before a roll, and return whether both parties are still on the field."""

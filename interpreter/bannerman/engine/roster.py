@@ -163,6 +163,13 @@ def troops_to_merge(
     return joining, staying
 
 
+def why_out_of_the_war(unit: Unit) -> str:
+    """Say why a unit that is dead or a prisoner cannot fight, or nothing for any other."""
+    if unit.status not in OUT_OF_THE_WAR:
+        return ""
+    return "has surrendered" if unit.status == "surrendered" else f"is {unit.status}"
+
+
 def require_between_battles(game: Game, units: Iterable[Unit], verb: str) -> None:
     for unit in units:
         if game.battle_of(unit):

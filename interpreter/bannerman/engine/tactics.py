@@ -1,12 +1,15 @@
 """Tactics, for the rulebooks that have them. A tactic is secret until its sub unit fights with it."""
 
 from collections.abc import Iterator
-from typing import Annotated, TypeAlias
+from typing import Annotated, TypeAlias, TypeVar
+
+from msgspec import structs
 
 from bannerman.engine import field
 from bannerman.engine.figures import SharedFigures
 from bannerman.engine.game import Game, GameOf, Selection
 from bannerman.engine.roster import OUT_OF_THE_WAR
+from bannerman.engine.rulebook import N, Rulebook, S
 from bannerman.engine.state import Formation, Scene, Unit
 from bannerman.engine.verbs import OWN, Order, Plan, Trait, Who, order
 from bannerman.events.field import TacticChosen
@@ -22,6 +25,7 @@ class UnitWithTactic(Unit, kw_only=True):
     """Its tactic when it last fought, which is all that its enemies know."""
 
 
+T = TypeVar("T", bound=UnitWithTactic)
 _Game: TypeAlias = GameOf[UnitWithTactic, Formation, Scene, SharedFigures]
 
 
@@ -55,16 +59,36 @@ def choose(
     return Plan(carry_out, able)
 
 
-def orders_to_try(game: Game, army: Formation, side: int) -> Iterator[Order]:
-    return (Order("tactic", (army.name, tactic)) for tactic in in_force(game))
+def last_used(unit: UnitWithTactic) -> list[str]:
+    """Return the note for a unit's card about the tactic that its enemies have seen, if there is one."""
+    return [f"last used the {unit.shown_tactic} tactic"] if unit.shown_tactic else []
 
 
-def guesses(game: _Game, side: int) -> list[str]:
-    """List the tactics that a side might have, where none has been seen."""
-    seen = all(unit.shown_tactic for unit in field.on_field(game, game.battle.sides[side]))
-    return [""] if seen else in_force(game) or [""]
+class RulebookWithTactics(Rulebook[T, Formation, S, N]):
+    """What War Systems and custom rulebooks share: tactics, and leaving the field with no roll or penalty."""
 
+    def secrets(self, game: GameOf[T, Formation, S, N], unit: T) -> list[str]:
+        return [f"tactic {unit.tactic or 'none'}"] if unit.tactic != unit.shown_tactic else []
 
-def assume(game: _Game, side: int, guess: str) -> None:
-    for member in game.battle.sides[side].deployed:
-        game.units[member].tactic = game.units[member].shown_tactic or guess
+    def choices_of(self, unit: T) -> list[str]:
+        return [f"tactic {unit.tactic}"] if unit.tactic else []
+
+    def without_secrets(self, unit: T) -> T:
+        return unit if unit.tactic == unit.shown_tactic else structs.replace(unit, tactic=unit.shown_tactic)
+
+    def plan_retreat(self, game: Game, units: list[T]) -> Plan:
+        return Plan(lambda: field.leave_as(game, units, "retreated"), units)
+
+    def surrender(self, game: Game, units: list[T]) -> None:
+        field.leave_as(game, units, "surrendered")
+
+    def orders_to_try(self, game: Game, army: Formation, side: int) -> Iterator[Order]:
+        return (Order("tactic", (army.name, tactic)) for tactic in in_force(game))
+
+    def guesses(self, game: _Game, side: int) -> list[str]:
+        seen = all(unit.shown_tactic for unit in field.on_field(game, game.battle.sides[side]))
+        return [""] if seen else in_force(game) or [""]
+
+    def assume(self, game: GameOf[T, Formation, S, N], side: int, guess: str) -> None:
+        for member in game.battle.sides[side].deployed:
+            game.units[member].tactic = game.units[member].shown_tactic or guess

@@ -20,6 +20,8 @@ _SPELLINGS = {
     PALADINS: ("paladin", "ranger"),
     SCORPIONS: ("scorpion",),
 }
+_OTHER_NAMES = ("fighters", "wizards", "magic users")
+"""Reports keep these as they were written. To scripts and to splits they are plain soldiers or mages."""
 KINDS = {word + plural: kind for kind, words in _SPELLINGS.items() for word in words for plural in ("", "s")}
 _PEOPLES = (
     "human",
@@ -41,7 +43,8 @@ def read_words(count: int, words: str, level: int) -> Troops:
     parts = words.split()
     for length in (2, 1):
         if kind := KINDS.get(" ".join(parts[-length:])):
-            name = "rangers" if parts[-1] in ("ranger", "rangers") else ""
+            name = " ".join(parts[-length:]).replace("-", " ").removesuffix("s") + "s"
+            name = name if name in ("rangers", *_OTHER_NAMES) else ""
             return Troops(count, kind, " ".join(parts[:-length]), level, name)
     return Troops(count, "", words, level)
 
@@ -67,7 +70,7 @@ def with_longer_names(troops: Troops, races: Iterable[str]) -> Iterator[Troops]:
     words, known = troops.race.split(), [*_PEOPLES, *(race.split()[-1] for race in races)]
     yield troops
     for start in reversed(range(len(words))):
-        name = " ".join([*words[start:], kind_of(troops)])
+        name = " ".join([*words[start:], troops.name or kind_of(troops)])
         if len(name) > limits.NAME_CHARACTERS or closest(_singular(re.sub("ve[sn]$", "f", words[start])), known, 0.8):
             return
         yield replace(troops, race=" ".join(words[:start]), name=name)
@@ -95,7 +98,9 @@ def total(troops: Iterable[Troops]) -> int:
 
 def kind_of(troops: Troops) -> str:
     """Return what a script calls them: `cavalry`, `clerics`, or `men` for plain soldiers."""
-    return troops.name or ("men" if troops.kind == SOLDIERS else troops.kind)
+    if troops.name and troops.name not in _OTHER_NAMES:
+        return troops.name
+    return "men" if troops.kind == SOLDIERS else troops.kind
 
 
 def united(troops: Iterable[Troops]) -> list[Troops]:
@@ -140,7 +145,7 @@ def draw(name: str, line: list[list[Troops]], wanted: Sequence[Troops]) -> list[
     for each in sorted(wanted, key=lambda each: not each.name):
         present = united(troops for part in line for troops in part)
         fitting = [troops for troops in present if _fits(each, troops)]
-        plain = [troops for troops in fitting if each.kind and not troops.name]
+        plain = [troops for troops in fitting if each.kind and troops.name == each.name]
         if total(fitting) < each.count:
             has = listed(map(_described, present), most=8) or "none"
             what = kind_of(each) if each.kind and not (each.race or each.level) else "such troops"
@@ -150,14 +155,14 @@ def draw(name: str, line: list[list[Troops]], wanted: Sequence[Troops]) -> list[
 
 
 def _fits(wanted: Troops, troops: Troops) -> bool:
-    is_of_the_class = wanted.kind in ("", troops.kind) and wanted.name in ("", troops.name)
+    is_of_the_class = wanted.kind in ("", troops.kind) and wanted.name in ("", troops.name, *_OTHER_NAMES)
     return is_of_the_class and wanted.race in ("", troops.race) and wanted.level in (0, troops.level)
 
 
 def _described(troops: Troops) -> str:
     if troops.race:
         return f"{troops.count:,} {troops.race} {troops.name or troops.kind} of level {troops.level}"
-    return f"{troops.count:,} {kind_of(troops)}"
+    return f"{troops.count:,} {troops.name or kind_of(troops)}"
 
 
 def _take(line: list[list[Troops]], sorts: list[Troops], men: int) -> list[Troops]:

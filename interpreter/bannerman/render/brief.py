@@ -198,17 +198,27 @@ def _departures(side: SideStanding, involved: set[str], most: int) -> Iterator[L
 def _highlights(wording: Wording, notable: Iterable[Event], most: int, *, by_formation: bool) -> Iterator[Line]:
     """Yield a line for each topic, such as naturals or routs. It tells at most `most` things, and counts the rest."""
     told: dict[str, Counter[str]] = {topic: Counter() for topic, _ in wording.highlights.values()}
+    labelled: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for event in notable:
         topic, tell = wording.highlights[type(event)]
-        if text := tell(event, _troops_of_its_formation if by_formation else str):
+        if isinstance(text := tell(event, _troops_of_its_formation if by_formation else str), list):
+            for label, name in text:
+                labelled[topic][label].add(name)
+        elif text:
             told[topic][text] += 1
     for topic, counts in told.items():
         shown = counts.most_common(most)
         texts = [text + {1: "", 2: " (twice)"}.get(count, f" ({count:,} times)") for text, count in shown]
         if rest := counts.total() - sum(count for _, count in shown):
             texts.append(f"and {rest:,} more" if shown else f"{rest:,}")
+        texts += (_with_names(label, names, most) for label, names in labelled[topic].items())
         if texts:
             yield line(strong(f"{topic}:"), " ", "; ".join(texts))
+
+
+def _with_names(label: str, names: set[str], most: int) -> str:
+    in_order = sorted(names, key=lambda name: (split_number(name)[0], split_number(name)[1] or 0))
+    return f"{label} ({listed_in_ranges(in_order, most=most)})" if most else label
 
 
 def _troops_of_its_formation(name: str) -> str:

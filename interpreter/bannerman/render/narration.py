@@ -18,8 +18,9 @@ from bannerman.text.english import listed
 EventT = TypeVar("EventT", bound=Event)
 Namer: TypeAlias = Callable[[str], str]
 """Returns what to call a sub unit. In a large battle that is its formation's troops."""
-Highlight: TypeAlias = Callable[[EventT, Namer], str]
-"""Tells an event in a few words, or returns "" if this one is not worth telling."""
+Highlight: TypeAlias = Callable[[EventT, Namer], str | list[tuple[str, str]]]
+"""Tells an event in a few words, or returns "" if this one is not worth telling. It may instead return pairs of a label
+and a name, such as a tactic and who used it. Every label is then told, with its names."""
 
 _INSIDE_AN_ENGAGEMENT = 2
 

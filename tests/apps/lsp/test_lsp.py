@@ -249,7 +249,7 @@ async def test_hover(edit, text, words):
 
 
 async def test_hover_shows_a_pool_and_nothing_over_nothing(edit):
-    assert "pool 1d20" in await edit("rules warsystems\narmy Ho‸ld: 100 men level 2").hover()
+    assert "throws 1d20" in await edit("rules warsystems\narmy Ho‸ld: 100 men level 2").hover()
     assert await edit("# a com‸ment", "other.war").hover() is None
 
 

@@ -85,7 +85,7 @@ def _fight_odds(event: events.FightOdds) -> Iterator[Line]:
     ):
         if chance or label != "draw" or event.kind == "battle":
             yield row(label, strong(percent(chance)), good(_bar(chance)))
-    yield from (row(unit.name, ", ".join(_fates(unit)) or "comes to no harm", depth=2) for unit in event.units)
+    yield from (row(unit.name, ", ".join(_fates(unit)) or "always holds out", depth=2) for unit in event.units)
     if event.margin_of_fates > 1.05 * event.margin:
         yield line(dim(f"The sub units' chances are within ±{100 * event.margin_of_fates:.1f} points."), depth=2)
     yield from _assumes(event.assumes)

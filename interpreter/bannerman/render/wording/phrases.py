@@ -34,7 +34,7 @@ def face(throw: Throw) -> str:
 def troops(each: Troops, count: int | None = None) -> str:
     count = each.count if count is None else count
     if each.name:
-        name = each.name.removesuffix("s") if count == 1 and each.name.endswith("ers") else each.name
+        name = each.name.removesuffix("s") if count == 1 and each.name.endswith(("ers", "wizards")) else each.name
         return " ".join(filter(None, [f"{count:,}", each.race, name, f"of level {each.level}" * bool(each.level)]))
     if not each.race:
         return men(count) if each.kind == SOLDIERS else counted(count, each.kind[:-1])

@@ -1,34 +1,29 @@
 """The `Rulebook` class for `rules custom`."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
-
-from msgspec import structs
 
 from bannerman.commands import commanders
 from bannerman.engine import rounds, tactics
-from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.rulings import Ruling
 from bannerman.engine.state import Formation
-from bannerman.engine.verbs import Plan
 from bannerman.events.odds import UnitOdds
 from bannerman.refusal import Mistake
 from bannerman.rulebooks.custom import fighting, muster
 from bannerman.rulebooks.custom.attributes import ATTRIBUTES
 from bannerman.rulebooks.custom.events import WORDING
 from bannerman.rulebooks.custom.figures import Figures
-from bannerman.rulebooks.custom.state import CustomGame, CustomScene, CustomUnit
+from bannerman.rulebooks.custom.state import CustomScene, CustomUnit
 
 _RULINGS = {
     "no_rule": Ruling(
-        'Nothing happens in an engagement until every engagement "NAME" { … } says what.',
+        'Nothing happens in an engagement until every engagement "NAME" {{ … }} says what.',
         "A custom rulebook has no rolls of its own.",
     )
 }
 
 
-class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
+class Custom(tactics.RulebookWithTactics[CustomUnit, CustomScene, Figures]):
     name = "custom"
     title = "Rules of your own"
     folder = Path(__file__).parent
@@ -61,9 +56,6 @@ class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
     take_the_field = staticmethod(fighting.take_the_field)
     settle = staticmethod(fighting.settle)
     end_round = staticmethod(fighting.end_round)
-    orders_to_try = staticmethod(tactics.orders_to_try)
-    guesses = staticmethod(tactics.guesses)
-    assume = staticmethod(tactics.assume)
 
     def title_under(self, figures: Figures) -> str:
         return figures.title
@@ -83,23 +75,8 @@ class Custom(Rulebook[CustomUnit, Formation, CustomScene, Figures]):
     def kinds_in(self, unit: CustomUnit) -> list[str]:
         return [each.name for each in unit.contingents if each.name]
 
-    def secrets(self, game: CustomGame, unit: CustomUnit) -> list[str]:
-        return [f"tactic {unit.tactic or 'none'}"] if unit.tactic != unit.shown_tactic else []
-
-    def choices_of(self, unit: CustomUnit) -> list[str]:
-        return [f"tactic {unit.tactic}"] if unit.tactic else []
-
-    def without_secrets(self, unit: CustomUnit) -> CustomUnit:
-        return unit if unit.tactic == unit.shown_tactic else structs.replace(unit, tactic=unit.shown_tactic)
-
     def score(self, figures: Figures, units: list[CustomUnit]) -> float:
         return float(fighting.score(figures, units))
-
-    def plan_retreat(self, game: CustomGame, units: list[CustomUnit]) -> Plan:
-        return Plan(partial(fighting.leave_as, "retreated", game, units), units)
-
-    def surrender(self, game: CustomGame, units: list[CustomUnit]) -> None:
-        fighting.leave_as("surrendered", game, units)
 
     def risk_to(self, units: list[UnitOdds]) -> float:
         """Return the share of men who fall, or whose sub unit is routed or taken."""

@@ -33,5 +33,5 @@ def _engagement_began(event: EngagementBegan) -> Iterator[Line]:
 
 
 @WORDING.highlight(EngagementBegan, "Tactics")
-def _tactics(event: EngagementBegan, called: Namer) -> str:
-    return " against ".join(f"{called(name)} {tactic}" for name, tactic in event.tactics.items())
+def _tactics(event: EngagementBegan, called: Namer) -> list[tuple[str, str]]:
+    return [(tactic, called(name)) for name, tactic in event.tactics.items()]

@@ -7,7 +7,7 @@ from bannerman.engine import bonuses, field
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK
 from bannerman.engine.state import Step
-from bannerman.events.field import FIGHTING, Left, Status
+from bannerman.events.field import FIGHTING
 from bannerman.rulebooks.custom.events import EngagementBegan
 from bannerman.rulebooks.custom.figures import Figures
 from bannerman.rulebooks.custom.state import CustomGame, CustomUnit, max_morale
@@ -65,17 +65,11 @@ def settle(game: CustomGame) -> None:
             if not unit.men and unit.status != "destroyed":
                 unit.status, unit.held_by = "destroyed", ""
         elif not unit.men:
-            leave_as("destroyed", game, [unit])
+            field.leave_as(game, [unit], "destroyed")
         elif not unit.morale:
-            leave_as("routed", game, [unit])
+            field.leave_as(game, [unit], "routed")
             if game.referee:
                 game.referee.unit_routed(unit)
-
-
-def leave_as(status: Status, game: CustomGame, units: list[CustomUnit]) -> None:
-    for unit in units:
-        field.leave(game, unit, status)
-        game.report(Left(unit.name, status))
 
 
 def score(figures: Figures, deployed: list[CustomUnit]) -> Fraction:

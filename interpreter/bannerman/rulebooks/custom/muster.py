@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bannerman.engine import roster
+from bannerman.engine import roster, tactics
 from bannerman.engine.cutting import Cutter
 from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.state import Formation
@@ -71,8 +71,8 @@ def plan_merge(game: CustomGame, source: CustomForce, target: CustomForce) -> Pl
 
 
 def why_unfit(game: CustomGame, unit: CustomUnit) -> str:
-    if unit.status in OUT_OF_THE_WAR:
-        return "has surrendered" if unit.status == "surrendered" else f"is {unit.status}"
+    if why := roster.why_out_of_the_war(unit):
+        return why
     if not unit.men:
         return "has no men"
     return "" if min(unit.morale, max_morale(game.figures, unit)) else "has no morale"
@@ -101,6 +101,6 @@ def card(game: CustomGame, unit: CustomUnit, full: bool) -> Card:
     if unit.held_by:
         shown.notes.append(f"held by {unit.held_by}")
     if full and unit.status not in OUT_OF_THE_WAR:
-        shown.notes += [f"last seen in {unit.shown_tactic}"] if unit.shown_tactic else []
+        shown.notes += tactics.last_used(unit)
         shown.notes += ["cannot deploy (has no morale)"] if unit.status != FIGHTING and not unit.morale else []
     return shown

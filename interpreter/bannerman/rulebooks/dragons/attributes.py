@@ -1,4 +1,4 @@
-"""What `@X.morale` and its kin read, and what `set` writes."""
+"""What `@X.morale` and the other attributes read, and what `set` writes."""
 
 from typing import TypeAlias
 
@@ -21,7 +21,7 @@ from bannerman.engine.rulebook import FOR_EACH, Attribute
 from bannerman.engine.troops import resized
 from bannerman.events.field import FIGHTING, STATUSES, Status
 from bannerman.refusal import Mistake, Refusal
-from bannerman.rulebooks.dragons import leaving, outcome, overturns, recovery
+from bannerman.rulebooks.dragons import leaving, muster, outcome, overturns, recovery
 from bannerman.rulebooks.dragons.figures import Figures
 from bannerman.rulebooks.dragons.state import (
     Dragon,
@@ -65,7 +65,7 @@ def _change_morale(game: DragonsGame, selection: DragonsForce, change: Change) -
     for unit in at_liberty(selection):
         most = max_morale(game.figures, unit) + (unit.heartened_by if unit.status == FIGHTING else 0)
         unit.morale = max(0, min(most, change.whole(unit.morale, "morale")))
-        _changed(game, unit)
+        _after_morale(game, unit)
 
 
 def _write_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
@@ -75,10 +75,10 @@ def _write_morale(game: DragonsGame, selection: DragonsForce, value: Value) -> N
         if morale > most + (unit.heartened_by if unit.status == FIGHTING else 0):
             raise Refusal(f"{unit.name} has a maximum morale of {most}", "set its max_morale first")
         unit.morale = morale
-        _changed(game, unit)
+        _after_morale(game, unit)
 
 
-def _changed(game: DragonsGame, unit: SubUnit) -> None:
+def _after_morale(game: DragonsGame, unit: SubUnit) -> None:
     game.campaign.recovering[unit.id] = True
     leaving.rout_if_spent(game, unit)
 
@@ -89,17 +89,17 @@ def _write_max_morale(game: DragonsGame, selection: DragonsForce, value: Value) 
         unit.max_morale_change = _MANY
         unit.max_morale_change += as_within(value, "maximum morale", 0, 100) - max_morale(game.figures, unit)
         cut_morale(game.figures, unit)
-        _changed(game, unit)
+        _after_morale(game, unit)
 
 
-def _mark(field: str, meaning: str) -> DragonsAttribute:
+def _flag(field: str, meaning: str) -> DragonsAttribute:
     def write(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
-        marked = as_flag(value, "a mark")
+        marked = as_flag(value, "defeated" if field == "defeated" else "retreated")
         for unit in selection.units:
             setattr(unit, field, marked if field == "defeated" else int(marked))
             if marked:
                 cut_morale(game.figures, unit)
-            _changed(game, unit)
+            _after_morale(game, unit)
 
     return Attribute(
         meaning, lambda game, selection: any(getattr(unit, field) for unit in selection.units), write, options=FLAGS
@@ -153,23 +153,18 @@ def _write_experience(game: DragonsGame, selection: DragonsForce, value: Value) 
 
 
 def _support(field: str, meaning: str) -> DragonsAttribute:
-    def read(game: DragonsGame, selection: DragonsForce) -> Value:
-        numbers = [selection.formation.id, *selection.formation.attached]
-        return sum(int(getattr(game.formations[number], field)) for number in numbers)
-
     def write(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
         formation = selection.formation
-        in_its_units = as_whole(read(game, selection), field) - getattr(formation, field)
+        in_its_units = muster.count_support(game, formation, field) - getattr(formation, field)
         setattr(formation, field, as_within(value, field, in_its_units, _MANY) - in_its_units)
         army = game.formations[formation.army]
         setattr(overturns.stock_of(game, army), field, getattr(overturns.full_stock(game, army), field))
 
-    return Attribute(meaning, read, write)
+    return Attribute(meaning, lambda game, selection: muster.count_support(game, selection.formation, field), write)
 
 
 def _read_overturns(game: DragonsGame, selection: DragonsForce) -> Value:
-    stock = overturns.stock_of(game, game.formations[selection.formation.army])
-    return len(stock.families) + stock.mages
+    return overturns.stock_of(game, game.formations[selection.formation.army]).uses
 
 
 def _write_overturns(game: DragonsGame, selection: DragonsForce, value: Value) -> None:
@@ -203,9 +198,11 @@ ATTRIBUTES: dict[str, DragonsAttribute] = {
         _write_max_morale,
         change=FOR_EACH,
     ),
-    "defeated": _mark("defeated", "Whether any of it bears the mark of defeat"),
-    "retreated": _mark("retreats", "Whether any of it has used its retreat"),
-    "overturns": Attribute("Its army's uses of specialists and mages left", _read_overturns, _write_overturns),
+    "defeated": _flag("defeated", "Whether any of it has been defeated"),
+    "retreated": _flag("retreats", "Whether any of it has used its retreat"),
+    "overturns": Attribute(
+        "How many rolls its army's specialists and mages can still overturn", _read_overturns, _write_overturns
+    ),
     "mages": _support("mages", "Its mages"),
     "scorpions": _support("scorpions", "Its scorpions"),
     "leader": leader_attribute("Its leader, or none", outcome.take_command),

@@ -1,14 +1,15 @@
-"""War and Dragon Combat, as the rest of the program sees it."""
+"""The `Rulebook` for War and Dragon Combat."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import structs
 
-from bannerman.engine import rounds
+from bannerman.engine import field, rounds
 from bannerman.engine.rulebook import Rulebook
+from bannerman.engine.verbs import Order
+from bannerman.events.odds import UnitOdds
 from bannerman.rulebooks.dragons import (
-    advice,
     cards,
     commands,
     dragon_attack,
@@ -27,6 +28,8 @@ from bannerman.rulebooks.dragons.figures import Figures, check
 from bannerman.rulebooks.dragons.rulings import RULINGS
 from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, DragonsScene, SubUnit
 from bannerman.rulebooks.dragons.wording import WORDING
+
+_MOST_TARGETS_IN_ADVICE = 8
 
 
 class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
@@ -55,7 +58,7 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     has_commanders = has_round_limit = has_pauses = heals_with_time = True
     roving_verbs = ("dragon attack", "dragon hold")
     is_replayed = True
-    moves = {leaving.ROUT: leaving.rout_for_want_of_morale, enlisting.PERSUADE: enlisting.persuade}
+    moves = {leaving.ROUT: leaving.rout_by_name, enlisting.PERSUADE: enlisting.persuade}
     fields_with_ids = ("overturns", "shots", "hostages", "winner", "loser", "order")
 
     check_figures = staticmethod(check)
@@ -78,8 +81,6 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     plan_retreat = staticmethod(leaving.plan_retreat)
     surrender = staticmethod(leaving.surrender)
     recover = staticmethod(recovery.recover)
-    orders_to_try = staticmethod(advice.orders_to_try)
-    risk_to = staticmethod(advice.risk_of_capture)
     answer = staticmethod(pauses.answer)
     as_contestant = staticmethod(duel.as_duellist)
 
@@ -96,25 +97,16 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
         return [f"flee {choice}"] if choice else []
 
     def choices(self, army: DragonsFormation) -> list[str]:
-        return [
-            text
-            for text in (f"overturn {army.overturn}", f"flee {army.flee}")
-            if text not in ("overturn first", "flee always")
-        ]
+        chosen = f"overturn {army.overturn}", f"flee {army.flee}"
+        return [text for text in chosen if text not in ("overturn first", "flee always")]
 
     def families(self, game: DragonsGame, army: DragonsFormation) -> list[str]:
         return overturns.full_stock(game, army).families
 
     def roster_cells(self, game: DragonsGame, formation: DragonsFormation) -> Iterator[dict[str, str | int]]:
         if formation.kind == "dragon" and (dragon := game.select(formation).units[0].dragon):
-            veteran = "yes" if dragon.seasoned else ""
-            yield {
-                "kind": "dragon",
-                "age": dragon.age,
-                "bonded": dragon.bonded,
-                "kills": dragon.kills,
-                "veteran": veteran,
-            }
+            cells: dict[str, str | int] = {"age": dragon.age, "bonded": dragon.bonded, "kills": dragon.kills}
+            yield {"kind": "dragon", **cells, "veteran": "yes" if dragon.seasoned else ""}
         for family in formation.families:
             yield {"family": family}
 
@@ -123,3 +115,16 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
 
     def score(self, figures: Figures, units: list[SubUnit]) -> float:
         return float(outcome.score(units))
+
+    def orders_to_try(self, game: DragonsGame, army: DragonsFormation, side: int) -> Iterator[Order]:
+        enemies = field.distinct_units(game, field.on_field(game, game.battle.sides[1 - side]))
+        targets = sorted(enemies, key=lambda unit: (unit.in_line, unit.morale, unit.id))[:_MOST_TARGETS_IN_ADVICE]
+        for dragon in (game.units[member] for member in game.battle.sides[side].roving):
+            if dragon.army == army.id:
+                yield from (Order("dragon attack", (target.name, dragon.name)) for target in targets)
+                yield Order("dragon hold", (dragon.name,))
+        yield Order("withdraw", (army.name,))
+
+    def risk_to(self, units: list[UnitOdds]) -> float:
+        """Return the mean chance that one of an army's sub units ends captured."""
+        return sum(unit.fates.get("captured", 0) for unit in units) / len(units)

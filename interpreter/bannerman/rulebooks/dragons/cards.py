@@ -1,12 +1,12 @@
 """What a report says about a sub unit, a dragon and an army."""
 
 from bannerman.engine.roster import OUT_OF_THE_WAR
+from bannerman.engine.troops import MAGES, SCORPIONS
 from bannerman.events.field import FIGHTING, Card
-from bannerman.rulebooks.dragons.attributes import ATTRIBUTES
+from bannerman.rulebooks.dragons import muster, overturns
 from bannerman.rulebooks.dragons.recovery import brief_card, why_unfit
 from bannerman.rulebooks.dragons.state import DragonsForce, DragonsGame, SubUnit, experience, max_morale
 from bannerman.text.english import counted
-from bannerman.values.value import as_whole
 
 
 def card(game: DragonsGame, unit: SubUnit, full: bool) -> Card:
@@ -26,7 +26,7 @@ def _notes(game: DragonsGame, unit: SubUnit) -> list[str]:
     if unit.defeated:
         notes.append("defeated")
     if unit.retreats and unit.retreats >= figures.retreats:
-        notes.append("retreat used")
+        notes.append("cannot retreat again")
     if dragon and unit.status != "dead":
         notes += [f"experience {experience(unit):+}"] if experience(unit) else []
         notes += [counted(dragon.kills, "kill")] if dragon.kills else []
@@ -36,6 +36,7 @@ def _notes(game: DragonsGame, unit: SubUnit) -> list[str]:
 
 
 def _prospects(game: DragonsGame, unit: SubUnit) -> list[str]:
+    """Say when a unit that is off the field will be fit again."""
     figures, notes, waits = game.figures, [], game.battle_of(unit)
     if unit.dragon and unit.status == "wounded":
         notes += [] if waits else [f"healed in week {unit.dragon.heals_on[0]}"]
@@ -52,5 +53,10 @@ def _prospects(game: DragonsGame, unit: SubUnit) -> list[str]:
 
 
 def army_notes(game: DragonsGame, army: DragonsForce) -> list[str]:
-    counts = ((name, as_whole(ATTRIBUTES[name].read(game, army), name)) for name in ("mages", "scorpions", "overturns"))
-    return [counted(count, name.removesuffix("s")) for name, count in counts if count]
+    mages, scorpions = (muster.count_support(game, army.formation, kind) for kind in (MAGES, SCORPIONS))
+    notes = [counted(count, word) for count, word in ((mages, "mage"), (scorpions, "scorpion")) if count]
+    left = overturns.stock_of(game, army.formation).uses
+    if left or overturns.full_stock(game, army.formation).uses:
+        when = "left in this battle" if army.formation.id in game.campaign.commitments else "in each battle"
+        notes.append(f"{counted(left, 'overturn')} {when}")
+    return notes

@@ -33,7 +33,7 @@ def add_dragon(context: Interpreter, statement: st.Declaration) -> None:
     army = game.formations[context.scope.army(statement.parent).id]
     formation = roster.new_formation(game, context.scope.new_name(statement.name), "dragon", army)
     rider = commander_called(context, rider_name)
-    muster.require_one_saddle(game, army, rider)
+    muster.require_no_other_dragon(game, army, rider)
     formation.leader = rider
     age, bonded, kills = (number_in(context, items.get(key), 0, 1_000_000) for key in ("age", "bonded", "kills"))
     veteran = "veteran" in items

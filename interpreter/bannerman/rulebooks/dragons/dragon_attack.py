@@ -1,4 +1,4 @@
-"""Dragons against troops."""
+"""A dragon's orders, and its attacks on troops."""
 
 from operator import attrgetter
 from typing import Annotated, TypeAlias
@@ -52,6 +52,7 @@ def _assign(game: DragonsGame, dragon: SubUnit, assignment: Assignment, target: 
 def _which_dragon(
     game: DragonsGame, chosen: DragonsForce | None, sides: list[int], where: str, preposition: str
 ) -> SubUnit:
+    """Return the dragon that an order is for: the one that it names, or else the only one on these sides."""
     if chosen:
         dragons = [unit for unit in field.fighting(game, chosen) if unit.dragon]
         if not dragons:
@@ -67,7 +68,7 @@ def _which_dragon(
 
 
 def schedule_attacks(game: DragonsGame) -> list[Step]:
-    """Targets are fixed at the start of the round. Duels come first, or the side named first would strike twice."""
+    """Return the round's dragon attacks, with their targets fixed. Duels come first, or one side would strike twice."""
     battle, steps = game.battle, []
     for index, side in enumerate(battle.sides):
         for member in side.roving:
@@ -85,7 +86,7 @@ def schedule_attacks(game: DragonsGame) -> list[Step]:
 
 
 def _weakest(units: list[SubUnit]) -> int:
-    """The ground sub unit of lowest morale or, with none on the ground, the first dragon."""
+    """Return the id of the ground sub unit with the least morale or, if there is none, of the first dragon."""
     present = [unit for unit in units if unit.status == FIGHTING]
     ground = [unit for unit in present if unit.in_line]
     return (min(ground, key=attrgetter("morale")) if ground else present[0]).id
@@ -110,9 +111,8 @@ def attack(game: DragonsGame, step: Step) -> None:
     )
     winner = game.dice.decide(dragon_roll, figures.die, own, figures.dice_against_dragon, other)
     game.report(Engaged(dragon.name, target.name, ATTACK, 1, 1, by_captain=bool(step.role)))
-    game.explain(
-        reporting.opposed_roll, dragon, own, target, other, winner, damage if winner is FIRST else figures.damage
-    )
+    at_stake = damage if winner is FIRST else figures.damage
+    game.explain(reporting.opposed_roll, dragon, own, target, other, winner, at_stake)
     if winner is FIRST:
         if after_engagement:
             game.cite("dragon_damage")

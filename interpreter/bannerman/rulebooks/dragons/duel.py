@@ -1,4 +1,4 @@
-"""Dragon against dragon."""
+"""A duel: dragon against dragon."""
 
 from typing import Annotated
 
@@ -57,6 +57,7 @@ def _duellist(game: DragonsGame, force: DragonsForce) -> SubUnit:
 
 
 def challenge(game: DragonsGame, challenger: SubUnit, defender: SubUnit) -> None:
+    """Begin a duel."""
     game.report(events.DuelBegan(challenger.name, defender.name, game.figures.hit_points))
     game.cite("duels")
     game.encounter.agenda.append(Step(INITIATIVE, challenger.id, defender.id))
@@ -109,7 +110,7 @@ def initiative(game: DragonsGame, step: Step) -> None:
 
 
 def exchange(game: DragonsGame, step: Step) -> None:
-    """Any tries at fleeing, then one roll. It stays on the agenda until the duel is over."""
+    """Play any tries at fleeing, and then one roll. The step stays on the agenda until the duel is over."""
     duel = game.encounter.scene.duel
     if duel is None:
         return
@@ -136,7 +137,7 @@ def exchange(game: DragonsGame, step: Step) -> None:
 
 
 def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
-    """Whether the dragon whose turn it is got away."""
+    """Let the dragon whose turn it is try to flee, unless the answer is to pass. Return whether it got away."""
     index = duel.may_still_flee.pop(0)
     if answer == PASS:
         return False
@@ -158,6 +159,7 @@ def answer_flee(game: DragonsGame, duel: Duel, answer: str) -> bool:
 
 
 def _fall(game: DragonsGame, winner: SubUnit, loser: SubUnit) -> None:
+    """Roll for the fate of a dragon that has no hit points left, and of its rider."""
     assert winner.dragon
     figures = game.figures
     winner.dragon.kills += 1

@@ -1,4 +1,4 @@
-"""Sub unit against sub unit."""
+"""An engagement: the rolls of one sub unit against another in a round."""
 
 from bannerman.engine.rounds import CAPTAINS_FLANK, ENGAGE, PAIR, begin_engagement
 from bannerman.engine.spares import FLANK
@@ -11,7 +11,7 @@ _FIRST_FLANK = "first flank"
 
 
 def engage(game: DragonsGame, step: Step) -> None:
-    """One opposed roll. It puts the next roll of the engagement on the agenda."""
+    """Play one opposed roll, and put the engagement's next roll on the agenda."""
     first, second = game.units[step.actor], game.units[step.target]
     if not game.both_still_fight(first, second):
         return
@@ -33,15 +33,16 @@ def engage(game: DragonsGame, step: Step) -> None:
     if is_matched := first.men > men_covered and second.men > men_covered:
         winner = game.dice.decide(rolls.opposed_roll, figures.die, own, other)
     else:
-        winner, natural = game.dice.decide(rolls.unmatched_roll, figures.die, own, other)
+        winner, natural = game.dice.decide(rolls.opposed_roll_with_natural, figures.die, own, other)
         if not natural:
             # A party is hurt only by the rolls that its enemy has the men for.
             to_first, to_second = to_first * (second.men > men_covered), to_second * (first.men > men_covered)
-    game.explain(reporting.opposed_roll, first, own, second, other, winner, to_second if winner is FIRST else to_first)
-    if role != PAIR:
-        game.cite("support")
-    if not is_matched:
-        game.cite("unmatched_rolls")
+    if game.events is not None:
+        reporting.opposed_roll(game, first, own, second, other, winner, to_second if winner is FIRST else to_first)
+        if role != PAIR:
+            game.cite("support")
+        if not is_matched:
+            game.cite("unmatched_rolls")
     if winner is FIRST:
         morale.lose_roll(game, first, second, to_second, to_first)
     elif winner is not NEITHER:
@@ -49,6 +50,7 @@ def engage(game: DragonsGame, step: Step) -> None:
 
 
 def _begin(game: DragonsGame, first: SubUnit, second: SubUnit, role: str) -> str:
+    """Note that an engagement has begun, and return its role, which is special for a sub unit's first flank."""
     first.engaged_in = second.engaged_in = game.battle.round
     game.explain(reporting.engagement, first, second, role)
     if role in (FLANK, CAPTAINS_FLANK) and not first.has_flanked:

@@ -54,9 +54,10 @@ def persuade(game: DragonsGame, men: int, captor: str, persuasion: int, prisoner
 
 
 def _prisoners(game: DragonsGame, selection: DragonsForce, captor: DragonsFormation) -> list[SubUnit]:
+    """Return the sub units that a captor may try to enlist, or refuse if there are none."""
     surrendered = [unit for unit in selection.units if unit.status == "surrendered" and not unit.dragon]
     if not surrendered:
-        hint = "captured men are slaves, and dragons cannot be won over; set can overrule that"
+        hint = "captured men and dragons cannot be won over, though the game master can change a status with set"
         raise Refusal(f"{selection.name} has no troops that surrendered, and only those can be enlisted", hint)
     untried = [unit for unit in surrendered if not unit.enlisting_tried]
     if not untried:

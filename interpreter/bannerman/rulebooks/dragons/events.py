@@ -51,7 +51,7 @@ class DragonJoined(Event):
 
 class ChoicesSet(Event):
     army: str
-    """Or a dragon, and then `overturn` is empty."""
+    """The army, or a dragon, for which `overturn` is empty."""
     overturn: str
     flee: str
     left_to_others: list[str] = []
@@ -87,7 +87,7 @@ class OpposedRoll(BattleRoll):
 
 class Overturned(Combat):
     unit: str
-    """Whose lost roll it was."""
+    """The sub unit that had lost the roll."""
     army: str
     by: str
     family: str = ""
@@ -158,7 +158,7 @@ class Enlisted(Event):
 class Scored(Combat):
     sides: list[str]
     morale: list[list[int]]
-    """Of all that each side deployed, with 0 for what has left."""
+    """The morale of all that each side deployed, with 0 for what has left."""
     winner: int | None
     because: str
     fought_on: bool = False

@@ -17,6 +17,7 @@ ROUT = "rout"
 
 
 def rout(game: DragonsGame, unit: SubUnit) -> None:
+    """Take a beaten unit off the field, with a roll for whether it escapes."""
     figures, strength = game.figures, rolls.strength_modifier(game, unit)
     escaped = rolls.succeeds(game, (unit.name, strength), figures.escape_over + 1, "to escape capture")
     game.explain(reporting.rout, unit, strength, escaped)
@@ -35,7 +36,8 @@ def rout_if_spent(game: DragonsGame, unit: SubUnit) -> None:
             rout(game, unit)
 
 
-def rout_for_want_of_morale(game: DragonsGame, name: str) -> None:
+def rout_by_name(game: DragonsGame, name: str) -> None:
+    """Replay the move that `rout_if_spent` records."""
     (unit,) = names.as_force(game, names.lookup(game, name)).units
     rout_if_spent(game, game.units[unit.id])
 
@@ -47,7 +49,7 @@ def plan_retreat(game: DragonsGame, units: list[SubUnit]) -> Plan:
         times = "once" if allowed == 1 else f"{allowed} times"
         raise Refusal(
             f"{listed(spent, most=3)} cannot retreat again: that is allowed only {times} in a campaign",
-            "it can still withdraw, if it has dealt damage, or surrender, or fight on",
+            "it can still fight on or surrender, and it can withdraw if it has dealt damage",
         )
     return Plan(lambda: _retreat(game, [unit for unit in units if unit.retreats < allowed], spent), units)
 
@@ -92,13 +94,14 @@ def withdraw(game: DragonsGame, force: Annotated[DragonsForce, OWN]) -> Plan:
 
 
 def _breaks_off(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]) -> bool:
-    own = _in_command(game, selection.formation)
+    """Roll for a fighting withdrawal, and return whether it succeeds."""
+    own = _commander_in_battle(game, selection.formation)
     if len(units) == 1 and units[0].opponent:
         enemy: Formation | SubUnit = game.units[units[0].opponent]
         watcher = rolls.commander_of(game, game.units[units[0].opponent])
     else:
         enemy = field.first_army(game, 1 - units[0].side)
-        watcher = _in_command(game, enemy)
+        watcher = _commander_in_battle(game, enemy)
     dragon_bonus = game.figures.dragon_bonus if selection.formation.kind == "dragon" else 0
     deception = rolls.modifier((own.deception, "Deception"), (dragon_bonus, "dragon"))
     watchfulness = rolls.modifier((watcher.intelligence, "Int"))
@@ -110,14 +113,15 @@ def _breaks_off(game: DragonsGame, selection: DragonsForce, units: list[SubUnit]
     return succeeded
 
 
-def _in_command(game: DragonsGame, formation: Formation) -> Commander:
-    """One who was taken in this battle still counts until it ends."""
+def _commander_in_battle(game: DragonsGame, formation: Formation) -> Commander:
+    """Return a formation's leader. One who was taken in this battle still counts until it ends."""
     leader = rolls.leader_of(game, formation)
     counts = rolls.if_free(game, leader) or leader in game.encounter.scene.hostages
     return game.commanders[leader] if counts else rolls.NOBODY
 
 
 def _take_hostage(game: DragonsGame, unit: SubUnit) -> None:
+    """Take the leader of a unit that was captured or surrendered, unless they lead others on the field."""
     if not rolls.if_free(game, unit.commander):
         return
     side = game.battle.sides[unit.side]

@@ -10,6 +10,7 @@ PASS = "pass"
 
 
 def lose_roll(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int, if_reversed: int) -> None:
+    """Overturn a lost roll, ask whether to, or take its damage. `if_reversed` is the damage of an overturn."""
     if not damage:
         return
     stock = game.encounter.scene.overturns[loser.army]

@@ -1,6 +1,6 @@
-"""Cutting troops into sub units, and moving them between formations."""
+"""Raising, splitting and merging troops under War and Dragon Combat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
@@ -32,9 +32,8 @@ def read_troops(game: DragonsGame, troops: Troops) -> Troops:
         known = f"it has men, mages and scorpions; {_OTHER_BOOK}"
         raise Mistake(f'this rulebook has no troops called "{troops.race}"', suggest(troops.race, TROOP_WORDS, known))
     if troops.level or troops.kind not in ("", SOLDIERS, MAGES, SCORPIONS):
-        raise Mistake(
-            f"this rulebook has no use for {'levels' if troops.level else troops.name or troops.kind}", _OTHER_BOOK
-        )
+        what = "levels" if troops.level else troops.name or troops.kind
+        raise Mistake(f"this rulebook has no use for {what}", _OTHER_BOOK)
     return Troops(troops.count, troops.kind or SOLDIERS, name=troops.name)
 
 
@@ -44,11 +43,11 @@ def read_terrain(game: DragonsGame, terrain: str) -> str:
 
 
 def _cutter(game: DragonsGame) -> Cutter[SubUnit, DragonsFormation, DragonsScene, Figures]:
-    return Cutter(game, game.figures.sub_unit, partial(_the_worst, game), set_troops)
+    return Cutter(game, game.figures.sub_unit, partial(_worst_of, game), set_troops)
 
 
 def set_troops(formation: DragonsFormation, unit: SubUnit, troops: list[Troops]) -> None:
-    """Plain men are not listed, which keeps saves small and trials quick."""
+    """Set a sub unit's troops. Plain men are not listed, which keeps saves small and trials quick."""
     unit.set_contingents(troops)
     if not formation.raised_as and not any(each.name for each in troops):
         unit.contingents = ()
@@ -89,15 +88,16 @@ def raise_troops(game: DragonsGame, formation: DragonsFormation, troops: list[Tr
     return troops
 
 
-def _men_in(game: DragonsGame, units: Iterable[SubUnit]) -> list[Troops]:
-    return [each for unit in units for each in made_of(game, unit)]
-
-
 def troops_of(game: DragonsGame, formation: DragonsFormation) -> list[Troops]:
-    line = _men_in(game, (game.units[member] for member in formation.numbered.values()))
+    line = [each for member in formation.numbered.values() for each in made_of(game, game.units[member])]
     men = [Troops(total(same), SOLDIERS, name=name) for name, same in groupby(line, key=lambda each: each.name)]
     support = Troops(formation.mages, MAGES), Troops(formation.scorpions, SCORPIONS)
     return men + [each for each in support if each.count]
+
+
+def count_support(game: DragonsGame, formation: DragonsFormation, kind: str) -> int:
+    """Return the mages or the scorpions of a formation and of the units attached to it."""
+    return sum(int(getattr(game.formations[number], kind)) for number in (formation.id, *formation.attached))
 
 
 def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -> None:
@@ -105,28 +105,22 @@ def add_dragon(game: DragonsGame, formation: DragonsFormation, dragon: Dragon) -
     roster.enrol(game, formation, [SubUnit(in_line=False, morale=game.figures.dragon_morale, dragon=dragon)])
 
 
-def require_one_saddle(game: DragonsGame, army: DragonsFormation, rider: int) -> None:
+def require_no_other_dragon(game: DragonsGame, army: DragonsFormation, rider: int) -> None:
     for formation in (game.formations[number] for number in army.attached):
-        if (
-            formation.kind == "dragon"
-            and formation.leader == rider
-            and game.select(formation).units[0].status != "dead"
-        ):
+        is_ridden = formation.kind == "dragon" and formation.leader == rider
+        if is_ridden and game.select(formation).units[0].status != "dead":
             raise Refusal(f"{game.commanders[rider].name} already rides {formation.name}", "name another rider")
 
 
 def split(game: DragonsGame, formation: DragonsFormation, donor: DragonsForce, troops: list[Troops]) -> list[Troops]:
-    """The men come off the end of the line, and keep the worst that those sub units have been through."""
+    """Move men off the end of the donor's line. They keep the worst state of the sub units that they left."""
     men, formation.mages, formation.scorpions = _count(troops)
     _require_enough(game, formation, men)
     units: list[SubUnit] = roster.own_troops(donor, "split")
     roster.require_between_battles(game, units, "split")
     source, staying = donor.formation, sum(unit.men for unit in units) - men
-    for wanted, has, what in (
-        (formation.mages, source.mages, MAGES),
-        (formation.scorpions, source.scorpions, SCORPIONS),
-    ):
-        if wanted > has:
+    for what in (MAGES, SCORPIONS):
+        if (wanted := getattr(formation, what)) > (has := getattr(source, what)):
             raise Refusal(f"{donor.name} has only {has:,} {what} of its own, not {wanted:,}")
     if staying > 0:
         _require_enough(game, source, staying)
@@ -151,7 +145,7 @@ def plan_merge(game: DragonsGame, source: DragonsForce, target: DragonsForce) ->
     return Plan(merge, troops.actors)
 
 
-def _the_worst(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
+def _worst_of(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
     worst = SubUnit(
         status=next((unit for unit in units if unit.status != READY), units[0]).status,
         morale=min(unit.morale for unit in units),
@@ -164,6 +158,7 @@ def _the_worst(game: DragonsGame, units: list[SubUnit]) -> SubUnit:
 
 
 def _count(troops: list[Troops]) -> tuple[int, ...]:
+    """Return the numbers of soldiers, mages and scorpions."""
     return tuple(sum(each.count for each in troops if each.kind == kind) for kind in (SOLDIERS, MAGES, SCORPIONS))
 
 
@@ -171,4 +166,4 @@ def _require_enough(game: DragonsGame, formation: DragonsFormation, men: int) ->
     least = game.figures.sub_unit
     if formation.kind == "unit" and men < least:
         problem = f"a named unit needs at least {least} men, and {formation.name} would have {men}"
-        raise Mistake(problem, "a smaller force can be an army of its own, and deploy as an ally with and")
+        raise Mistake(problem, "a smaller force can be an army of its own, and fight as an ally: deploy A and B vs C")

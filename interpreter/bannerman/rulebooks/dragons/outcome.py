@@ -6,7 +6,6 @@ from bannerman.engine import field
 from bannerman.events.field import FIGHTING
 from bannerman.rulebooks.dragons import leaving, overturns, recovery, rolls
 from bannerman.rulebooks.dragons.events import Freed, Scored
-from bannerman.rulebooks.dragons.figures import Figures
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, cut_morale, mark_defeated
 from bannerman.text.english import listed
 
@@ -33,10 +32,12 @@ def take_the_field(game: DragonsGame, units: list[SubUnit]) -> None:
 
 
 def take_command(game: DragonsGame, unit: SubUnit) -> None:
+    """Put a unit under its leader for this battle, or under nobody if they are not free."""
     unit.commander = rolls.if_free(game, rolls.leader_of(game, game.formations[unit.formation]))
 
 
 def counted_morale(units: list[SubUnit]) -> list[int]:
+    """Return what each unit counts for in the score."""
     return [unit.morale if unit.status in (FIGHTING, "withdrawn") else 0 for unit in units]
 
 
@@ -45,35 +46,27 @@ def score(units: list[SubUnit]) -> Fraction:
 
 
 def end_round(game: DragonsGame) -> None:
+    """After the last round, end the battle by the score, unless a draw is to be fought on."""
     battle, figures = game.battle, game.figures
     if battle.round < figures.rounds:
         return
     deployed = [[game.units[member] for member in side.deployed] for side in battle.sides]
-    dealt = [any(unit.dealt_damage for unit in units) for units in deployed]
     present = [len(side.line) + len(side.roving) for side in battle.sides]
-    winner, because = judge(figures, list(map(score, deployed)), dealt, present)
-    fought_on = winner is None and battle.round < last_round(figures)
+    first, second = map(score, deployed)
+    ahead = int(second > first)
+    if first == second:
+        winner, because = None, EQUAL_SCORES
+    elif not any(unit.dealt_damage for unit in deployed[ahead]):
+        winner, because = None, NO_DAMAGE
+    elif present[1 - ahead] > figures.outnumbered * present[ahead]:
+        winner, because = None, OUTNUMBERED
+    else:
+        winner, because = ahead, HIGHER_SCORE
+    extra_rounds = figures.sudden_death_rounds if figures.draw == "sudden_death" else 0
+    fought_on = winner is None and battle.round < figures.rounds + extra_rounds
     game.explain(_report_score, deployed, winner, because, fought_on)
     if not fought_on:
         field.finish(game, winner, because)
-
-
-def last_round(figures: Figures) -> int:
-    return figures.rounds + (figures.sudden_death_rounds if figures.draw == "sudden_death" else 0)
-
-
-def judge(
-    figures: Figures, scores: list[Fraction], dealt_damage: list[bool], present: list[int]
-) -> tuple[int | None, str]:
-    first, second = scores
-    if first == second:
-        return None, EQUAL_SCORES
-    ahead = int(second > first)
-    if not dealt_damage[ahead]:
-        return None, NO_DAMAGE
-    if present[1 - ahead] > figures.outnumbered * present[ahead]:
-        return None, OUTNUMBERED
-    return ahead, HIGHER_SCORE
 
 
 def _report_score(
@@ -92,6 +85,7 @@ def _report_score(
 
 
 def conclude(game: DragonsGame, winner: int | None) -> None:
+    """Rout the losers, free the winners' captives, and take away the morale that lasted only for the battle."""
     sides = game.battle.sides
     if winner is not None and game.figures.loser == "routs":
         for unit in field.on_field(game, sides[1 - winner]):

@@ -1,4 +1,4 @@
-"""Specialists, mages and scorpions."""
+"""Overturning a lost roll with specialists, mages or a scorpion."""
 
 from bannerman.rulebooks.dragons import reporting
 from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, Overturns, SubUnit
@@ -8,6 +8,7 @@ SCORPION, SPECIALISTS, MAGES = "use scorpion", "use specialists", "use mages"
 
 
 def full_stock(game: DragonsGame, army: DragonsFormation) -> Overturns:
+    """Return the overturns that an army brings to a battle."""
     formations = [army, *(game.formations[number] for number in army.attached)]
     families: dict[str, str] = {}
     for formation in formations:
@@ -20,13 +21,13 @@ def full_stock(game: DragonsGame, army: DragonsFormation) -> Overturns:
 
 
 def stock_of(game: DragonsGame, army: DragonsFormation) -> Overturns:
-    """What it has left in its open battle, or else what it would bring to one."""
+    """Return the overturns that an army has left in its open battle, or else those that it would bring to one."""
     commitment = game.campaign.commitments.get(army.id)
     return game.campaign.battles[commitment.battle].scene.overturns[army.id] if commitment else full_stock(game, army)
 
 
 def available(stock: Overturns, winner: SubUnit) -> list[str]:
-    """In the order in which they are spent when nobody is asked."""
+    """List the answers that could overturn a lost roll, in the order in which they are spent when nobody is asked."""
     answers = [SCORPION] if winner.dragon and stock.shots.get(winner.id, 0) < stock.scorpions else []
     if stock.families:
         answers.append(SPECIALISTS)

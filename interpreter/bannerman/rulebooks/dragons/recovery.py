@@ -1,14 +1,15 @@
 """Between battles: who is fit, and how time heals."""
 
-from bannerman.engine.roster import OUT_OF_THE_WAR
+from bannerman.engine.roster import OUT_OF_THE_WAR, why_out_of_the_war
 from bannerman.events.field import FIGHTING, READY, Card, Recovered
 from bannerman.rulebooks.dragons import rolls
 from bannerman.rulebooks.dragons.state import DragonsGame, SubUnit, max_morale
 
 
 def why_grounded(game: DragonsGame, unit: SubUnit) -> str:
+    """Say why a unit cannot fight even a duel, which needs no morale, or nothing if it can."""
     if unit.status in (*OUT_OF_THE_WAR, "wounded", "badly wounded"):
-        return "has surrendered" if unit.status == "surrendered" else f"is {unit.status}"
+        return why_out_of_the_war(unit) or f"is {unit.status}"
     if unit.dragon and not rolls.if_free(game, game.formations[unit.formation].leader):
         return "has no free rider"
     return ""
@@ -29,16 +30,12 @@ def start_healing(game: DragonsGame, unit: SubUnit) -> None:
 
 
 def recover(game: DragonsGame, unit: SubUnit, weeks: int) -> bool:
-    """Whether more time would do it more good."""
     if unit.status in OUT_OF_THE_WAR:
         return False
     before, most = (unit.morale, unit.status), max_morale(game.figures, unit)
     unit.morale = min(most, unit.morale + weeks * game.figures.recovery)
-    if (
-        unit.dragon
-        and unit.status == "wounded"
-        and unit.dragon.heals_on <= (game.campaign.counters.weeks, game.campaign.counters.days)
-    ):
+    now = game.campaign.counters.weeks, game.campaign.counters.days
+    if unit.dragon and unit.status == "wounded" and unit.dragon.heals_on <= now:
         unit.status = READY
     if before != (unit.morale, unit.status):
         game.report(Recovered(brief_card(game, unit)), unit.army)

@@ -27,6 +27,8 @@ FIRST, NEITHER, SECOND = Winner
 
 
 class Modifier(Struct, frozen=True, cache_hash=True):
+    """All that is added to a party's die: fixed bonuses, and bonuses that are dice."""
+
     total: int
     bonuses: tuple[Bonus, ...]
     dice: SignedDice = ()
@@ -34,7 +36,7 @@ class Modifier(Struct, frozen=True, cache_hash=True):
     """The bonuses that those dice are for, without their ids, so that the odds find equal modifiers equal."""
 
     def check(self, name: str, thrown: list[Throw], own_dice: int = 1) -> Check:
-        """The bonus dice follow the party's own, unless a natural made them needless."""
+        """Return the working of a roll. The bonus dice follow the party's own, unless a natural made them needless."""
         own, rest = thrown[:own_dice], iter(thrown[own_dice:])
         rolled = [(each, tuple(islice(rest, len(each.dice)))) for each in self.rolled if thrown[own_dice:]]
         shown = (
@@ -48,6 +50,7 @@ class Modifier(Struct, frozen=True, cache_hash=True):
 
 
 def with_bonuses(game: DragonsGame, unit: SubUnit, own: Modifier) -> Modifier:
+    """Add the bonuses that the game master has given a unit to a modifier."""
     for bonus in bonuses.on(game, unit):
         if bonus.dice:
             rolled = (*own.rolled, GivenBonus(0, bonus.reason, bonus.amount, bonus.dice, "always"))
@@ -77,6 +80,7 @@ def leader_of(game: DragonsGame, formation: Formation) -> int:
 
 
 def if_free(game: DragonsGame, commander: int) -> int:
+    """Return a commander's id if they are free, and otherwise 0."""
     return commander if commander and game.commanders[commander].status == "free" else 0
 
 
@@ -108,11 +112,11 @@ def strength_modifier(game: DragonsGame, unit: SubUnit) -> Modifier:
 
 
 def opposed_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
-    return unmatched_roll(dice, sides, first, second)[0]
+    return opposed_roll_with_natural(dice, sides, first, second)[0]
 
 
-def unmatched_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) -> tuple[Winner, bool]:
-    """An opposed roll, and whether a natural settled it."""
+def opposed_roll_with_natural(dice: Dice, sides: int, first: Modifier, second: Modifier) -> tuple[Winner, bool]:
+    """Return the winner of an opposed roll, and whether a natural settled it."""
     one = dice.roll(sides)
     if one in (1, sides):
         return SECOND if one == 1 else FIRST, True
@@ -124,7 +128,7 @@ def unmatched_roll(dice: Dice, sides: int, first: Modifier, second: Modifier) ->
 
 
 def dragon_roll(dice: Dice, sides: int, dragon: Modifier, target_dice: int, target: Modifier) -> Winner:
-    """The target has no naturals: it answers with the mean of its dice."""
+    """Return the winner of a dragon's attack. The target has no naturals: it answers with the mean of its dice."""
     face = dice.roll(sides)
     if face in (1, sides):
         return SECOND if face == 1 else FIRST
@@ -134,7 +138,7 @@ def dragon_roll(dice: Dice, sides: int, dragon: Modifier, target_dice: int, targ
 
 
 def plain_contest(dice: Dice, sides: int, first: Modifier, second: Modifier) -> Winner:
-    """For duels, withdrawals and enlisting, where naturals mean nothing."""
+    """Return the winner of a roll in which naturals mean nothing: in a duel, a withdrawal or enlisting."""
     one = dice.roll(sides) + first.total + dice.total(first.dice)
     return _higher(one, dice.roll(sides) + second.total + dice.total(second.dice))
 

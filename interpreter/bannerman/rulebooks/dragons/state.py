@@ -1,4 +1,4 @@
-"""What War and Dragon Combat remembers."""
+"""The state of sub units, formations and battles under War and Dragon Combat."""
 
 from typing import TypeAlias
 
@@ -17,7 +17,7 @@ class Dragon(Struct, kw_only=True):
     seasoned: bool = False
     fled: bool = False
     heals_on: tuple[int, int] = (0, 0)
-    """The week, and the real days into it."""
+    """When its wound heals: the week, and the real days into it."""
 
 
 class DragonsFormation(Formation, kw_only=True):
@@ -44,6 +44,7 @@ class SubUnit(Unit, kw_only=True):
     # These belong to its last battle.
     starting_morale: int = 0
     heartened_by: int = 0
+    """The morale that it was given for deploying with a dragon."""
     dealt_damage: bool = False
     has_flanked: bool = False
     engaged_in: int = 0
@@ -52,17 +53,22 @@ class SubUnit(Unit, kw_only=True):
 
 
 class Overturns(Struct):
-    """What an army has left in this battle."""
+    """The specialists, mages and scorpions that an army has not yet used in this battle."""
 
     families: list[str]
     mages: bool
     scorpions: int
     shots: dict[int, int] = {}
-    """Scorpions already used, for each enemy dragon."""
+    """The scorpions already used against each enemy dragon."""
+
+    @property
+    def uses(self) -> int:
+        """How many rolls its specialists and mages can still overturn."""
+        return len(self.families) + self.mages
 
 
 class Blow(Struct):
-    """A roll that has been lost, before its damage."""
+    """A roll that has been lost, while its army is asked whether to overturn it."""
 
     winner: int
     loser: int
@@ -75,6 +81,7 @@ class Duel(Struct):
     """The winner of the initiative is first."""
     hit_points: list[int]
     may_still_flee: list[int]
+    """The places in `order` of those that have not had their chance to flee before the next roll."""
 
 
 class DragonsScene(Scene):
@@ -100,6 +107,7 @@ def max_morale(figures: Figures, unit: SubUnit) -> int:
 
 
 def cut_morale(figures: Figures, unit: SubUnit) -> None:
+    """Lower a unit's morale to its maximum, if it is above that."""
     if unit.morale:
         unit.morale = min(unit.morale, max_morale(figures, unit))
 
@@ -110,5 +118,6 @@ def mark_defeated(figures: Figures, unit: SubUnit) -> None:
 
 
 def experience(unit: SubUnit) -> int:
+    """Return -1 for a dragon that has been defeated or has fled, 1 for a veteran, and otherwise 0."""
     assert unit.dragon
     return -1 if unit.defeated or unit.dragon.fled else int(unit.dragon.seasoned)

@@ -40,11 +40,8 @@ def _roll(roll: Phrase, outcome: Phrase) -> Line:
 @WORDING.of(events.DragonJoined)
 def _dragon_joined(event: events.DragonJoined) -> Iterator[Line]:
     facts = [f"rider {event.rider}", f"age {event.age}" if event.age else ""]
-    facts += [
-        f"bonded {counted(event.bonded, 'year')}" if event.bonded else "",
-        "veteran" if event.veteran else "green",
-    ]
-    facts += [counted(event.kills, "kill") if event.kills else ""]
+    facts += [f"bonded {counted(event.bonded, 'year')}" if event.bonded else ""]
+    facts += ["veteran" if event.veteran else "new to battle", counted(event.kills, "kill") if event.kills else ""]
     yield line("Dragon ", strong(event.name), f" joins {event.army}: {', '.join(filter(None, facts))}", kind="muster")
 
 
@@ -57,12 +54,8 @@ def _choices_set(event: events.ChoicesSet) -> Iterator[Line]:
 
 @WORDING.of(events.Engaged)
 def _engaged(event: events.Engaged) -> Iterator[Line]:
-    extra = event.rolls - event.matched
-    notes = (
-        [counted(event.rolls, "roll") + (f", the last {extra} unmatched" if extra else "")]
-        if event.role != "attack"
-        else []
-    )
+    uneven = f", though the smaller has men for only {event.matched:,}" if event.matched < event.rolls else ""
+    notes = [counted(event.rolls, "roll") + uneven] if event.role != "attack" else []
     notes += ["by the captain"] if event.by_captain else []
     yield phrases.engagement(event.first, phrases.ROLES[event.role], event.second, notes)
 
@@ -71,15 +64,14 @@ def _engaged(event: events.Engaged) -> Iterator[Line]:
 def _opposed_roll(event: events.OpposedRoll) -> Iterator[Line]:
     first, second = event.first, event.second
     if second is None:
-        roll = f"{first.name}: natural {phrases.face(first.dice[0])}" + (
-            f"  vs  {event.against}" if event.against else ""
-        )
+        against = f"  vs  {event.against}" if event.against else ""
+        roll = f"{first.name}: natural {phrases.face(first.dice[0])}{against}"
     elif event.natural:
         roll = f"{first.name}: {_sum(first)}  vs  {second.name}: natural {phrases.face(second.dice[0])}"
     else:
         roll = _versus(first, second)
     if not event.winner or event.harmless:
-        yield _roll(roll, dim(f"{event.winner} wins, but cannot hurt with this roll" if event.winner else "a tie"))
+        yield _roll(roll, dim(f"{event.winner} wins, but does no damage" if event.winner else "a tie"))
     else:
         yield line(roll, depth=2, kind="roll")
 
@@ -94,11 +86,6 @@ def _overturned(event: events.Overturned) -> Iterator[Line]:
     yield line(good(f"{event.unit}'s loss is {effect} by {_means(event)}"), depth=2, kind="roll")
 
 
-@WORDING.of(events.RollStood)
-def _roll_stood(event: events.RollStood) -> Iterator[Line]:
-    yield line(f"{event.army} lets the roll stand", depth=2, kind="roll")
-
-
 @WORDING.of(events.MoraleLost)
 def _morale_lost(event: events.MoraleLost) -> Iterator[Line]:
     left = phrases.gauge(event.morale, event.max_morale + event.extra_morale)
@@ -108,19 +95,8 @@ def _morale_lost(event: events.MoraleLost) -> Iterator[Line]:
 @WORDING.of(events.RoutRoll)
 def _rout_roll(event: events.RoutRoll) -> Iterator[Line]:
     fate = good("it escapes, defeated") if event.escaped else bad("it is captured")
-    yield line(
-        strong(f"{event.check.name} routs"), f": {_sum(event.check)}, needing over {event.needs_over}: ", fate, depth=1
-    )
-
-
-@WORDING.of(events.CommanderTaken)
-def _commander_taken(event: events.CommanderTaken) -> Iterator[Line]:
-    yield line(bad(f"{event.name} is taken hostage by {event.by}"), depth=1)
-
-
-@WORDING.of(events.Freed)
-def _freed(event: events.Freed) -> Iterator[Line]:
-    yield line(good(f"{event.name} is freed by the victory"), depth=1)
+    roll = f" and rolls {_sum(event.check)}, needing over {event.needs_over} to escape: "
+    yield line(strong(f"{event.check.name} routs"), roll, fate, depth=1)
 
 
 @WORDING.of(events.RetreatSpent)
@@ -131,9 +107,8 @@ def _retreat_spent(event: events.RetreatSpent) -> Iterator[Line]:
 @WORDING.of(events.WithdrawalRoll)
 def _withdrawal_roll(event: events.WithdrawalRoll) -> Iterator[Line]:
     yield line(strong(event.own.name), f" tries a fighting withdrawal from {event.enemy.name}", depth=1)
-    yield _roll(
-        _versus(event.own, event.enemy), good("it breaks off") if event.succeeded else bad("not higher: it must stay")
-    )
+    outcome = good("it breaks off") if event.succeeded else bad("it fails, and must stay")
+    yield _roll(_versus(event.own, event.enemy), outcome)
 
 
 @WORDING.of(events.EnlistRoll)
@@ -150,7 +125,7 @@ def _enlisted(event: events.Enlisted) -> Iterator[Line]:
 
 @WORDING.of(events.Scored)
 def _scored(event: events.Scored) -> Iterator[Line]:
-    yield line("The score is each side's mean morale", depth=1)
+    yield line("The score is each side's average morale", depth=1)
     means = told_apart([sum(morale) / len(morale) for morale in event.morale])
     for name, morale, mean in zip(event.sides, event.morale, means, strict=True):
         tallies = ((value, len(list(same))) for value, same in groupby(sorted(morale, reverse=True)))
@@ -195,6 +170,13 @@ def _fatality_roll(event: events.FatalityRoll) -> Iterator[Line]:
 def _duel_ended(event: events.DuelEnded) -> Iterator[Line]:
     kills = f", and has {counted(event.kills, 'kill')}" if event.fate != "fled" else ""
     yield line(strong(f"{event.winner} wins the duel"), f"{kills}. {event.loser} {_FATES[event.fate]}", depth=1)
+
+
+WORDING.sentence(events.RollStood, lambda event: line(f"{event.army} lets the roll stand", depth=2, kind="roll"))
+WORDING.sentence(
+    events.CommanderTaken, lambda event: line(bad(f"{event.name} is taken hostage by {event.by}"), depth=1)
+)
+WORDING.sentence(events.Freed, lambda event: line(good(f"{event.name} is freed by the victory"), depth=1))
 
 
 # What a brief post tells

@@ -1,4 +1,4 @@
-"""What `@X.pool` and its kin read, and what `set` writes."""
+"""What `@X.pool` and the other attributes read, and what `set` writes."""
 
 from msgspec import structs
 
@@ -71,7 +71,7 @@ def _change_level(game: WarGame, selection: Groups, change: Change) -> None:
         group.set_contingents(structs.replace(each, level=n) for each, n in zip(group.contingents, levels, strict=True))
 
 
-def _heads(kind: str) -> Attribute[Group, Formation, Scene, Figures]:
+def _count_of(kind: str) -> Attribute[Group, Formation, Scene, Figures]:
     return Attribute(
         f"Its {kind}",
         lambda game, force: sum(each.count for group in force.units for each in group.contingents if each.kind == kind),
@@ -79,8 +79,8 @@ def _heads(kind: str) -> Attribute[Group, Formation, Scene, Figures]:
 
 
 ATTRIBUTES: dict[str, Attribute[Group, Formation, Scene, Figures]] = {
-    "men": Attribute("Its heads, of every class", read_men, _write_men, change=change_men(_write_men)),
-    **{kind: _heads(kind) for kind in CLASSES},
+    "men": Attribute("Its men, of every class", read_men, _write_men, change=change_men(_write_men)),
+    **{kind: _count_of(kind) for kind in CLASSES},
     "score": Attribute(
         "The men that it has on the field",
         lambda game, selection: sum(group.men for group in selection.units if group.status == FIGHTING),

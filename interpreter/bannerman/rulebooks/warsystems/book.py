@@ -1,4 +1,4 @@
-"""War Systems, as the rest of the program sees it."""
+"""The `Rulebook` for War Systems."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec import structs
 
 from bannerman.engine import rounds, tactics
-from bannerman.engine.rulebook import Rulebook
 from bannerman.engine.state import Formation, Scene
-from bannerman.engine.verbs import Plan
+from bannerman.engine.troops import kind_of
 from bannerman.events.field import FIGHTING, SOLDIERS
 from bannerman.events.odds import UnitOdds
 from bannerman.rulebooks.warsystems import clash, commands, groups, muster
@@ -19,7 +18,7 @@ from bannerman.rulebooks.warsystems.state import Group, WarGame
 from bannerman.rulebooks.warsystems.wording import WORDING
 
 
-class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
+class WarSystems(tactics.RulebookWithTactics[Group, Scene, Figures]):
     name = "warsystems"
     title = "War Systems"
     folder = Path(__file__).parent
@@ -47,14 +46,11 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     split = staticmethod(muster.split)
     plan_merge = staticmethod(muster.plan_merge)
     card = staticmethod(groups.card)
-    secrets = staticmethod(groups.secrets)
     why_unfit = staticmethod(groups.why_unfit)
     read_terrain = staticmethod(muster.read_terrain)
     take_the_field = staticmethod(groups.take_the_field)
     end_round = staticmethod(groups.end_round)
     pass_a_week = staticmethod(groups.pass_a_week)
-    orders_to_try = staticmethod(tactics.orders_to_try)
-    guesses = staticmethod(tactics.guesses)
 
     def words(self, figures: Figures) -> Mapping[str, list[str]]:
         return {
@@ -68,17 +64,17 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     def kinds_in(self, unit: Group) -> list[str]:
         races = [each.race for each in unit.contingents]
         plurals = [f"{race[:-1]}ves" for race in races if race.endswith("f")]
-        return [
-            *races,
-            *plurals,
-            *(each.name or each.kind for each in unit.contingents if each.name or each.kind != SOLDIERS),
-        ]
+        classes = [each.kind for each in unit.contingents if each.kind != SOLDIERS and kind_of(each) == each.kind]
+        return [*races, *plurals, *classes, *(each.name for each in unit.contingents if each.name)]
 
-    def choices_of(self, unit: Group) -> list[str]:
-        return [f"tactic {unit.tactic}"] if unit.tactic else []
+    def secrets(self, game: WarGame, unit: Group) -> list[str]:
+        notes = super().secrets(game, unit) + ["hidden"] * unit.hidden
+        if notes and (pool := groups.present_pool(game, unit)) != groups.present_pool(game, unit.as_seen()):
+            notes.append(f"throws {pool}")
+        return notes
 
     def without_secrets(self, unit: Group) -> Group:
-        return structs.replace(unit, tactic=unit.shown_tactic, hidden=False) if unit.has_secret else unit
+        return unit.as_seen()
 
     def as_contestant(self, game: WarGame, unit: Group) -> Group:
         shown = structs.replace(unit, tactic="", shown_tactic="", hidden=False, has_clashed=False)
@@ -87,16 +83,10 @@ class WarSystems(Rulebook[Group, Formation, Scene, Figures]):
     def score(self, figures: Figures, units: list[Group]) -> float:
         return sum(group.men for group in units if group.status == FIGHTING)
 
-    def plan_retreat(self, game: WarGame, units: list[Group]) -> Plan:
-        return Plan(lambda: groups.leave_as("retreated", game, units), units)
-
-    def surrender(self, game: WarGame, units: list[Group]) -> None:
-        groups.leave_as("surrendered", game, units)
-
     def risk_to(self, units: list[UnitOdds]) -> float:
         return sum(unit.men_lost for unit in units) / sum(unit.men for unit in units)
 
     def assume(self, game: WarGame, side: int, guess: str) -> None:
-        tactics.assume(game, side, guess)
+        super().assume(game, side, guess)
         for member in game.battle.sides[side].deployed:
             game.units[member].hidden = False

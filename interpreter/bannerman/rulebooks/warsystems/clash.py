@@ -1,4 +1,4 @@
-"""One roll between two groups."""
+"""A clash: one roll between two groups."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -46,6 +46,7 @@ def arrange(game: WarGame, first: SingleGroup, second: SingleGroup, terrain: Ann
 
 
 def _fit_group(game: WarGame, selection: Groups) -> Group:
+    """Return the one group that a name stands for, if it can fight outside a battle."""
     if len(selection.units) != 1:
         hint = f"name one, such as {typed(selection.units[0].name)}, or deploy the armies" if selection.units else ""
         raise Refusal(f"{selection.name} has {len(selection.units):,} groups, and a clash is between two", hint)
@@ -57,6 +58,7 @@ def _fit_group(game: WarGame, selection: Groups) -> Group:
 
 
 def skirmish(game: WarGame, step: Step) -> None:
+    """Play a clash that the game master has called for. The step's role is its terrain."""
     first, second = game.units[step.actor], game.units[step.target]
     if first.status != FIGHTING:
         first.status = second.status = READY
@@ -67,6 +69,7 @@ def skirmish(game: WarGame, step: Step) -> None:
 
 
 def engage(game: WarGame, step: Step) -> None:
+    """Play a clash of the round."""
     first, second = game.units[step.actor], game.units[step.target]
     if game.both_still_fight(first, second) and begin_engagement(game, first, second, step.role):
         _clash(game, first, second, step.role, game.battle.terrain)
@@ -105,11 +108,11 @@ def _clash(game: WarGame, first: Group, second: Group, role: str, terrain: str) 
 
 def _handfuls(group: Group, hand: Hand, enemy: Group) -> Iterator[Handful]:
     """Yield a hand as the table is asked for it: the pool at once, and then each other die with its cause."""
-    pool = hand.pool.parts
-    causes = "; ".join(f"{len(part.dice)}d{part.dice[0]} for {cause_of(part.cause)}" for part in pool)
+    pool, troops = hand.pool.parts, group.contingents
+    causes = "; ".join(f"{len(part.dice)}d{part.dice[0]} for {cause_of(part.cause, troops)}" for part in pool)
     yield Handful(group.name, sum((part.dice for part in pool), ()), f"to win the clash with {enemy.name} ({causes})")
     for part in hand.parts[len(pool) :]:
-        purpose = f"in the clash with {enemy.name}, for {cause_of(part.cause)}"
+        purpose = f"in the clash with {enemy.name}, for {cause_of(part.cause, troops)}"
         yield from handfuls_of_bonus(group.name, tuple(part.sign * sides for sides in part.dice), purpose)
 
 

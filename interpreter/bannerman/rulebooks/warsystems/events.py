@@ -18,11 +18,13 @@ class Cause(Struct, frozen=True, omit_defaults=True):
 
 
 class Source(Struct, omit_defaults=True):
+    """The dice that were thrown for one cause."""
+
     cause: Cause
     dice: list[Throw]
     sign: int = 1
     amount: int = 0
-    """For a bonus that is a fixed number, and has no dice."""
+    """The value of a bonus that is a fixed number, and has no dice."""
 
 
 class Party(Total):
@@ -56,7 +58,7 @@ class Clashed(BattleRoll):
 class ContingentLoss(Struct):
     before: Troops
     lost: int
-    """After healing."""
+    """Its losses after healing."""
 
 
 class Casualties(Combat):
@@ -69,7 +71,7 @@ class Casualties(Combat):
     returned: int
     contingents: list[ContingentLoss]
     fatigue: str
-    """What the row gave; the group keeps a worse one."""
+    """The fatigue that the row gave. The group may already have a worse one."""
     ground: str
 
     def loss(self) -> tuple[str, int]:

@@ -36,15 +36,18 @@ def _parse_ground(text: str) -> str:
     return f"{int(text):+}" if int(text) else HOLDS
 
 
-def _parse_edge(text: str) -> tuple[int, Sides]:
+def _parse_tactic_die(text: str) -> tuple[int, Sides]:
     return (-1 if text.startswith("-") else 1), parse_dice(text[1:] if text[:1] in ("+", "-") else text)
 
 
 _GROUND = Cell(
     "What it does", "holds, falls back, routs, or ground such as +1", _parse_ground, (HOLDS, FALLS_BACK, ROUTS)
 )
-_EDGE = Cell(
-    "What the row's tactic gains against the column's", "+1d4, -1d4 or none", _parse_edge, ("+1d4", "-1d4", "none")
+_TACTIC_DIE = Cell(
+    "What the row's tactic gains against the column's",
+    "+1d4, -1d4 or none",
+    _parse_tactic_die,
+    ("+1d4", "-1d4", "none"),
 )
 
 
@@ -99,10 +102,11 @@ class Figures(SharedFigures, frozen=True, eq=False):
     clerics: dict[str, ClericBand]
     paladins: dict[str, DieBand]
     races: dict[str, dict[str, Annotated[Sides, dice("A race's die: anywhere, in a terrain, or hidden")]]]
-    tactics: dict[str, dict[str, Annotated[tuple[int, Sides], _EDGE]]]
+    tactics: dict[str, dict[str, Annotated[tuple[int, Sides], _TACTIC_DIE]]]
     results: dict[str, Result]
 
     def toll(self, fatigue: str) -> Fatigue:
+        """Return what a degree of fatigue costs."""
         return {"moderate": self.moderate, "severe": self.severe}.get(fatigue) or Fatigue((), Fraction(1))
 
     @property
@@ -112,6 +116,7 @@ class Figures(SharedFigures, frozen=True, eq=False):
 
 
 def check(figures: Figures) -> None:
+    """Refuse figures whose tables have a gap, an overlap, a size with no die, or an unknown tactic."""
     check_bands("size", figures.size, figures.company)
     check_bands("levels", figures.levels, UNBOUNDED)
     check_bands("mages", figures.mages, 100)

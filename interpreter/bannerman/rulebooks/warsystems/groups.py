@@ -1,25 +1,25 @@
-"""What a group can be told to do, and how it stands."""
+"""Hiding, resting and retreating under War Systems, and a group's card."""
 
 from collections import defaultdict
 from typing import Annotated
 
-from bannerman.engine import field, roster
+from bannerman.engine import field, roster, tactics
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, order
-from bannerman.events.field import FIGHTING, READY, Card, Left, Status
+from bannerman.events.field import FIGHTING, READY, Card
 from bannerman.refusal import Refusal
 from bannerman.rulebooks.warsystems.events import Hid, Rested
 from bannerman.rulebooks.warsystems.pool import Pool, pool_of
 from bannerman.rulebooks.warsystems.state import Group, Groups, WarGame
-from bannerman.text.english import decimal
 
 
 @order("hide FORMATION", "hide Stark.1", Trait.SECRET, who=Who.COMMANDER)
 def hide(game: WarGame, force: Annotated[Groups, OWN]) -> Plan:
     """Hide troops until their next clash."""
-    able = _able(force, "hide")
+    if not (able := [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]):
+        raise Refusal(f"{force.name} has no men who could hide", "status shows what became of them")
     if engaged := next((group for group in able if group.opponent), None):
         problem = f"{engaged.name} cannot hide while it has an opponent, {game.units[engaged.opponent].name}"
-        raise Refusal(problem, "only a group that is free can hide")
+        raise Refusal(problem, "a group can hide only while it faces nobody")
 
     def carry_out() -> None:
         for group in able:
@@ -34,7 +34,6 @@ def rest(game: WarGame, force: Groups) -> Plan:
     """Rest troops, to remove their fatigue and make routed groups ready again."""
     roster.require_between_battles(game, force.units, "rest")
     resting = [group for group in force.units if group.status not in roster.OUT_OF_THE_WAR]
-
     return Plan(lambda: _rest(game, resting), resting)
 
 
@@ -45,6 +44,7 @@ def _rest(game: WarGame, groups: list[Group]) -> None:
 
 
 def pass_a_week(game: WarGame) -> None:
+    """Rest every group that is in no open battle."""
     by_army: dict[int, list[Group]] = defaultdict(list)
     for _, group in sorted(game.units.items()):
         is_worn = group.fatigue != "none" or group.status != READY
@@ -52,19 +52,6 @@ def pass_a_week(game: WarGame) -> None:
             by_army[group.army].append(group)
     for groups in by_army.values():
         _rest(game, groups)
-
-
-def _able(selection: Groups, verb: str) -> list[Group]:
-    able = [group for group in selection.units if group.status not in roster.OUT_OF_THE_WAR]
-    if not able:
-        raise Refusal(f"{selection.name} has no men who could {verb}", "status shows what became of them")
-    return able
-
-
-def leave_as(status: Status, game: WarGame, groups: list[Group], because: str = "") -> None:
-    for group in groups:
-        field.leave(game, group, status)
-        game.report(Left(group.name, status, because))
 
 
 def take_the_field(game: WarGame, groups: list[Group]) -> None:
@@ -79,45 +66,33 @@ def end_round(game: WarGame) -> None:
         return
     present = (*battle.sides[0].line, *battle.sides[1].line)
     if broken := [group for member in present if 100 * (group := units[member]).men < percent * group.deployed_with]:
-        leave_as("retreated", game, broken, f"it has under {percent}% of the men it deployed with")
+        field.leave_as(game, broken, "retreated", f"it has under {percent}% of the men it deployed with")
         game.cite("break_point")
         field.end_if_a_side_is_gone(game)
 
 
 def why_unfit(game: WarGame, group: Group) -> str:
-    return {
-        "routed": "is routed and has not rested",
-        "surrendered": "has surrendered",
-        "destroyed": "is destroyed",
-    }.get(group.status, "" if group.men else "has no men")
+    if group.status == "routed":
+        return "is routed and has not rested"
+    return roster.why_out_of_the_war(group) or ("" if group.men else "has no men")
 
 
-def present_pool(game: WarGame, group: Group, *, secrets: bool = True) -> Pool:
+def present_pool(game: WarGame, group: Group) -> Pool:
+    """Return the pool that a group would throw where it now stands."""
     terrain = game.campaign.battles[group.battle].terrain if group.status == FIGHTING else ""
-    if secrets:
-        return pool_of(game.figures, group, terrain, group.tactic, group.hidden)
-    return pool_of(game.figures, group, terrain, group.shown_tactic, False)
+    return pool_of(game.figures, group, terrain, group.tactic, group.hidden)
 
 
 def card(game: WarGame, group: Group, full: bool) -> Card:
     notes = [] if group.fatigue == "none" or not group.men else [f"{group.fatigue} fatigue"]
     if full and group.status not in roster.OUT_OF_THE_WAR:
         movement = game.figures.toll(group.fatigue).movement
-        notes.insert(0, f"pool {present_pool(game, group, secrets=False)}")
-        notes += [f"movement {decimal(movement)}"] if movement != 1 else []
-        notes += [f"ground {group.ground:+}"] if group.ground else []
-        notes += [f"last seen in {group.shown_tactic}"] if group.shown_tactic else []
+        notes.insert(0, f"throws {present_pool(game, group.as_seen())}")
+        notes += [f"moves at {movement} speed"] if movement != 1 else []
+        notes += [f"has {'gained' if group.ground > 0 else 'lost'} {abs(group.ground)} ground"] if group.ground else []
+        notes += tactics.last_used(group)
         notes += ["cannot deploy until it rests"] if group.status == "routed" else []
     if group.held_by:
         notes.append(f"held by {group.held_by}")
     opponent = game.units[group.opponent].name if group.opponent else ""
     return Card(group.name, group.status, group.men, opponent=opponent, notes=notes)
-
-
-def secrets(game: WarGame, group: Group) -> list[str]:
-    if not group.has_secret:
-        return []
-    notes = [f"tactic {group.tactic or 'none'}"] if group.tactic != group.shown_tactic else []
-    notes += ["hidden"] if group.hidden else []
-    pool = present_pool(game, group)
-    return notes if pool == present_pool(game, group, secrets=False) else [*notes, f"pool {pool}"]

@@ -1,4 +1,4 @@
-"""Rosters: cutting troops into groups, and moving them between groups."""
+"""Raising, splitting and merging groups under War Systems."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ _SAME_TERRAIN = {"forest": "woods", "forests": "woods", "woodland": "woods", "wo
 
 
 def known_race(figures: Figures, word: str) -> str | None:
-    """`elves`, `elven` and `elf` are one race."""
+    """Return the race that a word names, or None. `elves`, `elven` and `elf` are one race."""
 
     def forms(name: str) -> set[str]:
         return {name, *(re.sub(ending, singular, name) for ending, singular in _PLURALS)}
@@ -43,7 +43,7 @@ def known_race(figures: Figures, word: str) -> str | None:
 
 def read_troops(game: WarGame, troops: Troops) -> Troops:
     if troops.kind == SCORPIONS:
-        raise Mistake("this rulebook has no use for scorpions", "they belong to the other rulebook: rules dragons")
+        raise Mistake("this rulebook has no use for scorpions", "they belong to another rulebook: rules dragons")
     race = known_race(game.figures, troops.race) if troops.race else ""
     if race is None:
         word = next((word for word in troops.race.split() if not known_race(game.figures, word)), troops.race)
@@ -76,16 +76,12 @@ def sub_unit_size(game: WarGame, formation: Formation) -> int:
 
 def raise_troops(game: WarGame, formation: Formation, troops: list[Troops]) -> list[Troops]:
     filled = [as_raised(game, each) for each in troops]
-    _make_room(game, formation, total(filled))
-    roster.enrol(game, formation, map(_group_of, _cut(game, filled) if formation.kind == "army" else [filled]))
+    men, is_army = total(filled), formation.kind == "army"
+    if not is_army:
+        require_few_companies(game.figures, men)
+    roster.require_room(game, formation, men, men // game.figures.group if is_army else 1)
+    roster.enrol(game, formation, map(_group_of, _cut(game, filled) if is_army else [filled]))
     return filled
-
-
-def _make_room(game: WarGame, formation: Formation, men: int) -> None:
-    figures = game.figures
-    if formation.kind != "army":
-        require_few_companies(figures, men)
-    roster.require_room(game, formation, men, men // figures.group if formation.kind == "army" else 1)
 
 
 def require_few_companies(figures: Figures, men: int) -> None:
@@ -94,7 +90,7 @@ def require_few_companies(figures: Figures, men: int) -> None:
 
 
 def _cut(game: WarGame, troops: list[Troops]) -> list[list[Troops]]:
-    """Hundreds, in the order written. A small remainder joins the last."""
+    """Cut troops into groups, in the order written. A small remainder joins the last."""
     size, men = game.figures.group, total(troops)
     sizes = [size] * (men // size)
     if sizes and men % size < game.figures.least_group:
@@ -105,13 +101,15 @@ def _cut(game: WarGame, troops: list[Troops]) -> list[list[Troops]]:
 
 
 def _group_of(contingents: Iterable[Troops], like: Iterable[Group] = ()) -> Group:
+    """Return a new group of these troops, in the worst state that any of the groups `like` is in."""
     group = Group()
     group.set_contingents(contingents)
-    _take_the_worst(group, list(like))
+    _inherit(group, list(like))
     return group
 
 
-def _take_the_worst(group: Group, others: list[Group]) -> None:
+def _inherit(group: Group, others: list[Group]) -> None:
+    """Put a group in the worst state that any of the others is in, and give it the first one's place and tactic."""
     if others:
         group.fatigue = max((each.fatigue for each in others), key=FATIGUES.index)
         group.fatigue_spent = all(each.fatigue_spent for each in others)
@@ -124,8 +122,8 @@ def _take_the_worst(group: Group, others: list[Group]) -> None:
         group.battle, group.side = first.battle, first.side
 
 
-def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
-    """Whether these groups are on the field, where they may regroup only between rounds."""
+def _regroup_on_the_field(game: WarGame, groups: list[Group], verb: str) -> bool:
+    """Return whether these groups are in a battle, where they must be on one side's field and between rounds."""
     if not any(map(game.battle_of, groups)):
         return False
     if game.encounter.agenda:
@@ -138,10 +136,10 @@ def _between_rounds(game: WarGame, groups: list[Group], verb: str) -> bool:
 
 
 def split(game: WarGame, formation: Formation, donor: Groups, troops: list[Troops]) -> list[Troops]:
-    """The men come off the end of the line."""
+    """Move men off the end of the donor's line into one new group, and return the troops that moved."""
     groups: list[Group] = roster.own_troops(donor, "split")
     groups = [group for group in groups if group.status == FIGHTING] or groups
-    in_battle = _between_rounds(game, groups, "split")
+    in_battle = _regroup_on_the_field(game, groups, "split")
     remains = {group.id: list(group.contingents) for group in groups}
     taken = draw(donor.name, list(remains.values()), troops)
     drawn_on = [group for group in groups if total(remains[group.id]) < group.men]
@@ -160,14 +158,14 @@ def split(game: WarGame, formation: Formation, donor: Groups, troops: list[Troop
 def plan_merge(game: WarGame, source: Groups, target: Groups) -> Plan:
     joining, staying = roster.troops_to_merge(source, target)
     everyone = staying + joining
-    in_battle = _between_rounds(game, everyone, "merge")
+    in_battle = _regroup_on_the_field(game, everyone, "merge")
     if in_battle and len(staying) != 1:
         raise Refusal("during a battle, troops merge into a single group", f"name one group of {target.name}")
     return Plan(lambda: _merge(game, target, joining, staying, in_battle), everyone)
 
 
 def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Group], in_battle: bool) -> None:
-    """Into an army between battles, the troops are cut into hundreds again; otherwise they make one group."""
+    """Merge groups into one. If they join an army between battles, cut them into groups again instead."""
     everyone = staying + joining
     troops = united(each for group in everyone for each in group.contingents)
     merged = _cut(game, troops) if target.is_army and not in_battle else [troops]
@@ -177,13 +175,13 @@ def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Gr
     for group, contingents in zip(staying, merged, strict=False):
         group.set_contingents(contingents)
         require_few_companies(game.figures, group.men)
-        _take_the_worst(group, [worst])
+        _inherit(group, [worst])
         group.deployed_with = deployed_with
     roster.enrol(game, target.formation, [_group_of(contingents, [worst]) for contingents in merged[len(staying) :]])
 
 
 def _disband(game: WarGame, groups: list[Group], heir: Group | None) -> None:
-    """`heir` is the group on the field that their men went to, if they are in a battle."""
+    """Delete groups whose men have moved. In a battle, the orders that name them pass to `heir`, which has the men."""
     if heir:
         gone = {group.id for group in groups}
         for group in groups:

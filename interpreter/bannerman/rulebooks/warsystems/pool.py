@@ -62,6 +62,7 @@ def hand_of(game: WarGame, group: Group, terrain: str, tactic: str, against: str
 
 
 def pool_of(figures: Figures, group: Group, terrain: str, tactic: str, hidden: bool) -> Pool:
+    """Return a group's pool. Hiding, or an ambush that can still surprise, gives halflings their die."""
     return _pool(figures, group.contingents, terrain, hidden or (tactic == AMBUSH_TACTIC and _can_surprise(group)))
 
 
@@ -148,6 +149,7 @@ def _classes_that_count(figures: Figures, heads: dict[str, int], men: int) -> di
 def _race_die(
     figures: Figures, contingents: tuple[Troops, ...], men: int, terrain: str, is_hiding: bool
 ) -> list[tuple[Sides, Cause]]:
+    """Return the die of the race that most of a group belongs to, if it has one here."""
     heads: Counter[str] = Counter()
     for each in contingents:
         heads[each.race] += each.count
@@ -162,6 +164,7 @@ def _race_die(
 def _company_dice(
     figures: Figures, size: int, counted: dict[str, int], level: int, added: list[tuple[Sides, Cause]]
 ) -> list[tuple[int, Cause]]:
+    """Return the sides and the cause of each die that one company of `size` men throws."""
     dice, men, recruits = [], sum(counted.values()), figures.recruits
     for kind, count in counted.items():
         heads = _rounded_up(count * size, men)

@@ -5,23 +5,27 @@ from bannerman.engine.rulings import Ruling
 RULINGS = {
     "ties": Ruling("A tied roll does nothing.", "The book does not say who wins a tie."),
     "remainders": Ruling(
-        "An army's own troops are cut into hundreds, and a remainder under 50 joins the last group.",
+        "An army's own troops are cut into groups of {rule.group}. "
+        "If under {rule.least_group} men are left over, they join the last group.",
         "The book leaves the cutting to the player; this gives its three groups from its list of 300.",
     ),
     "mixed_groups": Ruling(
-        "A mixed group has its mean level, rounded down, and the die of the race with over half its heads.",
+        "A mixed group counts as its average level, rounded down. "
+        "A race adds its die only if over {rule.race_share}% of the group belong to it.",
         "The book's tables are for troops of one level and one race.",
     ),
     "tokens": Ruling(
-        "A class under 10% of a group, or of under 10 heads, counts with the largest and adds no die.",
+        "A class with under {rule.least_share}% of a group, or under {rule.least_heads} men, "
+        "adds no die and is counted with the largest class.",
         "Otherwise one of each class, four people, beat 100 soldiers four times in five.",
     ),
     "small_bonus": Ruling(
-        "A small company's added dice are no larger than its size die (rule small_bonus).",
+        "A small group's extra dice are no larger than the die for its size (rule small_bonus changes this).",
         "Otherwise one dwarf mage of level 21 beats 100 men nine times in ten.",
     ),
     "handful": Ruling(
-        "In a group of over 100, a remainder under 50 throws one size die and nothing more.",
+        "A group throws its dice for each {rule.company} men. "
+        "If under {rule.least_group} are left over, they add only the die for their number.",
         "The book gives the added dice for each 100; otherwise 105 dwarves win 85% of their clashes with 100.",
     ),
     "ambush": Ruling(
@@ -32,30 +36,32 @@ RULINGS = {
         "Each week that passes rests every group that is in no open battle.",
         "The book does not say how long rest takes.",
     ),
-    "level_20": Ruling("Level 20 gives a d12, and the d20 starts at 21.", "The book has 20 in two rows."),
+    "level_20": Ruling("Level 20 gives the same die as level 19.", "The book has 20 in two rows."),
     "magic_bands": Ruling(
-        "The middle band of mages or clerics runs from over 40% to 80%; above it they count as 100.",
+        "Mages or clerics get the book's middle die if they are 41% to 80% of a group, and its best die above that.",
         "The book misprints the clerics' band, and has no row between 80 and 100.",
     ),
-    "underdark": Ruling("For dwarves the underdark is underground.", "The book names the two apart."),
+    "underdark": Ruling(
+        "Dwarves get their die for fighting underground in the underdark too.", "The book names the two apart."
+    ),
     "own_row": Ruling(
-        "Each side reads its own row of the tactics chart.",
+        "Both sides look up their own tactic against the other's, so each may gain or lose a die.",
         "The book does not say whether one side or both use the chart.",
     ),
     "fatigue": Ruling(
-        "Fatigue takes its die from every roll until the group rests (rule fatigue).",
+        "A tired group takes its fatigue die off every roll until it rests (rule fatigue changes this).",
         "The book says both the next roll and until rested.",
     ),
     "margin": Ruling(
-        "A difference past the end of the results table uses its last row (rule margin).",
+        "A win by more than the results table covers uses its last row (rule margin changes this).",
         "The table stops at 36, and large groups pass it easily.",
     ),
     "losses": Ruling(
-        "The loser loses at least one man, and neither loses more men than the other had.",
+        "The loser loses at least one man, and neither group loses more men than its enemy had.",
         "Otherwise a handful could never be beaten, and would kill dozens in losing.",
     ),
     "break_point": Ruling(
-        "Under fight, a group that has lost too many men retreats after the round (rule break_point).",
+        "A captain retreats a group that falls below {rule.break_point}% of its men (rule break_point changes this).",
         "Fought to the last man, 100 a side takes some 30 rounds.",
     ),
 }

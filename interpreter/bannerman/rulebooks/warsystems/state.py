@@ -1,6 +1,8 @@
-"""What War Systems remembers."""
+"""The state of a group under War Systems."""
 
 from typing import TypeAlias
+
+from msgspec import structs
 
 from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.state import Formation, Scene
@@ -16,9 +18,10 @@ class Group(UnitWithTactic, kw_only=True):
     """The fraction of a man that its clerics still owe it."""
     hidden: bool = False
     has_clashed: bool = False
-    """In its last battle."""
+    """Whether it has clashed in its last battle."""
     ground: int = 0
     deployed_with: int = 0
+    """The men that it brought to its last battle."""
 
     def tire(self, fatigue: str) -> None:
         """Give it a fatigue, unless it has a worse one. Either way its next roll loses a die."""
@@ -26,9 +29,10 @@ class Group(UnitWithTactic, kw_only=True):
         if FATIGUES.index(fatigue) > FATIGUES.index(self.fatigue):
             self.fatigue = fatigue
 
-    @property
-    def has_secret(self) -> bool:
-        return self.hidden or self.tactic != self.shown_tactic
+    def as_seen(self) -> "Group":
+        """Return the group as its enemies know it: a copy, or itself if it has no secret."""
+        has_secret = self.hidden or self.tactic != self.shown_tactic
+        return structs.replace(self, tactic=self.shown_tactic, hidden=False) if has_secret else self
 
 
 WarGame: TypeAlias = GameOf[Group, Formation, Scene, Figures]
