@@ -272,14 +272,9 @@ def test_reading_the_feed_costs_only_what_is_new(apps, monkeypatch):
     web, _ = apps
     web.run("\n".join(f"/say old {number}" for number in range(200)))
     web.say("Alice", "/say new")
-    read, stored = [], CampaignFile.stored
-
-    def counted(file, *key):
-        rows = stored(file, *key)
-        read.extend(rows)
-        return rows
-
-    monkeypatch.setattr(CampaignFile, "stored", counted)
+    read, fetch, scan = [], CampaignFile.fetch, CampaignFile.scan
+    monkeypatch.setattr(CampaignFile, "fetch", lambda *key: read.append(key) or fetch(*key))
+    monkeypatch.setattr(CampaignFile, "scan", lambda *kind: read.extend(scan(*kind)) or scan(*kind))
     assert "new" in report(web.host.transact(partial(feed.take, consumer="web")).public())
     assert len(read) < 20
     assert web.host.transact(partial(feed.take, consumer="web")) is None

@@ -6,6 +6,7 @@ import pytest
 from bannerman import Session, limits
 from bannerman.service.table import ordering
 from discord_table import Answer, Table, labels, plain, seat
+from helpers import call
 
 ARMIES = "army North: 3000 men, 1 mage; unit Vanguard joins North: 1000 men; army South 3000; army Reach 1000"
 
@@ -505,9 +506,12 @@ async def test_a_form_a_script_and_a_roster(table):
     script = await table.slash("Mara", "gm", file=("more.war", "army Dörne 1000".encode("utf-16")))
     roster = await table.slash("Mara", "gm", file=("../My roster.csv", b"army,count\nVale,2000\n"), text="track gold")
     assert "Army Dörne" in script and "Army Vale" in roster
-    assert Session().run(table.session.as_script())
+    saved = table.path.with_name("saved.war")
+    saved.write_text(table.session.as_script(), "utf-8")
+    table.session.write_imported_files(saved.parent)
+    assert "Army Vale" in call("run", saved).stdout
     assert "only the game master" in await table.slash("Bob", "gm", file=("x.csv", b"army,count\nIsles,2000\n"))
-    assert len(list(table.path.with_name("war.rosters").iterdir())) == 1
+    assert "Isles" not in await table.slash("Mara", "status")
 
 
 async def test_a_form_outlasts_a_restart(table):

@@ -304,3 +304,9 @@ def test_news_is_not_buried_under_bookkeeping(server):
 def test_a_player_is_told_why_there_are_no_odds(server):
     server.client("GM").say('every engagement "luck" { bonus @first @treasure "luck" for 1 engagement }')
     assert "not shared" in server.client("Alice").ask("chance", side=0)["why_not"]
+
+
+def test_an_error_in_an_upload_names_the_file_and_no_folder(shared):
+    data = base64.b64encode(b"army,count\nVale,many\n").decode()
+    answer = shared.client("GM").ask("upload", id="bad roster", text="my hosts.csv", data=data)
+    assert answer["failed"] and "my-hosts.csv" in answer["html"] and "/my-hosts" not in answer["html"]

@@ -1,7 +1,6 @@
 """What a command or a direct message does, where that is particular to Discord."""
 
 import re
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -97,9 +96,9 @@ def run_script(command: Command, text: str) -> Reply:
     return game_master.run_script(command, Source(command.read(text), "<your text>"))
 
 
-def run_file(command: Command, name: str, data: bytes, folder: Path, first: str) -> Reply:
+def run_file(command: Command, name: str, data: bytes, first: str) -> Reply:
     command.require_game_master()
-    return game_master.run_file(command, name, data, folder=folder, first=command.read(first))
+    return game_master.run_file(command, name, data, first=command.read(first))
 
 
 def late_order(command: Command, text: str) -> Reply:

@@ -125,8 +125,7 @@ async def _run_attachment(
     else:
         # Only a game master's file is fetched. Anybody else is refused by `run_file`.
         data = await file.read() if interaction.user.id in await campaign.game_masters() else b""
-        folder = campaign.host.roster_folder
-        action = partial(actions.run_file, name=file.filename, data=data, folder=folder, first=text)
+        action = partial(actions.run_file, name=file.filename, data=data, first=text)
     await answering.command(interaction, action)
 
 

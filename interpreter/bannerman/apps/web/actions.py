@@ -127,9 +127,8 @@ class Actions:
         return await self._attempt(token, asked, partial(game_master.run_script, source=source))
 
     async def upload(self, token: str, asked: Uploading) -> Answer:
-        take = game_master.load_rulebook if asked.is_a_rulebook else game_master.run_file
-        folder = self._room.host.roster_folder
-        return await self._attempt(token, asked, partial(take, name=asked.text, data=asked.data, folder=folder))
+        run_it = partial(game_master.run_file, name=asked.text, data=asked.data, is_a_rulebook=asked.is_a_rulebook)
+        return await self._attempt(token, asked, run_it)
 
     async def paste(self, token: str, asked: Acting) -> Answer:
         return await self._attempt(token, asked, partial(game_master.paste, source=Source(asked.text, "<your text>")))

@@ -1,9 +1,9 @@
 """Running the game master's scripts, pastes and files, and listing the choices for their forms."""
 
 import re
-from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
@@ -21,7 +21,6 @@ from bannerman.service.intake import previewing
 from bannerman.service.intake.outcome import take_paste
 from bannerman.service.table.replies import Offer, Part, explain, notice
 from bannerman.service.table.visit import Reply, Visit
-from bannerman.storage.files import write_whole
 
 
 class Options(Struct):
@@ -79,35 +78,18 @@ def _run(visit: Visit, statements: st.Block, battle: int | None = None) -> Reply
     return visit.as_odds(GAME_MASTER, statements) or [Part(visit.play(GAME_MASTER, statements) or [Notice("Done.")])]
 
 
-def run_file(visit: Visit, name: str, data: bytes, *, folder: Path, first: str = "") -> Reply:
-    """Run an uploaded script, or import any other file. An import is kept in `folder`, for the history to repeat."""
+def run_file(visit: Visit, name: str, data: bytes, *, first: str = "", is_a_rulebook: bool = False) -> Reply:
+    """Run an uploaded script, load a rulebook, or import any other file. The statements in `first` run before it."""
     visit.require_game_master()
-    if is_data(Path(name)):
-        path = _store(folder / f"{sha256(data).hexdigest()[:8]}-{_as_file_name(name)}", data)
-        source = Source(f'import "{path.name}"', "<command>", folder=folder)
-    else:
-        source = decode_source(data, name)
-    return _run(visit, (*visit.parse(Source(first, "<your text>")), *visit.parse(source)))
-
-
-def load_rulebook(visit: Visit, name: str, data: bytes, *, folder: Path) -> Reply:
-    """Load an uploaded rulebook. The file keeps its name, so that a later edition takes its place."""
-    visit.require_game_master()
-    path = _store(folder / sha256(data).hexdigest()[:8] / _as_file_name(name), data)
-    return _run(visit, visit.parse(Source(f'rules "{path.name}"', "<command>", folder=path.parent)))
-
-
-def _as_file_name(name: str) -> str:
-    return re.sub(r"[^0-9A-Za-z.]+", "-", name)[-60:].strip(".") or "file"
-
-
-def _store(path: Path, data: bytes) -> Path:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, data)
-    except OSError as error:
-        raise Refusal(f'cannot keep the file in "{path.parent}": {error.strerror}') from None
-    return path
+    statements = visit.parse(Source(first, "<your text>"))
+    if not (is_a_rulebook or is_data(Path(name))):
+        return _run(visit, (*statements, *visit.parse(decode_source(data, name))))
+    # The campaign keeps its own copy of what it reads. A rulebook is known by its file's name, so that is kept.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, re.sub(r"[^0-9A-Za-z.]+", "-", name)[-60:].strip(".") or "file")
+        path.write_bytes(data)
+        source = Source(f'{"rules" if is_a_rulebook else "import"} "{path.name}"', "<command>", folder=path.parent)
+        return _run(visit, (*statements, *visit.parse(source)))
 
 
 def check_script(visit: Visit, source: Source) -> Reply:

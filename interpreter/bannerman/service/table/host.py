@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
 from bannerman.service.run import Run
@@ -23,7 +22,6 @@ class Host:
     def __init__(self, session: Session) -> None:
         assert session.campaign
         self.campaign = session.campaign
-        self.roster_folder = Path(f"{session.campaign}.rosters")
         self._session, self._thread = session, ThreadPoolExecutor(1, "campaign")
         session.front_end.is_shared = True
         self.now = 0.0

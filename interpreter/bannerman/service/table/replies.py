@@ -1,5 +1,7 @@
 """What the table answers, as data: events, and the offers that go with them."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from bannerman.engine.battles import UnclearBattle
@@ -52,7 +54,8 @@ def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done
         text, notes = error.span.source.text, error.notes
         line = text[error.span.line_start :].partition("\n")[0].strip()[:200]
         is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
-        place = f'{error.span.source.name.strip("<>")}, line {error.line}, "{line}": ' if is_part_of_more else ""
+        name = Path(error.span.source.name.strip("<>")).name
+        place = f'{name}, line {error.line}, "{line}": ' if is_part_of_more else ""
     is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
     hint = hints.unclear_battle if is_unclear else error.hint
     lines = [f"{heading}: {place}{error.message}", *filter(None, [hint, *notes])]
