@@ -50,6 +50,15 @@ class PlainReader:
     def calls(self) -> Calls:
         return Calls(self._view)
 
+    @cached_property
+    def _is_paused(self) -> bool:
+        """Whether the speaker is a player who is being asked a question, or whose battle is paused for one."""
+        game, name = self._view.game, self._view.speaker.name
+        if not self._troops.is_a_players:
+            return False
+        battles = (game.campaign.battles[number] for number in players.battles_of(game.campaign, name))
+        return bool(players.question_for(game, name)) or any(each.question for each in battles)
+
     def read(self, text: str) -> Plain:
         return self.read_message([text])[0]
 
@@ -77,7 +86,7 @@ class PlainReader:
         if len(text) > limits.PLAIN_LINE_CHARACTERS:
             return Plain(doubt=f"it is longer than the limit of {limits.PLAIN_LINE_CHARACTERS:,} characters")
         ways, doubts = _ways_to_read(senses), [sense.doubt for sense in senses if sense.doubt]
-        answers, is_named = _answers_to_a_pause(text, self._troops, is_an_order=bool(ways))
+        answers, is_named = self._answers_to_a_pause(text, is_an_order=bool(ways))
         if is_named:
             return Plain(answers)
         if answers:
@@ -92,31 +101,28 @@ class PlainReader:
         statements = [*(each for each in ways[0][:-1] if each != "ready"), ways[0][-1]]
         return Plain(statements, statements == ways[0] and all(sense.is_sure for sense in senses))
 
-
-def _answers_to_a_pause(text: str, troops: TroopNames, *, is_an_order: bool) -> tuple[list[str], bool]:
-    """Return the answers that a line may be to a pause in the speaker's battle, and whether it names one."""
-    game, name = troops.view.game, troops.view.speaker.name
-    question = players.question_for(game, name) if troops.is_a_players else None
-    battles = players.battles_of(game.campaign, name) if troops.is_a_players else []
-    is_paused = question or any(game.campaign.battles[number].question for number in battles)
-    words = classify(text, troops, troops.lexicon.with_answers) if is_paused else []
-    said = {word.value for word in words if word.kind == "ANSWER"}
-    if not said or any(word.kind in ("TALK", "REMARK") or "?" in word.text for word in words):
-        return [], False
-    named = sorted(said - {_YES, _NO, _USE})
-    is_only_an_answer = all(word.kind in ("ANSWER", "COMMA", "STOP", "FILLER", "HEDGE") for word in words)
-    if not question:
-        # It is given, so that its refusal says whom the battle is paused for. A bare "yes" is only talk.
-        is_meant = is_only_an_answer and not is_an_order and bool(named or _USE in said)
-        return (named[:1] or [_PASS], True) if is_meant else ([], False)
-    ways_to_act = [each for each in question.answers if each != _PASS]
-    if not is_only_an_answer:
-        return question.answers if named and not is_an_order else [], False
-    if not named and _USE in said and len(ways_to_act) == 1:
-        named = [each for each in ways_to_act if each.startswith(_USE)]
-    if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
-        return named, True
-    return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False
+    def _answers_to_a_pause(self, text: str, *, is_an_order: bool) -> tuple[list[str], bool]:
+        """Return the answers that a line may be to a pause in the speaker's battle, and whether it names one."""
+        if not self._is_paused:
+            return [], False
+        words = classify(text, self._troops, self._troops.lexicon.with_answers)
+        said = {word.value for word in words if word.kind == "ANSWER"}
+        if not said or any(word.kind in ("TALK", "REMARK") or "?" in word.text for word in words):
+            return [], False
+        named = sorted(said - {_YES, _NO, _USE})
+        is_only_an_answer = all(word.kind in ("ANSWER", "COMMA", "STOP", "FILLER", "HEDGE") for word in words)
+        if not (question := players.question_for(self._view.game, self._view.speaker.name)):
+            # It is given, so that its refusal says whom the battle is paused for. A bare "yes" is only talk.
+            is_meant = is_only_an_answer and not is_an_order and bool(named or _USE in said)
+            return (named[:1] or [_PASS], True) if is_meant else ([], False)
+        ways_to_act = [each for each in question.answers if each != _PASS]
+        if not is_only_an_answer:
+            return question.answers if named and not is_an_order else [], False
+        if not named and _USE in said and len(ways_to_act) == 1:
+            named = [each for each in ways_to_act if each.startswith(_USE)]
+        if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
+            return named, True
+        return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False
 
 
 def _ways_to_read(senses: list[Sense]) -> list[list[str]]:

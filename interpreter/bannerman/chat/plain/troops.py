@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import dropwhile
 
 from msgspec.structs import replace
@@ -36,6 +37,7 @@ class TroopNames:
         self.we = [game.select(each) for each in topmost if each.id in self._own]
         """The speaker's armies, and their units in the armies of others."""
         self.phrases: Phrases = {}
+        self._side, self._select = cache(self._side_of_army), cache(lambda number: game.select(game.formations[number]))
         self._called: dict[str, dict[int, Formation]] = defaultdict(dict)
         self._learn(present)
         self.tactics = {
@@ -99,16 +101,17 @@ class TroopNames:
         # "A unit" and a bare "his" point at no troops.
         return Word("HEDGE" if group.kind or side == ENEMY else "FILLER")
 
-    def _side(self, force: Force, *, enemy: bool = False) -> Side | None:
-        commitment = self._game.campaign.commitments.get(force.formation.army)
+    def _side_of_army(self, army: int, *, enemy: bool = False) -> Side | None:
+        commitment = self._game.campaign.commitments.get(army)
         return self._game.campaign.battles[commitment.battle].sides[commitment.side ^ enemy] if commitment else None
 
     def whose(self, force: Force) -> str:
-        is_allied = any(force.formation.army in side.armies for side in map(self._side, self.we) if side)
+        sides = (self._side(each.formation.army) for each in self.we)
+        is_allied = any(force.formation.army in side.armies for side in sides if side)
         return OWN if force.formation.id in self._own else FRIEND if is_allied else ENEMY
 
     def army_of(self, force: Force) -> Force:
-        return self._game.select(self._game.formations[force.formation.army])
+        return self._select(force.formation.army)
 
     def able(self, noun: Word, sort: str) -> list[list[Force]]:
         """Return each set of the speaker's troops that a noun may stand for, if they are of the sort that can act."""
@@ -123,8 +126,8 @@ class TroopNames:
 
     def candidates(self, noun: Word, *, enemy: bool = False, whole_line: bool = False) -> list[Force]:
         """Return all that a noun may stand for, on the enemy's side or on the speaker's."""
-        sides = filter(None, (self._side(each, enemy=True) for each in self.we))
-        foes = [self._game.select(self._game.formations[army]) for side in sides for army in side.armies]
+        sides = filter(None, (self._side(each.formation.army, enemy=True) for each in self.we))
+        foes = [self._select(army) for side in sides for army in side.armies]
         named = [self.named(word) for word in noun.parts if word.kind in NAMES] or [foes if enemy else self.we]
         within = {each.formation.id for each in named[0]}
         found = [each for each in named[-1] if within & {each.formation.id, each.formation.army}]
@@ -142,11 +145,11 @@ class TroopNames:
         split = [each for each in formations if number is not None or (each.kind, name.kind) == ("army", "KIND")]
         members = [each.numbered.get(at) for each in split for at in (each.numbered if number is None else [number])]
         units = [names.single_unit(game, game.units[member]) for member in members if member]
-        return units + [game.select(each) for each in formations if each not in split]
+        return units + [self._select(each.id) for each in formations if each not in split]
 
     def _units_at(self, place: str, army: Force, *, whole_line: bool) -> list[Force]:
         """Return the sub units at a place in the line. Spares that wait behind it count only for `whole_line`."""
-        side, other = self._side(army), self._side(army, enemy=True)
+        side, other = self._side(army.formation.army), self._side(army.formation.army, enemy=True)
         line = [self._game.units[member] for member in side.line] if side else []
         if other and not whole_line:
             line = [unit for unit in line if unit.opponent] or line[: len(other.line)]
