@@ -76,6 +76,13 @@ def test_sampled_and_played_agree_for_a_war_systems_battle():
     assert abs(played - chance) < margin_of(plays) + 0.01
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a signal that is blocked and ignored may be dropped")
+def test_a_ctrl_c_is_not_lost_while_a_helper_starts(monkeypatch):
+    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", lambda self: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        helper_process.HelperProcess(abs)
+
+
 def test_odds_neither_move_the_dice_nor_depend_on_them():
     setup = "army A 3000; army B 2000; deploy A vs B"
     assert game(f"{setup}; odds if {{ round }}").run("fight") == game(setup).run("fight")

@@ -29,7 +29,7 @@ class HelperProcess(Generic[Job, Result]):
         context = get_context("fork") if can_fork() else get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(work, far_end, self._pipe), daemon=True)
-        with _ignoring_ctrl_c(), far_end:
+        with _deferring_ctrl_c(), far_end:
             self._process.start()
 
     def send(self, job: Job) -> None:
@@ -63,13 +63,15 @@ def _serve(work: Callable[[Any], object], pipe: "Connection", parents_end: "Conn
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Ignore Ctrl-C while a helper starts, so that only its parent answers one. Only the main thread can do this."""
-    if threading.current_thread() is not threading.main_thread():
+def _deferring_ctrl_c() -> Iterator[None]:
+    """Let a helper start with Ctrl-C ignored, and answer one that came meanwhile only afterwards, in the parent."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
