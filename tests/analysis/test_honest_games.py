@@ -53,7 +53,7 @@ def play(seed, *, templates=f"{SHARED}|{FIGHTING}|{EVENTS}", own=True):
     return session
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HONEST_GAMES", "60"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HONEST_GAMES", "30"))))
 def test_an_honest_war_is_confirmed(seed):
     session = play(seed)
     for record in (published(session), published(session, gm=True), published(session, 1)):

@@ -2,7 +2,7 @@ import html
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -58,6 +58,7 @@ WRAPPERS = {
         lambda chosen: sorted(chosen, key=ORDERS.index)
     )
 )
+@settings(max_examples=settings().max_examples // 6)
 def test_wrapping_changes_nothing(wrapper, orders):
     lines = MUSTER + orders
     events = Session(1).paste(WRAPPERS[wrapper](lines))

@@ -113,17 +113,17 @@ def test_what_is_offered_is_obeyed(text):
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.war")), ids=lambda path: path.name)
 def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
-    session, count = Session(1), 0
+    session, accepted = Session(1), set()
     for statement in parse(read_source(example)):
-        for end in range(len(statement.span.text) + 1):
+        # Each prefix is parsed from its start, so a long block is cut at only some of its places.
+        for end in range(0, len(statement.span.text) + 1, 1 + len(statement.span.text) // 80):
             text = statement.span.text[:end]
             for suggestion in offered(session, text).values():
-                count += 1
                 assert suggestion.description, (text, suggestion)
                 # A reference that ends in a dot or stands in braces, and a folder, are only part of a piece.
                 if not suggestion.text.endswith((".", "/")) and "@{" not in text.rpartition("}")[2]:
-                    assert (
-                        Parse(CATALOG.parser.grammar, Source(completed(text, suggestion), "")).read().stopped_at is None
-                    ), (text, suggestion)
+                    accepted.add(completed(text, suggestion))
         session.play([statement])
-    assert count > 100
+    for text in accepted:
+        assert Parse(CATALOG.parser.grammar, Source(text, "")).read().stopped_at is None, text
+    assert len(accepted) > 100

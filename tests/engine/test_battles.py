@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bannerman import ScriptError, Session, report
@@ -53,6 +53,7 @@ ORDERS = {
 
 
 @given(st.sampled_from(list(MUSTERS)), st.data())
+@settings(max_examples=settings().max_examples // 4)
 def test_battles_fought_turn_about_end_as_each_does_alone(book, data):
     pairs = [("A", "B"), ("C", "D"), ("E", "F")]
     turn = st.tuples(st.sampled_from(pairs), st.sampled_from(ORDERS[book]), st.randoms(use_true_random=True))

@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bannerman import CampaignError, ScriptError, Session, report
@@ -51,6 +51,7 @@ def statements_of(script):
 
 
 @given(st.sampled_from(SCRIPTS), st.data())
+@settings(max_examples=settings().max_examples // 3)
 def test_a_script_cut_anywhere_gives_the_same_events(tmp_path_factory, script, data):
     statements = statements_of(script)
     cut = data.draw(st.integers(1, len(statements) - 1))

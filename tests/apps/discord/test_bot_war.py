@@ -23,12 +23,12 @@ BOOKS = {
         army West 2000; army Frey 2000; army Reach 3000; army Dorne 2000; army Vale 2000; army Isles 1000
         rule rounds = 9""",
 }
-OPENING = """deadline 4 hours
+OPENING = """deadline 20 minutes
     deploy North and Tully vs West and Frey at "the Ford"; deploy Reach and Dorne vs Vale and Isles
     unit Zebra Reserve joins West: 1777 men; let plot = "Zebra poison" """
 THE_BOTS_OWN = re.compile(
     r"The war is posted here.*|Battle \d: [\w ]+|(<@\d+> )+Round \d of [\w ]+ waits for you: .*"
-    r"|Waiting for [\w, *]+, for up to 4 hours|So far this round: .*|### Battle \d, in mid-round"
+    r"|Waiting for [\w, *]+, for up to 20 minutes|So far this round: .*|### Battle \d, in mid-round"
     r"|Anyone can check the sealed dice.*"
 )
 
@@ -110,10 +110,10 @@ async def test_a_whole_war(book, simcord_env, tmp_path):
 
     # A missed deadline.
     await all_ready(table, second[:3], 2)
-    await table.wait(200)
-    (reminder,) = [each for each in table.posts(2) if "Time left: 1 hour" in each.content]
+    await table.wait(17)
+    (reminder,) = [each for each in table.posts(2) if "Time left: 5 minutes" in each.content]
     assert [each.name for each in reminder.mentions] == ["Hal"] and table.rounds(2) == []
-    await table.wait(41)
+    await table.wait(3)
     assert table.rounds(2) == ["Round 1"] and "directs the troops of Hal" in plain(table.posts(2)[-1])
 
     for battle, losers in ((1, first[2:]), (2, second[2:])):
