@@ -209,11 +209,12 @@ def test_news_for_a_player_is_printed_beside_their_receipt_and_is_not_posted(tmp
     war = ["--campaign", tmp_path / "war", "--format", "discord"]
     call("run", *war, "-", input=WAR)
     done = call("paste", *war, input="Bob: /march Frey to Riverrun\nAlice: /march Stark to Twins")
-    told = ["News for Alice", "Orders of Alice", "News for Bob", "Orders of Bob"]
-    assert re.findall("|".join(told), done.stderr) == told and not done.stdout
+    shares = [re.findall(r"(?:Orders of|News for) \w+", each) for each in done.stderr.split("\n\n")]
+    assert shares == [["Orders of Alice", "News for Alice"], ["Orders of Bob", "News for Bob"]] and not done.stdout
     assert "no open battle" not in done.stderr
     done = call("run", *war, "-", input="advance 3 weeks")
     assert "News for Alice: Stark arrives at Twins." in done.stderr and "Twins" not in done.stdout
+    assert "News" not in call("log", *war).stderr
 
 
 def receipt_for(session, text):
@@ -227,7 +228,8 @@ def receipt_for(session, text):
         "we march to the Twins!",
         "We’re marching on twins 🐺",
         "Robb marches to Twins.",
-        "march to twins",
+        "march to twins pls",
+        "sry we march to twins",
         "/march to Twins",
     ],
 )

@@ -219,9 +219,9 @@ def log(battle: int | None, round_number: int | None, whole: bool, export: bool,
         if export:
             terminal.write_bytes(session.export() + b"\n", call.output)
         elif battle or round_number or call.format == PNG:
-            call.report(session.log(battle or 0, round_number, player=call.viewer, undone=undone))
+            call.report(session.log(battle or 0, round_number, player=call.viewer, undone=undone), is_history=True)
         elif whole or call.brief or call.format != "text":
-            call.report(session.log(player=call.viewer, undone=undone))
+            call.report(session.log(player=call.viewer, undone=undone), is_history=True)
         else:
             how = f"bannerman log --campaign {call.campaign} NUMBER prints one."
             call.report([session.battle_list(how, player=call.viewer)])

@@ -193,8 +193,8 @@ class Call(Struct, frozen=True):
         for prompt in () if goes_on else session.unused_answers():
             terminal.tell(f'No query asked for "{prompt}", so that answer was not used.')
 
-    def report(self, events: list[Event]) -> None:
-        how = {"gm": self.gm, "quiet": self.quiet, "brief": self.brief}
+    def report(self, events: list[Event], *, is_history: bool = False) -> None:
+        how = {"gm": self.gm, "quiet": self.quiet, "brief": self.brief, "is_history": is_history}
         terminal.write_report(events, self.format, player=self.viewer, output=self.output, **how)
         if self.pictures:
             terminal.write_pictures(events, self.pictures)

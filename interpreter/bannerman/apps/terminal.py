@@ -8,6 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
 
@@ -62,8 +64,12 @@ def write_report(
     quiet: bool = False,
     brief: bool = False,
     output: Path | None = None,
+    is_history: bool = False,
 ) -> None:
-    """Write a report to standard output or a file. What it leaves out for the game master goes to standard error."""
+    """Write a report to standard output or a file. What it leaves out for the game master goes to standard error.
+
+    If it `is_history`, its private news has been passed on already.
+    """
     events = list(events)
     shown = visible(events, format, gm=gm, player=player)
     reported = {id(event) for event in shown if not ((brief or format == PNG) and isinstance(event, (*HINTS, Receipt)))}
@@ -81,20 +87,24 @@ def write_report(
     if player is not None:
         return
     left_out = [event for event in events if event.secret and id(event) not in reported and not event.in_a_receipt]
-    told = [
-        event for event in left_out if isinstance(event, (*HINTS, Receipt)) or (_answers_a_player(event) and not quiet)
-    ]
-    # Each player's share is kept together, to be passed on in one piece.
-    told.sort(key=lambda event: (not event.seen_by, [*map(fold, event.seen_by)]))
-    click.echo(report(told), nl=False, err=True)
+    told: list[Event] = [event for event in left_out if isinstance(event, (*HINTS, Receipt))]
+    told += [event for event in left_out if _answers_a_player(event) and not (quiet or is_history)]
+    click.echo("\n".join(map(report, _by_reader(told))), nl=False, err=True)
     secrets = len(left_out) - len(told)
     if secrets and not quiet and format != PNG:
         tell(f"Left out of this report: {counted(secrets, 'secret entry', 'secret entries')}, which --gm would show.")
 
 
+def _by_reader(events: list[Event]) -> Iterator[list[Event]]:
+    """Yield each player's share, to be passed on in one piece, and then the game master's own."""
+    in_order = sorted(events, key=lambda event: (not event.seen_by, [*map(fold, event.seen_by)]))
+    return (list(share) for _, share in groupby(in_order, attrgetter("seen_by")))
+
+
 def _answers_a_player(event: Event) -> bool:
     """Whether it is private news, or something like odds that a player asked for, for the game master to pass on."""
-    return isinstance(event, Announced) or (isinstance(event, Answer | DraftDropped | Returned) and bool(event.seen_by))
+    is_an_answer = isinstance(event, Answer | DraftDropped | Returned) and not isinstance(event, (*HINTS, Receipt))
+    return isinstance(event, Announced) or (is_an_answer and bool(event.seen_by))
 
 
 def draw(events: list[Event]) -> bytes:
