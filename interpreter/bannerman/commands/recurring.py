@@ -73,7 +73,7 @@ def advise_on_sharing(context: Interpreter, event: Recurring) -> None:
     elif needed := unshared.to_share(context, event):
         commands = "; ".join(f"share {name}" for name in needed)
         problem = f'Players get no odds or advice while "{event.name}" needs a secret.'
-        context.report(Advisory(f"{problem} Write: {commands}"))
+        context.report(Advisory(f"{problem} If every player may know it, write: {commands}"))
 
 
 @command(

@@ -13,9 +13,8 @@ from bannerman.text.names import fold, typed
 _WE = ("we", "i", "my army", "our army", "my host", "our host")
 _CLAUSE_START = r"(?:^|[.!;,:]\s+|\b(?:and|then|so)\s+)(?:(?:ok|okay|yes|sorry|sry|now|please|pls),?\s+)?"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
-_CLAUSE_END = (
-    r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?(?=[^\w?]*$|\s*[.!;,]|\s+(?:and|then|if|unless|when|once)\s)"
-)
+_COURTESY = r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?"
+_CLAUSE_END = rf"{_COURTESY}(?=[^\w?]*$|\s*[.!;,]|\s+(?:and|then|if|unless|when|once)\s)"
 
 
 class Calls:
