@@ -43,8 +43,8 @@ def export(path):
 
 
 def figures(text):
-    """The dice, totals and losses. 0.1.0 did not number its rolls, or name both rollers."""
-    return re.findall(r"(?<![\w.])\d+(?![\d.])\*?|[●○]+|Undone.*|Redone.*|Paused.*", text)
+    """The dice, totals and losses. 0.1.0 did not number its rolls, name both rollers, or draw a dragon's pip."""
+    return re.findall(r"(?<![\w.])\d+(?![\d.])\*?|●+|Undone.*|Redone.*|Paused.*", text)
 
 
 def holds(now, then):
