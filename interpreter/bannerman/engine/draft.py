@@ -163,7 +163,7 @@ class Draft:
         """Return a table whose name is known only at run time, such as that of a saved row."""
         if (table := self._tables.get(kind)) is None:
             is_by_battle = kind.startswith("standing orders/")
-            layout = (int, STANDING_ORDER) if is_by_battle else tables_under(self.book)[kind]
+            layout = (int, STANDING_ORDER) if is_by_battle else _DECLARED.get(kind) or tables_under(self.book)[kind]
             table = self._tables[kind] = Table(self.source, kind, *layout)
             if self.journals:
                 table.watch(self._note_use)

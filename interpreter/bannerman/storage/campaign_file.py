@@ -19,6 +19,7 @@ from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, Rea
 _APPLICATION_ID = int.from_bytes(b"BNRM")
 _SECONDS_TO_WAIT = 10
 _SCHEMAS = {1: format1.SCHEMA, 2: SCHEMA, FORMAT_VERSION: SCHEMA}
+_FILE_ERRORS = (sqlite3.Error, OSError, ValueError)
 _CAUSES = {
     "SQLITE_NOTADB": ("is not a Bannerman campaign", "a script is given to run, and its campaign with --campaign"),
     "SQLITE_CORRUPT": ("is damaged", "restore it from a copy"),
@@ -123,20 +124,23 @@ class CampaignFile:
     def damaged(self) -> CampaignError:
         return self._error("SQLITE_CORRUPT")
 
+    def _explained(self, error: Exception) -> CampaignError:
+        """Turn an error of SQLite or of the system into one that says what to do."""
+        if not isinstance(error, sqlite3.Error | UnicodeDecodeError):
+            problem = f'the campaign file "{self.path}" cannot be opened: {getattr(error, "strerror", error)}'
+            return CampaignError(problem, "check its name, and the folder you are in")
+        # An error with no code is Python's own, for text in the file that is not UTF-8.
+        code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+        if code == "SQLITE_READONLY_DBMOVED":
+            return self._moved_error("was moved or replaced")
+        return self._error("_".join(code.split("_")[:2]), str(error))
+
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
-        """Turn an error of SQLite or of the system into a `CampaignError` that says what to do."""
         try:
             yield
-        except (sqlite3.Error, UnicodeDecodeError) as error:
-            # An error with no code is Python's own, for text in the file that is not UTF-8.
-            code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
-            if code == "SQLITE_READONLY_DBMOVED":
-                raise self._moved_error("was moved or replaced") from error
-            raise self._error("_".join(code.split("_")[:2]), str(error)) from error
-        except (OSError, ValueError) as error:
-            problem = f'the campaign file "{self.path}" cannot be opened: {getattr(error, "strerror", error)}'
-            raise CampaignError(problem, "check its name, and the folder you are in") from None
+        except _FILE_ERRORS as error:
+            raise self._explained(error) from error
 
     def begin(self, *, writing: bool) -> None:
         with suppress(ReadOnly), self._explaining_errors():
@@ -171,8 +175,11 @@ class CampaignFile:
         return old
 
     def fetch(self, kind: str, key: str) -> bytes | None:
-        with self._explaining_errors():
+        # A context manager would cost more than the fetch.
+        try:
             return (self._migrated or self._rows).fetch(kind, key)
+        except _FILE_ERRORS as error:
+            raise self._explained(error) from error
 
     def scan(self, kind: str) -> dict[str, bytes]:
         with self._explaining_errors():
