@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from bannerman import ScriptError, Session, report
 from helpers import call, game, of_type
@@ -301,7 +302,7 @@ def test_each_roll_can_be_looked_up_by_its_number(book):
     assert {"2.1", "2.10"} <= {each.roll_number for each in rolls}
     for roll in rolls:
         shown = session.run(f"log {roll.roll_number}")
-        assert [each for each in shown if getattr(each, "roll_number", "")] == [roll]
+        assert [each for each in shown if getattr(each, "roll_number", "")] == [structs.replace(roll, in_battle=0)]
 
 
 def test_a_roll_is_shown_with_what_came_of_it_and_an_undone_one_is_gone():

@@ -65,7 +65,8 @@ def test_a_write_that_fails_part_way_changes_nothing(war, tmp_path, arguments):
     before = files_in(tmp_path)
     # Bytecode that Python cached under the limit would be cut short, and break every later import.
     compileall.compile_dir(ROOT / "interpreter", quiet=1)
-    result = in_a_shell('ulimit -f 8; "$@" --campaign war', tmp_path, *arguments.split())
+    # Under the limit, Python would leave half a .pyc file, which breaks every later import of that module.
+    result = in_a_shell('ulimit -f 8; PYTHONDONTWRITEBYTECODE=1 "$@" --campaign war', tmp_path, *arguments.split())
     assert result.returncode == 1 and "error: cannot write" in result.stderr
     assert files_in(tmp_path) == before
 
