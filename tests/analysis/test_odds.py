@@ -106,7 +106,7 @@ def test_the_stated_margin_holds_as_often_as_it_claims_though_sampling_stops_ear
     start = position(game(f"rule rounds = 2; {armies}; deploy A vs B"), "")
     truth = exact.solve(start, Budget(10**7))
     batches, choice = sampled.Batches([(start,)]), Random(1).choice
-    played = {mirrors: [batches.play(0, seed, mirrors) for seed in range(1500)] for mirrors in (True, False)}
+    played = {mirrors: [batches.play(0, seed, mirrors) for seed in range(1000)] for mirrors in (True, False)}
     monkeypatch.setattr(sampled.Batches, "play", lambda batches, number, seed, mirrors: choice(played[mirrors]))
     for margin in (0.01, 0.02):
         estimates = [sample(start, margin) for _ in range(200)]
@@ -131,7 +131,7 @@ def test_each_trial_of_a_batch_has_fair_and_independent_dice(is_mirrored):
 @pytest.mark.parametrize("thrown", [(20, -20, 4, -6), (20,) * 23 + (-12,) * 30, (1000, -6)])
 def test_a_sampled_total_has_the_mean_and_the_spread_of_its_dice(thrown):
     dice, totals = StratifiedDice(), []
-    for seed in range(300):
+    for seed in range(200):
         dice.begin_set(seed // 2, is_mirrored=seed % 2)
         for trial in range(TRIALS_IN_A_SET):
             dice.begin_trial(trial)
@@ -155,7 +155,19 @@ def test_remembering_false_conditions_changes_no_trial(orders, monkeypatch):
     remembered = sampled.Batches([(start,)]).play_all([(0, 0, True), (0, 1, True)])
     monkeypatch.setattr(FalseConditions, "is_false", lambda self, key: False)
     assert remembered == [sampled.Batches([(start,)]).play(0, seed, True) for seed in (0, 1)]
-    assert any(status == "retreated" for _, status, _ in remembered[0][0].fates)
+    assert any(status == "retreated" for _, status, _ in remembered[0].fates)
+
+
+@pytest.mark.parametrize(
+    ("armies", "mirrors"),
+    [
+        ("commander K: int +1; army A: 1000 men, led by K; army B: 1000 men, 1 mage", True),
+        ("rule rounds = 1; army A 1000; army B 1000", False),
+        ("army A 3000; army B 2000", False),
+    ],
+)
+def test_trials_are_mirrored_only_in_a_close_fight_with_few_mirrored_draws(armies, mirrors):
+    assert sample(position(game(f"{armies}; deploy A vs B"), ""), 0.03).should_mirror() == mirrors
 
 
 def test_advice_stops_early_on_an_order_that_is_clearly_worse():
@@ -220,7 +232,7 @@ def test_a_rough_answer_comes_first_and_sharpens_and_changes_nothing():
     session, seen, question = Session(1), [], "army A 3000; army B 2000; odds A vs B"
     session.front_end.progress = lambda words: seen.append(words and words())
     assert session.run(question) == Session(1).run(question)
-    assert re.fullmatch(r"A wins \d+% ±28", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
+    assert re.fullmatch(r"A wins \d+% ±23", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")

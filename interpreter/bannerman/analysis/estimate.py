@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from operator import add, sub
-from typing import TypeAlias
 
 from bannerman.analysis.position import DRAW, LOSS, WIN, Position, Tally
 from bannerman.dice.distribution import margin_of
 from bannerman.dice.stratified import TRIALS_IN_A_SET
 
-Batch: TypeAlias = tuple[Tally, Tally]
-"""Two sets of trials. The dice of the second mirror those of the first, for as long as that narrows the margin."""
-
-_FEWEST_BATCHES = 10
+_FEWEST_BATCHES = 8
+_CLOSE = 0.3
+"""A fight is close if each side has at least this chance."""
+_VARIANCE_OF_A_CLOSE_WIN = 0.16
+"""For one trial. Free dice would give 0.25, and spreading them takes about a third off."""
 
 
 @dataclass
@@ -28,20 +27,15 @@ class Estimate:
     tally: Tally = field(default_factory=Tally)
     batches: list[list[int]] = field(default_factory=list)
     """How often each result came in each batch."""
-    imbalances: list[list[int]] = field(default_factory=list)
-    """How much more often it came in the first set of each batch than in the second."""
     is_exact: bool = False
     events_failed: bool = False
 
     def __str__(self) -> str:
         return f"{self.win:.0%} ±{math.ceil(100 * self.margin)}"
 
-    def add(self, batch: Batch) -> None:
-        for each in batch:
-            self.tally.add(each)
-        first, second = ([int(each.results[result]) for result in self.results] for each in batch)
-        self.batches.append(list(map(add, first, second)))
-        self.imbalances.append(list(map(sub, first, second)))
+    def add(self, batch: Tally) -> None:
+        self.tally.add(batch)
+        self.batches.append([int(batch.results[result]) for result in self.results])
 
     @property
     def win(self) -> float:
@@ -58,20 +52,22 @@ class Estimate:
         count, trials = len(self.batches), self.tally.samples
         if self.is_exact or count < _FEWEST_BATCHES:
             return self.widest_margin
-        spread = max(_variances(self.batches)) / (2 * TRIALS_IN_A_SET) ** 2
+        spread = max(map(_variance, zip(*self.batches, strict=True))) / (2 * TRIALS_IN_A_SET) ** 2
         # The first term allows for few batches, and for stopping when they happen to agree. The last allows for a
         # result so rare that it has not been seen yet.
         return min(self.widest_margin, (1.96 + 4 / count) * math.sqrt(spread / count + 1 / trials**2))
 
-    @property
-    def mirrors(self) -> bool:
-        """Whether to go on mirroring. It evens out wins and losses, but the mirror image of a draw is often a draw."""
-        if (count := len(self.batches)) < _FEWEST_BATCHES:
-            return True
-        mirrored, imbalances = _variances(self.batches), _variances(self.imbalances)
-        independent: float = max(map(add, mirrored, imbalances)) / 2
-        # The fewer the batches, the clearer the harm must be.
-        return max(mirrored) <= (1 + 4 / count) * independent
+    def should_mirror(self) -> bool:
+        """Return whether the second set of trials in each further batch should mirror the first.
+
+        That evens out the wins and losses of a close fight. But the mirror image of a draw may be a draw too, and then
+        the chance of a draw could vary more than that of a win does without mirroring.
+        """
+        tally = self.tally
+        if len(self.batches) < _FEWEST_BATCHES or min(tally.chance(WIN), tally.chance(LOSS)) < _CLOSE:
+            return False
+        draw, both = tally.chance(DRAW), tally.mirrored_draws / (tally.mirrored or 1)
+        return DRAW not in self.results or draw + both - 2 * draw**2 < _VARIANCE_OF_A_CLOSE_WIN
 
     def batches_to_add(self, best: float) -> int:
         """Return how many batches to play next: fewer than seem to be needed, as that guess gets better on the way.
@@ -90,10 +86,7 @@ class Estimate:
         return min(count, 2 * math.ceil(missing / 4)) if missing > 0 else 0
 
 
-def _variances(rows: list[list[int]]) -> list[float]:
-    """Return each column's sample variance. It uses whole numbers, so that the order of the rows cannot change it."""
-    size = len(rows)
-    return [
-        (size * sum([count**2 for count in counts]) - sum(counts) ** 2) / (size * (size - 1))
-        for counts in zip(*rows, strict=True)
-    ]
+def _variance(counts: tuple[int, ...]) -> float:
+    """Return the sample variance. It uses whole numbers, so that the order of the batches cannot change it."""
+    size = len(counts)
+    return (size * sum([count**2 for count in counts]) - sum(counts) ** 2) / (size * (size - 1))

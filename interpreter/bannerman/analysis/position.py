@@ -108,21 +108,29 @@ class Tally:
     samples: int = 0
     effort: int = 0
     """The rounds that the samples have played, times the sub units in each."""
+    mirrored: int = 0
+    """How many samples had the dice of another, with high and low exchanged."""
+    mirrored_draws: int = 0
+    """How many of those were draws both ways."""
     results: defaultdict[str, int | Fraction] = field(default_factory=lambda: defaultdict(int))
     fates: defaultdict[tuple[int, str, int], int | Fraction] = field(default_factory=lambda: defaultdict(int))
     """The weight of each ending of a sub unit, by its id, status and men."""
 
-    def count(self, position: Position, game: Game, weight: int | Fraction) -> None:
+    def count(self, position: Position, game: Game, weight: int | Fraction) -> str:
+        """Count how a game has ended, and return its result."""
         self.total += weight
-        self.results[position.result(game)] += weight
+        self.results[result := position.result(game)] += weight
         for number in position.watched:
             if unit := game.units.get(number):
                 self.fates[number, unit.status, unit.men] += weight
+        return result
 
     def add(self, other: "Tally") -> None:
         self.total += other.total
         self.samples += other.samples
         self.effort += other.effort
+        self.mirrored += other.mirrored
+        self.mirrored_draws += other.mirrored_draws
         for result, count in other.results.items():
             self.results[result] += count
         for fate, count in other.fates.items():

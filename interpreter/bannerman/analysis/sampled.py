@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import TypeAlias
 
-from bannerman.analysis.estimate import Batch, Estimate
+from bannerman.analysis.estimate import Estimate
 from bannerman.analysis.helper_process import HelperProcess, can_fork
-from bannerman.analysis.position import Position, Tally, Trial
+from bannerman.analysis.position import DRAW, Position, Tally, Trial
 from bannerman.dice.stratified import TRIALS_IN_A_SET, StratifiedDice
 
 Task: TypeAlias = tuple[int, int, bool]
@@ -28,7 +28,7 @@ class Sampler:
         """Play one batch for each estimate that has none."""
         for number, estimate in enumerate(self._estimates):
             if not (estimate.batches or estimate.is_exact):
-                self._play(number, 0, True)
+                self._play(number, 0, False)
 
     def finish(self, workers: int) -> None:
         """Play until every estimate is sure enough. Long work is shared among processes, with the same answer."""
@@ -48,7 +48,7 @@ class Sampler:
     def _play(self, number: int, seed: int, mirrors: bool) -> None:
         self._add(number, self._batches.play(number, seed, mirrors))
 
-    def _add(self, number: int, batch: Batch) -> None:
+    def _add(self, number: int, batch: Tally) -> None:
         self._estimates[number].add(batch)
         self._show_progress()
 
@@ -56,7 +56,7 @@ class Sampler:
         best = max((each.win - each.margin for each in self._estimates if each.tally.total), default=0)
         tasks: list[Task] = []
         for number, each in enumerate(self._estimates):
-            played, mirrors = len(each.batches), each.mirrors
+            played, mirrors = len(each.batches), each.should_mirror()
             tasks += [(number, played + more, mirrors) for more in range(each.batches_to_add(best))]
         return tasks
 
@@ -65,7 +65,7 @@ class Sampler:
         unsolved = [number for number, each in enumerate(self._estimates) if not each.is_exact]
         started = time.process_time()
         for number in unsolved[:1]:
-            self._play(number, len(self._estimates[number].batches), True)
+            self._play(number, len(self._estimates[number].batches), False)
         seconds = (time.process_time() - started) * len(unsolved) * _BATCHES_TO_EXPECT
         return seconds > (_SECONDS_WORTH_A_FORK if can_fork() else _SECONDS_WORTH_A_FRESH_PROCESS)
 
@@ -80,22 +80,29 @@ class Batches:
     def __reduce__(self) -> tuple[type["Batches"], tuple[list[tuple[Position, ...]]]]:
         return Batches, (self._positions,)
 
-    def play_all(self, tasks: list[Task]) -> list[Batch]:
+    def play_all(self, tasks: list[Task]) -> list[Tally]:
         return [self.play(*task) for task in tasks]
 
-    def play(self, number: int, seed: int, mirrors: bool) -> Batch:
-        first = self._play_set(number, 2 * seed, is_mirrored=False)
-        return first, self._play_set(number, 2 * seed if mirrors else 2 * seed + 1, is_mirrored=mirrors)
+    def play(self, number: int, seed: int, mirrors: bool) -> Tally:
+        """Play two sets of trials for an estimate. The second has dice of its own, or else mirrors the first."""
+        tally = Tally(samples=2 * TRIALS_IN_A_SET)
+        self._dice.begin_set(2 * seed)
+        first = self._play_set(number, tally)
+        self._dice.begin_set(2 * seed if mirrors else 2 * seed + 1, is_mirrored=mirrors)
+        second = self._play_set(number, tally)
+        if mirrors:
+            tally.mirrored = TRIALS_IN_A_SET
+            tally.mirrored_draws = sum(one == other == DRAW for one, other in zip(first, second, strict=True))
+        return tally
 
-    def _play_set(self, number: int, seed: int, *, is_mirrored: bool) -> Tally:
-        positions, dice, tally = self._positions[number], self._dice, Tally(samples=TRIALS_IN_A_SET)
-        dice.begin_set(seed, is_mirrored=is_mirrored)
+    def _play_set(self, number: int, tally: Tally) -> list[str]:
+        positions, results = self._positions[number], []
         for index in range(TRIALS_IN_A_SET):
-            dice.begin_trial(index)
-            chosen = dice.roll(len(positions)) - 1
+            self._dice.begin_trial(index)
+            chosen = self._dice.roll(len(positions)) - 1
             position, trial = positions[chosen], next(self._trials[number][chosen])
             first_round = trial.round
             trial.play()
             tally.effort += len(position.watched) * (1 + trial.round - first_round)
-            tally.count(position, trial.game, 1)
-        return tally
+            results.append(tally.count(position, trial.game, 1))
+        return results

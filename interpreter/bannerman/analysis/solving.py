@@ -30,7 +30,7 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     except FailedWithoutRollback:
         for each in estimates:
             each.positions = tuple(position.with_rollback() for position in each.positions)
-            each.tally, each.batches, each.imbalances, each.is_exact, each.events_failed = Tally(), [], [], False, True
+            each.tally, each.batches, each.is_exact, each.events_failed = Tally(), [], False, True
         work_out(context, estimates, exact_allowance, so_far)
     finally:
         progress(None)

@@ -17,7 +17,7 @@ from bannerman.dice.every_way import totals, weigh
 from bannerman.dice.source import CountingDice, Dice, Facts, SignedDice, Verdict
 from bannerman.dice.weights import Budget, TooHard
 
-TRIALS_IN_A_SET = 13
+TRIALS_IN_A_SET = 19
 """It is prime, so that any stride visits every part."""
 _MOST_DICE_IN_A_TABLE, _MOST_SIDES_IN_A_TABLE = 24, 200
 _TABLE_ALLOWANCE = 10_000

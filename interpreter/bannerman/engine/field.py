@@ -169,7 +169,8 @@ def leave_as(game: Game, units: Iterable[Unit], status: Status, because: str = "
     """Take some units off the field with no roll or penalty, and report each."""
     for unit in units:
         leave(game, unit, status)
-        game.report(Left(unit.name, status, because))
+        if game.events is not None:
+            game.report(Left(unit.name, status, because))
 
 
 def end_if_a_side_is_gone(game: Game) -> None:

@@ -106,10 +106,11 @@ def _pair_off(game: Game, battle: Battle[Scene]) -> list[Unit]:
     """Pair the free sub units, those without an order first, and return the spares in line order."""
     units = game.units
     free = [[unit for member in side.line if not (unit := units[member]).opponent] for side in battle.sides]
-    if free[0] and free[1]:
-        queues = (sorted(side, key=lambda unit: unit.id in battle.orders) for side in free)
-        for one, other in zip(*queues, strict=False):
-            spares.join(game, one, other)
+    if not (free[0] and free[1]):
+        return free[0] or free[1]
+    queues = [sorted(side, key=lambda unit: unit.id in battle.orders) for side in free] if battle.orders else free
+    for one, other in zip(*queues, strict=False):
+        spares.join(game, one, other)
     return [unit for side in free for unit in side if not unit.opponent]
 
 

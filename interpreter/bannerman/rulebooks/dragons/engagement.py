@@ -52,7 +52,8 @@ def engage(game: DragonsGame, step: Step) -> None:
 def _begin(game: DragonsGame, first: SubUnit, second: SubUnit, role: str) -> str:
     """Note that an engagement has begun, and return its role, which is special for a sub unit's first flank."""
     first.engaged_in = second.engaged_in = game.battle.round
-    game.explain(reporting.engagement, first, second, role)
+    if game.events is not None:
+        reporting.engagement(game, first, second, role)
     if role in (FLANK, CAPTAINS_FLANK) and not first.has_flanked:
         first.has_flanked = True
         return _FIRST_FLANK

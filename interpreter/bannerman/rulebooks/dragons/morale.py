@@ -49,7 +49,8 @@ def _overturn(game: DragonsGame, answer: str, winner: SubUnit, loser: SubUnit, d
 def _hurt(game: DragonsGame, winner: SubUnit, loser: SubUnit, damage: int) -> None:
     winner.dealt_damage = True
     loser.morale = loser.morale - damage if loser.morale > damage else 0
-    game.explain(reporting.morale_lost, loser, damage)
+    if game.events is not None:
+        reporting.morale_lost(game, loser, damage)
     if not loser.morale:
         leaving.rout(game, loser)
         game.cite("own_morale")

@@ -1,4 +1,4 @@
-"""The events of the rolls that have just been made. The rules call these through `game.explain`."""
+"""Reporting the rolls that have just been made. The trials of the odds skip all of this."""
 
 from bannerman.engine.rounds import CAPTAINS_FLANK
 from bannerman.engine.spares import FLANK
