@@ -3,6 +3,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from random import Random
@@ -76,11 +77,21 @@ def test_sampled_and_played_agree_for_a_war_systems_battle():
     assert abs(played - chance) < margin_of(plays) + 0.01
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a signal that is blocked and ignored may be dropped")
-def test_a_ctrl_c_is_not_lost_while_a_helper_starts(monkeypatch):
-    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", lambda self: signal.raise_signal(signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt):
-        helper_process.HelperProcess(abs)
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_a_ctrl_c_is_not_lost_while_a_helper_starts_beside_another_thread(monkeypatch):
+    def interrupt_from_another_thread(process):
+        thread = threading.Thread(target=os.kill, args=(os.getpid(), signal.SIGINT))
+        thread.start()
+        thread.join()
+
+    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", interrupt_from_another_thread)
+    threading.Thread(target=(done := threading.Event()).wait).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            helper_process.HelperProcess(abs)
+            done.wait(1)
+    finally:
+        done.set()
 
 
 def test_odds_neither_move_the_dice_nor_depend_on_them():

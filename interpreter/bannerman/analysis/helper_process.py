@@ -64,14 +64,17 @@ def _serve(work: Callable[[Any], object], pipe: "Connection", parents_end: "Conn
 
 @contextmanager
 def _deferring_ctrl_c() -> Iterator[None]:
-    """Let a helper start with Ctrl-C ignored, and answer one that came meanwhile only afterwards, in the parent."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+    """Block Ctrl-C in this thread while a helper starts. The helper inherits that, and only the parent answers it."""
+    if sys.platform == "win32":
         yield
         return
+    if not can_fork():
+        from multiprocessing import resource_tracker
+
+        # Spawning would start this process itself, and unblock the signal as it did so.
+        resource_tracker.ensure_running()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
