@@ -173,6 +173,7 @@ def test_wizards_and_fighters_keep_their_names_but_are_mages_and_men_to_scripts_
 def test_status_does_not_count_men_inside_men():
     text = report(game("army A: 500 knights, 1000 men").run("status A"))
     assert "A: 1,500 men (500 knights and 1,000 others)" in text and "1,000 men" not in text
+    assert "B: 900 knights\n" in report(game("army B: 900 knights").run("status"))
 
 
 def test_a_ruling_gives_the_figure_in_force():

@@ -131,10 +131,12 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR]
     troops = united(each for unit in free for each in game.book.made_of(game, unit))
-    kinds = f" ({listed(_kinds(troops))})" if any(each.name and not each.race for each in troops) else ""
+    kinds = listed(_kinds(troops)) if any(each.name and not each.race for each in troops) else ""
     is_partly_held = any(unit.men for unit in force.units if unit.status in OUT_OF_THE_WAR)
+    total, at_liberty = sum(unit.men for unit in free), " at liberty" * is_partly_held
+    is_of_one_kind = kinds and [each.count for each in troops] == [total]
     return [
-        men(sum(unit.men for unit in free)) + " at liberty" * is_partly_held + kinds,
+        kinds + at_liberty if is_of_one_kind else men(total) + at_liberty + (kinds and f" ({kinds})"),
         *game.book.army_notes(game, force),
         *leader,
         *player,

@@ -106,8 +106,8 @@ def require_own_argument(game: Game, caller: Speaker, settings: Settings, thing:
     else:
         holders = [thing.formation]
     if not (may(caller, Who.HOST, settings) or any(commands(game, caller, settings, each) for each in holders)):
-        hint = "for a macro to take anybody's, the game master writes any before that parameter"
-        raise Forbidden(f"{called(caller)} can hand this macro only their own, and {thing.name} is not theirs", hint)
+        hint = "to allow anybody's troops here, the game master can write any before the macro's parameter"
+        raise Forbidden(f"{called(caller)} can name only their own troops here, and {thing.name} is not theirs", hint)
 
 
 def own_key(speaker: Speaker, name: str) -> str:
