@@ -172,7 +172,7 @@ def test_remembering_false_conditions_changes_no_trial(orders, monkeypatch):
 @pytest.mark.parametrize(
     ("armies", "mirrors"),
     [
-        ("commander K: int +1; army A: 1000 men, led by K; army B: 1000 men, 1 mage", True),
+        ("rules warsystems; army A 700; army B 700", True),
         ("rule rounds = 1; army A 1000; army B 1000", False),
         ("army A 3000; army B 2000", False),
     ],
@@ -243,7 +243,7 @@ def test_a_rough_answer_comes_first_and_sharpens_and_changes_nothing():
     session, seen, question = Session(1), [], "army A 3000; army B 2000; odds A vs B"
     session.front_end.progress = lambda words: seen.append(words and words())
     assert session.run(question) == Session(1).run(question)
-    assert re.fullmatch(r"A wins \d+% ±23", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
+    assert re.fullmatch(r"A wins \d+% ±16", seen[0]) and re.fullmatch(r"A wins 8\d% ±1", seen[-2]) and seen[-1] is None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")

@@ -44,7 +44,7 @@ class Estimate:
     @property
     def widest_margin(self) -> float:
         """The margin that holds for any chance in the tally. A trial and its mirror image count as one."""
-        return margin_of(self.tally.samples // 2)
+        return margin_of(self.tally.samples - self.tally.mirrored)
 
     @property
     def margin(self) -> float:
