@@ -5,7 +5,7 @@ commanders, and its standing orders. Undoing the round puts those back, and leav
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
@@ -15,7 +15,7 @@ from bannerman.dice.source import Tape
 from bannerman.engine import battles, names, players, roster
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Battle, Checkpoint, Commander, Formation, Named, RowChange, Scene, Side, Unit
+from bannerman.engine.state import Battle, Checkpoint, Commander, Formation, Named, RowChange, Scene, Unit
 from bannerman.events.field import RoundUndone
 from bannerman.refusal import Refusal
 from bannerman.storage.compression import compress, expand
@@ -134,25 +134,28 @@ def note_ending(draft: Draft, battle: Battle[Scene]) -> None:
 
 def _hashes(draft: Draft, battle: Battle[Scene]) -> list[tuple[list[str], bytes]]:
     """Return the names and a short hash of each side and each commander, so that a refusal can say which changed."""
+    campaign = draft.campaign
+    parts: list[tuple[list[str], object]] = []
+    for side in battle.sides:
+        units = list(map(campaign.units.get, side.deployed))
+        holders = dict.fromkeys([*side.armies, *(unit.formation for unit in units if unit)])
+        formations = [each and structs.replace(each, **_NOT_PUT_BACK) for each in map(campaign.formations.get, holders)]
+        parts.append((side.names, [units, formations]))
+    parts += [([each.name], each) for each in map(campaign.commanders.get, battle.committed) if each]
+    return [(troops, sha256(json.encode(part)).digest()[:_HASH_BYTES]) for troops, part in parts]
 
-    def as_now(kind: str, key: str) -> bytes | None:
-        return draft.table_of_rows(kind).dump(int(key))
 
-    commanders = filter(None, map(draft.campaign.commanders.get, battle.committed))
-    hashes = [(side.names, _hash_of_troops(as_now, [side], [])) for side in battle.sides]
-    hashes += [([each.name], _hash_of_troops(as_now, [], [each.id])) for each in commanders]
-    return [(troops, digest[:_HASH_BYTES]) for troops, digest in hashes]
+def _hash_of_0_3_0(source: RowSource, battle: Battle[Scene]) -> bytes:
+    """Return the one hash that Bannerman 0.3.0 kept of everything, with the fields that its rows were stored with."""
 
-
-def _hash_of_troops(fetch: Callable[[str, str], bytes | None], sides: Sequence[Side], committed: list[int]) -> bytes:
     def row(kind: str, key: int) -> Any:
-        data = fetch(kind, str(key))
+        data = source.fetch(kind, str(key))
         return data and json.decode(data)[1]
 
-    units = [row("units", member) for side in sides for member in side.deployed]
-    holders = [*(army for side in sides for army in side.armies), *(unit["formation"] for unit in units if unit)]
+    units = [row("units", member) for side in battle.sides for member in side.deployed]
+    holders = [*(army for side in battle.sides for army in side.armies), *(unit["formation"] for unit in units if unit)]
     formations = {number: row("formations", number) | _NOT_PUT_BACK for number in dict.fromkeys(holders)}
-    return sha256(json.encode([units, formations, [row("commanders", number) for number in committed]])).digest()
+    return sha256(json.encode([units, formations, [row("commanders", each) for each in battle.committed]])).digest()
 
 
 def undo_round(draft: Draft, game: Game) -> None:
@@ -203,8 +206,7 @@ def _an_event_may_have_run(draft: Draft, battle: Battle[Scene]) -> bool:
 
 
 def _changed_since_the_end(draft: Draft, battle: Battle[Scene], ending: bytes) -> list[str]:
-    # Bannerman 0.3.0 kept one hash of everything, with the fields that its rows were stored with.
-    if ending == _hash_of_troops(draft.source.fetch, battle.sides, battle.committed):
+    if ending == _hash_of_0_3_0(draft.source, battle):
         return []
     changed = []
     for index, (troops, digest) in enumerate(_hashes(draft, battle)):

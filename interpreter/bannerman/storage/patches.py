@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from bannerman.storage.rows import Damaged
 
-_SHORTEST_WORTH_IT = 500
+_SHORTEST_WORTH_IT = 2000
+_SHORTEST_BASE = 500
+"""Format 2 patched rows as short as this."""
 _END_OF_A_LIST = b"],"
 
 
@@ -20,12 +22,12 @@ class Patch(Struct, array_like=True):
 
 def may_be_a_base(row: bytes | None) -> bool:
     """Whether a patch may rest on this row. If so, only a step of the history may change it."""
-    return row is not None and len(row) >= _SHORTEST_WORTH_IT
+    return row is not None and len(row) >= _SHORTEST_BASE
 
 
 def between(base: bytes | None, wanted: bytes | None) -> Patch | None:
     """Return the patch that turns `base` into `wanted`, or None if it is better to store the row itself."""
-    if not (base and wanted and may_be_a_base(base) and may_be_a_base(wanted)):
+    if not (base and wanted) or min(len(base), len(wanted)) < _SHORTEST_WORTH_IT:
         return None
     old, new = base.split(_END_OF_A_LIST), wanted.split(_END_OF_A_LIST)
     if len(old) != len(new):

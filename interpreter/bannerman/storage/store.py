@@ -86,10 +86,10 @@ class Store:
 
 
 class _ReadOnce:
-    """A source that remembers the rows it has fetched. Nobody else can change them while the campaign is held."""
+    """A source that remembers the rows it has read. Nobody else can change them while the campaign is held."""
 
     def __init__(self, source: RowSource) -> None:
-        self.fetch, self.scan = cache(source.fetch), source.scan
+        self.fetch, self.scan = cache(source.fetch), cache(source.scan)
 
 
 class Transaction(Overlay):
@@ -111,6 +111,7 @@ class Transaction(Overlay):
         self._store.lock.acquire()
         self._held = True
         self._read.fetch.cache_clear()
+        self._read.scan.cache_clear()
         self._store.backend.begin(writing=self._writing)
 
     def release(self) -> None:
