@@ -22,18 +22,19 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     sampler = Sampler(estimates, lambda: progress(so_far))
     try:
         with context.released(only_looks=True):
-            if front_end.progress:
-                sampler.give_a_rough_answer()
-            for estimate in estimates:
-                _solve_exactly_if_possible(estimate, exact_allowance)
-            sampler.finish(front_end.workers)
+            try:
+                if front_end.progress:
+                    sampler.give_a_rough_answer()
+                for estimate in estimates:
+                    _solve_exactly_if_possible(estimate, exact_allowance)
+                sampler.finish(front_end.workers)
+            finally:
+                progress(None)
     except FailedWithoutRollback:
         for each in estimates:
             each.positions = tuple(position.with_rollback() for position in each.positions)
             each.tally, each.batches, each.is_exact, each.events_failed = Tally(), [], False, True
         work_out(context, estimates, exact_allowance, so_far)
-    finally:
-        progress(None)
 
 
 def _solve_exactly_if_possible(estimate: Estimate, allowance: int) -> None:
