@@ -36,6 +36,14 @@ def test_a_receipt_lists_every_line_in_the_players_words():
     assert found.drafts[0].endswith("North.2 would retreat.")
 
 
+def test_dropping_a_draft_as_the_receipt_says_keeps_the_orders():
+    session = game(WAR)
+    text = report(session.paste("Vanguard flanks their left\nlol we surrender", player="Alice"))
+    advised = text.split("To drop it, write ")[1].split(".")[0]
+    found = receipt(session.paste(advised, player="Alice"))
+    assert (found.held, list(found.drafts)) == (["flank Frey.1 with Vanguard"], [])
+
+
 @pytest.mark.parametrize(
     ("message", "orders"),
     [

@@ -97,7 +97,7 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
     yield from (line(dim(f"{label}: {listed(names)}"), depth=1) for label, names in states.items() if names)
     yield from (line(strong("Draft: "), text, depth=1) for text in event.drafts)
     if event.drafts:
-        yield line("A draft counts only after ", strong("confirm"), ". To drop it, write cancel.", depth=1)
+        yield line("A draft counts only after ", strong("confirm"), ". To drop it, write cancel drafts.", depth=1)
 
 
 @WORDING.of(events.LineRead)
