@@ -117,7 +117,7 @@ def _handfuls(group: Group, hand: Hand, enemy: Group) -> Iterator[Handful]:
 
 
 def _disclose(game: WarGame, group: Group, terrain: str, tactic: str | None) -> None:
-    """Disclose its tactic, unless it must use another, and its hiding, if that changes its dice."""
+    """Record a group's tactic for `verify`, unless it must use another, and its hiding, if that changes its dice."""
     if tactic is None:
         tactic = group.tactic = game.disclosed(group.tactic)
     as_it_is, in_the_open = (pool_of(game.figures, group, terrain, tactic, each) for each in (group.hidden, False))
