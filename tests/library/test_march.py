@@ -231,6 +231,8 @@ def receipt_for(session, text):
         "march to twins pls",
         "sry we march to twins",
         "/march to Twins",
+        "/march to Twins.",
+        "/march to “Twins”",
     ],
 )
 def test_a_player_orders_a_march_in_their_own_words(text):
@@ -255,6 +257,9 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("we march to war", "refused"),
         ("do we march to Twins?", "talk"),
         ("we march to Twins?", "talk"),
+        ("we march to Twins!?", "talk"),
+        ("we march to Twins ❓", "talk"),
+        ("we march from Pyke to Twins", "drafts"),
         ("we don't march to Twins", "talk"),
         ("Frey marches to Twins", "talk"),
         ("we march at dawn", "talk"),
@@ -271,7 +276,46 @@ def test_no_army_sets_out_on_words_that_are_not_a_clear_order(text, becomes):
 
 def test_a_player_with_two_armies_is_asked_which_is_to_march():
     (refused,) = receipt_for(game(f"{WAR}player Alice plays Tully"), "/march to Twins").refused
-    assert "/march Stark to Twins or /march Tully to Twins" in refused
+    assert '/march Stark to "Twins" or /march Tully to "Twins"' in refused
+
+
+@pytest.mark.parametrize("place", ["D4", "Armies", "Sink or Swim", '"St. Mary"'])
+def test_a_place_is_never_worked_out_as_an_expression(place):
+    name = place.strip('"')
+    session = game(f'{WAR}/road Winterfell to "{name}", 1')
+    receipt_for(session, f"we march to {place}")
+    assert session.evaluate("join(keys(@Stark.march_due))") == name
+
+
+def test_the_calls_of_one_line_are_made_in_the_order_written():
+    session = game(WAR)
+    receipt_for(session, "We march to Twins. We halt.")
+    session.run("confirm")
+    assert session.evaluate("len(@Stark.march_due)") == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "at_once", "confirmed"),
+    [
+        ("We feast!", 100, 50),
+        ("/feast", 50, 50),
+        ("we pay to Frey", 100, 90),
+        ("I'll pay for Frey", 100, 100),
+        ("we pay to Frey, 30", 100, 100),
+        ("we bribe with 1,000", 100, 100),
+    ],
+)
+def test_plain_words_spend_nothing_until_they_are_confirmed(text, at_once, confirmed):
+    session = game(
+        f"""{WAR}track gold = 100
+        macro feast(force) {{ set @force.gold -= 50 }}; allow feast
+        macro pay(force to any payee, price = 10) {{ set @force.gold -= @price }}; allow pay
+        macro bribe(force with price) {{ set @force.gold -= @price }}; allow bribe"""
+    )
+    receipt_for(session, text)
+    assert session.evaluate("@Stark.gold") == at_once
+    session.run("confirm")
+    assert session.evaluate("@Stark.gold") == confirmed
 
 
 def test_a_later_march_settles_a_draft_and_a_slip():

@@ -12,9 +12,11 @@ from bannerman.text.names import fold, typed
 
 _WE = ("we", "i", "my army", "our army", "my host", "our host")
 _CLAUSE_START = r"(?:^|[.!;,:]\s+|\b(?:and|then|so)\s+)(?:(?:ok|okay|yes|sorry|sry|now|please|pls),?\s+)?"
+_WORDS = r"\w[\w' -]*?"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
 _COURTESY = r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?"
-_CLAUSE_END = rf"{_COURTESY}(?=[^\w?]*$|\s*[.!;,]|\s+(?:and|then|if|unless|when|once)\s)"
+_QUESTION_OR_MORE_DIGITS = r"\W*[?❓❔]|[.,]\s*\d"
+_CLAUSE_END = rf"{_COURTESY}(?!{_QUESTION_OR_MORE_DIGITS})(?=\W*$|\s*[.!;,]|\s+(?:and|then|if|unless|when|once)\s)"
 
 
 class Calls:
@@ -33,20 +35,21 @@ class Calls:
         self._patterns = [(macro, _pattern(macro, subjects)) for macro in macros if subjects]
 
     def read(self, line: str) -> list[Sense]:
-        """Return each call in a line. A call is sure only if the line has no other words."""
+        """Return the calls in a line, in order. Only a march, or a call with its slash, is sure if it stands alone."""
         line, senses = line.translate(TO_PLAIN), []
-        for macro, pattern in self._patterns:
-            for found in pattern.finditer(line):
-                subject, argument = found["before"] or found["after"] or "", found["argument"] or ""
-                # "Halt!" by itself is role-play.
-                if subject or argument or line.startswith("/"):
-                    readings = [[_call(macro, army, argument)] for army in self._armies.get(fold(subject), [])]
-                    senses.append(Sense(readings, not re.search(r"\w", line[: found.start()] + line[found.end() :])))
+        matches = [(found, macro) for macro, pattern in self._patterns for found in pattern.finditer(line)]
+        for found, macro in sorted(matches, key=lambda each: each[0].start()):
+            subject, argument = found["before"] or found["after"] or "", found["argument"] or ""
+            # "Halt!" by itself is role-play.
+            if subject or argument or line.startswith("/"):
+                readings = [[_call(macro, army, argument)] for army in self._armies.get(fold(subject), [])]
+                stands_alone = not (found["start"] or re.search(r"\w", line[: found.start()] + line[found.end() :]))
+                senses.append(Sense(readings, stands_alone and (_is_a_march(macro) or line.startswith("/"))))
         return senses
 
     def lacks_an_army(self, line: str) -> bool:
         """Return whether a line is a call such as `/march to Riverrun`, which leaves out whose it is."""
-        matches = (pattern.fullmatch(line) for _, pattern in self._patterns)
+        matches = (pattern.fullmatch(line.translate(TO_PLAIN).rstrip(".! ")) for _, pattern in self._patterns)
         return any(found and not (found["before"] or found["after"]) for found in matches)
 
 
@@ -57,20 +60,28 @@ def _is_for_own_troops(macro: st.Macro) -> bool:
     return f"@{first.name}." in fold(macro.span.text)
 
 
+def _is_a_march(macro: st.Macro) -> bool:
+    """Return whether it is the library's `march` or `halt`, which a later order undoes. Any other may spend gold."""
+    return macro.span.source.name == "stdlib/march.war"
+
+
 def _joining_word(macro: st.Macro) -> str:
     return macro.parameters[1].joining_word if macro.parameters[1:] else ""
 
 
 def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     word = _joining_word(macro)
-    joint = "to|towards?|on|for" if word == "to" else word or "(?!)"
+    joint = "to|towards?|on|for" if word and _is_a_march(macro) else word or "(?!)"
     return re.compile(
         rf"{_CLAUSE_START}/?(?:(?P<before>{subjects}){_AUXILIARY}\s+)?{re.escape(macro.name)}(?:e?s|ing)?"
-        rf"(?:\s+(?P<after>{subjects}))?(?:\s+(?:{joint})\s+(?P<argument>\w[\w' -]*?))?(?<=\w){_CLAUSE_END}",
+        rf"(?:\s+(?P<after>{subjects}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
+        rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?)?(?<=[\w"]){_CLAUSE_END}',
         re.I,
     )
 
 
 def _call(macro: st.Macro, army: str, argument: str) -> PlainOrder:
-    rest = f" {_joining_word(macro)} {argument if argument.isdecimal() else typed(argument)}" if argument else ""
+    # Without quotes, words such as "D4" or "Twins or Pyke" would be worked out as an expression.
+    value = argument if argument.isdecimal() else f'"{argument}"'
+    rest = f" {_joining_word(macro)} {value}" if argument else ""
     return PlainOrder(f"/{macro.name} {typed(army)}{rest}", (army, macro.name, ""))
