@@ -54,6 +54,26 @@ def test_a_loop_that_imports_several_files_is_replayed():
     assert replayed(session, "print @total") == ["12"]
 
 
+@pytest.mark.parametrize("script", ['"war/each.war"', "@script"])
+def test_a_script_that_imports_another_file_at_each_turn_of_a_loop_is_replayed(script):
+    Path("war/each.war").write_text('if @turn == 1 { import "one.war" } else { import "ten.war" }')
+    Path("war/one.war").write_text("let total += 1")
+    Path("war/ten.war").write_text("let total += 10")
+    session = game(f'let total = 0; let script = "war/each.war"; for n in 1..3 {{ let turn = @n; import {script} }}')
+    assert replayed(session, "print @total") == ["21"]
+
+
+def test_a_copy_that_has_been_edited_is_not_overwritten():
+    Path("war/one.war").write_text("let total = 1")
+    session = game('import "war/one.war"')
+    (copy,) = session.write_imported_files(Path()).glob("*/one.war")
+    session.write_imported_files(Path())
+    copy.write_text("let total = 2")
+    with pytest.raises(ValueError, match="has been changed"):
+        session.write_imported_files(Path())
+    assert copy.read_text() == "let total = 2"
+
+
 def test_a_game_that_imported_no_file_needs_no_copies():
     session = game("import supply")
     assert session.write_imported_files(Path("saved")) is None

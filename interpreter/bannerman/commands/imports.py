@@ -53,6 +53,9 @@ def import_script(context: Interpreter, statement: st.Order) -> None:
         copy = read_at_most(path, limits.EXPORT_BYTES, "a file from Foundry or Roll20")
     else:
         source = read_source(path)
+        # Each turn of a loop adds to one copy, as a later turn may not come to the imports of an earlier one.
+        earlier = (span.source for span in context.trace.replay)
+        source = next((each for each in earlier if (each.name, each.text) == (source.name, source.text)), source)
         context.meter.work += len(source.text)
         run_script(context, statement, os.path.realpath(path), context.catalog.parser.parse(source))
         copy = context.trace.text_to_replay(source.whole()).encode()
@@ -72,7 +75,7 @@ def keep_copy(context: Interpreter, statement: st.Order, written: str, path: Pat
         # In a loop, a name that is computed may stand for another file at each turn.
         replay = f"if {statement.subject.span.text} == {as_written(written)} {{ {replay} }}"
         if earlier := context.trace.replay.get(statement.span):
-            replay = earlier if replay in earlier else f"{earlier} else {replay}"
+            replay = earlier if replay in earlier else f"{replay} else {earlier}"
     context.trace.replay[statement.span] = replay
 
 

@@ -37,6 +37,8 @@ def write_copies(run: Run, folder: Path) -> Path | None:
         if not re.fullmatch(r"[0-9a-f]+/[^/\\]+", name):
             raise Damaged
         path = folder / COPIES / name
+        if path.exists() and path.read_bytes() != content:
+            raise ValueError(f'the copy "{path}" has been changed; move it out of that folder, and save again')
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)
     return folder / COPIES if copies else None
