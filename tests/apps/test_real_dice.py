@@ -48,6 +48,7 @@ def test_a_stopped_round_keeps_each_throw_for_its_owner():
         answer(repl, ("9", KEEP), ("", "bannerman>"), ("round", B), ("7", A), (CTRL_D, "bannerman>"))
         answer(repl, ("flank B.1", "bannerman>"), ("round", A), ("auto", "bannerman>"))
         assert repl.text.count("A.1: 15*  vs  B.1: 7*") == 2 and "A.2 flanks B.1" in repl.text
+        assert repl.text.count("This used") == 1 and "This used 2 throws from a statement" in repl.text
         assert "= 11" in repl.text and repl.text.count("Bonus?") == 1
         repl.wait_until(lambda: "round 2" in repl.text and "throws kept" not in repl.text)
 

@@ -121,6 +121,8 @@ class RealDice:
         """Forget the throws that were used, and any kept ones that were passed over for a later one."""
         used = set(map(id, asker.used))
         taken_up = [place for place, throw in enumerate(earlier) if id(throw) in used]
+        if taken_up:
+            terminal.tell(f"This used {counted(len(taken_up), 'throw')} from a statement that was stopped.")
         passed_over = set(map(id, earlier[: max(taken_up, default=0)]))
         for throw in (each for each in asker.unused if id(each) in passed_over):
             terminal.tell(f"Not needed after all: {throw}")
