@@ -138,7 +138,7 @@ def test_no_split_or_merge_changes_the_count_of_any_kind(book, troops, taken):
 
 def test_status_counts_the_kinds_of_the_men_that_it_counts():
     session = game("army A: 2000 men-at-arms; army B 1000; deploy A vs B; surrender A.2; truce")
-    assert "A: 1,000 men at liberty (1,000 men-at-arms)" in report(session.run("status A"))
+    assert "A: 1,000 men-at-arms at liberty" in report(session.run("status A"))
 
 
 def test_rangers_are_reported_as_rangers_and_fight_as_paladins():
