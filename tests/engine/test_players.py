@@ -175,3 +175,12 @@ def test_cancel_names_both_the_tactic_and_the_hiding_that_it_takes_back():
     session = game("rules warsystems; army A 100; army B 100; player Al plays A; deploy A vs B")
     session.run("tactic A.1 wedge; hide A.1", player="Al")
     assert "Cancelled: A.1: tactic wedge, hidden" in report(session.run("cancel", player="Al"))
+
+
+def test_a_side_is_told_that_two_of_its_pairings_want_one_enemy_but_not_of_the_enemys():
+    session = game("army A 2000; army B 2000; player Ann plays A; player Bob plays B; deploy A vs B")
+    assert "lapse" not in report(session.paste("deploy B.1 vs A.2", player="Bob"))
+    assert "lapse" not in report(session.paste("deploy A.1 vs B.1", player="Ann"))
+    told = report(session.paste("deploy A.2 vs B.1", player="Ann"))
+    assert '"deploy A.2 vs B.1" and "deploy A.1 vs B.1" want the same enemy' in told
+    assert "same enemy" not in report(session.log(player="Bob"))

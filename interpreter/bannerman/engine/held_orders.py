@@ -141,24 +141,32 @@ def _plan(game: Game, verbs: Mapping[str, Verb], order: HeldOrder, move: Move, *
     return plan
 
 
+def _wanted_by(game: Game, pairing: HeldOrder) -> frozenset[int]:
+    """Return the sub units of both sides that a pairing would bring together."""
+    with suppress(Refusal):
+        enemy = names.as_force(game, names.lookup(game, pairing.arguments[1] or ""))
+        return frozenset(
+            [*pairing.units, *(unit.id for unit in enemy.units if unit.status == FIGHTING and unit.in_line)]
+        )
+    return frozenset(pairing.units)
+
+
+def rivals_of(game: Game, pairing: HeldOrder) -> list[HeldOrder]:
+    """Return the same side's other held pairings that want a sub unit which this one wants."""
+    others = (each for each in game.battle.held if (each.verb, each.side) == (pairing.verb, pairing.side))
+    wanted = _wanted_by(game, pairing)
+    return [each for each in others if each is not pairing and wanted & _wanted_by(game, each)]
+
+
 def _uncontested(game: Game, verbs: Mapping[str, Verb], pairings: list[HeldOrder]) -> list[HeldOrder]:
     """Drop the pairings that want the same sub unit. Two that want each other count as one."""
-
-    def wanted(order: HeldOrder) -> frozenset[int]:
-        with suppress(Refusal):
-            enemy = names.as_force(game, names.lookup(game, order.arguments[1] or ""))
-            return frozenset(
-                [*order.units, *(unit.id for unit in enemy.units if unit.status == FIGHTING and unit.in_line)]
-            )
-        return frozenset(order.units)
-
-    pairs = {wanted(order): order for order in reversed(pairings)}
+    pairs = {_wanted_by(game, order): order for order in reversed(pairings)}
     claims = Counter(member for pair in pairs for member in pair)
     kept = []
     for order in pairings:
-        if any(claims[member] > 1 for member in wanted(order)):
+        if any(claims[member] > 1 for member in _wanted_by(game, order)):
             game.report(HeldOrderLapsed(spell(game, verbs, order), "another pairing wants the same sub unit"))
-        elif pairs[wanted(order)] is order:
+        elif pairs[_wanted_by(game, order)] is order:
             kept.append(order)
     return kept
 

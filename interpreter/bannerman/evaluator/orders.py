@@ -29,6 +29,7 @@ from bannerman.engine.verbs import OWN, Parameter, Plan, Stage, Trait, Verb, Who
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Focus
 from bannerman.evaluator.progress import GivenOrder
+from bannerman.event import Notice
 from bannerman.events.field import Question
 from bannerman.events.players import OrderHeld
 from bannerman.events.record import ORDERS, Move
@@ -236,7 +237,11 @@ def _hold(context: Context, game: Game, order: HeldOrder) -> None:
     held_orders.hold(game.battle, order)
     note_order(context, game.number, GivenOrder(context.catalog.verbs[order.verb], list(order.units)))
     statement, idle = held_orders.spell(game, context.catalog.verbs, order), held_orders.idle(game, order.side)
-    game.report(OrderHeld(statement, idle, audience=audiences.of_side(game, order.side)))
+    game.report(OrderHeld(statement, idle, audience=(side := audiences.of_side(game, order.side))))
+    if context.catalog.verbs[order.verb].stage is Stage.PAIR and (rivals := held_orders.rivals_of(game, order)):
+        rival = held_orders.spell(game, context.catalog.verbs, rivals[0])
+        clash = f'"{statement}" and "{rival}" want the same enemy. Both will lapse unless one is changed.'
+        game.report(Notice(clash, audience=side))
 
 
 @contextmanager
