@@ -110,7 +110,7 @@ def test_a_draft_that_its_player_passed_over_needs_their_name():
     session = game(WAR)
     session.paste("Alice: surrender North")
     session.paste("Alice: ready")
-    assert "no draft" in report(session.run("confirm")) and not held(session)
+    assert "write confirm Alice" in report(session.run("confirm")) and not held(session)
     session.run("confirm Alice")
     assert held(session) == ["surrender North"]
 

@@ -25,7 +25,10 @@ def confirm(context: Interpreter, statement: st.Order) -> None:
         raise Mistake("confirm cannot be in a macro, an import, a standing order or an event", "write it yourself")
     drafts = _drafts_meant(context, statement.names[0])
     if not drafts:
-        context.report(Notice("There is no draft to confirm.", audience=audiences.only(context.caller)))
+        words = "There is no draft to confirm."
+        if context.caller is GAME_MASTER and (others := open_lines.drafts(context.whole.campaign)):
+            words += f" For a player who is ready or in another battle, write confirm {typed(others[0].player)}."
+        context.report(Notice(words, audience=audiences.only(context.caller)))
     for name in {draft.player for draft in drafts}:
         for key in _seen_lines(context, name):
             del context.whole.campaign.open_lines[key]
