@@ -119,3 +119,9 @@ def test_heavy_cavalry_have_the_matchups_of_cavalry_unless_they_have_their_own()
 
 def test_heavy_cavalry_have_the_combat_value_of_cavalry():
     game("rules combat_value; army A 1000 heavy cavalry; assert combat_value(A) == 3000")
+
+
+@pytest.mark.parametrize("book", ["warsystems", "combat_value"])
+def test_casualties_is_refused_under_a_rulebook_with_losses_of_its_own(book):
+    with pytest.raises(ScriptError, match="is for War and Dragon Combat"):
+        game(f"rules {book}; import casualties")

@@ -51,7 +51,10 @@ GAME_REFERENCES = {
         "mean": "The mean of the formula",
         "chance": "The chance that the condition holds",
     },
-    "campaign": {"week": "The weeks since the campaign began"},
+    "campaign": {
+        "week": "The weeks since the campaign began",
+        "rulebook": "The rulebook in force: dragons, warsystems or custom",
+    },
     "last": {},
 }
 LISTS = {
@@ -285,7 +288,7 @@ class Scope(scope.Scope):
     def reference(self, node: ast.Reference) -> Value:
         head, key, path = node.head, fold(node.head), node.path
         self.fuel -= _TICKS_OF_A_LOOKUP
-        if key in GAME_REFERENCES and (key in st.TAKEN_NAMES or path == ("week",)):
+        if key in GAME_REFERENCES and (key in st.TAKEN_NAMES or (path[:1] and path[0] in GAME_REFERENCES[key])):
             own = 1 if GAME_REFERENCES[key] else 0
             return reduce(self.part_of, path[own:], self._game_reference(key, path[:own]))
         if not path:
@@ -414,7 +417,7 @@ class Scope(scope.Scope):
                     raise Refusal("nothing has been rolled yet, so there is no @last", "roll first, like /r 1d20")
                 return last.slot.value
             case "campaign":
-                return draft.campaign.counters.weeks
+                return draft.campaign.counters.weeks if path == ("week",) else draft.book.name
             case "dice":
                 return len(draft.stream.entered) if isinstance(self.game.dice, GameDice) else 0
             case "odds":
