@@ -31,7 +31,7 @@ def test_the_dictionary_never_changes():
 @pytest.mark.parametrize("spoil", [lambda data: data[:-1], lambda data: data[:20] + b"?" + data[21:]])
 def test_broken_data_is_damage(spoil):
     with pytest.raises(Damaged):
-        compression.unpack(spoil(compression.pack(bytes(range(200)))))
+        compression.unpack(spoil(compression.pack(bytes(range(200)) * 2)))
 
 
 def test_nothing_expands_past_its_limit():

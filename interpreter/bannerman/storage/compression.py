@@ -42,7 +42,7 @@ _DICTIONARY = (
 )
 # A small window makes the compressor cheap to copy for each row. With it, zlib's header starts with X, as no JSON does.
 _COMPRESSOR, _HEADER = zlib.compressobj(level=3, wbits=13, memLevel=5, zdict=_DICTIONARY), b"X"
-_SHORTEST_WORTH_IT = 200
+_SHORTEST_WORTH_IT = 300
 _HIGHEST_RATIO = 100
 
 

@@ -39,6 +39,8 @@ def between(base: bytes | None, wanted: bytes | None) -> Patch | None:
 
 
 def _shared_length(one: bytes, other: bytes) -> int:
+    if one == other:
+        return len(one)
     return bisect_left(range(min(len(one), len(other))), True, key=lambda end: one[: end + 1] != other[: end + 1])
 
 

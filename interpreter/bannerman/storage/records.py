@@ -192,11 +192,11 @@ class Table(dict[Key, Held]):
     def changes(self) -> Rows:
         if not (self._stored or dict.__len__(self)):
             return {}
-        now: dict[Key, bytes | None] = dict.fromkeys(self._stored)
-        now.update((key, self.record.encode(value)) for key, value in dict.items(self))
-        return {
-            (self.kind, str(key)): data for key, data in now.items() if self.record.differs(data, self._stored.get(key))
-        }
+        record, stored = self.record, self._stored
+        now: dict[Key, bytes | None] = dict.fromkeys(stored)
+        for key, value in dict.items(self):
+            now[key] = record.encode(value)
+        return {(self.kind, str(key)): data for key, data in now.items() if record.differs(data, stored.get(key))}
 
 
 class _WatchedTable(Table[Any, Any]):

@@ -30,7 +30,7 @@ def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | Non
     from difflib import get_close_matches
 
     spellings = {fold(name): name for name in known}
-    matches = get_close_matches(fold(word), spellings, n=1, cutoff=likeness)
+    matches = get_close_matches(fold(word), spellings, n=1, cutoff=likeness) if spellings else []
     return spellings[matches[0]] if matches else None
 
 
