@@ -37,7 +37,7 @@ class StratifiedDice(Dice):
     def begin_round(self) -> None:
         self._round += 1
         if self._round == len(self._rounds):
-            self._rounds.append((Random(self._seed << 32 | self._round), []))
+            self._rounds.append((Random(f"{self._seed} {self._round}"), []))
         random, draws = self._rounds[self._round]
         trial, sign = self._trial, self._sign
         known = [sign * (start + stride * trial) % 1 for start, stride in draws]
