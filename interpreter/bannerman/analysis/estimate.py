@@ -66,7 +66,8 @@ class Estimate:
         tally = self.tally
         if len(self.batches) < _FEWEST_BATCHES or min(tally.chance(WIN), tally.chance(LOSS)) < _CLOSE:
             return False
-        draw, both = tally.chance(DRAW), tally.mirrored_draws / (tally.mirrored or 1)
+        draw = tally.chance(DRAW)
+        both = tally.mirrored_draws / tally.mirrored if tally.mirrored else draw**2
         return DRAW not in self.results or draw + both - 2 * draw**2 < _VARIANCE_OF_A_CLOSE_WIN
 
     def batches_to_add(self, best: float) -> int:
