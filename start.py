@@ -16,6 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 EXTRAS = {"serve": "[web]", "discord": "[discord]", "lsp": "[lsp]", "test": "[test]"}
+# Many tests wait for a browser, a terminal or the disk, so there is work for more processes than cores.
+WORKERS = [f"--numprocesses={min((os.cpu_count() or 1) + 2, 10)}", "--dist=worksteal"]
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -43,7 +45,7 @@ def main(arguments: list) -> int:
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *WORKERS, *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "bannerman", *arguments])
 
 

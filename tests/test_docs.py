@@ -10,7 +10,7 @@ import pytest
 from bannerman import ScriptError, Session, report
 from bannerman.language.source import Source
 from doc_tables import TABLES
-from helpers import CATALOG, EXAMPLES, ROOT, call, front_page_orders, matches_file, parse
+from helpers import CATALOG, EXAMPLES, ROOT, call, front_page_orders, game, matches_file, parse
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCRIPT = re.compile(r"```war\n(?P<script>.*?)```\n(?P<shown>\n```text\n.*?```\n)?", re.DOTALL)
@@ -99,23 +99,26 @@ STATES = {
 }
 
 
+@pytest.fixture(scope="module")
+def sessions():
+    """A game in each state, under each rulebook. A statement is tried on a fork, which leaves them as they are."""
+    return [
+        game(state.format(muster))
+        for book, muster in MUSTER.items()
+        for name, state in STATES.items()
+        if (book, name) != ("warsystems", "paused")
+    ]
+
+
 @pytest.mark.parametrize("verb", CATALOG.verbs.values(), ids=CATALOG.verbs)
-def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(verb):
+def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(verb, sessions):
     (statement,) = parse(Source(verb.example, "example"))
     # Only the game can tell a pairing from the opening of a battle, and some verbs stand inside another.
     outer = {"pair": "deploy", "arrive": "reinforce", "function": "print", "return": "macro"}
     outer |= {"local": "macro", "break": "for", "continue": "for"}
     assert statement.verb == outer.get(verb.key, verb.key)
     errors = []
-    setups = [
-        state.format(muster)
-        for book, muster in MUSTER.items()
-        for name, state in STATES.items()
-        if (book, name) != ("warsystems", "paused")
-    ]
-    for setup in setups:
-        session = Session(1)
-        session.run(setup)
+    for session in sessions:
         try:
             session.transact(lambda run: run.fork(dry_run=True).play([statement]))
         except ScriptError as error:
@@ -123,4 +126,4 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
     assert [error.message for error in errors if not error.hint] == []
     # These need a state that is not among the above, or the prompt.
     special = {"flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
-    assert (len(errors) == len(setups)) == (verb.key in special)
+    assert (len(errors) == len(sessions)) == (verb.key in special)
