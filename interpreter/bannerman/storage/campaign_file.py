@@ -59,6 +59,8 @@ class CampaignFile:
             with self._explaining_errors():
                 self._inode = self._real_path.stat().st_ino
                 self._db.execute("PRAGMA trusted_schema = OFF")
+                # The cache lasts for one transaction, and a larger one makes a server grow with its log.
+                self._db.execute("PRAGMA cache_size = -512")
                 self._require_a_campaign()
         except BaseException:
             self._db.close()
