@@ -161,7 +161,16 @@ def test_each_offer_stands_for_the_whole_line(text, offers):
 
 
 @pytest.mark.parametrize(
-    "talk", ["my orders for round 2:", "and pray", "lol", "hold on, the door", "if anyone needs me I'm at work", "no"]
+    "talk",
+    [
+        "my orders for round 2:",
+        "and pray",
+        "lol",
+        "hold on, the door",
+        "see you next week",
+        "if anyone needs me I'm at work",
+        "no",
+    ],
 )
 def test_talk_beside_an_order_leaves_it_alone(talk):
     assert message(talk, "Tully in reserve", talk) == [TALK, sure("reserve Tully"), TALK]
@@ -174,6 +183,8 @@ def test_talk_beside_an_order_leaves_it_alone(talk):
         ("Rules question. Suppose this happens:", "", UNREAD),
         ("only if it goes badly for us:", "", UNREAD),
         ("", "but only if it goes badly", UNREAD),
+        ("", "or not", UNREAD),
+        ("next week", "", UNREAD),
         ("", "scratch that", TAKEN_BACK),
         ("", "jk", TAKEN_BACK),
         ("", "*2", TAKEN_BACK),
@@ -345,3 +356,24 @@ def test_a_player_is_told_who_can_bring_a_relief_force():
     session = game("army A 1000; army B 1000; army Relief 1000; player Al plays A, Relief; deploy A vs B")
     with pytest.raises(ScriptError, match="cannot bring troops into a battle: only the game master"):
         session.run("deploy Relief to A", player="Al")
+
+
+@pytest.mark.parametrize(
+    ("battle", "text", "reason"),
+    [
+        ("deploy Stark vs Frey", "Stark flanks Frey", "no spare sub unit"),
+        ("deploy Stark vs Frey", "Stark stays in reserve", "no spare sub unit"),
+        ("deploy Stark vs Frey", "we reinforce Stark 1", "no spare sub unit"),
+        ("deploy Stark vs Frey", "Stark attacks Frey", "an attack pairs one sub unit"),
+        ("deploy Stark vs Frey", "Stark burns Frey", "not a dragon"),
+        ("deploy Stark vs Frey; player Al plays Tully", "Tully retreats", "not on the field"),
+        ("deploy Tully vs Frey", "we surrender", "not on the field"),
+        ("deploy Tully vs Frey", "Stark attacks Frey", "no troops in a battle"),
+        ("", "Stark flanks Frey", "no troops in a battle"),
+        ("", "Stark stays in reserve", "no battle has begun"),
+    ],
+)
+def test_a_clear_order_that_the_rules_refuse_is_not_taken(battle, text, reason):
+    session = game(f"army Stark 2000; army Frey 3000; army Tully 1000; player Al plays Stark\n{battle}")
+    (receipt,) = of_type(session.paste(text, player="Al"), "Receipt")
+    assert reason in receipt.refused[0]

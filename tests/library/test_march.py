@@ -251,8 +251,15 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("if Bob moves, we march to Twins", "refused"),
         ("if Bob moves:\nwe march to Twins", "refused"),
         ("we march to Twins\nbut only if Frey stays", "refused"),
-        ("we march to Twins, jk", "refused"),
+        ("we march to Twins, jk", "talk"),
         ("we march to Twins\nscratch that", "refused"),
+        ("we march to Twins\nnext week", "refused"),
+        ("next week\nwe march to Twins", "refused"),
+        ("we march to Twins\nor not", "refused"),
+        ("we march to Twins\nif it stops raining", "refused"),
+        ("/march to Twins\nscratch that", "refused"),
+        ("/march Stark to Twins\nscratch that", "refused"),
+        ("/march Stark to Twins\nif it stops raining", "refused"),
         ("we march to Twins next week", "refused"),
         ("we march to war", "refused"),
         ("do we march to Twins?", "talk"),
@@ -298,11 +305,19 @@ def test_the_calls_of_one_line_are_made_in_the_order_written():
     ("text", "at_once", "confirmed"),
     [
         ("We feast!", 100, 50),
-        ("/feast", 50, 50),
+        ("/feast", 100, 50),
+        ("/feast Stark", 50, 50),
         ("we pay to Frey", 100, 90),
         ("I'll pay for Frey", 100, 100),
-        ("we pay to Frey, 30", 100, 100),
-        ("we bribe with 1,000", 100, 100),
+        ("we pay to Frey, 30", 100, 70),
+        ("pay Stark to Frey, price = 30.", 100, 70),
+        ("pay Stark, Frey, 10 + 20", 100, 70),
+        ("hire Stark, 40", 100, 60),
+        ("hire Stark, men = 40 and we feast", 100, 10),
+        ("hire Stark, 40?", 100, 100),
+        ("Stark revels", 100, 50),
+        ("we gamble", 100, 100),
+        ("we bribe with 1,000", 100, -900),
     ],
 )
 def test_plain_words_spend_nothing_until_they_are_confirmed(text, at_once, confirmed):
@@ -310,7 +325,10 @@ def test_plain_words_spend_nothing_until_they_are_confirmed(text, at_once, confi
         f"""{WAR}track gold = 100
         macro feast(force) {{ set @force.gold -= 50 }}; allow feast
         macro pay(force to any payee, price = 10) {{ set @force.gold -= @price }}; allow pay
-        macro bribe(force with price) {{ set @force.gold -= @price }}; allow bribe"""
+        macro bribe(force with price) {{ set @force.gold -= @price }}; allow bribe
+        macro hire(force, men) {{ set @force.gold -= @men }}; allow hire
+        macro revel(host) {{ /feast @host }}; allow revel
+        macro gamble(any stake) {{ set @Stark.gold = 0 }}; allow gamble"""
     )
     receipt_for(session, text)
     assert session.evaluate("@Stark.gold") == at_once
@@ -324,3 +342,36 @@ def test_a_later_march_settles_a_draft_and_a_slip():
     assert receipt_for(session, "To arms, we march to Riverrun").drafts
     found = receipt_for(session, "we march to Twins")
     assert not (found.refused or found.drafts)
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        ("Tully marches to Twins, ready", '/march Tully to "Twins"; ready'),
+        ("ready, Tully marches to Twins", '/march Tully to "Twins"; ready'),
+        ("Stark 2 retreats and Tully marches to Twins", 'retreat Stark.2; /march Tully to "Twins"'),
+        ("Stark 2 retreats Tully marches to Twins", 'retreat Stark.2; /march Tully to "Twins"'),
+        ("Tully marches to Twins. Stark surrenders", '/march Tully to "Twins"; surrender Stark'),
+        ("Stark and Tully march to Twins", '/march Stark to "Twins"; /march Tully to "Twins"'),
+        ("Tully marches to Twins and halts", '/march Tully to "Twins"; /halt Tully'),
+        ("Tully marches to Twins, no wait Tully halts", "/halt Tully"),
+        ("hire Tully, 100, ready", "/hire Tully, 100; ready"),
+        ("hire Tully, retreat", "/hire Tully, retreat"),
+    ],
+)
+def test_a_call_and_the_other_orders_of_its_line_are_all_read(text, statements):
+    session = game(f"{WAR}player Alice plays Tully; deploy Stark vs Frey; macro hire(force, men) {{ }}; allow hire")
+    assert "; ".join(session.preview(text, player="Alice").lines[0].statements) == statements
+
+
+@pytest.mark.parametrize("setup", ["", "player Alice plays Tully; deploy Stark vs Frey"])
+@pytest.mark.parametrize("time", ["1 week", "1 real day"])
+def test_a_drafted_march_is_dropped_when_time_passes(setup, time):
+    session = game(WAR + setup)
+    army = "Tully" if setup else "Stark"
+    assert receipt_for(session, f"To arms, {army} marches to Twins").drafts
+    assert not of_type(session.run("advance 0 weeks"), "DraftDropped")
+    (dropped,) = of_type(session.run(f"advance {time}"), "DraftDropped")
+    assert "before time passed" in report([dropped])
+    assert ["is dropped" in report(session.log(player=each)) for each in ("Alice", "Bob")] == [True, False]
+    assert "no draft" in report(session.run("confirm", player="Alice"))

@@ -112,9 +112,8 @@ class MessageReader:
         name = "" if chunk.line.fenced else commands.command_name(chunk.text)
         if name and not self._is_ours(chunk, name):
             return self._other_programs_command(place, chunk, name)
-        is_a_players_call = self._is_player and name and name not in _VOCABULARY.first_words
-        if is_a_players_call and self._plain_reader().calls.lacks_an_army(chunk.text):
-            return self._as_prose(chunk, self._plain_reader().read(chunk.text))
+        if self._lacks_an_army(chunk):
+            return self._as_prose(chunk, self._plains[place])
         if not _may_be_prose(chunk):
             return self._exact(place, chunk)
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
@@ -145,9 +144,18 @@ class MessageReader:
     def _is_battle_order(self, statement: st.Statement) -> bool:
         """Return whether it is an order for troops, which a guest's `deploy` and `when` need not be."""
         verb = _VERBS[statement.verb]
-        return verb.who is Who.COMMANDER and (self._is_player or isinstance(statement, st.Order))
+        is_an_order = verb.who is Who.COMMANDER and (self._is_player or isinstance(statement, st.Order))
+        return is_an_order or self._is_a_call_for_an_army(statement.span.text)
 
     # Commands
+
+    def _is_a_call_for_an_army(self, text: str) -> bool:
+        name = commands.command_name(text) if self._is_player else ""
+        return bool(name) and name not in _VOCABULARY.first_words and name in self._plain_reader().calls.names
+
+    def _lacks_an_army(self, chunk: Chunk) -> bool:
+        is_a_call = not chunk.line.fenced and self._is_a_call_for_an_army(chunk.text)
+        return is_a_call and self._plain_reader().calls.lacks_an_army(chunk.text)
 
     def _is_ours(self, chunk: Chunk, name: str) -> bool:
         if chunk.text[0] == "!" or (chunk.text[0] == "/" and name in (*_VOCABULARY.first_words, "m")):
@@ -203,9 +211,11 @@ class MessageReader:
         lines, exact = list[str](), list[int]()
         for chunk in spoken.values():
             is_exact = (not _may_be_prose(chunk) or self._starts_like_a_statement(chunk)) and self._is_exact(chunk)
-            is_an_order = is_exact and any(map(self._is_battle_order, chunk.parse()))
+            is_a_plain_call = self._lacks_an_army(chunk)
+            is_an_order = is_exact and not is_a_plain_call and any(map(self._is_battle_order, chunk.parse()))
             exact += [len(lines)] if is_an_order else []
-            lines.append(chunk.text if is_an_order or (_may_be_prose(chunk) and not is_exact) else "")
+            is_read = is_an_order or is_a_plain_call or (_may_be_prose(chunk) and not is_exact)
+            lines.append(chunk.text if is_read else "")
         return dict(zip(spoken, self._plain_reader().read_message(lines, exact), strict=True))
 
     def _plain(self, place: int, chunk: Chunk) -> Plain:

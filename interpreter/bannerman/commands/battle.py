@@ -154,6 +154,8 @@ def advance(context: Interpreter, statement: st.Valued) -> None:
     if context.mid_round or context.trigger.is_recurring:
         raise Refusal("time cannot pass in the middle of a round, or of a recurring event")
     game = context.game
+    if count:
+        open_lines.drop_as_time_passes(context.whole_game.at(0))
     per_week = 1 if unit == "week" else game.figures.real_days_in_a_week
     while True:
         # Stop at each week in which an event is due, so that it sees the game as it is then.

@@ -106,6 +106,15 @@ def drop_for_battle(game: Game) -> None:
                 game.report(DraftDropped(line.statements, audience=Audience((line.player,))))
 
 
+def drop_as_time_passes(game: Game) -> None:
+    """Drop the lines that wait for no round, and the drafts that call a macro. Tell each player of their drafts."""
+    for key, line in sorted(game.campaign.open_lines.items()):
+        if not line.rounds or (re.search("^/", line.statements, re.M) and _is_current(game.campaign, line)):
+            del game.campaign.open_lines[key]
+            if line.statements:
+                game.report(DraftDropped(line.statements, time_passed=True, audience=Audience((line.player,))))
+
+
 def drop_drafts_that_match(game: Game, folded: re.Pattern[str]) -> None:
     """Drop the drafts that use a name which has gone, as it could be given to other troops. Tell each player."""
     for key, line in sorted(game.campaign.open_lines.items()):

@@ -40,10 +40,11 @@ class OrdersCancelled(Event):
 
 
 class DraftDropped(Event):
-    """A draft was dropped, as the round began before it was confirmed or its troops were renamed or disbanded."""
+    """A draft was dropped, as the round began, time passed, or its troops were renamed or disbanded."""
 
     statement: str
     names_what_is_gone: bool = False
+    time_passed: bool = False
 
 
 class DraftsWaiting(Answer):

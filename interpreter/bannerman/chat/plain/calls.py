@@ -1,51 +1,98 @@
 """Reading a player's words as a call of an allowed macro, as in "we march to Riverrun"."""
 
 import re
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
 
 from bannerman.chat.plain.meaning import PlainOrder, Sense
 from bannerman.engine import names, rights
 from bannerman.evaluator.context import Context
-from bannerman.evaluator.saved_code import find_macro
+from bannerman.evaluator.saved_code import find_macro, usage_of
 from bannerman.language import statements as st
+from bannerman.language.errors import ScriptError
+from bannerman.language.source import Source
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold, typed
 
 _WE = ("we", "i", "my army", "our army", "my host", "our host")
-_CLAUSE_START = r"(?:^|[.!;,:]\s+|\b(?:and|then|so)\s+)(?:(?:ok|okay|yes|sorry|sry|now|please|pls),?\s+)?"
+_OPENER = r"(?:ok|okay|yes|sorry|sry|now|please|pls|actually|instead|no wait|wait no|i mean)"
+_CLAUSE_START = rf"(?:^|(?<=[.!;,:])\s+|\b(?:and|then|so|but|while)\s+)(?:{_OPENER},?\s+)?"
 _WORDS = r"\w[\w' -]*?"
+_VALUES = r'(?:"[^"]*"|[^";#?❓❔])+?'
+_AND = r",?\s+and\s+|,\s*"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
 _COURTESY = r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?"
-_QUESTION_OR_MORE_DIGITS = r"\W*[?❓❔]|[.,]\s*\d"
-_CLAUSE_END = rf"{_COURTESY}(?!{_QUESTION_OR_MORE_DIGITS})(?=\W*$|\s*[.!;,]|\s+(?:and|then|if|unless|when|once)\s)"
+_NEXT_CLAUSE = r"\s*[;#]|\s*[.!](?!\w)|,?\s+(?:and|then|but|while|if|unless|when|once|instead)\b(?!\s*[@(\d])"
+_END = rf"{_COURTESY}(?!\W*[?❓❔])(?=\W*$|{_NEXT_CLAUSE})"
+_END_AT_A_COMMA = rf"{_COURTESY}(?=\s*,(?!\s*\d))"
+
+
+class Call(Struct):
+    start: int
+    end: int
+    gist: str
+    """Any comma that was left out before it, its subject and its macro's name. By these other clauses refer to it."""
+    sense: Sense
 
 
 class Calls:
-    """The allowed macros whose first parameter is troops, and the player's armies that they may be called for."""
+    """The allowed macros whose first parameter has no `any` and no default, and the armies that a player can pass.
 
-    def __init__(self, view: Context) -> None:
-        game, self._armies = view.game, dict[str, list[str]]()
+    `is_an_order` tells whether some words are a plain order by themselves, and so are no part of a call.
+    """
+
+    def __init__(self, view: Context, is_an_order: Callable[[str], bool]) -> None:
+        game, self._view, self._is_an_order, self._armies = view.game, view, is_an_order, dict[str, list[str]]()
         allowed = (find_macro(view, name) for name, saved in view.draft.macros.items() if saved.allowed)
-        macros = [macro for macro in allowed if macro and _is_for_own_troops(macro)]
+        macros = [macro for macro in allowed if macro and _takes_an_army(macro)]
+        self.names = {fold(macro.name) for macro in macros}
         for army in names.all_armies(game) if macros else ():
             if rights.commands(game, view.speaker, view.draft.settings, army):
                 leaders = [game.commanders[army.leader].name] if army.leader in game.commanders else []
                 for subject in ("", *_WE, army.name, *leaders):
                     self._armies.setdefault(fold(subject), []).append(army.name)
-        subjects = "|".join(map(re.escape, sorted(filter(None, self._armies), key=len, reverse=True)))
-        self._patterns = [(macro, _pattern(macro, subjects)) for macro in macros if subjects]
+        self._subjects = "|".join(map(re.escape, sorted(filter(None, self._armies), key=len, reverse=True)))
+        self._patterns = [(macro, _pattern(macro, self._subjects)) for macro in macros if self._subjects]
 
-    def read(self, line: str) -> list[Sense]:
-        """Return the calls in a line, in order. Only a march, or a call with its slash, is sure if it stands alone."""
-        line, senses = line.translate(TO_PLAIN), []
+    def read(self, line: str) -> Iterator[Call]:
+        """Yield the calls in a line of plain characters, in order. One with no subject is for the last one's."""
         matches = [(found, macro) for macro, pattern in self._patterns for found in pattern.finditer(line)]
-        for found, macro in sorted(matches, key=lambda each: each[0].start()):
-            subject, argument = found["before"] or found["after"] or "", found["argument"] or ""
+        subjects, end = [""], 0
+        for found, macro in sorted(matches, key=lambda each: each[0].start("call")):
+            start, named = found.start("call"), found["before"] or found["after"] or ""
+            more = self._own_values(macro, found)
+            stop = found.start("more") + len(more) if found["more"] else found.end()
             # "Halt!" by itself is role-play.
-            if subject or argument or line.startswith("/"):
-                readings = [[_call(macro, army, argument)] for army in self._armies.get(fold(subject), [])]
-                stands_alone = not (found["start"] or re.search(r"\w", line[: found.start()] + line[found.end() :]))
-                senses.append(Sense(readings, stands_alone and (_is_a_march(macro) or line.startswith("/"))))
-        return senses
+            is_meant = named or found["argument"] or subjects[0] or line.startswith("/")
+            starts_a_clause = start >= end and (not found["runs_on"] or self._is_an_order(line[end:start]))
+            if is_meant and starts_a_clause and not self._is_an_order(line[start:stop].partition(",")[0]):
+                subjects = re.findall(rf"(?:^|{_AND})({self._subjects})(?={_AND}|$)", named, re.I) or subjects
+                end, gist = stop, f"{',' if found['runs_on'] else ''} {subjects[-1]} {macro.name}"
+                yield Call(start, end, gist, self._sense(macro, subjects, found, more))
+
+    def _own_values(self, macro: st.Macro, found: re.Match[str]) -> str:
+        """Return the rest of a call's values, up to any order after them. A word or two is a value if it can be."""
+        pieces, room = (found["more"] or "").split(","), len(macro.parameters) - 1 - bool(found["argument"])
+        for place, piece in enumerate(pieces[1:], 1):
+            if (place > room or piece.split()[2:]) and self._is_an_order(piece):
+                return ",".join(pieces[:place])
+        return ",".join(pieces)
+
+    def _sense(self, macro: st.Macro, subjects: list[str], found: re.Match[str], more: str) -> Sense:
+        """Return what a call means. `more` holds the values that are written as they would be after a slash."""
+        if argument := found["argument"]:
+            # Without quotes, words such as "D4" or "Twins or Pyke" would be worked out as an expression.
+            value = argument if re.fullmatch(r"\d[\dd -]*", argument) else f'"{argument}"'
+            more = f" {macro.parameters[1].joining_word} {value}{more}"
+        try:
+            self._view.catalog.parser.parse(Source(f"/{macro.name} army{more}", ""))
+        except ScriptError:
+            return Sense(doubt=f"it does not fit {usage_of(self._view, macro)}")
+        armies = [army for subject in subjects for army in self._armies.get(fold(subject), [])]
+        calls = [PlainOrder(f"/{macro.name} {typed(army)}{more}", (army, macro.name, "")) for army in armies]
+        is_sure = _is_a_march(macro) and not (found["start"] or found["more"])
+        return Sense([calls] if subjects[1:] else [[each] for each in calls], is_sure)
 
     def lacks_an_army(self, line: str) -> bool:
         """Return whether a line is a call such as `/march to Riverrun`, which leaves out whose it is."""
@@ -53,11 +100,8 @@ class Calls:
         return any(found and not (found["before"] or found["after"]) for found in matches)
 
 
-def _is_for_own_troops(macro: st.Macro) -> bool:
-    """Return whether the macro needs a first argument of the caller's own, and reads an attribute of it."""
-    if not macro.parameters or (first := macro.parameters[0]).takes_any or first.default:
-        return False
-    return f"@{first.name}." in fold(macro.span.text)
+def _takes_an_army(macro: st.Macro) -> bool:
+    return any(not (first.takes_any or first.default) for first in macro.parameters[:1])
 
 
 def _is_a_march(macro: st.Macro) -> bool:
@@ -65,23 +109,23 @@ def _is_a_march(macro: st.Macro) -> bool:
     return macro.span.source.name == "stdlib/march.war"
 
 
-def _joining_word(macro: st.Macro) -> str:
-    return macro.parameters[1].joining_word if macro.parameters[1:] else ""
-
-
 def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
-    word = _joining_word(macro)
-    joint = "to|towards?|on|for" if word and _is_a_march(macro) else word or "(?!)"
+    """Return the pattern of a call. While the macro can take more values, a comma does not end it."""
+    words = [each.joining_word or "(?!)" for each in macro.parameters[1:]]
+    joint = "to|towards?|on|for" if words and _is_a_march(macro) else (words or ["(?!)"])[0]
+    armies = rf"(?:{subjects})(?:(?:{_AND})(?:{subjects})){{0,9}}"
+
+    ends_at_a_comma = _if_argument(*("(?!)" if left else _END_AT_A_COMMA for left in (words[1:], words)))
+    goes_on = _if_argument(*(rf"(?=\s*,|\s+(?:{'|'.join(left)})\s)" if left else "(?!)" for left in (words[1:], words)))
     return re.compile(
-        rf"{_CLAUSE_START}/?(?:(?P<before>{subjects}){_AUXILIARY}\s+)?{re.escape(macro.name)}(?:e?s|ing)?"
-        rf"(?:\s+(?P<after>{subjects}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
-        rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?)?(?<=[\w"]){_CLAUSE_END}',
+        rf"(?:{_CLAUSE_START}|(?P<runs_on>\s)(?=(?:{subjects})\s))"
+        rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?{re.escape(macro.name)}(?:e?s|ing)?"
+        rf"(?:\s+(?P<after>{armies}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
+        rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?)?(?<=[\w"]))'
+        rf'(?:{_END}|{ends_at_a_comma}|{goes_on}(?P<more>{_VALUES})(?<=[\w")\]]){_END})',
         re.I,
     )
 
 
-def _call(macro: st.Macro, army: str, argument: str) -> PlainOrder:
-    # Without quotes, words such as "D4" or "Twins or Pyke" would be worked out as an expression.
-    value = argument if argument.isdecimal() else f'"{argument}"'
-    rest = f" {_joining_word(macro)} {value}" if argument else ""
-    return PlainOrder(f"/{macro.name} {typed(army)}{rest}", (army, macro.name, ""))
+def _if_argument(with_it: str, without_it: str) -> str:
+    return f"(?(argument){with_it}|{without_it})"

@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import islice, product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bannerman.chat.plain.lexicon import A_TACTIC, Meaning
 from bannerman.chat.plain.troops import ENEMY, FRIEND, OWN, TroopNames
@@ -76,18 +77,38 @@ class ClauseReader:
 
     def sense(self) -> Sense:
         """Return the sense of the first meaning that gives an order or, if that is a guess, of all the guesses."""
-        found, doubts = list[tuple[Meaning, Sense]](), list[str]()
-        for meaning in filter(self._fits, [] if self._is_talk() else self._lexicon.meanings):
-            try:
-                found += [(meaning, sense)] if (sense := self._read_as(meaning)).readings else []
-            except Refusal as unclear:
-                doubts.append(unclear.message)
+        meanings = list(filter(self._fits, [] if self._is_talk() else self._lexicon.meanings))
+        found, doubts = self._read_as_each(meanings)
+        if self._troops.is_between_battles and any(each.target for each in meanings) and self._is_a_clear_order():
+            return Sense(doubt="you have no troops in a battle")
+        if not found and (unchecked := [each for each in meanings if not each.verb]) and self._is_a_clear_order():
+            if " vs " in unchecked[0].statement:
+                return Sense(doubt=[*doubts, "an attack pairs one sub unit on the field with one of the enemy's"][0])
+            # Those who are named cannot do it, so it is put to the rules, which say why.
+            found, more_doubts = self._read_as_each([replace(unchecked[0], actor="any", is_a_guess=True)])
+            doubts += more_doubts
         if (found or doubts) and (vague := [each for each in self._clause.words if each.kind in ("DOUBT", "NUMBER")]):
             return Sense(doubt=f'it is not clear what "{vague[0].text}" means here')
         if not found:
             return self._incomplete(doubts)
         guesses = [reading for meaning, sense in found if meaning.is_a_guess for reading in sense.readings]
         return Sense(guesses, is_a_guess=True) if found[0][0].is_a_guess else found[0][1]
+
+    def _is_a_clear_order(self) -> bool:
+        """Return whether known words give the speaker's troops a deed, which needs a target if it is a weak one."""
+        has_target = any(noun.part(*NAMES, "PLACE") and noun not in self.subjects for noun in self._nouns())
+        is_clear = self._is_strong or ("attack" in self._deeds and has_target)
+        return is_clear and any(noun.value == OWN for noun in self.subjects) and not self._clause.has("UNKNOWN", "TALK")
+
+    def _read_as_each(self, meanings: list[Meaning]) -> tuple[list[tuple[Meaning, Sense]], list[str]]:
+        """Return the meanings that give an order, each with its sense, and the reasons that others are unclear."""
+        found, doubts = list[tuple[Meaning, Sense]](), list[str]()
+        for meaning in meanings:
+            try:
+                found += [(meaning, sense)] if (sense := self._read_as(meaning)).readings else []
+            except Refusal as unclear:
+                doubts.append(unclear.message)
+        return found, doubts
 
     def _incomplete(self, doubts: list[str]) -> Sense:
         """Return the sense of a clause with no order: a doubt if it names troops in known words, or else talk."""
@@ -96,6 +117,7 @@ class ClauseReader:
         is_named = any(noun.part("NAME", "KIND", "PLACE") and (doubts or noun.value == OWN) for noun in self._nouns())
         is_pressing = self._deeds and self._deeds.isdisjoint(self._lexicon.lists["quiet_deeds"])
         only_moves = self._deeds == {"move"} and len(self._nouns()) == 1
+        is_named |= bool(doubts) and self._is_a_clear_order()
         if not (is_named and is_pressing) or only_moves or self._is_rough or self._is_talk():
             return Sense()
         nouns = self.subjects or [*self._nouns(), *self._topic]

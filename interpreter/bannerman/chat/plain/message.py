@@ -38,15 +38,13 @@ class OrderCollector:
             if clause.follows("IF"):
                 condition = Clause() if condition else clause
             else:
-                self._add(replace(clause, condition=clause.condition or condition), among_talk=has_talk)
+                self._add(replace(clause, condition=clause.condition or condition), calls, among_talk=has_talk)
                 condition = condition or (None if senses and senses[-1].readings else clause.condition)
         _drop_what_gives_way(senses)
         if is_exact:
             reading = [PlainOrder("", slot) for sense in senses for slot in sense.slots] or [PlainOrder("", ())]
             senses[:] = [Sense([reading], doubt=UNREAD_CONDITION if self._heading else "")]
             self._orders.append((len(self.lines), self._last, senses[0]))
-        elif calls and not any(sense.readings for sense in senses):
-            self._add_calls(calls, kinds)
         has_a_loose_if = "IF" in kinds and (len(senses) > 1 or any(each.follows("IF") for each in clauses[1:]))
         if not any(sense.readings or sense.doubt for sense in senses):
             self._note_heading(clauses, condition, introduces=introduces)
@@ -55,17 +53,11 @@ class OrderCollector:
             # It is a guess how far each of these reaches. A clause of talk makes the line a draft.
             senses.append(Sense())
 
-    def _add_calls(self, calls: list[Sense], kinds: set[str]) -> None:
-        """Make these calls of macros the meaning of the line. A call cannot wait for a condition."""
-        if self._heading or kinds & {"IF", "SUPPOSE", "RETRACT"}:
-            self.lines[-1][:] = [Sense(doubt=_TAKEN_BACK if "RETRACT" in kinds else UNREAD_CONDITION)]
-        else:
-            self.lines[-1][:] = calls
-            self._orders += [(len(self.lines), self._last, call) for call in calls]
-
     def _note_heading(self, clauses: list[Clause], condition: Clause | None, *, introduces: bool) -> None:
         """Attach a line that is only a condition or a supposition to the order above it, or to those below."""
         is_supposed = any(each.has("SUPPOSE") and (introduces or len(each.content) == 1) for each in clauses)
+        # A line such as "next week" or "or not" is a condition too.
+        is_supposed |= {word.value for each in clauses for word in each.content} == {"qualifier"}
         is_added = len(clauses) == 1 and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
         is_alone = len(clauses) == 1 and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
         is_a_condition = (introduces or is_alone) and condition is not self._heading
@@ -74,21 +66,23 @@ class OrderCollector:
         if self._heading and not introduces and line == len(self.lines) - 1:
             last.readings, last.doubt, self._heading = [], UNREAD_CONDITION, None if is_added else self._heading
 
-    def _add(self, clause: Clause, *, among_talk: bool) -> None:
+    def _add(self, clause: Clause, calls: list[Sense], *, among_talk: bool) -> None:
         senses, last = self.lines[-1], self._last
-        if clause.has("DITTO") and all(word.kind in ("DITTO", "NOUN", "LIST") for word in clause.content):
-            model = self._orders[-1][1]
+        model, kinds = self._orders[-1][1], {word.kind for word in clause.content}
+        if "DITTO" in kinds and kinds <= {"DITTO", "NOUN", "LIST"}:
             clause = replace(model, words=[*clause.words, HEDGE, *(word for word in model.words if word.value != OWN)])
         if clause.follows("STOP") and not last.only_names:
             goes_on = clause.has("NOUN") or any(map(self._troops.lexicon.is_strong, clause.words))
             self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
         self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
         interpretation = ClauseReader(clause, self._troops, self._named, self._topic)
-        sense, subjects = interpretation.sense(), [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
+        sense = _as_a_call(clause, calls) if clause.has("CALL") else interpretation.sense()
+        subjects = [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
         if changes := clause.retractions if sense.readings else self._changes_of_mind(clause, among_talk=among_talk):
             self._take_back(clause, sense, changes)
         # Two incomplete clauses may make one order, as in "save the mage, only use it to stop a rout".
-        if senses and not (senses[-1].readings or sense.readings or subjects or clause.follows("STOP", "RETRACT")):
+        stands_apart = subjects or clause.has("CALL") or last.has("CALL") or clause.follows("STOP", "RETRACT")
+        if senses and not (senses[-1].readings or sense.readings or stands_apart):
             both = replace(last, words=[*last.words, *clause.words], condition=clause.condition)
             joint = ClauseReader(both, self._troops, self._named, self._topic).sense()
             if joint.readings and not clause.is_talk:
@@ -126,6 +120,18 @@ class OrderCollector:
                 old.readings, old.is_sure = [], False
             elif is_meant and not old.slots & new.slots:
                 old.doubt = _TAKEN_BACK
+
+
+def _as_a_call(clause: Clause, calls: list[Sense]) -> Sense:
+    """Return the sense of a clause that holds a call of a macro. A call cannot wait for a condition."""
+    if clause.is_talk:
+        return Sense()
+    if clause.condition:
+        return Sense(doubt=UNREAD_CONDITION)
+    if clause.has("DITTO"):
+        return Sense(doubt="each army needs that order written out")
+    call = next(calls[int(word.value)] for word in clause.words if word.kind == "CALL")
+    return replace(call, is_sure=call.is_sure and not clause.has("HEDGE", "LIST", "DOUBT", "UNKNOWN"))
 
 
 def _drop_what_gives_way(senses: list[Sense]) -> None:

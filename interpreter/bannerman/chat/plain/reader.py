@@ -15,7 +15,8 @@ from bannerman.chat.plain.troops import TroopNames
 from bannerman.chat.plain.words import classify
 from bannerman.engine import players
 from bannerman.evaluator.context import Context
-from bannerman.language.plain import NAMES
+from bannerman.language.plain import NAMES, Word
+from bannerman.text.characters import TO_PLAIN
 
 _YES, _NO, _USE, _PASS = "yes", "no", "use", "pass"
 
@@ -48,7 +49,22 @@ class PlainReader:
 
     @cached_property
     def calls(self) -> Calls:
-        return Calls(self._view)
+        return Calls(self._view, self._is_a_battle_order)
+
+    def _is_a_battle_order(self, text: str) -> bool:
+        message = OrderCollector(self._troops)
+        message.read(self._troops.with_nouns(classify(text, self._troops)), [], introduces=False, is_exact=False)
+        return any(sense.readings for sense in message.lines[0])
+
+    def _words_and_calls(self, text: str) -> tuple[list[Word], list[Sense]]:
+        """Return a line's words and its calls of macros. A word of the class CALL holds the index of each call."""
+        troops, text, words, place = self._troops, text.translate(TO_PLAIN), list[Word](), 0
+        calls = list(self.calls.read(text)) if troops.is_a_players else []
+        for index, call in enumerate(calls):
+            gist = [word for word in classify(call.gist, troops) if word.kind in (*NAMES, "WE", "DEED", "COMMA")]
+            words += [*classify(text[place : call.start], troops), *gist, Word("CALL", str(index))]
+            place = call.end
+        return troops.with_nouns([*words, *classify(text[place:], troops)]), [call.sense for call in calls]
 
     @cached_property
     def _is_paused(self) -> bool:
@@ -64,11 +80,9 @@ class PlainReader:
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        troops, message = self._troops, OrderCollector(self._troops)
+        message = OrderCollector(self._troops)
         for place, text in enumerate(lines):
-            text = text if len(text) <= limits.PLAIN_LINE_CHARACTERS else ""
-            words = troops.with_nouns(classify(text, troops))
-            calls = self.calls.read(text) if troops.is_a_players else []
+            words, calls = self._words_and_calls(text if len(text) <= limits.PLAIN_LINE_CHARACTERS else "")
             message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
         return [Plain(doubt=message.lines[at][0].doubt) if at in exact else each for at, each in enumerate(plains)]
@@ -97,8 +111,11 @@ class PlainReader:
             return Plain(doubt=[*doubts, "it can be read in more than one way"][0], offers=offers)
         if not ways:
             return Plain(takes_back=any(sense.takes_back for sense in senses))
-        # In "That's it, we surrender", nobody says that they are ready.
-        statements = [*(each for each in ways[0][:-1] if each != "ready"), ways[0][-1]]
+        # In "That's it, we surrender", nobody says that they are ready. One who does is ready after their orders.
+        is_ready = ways[0][-1] == "ready" or any(
+            each.is_sure and _ways_to_read([each]) == [["ready"]] for each in senses
+        )
+        statements = [each for each in ways[0] if each != "ready"] + ["ready"] * is_ready
         return Plain(statements, statements == ways[0] and all(sense.is_sure for sense in senses))
 
     def _answers_to_a_pause(self, text: str, *, is_an_order: bool) -> tuple[list[str], bool]:

@@ -28,7 +28,8 @@ class TroopNames:
         self.view, self._game, game, speaker = view, view.game, view.game, view.speaker
         self.lexicon, self.is_a_players = lexicon(game.book.folder), speaker.role == "player"
         own = players.battles_of(view.whole.campaign, speaker.name) if self.is_a_players else []
-        fought = [game.campaign.battles[number] for number in own] or battles.open_battles(game)
+        fought = [game.campaign.battles[number] for number in own] if self.is_a_players else battles.open_battles(game)
+        self.is_between_battles = self.is_a_players and not own
         armies = [game.formations[army] for battle in fought for side in battle.sides for army in side.armies]
         present = [game.formations[number] for army in armies for number in (army.id, *army.attached)]
         present = present or list(names.all_formations(game))
@@ -40,6 +41,11 @@ class TroopNames:
         self._side, self._select = cache(self._side_of_army), cache(lambda number: game.select(game.formations[number]))
         self._called: dict[str, dict[int, Formation]] = defaultdict(dict)
         self._learn(present)
+        # A player's other armies are known by name, so that the rules can say why they take no order here.
+        away = [each for each in names.all_armies(game) if own and each.id not in self._own]
+        away = [each for each in away if rights.commands(game, speaker, view.draft.settings, each)]
+        self._own |= {each.id for each in away}
+        self._add("NAME", ((each.name, each) for each in away))
         self.tactics = {
             " ".join(split_words(form)): tactic
             for tactic in game.book.words(game.figures).get("tactics", [])

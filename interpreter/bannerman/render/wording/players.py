@@ -24,7 +24,8 @@ def _player_declared(event: events.PlayerDeclared) -> Iterator[Line]:
 
 @WORDING.of(events.DraftDropped)
 def _draft_dropped(event: events.DraftDropped) -> Iterator[Line]:
-    why = "has a name that is no longer in use" if event.names_what_is_gone else "was not confirmed before the round"
+    late = f"was not confirmed before {'time passed' if event.time_passed else 'the round'}"
+    why = "has a name that is no longer in use" if event.names_what_is_gone else late
     yield line(f'The draft "{event.statement}" {why}, and is dropped', depth=1)
 
 
