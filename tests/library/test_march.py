@@ -256,6 +256,8 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("we march to Twins\nnext week", "refused"),
         ("next week\nwe march to Twins", "refused"),
         ("we march to Twins\nor not", "refused"),
+        ("we march to Twins\ndon't march", "refused"),
+        ("we march to Twins\nwe will not march to Twins", "refused"),
         ("we march to Twins\nif it stops raining", "refused"),
         ("/march to Twins\nscratch that", "refused"),
         ("/march Stark to Twins\nscratch that", "refused"),
@@ -375,3 +377,7 @@ def test_a_drafted_march_is_dropped_when_time_passes(setup, time):
     assert "before time passed" in report([dropped])
     assert ["is dropped" in report(session.log(player=each)) for each in ("Alice", "Bob")] == [True, False]
     assert "no draft" in report(session.run("confirm", player="Alice"))
+
+
+def test_denying_one_macro_leaves_another_alone():
+    assert receipt_for(game(WAR), "we march to Twins\nwe don't halt").read_as

@@ -31,9 +31,11 @@ _END_AT_A_COMMA = rf"{_COURTESY}(?=\s*,(?!\s*\d))"
 class Call(Struct):
     start: int
     end: int
+    name: str
     gist: str
     """Any comma that was left out before it, its subject and its macro's name. By these other clauses refer to it."""
-    sense: Sense
+    sense: Sense | None
+    """It is None for a denial, such as "don't march to Twins"."""
 
 
 class Calls:
@@ -64,12 +66,13 @@ class Calls:
             more = self._own_values(macro, found)
             stop = found.start("more") + len(more) if found["more"] else found.end()
             # "Halt!" by itself is role-play.
-            is_meant = named or found["argument"] or subjects[0] or line.startswith("/")
+            is_meant = named or found["denied"] or found["argument"] or subjects[0] or line.startswith("/")
             starts_a_clause = start >= end and (not found["runs_on"] or self._is_an_order(line[end:start]))
             if is_meant and starts_a_clause and not self._is_an_order(line[start:stop].partition(",")[0]):
                 subjects = re.findall(rf"(?:^|{_AND})({self._subjects})(?={_AND}|$)", named, re.I) or subjects
                 end, gist = stop, f"{',' if found['runs_on'] else ''} {subjects[-1]} {macro.name}"
-                yield Call(start, end, gist, self._sense(macro, subjects, found, more))
+                sense = None if found["denied"] else self._sense(macro, subjects, found, more)
+                yield Call(start, end, macro.name, gist, sense)
 
     def _own_values(self, macro: st.Macro, found: re.Match[str]) -> str:
         """Return the rest of a call's values, up to any order after them. A word or two is a value if it can be."""
@@ -119,7 +122,8 @@ def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     goes_on = _if_argument(*(rf"(?=\s*,|\s+(?:{'|'.join(left)})\s)" if left else "(?!)" for left in (words[1:], words)))
     return re.compile(
         rf"(?:{_CLAUSE_START}|(?P<runs_on>\s)(?=(?:{subjects})\s))"
-        rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?{re.escape(macro.name)}(?:e?s|ing)?"
+        rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?(?P<denied>(?:don'?t|do not|won't|not)\s+)?"
+        rf"{re.escape(macro.name)}(?:e?s|ing)?"
         rf"(?:\s+(?P<after>{armies}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
         rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?)?(?<=[\w"]))'
         rf'(?:{_END}|{ends_at_a_comma}|{goes_on}(?P<more>{_VALUES})(?<=[\w")\]]){_END})',

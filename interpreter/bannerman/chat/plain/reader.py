@@ -62,9 +62,11 @@ class PlainReader:
         calls = list(self.calls.read(text)) if troops.is_a_players else []
         for index, call in enumerate(calls):
             gist = [word for word in classify(call.gist, troops) if word.kind in (*NAMES, "WE", "DEED", "COMMA")]
-            words += [*classify(text[place : call.start], troops), *gist, Word("CALL", str(index))]
+            words += classify(text[place : call.start], troops)
+            deed = Word("DEED", f"/{call.name}")
+            words += [*gist, deed, Word("CALL", str(index))] if call.sense else [Word("RETRACT", "correction"), deed]
             place = call.end
-        return troops.with_nouns([*words, *classify(text[place:], troops)]), [call.sense for call in calls]
+        return troops.with_nouns([*words, *classify(text[place:], troops)]), [call.sense or Sense() for call in calls]
 
     @cached_property
     def _is_paused(self) -> bool:
