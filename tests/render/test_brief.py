@@ -107,3 +107,10 @@ def test_every_round_of_a_large_battle_fits_one_message(rules, name):
     assert all(re.match("### (Round|Outcome)", message) for message in messages)
     assert all(len(message.encode("utf-16-le")) <= 4000 for message in messages)
     assert all(re.search("Naturals:|Tactics:|Routs:", message) for message in messages)
+
+
+@pytest.mark.parametrize(("book", "men", "measure"), [("dragons", 20_000, "morale"), ("warsystems", 2000, "men")])
+def test_a_row_of_figures_says_what_they_measure(book, men, measure):
+    name = "The Free Companies of the Disputed Lands Beyond the Narrow Sea"
+    session = game(f"rules {book}; army {name} {men}; army B {men}; deploy {name} vs B")
+    assert f", {measure}: " in report(session.run("round"), "discord", brief=True)

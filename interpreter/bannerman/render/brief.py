@@ -175,7 +175,7 @@ def _in_one_line(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
         figures = (
             f"{card.men if card.morale is None else card.morale:,}{_change(losses[card.name])}" for card in cards
         )
-        yield line(f"{name}: {' · '.join(figures)}", depth=1)
+        yield line(f"{name}, {'men' if cards[0].morale is None else 'morale'}: {' · '.join(figures)}", depth=1)
 
 
 def _summed_by_formation(side: SideStanding, losses: Counter[str]) -> Iterator[Line]:
