@@ -255,3 +255,14 @@ def test_ctrl_c_stops_long_odds_cleanly():
         time.sleep(4)
         os.killpg(process.pid, signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, "Stopped.\n")
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["odds A vs B\nassert @odds.win > 0.2", "odds 8d6xkh3 < 8\nassert @odds.chance > 0\nassert @odds.chance < 0.01"],
+)
+def test_a_dry_run_finds_no_error_in_what_follows_from_odds_that_it_skipped(script):
+    session = game("army A 1000; army B 1000")
+    assert session.check([Source(script, "")]) == []
+    assert len(session.check([Source(script.partition("\n")[0] + "\nassert @A.men == 5", "")])) == 1
+    session.paste(script, trust=True)

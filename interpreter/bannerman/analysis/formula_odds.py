@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from bannerman import limits
-from bannerman.dice.distribution import Distribution, Tally, distribution_of, margin_of, tally_of
+from bannerman.dice.distribution import SAMPLES, Distribution, Tally, distribution_of, margin_of, tally_of
 from bannerman.dice.notation import read_roll
 from bannerman.dice.weights import transform
 from bannerman.engine.state import LastOdds
@@ -23,6 +23,7 @@ from bannerman.text.english import counted, percent
 from bannerman.values.value import Number, Value, plain, show
 
 _MOST_BARS = 40
+_SAMPLES_IN_A_DRY_RUN = 100
 _TOO_RARE_TO_DRAW = Fraction(1, 2000)
 _LONGEST_FRACTION = 10**12
 
@@ -34,9 +35,9 @@ def remember(context: Interpreter, **facts: Value) -> None:
         return value.limit_denominator(10**100) if isinstance(value, Fraction) else value
 
     secret = context.scope.secrets_read is not None or context.speaker.role == "player"
-    context.whole.last_odds[context.speaker.key] = LastOdds(
-        {name: stored(short(value)) for name, value in facts.items()}, secret
-    )
+    is_a_guess = context.options.mode.dry_run and not facts["exact"]
+    kept = {name: stored(short(value)) for name, value in facts.items()}
+    context.whole.last_odds[context.speaker.key] = LastOdds(kept, secret, is_a_guess)
 
 
 def formula_odds(context: Interpreter, statement: st.Valued) -> None:
@@ -47,7 +48,8 @@ def formula_odds(context: Interpreter, statement: st.Valued) -> None:
         raise ScriptError(f"odds for {node.words} need an enemy", node.span, hint)
     try:
         root = read_roll(text, context.dialect).root if statement.word else node
-        tally: Tally[Any] = tally_of(root, context.dialect, context.scope, lambda value: value)
+        samples = _SAMPLES_IN_A_DRY_RUN if context.options.mode.dry_run else SAMPLES
+        tally: Tally[Any] = tally_of(root, context.dialect, context.scope, lambda value: value, samples)
         if not all(isinstance(outcome, Number) for outcome in tally.weights):
             _list_outcomes(context, text, tally)
             return

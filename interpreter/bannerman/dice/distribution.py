@@ -93,21 +93,25 @@ def distribution_of(node: ast.Node, dialect: str, scope: Scope, *, chat: bool = 
     return Distribution(tally_of(node, dialect, scope, partial(chat_total, dialect=dialect) if chat else as_number))
 
 
-def tally_of(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome]) -> Tally[Outcome]:
+def tally_of(
+    node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome], most_samples: int = SAMPLES
+) -> Tally[Outcome]:
     """Weigh the outcomes of an expression, each passed through `finish`. If that is too hard, sample them."""
     exact = _Exact(dialect, scope)
     try:
         try:
             return Tally(transform(exact.of(node), finish), exact.tail, 0, int(_ALLOWANCE - exact.budget.left) // 3)
         except TooHard:
-            return _sample(node, dialect, scope, finish)
+            return _sample(node, dialect, scope, finish, most_samples)
     except Refusal as refusal:
         raise ScriptError.of(refusal, node.span) from None
 
 
-def _sample(node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome]) -> Tally[Outcome]:
+def _sample(
+    node: ast.Node, dialect: str, scope: Scope, finish: Callable[[Value], Outcome], most: int
+) -> Tally[Outcome]:
     dice, counts, samples, work = RandomDice(0), Counter[Outcome](), 0, 0
-    while samples < SAMPLES and work < _SAMPLED_WORK:
+    while samples < most and work < _SAMPLED_WORK:
         value, steps = scope.host.try_out(node, Roller(dice, dialect, scope, keeps_record=False))
         counts[finish(value)] += 1
         samples, work = samples + 1, work + steps

@@ -74,6 +74,8 @@ class Variable(Struct, omit_defaults=True):
 class LastOdds(Struct):
     facts: dict[str, StoredValue]
     secret: bool
+    is_a_guess: bool = False
+    """Whether a dry run skipped the work, so that the real figures may differ."""
 
 
 class GivenBonus(Struct, frozen=True, omit_defaults=True):

@@ -425,6 +425,9 @@ class Scope(scope.Scope):
                 if path[0] not in odds:
                     has = f"the last odds gave {listed(f'@odds.{name}' for name in odds)}"
                     raise Refusal(f"there is no @odds.{path[0]} yet", has if odds else "ask for odds first")
+                if asked and asked.is_a_guess and isinstance(dice := self.game.dice, GameDice):
+                    # It counts as a die, so that the dry run does not trust an error that follows from it.
+                    dice.thrown, dice.drawn = dice.thrown + 1, dice.drawn + 1
                 return restored(odds[path[0]])
         if battle := draft.campaign.battles.get(self.current_battle()):
             return self._about_the_battle(battle, path[0])
