@@ -4,6 +4,7 @@ python3 start.py                  the prompt
 python3 start.py serve            the table in the browser
 python3 start.py run FILE.war     any bannerman command
 python3 start.py test             the tests
+python3 start.py test -m slow     the few that drive a browser, or kill the program at each step
 """
 
 import hashlib
@@ -45,7 +46,7 @@ def main(arguments: list) -> int:
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *WORKERS, *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *WORKERS, "-m", "not slow", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "bannerman", *arguments])
 
 

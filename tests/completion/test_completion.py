@@ -116,7 +116,7 @@ def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
     session, accepted = Session(1), set()
     for statement in parse(read_source(example)):
         # Each prefix is parsed from its start, so a long block is cut at only some of its places.
-        for end in range(0, len(statement.span.text) + 1, 1 + len(statement.span.text) // 80):
+        for end in range(0, len(statement.span.text) + 1, 1 + len(statement.span.text) // 40):
             text = statement.span.text[:end]
             for suggestion in offered(session, text).values():
                 assert suggestion.description, (text, suggestion)

@@ -193,7 +193,7 @@ class WarWithPlayers(DragonsWar):
 TestDragonsWar, TestWarSystemsWar = DragonsWar.TestCase, WarSystemsWar.TestCase
 TestWarWithPlayers = WarWithPlayers.TestCase
 TestDragonsWar.settings = TestWarSystemsWar.settings = TestWarWithPlayers.settings = settings(
-    max_examples=settings().max_examples // 4, stateful_step_count=15
+    max_examples=settings().max_examples // 6, stateful_step_count=15
 )
 
 

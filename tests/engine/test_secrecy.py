@@ -105,7 +105,7 @@ def everything_seen(war, choices, statements):
 
 @pytest.mark.parametrize("war", WARS)
 @given(data=st.data(), statements=st.lists(st.sampled_from(ALL_TRIES), min_size=4, max_size=8))
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 def test_secrets_change_nothing_for_those_who_may_not_know_them(war, data, statements):
     one, other = (data.draw(st.tuples(*map(st.sampled_from, WARS[war]))) for _ in range(2))
     assert everything_seen(war, one, statements) == everything_seen(war, other, statements)

@@ -177,6 +177,7 @@ def test_a_saved_macro_cannot_read_files(war, tmp_path):
     assert "cannot import a file" in run(war, "/peek").stderr
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_the_campaign_as_before_or_as_after(war, tmp_path):
     script = tmp_path / "long.war"
     script.write_text("fight; army C 600k; army D 600k; deploy C vs D; fight")

@@ -167,6 +167,7 @@ with Session(campaign=sys.argv[1]) as session:
 """
 
 
+@pytest.mark.slow
 def test_a_migration_killed_at_any_point_leaves_a_campaign_that_opens_whole(tmp_path):
     before, outcomes, journals = export(copy_of("dragons", tmp_path)), [], 0
     for steps in count(1):

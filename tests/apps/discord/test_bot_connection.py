@@ -233,6 +233,7 @@ async def test_a_post_whose_answer_is_lost(discord, campaign, how):
     await require_played_and_posted_once(discord, campaign)
 
 
+@pytest.mark.slow
 async def test_killed_at_each_step_between_the_last_ready_and_the_post(discord, campaign):
     await start(discord, campaign, mode="report commits")
     for step in itertools.count(1):

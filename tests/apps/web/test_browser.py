@@ -4,6 +4,7 @@ import re
 from contextlib import asynccontextmanager
 
 import aiohttp
+import pytest
 from aiohttp import web
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
@@ -15,7 +16,7 @@ from helpers import call
 from web_browser import DESKTOP, PHONE, button, chat, chromium, needs_chromium, shows, submit, tap, unit
 from web_table import Server
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
 
 TWO = "army North: 4000 men, 1 mage; army South 3000; player Alice plays North; player Bob plays South"
 FOUR = f"{TWO}; army East 2000; army West 2000; player Cara plays East; player Dan plays West; rule morale = 30"
