@@ -4,7 +4,7 @@ python3 start.py                  the prompt
 python3 start.py serve            the table in the browser
 python3 start.py run FILE.war     any bannerman command
 python3 start.py test             the tests
-python3 start.py test -m slow     the few that drive a browser, or kill the program at each step
+python3 start.py test -m slow     the slow tests, such as those that drive a browser
 """
 
 import hashlib
@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 EXTRAS = {"serve": "[web]", "discord": "[discord]", "lsp": "[lsp]", "test": "[test]"}
 # Many tests wait for a browser, a terminal or the disk, so there is work for more processes than cores.
-WORKERS = [f"--numprocesses={min((os.cpu_count() or 1) + 2, 10)}", "--dist=worksteal"]
+WORKERS = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 10)}", "--dist=worksteal"]
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 

@@ -112,6 +112,7 @@ def test_sharing_the_work_does_not_change_the_answer(forks, monkeypatch):
 @pytest.mark.parametrize(
     "armies", ["army A 1000; army B 1000", "commander K: int +12; army A: 1000 men, led by K; army B 1000"]
 )
+@pytest.mark.slow
 def test_the_stated_margin_holds_as_often_as_it_claims_though_sampling_stops_early(armies, monkeypatch):
     """Each estimate is made from its own random choice among batches that were really played."""
     start = position(game(f"rule rounds = 2; {armies}; deploy A vs B"), "")

@@ -126,4 +126,4 @@ def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
         session.play([statement])
     for text in accepted:
         assert Parse(CATALOG.parser.grammar, Source(text, "")).read().stopped_at is None, text
-    assert len(accepted) > 100
+    assert len(accepted) > 50

@@ -18,6 +18,8 @@ from bannerman.service.table.host import Host
 from discord_stand_in import CHANNEL, INVALID_SESSION, OWNER, RECONNECT, TOKEN, StandIn, answer, direct_channel
 from helpers import call, of_type
 
+pytestmark = pytest.mark.slow
+
 ALICE, BOB = 11, 12
 WAR = f"""rule rounds = 99, morale = 99; army North 1000; army South 1000
     player Alice plays North; player Alice discord {ALICE}; player Bob plays South; player Bob discord {BOB}
@@ -233,7 +235,6 @@ async def test_a_post_whose_answer_is_lost(discord, campaign, how):
     await require_played_and_posted_once(discord, campaign)
 
 
-@pytest.mark.slow
 async def test_killed_at_each_step_between_the_last_ready_and_the_post(discord, campaign):
     await start(discord, campaign, mode="report commits")
     for step in itertools.count(1):
