@@ -58,7 +58,7 @@ def expression(node: ast.Node, label: str = "") -> Compiled:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def part_of_a_roll(node: ast.Node) -> Compiled:
     """Compile what a roller is to evaluate itself. The numbers that it looks up go into its record."""
     return _RECORDING.compile(node)

@@ -35,7 +35,7 @@ def compile_statement(catalog: Catalog, statement: st.Statement) -> Step:
     return compile_it(statement, catalog)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def compile_block(catalog: Catalog, block: st.Block) -> Step:
     """Return the closure that runs a block, and gives back the jump that ended it early, if any."""
     steps = [_step(catalog, statement) for statement in block]
