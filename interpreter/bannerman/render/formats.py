@@ -1,6 +1,8 @@
 """Writing events in the format that was chosen."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import json
 
@@ -35,7 +37,7 @@ def render(
         return page.render(wording, shown)
     if brief and format == "discord":
         return "\n".join(discord_messages(wording, shown, brief=True))
-    lines = [line for message in _messages(wording, shown, brief=brief) for line in message]
+    lines = chain.from_iterable(_messages(wording, shown, brief=brief))
     if format == "text":
         return text.render(lines, colour=colour, columns=columns)
     from bannerman.render import markup
@@ -50,7 +52,7 @@ def discord_messages(wording: Wording, shown: list[Event], *, brief: bool) -> li
     return [part for message in _messages(wording, shown, brief=brief) for part in discord_parts(message)]
 
 
-def _messages(wording: Wording, shown: list[Event], *, brief: bool) -> list[list[Line]]:
+def _messages(wording: Wording, shown: list[Event], *, brief: bool) -> Sequence[Iterable[Line]]:
     if not brief:
         return [lines_of(wording, shown)]
     from bannerman.render.brief import messages

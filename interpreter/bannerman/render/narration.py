@@ -77,9 +77,9 @@ def narrate(wording: Wording, events: Iterable[Event]) -> Iterator[tuple[Event, 
     yield from [previous, *rulings] if previous else rulings
 
 
-def lines_of(wording: Wording, events: Iterable[Event]) -> list[Line]:
-    """Return the lines of all these events."""
-    return [each for _, lines in narrate(wording, events) for each in lines]
+def lines_of(wording: Wording, events: Iterable[Event]) -> Iterator[Line]:
+    """Yield the lines of all these events. They are not kept, as a large battle has millions."""
+    return (each for _, lines in narrate(wording, events) for each in lines)
 
 
 def merge_repeats(wording: Wording, events: Iterable[Event], but: tuple[type[Event], ...] = ()) -> Iterator[Event]:
