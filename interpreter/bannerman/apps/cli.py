@@ -361,6 +361,8 @@ def lsp() -> None:
         terminal.tell("Bannerman is ready for editors, which start this command themselves: see docs/commands.md.")
     else:
         _prefer_short_pauses()
+        # A full collection takes longer than a completion, and by default typing would cause one every few keys.
+        gc.set_threshold(700, 10, 1000)
         server.start_io()
 
 
