@@ -139,6 +139,9 @@ def test_an_order_is_never_offered_without_its_condition(text):
         "everyone retreats but Tully",
         "retreat North 4",
         "retreat to Tully",
+        "have the Vanguard help someone",
+        "put Tully 1 in something safer",
+        "withdraw North 1 n North 2",
     ],
 )
 def test_an_incomplete_order_is_asked_about_and_nothing_is_invented(text):

@@ -87,7 +87,8 @@ class ClauseReader:
             # Those who are named cannot do it, so it is put to the rules, which say why.
             found, more_doubts = self._read_as_each([replace(unchecked[0], actor="any", is_a_guess=True)])
             doubts += more_doubts
-        if (found or doubts) and (vague := [each for each in self._clause.words if each.kind in ("DOUBT", "NUMBER")]):
+        is_vague = found or doubts or (self._clause.has("DOUBT") and self._tells_own_troops_to_act())
+        if is_vague and (vague := [each for each in self._clause.words if each.kind in ("DOUBT", "NUMBER")]):
             return Sense(doubt=f'it is not clear what "{vague[0].text}" means here')
         if not found:
             return self._incomplete(doubts)
@@ -99,6 +100,11 @@ class ClauseReader:
         has_target = any(noun.part(*NAMES, "PLACE") and noun not in self.subjects for noun in self._nouns())
         is_clear = self._is_strong or ("attack" in self._deeds and has_target)
         return is_clear and any(noun.value == OWN for noun in self.subjects) and not self._clause.has("UNKNOWN", "TALK")
+
+    def _tells_own_troops_to_act(self) -> bool:
+        """Return whether it names the speaker's troops and has a verb, whatever else in it is not known."""
+        names_own = any(noun.value == OWN and noun.part("NAME", "KIND") for noun in self._nouns())
+        return names_own and self._clause.has("DEED", "VERB") and not self._is_talk()
 
     def _read_as_each(self, meanings: list[Meaning]) -> tuple[list[tuple[Meaning, Sense]], list[str]]:
         """Return the meanings that give an order, each with its sense, and the reasons that others are unclear."""
@@ -118,7 +124,8 @@ class ClauseReader:
         is_pressing = self._deeds and self._deeds.isdisjoint(self._lexicon.lists["quiet_deeds"])
         only_moves = self._deeds == {"move"} and len(self._nouns()) == 1
         is_named |= bool(doubts) and self._is_a_clear_order()
-        if not (is_named and is_pressing) or only_moves or self._is_rough or self._is_talk():
+        is_rough = self._is_rough and not (doubts and self._is_strong and self._tells_own_troops_to_act())
+        if not (is_named and is_pressing) or only_moves or is_rough or self._is_talk():
             return Sense()
         nouns = self.subjects or [*self._nouns(), *self._topic]
         about = {force.name for noun in nouns for force in self._troops.candidates(noun)}
