@@ -283,6 +283,28 @@ def test_no_army_sets_out_on_words_that_are_not_a_clear_order(text, becomes):
     assert session.evaluate("len(@Stark.march_due)") == 0
 
 
+@pytest.mark.parametrize("text", ["we march to Twins, ready", "we march to Twins. done", "we march to Twins\nready"])
+def test_ready_between_battles_does_not_spoil_a_march(text):
+    session = game(WAR)
+    found = receipt_for(session, text)
+    assert found.read_as[-1][1].endswith("ready") and not found.refused
+    assert session.evaluate("@Stark.march_due.Twins") == 3
+
+
+def test_ready_between_battles_settles_a_line_that_was_not_taken():
+    session = game(WAR)
+    assert receipt_for(session, "we march to Twnis\nready").refused
+    assert not receipt_for(session, "ready").refused
+
+
+@pytest.mark.parametrize("text", ["hold position", "Stark holds"])
+def test_an_order_to_hold_is_not_taken_for_ready_while_the_army_marches_on(text):
+    session = game(WAR)
+    receipt_for(session, "we march to Twins")
+    (refused,) = receipt_for(session, text).refused
+    assert "no troops in a battle" in refused
+
+
 def test_a_player_with_two_armies_is_asked_which_is_to_march():
     (refused,) = receipt_for(game(f"{WAR}player Alice plays Tully"), "/march to Twins").refused
     assert '/march Stark to "Twins" or /march Tully to "Twins"' in refused

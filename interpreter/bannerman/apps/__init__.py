@@ -1,1 +1,1 @@
-"""The command line and the prompt: the only code that touches the terminal."""
+"""The ways in: the command line, the prompt, the table in the browser, the Discord bot and the language server."""

@@ -14,7 +14,7 @@ from bannerman.catalog import catalog
 from bannerman.chat import commands, near_misses
 from bannerman.chat.chunks import Chunk
 from bannerman.chat.commands import first_word
-from bannerman.chat.plain.meaning import UNREAD_CONDITION
+from bannerman.chat.plain.meaning import NOT_IN_A_BATTLE, UNREAD_CONDITION
 from bannerman.chat.plain.reader import Plain, PlainReader, one_line
 from bannerman.chat.speakers import BOT_RESULT, TO_THE_GAME_MASTER
 from bannerman.engine import held_orders, players
@@ -240,7 +240,8 @@ class MessageReader:
                 raise mistake
         if self._is_player and plain.doubt:
             problem = f"this may be an order, but {plain.doubt}"
-            return Reading(chunk, question=ScriptError(problem, chunk.span, _NAME_THEM), offers=plain.offers)
+            hint = "" if plain.doubt == NOT_IN_A_BATTLE else _NAME_THEM
+            return Reading(chunk, question=ScriptError(problem, chunk.span, hint), offers=plain.offers)
         if plain.takes_back and self._may_take_back_an_earlier_message():
             problem = "it seems to take an order back from an earlier message"
             return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])

@@ -107,14 +107,19 @@ def _own_battle(context: Interpreter, forces: list[Force], verb: str) -> tuple[G
 
 @command("ready", "ready", topic="Players", who=Who.PLAYER)
 def ready(context: Interpreter, statement: st.Order) -> None:
-    """Say that your orders for the round are complete."""
+    """Say that your orders are complete: for the round or, between battles, for now."""
+    campaign, name, unseen_from = context.whole.campaign, context.caller.name, context.options.message.unseen_from
+    if context.caller.role == "player" and not players.battles_of(campaign, name):
+        open_lines.note_ready(campaign, name, 0, unseen_from=unseen_from)
+        context.report(PlayerReady(name, [], audience=audiences.only(context.caller)))
+        return
     game, side = _own_battle(context, [], "ready")
     if side is None:
         _ready_as_game_master(game)
         return
-    game.battle.readiness[context.caller.name] = "ready"
-    open_lines.note_ready(game, context.caller.name, unseen_from=context.options.message.unseen_from)
-    game.report(PlayerReady(context.caller.name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
+    game.battle.readiness[name] = "ready"
+    open_lines.note_ready(campaign, name, game.number, unseen_from=unseen_from)
+    game.report(PlayerReady(name, held_orders.idle(game, side), audience=audiences.of_side(game, side)))
 
 
 def _ready_as_game_master(game: Game) -> None:

@@ -72,11 +72,11 @@ def note_order(campaign: Campaign, player: str, units: Collection[int], chooses:
             _pass_over(campaign, key)
 
 
-def note_ready(game: Game, player: str, *, unseen_from: int) -> None:
-    """Stop waiting for the lines that the player has had a receipt for."""
-    for key, line in of_player(game.campaign, player).items():
-        if key < unseen_from and game.number in line.rounds:
-            _pass_over(game.campaign, key)
+def note_ready(campaign: Campaign, player: str, battle: int, *, unseen_from: int) -> None:
+    """Stop waiting for the lines that the player has had a receipt for. Between battles, `battle` is 0."""
+    for key, line in of_player(campaign, player).items():
+        if key < unseen_from and battle in (line.rounds or [0]):
+            _pass_over(campaign, key)
 
 
 def _pass_over(campaign: Campaign, key: int) -> None:

@@ -16,6 +16,7 @@ from bannerman.text.names import split_number, typed
 from bannerman.values.value import as_number
 
 UNREAD_CONDITION = "it has a condition that cannot be checked"
+NOT_IN_A_BATTLE = "you have no troops in a battle"
 MOST_OFFERS = 6
 _AIMED, _FLANK = ("to", "on"), "end of the enemy line"
 _WE = Word("NOUN", OWN, parts=(Word("WE"),))
@@ -79,8 +80,8 @@ class ClauseReader:
         """Return the sense of the first meaning that gives an order or, if that is a guess, of all the guesses."""
         meanings = list(filter(self._fits, [] if self._is_talk() else self._lexicon.meanings))
         found, doubts = self._read_as_each(meanings)
-        if self._troops.is_between_battles and any(each.target for each in meanings) and self._is_a_clear_order():
-            return Sense(doubt="you have no troops in a battle")
+        if self._troops.is_between_battles and any(map(self._needs_a_battle, meanings)):
+            return Sense(doubt=NOT_IN_A_BATTLE)
         if not found and (unchecked := [each for each in meanings if not each.verb]) and self._is_a_clear_order():
             if " vs " in unchecked[0].statement:
                 return Sense(doubt=[*doubts, "an attack pairs one sub unit on the field with one of the enemy's"][0])
@@ -94,6 +95,11 @@ class ClauseReader:
             return self._incomplete(doubts)
         guesses = [reading for meaning, sense in found if meaning.is_a_guess for reading in sense.readings]
         return Sense(guesses, is_a_guess=True) if found[0][0].is_a_guess else found[0][1]
+
+    def _needs_a_battle(self, meaning: Meaning) -> bool:
+        # "Hold position" must not pass for `ready` while the army marches on.
+        stands_still = meaning.statement == "ready" and not self._deeds.isdisjoint(("stand", "hold"))
+        return stands_still or (bool(meaning.target) and self._is_a_clear_order())
 
     def _is_a_clear_order(self) -> bool:
         """Return whether known words give the speaker's troops a deed, which needs a target if it is a weak one."""
