@@ -152,16 +152,29 @@ def test_a_sampled_total_has_the_mean_and_the_spread_of_its_dice(thrown):
     assert pvariance(totals) == pytest.approx(sum(sides**2 - 1 for sides in thrown) / 12, rel=0.08)
 
 
-@pytest.mark.parametrize(
-    "orders",
-    [
-        "import cautious; /cautious A at 3",
-        "when @A.morale < 4 and not @battle.round == 1: retreat A.1",
-        "let least = 3\nwhen @B.1.morale <= 4 { let least = 5 }\nwhen @A.1.morale < @least: retreat A.1",
-        "when @B.2.morale <= 4 { unit U joins B: 1000 men; deploy U to B }\nwhen @B.men > 2000: retreat A.1",
-        "player Ann plays A\nas Ann { when @A.1.morale < @B.1.morale: retreat A.1 }",
-    ],
-)
+STANDING_ORDERS = [
+    "import cautious; /cautious A at 3",
+    "when @A.morale < 4 and not @battle.round == 1: retreat A.1",
+    "let least = 3\nwhen @B.1.morale <= 4 { let least = 5 }\nwhen @A.1.morale < @least: retreat A.1",
+    "when @B.2.morale <= 4 { unit U joins B: 1000 men; deploy U to B }\nwhen @B.men > 2000: retreat A.1",
+    "player Ann plays A\nas Ann { when @A.1.morale < @B.1.morale: retreat A.1 }",
+]
+TAKEN_BACK = 'every round "x" { set A.1.morale -= 1; assert 1d2 == 1 }\nwhen @A.1.morale < 4: retreat A.1'
+
+
+@pytest.mark.parametrize("orders", [*STANDING_ORDERS, TAKEN_BACK])
+def test_remembering_false_conditions_changes_no_battle(orders, monkeypatch):
+    def battles():
+        sessions = [game(f"seed {seed}; army A 3000; army B 2000; deploy A vs B\n{orders}") for seed in range(10)]
+        return [session.run("fight now") for session in sessions]
+
+    remembered = battles()
+    monkeypatch.setattr(FalseConditions, "is_false", lambda self, key: False)
+    assert remembered == battles()
+    assert any(of_type(events, "StandingOrderFired") for events in remembered)
+
+
+@pytest.mark.parametrize("orders", STANDING_ORDERS)
 def test_remembering_false_conditions_changes_no_trial(orders, monkeypatch):
     start = position(game(f"army A 3000; army B 2000; deploy A vs B\n{orders}"), "")
     remembered = sampled.Batches([(start,)]).play_all([(0, 0, True), (0, 1, True)])

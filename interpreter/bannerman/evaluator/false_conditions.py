@@ -1,7 +1,7 @@
-"""Remembering, in the trials of the odds, the figures at which a standing order's condition was false.
+"""Remembering the figures at which a standing order's condition was false.
 
-Conditions are read before every roll, with all their giver's checks. Most only compare a few figures of the field, and
-the trials meet the same figures again and again.
+Conditions are read before every roll, with all their giver's checks. Most only compare a few figures of the field,
+which few rolls change, and which the trials of the odds meet again and again.
 """
 
 from collections.abc import Callable

@@ -236,7 +236,7 @@ class _Referee:
             self._in_condition = context.dice.are_hidden = True
             holds = context.holds(condition := parse_standing_order(context.catalog, order)[0])
             lapsed, secrets = False, context.scope.secrets_read
-            if self._is_trial and not holds:
+            if not holds:
                 self._false_conditions.add(key, condition)
         self._in_condition = context.dice.are_hidden = False
         if lapsed or holds:
