@@ -88,6 +88,12 @@ STAMPED = {
     "a time first": form("19:10 {name}: {text}"),
     "a time after": form("{name} (19:10): {text}"),
     "a time below": form("{name}\n  7:10 PM\n{text}"),
+    "a time ago": form("{name}\n5m 2s ago\n{text}"),
+    "a time ago, beside": form("{name} • 3 hours ago\n{text}"),
+    "an emoji and a time below": form("{name}\n:lion:  7:11 PM\n{text}"),
+    "phpbb": form("Post by {name} » Sat May 02, 2026 7:10 pm\n{text}"),
+    "xenforo": form("{name}\nWell-known member\nMay 2, 2026\n#2\n{text}"),
+    "invision": form("{name}\nPosted May 2\n{text}"),
     "an iso time": form("2026-05-02T19:10:04Z | {name}: {text}"),
 }
 UNSTAMPED = {
@@ -174,12 +180,52 @@ def read(text, **options):
         ("Ines — 19:10\nOmar:ha\nyes", [("(unknown)", "Omar:ha"), ("(unknown)", "yes")]),
         ("Ines — 19:10\nnext game 09/05/2026 19:00", [("Ines", "next game 09/05/2026 19:00")]),
         ("Ines — 19:10\nhi\n02/05/2026, 19:12 - Omar: yes", [("Ines", "hi"), ("Omar", "yes")]),
+        ("Ines\n7:10 PM\nhi\nOmar\nJust now\nyes", [("Ines", "hi"), ("Omar", "yes")]),
+        ("Ines\n7:10 PM\nOmar\nvor 3 Min.", [("(unknown)", "Omar"), ("(unknown)", "vor 3 Min.")]),
+        ("Ines: hi\nMara (GM) as Zed: ho", [("Ines", "hi"), ("Mara (GM) as Zed", "ho")]),
+        ("Ines — 19:10\n> Omar — 19:05\nno", [("Ines", "Omar — 19:05"), ("Ines", "no")]),
         ("02/05/2026, 19:12 - Ines added a friend", [("(unknown)", "Ines added a friend")]),
         ("02.05.26, 19:12 - Ines: ja <Diese Nachricht wurde bearbeitet.>", [("Ines", "ja")]),
     ],
 )
 def test_who_wrote_it(text, lines):
     assert read(text) == lines
+
+
+@pytest.mark.parametrize("name", ["!Zed", "! Zed", "#1 Fan", "/Zed", ">Zed", "GM: Zed", "Omar: Lord of the Sands"])
+def test_any_name_ends_the_message_before_it_in_a_copy_from_discord(name):
+    lines = read(f"Ines — Today at 7:10 PM\nhi\n{name} — Today at 7:11 PM\nwe surrender")
+    assert (lines[0], lines[-1]) == (("Ines", "hi"), (name, "we surrender"))
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Omar:hi\n(From Ines):I scout\n",
+        "Omar:hi\n(To GM):I scout\n",
+        "Ines: (To GM): ",
+        "Ines: **(To GM):** ",
+        "Omar: hi\nInes (To GM): ",
+        "Ines\n5m 2s ago\nTo: Gamemaster\nI scout\n",
+        "Ines: /talktomyself on\n",
+    ],
+)
+def test_a_whisper_lasts_to_the_end_of_its_message(start):
+    end = "Omar\nNow\n" if "ago" in start else "Omar: "
+    events = game(WAR).paste(f"{start}I count [[1d1 + 776]] boats\n{end}I count [[1d1 + 887]]")
+    assert "777" in report(events) and "777" not in report(events, "discord") and "888" in report(events, "discord")
+
+
+@pytest.mark.parametrize("stamp", ["5m 2s ago\n", "Now\n", ""])
+def test_whispered_orders_keep_their_writers_in_a_copy_from_foundry(stamp):
+    text = f"Ines\n{stamp}To: Gamemaster\nreserve Reach.2\nOmar\n{stamp}To: Gamemaster\nready"
+    assert read(text) == [("Ines", "reserve Reach.2"), ("Omar", "ready")]
+
+
+@pytest.mark.parametrize(("text", "is_struck"), [("~Reach 1 retreats~", True), ("I have ~500 or ~600~", False)])
+def test_one_tilde_on_each_side_strikes_words_out(text, is_struck):
+    (line,) = game(WAR).preview(f"02/05/2026, 19:10 - Ines: {text}").lines
+    assert (line.because == "quote") == is_struck
 
 
 def test_a_name_alone_in_a_players_own_message_is_their_own_word():

@@ -12,10 +12,11 @@ from msgspec import Struct
 
 from bannerman.catalog import catalog
 from bannerman.chat.speakers import NOBODY, IsSpeaker, is_like_a_name, without_tag
-from bannerman.chat.stamps import DATE, DAY, WHEN, WHEN_IN_ANY_LANGUAGE, Sent, time_in
+from bannerman.chat.stamps import AGO, DATE, DAY, WHEN, WHEN_IN_ANY_LANGUAGE, Sent, time_in
 
 _ORDER_WORDS = catalog().vocabulary.order_words
-_GAP = r"[\s,|·•~*_>—–-]{0,6}"
+_GAP = r"[\s,|·•~*_>»—–-]{0,6}"
+_EMOJI_CODE = r"(?::[\w+-]{1,40}:)"
 _NAME = r"(?P<name>(?:(?!\s#|:\s).){1,80}?)"
 _STAMP_FIRST = re.compile(
     rf"(?P<open>\[)(?P<bracketed>{WHEN}|{WHEN_IN_ANY_LANGUAGE})\](?P<gap>{_GAP})"
@@ -26,23 +27,26 @@ _NAME_AFTER_A_STAMP = re.compile(
     r"<[@+]?(?P<nick>[^<>]{1,60})>\s*|(?P<name>[^:]{1,80}?)[ *]*(?:[:：](?!//)|\t)(?:\*\*)?\s*"
 )
 _NAME_FIRST = re.compile(
-    rf"(?![/!#>])[*_]*{_NAME}(?P<gap>{_GAP}[\s\[(]|(?=Today|Yesterday|\d\d/\d\d/))"
-    rf"(?P<stamp>{WHEN}|(?<=\[){WHEN_IN_ANY_LANGUAGE}(?=\]))"
+    rf"(?![/!#>])[*_]*{_NAME}(?: ?{_EMOJI_CODE})?(?P<gap>{_GAP}[\s\[(]|(?=Today|Yesterday|\d\d/\d\d/))"
+    rf"(?P<stamp>{WHEN}|(?!Now){AGO}|(?<=\[){WHEN_IN_ANY_LANGUAGE}(?=\]))"
     r"(?P<end>[\])]?(?:$|:(?:\s+|$))|[\])]\s+)"
 )
 # Discord's long dash is so rarely typed that any name may stand before it.
 _DISCORD = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?(?:[—–]|-(?=\s*{DAY},?(?:\s+at)?\s+\d))\s*(?P<stamp>{WHEN})")
 _DISCORD_IN_ANY_LANGUAGE = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?—\s*(?P<stamp>{WHEN_IN_ANY_LANGUAGE})")
-_STAMP_ALONE = re.compile(rf"[,·•(]?\s*(?P<stamp>{WHEN})\)?")
+# A name such as `!Zed` or `GM: Zed` makes the line look like a command, or like a message of its own.
+_DISCORD_WITH_ANY_NAME = re.compile(rf"(?!> )(?P<name>.{{1,40}}?)\s+—\s*(?P<stamp>{WHEN})")
+_STAMP_ALONE = re.compile(rf"(?:{_EMOJI_CODE}|Posted|[^\w\s>]{{1,8}})?\s*(?P<stamp>{WHEN}|{AGO})\)?")
 _NAME_IN_PUNCTUATION = re.compile(
     r"(?P<open>[<\[(]|\*\*?|> (?=.*:$)|)(?P<name>[^\W_][^<>\[\]()*|:]{0,59}?)"
     r"(?P<close>(?:[>\])]|\*\*?):?(?:\s+|$)|\s[|»>—–-]\s+|:?$)"
 )
-_BADGE = re.compile(r"APP|BOT|OP|Verified App")
+_BADGE = re.compile(r"APP|BOT|OP|Verified App|(?:New|Active|Well-known|Staff) member|Member|Moderator|Administrator")
 _ROLE_ICON = "Role icon, "
 _RULE = re.compile(r"[-—_=]{3,}")
-_HAS_A_STAMP = re.compile(r"\d ?[:./h-] ?\d|\d{4}")
+_HAS_A_STAMP = re.compile(r"\d ?[:./h-] ?\d|\d{4}| ago|[Nn]ow$|^Posted ")
 _LONGEST_HEADER = 200
+_NAME_ABOVE_STAMP = "name above stamp"
 
 
 class Header(Struct):
@@ -58,13 +62,18 @@ class Header(Struct):
     """Whether its shape proves it a header even if the name is unknown, as nobody would type it."""
     lines: int = 1
 
+    @property
+    def is_stamped(self) -> bool:
+        """Whether it says when it was sent, if only by a date or as `5m ago`."""
+        return bool(self.sent) or "stamp" in self.shape
+
 
 def find_headers(
     lines: list[str], is_speaker: IsSpeaker, *, first_colon: int | None, is_copied: bool
 ) -> dict[int, Header]:
     """Return the headers by the place of their first line. `first_colon` is where a known `Name:` first stands."""
     found = dict(_stamped(lines, is_speaker))
-    has_stamps = any(each.sent and (each.is_sure or is_speaker(each.name)) for each in found.values())
+    has_stamps = any(each.is_stamped and (each.is_sure or is_speaker(each.name)) for each in found.values())
     if is_copied and first_colon is None and not has_stamps:
         found = dict(_unstamped(lines)) | found
     shapes = Counter(each.shape for each in found.values())
@@ -90,13 +99,22 @@ def find_headers(
             headers[place] = Header(NOBODY, said=lines[place])
         elif header.shape in known_shapes and _may_be_a_stranger(header, is_speaker):
             headers[place] = header
-    return headers
+    return headers | dict(_names_alone(lines, headers, is_speaker)) if _NAME_ABOVE_STAMP in usual_shapes else headers
+
+
+def _names_alone(lines: list[str], headers: dict[int, Header], is_speaker: IsSpeaker) -> Iterator[tuple[int, Header]]:
+    """Yield a doubtful header for each player's name on a line of its own, as a time in an unknown form may follow."""
+    covered = {place + offset for place, each in headers.items() for offset in range(each.lines)}
+    for place, line in enumerate(map(str.strip, lines)):
+        if place not in covered and 0 < len(line) < _LONGEST_HEADER and is_speaker(line):
+            yield place, Header(NOBODY, said=line)
 
 
 def _opens_a_copy(first: Header, shapes: Counter[str]) -> bool:
     """Return whether the first line is a header, though its name is unknown. A lone `Game Night 7:30` is not."""
     is_plain = first.shape in ("name stamp", "stampname")
-    return bool(first.sent) and is_like_a_name(first.name) and (shapes[first.shape] > 1 or not is_plain)
+    is_named = is_like_a_name(first.name) and first.shape != "discord"
+    return first.is_stamped and is_named and (shapes[first.shape] > 1 or not is_plain)
 
 
 def _may_be_a_stranger(header: Header, is_speaker: IsSpeaker) -> bool:
@@ -125,7 +143,10 @@ def _on_one_line(line: str, is_speaker: IsSpeaker) -> Header | None:
         return Header("", shape="rule", is_sure=True)
     if not _HAS_A_STAMP.search(line, endpos=_LONGEST_HEADER):
         return None
-    return _after_a_stamp(line, is_speaker) or _discord_header(line) or _before_a_stamp(line, is_speaker)
+    header = _after_a_stamp(line, is_speaker) or _discord_header(line) or _before_a_stamp(line, is_speaker)
+    if not header and (found := _DISCORD_WITH_ANY_NAME.fullmatch(line)):
+        return Header(found["name"], time_in(found["stamp"]), shape="discord")
+    return header
 
 
 def _after_a_stamp(line: str, is_speaker: IsSpeaker) -> Header | None:
@@ -170,7 +191,7 @@ def _below_its_stamp(line: str, after: list[str]) -> Header | None:
 
 
 def _above_its_stamp(name: str, after: list[str]) -> Header | None:
-    """Read a name with the time on the next line. Discord puts a bot's badge between them."""
+    """Read a name with the time on the next line. Discord and forums put a badge or a rank between them."""
     has_a_badge = bool(after and _BADGE.fullmatch(after[0]))
     below, lines = "".join(after[has_a_badge : has_a_badge + 1]), 2 + has_a_badge
     if not (name and _HAS_A_STAMP.search(below)) or max(len(name), len(below)) > _LONGEST_HEADER:
@@ -179,7 +200,7 @@ def _above_its_stamp(name: str, after: list[str]) -> Header | None:
     if header and (not header.name or header.name.startswith(_ROLE_ICON)):
         return Header(name, header.sent, "", header.shape, True, lines)
     stamp = _STAMP_ALONE.fullmatch(below)
-    return Header(name, time_in(stamp["stamp"]), "", "name above stamp", False, lines) if stamp else None
+    return Header(name, time_in(stamp["stamp"]), "", _NAME_ABOVE_STAMP, False, lines) if stamp else None
 
 
 def _unstamped(lines: list[str]) -> Iterator[tuple[int, Header]]:

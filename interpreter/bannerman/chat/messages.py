@@ -23,6 +23,7 @@ _COPIED_QUOTE = re.compile(r"^.{1,60} said:((?:\n(?!.{1,60} said:$).*){1,50}?\n)
 _QUOTES_TO_THE_END = re.compile(
     r">>> |(?:\{(?:Forwarded Message|Embed|Attachments|Reactions|Stickers)\}|Forwarded|\[Forwarded from .*\])$"
 )
+_TALKS_TO_THEMSELVES = re.compile(r"/talktomyself(?: on)?", re.I)
 _PART_OF_A_REPORT = re.compile(r"(?:\*\*)?Part \d+/\d+(?:\*\*)?")
 _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])")
 
@@ -43,6 +44,8 @@ class Message(Struct):
     """The name that it stands under, if any."""
     lines: list[Line] = []
     sent: Sent | None = None
+    is_named_in_its_line: bool = False
+    """Whether it began with only `Name:`, which may also be a label."""
 
 
 def split_messages(source: Source, is_speaker: IsSpeaker, *, is_copied: bool = True) -> list[Message]:
@@ -141,25 +144,24 @@ class _MessageBuilder:
         self._is_on_a_header = False
 
     def _take_piece(self, number: int, text: str) -> None:
-        quoted, whispered_to = False, ""
+        quoted = False
         if not self._fenced:
-            text, whispered_to = self._after_the_speaker(wrapping.without_entities(text).strip())
+            text = self._after_the_speaker(wrapping.without_entities(text).strip())
             self._quoting_to_the_end |= bool(_QUOTES_TO_THE_END.match(text))
             quoted = self._quoting_to_the_end or text.startswith(">")
             text = text.lstrip("> ") if quoted else text
-        whispered_to = whispered_to or self._whispering_to
         for index, piece in enumerate(_REGION.split(text)):
             if index % 2:
                 self._enter(number, piece, quoted=quoted)
             elif self._fenced:
-                self._add(Line(number, wrapping.without_tags(piece), True, quoted, whispered_to))
+                self._add(Line(number, wrapping.without_tags(piece), True, quoted, self._whispering_to))
             else:
                 standing, struck = wrapping.split_struck(piece)
                 self._add(Line(number, wrapping.without_markup(struck), quoted=True))
                 cleaned = wrapping.without_markup(standing)
                 # Markup may have hidden a name from the first look.
-                cleaned = self._after_the_speaker(cleaned)[0] if cleaned != standing and not quoted else cleaned
-                self._add(Line(number, cleaned, False, quoted, whispered_to))
+                cleaned = self._after_the_speaker(cleaned) if cleaned != standing and not quoted else cleaned
+                self._add(Line(number, cleaned, False, quoted, self._whispering_to))
 
     def _add(self, line: Line) -> None:
         line.quoted |= self._quotes > 0
@@ -182,27 +184,34 @@ class _MessageBuilder:
         else:
             self._quotes = max(0, self._quotes + (-1 if closes else 1))
 
-    def _after_the_speaker(self, text: str) -> tuple[str, str]:
-        """Return the text without a name before it, and to whom it is whispered."""
-        if whisper := WHISPERED.match(text):
-            if not (self._header or whisper["alone"] or self._quotes):
-                self._begin(whisper["sender"] or "")
-            to, said = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER, text[whisper.end() :]
-            self._whispering_to = self._whispering_to if said else to
-            return said, to
+    def _after_the_speaker(self, text: str) -> str:
+        """Return the text without a name before it, and without the mark of a whisper."""
+        whisper = WHISPERED.match(text)
+        if not whisper:
+            text = self._after_the_name(text)
+            whisper = WHISPERED.match(text)
+        elif not (self._header or whisper["alone"] or self._quotes):
+            self._begin(whisper["sender"] or "")
+        if whisper:
+            self._whispering_to = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER
+        elif _TALKS_TO_THEMSELVES.fullmatch(text):
+            self._whispering_to = TO_THE_GAME_MASTER
+        return text[whisper.end() :] if whisper else text
+
+    def _after_the_name(self, text: str) -> str:
         speakers = self._speakers
         # Inside a statement, the words before a colon are a key or a row.
         if not (speakers and (found := speakers.at_the_start(text, only_known=self.open_brackets > 0))):
-            return text, ""
+            return text
         said = text[found.end() :]
-        if not self._header:
-            if not self._quotes:
-                self._begin(speakers.name_in(found))
-                self._has_bare_names = True
-            return said, ""
-        # Under a header a name is something that the writer typed, unless two programs' copies may have been joined.
-        may_be_a_speaker = self._has_bare_names or found["tight"] or self._header.said
-        is_another = speakers.is_known(found) and found["name"] != self.messages[-1].speaker
-        if may_be_a_speaker and is_another and not (self._quotes or self._is_on_a_header):
-            self._begin(NOBODY)
-        return said if found["gm"] or said.startswith(("/", "!")) else text, ""
+        if self._header:
+            # Under a header a name is something that the writer typed, unless two programs' copies were joined.
+            may_be_a_speaker = self._has_bare_names or found["tight"] or self._header.said
+            is_another = speakers.is_known(found) and found["name"] != self.messages[-1].speaker
+            if may_be_a_speaker and is_another and not (self._quotes or self._is_on_a_header):
+                self._begin(NOBODY)
+        elif not self._quotes:
+            self._begin(speakers.name_in(found))
+            self._has_bare_names = self.messages[-1].is_named_in_its_line = True
+        self._whispering_to = found["to"] or self._whispering_to
+        return said if not self._header or found["gm"] or said.startswith(("/", "!")) else text

@@ -19,10 +19,12 @@ BOT_RESULT = re.compile(
     r"(?:Result|Total)s?:(?!\s*\[\[)|rolling\s+[\d({d]|Rolling \d+ iterations|\d+ successes\b", re.I
 )
 _LEADING_TAG = r"\[(?!(?i:quote|code)|[*/])[^\[\]:=]{1,24}\] ?(?=\w)"
+_TAG = re.compile(rf"^(?:{_LEADING_TAG}|(?:Post(?:ed)? ?)?by )|#\d{{4}}$| \(GM\)$| \[\w{{1,4}}\],$")
 # In a copy from Roll20 the words are tight against the colon.
 _BEFORE_A_COLON = re.compile(
     rf"(?:(?={_LEADING_TAG})|(?![/!#\[]))"
-    r"(?P<name>[^:：{]{1,60}?)(?P<gm> \(GM\))?[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
+    r"(?P<name>[^:：{]{1,60}?)(?:(?P<gm> \(GM\))| \([Tt]o (?P<to>[^():]{1,60})\))?"
+    r"[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
 )
 
 _FIRST_WORDS, _ORDER_WORDS = catalog().vocabulary.first_words, catalog().vocabulary.order_words
@@ -33,8 +35,8 @@ _STARTS_A_MACRO = re.compile(r"[/!#`]|[&?@%]\{|\[\[")
 
 
 def without_tag(name: str, is_speaker: IsSpeaker) -> str:
-    """Return a name without a tag such as `[GM]`, `#4410` or `(GM)`, unless it is known with the tag."""
-    return name if is_speaker(name) else re.sub(rf"^{_LEADING_TAG}|#\d{{4}}$| \(GM\)$| \[\w{{1,4}}\],$", "", name)
+    """Return a name without a tag such as `[GM]`, `#4410` or `Post by`, unless it is known with the tag."""
+    return name if is_speaker(name) else _TAG.sub("", name)
 
 
 def is_like_a_name(text: str, *, most_plain_words: int = 2) -> bool:
@@ -50,7 +52,7 @@ class Speakers:
         self._is_speaker = is_speaker
         texts = (wrapping.without_markup(line) if ":" in line or "：" in line else "" for line in lines)
         found = {place: each for place, text in enumerate(texts) if (each := _BEFORE_A_COLON.match(text))}
-        self.known = [place for place, each in found.items() if self.is_known(each) or WHISPERED.match(each.string)]
+        self.known = [place for place, each in found.items() if self.is_known(each) or _is_a_whisper(each)]
         """The places of the lines that surely start with a speaker."""
         tight = [place for place, each in found.items() if each["tight"] and is_like_a_name(each["name"])]
         self._is_from_roll20 = not set(tight).isdisjoint(self.known) or (len(tight) > 1 and not self.known)
@@ -87,8 +89,16 @@ class Speakers:
             return False
         if _CONDITION.search(name) and not (len(words) > 1 and name.istitle()):
             return False
-        is_shaped_so = is_like_a_name(name, most_plain_words=2 if said else 1) and not _starts_a_statement(words, said)
+        # In `Mara (GM) as Zed`, what stands before the bracket is the name.
+        is_a_name = is_like_a_name(name.partition(" (")[0] or name, most_plain_words=2 if said else 1)
+        is_shaped_so = is_a_name and not _starts_a_statement(words, said)
         return is_shaped_so and self._is_speaker(name) is None
+
+
+def _is_a_whisper(found: re.Match[str]) -> bool:
+    """Return whether it starts a whispered message. `To: Gamemaster` only stands inside one."""
+    whisper = WHISPERED.match(found.string)
+    return bool(found["to"] or (whisper and not whisper["alone"]))
 
 
 def _said(found: re.Match[str]) -> str:

@@ -15,6 +15,8 @@ DATE = (
 )
 DAY = rf"(?:Today|Yesterday|{DATE}|{_WEEKDAY})"
 WHEN = rf"(?:{DAY}(?:,?(?:\s+at)?\s+|T){TIME}|{TIME}(?:, {DATE})?|{DATE})"
+AGO = r"(?:[Jj]ust now|Now|(?:(?:\d{1,3} ?|[Aa]n? |[Aa] few )[a-z]{1,7},? ){1,4}ago)"
+"""A time that is counted back from the copying, such as `5m 2s ago`."""
 _WORD = r"(?:[^\W\d][^\s\d]{0,14}+ ?)"
 # Up to three words or a date, the time, perhaps a word, and perhaps the same again at length.
 WHEN_IN_ANY_LANGUAGE = (

@@ -18,6 +18,8 @@ _ENTITY = re.compile(r"&(?:gt|lt|amp|quot|apos|nbsp|[lr][sd]quo|[nm]dash|minus|t
 _STYLE_TAG = re.compile(r"\[(/?)(b|i|u|spoiler|color|size|font|center|list|indent|url|icode)(?:=[^\[\]]*)?\]", re.I)
 _SPEECH = re.compile(rf"# |/{any_of(SPEECH_COMMANDS)}\b", re.I)
 _STRIKE_TAG = re.compile(r"\[/?(?:s|strike)\]|</?(?:s|del|strike)>", re.I)
+# WhatsApp and Slack strike with one mark, which before a number means "about".
+_STRUCK_WITH_ONE_MARK = re.compile(r"(?<![\w~])~(?![\s\d~])([^~]{1,2000})(?<!\s)~(?![\w~])")
 _STRUCK = re.compile(r"~~((?:[^~]|~(?!~))+)~~")
 _EDITED_WORDS = (
     "edited|modifié|bearbeitet|editado|modificato|bewerkt|edytowane|redigerad|redigeret|redigert|muokattu|upraveno|"
@@ -62,7 +64,7 @@ def _unless_quoted(found: re.Match[str]) -> str:
 
 def split_struck(text: str) -> tuple[str, str]:
     """Return the text that stands, and the text that is struck out."""
-    pieces = _STRUCK.split(text)
+    pieces = _STRUCK.split(text if _SPEECH.match(text) else _STRUCK_WITH_ONE_MARK.sub(r"~~\1~~", text))
     return "".join(pieces[::2]).strip(), " ".join(pieces[1::2]).strip()
 
 
