@@ -36,6 +36,43 @@ def test_a_receipt_lists_every_line_in_the_players_words():
     assert found.drafts[0].endswith("North.2 would retreat.")
 
 
+def test_a_receipt_says_why_a_line_that_is_more_than_talk_was_not_run():
+    text = report(game(WAR).paste("Alice: ~~North 3 retreats~~\n/shrug"))
+    assert 'Talk: "North 3 retreats" (quoted or struck out)' in text and "(another program's command)" in text
+
+
+@pytest.mark.parametrize("name", ["Bob: you will regret this", "Alice G — Today at 7:10 PM\nyou will regret this"])
+def test_a_players_own_lines_under_another_name_are_listed_and_an_order_is_asked_about(name):
+    session = game(WAR)
+    found = receipt(session.paste(f"Vanguard flanks their left\n{name}\nNorth 3 stays in reserve", player="Alice"))
+    assert (found.held, found.talk) == (["flank Frey.1 with Vanguard"], ["you will regret this"])
+    assert "it stands under the name" in found.refused[0] and "Alice" in waiting(session)
+
+
+@pytest.mark.parametrize(
+    ("line", "orders"),
+    [
+        ("Vanguard: flank their left", ["flank Frey.1 with Vanguard"]),
+        ("North 3: reserve", ["reserve North.3"]),
+        ("Frey: North 3 stays in reserve", []),
+    ],
+)
+def test_a_players_own_troops_before_a_colon_are_no_other_speaker(line, orders):
+    assert receipt(game(WAR).paste(f"Alice: my orders\n{line}\nBob: ready")).held == orders
+
+
+@pytest.mark.parametrize("roll", [" [[1d20]]", ". For luck: [[1d20]]", " [roll]1d20[/roll]"])
+def test_a_roll_in_an_order_is_not_dropped(roll):
+    (refused,) = receipt(game(WAR).paste(f"Alice: Vanguard flanks their left{roll}")).refused
+    assert "put the roll on a line of its own" in refused
+
+
+def test_confirming_one_player_does_not_suggest_confirming_another():
+    session = game(WAR)
+    session.paste("Alice: we surrender")
+    assert "Alice" not in report(session.run("confirm Bob"))
+
+
 def test_dropping_a_draft_as_the_receipt_says_keeps_the_orders():
     session = game(WAR)
     text = report(session.paste("Vanguard flanks their left\nlol we surrender", player="Alice"))

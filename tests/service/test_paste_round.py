@@ -65,6 +65,35 @@ def test_a_message_is_skipped_only_if_the_copy_shows_that_it_is_the_same(first, 
     assert len(of_type(events, "RoundBegan")) == fought and remark in report(events)
 
 
+@pytest.mark.parametrize("header", ["{0}: ", "{0}\n{1}m 3s ago\n"])
+def test_a_copy_with_no_times_that_is_pasted_twice_fights_one_round(header):
+    def copy(minutes):
+        return f"{header.format('Alice', minutes)}reserve Vanguard\n{header.format('Bob', minutes)}ready"
+
+    session = ford()
+    assert [rounds(session, copy(minutes)) for minutes in (1, 5)] == [1, 0]
+
+
+def test_a_copy_that_only_says_ready_is_new_each_time():
+    session = ford()
+    assert [rounds(session, "Alice: ready\nBob: ready") for _ in range(2)] == [1, 1]
+
+
+def test_messages_that_were_pasted_without_round_are_known_again():
+    session, said = ford(), chat(("Alice", "reserve Vanguard"), ("Bob", "ready"), day="02/05/2026")
+    session.paste(said)
+    assert [rounds(session, said) for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("added", "fought"), [("actually scratch that", 0), ("if North 1 has under 2 morale", 0), ("good luck all", 1)]
+)
+def test_a_line_added_to_a_message_that_was_pasted_can_hold_its_order_up(added, fought):
+    session, order = ford(), "Vanguard flanks their left"
+    rounds(session, chat(("Alice", order), day="02/05/2026"))
+    assert rounds(session, chat(("Alice", f"{order}\n{added}"), ("Bob", "ready"), day="02/05/2026")) == fought
+
+
 def test_an_order_that_may_be_a_repeat_can_be_confirmed():
     session, said = ford(), [("Alice", "reserve Vanguard"), ("Bob", "ready")]
     assert [rounds(session, chat(*said)) for _ in range(2)] == [1, 0]

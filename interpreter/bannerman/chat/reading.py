@@ -227,6 +227,9 @@ class MessageReader:
 
     def _as_prose(self, chunk: Chunk, plain: Plain) -> Reading:
         """Read a line that is no statement as a plain order, a question, speech with a roll in it, or talk."""
+        if self._is_player and (plain.statements or plain.doubt) and has_inline_roll(chunk.text):
+            problem, hint = "this may be an order, but it has a roll in it", "put the roll on a line of its own"
+            return Reading(chunk, question=ScriptError(problem, chunk.span, hint))
         if self._is_player and plain.statements:
             statements = chunk.saying(one_line(plain.statements)).parse()
             return Reading(chunk, statements, is_plain=True, is_sure=plain.is_sure)
@@ -256,7 +259,8 @@ class MessageReader:
             return Reading(chunk, not_run=why)
         if "\n" not in chunk.text and has_inline_roll(chunk.text) and not self._is_private:
             return Reading(chunk, chunk.saying(f"/say {chunk.text}").parse())
-        return Reading(chunk, not_run="like an order" if word in (*_VOCABULARY.order_words, "if") else "talk")
+        is_like_an_order = word in (*_VOCABULARY.order_words, "if", "confirm")
+        return Reading(chunk, not_run="like an order" if is_like_an_order else "talk")
 
     def _may_take_back_an_earlier_message(self) -> bool:
         """Return whether the message is only a change of mind, such as "no wait", from a player who has orders."""

@@ -26,7 +26,8 @@ def confirm(context: Interpreter, statement: st.Order) -> None:
     drafts = _drafts_meant(context, statement.names[0])
     if not drafts:
         words = "There is no draft to confirm."
-        if context.caller is GAME_MASTER and (others := open_lines.drafts(context.whole.campaign)):
+        is_for_everybody = context.caller is GAME_MASTER and not statement.names[0]
+        if is_for_everybody and (others := open_lines.drafts(context.whole.campaign)):
             words += f" For a player who is ready or in another battle, write confirm {typed(others[0].player)}."
         context.report(Notice(words, audience=audiences.only(context.caller)))
     for name in {draft.player for draft in drafts}:

@@ -113,6 +113,8 @@ class Receipt(Answer):
     drafts: list[str] = []
     """Their lines that wait for `confirm`, each with what it would do."""
     talk: list[str] = []
+    not_run: dict[str, str] = {}
+    """Why a line of talk was passed over, where it is more than talk: a `because` of `LineNotRun`."""
 
 
 class Advisory(Answer):

@@ -11,7 +11,7 @@ from bannerman import limits
 from bannerman.chat.plain.calls import Calls
 from bannerman.chat.plain.meaning import MOST_OFFERS, Sense
 from bannerman.chat.plain.message import OrderCollector
-from bannerman.chat.plain.troops import TroopNames
+from bannerman.chat.plain.troops import OWN, TroopNames
 from bannerman.chat.plain.words import classify
 from bannerman.engine import players
 from bannerman.evaluator.context import Context
@@ -97,6 +97,13 @@ class PlainReader:
 
     def names_troops(self, text: str) -> bool:
         return any(word.kind in (*NAMES, "ALL") and not word.is_mended for word in classify(text, self._troops))
+
+    def is_own_troops(self, text: str) -> bool:
+        """Return whether these words are just a name of the speaker's troops. A leader's may be a name in chat."""
+        troops, words = self._troops, classify(text, self._troops)
+        if len(words) != 1 or words[0].kind not in ("NAME", "ARMY") or words[0].is_mended:
+            return False
+        return words[0].value not in troops.leaders and {*map(troops.whose, troops.named(words[0]))} == {OWN}
 
     def _plain(self, text: str, senses: list[Sense]) -> Plain:
         if len(text) > limits.PLAIN_LINE_CHARACTERS:

@@ -6,6 +6,7 @@ from bannerman.events import players as events
 from bannerman.render.lines import Line, bad, dim, line, row, strong
 from bannerman.render.narration import Wording
 from bannerman.render.ranges import listed_in_ranges
+from bannerman.render.wording.table import NOT_RUN
 from bannerman.text.english import duration, listed
 from bannerman.text.names import fold, typed
 
@@ -93,7 +94,9 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
         yield line("There is no open battle to give orders in", depth=1)
     yield from _idle(event.idle)
     yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
-    yield from (line(dim(f'Talk: "{text}"'), depth=1) for text in event.talk)
+    for text in event.talk:
+        why = f" ({NOT_RUN[event.not_run[text]]})" if text in event.not_run else ""
+        yield line(dim(f'Talk: "{text}"{why}'), depth=1)
     states = {"Ready": event.ready, "Waiting for": event.silent}
     yield from (line(dim(f"{label}: {listed(names)}"), depth=1) for label, names in states.items() if names)
     yield from (line(strong("Draft: "), text, depth=1) for text in event.drafts)

@@ -17,15 +17,15 @@ WORDING = Wording()
 _MANNERS = {"say": "Said: ", "ooc": "Out of character: ", "emote": "", "desc": ""}
 _DOINGS = {"say": "says", "ooc": "says, out of character", "emote": "acts", "desc": "describes"}
 _NOT_A_ROLL = str.maketrans("‹›", "<>")
-_NOT_RUN = {
-    "refused": "refused: {}",
-    "talk": "talk: {}",
-    "quote": "a quotation: {}",
-    "another program": "another program's command: {}",
-    "ability": "it calls an ability on a Roll20 character sheet: {}",
-    "record": "a bot's result: {}",
-    "like an order": "taken for talk, though it starts like an order: {}",
-    "may be a repeat": "an order that may be a repeat; if it is new, paste it without --round: {}",
+NOT_RUN = {
+    "refused": "refused",
+    "talk": "talk",
+    "quote": "quoted or struck out",
+    "another program": "another program's command",
+    "ability": "it calls an ability on a Roll20 character sheet",
+    "record": "a bot's result",
+    "like an order": "taken for talk, though it starts like an order (a / before it makes it one)",
+    "may be a repeat": "an order that may be a repeat; if it is new, paste it without --round",
     "whispered order": "an order inside a whisper; give it on a line of its own",
 }
 
@@ -162,7 +162,9 @@ WORDING.of(Move)(lambda event: ())
 
 @WORDING.of(events.LineNotRun)
 def _line_not_run(event: events.LineNotRun) -> Iterator[Line]:
-    text = f"Not run, line {event.line}, {_NOT_RUN[event.because].format(event.text)}"
+    # The words of a whisper are not repeated.
+    words = "" if event.because == "whispered order" else f": {event.text}"
+    text = f"Not run, line {event.line}, {NOT_RUN[event.because]}{words}"
     yield line(strong(text) if "order" in event.because else dim(text))
 
 

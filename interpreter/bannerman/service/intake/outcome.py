@@ -57,10 +57,10 @@ def take_paste(run: Run, source: Source, *, sender: Speaker | None, trust: bool,
     intake.take()
     written = defaultdict[str, list[TakenLine]](list)
     for message in intake.messages:
-        if message.speaker and message.speaker.role == "player":
-            written[message.speaker.name] += message.lines
+        if (writer := message.speaker or sender) and writer.role == "player":
+            written[writer.name] += message.lines
     receipts = [each for name in sorted(written, key=fold) for each in _receipts(run, name, written[name])]
-    events = [*intake.events, *receipts, *_lines_not_run(intake.messages)]
+    events = [*intake.events, *receipts, *_lines_not_run(intake.messages, sender)]
     events += [] if had_players else _advice_on_players(run, intake.messages)
     events += _fight_what_is_due(run, intake.messages) if then_round else []
     return [*events, *_waiting_drafts(run)]
@@ -85,16 +85,19 @@ def _receipts(run: Run, name: str, lines: list[TakenLine]) -> list[Receipt]:
             first.read_as.append((line.own_words, "; ".join(line.spelled)))
         elif line.reading.not_run != "repeat":
             first.talk.append(line.own_words)
+            if line.reading.not_run not in ("talk", "like an order"):
+                first.not_run[line.own_words] = line.reading.not_run
     return receipts
 
 
-def _lines_not_run(messages: list[TakenMessage]) -> Iterator[Event]:
+def _lines_not_run(messages: list[TakenMessage], sender: Speaker | None) -> Iterator[Event]:
     repeats = 0
     for message in messages:
-        is_listed = message.speaker is not None and message.speaker.role == "player"
+        writer = message.speaker or sender or GAME_MASTER
+        is_listed = writer.role == "player"
         for line in message.lines:
             chunk, because = line.reading.chunk, "refused" if line.error else line.reading.not_run
-            text = f"{rights.called(message.speaker or GAME_MASTER)}: {line.why_not}" if line.error else chunk.text
+            text = f"{rights.called(writer)}: {line.why_not}" if line.error else chunk.text
             repeats += because == "repeat"
             if because not in ("", "repeat"):
                 yield LineNotRun(chunk.line.number, text, because, audience=GAME_MASTER_ALONE, in_a_receipt=is_listed)

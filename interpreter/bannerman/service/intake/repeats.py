@@ -1,4 +1,4 @@
-"""Recognising the lines that `paste --round` has taken before, as copies of a chat often overlap."""
+"""Recognising the lines that an earlier paste has taken, as copies of a chat often overlap."""
 
 from enum import Enum, auto
 from hashlib import sha256
@@ -29,6 +29,15 @@ class Sighting(Struct, frozen=True, omit_defaults=True):
 
 
 SIGHTINGS = Record(list[Sighting], lambda was_seen: [{}])
+
+
+def stand_in_for_a_time(messages: list[Message]) -> Sent | None:
+    """Return what tells one copy with no times from another, which is all its words.
+
+    A copy with only a word in each line, such as `ready`, gets nothing, as it is the same in every round.
+    """
+    said = [(message.speaker, line.text) for message in messages for line in message.lines]
+    return Sent(sha256(repr(said).encode()).hexdigest(), "", "") if any(" " in text for _, text in said) else None
 
 
 class Repeats:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from secrets import token_hex
 
 from msgspec.structs import replace
@@ -26,12 +27,13 @@ from bannerman.language.source import Source
 from bannerman.refusal import NotCounted, Unconfirmed
 from bannerman.service.intake import drafting
 from bannerman.service.intake.lines import TakenLine, TakenMessage, spelled_out, with_hint
-from bannerman.service.intake.repeats import Novelty, Repeats
+from bannerman.service.intake.repeats import Novelty, Repeats, stand_in_for_a_time
 from bannerman.service.run import Run
 from bannerman.text.names import fold
 
 _MOST_QUESTIONS_SHOWN = 50
-_MAY_BE_A_REPEAT = "the same words were taken at this time of day before, and the copy has no date to tell them apart"
+_CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
+_MAY_BE_A_REPEAT = "the same message was taken before, and the copy has no date to tell them apart"
 
 
 class _Views:
@@ -105,8 +107,25 @@ class Intake:
         if (chunks := script_chunks(self._source, is_private=self._is_private)) is not None:
             yield Message(""), chunks
         else:
-            for message in split_messages(self._source, self._is_speaker, is_copied=not self._sender):
+            messages = split_messages(self._source, self._is_speaker, is_copied=not self._sender)
+            messages = self._with_labels_joined(messages)
+            no_time = None if self._sender else stand_in_for_a_time(messages)
+            for message in messages:
+                message.sent = message.sent or (no_time if message.speaker else None)
                 yield message, list(message_chunks(message, self._source))
+
+    def _with_labels_joined(self, messages: list[Message]) -> list[Message]:
+        """Give `Vanguard: flank left` back to the player who wrote the line above, if those are their troops."""
+        joined = messages[:1]
+        for message in messages[1:]:
+            is_unknown = message.is_named_in_its_line and not self._is_speaker(message.speaker)
+            above = self._writer(joined[-1].speaker) if is_unknown else None
+            if above and above.role == "player" and self._views.plain_reader(above).is_own_troops(message.speaker):
+                message.lines[0].text = f"{message.speaker}: {message.lines[0].text}"
+                joined[-1].lines += message.lines
+            else:
+                joined.append(message)
+        return joined
 
     def _is_speaker(self, name: str) -> bool | None:
         """Return whether words before a colon are a speaker, or None if the game cannot tell.
@@ -134,13 +153,29 @@ class Intake:
         return Speaker("player", known.name) if known else Speaker("guest", name)
 
     def _begin(self, message: Message, chunks: list[Chunk]) -> tuple[TakenMessage, Repeats | None]:
-        taken = TakenMessage(message.speaker, self._writer(message.speaker))
+        taken = TakenMessage(message.speaker, speaker := self._writer(message.speaker))
         self.messages.append(taken)
-        if not taken.speaker:
-            taken.lines = [TakenLine(Reading(chunk, not_run="quote")) for chunk in chunks]
-        elif self._skips_repeats and message.sent:
-            return taken, Repeats(self._run, message, message.sent, chunks, taken.speaker)
+        if not speaker:
+            self._take_as_quoted(taken, chunks)
+        # A player's lines are noted by every paste, so that a later one with --round knows them.
+        elif message.sent and (self._skips_repeats or (speaker.role == "player" and not self._is_private)):
+            return taken, Repeats(self._run, message, message.sent, chunks, speaker)
         return taken, None
+
+    def _take_as_quoted(self, taken: TakenMessage, chunks: list[Chunk]) -> None:
+        """Run nothing that a known sender has put under another name. Ask about what would be their own order."""
+        assert self._sender
+        reader = self._reader(self._views, chunks, self._sender)
+        for place, chunk in enumerate(chunks):
+            taken.lines.append(line := TakenLine(Reading(chunk, not_run="quote")))
+            verbs = (self._run.catalog.verbs[each.verb] for each in reader.read(place).statements)
+            if self._sender.role == "player" and any(verb.is_an_order for verb in verbs):
+                problem = f'it stands under the name "{taken.name}"'
+                line.error = ScriptError(problem, chunk.span, "if it is your own order, send it by itself")
+                drafting.note_not_taken(self._run, self._sender, line)
+
+    def _novelties(self, chunks: list[Chunk], repeats: Repeats | None) -> list[Novelty]:
+        return [repeats.novelty(at) if repeats and self._skips_repeats else Novelty.NEW for at in range(len(chunks))]
 
     def _reader(self, views: _Views, chunks: list[Chunk], speaker: Speaker) -> MessageReader:
         view, plain_reader = partial(views.view, speaker), partial(views.plain_reader, speaker)
@@ -160,13 +195,17 @@ class Intake:
             repeats.remember()
 
     def _take_lines(self, taken: TakenMessage, chunks: list[Chunk], speaker: Speaker, repeats: Repeats | None) -> None:
-        reader = self._reader(self._views, chunks, speaker)
-        for place, chunk in enumerate(chunks):
-            novelty = repeats.novelty(place) if repeats else Novelty.NEW
-            if novelty is Novelty.REPEATED:
+        reader, novelties = self._reader(self._views, chunks, speaker), self._novelties(chunks, repeats)
+        old = list(takewhile(lambda novelty: novelty is Novelty.REPEATED, novelties))
+        earlier = self._reader(self._views, chunks[: len(old)], speaker)
+        for place, (chunk, novelty) in enumerate(zip(chunks, novelties, strict=True)):
+            if novelty is not Novelty.REPEATED:
+                reading = reader.read(place)
+            elif place < len(old) < len(chunks) and reader.read(place).question and earlier.read(place).statements:
+                reading = Reading(chunk, question=ScriptError(_CHANGED_SINCE, chunk.span), offers=["cancel"])
+            else:
                 taken.lines.append(TakenLine(Reading(chunk, not_run="repeat")))
                 continue
-            reading = reader.read(place)
             line = self._take_line(taken, speaker, reading, novelty)
             if line.error and reading.statements and not (line.error.stands or _is_not_counted(line.error)):
                 again = reader.read_again(place, reading, line.error)
@@ -239,8 +278,7 @@ class Intake:
     def _read_ahead(self, views: _Views, taken: TakenMessage, chunks: list[Chunk], repeats: Repeats | None) -> None:
         assert taken.speaker
         reader = self._reader(views, chunks, taken.speaker)
-        for place, chunk in enumerate(chunks):
-            novelty = repeats.novelty(place) if repeats else Novelty.NEW
+        for place, (chunk, novelty) in enumerate(zip(chunks, self._novelties(chunks, repeats), strict=True)):
             reading = Reading(chunk, not_run="repeat") if novelty is Novelty.REPEATED else reader.read(place)
             if novelty is Novelty.UNCLEAR and reading.statements:
                 reading = Reading(chunk, not_run="may be a repeat")
