@@ -230,3 +230,36 @@ def test_a_path_that_both_a_variable_and_troops_could_answer_is_refused(value, k
 @pytest.mark.parametrize("value", ["[gold: 5]", "[1, 2]", "Stark", "7", '"a wolf"'])
 def test_a_path_that_only_the_troops_can_answer_reads_them(value):
     assert game(f"army Stark 2000; let stark = {value}").evaluate("@Stark.men") == 2000
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ('get([a: 1], "a", none) == none', False),
+        ('get([a: 1], "b", none) == none', True),
+        ("5 != none", True),
+        ("5 in (none, 5)", True),
+        ('number("1,200") + number(" -2.5 ") * 2 + number(1)', 1196),
+    ],
+)
+def test_a_number_may_be_missing_or_spelled_in_text(expression, value):
+    assert game("").evaluate(expression) == value
+
+
+@pytest.mark.parametrize(
+    ("script", "hint"),
+    [
+        ('table gold { "100" }; print gold() * 2', "number(…)"),
+        ('print number("100 men")', "words()"),
+        ("let towns = [Twins, Seagard]", "text needs quotes"),
+        ("let q = [a: 1]; let q.a *= 2", "let q.a = @q.a * …"),
+        ("print 1 if true else 2", "to choose between two values"),
+        ("print true ? 1 : 2", "to choose between two values"),
+        ("print 1 < 2 < 3", "1 < 2 and 2 < …"),
+        ("let xs = [1, 2]; print @xs[1..2]", "for a part of a list"),
+    ],
+)
+def test_a_slip_with_values_says_what_to_write(script, hint):
+    with pytest.raises(ScriptError) as raised:
+        game(script)
+    assert hint in raised.value.hint

@@ -481,7 +481,9 @@ class Scope(scope.Scope):
             written = f"@{typed(head) if ' ' not in head else chr(34) + head + chr(34)}{words[len(head) :]}"
             raise Mistake(f'"{words}" lacks its @', f"write {written}")
         unknown = names.unknown(game, *split_number(words))
-        fallback = suggest(words, [*known, *LISTS], "text needs quotes, and a variable needs @")
+        # A capital is more likely a place or a person than a slip for one of these words.
+        similar = [] if words[0].isupper() else [*known, *LISTS]
+        fallback = suggest(words, similar, "text needs quotes, and a variable needs @")
         raise UnknownName(words, unknown.message, unknown.hint if isinstance(unknown.hint, Correction) else fallback)
 
     def kinds(self) -> list[str]:

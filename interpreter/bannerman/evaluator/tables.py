@@ -130,7 +130,7 @@ def _roll_once(context: Interpreter, table: st.RollTable, formula: Formula) -> t
         total = roller.roll(formula.root)
     context.scope.fuel -= TICKS_IN_A_STEP * (roller.work + _WORK_OF_A_TABLE + len(table.rows) // 3)
     rows = _rows_for(table, total)
-    text = "; ".join(context.text(row.text) for row in rows) if rows else "no row"
+    text = "; ".join(filter(None, (context.text(row.text) for row in rows))) if rows else "no row"
     with pointing_at(table.span):
         context.report(TableRolled(table.name, roller.working(formula.text, total), text))
         if table.as_foundry and not rows:

@@ -49,6 +49,7 @@ FUNCTIONS = OF_NUMBERS | _by_name(
     ("get(X, KEY, DEFAULT)", "An item or a key's value, or the default if there is none"),
     ("join(LIST, [TEXT])", "One text, with commas or with TEXT between the items"),
     ("words(TEXT)", "A list of the words in a text"),
+    ("number(TEXT)", "The number that a text spells, such as a table's row"),
     ("pick(LIST)", "One item, chosen by a die with a side for each"),
     ("faces(DICE)", "A list of the faces that count, in the order thrown"),
 )

@@ -11,6 +11,7 @@ from bannerman.refusal import Mistake, Refusal
 from bannerman.values import items
 from bannerman.values.operators import calculate, within_limit
 from bannerman.values.value import (
+    NUMBER_IN_TEXT,
     Container,
     ListValue,
     Number,
@@ -106,6 +107,14 @@ def _join(value: Value, between: Value = ", ") -> str:
     return as_text(show(between).join(texts))
 
 
+def _number(value: Value) -> Number:
+    if not isinstance(value, str):
+        return as_number(value)
+    if not (found := NUMBER_IN_TEXT.fullmatch(value)):
+        raise Refusal(f"{described(value)}, and does not spell one number", "words() takes a text apart")
+    return within_limit(Fraction(found[1].replace(",", "")))
+
+
 OF_LISTS: dict[str, Callable[..., Value]] = {
     "len": _length,
     "sum": _sum,
@@ -115,6 +124,7 @@ OF_LISTS: dict[str, Callable[..., Value]] = {
     "values": lambda value: ListValue(as_record(value).items.values()),
     "get": items.item_or,
     "join": _join,
+    "number": _number,
     "words": lambda value: ListValue(show(value).split()),
 }
 

@@ -119,4 +119,6 @@ def compare(symbol: str, left: Value, right: Value) -> bool:
             raise Mistake(f'this can never be "{show(other)}"', suggest(show(other), choice.options, options))
     if isinstance(left, str) and isinstance(right, str) and symbol in ("==", "!="):
         return COMPARISONS[symbol](fold(left), fold(right))
+    if symbol in ("==", "!=") and "none" in (left, right):
+        return symbol == "!="
     return COMPARISONS[symbol](as_number(left), as_number(right))

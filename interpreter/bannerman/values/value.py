@@ -222,9 +222,13 @@ def to_python(value: Value) -> PythonValue:
 # Requiring a kind
 
 
+NUMBER_IN_TEXT = re.compile(r" *([+-]?(?:[0-9]{1,3}(?:,[0-9]{3}){1,30}|[0-9]{1,100})(?:\.[0-9]{1,100})?) *")
+
+
 def as_number(value: Value) -> Number:
     if isinstance(value, (str, Container)):
         hint = "name one of its items, like @NAME[1], or use len() or sum()" if isinstance(value, Container) else ""
+        hint = "number(…) makes one of it" if isinstance(value, str) and NUMBER_IN_TEXT.fullmatch(value) else hint
         raise Mistake(f"{described(value)}, and a number is needed here", hint)
     return value
 
