@@ -42,6 +42,9 @@ class NotCounted(Mistake):
 class AssertFailed(Refusal):
     """An `assert` statement whose condition was false."""
 
+    has_fixed_words = False
+    """Whether its message holds no value, and so no secret."""
+
 
 class Interrupted(Exception):
     """Raised to stop work whose result is no longer wanted."""

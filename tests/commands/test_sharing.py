@@ -68,3 +68,12 @@ def test_ones_own_commander_may_be_handed_over():
 
 def test_a_parameter_may_still_be_called_any():
     assert game("macro same(any) { return @any }").evaluate("same(2)") == 2
+
+
+@pytest.mark.parametrize(("reason", "told"), [("not enough gold", "not enough gold"), ("it is @{cost}", "carried out")])
+def test_an_allowed_macro_that_has_read_a_secret_gives_only_a_reason_in_fixed_words(reason, told):
+    session = game("army A 1000; player Ann plays A; track gold = 100; let cost = 577")
+    session.run(f'macro buy(f) {{ assert @f.gold >= @cost "{reason}" }}; allow buy')
+    with pytest.raises(ScriptError, match=told) as raised:
+        session.run("/buy A", player="Ann")
+    assert "577" not in str(raised.value)

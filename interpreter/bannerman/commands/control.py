@@ -13,7 +13,7 @@ from bannerman.evaluator.interpreter import Interpreter
 from bannerman.events.table import Printed
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
-from bannerman.language.expressions import Comparison, Reference, ticks_of
+from bannerman.language.expressions import Comparison, Reference, Text, ticks_of
 from bannerman.refusal import AssertFailed, Refusal
 from bannerman.values.value import Value, show, size_of
 
@@ -36,7 +36,9 @@ def assert_holds(context: Interpreter, statement: st.Valued) -> None:
         sides = (condition.left, condition.right) if isinstance(condition, Comparison) else ()
         facts = [f"{side.span.text} is {show(context.evaluate(side))}" for side in sides if isinstance(side, Reference)]
         problem = context.text(statement.values[1]) if statement.values[1:] else "the assert failed: this does not hold"
-        raise AssertFailed(problem, ", and ".join(facts))
+        failure = AssertFailed(problem, ", and ".join(facts))
+        failure.has_fixed_words = bool(statement.values[1:]) and isinstance(statement.values[1], Text)
+        raise failure
 
 
 @compiled("if CONDITION { … } else { … }", 'if @Stark.status == fighting { print "to arms" }')

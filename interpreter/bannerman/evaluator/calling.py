@@ -157,7 +157,7 @@ class _BoundCall:
         if self._is_statement:
             return True
         if self._is_lent and scope.hides_from_caller:
-            raise self._without_reason(0)
+            raise ScriptError(f"what {self._call.name} gives is a secret", self._call.span, certain=False)
         if value is None:
             problem, hint = f"{self._call.name} gives no value", "end it with return VALUE, or call it as a statement"
             raise ScriptError(problem, self._call.span, hint)
@@ -186,7 +186,10 @@ class _BoundCall:
         if isinstance(error.refusal, Unconfirmed):
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)
         if self._is_lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
-            return self._without_reason(error.half_done)
+            masked = self._without_reason(error.half_done)
+            if isinstance(error.refusal, AssertFailed) and error.refusal.has_fixed_words:
+                masked.message, masked.hint = f"/{name}: {error.refusal.message}", ""
+            return masked
         may_read = rights.may_read(context.speaker, self._saved)
         # The library refuses a call for what its caller wrote, so that is the place to show.
         is_refused = library.is_library_code(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
