@@ -77,3 +77,20 @@ def test_an_allowed_macro_that_has_read_a_secret_gives_only_a_reason_in_fixed_wo
     with pytest.raises(ScriptError, match=told) as raised:
         session.run("/buy A", player="Ann")
     assert "577" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_told"),
+    [
+        ("print @A.gold; let turn += 1", True),
+        ("if @A.gold > 500 { let turn += 1 }", True),
+        ("let turn += 1; print @A.gold", False),
+        ("print @A.gold; let turn += 1; share turn", False),
+    ],
+)
+def test_the_game_master_is_told_once_when_a_shared_variable_turns_secret(body, is_told):
+    session = game("army A 1000; player Ann plays A; track gold = 100; let turn = 0; share turn")
+    session.run(f'every week "ledger" {{ {body} }}')
+    first, second = (session.run("advance 1 week") for _ in range(2))
+    assert ("can no longer read @turn" in report(first)) == is_told
+    assert "no longer" not in report(first, "discord") + report(second)

@@ -157,6 +157,8 @@ def _store(context: Interpreter, name: str, value: Value) -> None:
     _pay_for_storing(context, name, value)
     slot = Slot(value)
     is_shared = known.allowed if known else context.trigger.is_the_rulebook
+    if scope.must_conceal:
+        scope.note_concealed(key, known)
     variables[key] = Variable(slot, scope.must_conceal, by_guest, is_shared)
     context.forget_views()
     scope.readable.pop(name, None)

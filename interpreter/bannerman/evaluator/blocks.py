@@ -121,6 +121,7 @@ def conceal_variables(context: Context, block: st.Block, start: int = 0) -> None
         context.meter.work += 1 + len(assigned) + len(called)
         for name in assigned:
             if name in variables and name not in scope.locals:
+                scope.note_concealed(name, variables[name])
                 variables[name] = structs.replace(variables[name], secret=True)
                 context.forget_views()
         blocks += ((macro,) for name in called - seen if (macro := find_macro(context, name)))

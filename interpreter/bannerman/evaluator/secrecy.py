@@ -40,6 +40,8 @@ class SecrecyScope(Scope):
         """Variables that have been set once with every check, and can now be set without."""
         self.concealed: dict[tuple[int, int], object] = {}
         """The blocks whose variables have been made secret, by their identity and the statement from which."""
+        self.no_longer_shared: set[str] = set()
+        """The shared variables that have been made secret, of which the game master must be told."""
         self.prepared: dict[object, Callable[[], None]] = {}
         """In a trial: what repeats a statement for one target."""
         self.unknown_to_caller: frozenset[str] = frozenset()
@@ -71,6 +73,10 @@ class SecrecyScope(Scope):
 
     def note_secret(self, audience: Audience | None) -> None:
         self.secrets_read = audiences.narrower(self.secrets_read, audience)
+
+    def note_concealed(self, name: str, before: Variable | None) -> None:
+        if before and before.allowed and not before.secret:
+            self.no_longer_shared.add(name)
 
     def note_if_secret(self, value: object, read: Callable[[Scope], object]) -> None:
         """Call `read` on the public view, and note a secret if it gives another value."""

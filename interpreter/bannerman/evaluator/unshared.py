@@ -1,12 +1,13 @@
-"""Finding what a rule of the fighting uses that players cannot read."""
+"""Finding what players cannot read, though a rule of the fighting uses it or it has been shared."""
 
 from msgspec import Struct
 
-from bannerman.engine import tracked
+from bannerman.engine import audiences, tracked
 from bannerman.engine.state import GUEST, Recurring
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import called_by, event_body, find_macro, reachable, saved_macro
 from bannerman.evaluator.scope import GAME_REFERENCES
+from bannerman.event import Notice
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.formula import nodes_in
@@ -91,3 +92,12 @@ def may_read_secrets(context: Interpreter, event: Recurring) -> bool:
     named = (whole.campaign.names[name] for name in used if name in whole.campaign.names)
     names_troops_off_the_field = any(each.id not in whole.campaign.commitments for each in named)
     return names_troops_off_the_field or not used.isdisjoint(("armies", "commanders")) or bool(to_share(context, event))
+
+
+def warn_of_concealed(context: Interpreter) -> None:
+    """Tell the game master of each shared variable that a statement has left secret."""
+    for name in sorted(context.scope.no_longer_shared):
+        if (held := context.whole.variables.get(name)) and held.secret:
+            text = f"Players can no longer read @{name}, as it is set after a secret has been read."
+            how = f"If they may know it, write share {name} now, and again after the let that sets it."
+            context.report(Notice(f"{text} {how}", audience=audiences.GAME_MASTER_ALONE))

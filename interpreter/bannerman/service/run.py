@@ -19,7 +19,7 @@ from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import GAME, NEVER_UNDONE, STREAM, Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
-from bannerman.evaluator import referee
+from bannerman.evaluator import referee, unshared
 from bannerman.evaluator.allowance import Allowance
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import focus_key
@@ -314,6 +314,7 @@ class Run:
                         audience = GAME_MASTER_ALONE if holds_secrets(context, (statement,)) else None
                         context.report(OrderPasted(statement.span.text, audience=audience))
                 context.execute(statement)
+                unshared.warn_of_concealed(context)
         except RecursionError:
             hint = "use a loop in place of a macro that calls itself"
             raise ScriptError("macros and blocks are nested past the limit here", statement.span, hint) from None
