@@ -201,6 +201,12 @@ def test_a_macro_that_cannot_run_here_is_listed_with_the_reason(document, reason
     assert "Nothing was imported" in said and reason in said
 
 
+@pytest.mark.parametrize("document", [foundry("/r 1d4 + boom()"), foundry("A [[boom()]]"), roll20(A="/r 1d4 + Boom()")])
+def test_an_imported_macro_never_calls_one_of_the_game_masters(document):
+    said = report(Session(1).run(f"macro boom {{ return 1 }}; {save(document)}"))
+    assert "Nothing was imported" in said and "it would call the macro" in said
+
+
 def test_roll20_macros_may_use_one_another_tables_armies_and_templates():
     session, _ = imported(
         table((1, 4, "Mud"), name="Road Events"),

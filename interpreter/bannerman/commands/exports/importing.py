@@ -1,5 +1,6 @@
 """Defining the tables and macros of an exported file. Each becomes an ordinary statement, and none is run."""
 
+import re
 from pathlib import Path
 
 from bannerman import limits
@@ -16,6 +17,7 @@ from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.functions import FUNCTIONS
 from bannerman.refusal import Mistake
+from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import listed
 
 
@@ -100,6 +102,9 @@ class _Import:
         body = parsed[0].body if len(parsed) == 1 and isinstance(parsed[0], st.Macro) else ()
         if [each.span.text for each in body if isinstance(each, st.Chat)] != lines:
             raise Unsupported("a line of it is not one roll or one message")
+        called = re.findall(r"(\w+)\(", " ".join(lines).translate(TO_PLAIN))
+        if ours := next((each for each in called if saved_macro(context, each)), None):
+            raise Unsupported(f"it would call the macro {ours}, which its own program does not have")
         if mistake := next(Resolver(context, (), is_complete=False).errors(body), None):
             raise Unsupported(f"a roll in it cannot be read: {mistake.message}")
         context.execute_block(parsed)
