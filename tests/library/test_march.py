@@ -403,3 +403,15 @@ def test_a_drafted_march_is_dropped_when_time_passes(setup, time):
 
 def test_denying_one_macro_leaves_another_alone():
     assert receipt_for(game(WAR), "we march to Twins\nwe don't halt").read_as
+
+
+@pytest.mark.parametrize(("first", "second"), [("The Neck", "Neck"), ("Neck", "the neck")])
+def test_roads_to_a_place_with_and_without_the_meet(first, second):
+    session = game(f"{WAR}/road Twins to {first}, 1; /road {second} to Pyke, 1")
+    assert session.evaluate("route(Twins, Pyke)") == ["Twins", first, "Pyke"]
+
+
+@pytest.mark.parametrize("call", ["/road 0101 to Twins, 1", "/road Twins to D6, 1", "/march Stark to 12"])
+def test_a_place_that_would_be_taken_for_a_number_needs_quotes(call):
+    session = game(f'{WAR}/road Twins to "12", 1')
+    assert "in quotes" in str(refusal(session, call))
