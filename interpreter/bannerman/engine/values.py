@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Self, TypeAlias
 
 from bannerman.values.value import Container, ListValue, RecordValue, Value
@@ -27,8 +28,14 @@ def restored(value: StoredValue) -> Value:
     if kind == "number":
         return Fraction(text) if "/" in text else int(text)
     if kind == "items":
-        return _from_json(json.loads(text))
+        return _container(text)
     return text == "True" if kind == "truth" else text
+
+
+@lru_cache(maxsize=16)
+def _container(text: str) -> Value:
+    """Return a stored list or record. It is frozen, so each statement that reads it can have the same one."""
+    return _from_json(json.loads(text))
 
 
 def _from_json(data: Any) -> Value:
@@ -45,21 +52,22 @@ def _from_json(data: Any) -> Value:
 class Slot:
     """Holds a variable's value. It is turned into text only when its row is saved, and not at each change."""
 
-    __slots__ = ("value",)
+    __slots__ = ("_as_read", "value")
 
-    def __init__(self, value: Value) -> None:
+    def __init__(self, value: Value, text: StoredValue | None = None) -> None:
         self.value = value
+        self._as_read = text and (value, text)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Slot) and self.value == other.value
 
     def to_json(self) -> StoredValue:
-        return stored(self.value)
+        return self._as_read[1] if self._as_read and self._as_read[0] is self.value else stored(self.value)
 
     @classmethod
     def from_json(cls, data: list[str]) -> Self:
         kind, text = data
-        return cls(restored((kind, text)))
+        return cls(restored((kind, text)), (kind, text))
 
 
 def variable_from_pair(pair: list[str]) -> dict[str, object]:
