@@ -174,6 +174,27 @@ def test_columns_are_read_as_people_head_them(folder, text, script):
     assert game('import "roster.csv"').roster() == game(script).roster()
 
 
+def ods_cell(value):
+    return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+
+
+def save_ods(rows):
+    spaces = [
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+    ]
+    spaces.append('xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"')
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile("roster.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
 def workbook(*rows):
     book = openpyxl.Workbook()
     for row in [["army", "count"], ["A", 1000], *rows]:
@@ -200,24 +221,8 @@ def test_a_workbook_cell_with_no_value_is_not_the_army_above(cell, words):
     ],
 )
 def test_an_ods_cell_with_no_value_is_not_the_army_above(cell, words):
-    def text(value):
-        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-
-    spaces = [
-        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
-    ]
-    spaces.append('xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"')
-    rows = [text("army") + text("count"), text("A") + text(1000), f"<table:table-cell {cell}{text(700)}"]
-    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    with zipfile.ZipFile("roster.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{body}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
+    first, second = (ods_cell(army) + ods_cell(count) for army, count in (("army", "count"), ("A", 1000)))
+    save_ods([first, second, f"<table:table-cell {cell}{ods_cell(700)}"])
     with pytest.raises(ScriptError, match=f'row 3, column "army".*{words}'):
         Session(1).run('import "roster.ods"')
 
@@ -265,3 +270,55 @@ def test_each_kind_of_troops_is_looked_up_once_however_many_rows_have_it(folder,
     (folder / "roster.csv").write_text("army,count,kind\n" + "".join(f"A{n},{1000 + n},archers\n" for n in range(50)))
     assert game('import "roster.csv"').evaluate("@A49.men") == 1049
     assert looked_up == ["archers"]
+
+
+@pytest.mark.parametrize("total", ["A Total,,1500", "Subtotal (West),,1500", "Total: A,,1500", ",Total,1500"])
+def test_a_row_of_totals_raises_no_men(folder, total):
+    (folder / "roster.csv").write_text(f"army,kind,men\nA,infantry,1000\nA,archers,500\n{total}\nTotal War,,700")
+    assert muster('import "roster.csv"') == muster("army A: 1000 infantry, 500 archers; army Total War 700")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("army,kind,men\nB,,50\nA,infantry,1000\n,archers,500\n,,1500", "sum of the rows above"),
+        ("army,men\nA,1000\nB,2000\n,3000", "sum of the rows above"),
+        ("army,men,infantry,Cavalry (Light)\nA,1200,1000,200", 'close to "cavalry"'),
+        ("army,infantry,Cav\nA,1000,200", 'close to "cavalry"'),
+        ("army,Strength,Archers\nA,3000,500", "mean men"),
+    ],
+)
+def test_men_that_may_be_counted_twice_or_not_at_all_are_asked_about(folder, text, words):
+    (folder / "roster.csv").write_text(text)
+    with pytest.raises(ScriptError, match=words):
+        Session(1).run('import "roster.csv"')
+
+
+def test_a_column_of_totals_beside_the_kinds_is_left_out(folder):
+    (folder / "roster.csv").write_text("army,Total Men,infantry,archers,Cavalry lost\nA,1500,1000,500,3")
+    assert muster('import "roster.csv"') == muster("army A: 1000 infantry, 500 archers")
+
+
+def test_the_same_troops_on_two_sheets_are_refused():
+    book = workbook()
+    book.copy_worksheet(book.active).title = "Week 2"
+    book.save("roster.xlsx")
+    with pytest.raises(ScriptError, match="also counted in"):
+        Session(1).run('import "roster.xlsx"')
+
+
+MERGED = [["army", "unit", "kind", "count"], ["A", "Van", "infantry", 1000], ["", "", "archers", 500]]
+
+
+def test_a_merged_name_counts_for_each_of_its_rows():
+    book = openpyxl.Workbook()
+    for row in MERGED:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save("roster.xlsx")
+    save_ods(
+        "".join(map(ods_cell, row)).replace("><text:p>Van", ' table:number-rows-spanned="2"><text:p>Van')
+        for row in MERGED
+    )
+    wanted = muster("army A; unit Van joins A: 1000 infantry, 500 archers")
+    assert muster('import "roster.xlsx"') == muster('import "roster.ods"') == wanted

@@ -16,8 +16,8 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from bannerman import limits
 from bannerman.refusal import Mistake
+from bannerman.storage.blank_cells import formulas_without_values, merged_in_ods
 from bannerman.storage.files import read_at_most
-from bannerman.storage.formulas import formulas_without_values
 
 Sheet: TypeAlias = list[list[str]]
 
@@ -70,10 +70,13 @@ def _of_workbook(path: Path, data: bytes) -> dict[str, Sheet | None]:
     try:
         _require_small(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        is_ods = path.suffix.lower() == ".ods"
         sheets = {
-            each.name: _cells(book, each.name) if each.visible == SheetVisibleEnum.Visible else None
+            each.name: _cells(book, each.name, is_ods=is_ods) if each.visible == SheetVisibleEnum.Visible else None
             for each in book.sheets_metadata
         }
+        for name, first, column, last in merged_in_ods(data) if is_ods else ():
+            _fill_down(sheets.get(name) or [], first, column, last)
         for name, row, column, text in formulas_without_values(data):
             if (sheet := sheets.get(name)) is not None and row < _MOST_ROWS and column < _MOST_COLUMNS:
                 sheet += ([] for _ in range(row + 1 - len(sheet)))
@@ -84,9 +87,21 @@ def _of_workbook(path: Path, data: bytes) -> dict[str, Sheet | None]:
     return sheets
 
 
-def _cells(book: CalamineWorkbook, name: str) -> Sheet:
-    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, preserve_errors=True)
-    return [[_as_text(cell) for cell in row] for row in rows]
+def _cells(book: CalamineWorkbook, name: str, *, is_ods: bool) -> Sheet:
+    found = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+    sheet = [[_as_text(cell) for cell in row] for row in found.to_python(skip_empty_area=False, preserve_errors=True)]
+    for (first, column), (last, _) in () if is_ods else found.merged_cell_ranges:
+        _fill_down(sheet, first, column, last)
+    return sheet
+
+
+def _fill_down(sheet: Sheet, first: int, column: int, last: int) -> None:
+    """Repeat a merged cell's words in each row that it covers. A number is not repeated, as it would count twice."""
+    text = sheet[first][column] if first < len(sheet) and column < len(sheet[first]) else ""
+    for place in range(first + 1, min(last + 1, len(sheet))) if any(map(str.isalpha, text[:1])) else ():
+        if sheet[place][column]:
+            break
+        sheet[place][column] = text
 
 
 def _as_text(cell: object) -> str:

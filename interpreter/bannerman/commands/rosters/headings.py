@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from msgspec import Struct
 
@@ -81,11 +82,11 @@ class Headings:
                     holds[place] = column
         kinds = [not held and self._is_a_kind(each) for each, held in zip(words, holds, strict=True)]
         missing = [each for each, column in self._exact.items() if column not in holds]
-        has_counts = "count" in holds or any(kinds)
         columns = []
         for heading, held, is_a_kind in zip(headings, holds, kinds, strict=True):
-            doubt = None if held or is_a_kind else self._doubt(heading, missing)
-            if _words(heading) == "strength" and not has_counts:
+            is_their_total = any(kinds) and "total" in _words(heading).split()
+            doubt = None if held or is_a_kind or is_their_total else self._doubt(heading, missing)
+            if _words(heading) == "strength" and not ("count" in holds or (any(kinds) and "leader" in holds)):
                 doubt = f'does "{heading}" mean men, or a leader\'s modifier?', "call the column count, or str"
             columns.append(Column(heading, held, is_a_kind, doubt))
         return columns
@@ -108,7 +109,10 @@ class Headings:
             return None
         words = _words(heading)[:100]
         within = (each for each in re.findall(r"\w+", words) if each in missing and each in COLUMNS)
-        if near := closest(words, [*missing, *self._kinds], _TOO_ALIKE) or next(within, None):
+        # "Cav" and "Cavalry (Light)" are troops, but "Cavalry lost" is not.
+        stem = "" if _ABOUT_TROOPS.search(words) else words.partition("(")[0].strip()
+        begun = (each for each in self._kinds if stem[2:] and each.startswith(stem))
+        if near := closest(words, [*missing, *self._kinds], _TOO_ALIKE) or next(chain(within, begun), None):
             hint = f"if it means that, call it {near}; to leave the column out, start its heading with #"
             return f'this heading is close to "{near}"', hint
         return None

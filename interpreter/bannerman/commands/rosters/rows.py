@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,16 +11,19 @@ from msgspec import Struct
 
 from bannerman.commands.rosters.cells import Cell, Row, is_an_error, is_blank
 from bannerman.commands.rosters.headings import Column, Headings
-from bannerman.engine.troops import KINDS
+from bannerman.commands.rosters.totals import (
+    is_a_total,
+    is_their_sum,
+    refuse_troops_on_two_sheets,
+    refuse_unmarked_totals,
+)
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.events.field import SOLDIERS
 from bannerman.language.source import Source, Span
 from bannerman.refusal import Mistake
 from bannerman.storage.sheets import NO_SAVED_VALUE, Sheet, read_sheets
 from bannerman.text.names import fold, split_number
 
 _DIVIDER = " | "
-_TOTALS = ("total", "totals", "sum", "grand total", "subtotal")
 _CODE_FENCE = "```"
 _GUARD = re.compile(r"^'(?=[=+\-@'#])")
 
@@ -51,15 +55,17 @@ class FormationRows(Struct):
 
 def read_rows(context: Interpreter, path: Path, unread: list[str]) -> list[Row]:
     """Return the rows of every sheet that has a header. What is passed over is added to `unread`."""
-    headings, rows = Headings(context), list[Row]()
+    headings, sheets = Headings(context), list[list[Row]]()
     for name, sheet in read_sheets(path, headings.is_a_header).items():
         if sheet is None:
             unread.append(f'the hidden sheet "{name}"')
         elif any(map(headings.is_a_header, sheet)):
-            rows += _rows(f"{path}[{name}]" if name else str(path), sheet, headings, unread)
+            sheets.append(list(_rows(f"{path}[{name}]" if name else str(path), sheet, headings, unread)))
+            refuse_unmarked_totals(sheets[-1])
         elif name and any(map(any, sheet)):
             unread.append(f'the sheet "{name}"')
-    if not rows:
+    refuse_troops_on_two_sheets(sheets)
+    if not (rows := list(chain(*sheets))):
         hint = "it needs a header with the columns army and count, and a row below that, on a sheet that is not hidden"
         raise Mistake(f'no roster was found in "{path}"', hint)
     return rows
@@ -72,7 +78,7 @@ def _rows(name: str, sheet: Sheet, headings: Headings, unread: list[str]) -> Ite
             columns = headings.read(texts)
         elif columns and "".join(texts).strip() != _CODE_FENCE:
             row, kinds = _row(name, number, texts, columns, unread)
-            if _is_a_total(row):
+            if is_a_total(row):
                 unread.append(f"the total in row {number}")
             elif kinds:
                 yield from _one_for_each_kind(row, kinds)
@@ -118,7 +124,7 @@ def _require_a_value(cell: Cell, written: str) -> None:
 
 def _one_for_each_kind(row: Row, kinds: list[Cell]) -> Iterator[Row]:
     """Yield the row, and then one for each of its counts in a kind's own column."""
-    if "count" in row and "kind" not in row and _is_their_sum(row["count"], kinds):
+    if "count" in row and "kind" not in row and is_their_sum(row["count"], kinds):
         hint = "if it is their total, call its column total; if these are other men, call it soldiers"
         raise row["count"].error("this is the sum of the columns for each kind", hint)
     shared = {column: row[column] for column in ("army", "unit", "race", "level") if column in row}
@@ -129,23 +135,11 @@ def _one_for_each_kind(row: Row, kinds: list[Cell]) -> Iterator[Row]:
         yield Row(shared, count=cell, kind=Cell(kind.text, kind.whole(), cell.heading))
 
 
-def _is_their_sum(count: Cell, kinds: list[Cell]) -> bool:
-    """Return whether a count is the sum of the columns for each kind, with or without the mages and scorpions."""
-    soldiers = [cell for cell in kinds if KINDS.get(fold(cell.heading), SOLDIERS) == SOLDIERS]
-    sums = {sum(cell.number() for cell in cells) for cells in (soldiers, kinds)}
-    return count.number() in sums - {0}
-
-
 @lru_cache(maxsize=4096)
 def _tidied(cell: str) -> str:
     """Return a cell's text without invisible characters or extra spaces. A quoted text or a list keeps its spaces."""
     text = Source(cell.strip("\0"), "").text.strip()
     return text if text.startswith(('"', "[")) and "\n" not in text else _GUARD.sub("", " ".join(text.split()))
-
-
-def _is_a_total(row: Row) -> bool:
-    is_labelled = row.text("army").rstrip(":") in _TOTALS or row.text("unit").rstrip(":") in _TOTALS
-    return is_labelled and row.keys().isdisjoint(("kind", "race", "leader", "player", "family"))
 
 
 def by_formation(rows: list[Row]) -> list[FormationRows]:

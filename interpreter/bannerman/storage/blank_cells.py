@@ -1,4 +1,4 @@
-"""Finding the formulas in a workbook that have no result, which calamine reads as empty cells."""
+"""Finding the cells of a workbook that calamine reads as empty: formulas with no result, and merged cells."""
 
 import io
 import re
@@ -52,6 +52,17 @@ def _in_ods(content: bytes) -> Iterator[Found]:
                     yield sheet.get(f"{_TABLE}name", ""), row_number, column, shown
                 elif formula and not cell.get(_VALUE_TYPE) and not len(cell):
                     yield sheet.get(f"{_TABLE}name", ""), row_number, column, f"={formula.partition('=')[2]}"
+
+
+def merged_in_ods(workbook: bytes) -> Iterator[tuple[str, int, int, int]]:
+    """Yield the sheet, first row, column and last row of each cell that spans rows. calamine does so only for xlsx."""
+    with ZipFile(io.BytesIO(workbook)) as archive:
+        content = archive.read("content.xml")
+    for sheet in fromstring(content).iter(f"{_TABLE}table") if b"number-rows-spanned" in content else ():
+        for first, row in _numbered(sheet.iter(f"{_TABLE}table-row"), "rows"):
+            for column, cell in _numbered(iter(row), "columns"):
+                if rows := cell.get(f"{_TABLE}number-rows-spanned"):
+                    yield sheet.get(f"{_TABLE}name", ""), first, column, first + int(rows) - 1
 
 
 def _numbered(elements: Iterator[Element], what: str) -> Iterator[tuple[int, Element]]:
