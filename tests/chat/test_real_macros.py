@@ -130,6 +130,7 @@ def test_a_game_systems_own_form_never_stops_a_paste(line):
         ("4d6 ie + 2", "x"),
         ("4d10 f1 ie10 t8 ! sneak", "x>=10cs>=8df<=1"),
         ("4d6 ir2", "rr<=2"),
+        ("6d10 rg9 tl7", "r>=9cs<=7"),
         ("10d6 e6 k8 +4", "xo>=6kh8"),
     ],
 )
@@ -137,6 +138,12 @@ def test_another_bots_modifier_is_refused_with_our_spelling(theirs, ours):
     with pytest.raises(ScriptError, match=f"join {ours} to the dice"):
         game(f"/roll {theirs}")
     assert of_type(Session(1).run(f"/roll {theirs.split()[0]}{ours}"), "Rolled")
+
+
+@pytest.mark.parametrize("theirs", ["t7ds10", "t6ds", "t7 b1", "km2"])
+def test_another_bots_modifier_that_we_lack_is_refused(theirs):
+    with pytest.raises(ScriptError, match="there is no modifier like"):
+        game(f"/roll 6d10 {theirs}")
 
 
 @pytest.mark.parametrize("label", ["DC15", "t7th legion", "east wall", "to hit", "# t7"])

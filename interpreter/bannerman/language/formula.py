@@ -40,15 +40,19 @@ _NOT_A_LABEL = re.compile(
 _DICE_MAIDEN = {
     "ir": "rr<=",
     "r": "r<=",
+    "irg": "rr>=",
+    "rg": "r>=",
     "ie": "x>=",
     "e": "xo>=",
     "d": "dl",
     "k": "kh",
     "kl": "kl",
     "t": "cs>=",
+    "tl": "cs<=",
     "f": "df<=",
 }
-_DICE_MAIDEN_MODIFIER = rf"(?:({'|'.join(_DICE_MAIDEN)})(\d+)|(i?e)\b)\s*"
+_ONLY_IN_DICE_MAIDEN = ("km", "ds", "b")
+_DICE_MAIDEN_MODIFIER = rf"(?:({'|'.join([*_DICE_MAIDEN, *_ONLY_IN_DICE_MAIDEN])})(\d+)|(i?e|(?<=\d)ds)\b)\s*"
 
 
 class Formula(Struct, frozen=True):
@@ -122,23 +126,26 @@ def _unfinished(parse: Parse, rest: Span) -> ScriptError:
 
 def _check_label(label: Span) -> None:
     """Refuse a label that looks like more of the formula, so that no modifier is silently dropped."""
-    if ours := _respell_dice_maiden(label.plain):
+    if hint := _hint_for_dice_maiden(label.plain):
         problem = f'"{label.text[:40]}" looks like part of the formula, as another dice bot writes it'
-        raise ScriptError(problem, label, f"in the foundry dialect, join {ours} to the dice; or put # before a label")
+        raise ScriptError(problem, label, f"{hint}; or put # before a label")
     touches = not label.source.plain[label.start - 1].isspace()
     if touches or _NOT_A_LABEL.search(" ".join(label.plain.split())):
         hint = "join a modifier to its dice (2d20kh), write arithmetic with + - * /, or put # before a label"
         raise ScriptError(f'"{label.text[:40]}" looks like part of the formula, but cannot be read as one', label, hint)
 
 
-def _respell_dice_maiden(label: str) -> str:
-    """Return Foundry's spelling of the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
+def _hint_for_dice_maiden(label: str) -> str:
+    """Return what to write for the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
     if re.match(r"d(?:[468]|\d\d+)\b", label):
         return ""  # It is more likely a die whose plus sign was left out.
     run = re.match(rf"(?:{_DICE_MAIDEN_MODIFIER})+(?:(?<=\s)|(?=[-+*/!]))", f"{label[:100].lower()} ")
     written = {bare or word: number for word, number, bare in re.findall(_DICE_MAIDEN_MODIFIER, run[0] if run else "")}
-    return "".join(
+    if lacking := [word for word in _ONLY_IN_DICE_MAIDEN if word in written]:
+        return f"there is no modifier like {lacking[0]} here, so leave it out"
+    spelled = "".join(
         f"{ours}{written[word]}" if written[word] else ours.removesuffix(">=")
         for word, ours in _DICE_MAIDEN.items()
         if word in written
     )
+    return spelled and f"in the foundry dialect, join {spelled} to the dice"
