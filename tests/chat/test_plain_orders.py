@@ -200,6 +200,13 @@ def test_the_lines_around_an_order_can_hold_it_up(before, after, doubt, exact):
     assert (found.statements, found.doubt) == ([], doubt)
 
 
+@pytest.mark.parametrize("army", ["House Velaryon of Driftmark", "Velaryon Host"])
+@pytest.mark.parametrize("text", ["Velaryon 1 retreats", "House Velaryon 1 retreats"])
+def test_troops_with_a_long_name_are_known_by_its_chief_word(army, text):
+    session = game(f'army "{army}" 2000; army Frey 1000; player Ann plays "{army}"; deploy "{army}" vs Frey')
+    assert [each.replace('"', "") for each in read(session, "Ann", [text])[0].statements] == [f"retreat {army}.1"]
+
+
 def test_a_change_of_mind_takes_back_only_what_it_is_about():
     orders = ["Vanguard flanks left", "Tully in reserve"]
     assert [each.doubt for each in message(*orders, "cancel the flank")] == [TAKEN_BACK, "", ""]

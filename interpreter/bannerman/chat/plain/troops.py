@@ -58,7 +58,10 @@ class TroopNames:
             self.phrases.setdefault(tuple(split_words(name)), Word("OWNER", OWN if name == speaker.name else "player"))
 
     def _learn(self, formations: list[Formation]) -> None:
-        """Index formations by name, leader, kind, last word and any word of the leader's name. The earlier wins."""
+        """Index formations by name, leader, kind, last word, a word of the leader's name and chief word.
+
+        The earlier wins.
+        """
         game = self._game
         led = [(game.commanders[each.leader].name, each) for each in formations if each.leader in game.commanders]
         kinds = [(each.kind, each) for each in formations if each.kind not in ("army", "unit")]
@@ -69,6 +72,9 @@ class TroopNames:
         self._add("KIND", kinds)
         self._add("NAME", ((part, each) for each in formations for part in self._parts(each.name.split()[-1])))
         self.leaders |= self._add("NAME", ((part, each) for name, each in led for part in self._parts(name)))
+        # Velaryon is enough for House Velaryon of Driftmark, and for the Velaryon Host.
+        heads = ((self._parts(fold(each.name).partition(" of ")[0]), each) for each in formations)
+        self._add("NAME", ((parts[-1], each) for parts, each in heads if parts))
 
     def _parts(self, name: str) -> list[str]:
         return [part for part in split_words(name) if part.isalpha() and (part,) not in self.lexicon.phrases]
