@@ -312,3 +312,23 @@ async def test_between_battles_nobody_needs_a_statement_or_a_spreadsheet(tmp_pat
             verified = call("verify", await (await download.value).path())
             assert verified.exit_code == 0 and "Confirmed: 2 dice" in verified.stdout
             await expect(gm.locator(".entry.failed")).to_have_count(0)
+
+
+async def test_actions_that_wait_for_the_connection_are_sent_in_order(tmp_path):
+    with Server(tmp_path / "war", f"{TWO}; deploy North vs South; as Bob: ready") as server:
+        async with chromium() as open_link:
+            alice, lost = await open_link(server.links()["Alice"], PHONE), []
+
+            async def lose_the_order_twice(route):
+                if "flank" in route.request.post_data and len(lost) < 2:
+                    lost.append(route)
+                    await route.abort()
+                else:
+                    await route.continue_()
+
+            await alice.route("**/api/say", lose_the_order_twice)
+            await unit(alice, "North.4").click()
+            await alice.get_by_role("group", name="flank").get_by_role("button").first.click()
+            await tap(alice, "Ready")
+            await shows(alice, "#turn", "Round 2: your turn")
+            assert [each.unit for each in server.log("OrderGiven")] == ["North.4"]

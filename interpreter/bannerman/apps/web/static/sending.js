@@ -9,6 +9,8 @@ import { act, look, Refused } from "./server.js";
 const DOUBLE_TAP = 600;
 
 const justSent = new Set();
+/** The answer to the latest action. Each waits for the one before, or Ready could overtake an order. */
+let latest = Promise.resolve();
 
 function markButtons() {
   for (const button of all("[data-say]")) button.setAttribute("aria-disabled", justSent.has(button.dataset.say));
@@ -21,7 +23,7 @@ export function currentLook() {
 async function answerTo(route, body) {
   const answers = {};
   for (;;) {
-    const answer = await act(route, { look: currentLook(), answers, ...body });
+    const answer = await act(route, { answers, ...body });
     if (!answer.query) return answer;
     const content = drawn(answer.query);
     const form = $("form", content);
@@ -36,10 +38,9 @@ export async function send(route, body, shownAs, into) {
   $("#log").append(entry);
   scrollToEnd();
   clearToast();
-  const { html, failed, opened, problem } = await answerTo(route, body).catch((error) => ({
-    failed: true,
-    problem: error.message,
-  }));
+  const action = { look: currentLook(), ...body };
+  latest = latest.then(() => answerTo(route, action)).catch((error) => ({ failed: true, problem: error.message }));
+  const { html, failed, opened, problem } = await latest;
   const answer = () => element("div", "answer", problem ?? drawn(html));
   entry.className = `entry mine ${failed ? "failed" : ""}`;
   atTheEnd(() => entry.append(answer()));
