@@ -113,6 +113,11 @@ class BattleRoll(Combat, kw_only=True):
     """`2.7` is the seventh roll of round 2. One outside a battle has none."""
 
 
+def is_chat(event: Event) -> bool:
+    """Return whether somebody said or rolled it, so that it is no part of the round in which it happened."""
+    return event.privacy == "speaker" and not isinstance(event, Combat)
+
+
 class Raised(Event):
     name: str
     army: str

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from bannerman.event import Event, Notice
 from bannerman.events.dice_trail import stream_positions
-from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone, is_chat
 from bannerman.events.players import Reopened
 from bannerman.events.record import DiceTakenBack
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
@@ -84,7 +84,7 @@ class EventLog:
             if str(place) not in undone and (before is None or place < before)
         )
         start = max((index for index, each in enumerate(events) if isinstance(each, RoundBegan)), default=len(events))
-        return [each for each in events[start:] if each.privacy != "speaker"]
+        return [each for each in events[start:] if not is_chat(each)]
 
     def everything(self) -> list[Event]:
         logs = range(_EVERY_BATTLE, self._head().battles + 1)
@@ -135,9 +135,7 @@ def _without_undone_rounds(batches: list[Batch], undone: Container[str]) -> list
         for event in batch:
             if isinstance(event, RoundUndone) and starts:
                 start = starts.pop()
-                kept[start:] = [
-                    each for each in kept[start:] if each[1].privacy == "speaker" or isinstance(each[1], Notice)
-                ]
+                kept[start:] = [each for each in kept[start:] if is_chat(each[1]) or isinstance(each[1], Notice)]
                 event = _left_out(event)
             starts += [len(kept)] if isinstance(event, RoundBegan) else []
             kept.append((place, event))

@@ -310,3 +310,15 @@ def test_an_error_in_an_upload_names_the_file_and_no_folder(shared):
     data = base64.b64encode(b"army,count\nVale,many\n").decode()
     answer = shared.client("GM").ask("upload", id="bad roster", text="my hosts.csv", data=data)
     assert answer["failed"] and "my-hosts.csv" in answer["html"] and "/my-hosts" not in answer["html"]
+
+
+BORDER_WAR = f"""rules "{ROOT / "examples" / "border-wars.war"}"
+    army North 1000; army South 1000; player Alice plays North; deploy North vs South"""
+
+
+def test_a_custom_rulebooks_round_shows_its_rolls_without_chat_or_undone_ones(tmp_path):
+    with Server(tmp_path / "war", f"{BORDER_WAR}; round now; undo round; round now; /r 1d77") as server:
+        alice = server.client("Alice")
+        alice.look = {"battle": 1}
+        shown = alice.ask("rolls", number=1)["html"]
+        assert findall(r">(1\.\d) ", shown) == ["1.1", "1.2"] and "d77" not in shown

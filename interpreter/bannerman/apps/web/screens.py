@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from bannerman.apps.web.tabs import Look
 from bannerman.catalog import catalog
 from bannerman.event import Event
-from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundEnded
+from bannerman.events.field import BattleEnded, BattleOpened, RoundBegan, RoundEnded, is_chat
 from bannerman.render import picture
 from bannerman.render.lines import Line
 from bannerman.render.narration import narrate
@@ -145,6 +145,6 @@ def rolls(visit: Visit, number: int) -> str:
     current, events = 0, []
     for event in feed.of_battle(visit.run, visit.battle, visit.speaker) if visit.battle else ():
         current = event.number if isinstance(event, RoundBegan) else current
-        if current == number and event.privacy != "speaker":
+        if current == number and not is_chat(event):
             events.append(event)
     return render("lines", lines=[line for line in _in_words(events) if line.kind not in ("card", "heading")])
