@@ -433,3 +433,15 @@ def test_no_cache_keeps_a_message_that_has_been_answered(apps):
         return sum(isinstance(each, Source) for each in gc.get_objects())
 
     assert sources_alive() >= sources_alive()
+
+
+@pytest.mark.parametrize(
+    ("order", "who"), [("dragon attack Rear with Vhagar", "Vhagar"), ("flank Rear with North.4", "North.4")]
+)
+def test_troops_whose_target_has_gone_are_shown_as_idle(tmp_path, order, who):
+    script = f"""rule morale = 30; army North 4000; dragon Vhagar joins North: rider Aemond; army South 1000
+        unit Rear joins South: 1000 men; deploy North vs South; {order}; round; retreat Rear; {PLAYERS}"""
+    web, _ = serve(tmp_path / "war", script)
+    (side,) = web.visit("Alice", state)[1].sides
+    assert who in side.idle and side.in_force == []
+    assert web.visit("Alice", partial(standing_for, number=1)).orders == {}

@@ -40,7 +40,7 @@ def _choices(game: Game, side: int) -> Iterator[str]:
     for army in (game.formations[number] for number in own.armies):
         yield from (f"{army.name}: {choice}" for choice in game.book.choices(army))
     ordered_anew = {member for order in game.battle.held for member in order.units}
-    for member, given in game.battle.orders.items():
+    for member, given in spares.in_force(game).items():
         if (member in own.line or member in own.roving) and member not in ordered_anew:
             yield f"{game.units[member].name}: {given.kind} {spares.target_name(game, given)}".strip()
     for unit in (game.units[member] for member in (*own.line, *own.roving)):

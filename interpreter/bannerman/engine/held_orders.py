@@ -75,7 +75,8 @@ def idle(game: Game, side: int) -> list[str]:
     departures = (order for order in battle.held if order.side == side and not order.assigns and order.verb != "pair")
     leaving = {member for order in departures for member in order.units} & battle.sides[side].line.keys()
     unordered = spares.surplus(game, side) - len(leaving) - len(busy)
-    rovers = [each for each in battle.sides[side].roving if each not in ordered and each not in battle.orders]
+    directed = ordered | spares.in_force(game).keys()
+    rovers = [each for each in battle.sides[side].roving if each not in directed]
     return [game.units[member].name for member in (*(free[-unordered:] if unordered > 0 else ()), *rovers)]
 
 

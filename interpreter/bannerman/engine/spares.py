@@ -101,6 +101,12 @@ def _has_lapsed(game: Game, unit: Unit, assignment: Assignment) -> bool:
     return bool(assignment.unit) and game.units[assignment.unit].status != FIGHTING
 
 
+def in_force(game: Game) -> dict[int, Assignment]:
+    """Return the orders by sub unit, without those whose target has gone. These lapse when the round begins."""
+    orders = game.battle.orders.items()
+    return {number: each for number, each in orders if not _has_lapsed(game, game.units[number], each)}
+
+
 def drop_lapsed(game: Game) -> None:
     """Cancel and report the orders whose target has gone."""
     orders = game.battle.orders
@@ -125,8 +131,7 @@ def surplus(game: Game, side: int) -> int:
 def assigned(game: Game, side: int) -> set[int]:
     """Return the sub units in a side's line whose orders still hold, or will once they are disclosed."""
     battle = game.battle
-    own = ((number, each) for number, each in battle.orders.items() if number in battle.sides[side].line)
-    busy = {number for number, each in own if not _has_lapsed(game, game.units[number], each)}
+    busy = in_force(game).keys() & battle.sides[side].line.keys()
     for held in battle.held:
         if held.side == side:
             busy = busy | (battle.sides[side].line.keys() & held.units) if held.assigns else busy.difference(held.units)

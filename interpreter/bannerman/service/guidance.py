@@ -70,11 +70,11 @@ def _next_step(view: Interpreter) -> str:
 
 def _orders_for_the_idle(view: Interpreter, game: Game) -> Iterator[str]:
     """Yield an example of an order for each side's spare sub units and dragons that have none yet."""
-    battle = game.battle
+    battle, orders = game.battle, spares.in_force(game)
     for index, side in enumerate(battle.sides):
         for end in spares.ends(battle.sides[1 - index])[:1]:
             target = game.units[end].name
-            if any(unit.id not in battle.orders for unit in spares.can_take_an_order(game, index)):
+            if any(unit.id not in orders for unit in spares.can_take_an_order(game, index)):
                 yield f"flank {typed(target)}"
-            if side.roving.keys() - battle.orders.keys():
+            if side.roving.keys() - orders.keys():
                 yield view.catalog.verbs[game.book.roving_verbs[0]].spell(Order("", (target,)))

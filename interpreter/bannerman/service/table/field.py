@@ -25,7 +25,7 @@ def standing_for(reader: Visit, number: int) -> Standing:
 
 def _orders(game: Game, verbs: Mapping[str, Verb]) -> Iterator[tuple[str, ShownOrder]]:
     """Yield each sub unit's order. A held one comes later than the one in force that it will replace."""
-    for member, assignment in game.battle.orders.items():
+    for member, assignment in spares.in_force(game).items():
         unit = game.units[member]
         words = f"{assignment.kind} {spares.target_name(game, assignment)}".strip()
         yield unit.name, ShownOrder(words, _target(game, assignment, unit.side), is_held=False)
