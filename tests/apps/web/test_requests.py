@@ -322,3 +322,9 @@ def test_a_custom_rulebooks_round_shows_its_rolls_without_chat_or_undone_ones(tm
         alice.look = {"battle": 1}
         shown = alice.ask("rolls", number=1)["html"]
         assert findall(r">(1\.\d) ", shown) == ["1.1", "1.2"] and "d77" not in shown
+
+
+def test_the_chance_for_idle_troops_says_that_it_counts_on_the_captain(shared):
+    idle, in_line = (shared.client("Alice").ask("menu", text=name)["html"] for name in ("Vanguard", "North.1"))
+    assert "Vanguard would stand idle" in idle and "if the captain chose" in idle and "no change" not in idle
+    assert "no change" in in_line and "assumes that the captain" in in_line

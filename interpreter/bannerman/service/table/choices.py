@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.completion import candidates
-from bannerman.engine import battles, names
+from bannerman.engine import battles, held_orders, names
 from bannerman.engine.game import Force, Game
+from bannerman.engine.state import Unit
 from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
@@ -43,6 +44,8 @@ class Menu(Struct):
     """The references that such an order could watch, like `@Stark.1.men`, each with its attribute."""
     is_partial: bool
     """Whether the lines are so long that only the targets near their ends are offered, unless one is asked for."""
+    idle: list[str]
+    """Its sub units that would have nothing to do in the coming round."""
 
 
 def menu_for(reader: Visit, formation: str, target: str = "") -> Menu:
@@ -62,9 +65,16 @@ def menu_for(reader: Visit, formation: str, target: str = "") -> Menu:
         attributes = ["morale" for card in cards if card.morale is not None] + ["men" for card in cards if card.in_line]
         measures = {f"{_reference(name)}.{each}": each for each in attributes}
         side = next((unit.side for unit in force.units if view.game.battle_of(unit)), 0)
+        idle = _idle(view.game, force, side) if choices else []
         is_partial = bool(_middles_of_long_lines(view.game, force))
         description = candidates.describe(view.game, replace(force, whole=len(force.units) != 1))
-        return Menu(name, description, side, choices, standing, measures, is_partial)
+        return Menu(name, description, side, choices, standing, measures, is_partial, [each.name for each in idle])
+
+
+def _idle(game: Game, force: Force, side: int) -> list[Unit]:
+    number = battles.battle_among(game, [force])
+    idle = set(held_orders.idle(game.at(number), side) if number else ())
+    return [unit for unit in force.units if unit.name in idle]
 
 
 def _reference(name: str) -> str:

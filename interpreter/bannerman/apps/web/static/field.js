@@ -62,7 +62,7 @@ async function workOutChances() {
     // If the battle as it stands has no odds, no order has any, so the reason is given once.
     const answered =
       odds?.why_not && !choice.dataset.chance && choice.isConnected ? all("[data-chance]", menu) : [choice];
-    if (answered.length > 1) $("#no-chances").textContent = odds.why_not;
+    if (answered.length > 1) $("#about-chances").textContent = odds.why_not;
     for (const each of answered) {
       each.classList.add("figured");
       $(".chance", each).textContent = hasFigure ? percent(odds) : "–";
