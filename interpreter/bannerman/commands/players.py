@@ -71,12 +71,13 @@ def declare(context: Interpreter, statement: st.Order) -> None:
     """Add a player, or give a player more troops to command."""
     player, game = _declared(context, statement.subject), context.game
     formations = [_whole_formation(context, name) for name in statement.names[1:] if name]
+    former = sorted({each.player for each in formations} - {"", player.name})
     for formation in formations:
         formation.player = player.name
     players.require_one_side_each(game, (formation.army for formation in formations))
     _drop_orders_of_former_players(context)
     plays = (each.name if each.kind == "army" else f"part of {game.formations[each.army].name}" for each in formations)
-    game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays))))
+    game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays)), former))
 
 
 def _is_given_by(player: str, order: HeldOrder) -> bool:

@@ -10,6 +10,8 @@ class PlayerDeclared(Event):
     name: str
     plays: list[str]
     """The armies that they play, or play in."""
+    in_place_of: list[str] = []
+    """The players who have lost those troops."""
 
 
 class PlayerLeft(Event):

@@ -332,3 +332,17 @@ async def test_actions_that_wait_for_the_connection_are_sent_in_order(tmp_path):
             await tap(alice, "Ready")
             await shows(alice, "#turn", "Round 2: your turn")
             assert [each.unit for each in server.log("OrderGiven")] == ["North.4"]
+
+
+async def test_a_new_player_is_offered_an_army_that_nobody_plays(tmp_path):
+    with Server(tmp_path / "war", "army North 1000; army South 1000") as server:
+        async with chromium() as open_link:
+            gm = await open_link(server.printed)
+            await tap(gm, "Players")
+            for name, army in (("Alice", "North"), ("Bob", "South")):
+                await submit(gm, "player", name=name)
+                await expect(gm.get_by_role("group", name=name)).to_contain_text(f"plays {army}")
+            await expect(gm.locator("form[name=player] select")).to_have_value("")
+            await submit(gm, "player", name="Cara", formation="North")
+            await shows(gm, "#log", "Cara plays North, in place of Alice")
+            await expect(gm.get_by_role("group", name="Alice")).to_contain_text("has no troops")

@@ -20,7 +20,9 @@ def _idle(names: list[str]) -> Iterator[Line]:
 
 @WORDING.of(events.PlayerDeclared)
 def _player_declared(event: events.PlayerDeclared) -> Iterator[Line]:
-    yield line("Player ", strong(event.name), f" plays {listed(event.plays)}" if event.plays else " has no troops yet")
+    plays = f" plays {listed(event.plays)}" if event.plays else " has no troops yet"
+    instead = f", in place of {listed(event.in_place_of)}" if event.in_place_of else ""
+    yield line("Player ", strong(event.name), plays, instead)
 
 
 @WORDING.of(events.DraftDropped)

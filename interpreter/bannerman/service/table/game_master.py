@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
-from bannerman.engine import names, tracked
+from bannerman.engine import names, players, tracked
 from bannerman.engine.state import GAME_MASTER, Settings
 from bannerman.evaluator import library
 from bannerman.evaluator.saved_code import how_to_call
@@ -32,7 +32,8 @@ class Options(Struct):
     """The title of the one in force."""
     armies: list[str]
     free_armies: list[str]
-    formations: list[str]
+    formations: dict[str, str]
+    """The player of each, or nothing if it has none."""
     terrains: list[str]
     tracked: list[str]
     """The values that are tracked for armies."""
@@ -136,7 +137,10 @@ def options_for(visit: Visit) -> Options:
         game.book.title_under(game.figures),
         [army.name for army in armies],
         [army.name for army in armies if army.id not in game.campaign.commitments],
-        [names.unambiguous(game, game.select(each)) for each in names.all_formations(game)],
+        {
+            names.unambiguous(game, game.select(each)): players.player_of(game, each)
+            for each in names.all_formations(game)
+        },
         list(game.book.words(game.figures).get("terrains", ())),
         tracked.names_for(view.draft, "armies"),
         {how: summary for how, summary in library.contents(view.catalog) if how.startswith("import")},

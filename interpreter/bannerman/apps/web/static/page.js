@@ -35,7 +35,8 @@ function selectorOf(control) {
 export function replace(part, html) {
   const hadFocus = part.contains(document.activeElement);
   const focus = hadFocus && selectorOf(document.activeElement);
-  const values = all("form [name]", part).map((control) => [selectorOf(control), control.value]);
+  const changed = all("form [name]", part).filter((each) => each.value !== (each.defaultValue ?? each[0]?.value));
+  const values = changed.map((control) => [selectorOf(control), control.value]);
   const opened = all("details[id][open]", part).map(selectorOf);
   part.replaceChildren(drawn(html));
   for (const [selector, value] of values) {
