@@ -125,5 +125,5 @@ def test_each_statement_works_in_some_state_and_says_what_to_do_in_the_others(ve
             errors.append(error)
     assert [error.message for error in errors if not error.hint] == []
     # These need a state that is not among the above, or the prompt.
-    special = {"flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
+    special = {"cancel when", "flee", "dice ask", "redo", "stir", "reveal", "save", "export"}
     assert (len(errors) == len(sessions)) == (verb.key in special)

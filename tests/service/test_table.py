@@ -393,7 +393,7 @@ def test_every_standing_order_that_is_offered_is_taken(book, army, tmp_path):
     menu = web.visit("Alice", partial(menu_for, formation=f"{army}.1"))
     given = [f"when {measure} <= 1: {each.statement}" for measure in menu.measures for each in menu.standing]
     web.say("Alice", "\n".join(given))
-    assert given and web.visit("Alice", state)[1].sides[0].standing == given
+    assert given and [each.statement for each in web.visit("Alice", state)[1].sides[0].standing] == given
 
 
 def test_a_joke_can_be_dropped_without_losing_an_order(apps):
@@ -445,3 +445,19 @@ def test_troops_whose_target_has_gone_are_shown_as_idle(tmp_path, order, who):
     (side,) = web.visit("Alice", state)[1].sides
     assert who in side.idle and side.in_force == []
     assert web.visit("Alice", partial(standing_for, number=1)).orders == {}
+
+
+def test_one_standing_order_is_taken_back_alone_and_only_by_its_giver(apps):
+    web, chat = apps
+    chat.say("Bob", "when @South.1.men < 9: retreat South.1")
+    web.say("Alice", "reserve Vanguard")
+    for men in (5, 7):
+        web.say("Alice", f"when @Vanguard.men < {men}: retreat Vanguard")
+    (side,) = web.visit("Alice", state)[1].sides
+    assert [each.take_back for each in side.standing] == ["cancel when 1", "cancel when 2"]
+    assert "no such standing order" in text_of(chat.say("Bob", "cancel when 2"))
+    web.say("Alice", "cancel when 1")
+    north, south = web.visit("Mara", state)[1].sides
+    assert [each.statement for each in north.standing] == ["when @Vanguard.men < 7: retreat Vanguard"] and north.held
+    web.visit("Mara", partial(ordering.order, text=south.standing[0].take_back, battle=1))
+    assert [len(each.standing) for each in web.visit("Mara", state)[1].sides] == [1, 0]

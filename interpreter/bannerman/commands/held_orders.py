@@ -154,12 +154,39 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
             texts.append(standing_order_text(context.catalog, standing.pop(key)))
     texts += _take_back_secret_orders(context, game, side, units)
     texts += open_lines.drop(game.campaign, giver, game.number, units)
-    still_ordering = {order.player for order in battle.held}
-    still_ordering |= {order.giver.name for order in standing.values() if not order.secret}
-    orders.note_order(context, game.number)
-    for name in {giver, *(order.player for order in taken)} - still_ordering:
-        battle.readiness.pop(name, None)
+    _wait_again_for(context, game, {giver, *(order.player for order in taken)})
     game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
+
+
+@command("cancel when NUMBER", "cancel when 2", topic="Players", who=Who.PLAYER)
+def cancel_standing_order(context: Interpreter, statement: st.Order) -> None:
+    """Take back one standing order: the first, second or a later one of yours in this battle."""
+    game, side = _own_battle(context, [], "cancel")
+    standing, own = context.whole.standing_orders(game.number), cancellable_standing_orders(context, game.number)
+    if not (key := own.get(context.scope.text_of(statement.subject))):
+        problem = f"there is no such standing order: you have {len(own)} to take back"
+        raise Refusal(problem, "orders lists them, oldest first")
+    order = standing.pop(key)
+    _wait_again_for(context, game, {order.giver.name})
+    text = standing_order_text(context.catalog, order)
+    game.report(OrdersCancelled([text], audience=audiences.of_side(game, side)))
+
+
+def cancellable_standing_orders(context: Interpreter, battle: int) -> dict[str, int]:
+    """Return the key of each standing order that the caller may take back, by the number that `cancel when` takes."""
+    standing, caller = sorted(context.whole.standing_orders(battle).items()), context.caller
+    own = (key for key, each in standing if caller is GAME_MASTER or (each.giver == caller and not each.secret))
+    return {str(number): key for number, key in enumerate(own, 1)}
+
+
+def _wait_again_for(context: Interpreter, game: Game, givers: set[str]) -> None:
+    """Count as silent each of these players who has no order left."""
+    standing = context.whole.standing_orders(game.number).values()
+    still_ordering = {order.player for order in game.battle.held}
+    still_ordering |= {order.giver.name for order in standing if not order.secret}
+    orders.note_order(context, game.number)
+    for name in givers - still_ordering:
+        game.battle.readiness.pop(name, None)
 
 
 def _has_only_open_lines(context: Interpreter) -> bool:
@@ -184,4 +211,4 @@ def reopen(context: Interpreter, statement: st.Order) -> None:
     reopening.reopen(context.whole, _own_battle(context, [], "reopen")[0])
 
 
-VERBS = [list_orders, ready, cancel, list_receipts, reopen]
+VERBS = [list_orders, ready, cancel, cancel_standing_order, list_receipts, reopen]

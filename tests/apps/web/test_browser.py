@@ -53,7 +53,11 @@ async def test_a_war_of_four_players_and_a_spectator(tmp_path):
             await tap(alice, "North.1")
             await alice.get_by_text("Give a standing order").click()
             await submit(alice, "standing", level="2")
+            await shows(alice, "dialog", "Order North.1 to retreat when that happens?")
+            await tap(alice, "Yes, do it")
             await shows(alice, "#orders", "when @North.1.morale <= 2: retreat North.1")
+            await button(alice.locator("#orders li", has_text="Standing"), "Take back").click()
+            await expect(alice.locator("#orders li")).to_have_text(["Held flank South.1 with North.4 Take back"])
             await expect(bob.locator("body")).not_to_contain_text("flank")
 
             # A grave order asks first, and one in plain words is a draft.

@@ -12,6 +12,7 @@ from bannerman.engine.roster import OUT_OF_THE_WAR
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import OWN
 from bannerman.evaluator.interpreter import Interpreter
+from bannerman.evaluator.saved_code import standing_order_text
 from bannerman.events.field import Question
 from bannerman.events.table import StatusShown
 from bannerman.language.source import Source
@@ -57,7 +58,7 @@ class SideOrders(Struct):
     troops: list[str]
     """The formations and sub units on the field that the reader commands."""
     held: list[HeldOrder]
-    standing: list[str]
+    standing: list[HeldOrder]
     in_force: list[str]
     idle: list[str]
 
@@ -135,7 +136,8 @@ def _sides(view: Interpreter, number: int) -> Iterator[SideOrders]:
         if speaker is GAME_MASTER or speaker.name in players.on_side(game.campaign, side):
             receipt = receipts.receipt(view, game, index, speaker.name)
             troops, held = list(_troops(view, game, index)), list(_held(view, game, index))
-            yield SideOrders(listed(side.names), index, troops, held, receipt.standing, receipt.choices, receipt.idle)
+            standing = list(_standing(view, number, index))
+            yield SideOrders(listed(side.names), index, troops, held, standing, receipt.choices, receipt.idle)
 
 
 def _troops(view: Interpreter, game: Game, index: int) -> Iterator[str]:
@@ -157,6 +159,14 @@ def _held(view: Interpreter, game: Game, index: int) -> Iterator[HeldOrder]:
         is_theirs = view.speaker is GAME_MASTER or order.player == view.speaker.name
         take_back = f"cancel {typed(actor)}" if actor and is_theirs else ""
         yield HeldOrder(held_orders.spell(game, view.catalog.verbs, order), take_back)
+
+
+def _standing(view: Interpreter, battle: int, index: int) -> Iterator[HeldOrder]:
+    numbers = {key: number for number, key in receipts.cancellable_standing_orders(view, battle).items()}
+    for key, order in sorted(view.draft.standing_orders(battle).items()):
+        if order.side == index:
+            take_back = f"cancel when {numbers[key]}" if key in numbers else ""
+            yield HeldOrder(standing_order_text(view.catalog, order), take_back)
 
 
 def armies_for(reader: Visit) -> StatusShown:

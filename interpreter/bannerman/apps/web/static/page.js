@@ -78,11 +78,11 @@ export function dialog(content) {
   );
 }
 
-/** Puts a button's question, if it has one. */
-export async function isSure(button) {
-  if (!button.dataset.ask) return true;
+/** Puts the question of a button or an option, if it has one. */
+export async function isSure(control, statement = control.dataset.say ?? "") {
+  if (!control?.dataset.ask) return true;
   const content = $("#are-you-sure").content.cloneNode(true);
-  $("h2", content).textContent = button.dataset.ask;
-  $("code", content).textContent = button.dataset.say ?? "";
+  $("h2", content).textContent = control.dataset.ask;
+  $("code", content).textContent = statement;
   return dialog(content);
 }

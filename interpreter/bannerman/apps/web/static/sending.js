@@ -96,10 +96,12 @@ on("submit", "form[data-start]", async (form, event) => {
   event.preventDefault();
   const button = $("button", form);
   const name = form.getAttribute("name");
+  const [text, turns] = [statementOf(form), JSON.parse($("#turns").value)];
+  if (!(await isSure($("option[data-ask]:checked", form), text))) return;
   form.closest("dialog")?.close();
   form.dispatchEvent(new Event("said", { bubbles: true }));
   button.disabled = true;
-  const isDone = await say(statementOf(form));
+  const isDone = await say(text, { turns });
   setTimeout(() => (button.disabled = false), DOUBLE_TAP);
   // The form may have been drawn again meanwhile.
   if (isDone) document.forms[name]?.reset();
