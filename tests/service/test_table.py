@@ -461,3 +461,16 @@ def test_one_standing_order_is_taken_back_alone_and_only_by_its_giver(apps):
     assert [each.statement for each in north.standing] == ["when @Vanguard.men < 7: retreat Vanguard"] and north.held
     web.visit("Mara", partial(ordering.order, text=south.standing[0].take_back, battle=1))
     assert [len(each.standing) for each in web.visit("Mara", state)[1].sides] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("/say if morale <a third and men >500 then run", "if morale <a third and men >500 then run"),
+        ("/w Bob hello <b>x</b>", "hello <b>x</b>"),
+        ('<span class="a b" id=c>/say if <a third and >5</span>', "if <a third and >5"),
+    ],
+)
+def test_speech_keeps_its_angle_brackets(apps, text, said):
+    apps[0].say("Alice", text)
+    assert of_type(apps[0].session.log(), "Spoke")[-1].parts == [said]

@@ -13,7 +13,8 @@ _EMPHASIS = [
     for mark in (r"\*\*\*", r"\*\*", "__", r"\*(?!\*)", "_")
 ] + [re.compile(r"\|\|((?:[^|]|\|(?!\|))+)\|\|")]
 _INLINE_CODE = re.compile(r"(?<!\\)`{1,2}([^`]+)`{1,2}")
-_HTML_TAG = re.compile(r"</?(?:span|strong|em|b|i|u|a|code|section)(?:\s[^<>]*)?>", re.I)
+_ATTRIBUTE = r"""\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
+_HTML_TAG = re.compile(rf"</?(?:span|strong|em|b|i|u|a|code|section)(?:{_ATTRIBUTE})*\s*>", re.I)
 _ENTITY = re.compile(r"&(?:gt|lt|amp|quot|apos|nbsp|[lr][sd]quo|[nm]dash|minus|times|[lg]e|#x27|#0?39|#160);")
 _STYLE_TAG = re.compile(r"\[(/?)(b|i|u|spoiler|color|size|font|center|list|indent|url|icode)(?:=[^\[\]]*)?\]", re.I)
 _SPEECH = re.compile(rf"# |/{any_of(SPEECH_COMMANDS)}\b", re.I)
@@ -41,7 +42,8 @@ def without_entities(text: str) -> str:
 
 
 def without_tags(text: str) -> str:
-    return _HTML_TAG.sub("", text).strip()
+    """Take off HTML tags, unless the text is speech or a comment, in which they are the writer's own."""
+    return text.strip() if _SPEECH.match(text.lstrip()) else _HTML_TAG.sub("", text).strip()
 
 
 def without_markup(text: str) -> str:
