@@ -23,8 +23,10 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     try:
         with context.released(only_looks=True):
             try:
-                if front_end.progress:
+                if front_end.progress or front_end.wants_rough_odds:
                     sampler.give_a_rough_answer()
+                if front_end.wants_rough_odds:
+                    return
                 for estimate in estimates:
                     _solve_exactly_if_possible(estimate, exact_allowance)
                 sampler.finish(front_end.workers)

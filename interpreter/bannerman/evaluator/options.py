@@ -30,6 +30,8 @@ class FrontEnd(Struct):
     folder: Path = field(default_factory=Path)
     """Where completion looks for files."""
     workers: int = 1
+    wants_rough_odds: bool = False
+    """Whether odds stop after their first few trials, whatever their margin then is."""
     progress: Callable[[Callable[[], str] | None], None] | None = None
     """While odds are worked out, it is often handed what words the answer so far; and at the end, None."""
     is_shared: bool = False

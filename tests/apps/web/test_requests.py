@@ -328,3 +328,8 @@ def test_the_chance_for_idle_troops_says_that_it_counts_on_the_captain(shared):
     idle, in_line = (shared.client("Alice").ask("menu", text=name)["html"] for name in ("Vanguard", "North.1"))
     assert "Vanguard would stand idle" in idle and "if the captain chose" in idle and "no change" not in idle
     assert "no change" in in_line and "assumes that the captain" in in_line
+
+
+def test_a_rough_chance_comes_from_few_trials_and_leaves_the_next_one_close(shared):
+    rough, close = (shared.client("Alice").ask("chance", side=0, is_rough=each) for each in (True, False))
+    assert close["margin"] < 0.02 < rough["margin"] and abs(rough["win"] - close["win"]) < rough["margin"]

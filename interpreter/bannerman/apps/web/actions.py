@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import segno
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from bannerman.apps import terminal
 from bannerman.apps.web import chat, screens
@@ -72,6 +73,7 @@ class Aiming(Asking, kw_only=True):
 
 class Chancing(Asking, kw_only=True):
     side: Literal[0, 1]
+    is_rough: bool = False
 
 
 class Answer(Struct, omit_defaults=True):
@@ -164,8 +166,9 @@ class Actions:
             return visit.attempt(lambda _: visit.run_one(f"odds if {{ {asked.text} }}" if asked.text else "odds"))
 
         reply = await self._room.visit(token, asked.look, ask)
-        parts = await self._odds.answer(f"{token} chance", reply) if isinstance(reply, OddsQuestion) else reply
-        events = [event for part in parts for event in part.events]
+        if isinstance(reply, OddsQuestion):
+            reply = await self._odds.answer(f"{token} chance", replace(reply, is_rough=asked.is_rough))
+        events = [event for part in reply for event in part.events]
         for odds in (each for each in events if isinstance(each, FightOdds)):
             return {"win": odds.loss if asked.side else odds.win, "margin": odds.margin}
         why = ". ".join(each.text for each in events if isinstance(each, Notice)).removeprefix("Not done: ")

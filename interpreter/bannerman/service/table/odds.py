@@ -29,12 +29,14 @@ class OddsQuestion(Struct, frozen=True):
     speaker: Speaker
     focuses: dict[str, Focus]
     hints: Hints
+    is_rough: bool = False
 
     def answer(self, run: Run) -> list[Part]:
         # The game master is told from others by identity, which pickling loses.
         speaker = GAME_MASTER if self.speaker == GAME_MASTER else self.speaker
         run.transaction.write(self.snapshot)
         run.options.preferences.focuses = self.focuses
+        run.options.front_end.wants_rough_odds = self.is_rough
         run = run.fork(dice=token_hex())
         try:
             statements = run.catalog.parser.parse(Source(self.text, "<command>"))

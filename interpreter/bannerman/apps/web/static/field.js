@@ -49,40 +49,45 @@ async function openMenu({ troops, name }, target = "") {
   workOutChances();
 }
 
-/** Asks for one figure at a time, for as long as a menu has any missing. The shortest lists come first. */
+/** Asks for one figure at a time: a rough one for every choice, and then a close one. Short lists come first. */
 async function workOutChances() {
   if (isWorkingOutChances) return;
   isWorkingOutChances = true;
   const rivals = (choice) => (choice.dataset.target ? choice.parentElement.childElementCount : 0);
-  for (;;) {
-    const [choice] = all("[data-chance]:not(.figured)", menu).sort((one, other) => rivals(one) - rivals(other));
-    if (!choice) break;
-    const odds = await chanceOf(choice.dataset.chance, Number($("header", menu).dataset.side));
+  while ($("[data-chance]:not(.figured)", menu)) {
+    const blank = all("[data-chance]:not(.figured, .rough)", menu);
+    const isRough = blank.length > 0;
+    const waiting = isRough ? blank : all(".rough:not(.figured)", menu);
+    const [choice] = waiting.sort((one, other) => rivals(one) - rivals(other));
+    const progress = $("#progress");
+    progress.textContent = `${isRough ? "Estimating" : "Refining"} the chances: ${waiting.length} to go…`;
+    const odds = await chanceOf(choice.dataset.chance, Number($("header", menu).dataset.side), isRough);
     const hasFigure = odds && !odds.why_not;
     // If the battle as it stands has no odds, no order has any, so the reason is given once.
-    const answered =
-      odds?.why_not && !choice.dataset.chance && choice.isConnected ? all("[data-chance]", menu) : [choice];
+    const answered = odds?.why_not && !choice.dataset.chance && choice.isConnected ? waiting : [choice];
     if (answered.length > 1) $("#about-chances").textContent = odds.why_not;
+    progress.textContent = "";
     for (const each of answered) {
-      each.classList.add("figured");
-      $(".chance", each).textContent = hasFigure ? percent(odds) : "–";
+      each.classList.add(isRough && hasFigure ? "rough" : "figured");
+      $(".chance", each).textContent = hasFigure ? percent(odds, isRough) : "–";
       $(".chance", each).title = hasFigure ? `to win, give or take ${(100 * odds.margin).toFixed(1)}` : "No figure";
     }
   }
   isWorkingOutChances = false;
 }
 
-function chanceOf(text, side) {
-  const key = `${side} ${text}`;
+function chanceOf(text, side, isRough) {
+  const key = `${side} ${isRough} ${text}`;
   if (!chances.has(key))
     chances.set(
       key,
-      ask("chance", { look: currentLook(), text, side }).catch(() => null),
+      ask("chance", { look: currentLook(), text, side, is_rough: isRough }).catch(() => null),
     );
   return chances.get(key);
 }
 
-function percent({ win, margin }) {
+function percent({ win, margin }, isRough) {
+  if (isRough) return `~${10 * Math.round(10 * win)}%`;
   if (win > 0 && win < 0.01) return "<1%";
   return win > 0.99 && win < 1 ? ">99%" : `${margin ? "≈" : ""}${Math.round(100 * win)}%`;
 }
