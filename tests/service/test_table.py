@@ -474,3 +474,16 @@ def test_one_standing_order_is_taken_back_alone_and_only_by_its_giver(apps):
 def test_speech_keeps_its_angle_brackets(apps, text, said):
     apps[0].say("Alice", text)
     assert of_type(apps[0].session.log(), "Spoke")[-1].parts == [said]
+
+
+@pytest.mark.parametrize("verb", ["flank", "reserve"])
+def test_an_armys_menu_orders_all_its_idle_spares_together(tmp_path, verb):
+    web, _ = serve(
+        tmp_path / "war", f"rules warsystems; army North 3000; army South 1000; {PLAYERS}; deploy North vs South"
+    )
+    web.say("Alice", "reserve North.30")
+    offered = [each for each in web.visit("Alice", partial(choices_for, formation="North")) if each.verb == verb]
+    assert [each.target for each in offered] == {"flank": ["South.1", "South.10"], "reserve": [""]}[verb]
+    web.say("Alice", offered[0].statement)
+    (side,) = web.visit("Alice", state)[1].sides
+    assert len(side.held) == 20 and side.idle == [] and "reserve North.30" in [each.statement for each in side.held]

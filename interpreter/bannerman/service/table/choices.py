@@ -8,17 +8,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.completion import candidates
-from bannerman.engine import battles, held_orders, names
-from bannerman.engine.game import Force, Game
+from bannerman.engine import battles, held_orders, names, spares
+from bannerman.engine.game import Force, Game, Selection
 from bannerman.engine.state import Unit
 from bannerman.engine.verbs import OWN, SUB_UNIT, Order, Parameter, Trait, Verb, Who
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.refusal import Refusal
 from bannerman.service.table.visit import Visit
+from bannerman.text.english import counted
 from bannerman.text.names import split_number, typed
 
-_AT_EACH_END = 25
+_AT_EACH_END, _MOST_TOGETHER = 25, 50
 
 
 class Choice(Struct, frozen=True):
@@ -58,14 +59,16 @@ def menu_for(reader: Visit, formation: str, target: str = "") -> Menu:
         aim = names.as_force(view.game, names.lookup(view.game, target)) if target else None
         name = names.unambiguous(view.game, force)
         verbs = [verb for verb in candidates.order_verbs(view) if _is_given_to(verb, force)]
-        choices = [each for verb in verbs for each in _legal_orders(view, verb, force, aim) if each.target or not aim]
+        legal = [_choice(verb, order) for verb in verbs for order in _legal_orders(view, verb, force, aim)]
+        choices = [each for each in legal if each.target or not aim]
         plain = [verb for verb in verbs if len(verb.parameters) == 1 and SUB_UNIT not in verb.parameters[0].marks]
         standing = [_choice(verb, Order(verb.key, (name,))) for verb in plain if choices]
         cards = [view.game.book.card(view.game, unit, False) for unit in force.units[:1]]
         attributes = ["morale" for card in cards if card.morale is not None] + ["men" for card in cards if card.in_line]
         measures = {f"{_reference(name)}.{each}": each for each in attributes}
         side = next((unit.side for unit in force.units if view.game.battle_of(unit)), 0)
-        idle = _idle(view.game, force, side) if choices else []
+        idle = _idle(view.game, force, side) if legal or aim else []
+        choices += _for_all_spares(view, [each for each in idle if each.in_line][-_MOST_TOGETHER:], force, aim)
         is_partial = bool(_middles_of_long_lines(view.game, force))
         description = candidates.describe(view.game, replace(force, whole=len(force.units) != 1))
         return Menu(name, description, side, choices, standing, measures, is_partial, [each.name for each in idle])
@@ -75,6 +78,19 @@ def _idle(game: Game, force: Force, side: int) -> list[Unit]:
     number = battles.battle_among(game, [force])
     idle = set(held_orders.idle(game.at(number), side) if number else ())
     return [unit for unit in force.units if unit.name in idle]
+
+
+def _for_all_spares(view: Interpreter, idle: list[Unit], army: Force, aim: Force | None) -> Iterator[Choice]:
+    """Yield the flanks and the reserve for all of a formation's idle spares, each as one statement for each spare."""
+    forces = [Selection(unit.name, view.game.formations[unit.formation], [unit], whole=False) for unit in idle]
+    if not forces or len(army.units) == 1:
+        return
+    for verb in (spares.flank, spares.reserve):
+        for order in _legal_orders(view, verb, forces[0], aim):
+            each = (Order(verb.key, (*order.arguments[:-1], names.unambiguous(view.game, one))) for one in forces)
+            summary = f"An order for {counted(len(forces), 'idle spare')}"
+            if (choice := _choice(verb, order)).target or not aim:
+                yield replace(choice, statement="\n".join(map(verb.spell, each)), summary=summary)
 
 
 def _reference(name: str) -> str:
@@ -89,13 +105,13 @@ def _is_given_to(verb: Verb, force: Force) -> bool:
     return verb.who is Who.COMMANDER and bool(own) and not (SUB_UNIT in own[0].marks and len(force.units) > 1)
 
 
-def _legal_orders(view: Interpreter, verb: Verb, force: Force, aim: Force | None) -> Iterator[Choice]:
+def _legal_orders(view: Interpreter, verb: Verb, force: Force, aim: Force | None) -> Iterator[Order]:
     name = names.unambiguous(view.game, force)
     places = [[name] if OWN in each.marks else _arguments(view.game, each, force, aim) for each in verb.parameters]
     for order in (Order(verb.key, arguments) for arguments in product(*places)):
         with suppress(Refusal):
             orders.check(view, verb, names.arguments_of(view.game, verb, order))
-            yield _choice(verb, order)
+            yield order
 
 
 def _choice(verb: Verb, order: Order) -> Choice:
