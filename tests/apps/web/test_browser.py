@@ -350,3 +350,18 @@ async def test_a_new_player_is_offered_an_army_that_nobody_plays(tmp_path):
             await submit(gm, "player", name="Cara", formation="North")
             await shows(gm, "#log", "Cara plays North, in place of Alice")
             await expect(gm.get_by_role("group", name="Alice")).to_contain_text("has no troops")
+
+
+async def test_a_dragon_is_added_by_its_form_under_a_rulebook_that_has_them(tmp_path):
+    with Server(tmp_path / "war", TWO) as server, Server(tmp_path / "other", "rules warsystems; army A 100") as other:
+        async with chromium() as open_link:
+            gm, without = await open_link(server.printed), await open_link(other.printed)
+            await tap(gm, "Run")
+            await submit(gm, "army", name="East", men="1000", more="1 dragon")
+            await shows(gm, "#log", "a dragon needs a name and a rider")
+            await submit(gm, "dragon", name="Old Vhagar", army="South", rider="Aemond", age="90", veteran="veteran")
+            (added,) = server.log("DragonJoined")
+            assert (added.name, added.army, added.rider, added.age) == ("Old Vhagar", "South", "Aemond", 90)
+            await tap(without, "Run")
+            await shows(without, "#war", "Raise an army")
+            await expect(without.locator("form[name=dragon]")).to_have_count(0)

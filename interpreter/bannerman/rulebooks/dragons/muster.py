@@ -28,6 +28,9 @@ _OTHER_BOOK = "races, levels, clerics, paladins and terrain belong to another ru
 
 
 def read_troops(game: DragonsGame, troops: Troops) -> Troops:
+    if {troops.race, troops.name} & {"dragon", "dragons"}:
+        hint = "raise the army without it, and then add it: dragon NAME joins ARMY: rider NAME"
+        raise Mistake("a dragon needs a name and a rider, so it is added by itself", hint)
     if troops.race not in ("", "human", "humans"):
         known = f"it has men, mages and scorpions; {_OTHER_BOOK}"
         raise Mistake(f'this rulebook has no troops called "{troops.race}"', suggest(troops.race, TROOP_WORDS, known))

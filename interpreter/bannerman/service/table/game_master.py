@@ -34,6 +34,8 @@ class Options(Struct):
     free_armies: list[str]
     formations: dict[str, str]
     """The player of each, or nothing if it has none."""
+    verbs: list[str]
+    """The keys of the verbs that the rulebook in force has."""
     terrains: list[str]
     tracked: list[str]
     """The values that are tracked for armies."""
@@ -141,6 +143,7 @@ def options_for(visit: Visit) -> Options:
             names.unambiguous(game, game.select(each)): players.player_of(game, each)
             for each in names.all_formations(game)
         },
+        [key for key, verb in view.catalog.verbs.items() if verb.is_in(game.book.name)],
         list(game.book.words(game.figures).get("terrains", ())),
         tracked.names_for(view.draft, "armies"),
         {how: summary for how, summary in library.contents(view.catalog) if how.startswith("import")},
