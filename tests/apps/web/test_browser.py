@@ -365,3 +365,15 @@ async def test_a_dragon_is_added_by_its_form_under_a_rulebook_that_has_them(tmp_
             await tap(without, "Run")
             await shows(without, "#war", "Raise an army")
             await expect(without.locator("form[name=dragon]")).to_have_count(0)
+
+
+async def test_a_macros_form_takes_plain_text_and_formulas(tmp_path):
+    script = f'{TWO}; macro pay(force, amount, note = "") {{ print [@force.men + @amount, @note] }}; allow pay'
+    with Server(tmp_path / "war", script) as server:
+        async with chromium() as open_link:
+            alice = await open_link(server.links()["Alice"])
+            for amount, note, total in (("1,000", "for the bridge, mostly", 5000), ("2d1 + 1", "it's #1; so?", 4003)):
+                await tap(alice, "/pay…")
+                await alice.get_by_label("Note (optional)").fill(note)
+                await submit(alice, "macro", amount=amount)
+                await shows(alice, "#log", f'[{total}, "{note}"]')

@@ -333,3 +333,13 @@ def test_the_chance_for_idle_troops_says_that_it_counts_on_the_captain(shared):
 def test_a_rough_chance_comes_from_few_trials_and_leaves_the_next_one_close(shared):
     rough, close = (shared.client("Alice").ask("chance", side=0, is_rough=each) for each in (True, False))
     assert close["margin"] < 0.02 < rough["margin"] and abs(rough["win"] - close["win"]) < rough["margin"]
+
+
+def test_an_old_error_is_not_added_to_later_answers_in_any_battle(server):
+    server.client("GM").say("player Alice plays West; deploy West vs Hidden")
+    alice = server.client("Alice")
+    assert "Not taken" in alice.say("retreat West.9")["html"]
+    for text in ("good evening to you all", "reserve Vanguard"):
+        assert not search("Not taken|Orders of", alice.say(text).get("html", ""))
+    listing = alice.say("orders")["html"]
+    assert "reserve Vanguard" in listing and "Not taken" not in listing

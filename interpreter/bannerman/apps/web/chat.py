@@ -95,9 +95,8 @@ def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> li
 def leave_out_old_lines(parts: list[Part], old: set[str]) -> None:
     """Take the lines of earlier messages off an answer's receipts, as the bar at the foot of the page has them."""
     for receipt in (each for part in parts for each in part.events if isinstance(each, Receipt)):
-        refused, drafts = ([text for text in lines if text not in old] for lines in (receipt.refused, receipt.drafts))
-        if refused or drafts or receipt.read_as or receipt.talk:
-            receipt.refused, receipt.drafts = refused, drafts
+        receipt.refused = [text for text in receipt.refused if text not in old]
+        receipt.drafts = [text for text in receipt.drafts if text not in old]
 
 
 def went_wrong(parts: list[Part]) -> bool:
@@ -108,11 +107,10 @@ def went_wrong(parts: list[Part]) -> bool:
 
 def answer(parts: list[Part], *, is_a_players: bool = False) -> str:
     """Draw an answer. A player's receipt says only what came of their message, as their page shows the rest."""
-    shown = []
+    shown, events = [], (event for part in parts for event in part.events)
+    is_brief = is_a_players and any(isinstance(each, Receipt) and _is_for_a_message(each) for each in events)
     for part in parts:
-        receipts = [
-            each for each in part.events if is_a_players and isinstance(each, Receipt) and _is_for_a_message(each)
-        ]
+        receipts = [each for each in part.events if is_brief and isinstance(each, Receipt)]
         told = [each for each in part.events if each not in receipts and each != ordering.NOT_READY]
         offers = [each for each in part.offers if each.text not in _ON_THE_TURN_BAR]
         if talk := [text for receipt in receipts for text in receipt.talk]:

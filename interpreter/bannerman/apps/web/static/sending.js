@@ -80,9 +80,19 @@ on("click", "[data-say]", async (button) => {
   }, DOUBLE_TAP);
 });
 
+const forQuotes = (text) => text.replace(/["“”„]/g, "'");
+
+/** Leaves a word, a formula, a list or a quoted name as it is, and puts anything else in quotes. */
+function asValue(text) {
+  const isOneWord = /^[\p{L}\w.]*$/u.test(text);
+  const isCode = /^(["[(@]|\w+\()/.test(text) || /^[-+*/%.\s\d]*$/.test(text.replace(/@[\w.]+|d\d\w*/g, ""));
+  if (/^\d{1,3}(,\d{3})+$/.test(text)) return text.replaceAll(",", "");
+  return isOneWord || isCode ? text : `"${forQuotes(text)}"`;
+}
+
 function statementOf(form) {
-  const pieces = all("[name]", form).flatMap(({ value, dataset: { before = "", after = "" } }) => {
-    const text = after === '"' ? value.trim().replace(/["“”„]/g, "'") : value.trim();
+  const pieces = all("[name]", form).flatMap(({ value, dataset: { before = "", after = "", isValue } }) => {
+    const text = after === '"' ? forQuotes(value.trim()) : isValue ? asValue(value.trim()) : value.trim();
     return text ? [before + text + after] : [];
   });
   return (form.dataset.start + pieces.join(form.dataset.join)).trim();
