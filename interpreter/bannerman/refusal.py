@@ -39,6 +39,10 @@ class NotCounted(Mistake):
     """A player's line that is refused, and that the round does not wait for them to correct."""
 
 
+class NoFolder(Mistake):
+    """Text that names a file, but comes from no folder. Each app has its own way to take files."""
+
+
 class AssertFailed(Refusal):
     """An `assert` statement whose condition was false."""
 

@@ -13,7 +13,7 @@ from bannerman.events.players import Advisory
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import is_a_roster, is_an_export, read_source
-from bannerman.refusal import Mistake
+from bannerman.refusal import Mistake, NoFolder
 from bannerman.storage.files import read_at_most
 from bannerman.text.characters import printable
 from bannerman.text.english import listed
@@ -121,8 +121,8 @@ def path_of_file(statement: st.Order, written: str) -> Path:
     folder = statement.span.source.folder
     if folder is None:
         # Saved code may come from somebody else's campaign.
-        problem = "a macro, a standing order or a message to the bot cannot import a file"
-        raise Mistake(problem, "import it at the top of a script, or attach it to /gm")
+        problem = "a macro, a standing order or a chat message cannot import a file"
+        raise NoFolder(problem, "import it at the top of a script")
     literal = statement.subject.span.text[1:-1] if isinstance(statement.subject.text, str) else written
     if "\0" in literal:
         raise Mistake(f'"{literal}" cannot be the name of a file')

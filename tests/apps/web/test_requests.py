@@ -91,12 +91,13 @@ def test_a_link_ends_at_once_even_for_a_waiting_poll(server, ending):
 @pytest.mark.parametrize("name", ["Alice", "Spectators"])
 def test_nobody_else_has_the_game_masters_rights(shared, name):
     gm, client = shared.client("GM"), shared.client(name)
+    refusal = "only the game master can|a spectator can watch"
     with Session(campaign=shared.campaign) as session:
         before = session.last_change()
         for route, body in GAME_MASTERS.items():
-            assert b"only the game master can" in client.request(route, {"text": client.token} | body)[1], route
+            assert search(refusal, client.request(route, {"text": client.token} | body)[1].decode()), route
         for more in ({"as_game_master": True}, {"confirms_undo_of": before}):
-            assert "only the game master can" in client.say("round now", **more)["html"]
+            assert search(refusal, client.say("round now", **more)["html"])
         assert client.request("poll", {"tab": "a", "seen": 0, "look": {"player": "Bob"}})[0] == 403
         for panel in ("war", "players", "armies"):
             page = client.request("poll", {"tab": "a", "seen": 0, "look": {"panel": panel}})[1]
@@ -343,3 +344,12 @@ def test_an_old_error_is_not_added_to_later_answers_in_any_battle(server):
         assert not search("Not taken|Orders of", alice.say(text).get("html", ""))
     listing = alice.say("orders")["html"]
     assert "reserve Vanguard" in listing and "Not taken" not in listing
+
+
+def test_advice_fits_the_page_and_not_the_command_line_or_the_bot(shared):
+    for text in ("ready", "retreat North"):
+        told = shared.client("Spectators").say(text)["html"]
+        assert "a spectator can watch" in told and not search("--as|--trust|pasted", told)
+    for text in ('import "armies.csv"', 'rules "ours.war"'):
+        told = shared.client("GM").say(text)["html"]
+        assert "Upload a file" in told and not search("/gm|bot", told)

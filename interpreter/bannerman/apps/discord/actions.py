@@ -56,6 +56,7 @@ class Command(Visit):
         stale_offer="/orders shows what waits for you now",
         forbidden="/help lists what you can do",
         listing_orders="In a battle's thread, /gm orders lists its orders.",
+        files="attach the file to /gm",
     )
 
     def __init__(self, run: Run, records: Records, caller: Caller) -> None:

@@ -37,7 +37,11 @@ class UnknownLink(Exception):
 class LinkVisit(Visit):
     """A visit by the holder of a link. With `as_player`, a game master sees and acts as that player would."""
 
-    hints = Hints(stale_offer="the page now shows the present one; send it again if you still mean it")
+    hints = Hints(
+        stale_offer="the page now shows the present one; send it again if you still mean it",
+        files="under Run, press Upload a file or Upload a rulebook",
+        guests="a spectator can watch, speak and roll; to play, ask the game master for a player's link",
+    )
 
     def __init__(self, run: Run, token: str, *, as_player: str = "", battle: int | None = None) -> None:
         saved, draft = _saved(run), run.draft()

@@ -7,7 +7,7 @@ from msgspec import Struct
 from bannerman.engine.battles import UnclearBattle
 from bannerman.event import Event, Notice
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import Refusal
+from bannerman.refusal import NoFolder, Refusal
 
 
 class Offer(Struct, frozen=True):
@@ -41,10 +41,17 @@ class Hints(Struct, frozen=True):
     stale_offer: str = "orders shows what waits for you now"
     forbidden: str = "help lists what you can do"
     listing_orders: str = "orders lists a battle's orders."
+    files: str = "import it at the top of a script"
+    guests: str = ""
+    """What a guest is told in place of the engine's refusal, which is worded for pasted text."""
 
 
 def notice(*lines: str) -> list[Part]:
     return [Part([Notice(line) for line in lines])]
+
+
+def refusal_in(error: ScriptError | Refusal) -> Refusal | None:
+    return error.refusal if isinstance(error, ScriptError) else error
 
 
 def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done") -> list[str]:
@@ -56,7 +63,7 @@ def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done
         is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
         name = Path(error.span.source.name.strip("<>")).name
         place = f'{name}, line {error.line}, "{line}": ' if is_part_of_more else ""
-    is_unclear = isinstance(error.refusal if isinstance(error, ScriptError) else error, UnclearBattle)
-    hint = hints.unclear_battle if is_unclear else error.hint
+    own_hints: dict[type, str] = {UnclearBattle: hints.unclear_battle, NoFolder: hints.files}
+    hint = own_hints.get(type(refusal_in(error)), error.hint)
     lines = [f"{heading}: {place}{error.message}", *filter(None, [hint, *notes])]
     return [each[0].upper() + each[1:] for each in lines]

@@ -16,7 +16,7 @@ from bannerman.refusal import Forbidden, Refusal
 from bannerman.service.run import Run
 from bannerman.service.table import turns
 from bannerman.service.table.odds import OddsQuestion
-from bannerman.service.table.replies import Hints, Part, explain, notice
+from bannerman.service.table.replies import Hints, Part, explain, notice, refusal_in
 from bannerman.service.table.seats import Account
 from bannerman.storage.history import Entry
 from bannerman.storage.records import Record, Table
@@ -69,6 +69,8 @@ class Visit:
             reply = action(self)
             self.run.keep()
         except (ScriptError, Refusal) as error:
+            if self.speaker.role == "guest" and not self.is_game_master and isinstance(refusal_in(error), Forbidden):
+                error.message, error.hint = self.hints.guests or error.message, self.hints.forbidden
             reply = notice(*explain(error, self.hints))
             reply[0].places = [error.excerpt()] if isinstance(error, ScriptError) else []
             if isinstance(error, ScriptError) and error.stands:
