@@ -43,8 +43,13 @@ class _Round(Struct):
     """The cards at the start and the end of a battle say too much for a phone."""
 
 
-def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], bool]) -> list[Message]:
-    """Return a message for each round, in as much detail as `fits`. The rest is worded as usual, between them."""
+def messages(
+    wording: Wording, shown: list[Event], fits: Callable[[Message], bool], *, bare_figures: bool = True
+) -> list[Message]:
+    """Return a message for each round, in as much detail as `fits`. The rest is worded as usual, between them.
+
+    With `bare_figures`, a formation that has no room for names is a row of figures before it is a sum.
+    """
     tracker, parts, latest = Tracker(), list[_Round | Message]([[]]), dict[int, _Round]()
     news: dict[int, Message] = defaultdict(list)
     notable: dict[int, list[Event]] = defaultdict(list)
@@ -88,7 +93,7 @@ def messages(wording: Wording, shown: list[Event], fits: Callable[[Message], boo
         told = _highlights(wording, earlier, _MOST_NAMES, by_formation=False)
         parts.append([*heading, *_so_far(fighting.losses), *told, *roll, *news[battle]])
     parts += (lines for battle, lines in news.items() if battle not in tracker.fighting)
-    return [_fitted(wording, part, fits) if isinstance(part, _Round) else part for part in parts if part]
+    return [_fitted(wording, part, fits, bare_figures) if isinstance(part, _Round) else part for part in parts if part]
 
 
 def _is_routine(event: Event) -> bool:
@@ -132,11 +137,11 @@ def _so_far(losses: Counter[str]) -> Message:
     return [line(f"So far this round: {listed(lost, most=_MOST_SUB_UNITS_SINGLY)}")] if lost else []
 
 
-def _fitted(wording: Wording, part: _Round, fits: Callable[[Message], bool]) -> Message:
+def _fitted(wording: Wording, part: _Round, fits: Callable[[Message], bool], bare_figures: bool) -> Message:
     """Word a round in as much detail as one message has room for."""
     standing = part.standing
     is_small = sum(len(side.cards) + len(side.gone) for side in standing.sides) <= _MOST_SUB_UNITS_SINGLY
-    singly: list[Detail] = [_singly, _in_one_line] if is_small else []
+    singly: list[Detail] = ([_singly, _in_one_line] if bare_figures else [_singly]) if is_small else []
     if is_small and part.has_short_notes:
         singly.insert(0, partial(_singly, with_notes=True))
     attempts: list[tuple[Detail | None, int]] = [(detail, _MOST_HIGHLIGHTS) for detail in singly]

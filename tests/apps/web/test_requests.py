@@ -353,3 +353,13 @@ def test_advice_fits_the_page_and_not_the_command_line_or_the_bot(shared):
     for text in ('import "armies.csv"', 'rules "ours.war"'):
         told = shared.client("GM").say(text)["html"]
         assert "Upload a file" in told and not search("/gm|bot", told)
+
+
+def test_a_round_of_war_systems_is_one_short_card_for_the_game_master(tmp_path):
+    script = "rules warsystems; army Host 3000; army Raiders 1000; player Alice plays Host; deploy Host vs Raiders"
+    with Server(tmp_path / "war", script) as server:
+        gm = server.client("GM")
+        gm.poll()
+        assert "clashes" not in gm.say("deadline now").get("html", "")
+        gm.wait_for("Round 1: Host")
+        assert "lost in all" in gm.chat[-1] and " · " not in gm.chat[-1]

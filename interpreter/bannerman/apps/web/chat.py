@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from msgspec import Struct, json
+from msgspec import Struct, convert, json, to_builtins
 from msgspec.structs import replace
 
 from bannerman.apps.web.screens import render
@@ -60,7 +60,9 @@ def older(visit: Visit, last: int) -> tuple[list[str], int]:
 def _entry(events: list[Event]) -> str:
     if any(event.in_battle and isinstance(event, (Combat, *STANDINGS)) for event in events):
         ends = [each for each in events if isinstance(each, RoundEnded | BattleEnded)]
-        messages = brief.messages(catalog().wording, events, lambda message: len(message) <= _LINES_IN_A_ROUND)
+        messages = brief.messages(
+            catalog().wording, events, lambda message: len(message) <= _LINES_IN_A_ROUND, bare_figures=False
+        )
         return render("round", messages=messages, battle=events[-1].in_battle, has_rolls=bool(ends))
     cards: list[Event | _News] = []
     for has_a_card, run in groupby(events, lambda event: isinstance(event, Rolled | Spoke)):
@@ -89,7 +91,12 @@ def _is_bookkeeping(event: Event, first: Line) -> bool:
 def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:
     """Take out of an answer what has been logged since a place, as the chat is about to show that."""
     logged = {json.encode(event) for event in feed.News(visit.run, after).seen_by(visit.speaker)}
-    return [replace(part, events=[each for each in part.events if json.encode(each) not in logged]) for part in parts]
+    return [replace(part, events=[each for each in part.events if _as_logged(each) not in logged]) for part in parts]
+
+
+def _as_logged(event: Event) -> bytes:
+    """Encode an event as it comes back from the log, where a whole number in a float's field has become a float."""
+    return json.encode(convert(to_builtins(event), type(event)))
 
 
 def leave_out_old_lines(parts: list[Part], old: set[str]) -> None:
