@@ -363,3 +363,10 @@ def test_a_round_of_war_systems_is_one_short_card_for_the_game_master(tmp_path):
         assert "clashes" not in gm.say("deadline now").get("html", "")
         gm.wait_for("Round 1: Host")
         assert "lost in all" in gm.chat[-1] and " · " not in gm.chat[-1]
+
+
+def test_a_rulebooks_own_macros_have_no_buttons(tmp_path):
+    with Server(tmp_path / "war", f"{BORDER_WAR}; macro volley {{ /r 2d6 }}; share volley") as server:
+        for client in map(server.client, ("Alice", "GM")):
+            client.poll()
+            assert findall(r">(/\w+)…?</button>", client.parts["macros"]) == ["/volley"]

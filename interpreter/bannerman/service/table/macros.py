@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bannerman.engine import names, rights
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, may_read, reachable, saved_macro
+from bannerman.evaluator.saved_code import all_macros, called_by, event_body, may_read, reachable, saved_macro
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
@@ -51,9 +51,15 @@ class Unanswered(Exception):
 
 
 def macros_for(reader: Visit) -> list[MacroButton]:
-    """Return the macros that the reader can call, without those whose statements they have no right to give."""
+    """Return the macros that the reader can call.
+
+    Left out are those whose statements the reader has no right to give, and those that are part of the rules.
+    """
     view, buttons = reader.run.view_for(reader.speaker), []
-    for macro in all_macros(view):
+    rules = (each for each in view.whole.recurring.values() if each.is_a_rule or each.is_of_the_rulebook)
+    in_rules = (statement for each in rules for statement in reachable(view, event_body(view.catalog, each)))
+    called_by_rules = {name for statement in in_rules for name in called_by(statement)}
+    for macro in (each for each in all_macros(view) if fold(each.name) not in called_by_rules):
         saved, is_readable = saved_macro(view, macro.name), may_read(view, macro.name)
         assert saved
         caller, settings = rights.for_macro(view.speaker, saved), view.whole.settings
