@@ -487,3 +487,14 @@ def test_an_armys_menu_orders_all_its_idle_spares_together(tmp_path, verb):
     web.say("Alice", offered[0].statement)
     (side,) = web.visit("Alice", state)[1].sides
     assert len(side.held) == 20 and side.idle == [] and "reserve North.30" in [each.statement for each in side.held]
+
+
+def test_an_undone_round_shows_no_deadline_and_nothing_to_take_back_until_it_is_reopened(apps):
+    web, _ = apps
+    web.say("Alice", "reserve Vanguard\nwhen @Vanguard.men < 5: retreat Vanguard")
+    web.run("deadline 2 hours; round now")
+    for statement, is_open in (("undo round", False), ("reopen", True)):
+        web.run(statement)
+        battle, own = web.visit("Alice", state)
+        assert (battle.ends_at is not None) == is_open
+        assert [bool(each.take_back) for each in own.sides[0].held + own.sides[0].standing] == [is_open] * 2

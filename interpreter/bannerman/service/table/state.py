@@ -101,7 +101,7 @@ def _summary(run: Run, game: Game, number: int, wait: Wait | None) -> BattleSumm
     summary = BattleSummary(number, battle.title, battle.round, outcome, on_the_field)
     if wait:
         summary.waits_for, summary.question, summary.was_undone = wait.names, wait.question, wait.was_undone
-        if turn := clock.turn_of(run, wait):
+        if not wait.was_undone and (turn := clock.turn_of(run, wait)):
             summary.ends_at, summary.paused_with = turn.ends_at(wait), turn.paused_with(wait)
     return summary
 
@@ -124,6 +124,10 @@ def state_for(reader: Visit) -> State:
     with view.speaking(speaker):
         sides = list(_sides(view, number)) if number in campaign.open_battles else []
     not_taken = [line.text for line in own_lines if line.rounds and line.is_waited_for and not line.statements]
+    if any(wait.number and (wait.question or (wait.was_undone and speaker is not GAME_MASTER)) for wait in waits):
+        # `cancel` would be refused.
+        for order in (each for side in sides for each in (*side.held, *side.standing)):
+            order.take_back = ""
     problem = [line for turn in failed for line in turn.problem]
     return State(
         turns.turns_of(run, numbers), sides, questions, drafts, ordering.own_drafts(reader), not_taken, problem
