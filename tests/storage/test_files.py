@@ -136,3 +136,11 @@ def test_an_app_that_serves_a_war_loses_none_of_its_own_rows_silently(war):
         war.unlink()
         with pytest.raises(CampaignError, match="deleted"):
             host.tick(1, mock.Mock())
+
+
+@pytest.mark.parametrize("ending", ["-wal", "-journal"])
+@pytest.mark.parametrize("command", [["backup"], ["status", "--output"]])
+def test_nothing_is_written_under_a_name_that_the_campaign_needs(war, command, ending):
+    result = call(*command, f"{war}{ending}", "--campaign", war)
+    assert result.exit_code == 1 and "needs that name" in result.stderr
+    assert list(files_in(war.parent)) == ["war"]

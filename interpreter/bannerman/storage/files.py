@@ -26,9 +26,20 @@ def read_at_most(path: Path, limit: int, what: str) -> bytes:
     return data
 
 
+def _refuse_a_journals_name(path: Path) -> None:
+    """Refuse a name that SQLite would need if the file beside it is a campaign.
+
+    That file is not opened to find out, as closing it would end this process's locks on it.
+    """
+    stem, _, ending = path.name.rpartition("-")
+    if stem and ending in ("wal", "journal") and path.with_name(stem).is_file():
+        raise OSError(errno.EINVAL, f'a campaign called "{stem}" needs that name while it saves')
+
+
 @contextmanager
 def temporary_beside(path: Path, mode: int) -> Iterator[Path]:
     """Make an empty file in the folder of `path`, under a name that no file has. It is deleted unless it is renamed."""
+    _refuse_a_journals_name(path)
     temporary = path.with_name(f".bannerman-{os.urandom(8).hex()}")
     temporary.touch(mode | stat.S_IRUSR | stat.S_IWUSR, exist_ok=False)
     try:
