@@ -115,3 +115,14 @@ def test_wrapped_text_fits_and_loses_no_letter(text, room):
 
 def test_a_name_that_is_cut_keeps_its_number():
     assert wrap(f"{LONG}.12", 13, 124, 2)[-1].endswith("….12")
+
+
+def test_a_groups_bar_is_measured_against_the_men_that_it_deployed_with():
+    def share(group):
+        track, left = (float(group.find(f"{{*}}rect[@class='{each}']").get("width")) for each in ("track", "left"))
+        return round(left / track, 2)
+
+    session = game("rules warsystems; army Host: 300 men, 20 wizards level 5; army B 100; deploy Host vs B")
+    assert set(map(share, units(drawn(session.log(1))).values())) == {1}
+    session.run("set Host.2.men = 50; round")
+    assert share(units(drawn(session.log(1)))["Host.2"]) == 0.5

@@ -66,6 +66,8 @@ class Standing(Struct):
     """By sub unit: those that the reader may see."""
     amends_the_last: bool = False
     """Whether it is the end of the battle, in the round of the standing before."""
+    men_deployed: dict[str, int] = {}
+    """By sub unit, for those that were seen when the battle opened."""
 
     @property
     def title(self) -> str:
@@ -79,6 +81,7 @@ class Tracker:
         self.fighting: dict[int, Fighting] = defaultdict(Fighting)
         """By battle, since its last standing."""
         self._last_round: dict[int, tuple[int, Fighting]] = {}
+        self._men_deployed: dict[int, dict[str, int]] = defaultdict(dict)
 
     def follow(self, event: Event) -> Standing | None:
         """Note an event. Return the standing that it shows, if it opens or ends a battle or ends a round."""
@@ -98,8 +101,10 @@ class Tracker:
         # The score, or a departure, can end a battle straight after a round.
         if amends := isinstance(event, BattleEnded) and event.round == number:
             fighting = Fighting(earlier.strikes, earlier.losses, earlier.involved | fighting.involved, earlier.captions)
+        if isinstance(event, BattleOpened):
+            self._men_deployed[battle] = {card.name: card.men for side in event.sides for card in side.cards}
         place = where(event.place, event.terrain)
-        return Standing(_moment(event), sides_of(event.sides), fighting, place, amends_the_last=amends)
+        return Standing(_moment(event), sides_of(event.sides), fighting, place, {}, amends, self._men_deployed[battle])
 
 
 def where(place: str, terrain: str) -> str:

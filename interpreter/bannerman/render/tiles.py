@@ -27,7 +27,7 @@ class Tile(Struct):
     status: str = FIGHTING
     morale: Gauge | None = None
     men: Gauge | None = None
-    """Where there is no morale: its men, measured against the largest sub unit on the field."""
+    """Where there is no morale: its men, measured against those it deployed with, or else the largest sub unit."""
     roving: bool = False
     loss: int = 0
     order: ShownOrder | None = None
@@ -62,7 +62,7 @@ def tiles_of(side: SideStanding, standing: Standing, most_tiles: int) -> list[Ti
     largest = max((card.men + losses[card.name] for each in standing.sides for card in each.cards), default=0)
 
     def single(card: Card) -> Tile:
-        return _single(card, max(0, losses[card.name]), largest)
+        return _single(card, max(0, losses[card.name]), standing.men_deployed.get(card.name, largest))
 
     if len(cards) + len(side.gone) <= most_tiles:
         tiles = [single(card) for card in cards]
@@ -84,11 +84,11 @@ def tiles_of(side: SideStanding, standing: Standing, most_tiles: int) -> list[Ti
     return tiles
 
 
-def _single(card: Card, lost: int, largest: int) -> Tile:
+def _single(card: Card, lost: int, full: int) -> Tile:
     tile = Tile(card.name, [card.name], phrases.size(card), typed(card.name), roving=not card.in_line)
     tile.notes, tile.opponent = card.notes, card.opponent
     if card.morale is None:
-        tile.men = Gauge(card.men, lost, max(1, largest))
+        tile.men = Gauge(card.men, lost, max(1, full, card.men + lost))
     else:
         most = max(1, (card.max_morale or 0) + card.extra_morale, card.morale + lost)
         tile.morale = Gauge(card.morale, lost, most)

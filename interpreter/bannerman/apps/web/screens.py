@@ -125,6 +125,7 @@ def _field(visit: Visit, battle: BattleSummary, look: Look) -> dict[str, object]
         # Its arrows are for the coming round, but what the last one cost is still marked.
         losses = steps[max(steps)].fighting.losses if steps else Fighting().losses
         standing = replace(standing_for(visit, battle.number), fighting=Fighting(losses=losses))
+        standing.men_deployed = steps[0].men_deployed if 0 in steps else {}
     drawn = picture.svg(standing, picture.WIDE if look.is_wide else picture.NARROW)
     latest = battle.round if battle.question else max(steps, default=0)
     return {"picture": drawn, "steps": list(steps), "step": step, "told_round": latest if step is None else step}
