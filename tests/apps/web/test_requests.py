@@ -370,3 +370,9 @@ def test_a_rulebooks_own_macros_have_no_buttons(tmp_path):
         for client in map(server.client, ("Alice", "GM")):
             client.poll()
             assert findall(r">(/\w+)…?</button>", client.parts["macros"]) == ["/volley"]
+
+
+@pytest.mark.parametrize(("name", "data"), [("my army.csv", b""), ("a.xlsx", b"xx"), ("a.json", b"{")])
+def test_a_failed_upload_is_called_by_its_own_name(shared, name, data):
+    answer = shared.client("GM").ask("upload", id=name, text=name, data=base64.b64encode(data).decode())
+    assert answer["failed"] and f'"{name}"' in unescape(answer["html"])

@@ -92,7 +92,13 @@ def run_file(visit: Visit, name: str, data: bytes, *, first: str = "", is_a_rule
         path = Path(folder, re.sub(r"[^0-9A-Za-z.]+", "-", name)[-60:].strip(".") or "file")
         path.write_bytes(data)
         source = Source(f'{"rules" if is_a_rulebook else "import"} "{path.name}"', "<command>", folder=path.parent)
-        return _run(visit, (*statements, *visit.parse(source)))
+        try:
+            return _run(visit, (*statements, *visit.parse(source)))
+        except ScriptError as error:
+            error.message, error.hint, *error.notes = (
+                text.replace(str(path), name) for text in (error.message, error.hint, *error.notes)
+            )
+            raise
 
 
 def check_script(visit: Visit, source: Source) -> Reply:
