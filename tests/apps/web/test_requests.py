@@ -376,3 +376,13 @@ def test_a_rulebooks_own_macros_have_no_buttons(tmp_path):
 def test_a_failed_upload_is_called_by_its_own_name(shared, name, data):
     answer = shared.client("GM").ask("upload", id=name, text=name, data=base64.b64encode(data).decode())
     assert answer["failed"] and f'"{name}"' in unescape(answer["html"])
+
+
+def test_names_are_not_cut_where_there_is_room(tmp_path):
+    script = """army "Night's Watch" 1000; dragon Vhagar joins "Night's Watch": rider Jon; army Lannister 2000
+        player Al plays "Night's Watch"; deploy "Night's Watch" vs Lannister; dragon attack Lannister.2"""
+    with Server(tmp_path / "war", script) as server:
+        al = server.client("Al")
+        al.look = {"panel": "armies"}
+        al.poll()
+        assert "Night's Watch.1" in unescape(al.parts["armies"]) and ">attack Lannister.2<" in al.parts["field"]

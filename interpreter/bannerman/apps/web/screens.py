@@ -27,19 +27,10 @@ from bannerman.text.characters import printable
 from bannerman.text.names import split_number, typed
 
 _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
-_LONGEST_NAME = 12
 
 
 def _in_words(events: list[Event]) -> list[Line]:
     return [line for _, lines in narrate(catalog().wording, events) for line in lines]
-
-
-def _shortened(name: str) -> str:
-    """Cut the long name of a numbered sub unit, so that a list of them fits its buttons."""
-    stem, number = split_number(name.replace('"', ""))
-    if number is None:
-        return stem
-    return f"{stem}.{number}" if len(stem) <= _LONGEST_NAME else f"{stem[: _LONGEST_NAME - 4]}…{stem[-3:]}.{number}"
 
 
 def _in_blocks(lines: list[Line]) -> list[list[Line]]:
@@ -58,7 +49,6 @@ _TEMPLATES.filters |= {
     "in_words": _in_words,
     "in_blocks": _in_blocks,
     "typed": typed,
-    "shortened": _shortened,
     "split_number": split_number,
     "called": turns.called,
     "listed": partial(english.listed, most=4),

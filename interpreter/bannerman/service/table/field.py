@@ -35,7 +35,8 @@ def _orders(game: Game, verbs: Mapping[str, Verb]) -> Iterator[tuple[str, ShownO
 
 
 def _held(game: Game, verb: Verb, held: HeldOrder) -> ShownOrder:
-    words, target = [held.verb], ""
+    # A badge is small, and its tile says what it is on, so `dragon attack` is `attack`.
+    words, target = held.verb.split()[-1:], ""
     for parameter, text in zip(verb.parameters, held.arguments, strict=True):
         if not text or OWN in parameter.marks:
             continue
