@@ -331,8 +331,6 @@ def serve(campaign: Path | None, host: str, port: int, public_url: str | None, n
     from bannerman.apps.web import start
 
     with Session(campaign=campaign or _DEFAULT_CAMPAIGN) as session:
-        if session.is_new or not campaign:
-            terminal.tell(f'{"Started a new" if session.is_new else "Using the"} campaign in "{session.campaign}".')
         _prefer_short_pauses()
         start.serve(session, host, port, public_url, opens_browser=not no_browser)
 

@@ -282,7 +282,8 @@ def test_ctrl_c_ends_the_polls_and_the_server(server):
 def test_what_stops_it_from_starting_is_explained(shared, tmp_path, options, words):
     command = [sys.executable, "-m", "bannerman", "serve", "--no-browser", "--port", str(shared.port), *options]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-    assert result.returncode == 1 and words in result.stderr and "war.campaign" in result.stderr
+    assert result.returncode == 1 and words in result.stderr
+    assert "Started" not in result.stderr and not list(tmp_path.iterdir())
 
 
 def test_an_answer_tells_only_of_its_own_message(server):

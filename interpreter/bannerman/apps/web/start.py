@@ -30,7 +30,9 @@ def serve(session: Session, interface: str, port: int, public_url: str | None, *
         port = listener.getsockname()[1]
         is_everywhere = interface in _EVERY_ADDRESS
         address = public_url or _url(_address_on_the_network() if is_everywhere else interface, port)
+        verb = "Started a new" if session.is_new else "Using the"
         host = Host(session)
+        terminal.tell(f'{verb} campaign in "{session.campaign}".')
         terminal.tell_of_migration(session)
         host.transact(lambda run: links.address(run, address))
         own_link = host.transact(links.issue)[0]
