@@ -43,11 +43,16 @@ def main(arguments: list) -> int:
         sys.exit("Bannerman needs Python 3.11 or later: see https://www.python.org/downloads/")
     testing = arguments[:1] == ["test"]
     set_up(EXTRAS.get(arguments[0], "") if arguments else "")
+    command = [PYTHON, "-m", "bannerman", *arguments]
+    if testing:
+        os.chdir(ROOT)
+        command = [PYTHON, "-m", "pytest", *WORKERS, "-m", "not slow", *arguments[1:]]
+    if os.name != "nt":
+        # The program takes the place of this one, so that every signal reaches it.
+        os.execv(PYTHON, command)
     # Ctrl-C is for the program that we start.
     signal.signal(signal.SIGINT, lambda number, frame: None)
-    if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *WORKERS, "-m", "not slow", *arguments[1:]], cwd=ROOT)
-    return subprocess.call([PYTHON, "-m", "bannerman", *arguments])
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":

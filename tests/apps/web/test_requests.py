@@ -387,3 +387,14 @@ def test_names_are_not_cut_where_there_is_room(tmp_path):
         al.look = {"panel": "armies"}
         al.poll()
         assert "Night's Watch.1" in unescape(al.parts["armies"]) and ">attack Lannister.2<" in al.parts["field"]
+
+
+def test_ending_start_py_ends_the_server(tmp_path):
+    launch = "import start, sys; start.set_up = print; start.PYTHON = sys.executable; start.main(sys.argv[1:])"
+    command = [sys.executable, "-c", launch, "serve", "--no-browser", "--port", "0", "--campaign", tmp_path / "war"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        listening = next(line for line in process.stderr if "Listening on port" in line)
+        process.terminate()
+        process.wait()
+    with pytest.raises(OSError, match="refused"):
+        urlopen(f"http://127.0.0.1:{search(r'port ([0-9]+)', listening)[1]}/")
