@@ -144,3 +144,28 @@ def test_nothing_is_written_under_a_name_that_the_campaign_needs(war, command, e
     result = call(*command, f"{war}{ending}", "--campaign", war)
     assert result.exit_code == 1 and "needs that name" in result.stderr
     assert list(files_in(war.parent)) == ["war"]
+
+
+@pytest.mark.parametrize("commits", [1, 3])
+def test_a_campaign_that_is_overwritten_by_a_diverged_copy_takes_no_more_writes(war, tmp_path, commits):
+    with Session(campaign=war) as session:
+        session.run("let x = 2")
+        copy = shutil.copyfile(war, tmp_path / "copy")
+        session.run("let x = 3")
+        with Session(campaign=copy) as elsewhere:
+            for _ in range(commits):
+                elsewhere.run("let x += 10")
+        war.write_bytes(copy.read_bytes())
+        with pytest.raises(CampaignError, match="overwritten by a different copy"):
+            session.run("let x = 4")
+
+
+def test_any_number_of_other_programs_may_write_meanwhile(war):
+    with Session(campaign=war) as session:
+        session.run("let x = 0")
+        for _ in range(20):
+            with Session(campaign=war) as other:
+                other.run("let x += 1")
+            assert session.evaluate("@x") > 0
+        session.run("let x += 1")
+        assert session.evaluate("@x") == 21

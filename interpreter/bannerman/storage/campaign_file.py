@@ -7,11 +7,13 @@ import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from bannerman.storage import format1, format2
 from bannerman.storage.files import temporary_beside
+from bannerman.storage.records import Record
 from bannerman.storage.rows import Damaged, Overlay, Rows
 from bannerman.storage.sql_rows import SCHEMA, SqlRows
 from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, ReadOnly
@@ -19,6 +21,9 @@ from bannerman.storage.store import FORMAT_VERSION, REVISION, CampaignError, Rea
 _APPLICATION_ID = int.from_bytes(b"BNRM")
 _SECONDS_TO_WAIT = 10
 _SCHEMAS = {1: format1.SCHEMA, 2: SCHEMA, FORMAT_VERSION: SCHEMA}
+_WRITERS, _MOST_WRITERS = ("file", "writers"), 16
+"""The row that has, for each of the latest connections to write, a random name and the revision that it wrote."""
+_REVISIONS = Record(dict[str, int])
 _FILE_ERRORS = (sqlite3.Error, OSError, ValueError)
 _CAUSES = {
     "SQLITE_NOTADB": ("is not a Bannerman campaign", "a script is given to run, and its campaign with --campaign"),
@@ -44,7 +49,8 @@ class CampaignFile:
         self.old_copy: Path | None = None
         self._migrated: Overlay | None = None
         self._migrated_from = -1
-        self._latest_revision = 0
+        self._latest_revision = self._written_revision = 0
+        self._name = os.urandom(6).hex()
         with self._explaining_errors():
             self._real_path = Path(os.path.realpath(path))
             self._made_the_file = not self._real_path.exists()
@@ -167,6 +173,13 @@ class CampaignFile:
         if revision < self._latest_revision:
             raise self._moved_error("was overwritten by an older copy")
         self._latest_revision = revision
+        if self._written_revision and (writers := self._writers()).get(self._name) != self._written_revision:
+            is_crowded_out = len(writers) == _MOST_WRITERS and min(writers.values()) > self._written_revision
+            if not is_crowded_out:
+                raise self._moved_error("was overwritten by a different copy")
+
+    def _writers(self) -> dict[str, int]:
+        return _REVISIONS.decode(self.fetch(*_WRITERS) or _REVISIONS.encode({}))
 
     def _migrate(self) -> Overlay:
         """Return the rows as the present format would have them, without changing the file."""
@@ -193,9 +206,11 @@ class CampaignFile:
                 # Every old row is written again, so that it is compressed.
                 rows = (self._rows.everything() if self._version == 2 else {}) | self._migrated.own_rows() | rows
                 self._change_format()
-            self._rows.write(rows)
+            revision = int(rows.get(REVISION) or 0)
+            writers = sorted((self._writers() | {self._name: revision}).items(), key=itemgetter(1))
+            self._rows.write(rows | {_WRITERS: _REVISIONS.encode(dict(writers[-_MOST_WRITERS:]))})
             self._db.execute("COMMIT")
-            self._latest_revision = int(rows.get(REVISION) or 0)
+            self._latest_revision = self._written_revision = revision
             self._refuse_if_moved()
         if self._migrated and self._version:
             # The campaign is saved by now. If its free pages cannot be given back, later rows will fill them.
