@@ -50,7 +50,7 @@ def test_an_honest_record_is_confirmed_and_the_rest_is_listed(record):
     for words in ("Confirmed", first(record, "sealed")["hash"], "undo of round", "override", "outside any seal"):
         assert words in result.stdout
     assert "B.1: morale was 5, and is 4" in result.stdout and "The rulebook fought again" in result.stdout
-    assert re.search(r"battle 1 as it opened.*A\.2 +men 1000, morale 6", result.stdout, re.DOTALL)
+    assert re.search(r"battle 1 as it opened.*A\.2 +1,000 men; morale 6", result.stdout, re.DOTALL)
 
 
 @pytest.mark.parametrize("selection", [["1"], ["--gm"]])
@@ -137,3 +137,19 @@ def test_a_record_that_this_version_once_made_is_still_fought_the_same(book):
     """If this fails, the rules have changed: raise `RECORD_VERSION`, and record the same battles under the new one."""
     result = call("verify", ROOT / "tests" / "records" / f"version-{RECORD_VERSION}-{book}.json")
     assert result.exit_code == 0 and "The rulebook fought again" in result.stdout, result.stderr
+
+
+def test_the_opening_field_is_told_in_plain_words(tmp_path):
+    script = """commander Robb: int +2; army A: 1000 men, 1 mage, led by Robb; army B: 1000 men, 1 scorpion
+        dragon Y joins B: rider Ae, age 60; seal; deploy A vs B; bonus B +3 "spy"; round; reveal"""
+    call("run", "--campaign", tmp_path / "war", "-", input=script)
+    shown = call("verify", input=call("log", "--campaign", tmp_path / "war", "--format", "json").stdout).stdout
+    lines = {" ".join(each.split()) for each in shown.splitlines()}
+    assert lines >= {
+        "The fight overturns not yet used: A has mages; B has 1 scorpion",
+        "Side 2 fielded by B; in its line: B.1; outside its line: Y",
+        "A led by Robb; 1 mage",
+        "Robb a commander; intelligence 2",
+        "B.1 1,000 men; morale 6; 5 morale before the battle; 1 morale added for a dragon on its side",
+    }
+    assert "age 60" in shown and "+3 for spy (until its battle ends)" in shown and "on side" not in shown

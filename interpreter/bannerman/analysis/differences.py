@@ -1,31 +1,80 @@
 """Putting the rows of a record, and the differences between two, into words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from bannerman.dice.source import spell_dice
+from bannerman.events.field import Troops
 from bannerman.events.record import FieldShown, Row
-from bannerman.text.english import listed
+from bannerman.text.english import counted, listed
 
 _IDENTITY = ("id", "name", "names", "number", "battle")
 _MEMBERSHIP = ("members", "numbered", "attached", "deployed", "committed")
 _AS_USUAL = {"in_line": True, "round": 1, "overturn": "first", "flee": "always", "healing_carried": [0, 1]}
 _USUAL_WORDS = ("fighting", "free", "army", "none")
+_PHRASES = {
+    "armies": "fielded by {}",
+    "line": "in its line: {}",
+    "roving": "outside its line: {}",
+    "kind": "a {}",
+    "army": "part of {}",
+    "leader": "led by {}",
+    "commander": "led by {}",
+    "side": "on side {}",
+    "status": "{}",
+    "opponent": "paired with {}",
+    "contingents": "made up of {}",
+    "bonuses": "with {}",
+    "starting_morale": "{} morale before the battle",
+    "heartened_by": "{} morale added for a dragon on its side",
+    "deployed_with": "deployed with {} men",
+    "overturns": "overturns not yet used: {}",
+    "families": "the specialists of {}",
+    "orders": "orders in force: {}",
+    "engaged_in": "last fought in round {}",
+    "house_rules": "house rules: {}",
+}
+"""How a field is worded. Any other is shown by its own name, so that nothing is left out."""
+_COUNTED = {"men": ("man", "men"), "mages": ("mage", "mages"), "scorpions": ("scorpion", "scorpions")}
+
+
+def _fact(key: str, value: Any) -> str:
+    if value is True:
+        return _spaced(key)
+    if key in _COUNTED and isinstance(value, int):
+        return counted(value, *_COUNTED[key])
+    if key == "overturns" and isinstance(value, dict):
+        value = "; ".join(f"{army} has {_in_words(each)}" for army, each in value.items())
+    elif key == "orders" and isinstance(value, dict):
+        value = [" ".join([f"{unit}:", *filter(None, order.values())]) for unit, order in value.items()]
+    return _PHRASES[key].format(_in_words(value)) if key in _PHRASES else f"{_spaced(key)} {_in_words(value)}"
 
 
 def _in_words(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
-        case {"reason": reason, "amount": amount, "dice": dice, "rounds": rounds}:
-            lasts = f"engagements {value['engagements']}" if "engagements" in value else f"rounds {rounds}"
-            return f"{spell_dice(tuple(dice), amount)} for {reason} ({lasts})"
+        case {"reason": reason, "amount": amount, "dice": dice, "rounds": _}:
+            return f"{spell_dice(tuple(dice), amount)} for {reason} ({_how_long(value)})"
+        case {"count": count} if value.keys() <= set(Troops.__struct_fields__):
+            forms = {"race": " {}", "kind": " {}", "level": " of level {}", "name": " called {}"}
+            return f"{count:,}" + "".join(form.format(value[key]) for key, form in forms.items() if key in value)
         case dict() if value:
-            parts = [f"{_spaced(key)} {_in_words(each)}" for key, each in value.items() if not _is_empty(each)]
-            return f"({', '.join(parts) or 'nothing'})"
+            facts = listed(_fact(key, each) for key, each in value.items() if not _is_empty(each)) or "nothing"
+            # An army's overturns follow "has".
+            return facts if "mages" in value else f"({facts})"
         case list() if value:
-            return ", ".join(map(_in_words, value))
+            return listed(map(_in_words, value))
     return str(value) if value or value == 0 else "none"
+
+
+def _how_long(bonus: Row) -> str:
+    rounds = bonus["rounds"]
+    lasts = {"battle": "until its battle ends", "always": "always"}.get(rounds) or f"for {counted(rounds, 'round')}"
+    if "engagements" not in bonus:
+        return lasts
+    return f"for {counted(bonus['engagements'], 'more engagement')}" + ("" if rounds == "always" else f", or {lasts}")
 
 
 def _is_empty(value: Any) -> bool:
@@ -40,18 +89,27 @@ def _spaced(key: str) -> str:
 
 def described(field: FieldShown) -> list[list[str]]:
     """Return a line for the fight and for each thing in it, with all that is not empty or as usual."""
-    lines = []
-    for name, row in _by_name(field).items():
+    return _lines(_by_name(field))
+
+
+def _lines(rows: dict[tuple[str, str], Row]) -> list[list[str]]:
+    """Word each row. A formation and its one sub unit of the same name share a line."""
+    sides = (row for (kind, _), row in rows.items() if kind == "side")
+    side_of = {name: number for number, row in enumerate(sides, 1) for name in row["deployed"]}
+    facts: dict[str, dict[str, None]] = defaultdict(dict)
+    for (kind, name), row in rows.items():
         stem = row.get("name", "").partition(".")[0]
-        usual = _AS_USUAL | {"army": stem, "formation": stem}
-        facts = [
-            f"{_spaced(key)} {_in_words(each)}"
+        # Nobody in a contest has a side, and in a battle the lines of the sides have said it.
+        side = side_of.get(name, 1) if ("fight", "The fight") in rows else 0
+        usual = _AS_USUAL | {"army": stem, "formation": stem, "side": side}
+        own = [
+            _fact(key, each)
             for key, each in row.items()
             if not (key in _IDENTITY + _MEMBERSHIP or _is_empty(each) or usual.get(key) == each)
             and not (key in ("status", "kind", "fatigue") and each in _USUAL_WORDS)
         ]
-        lines += [[name[1], ", ".join(facts)]] if facts else []
-    return lines
+        facts[name] |= dict.fromkeys(["a commander", *own] if own and kind == "commander" else own)
+    return [[name, "; ".join(each)] for name, each in facts.items() if each]
 
 
 def _by_name(field: FieldShown) -> dict[tuple[str, str], Row]:
@@ -65,7 +123,9 @@ def _by_name(field: FieldShown) -> dict[tuple[str, str], Row]:
         rows["fight", "The fight"] = fight | scene | {"house_rules": rules}
         for number, side in enumerate(sides, 1):
             rows["side", f"Side {number}"] = side | {"line": list(side["line"]), "roving": list(side["roving"])}
-    for kind, table in (("formation", field.formations), ("commander", field.commanders), ("unit", field.units)):
+    # A record counts the sides from 0.
+    units = [row | {"side": row["side"] + 1} for row in field.units]
+    for kind, table in (("formation", field.formations), ("commander", field.commanders), ("unit", units)):
         rows |= {(kind, row["id"]): row for row in table}
     return rows
 
@@ -77,8 +137,8 @@ def changes(before: FieldShown, after: FieldShown) -> list[str]:
     for key, row in new.items():
         if key in old and old[key] != row:
             sentences.append(f"{key[1]}: {'; '.join(differences(old[key], row))}")
-    newcomers = [row for key, row in new.items() if key not in old]
-    return sentences + [f"{name} joins: {facts}" for name, facts in described(FieldShown(newcomers))]
+    newcomers = {key: row for key, row in new.items() if key not in old}
+    return sentences + [f"{name} joins: {facts}" for name, facts in _lines(newcomers)]
 
 
 def differences(old: Any, new: Any, path: str = "", verbs: tuple[str, str] = ("was", "is")) -> Iterator[str]:
