@@ -101,7 +101,7 @@ class War(RuleBasedStateMachine):
                 except ScriptError:
                     continue
                 copy.run("undo")
-                with mock.patch.object(Sampler, "finish", lambda sampler, workers: sampler.give_a_rough_answer()):
+                with mock.patch.object(Sampler, "finish", lambda sampler, workers: sampler.give_a_rough_answer(1)):
                     assert of_type(copy.run("odds"), "FightOdds")
 
     @invariant()

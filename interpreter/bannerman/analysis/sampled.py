@@ -24,11 +24,11 @@ class Sampler:
         self._estimates, self._show_progress = estimates, show_progress
         self._batches = Batches([each.positions for each in estimates])
 
-    def give_a_rough_answer(self) -> None:
-        """Play one batch for each estimate that has none."""
+    def give_a_rough_answer(self, batches: int) -> None:
+        """Play until each estimate has so many batches."""
         for number, estimate in enumerate(self._estimates):
-            if not (estimate.batches or estimate.is_exact):
-                self._play(number, 0, False)
+            while len(estimate.batches) < batches and not estimate.is_exact:
+                self._play(number, len(estimate.batches), False)
 
     def finish(self, workers: int) -> None:
         """Play until every estimate is sure enough. Long work is shared among processes, with the same answer."""

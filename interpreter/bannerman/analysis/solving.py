@@ -11,6 +11,8 @@ from bannerman.dice.weights import Budget, TooHard
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.recurring import FailedWithoutRollback
 
+_BATCHES_FOR_ROUGH_ODDS = 4
+
 
 def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: int, so_far: Callable[[], str]) -> None:
     """Fill in some estimates. `so_far` words the rough answer for a front end that shows progress.
@@ -23,10 +25,11 @@ def work_out(context: Interpreter, estimates: list[Estimate], exact_allowance: i
     try:
         with context.released(only_looks=True):
             try:
-                if front_end.progress or front_end.wants_rough_odds:
-                    sampler.give_a_rough_answer()
                 if front_end.wants_rough_odds:
+                    sampler.give_a_rough_answer(_BATCHES_FOR_ROUGH_ODDS)
                     return
+                if front_end.progress:
+                    sampler.give_a_rough_answer(1)
                 for estimate in estimates:
                     _solve_exactly_if_possible(estimate, exact_allowance)
                 sampler.finish(front_end.workers)

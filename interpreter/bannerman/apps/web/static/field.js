@@ -65,8 +65,7 @@ async function workOutChances() {
     const hasFigure = odds && !odds.why_not;
     // If the battle as it stands has no odds, no order has any, so the reason is given once.
     const answered = odds?.why_not && !choice.dataset.chance && choice.isConnected ? waiting : [choice];
-    if (answered.length > 1) $("#about-chances").textContent = odds.why_not;
-    progress.textContent = "";
+    progress.textContent = answered.length > 1 ? odds.why_not : "";
     for (const each of answered) {
       each.classList.add(isRough && hasFigure ? "rough" : "figured");
       $(".chance", each).textContent = hasFigure ? percent(odds, isRough) : "–";
