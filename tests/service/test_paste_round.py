@@ -126,3 +126,21 @@ def test_a_refusal_is_not_repeated_once_its_round_is_fought():
     assert of_type(session.paste("withdraw North.1", player="Alice"), "Receipt")[0].refused
     session.run("round now")
     assert not of_type(session.run("orders", player="Alice"), "Receipt")[0].refused
+
+
+def test_the_post_of_a_round_holds_no_secret_of_the_player_whose_text_completed_it(tmp_path):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, EXAMPLES / "ford.war")
+    call("paste", *war, "--as", "Alice", input="ready")
+    order = "when @Lannister.1.men <= 77: surrender Lannister"
+    result = call("paste", *war, "--as", "Bob", "--round", "--format", "discord", input=order)
+    assert "Round 1" in result.stdout and "<= 77" not in result.stdout.replace("\\", "") and "<= 77" in result.stderr
+
+
+def test_a_whisper_and_a_payment_are_printed_apart_for_the_player_who_gets_them(tmp_path):
+    war = ["--campaign", tmp_path / "war"]
+    call("run", *war, EXAMPLES / "ford.war")
+    call("run", *war, "-", input="import ransom; track gold = 100; allow pay")
+    result = call("paste", *war, "--format", "discord", input="Alice: /w Bob an alliance?\n/pay North to Lannister, 17")
+    assert "whispers to Bob: an alliance?" in result.stderr and "News for Bob: North has paid 17" in result.stderr
+    assert "alliance" not in result.stdout and "17" not in result.stdout

@@ -97,7 +97,7 @@ def _run(call: Call, files: tuple[str, ...], *, interactive: bool) -> None:
 @options()
 def paste(file: str, dry_run: bool, then_round: bool, **settings: Any) -> None:
     """Run the orders in text copied from chat."""
-    call = Call(**settings)
+    call = Call(**settings, fights_a_round=then_round and not dry_run)
     if file == "-" and sys.stdin.isatty():
         terminal.tell("Paste the text, then press Ctrl-D on a new line (on Windows, Ctrl-Z and Enter).")
     call.require_output_apart_from(file)

@@ -124,6 +124,8 @@ class Call(Struct, frozen=True):
     brief: bool = False
     output: Path | None = None
     pictures: Path | None = None
+    fights_a_round: bool = False
+    """Whether it is `paste --round`, whose post is for everybody, whoever wrote the text."""
 
     def __post_init__(self) -> None:
         if self.brief and self.format not in BRIEF_FORMATS:
@@ -195,7 +197,8 @@ class Call(Struct, frozen=True):
 
     def report(self, events: list[Event], *, is_history: bool = False) -> None:
         how = {"gm": self.gm, "quiet": self.quiet, "brief": self.brief, "is_history": is_history}
-        terminal.write_report(events, self.format, player=self.viewer, output=self.output, **how)
+        is_a_post = self.fights_a_round and self.format not in ("text", "json") and self.reader is None
+        terminal.write_report(events, self.format, player=None if is_a_post else self.viewer, output=self.output, **how)
         if self.pictures:
             terminal.write_pictures(events, self.pictures)
 

@@ -20,7 +20,7 @@ from bannerman.event import Answer, Event
 from bannerman.events.field import STANDINGS
 from bannerman.events.players import HINTS, DraftDropped, Receipt
 from bannerman.events.referee import Announced, Returned
-from bannerman.events.table import Printed
+from bannerman.events.table import Printed, Spoke
 from bannerman.refusal import Refusal
 from bannerman.render.formats import PNG
 from bannerman.service.session import Session
@@ -102,9 +102,10 @@ def _by_reader(events: list[Event]) -> Iterator[list[Event]]:
 
 
 def _answers_a_player(event: Event) -> bool:
-    """Whether it is private news, or something like odds that a player asked for, for the game master to pass on."""
+    """Whether the game master must pass it on: private news, a whisper, or something like odds that was asked for."""
     is_an_answer = isinstance(event, Answer | DraftDropped | Returned) and not isinstance(event, (*HINTS, Receipt))
-    return isinstance(event, Announced) or (is_an_answer and bool(event.seen_by))
+    is_a_whisper = isinstance(event, Spoke) and any(name != event.speaker for name in event.seen_by)
+    return isinstance(event, Announced) or is_a_whisper or (is_an_answer and bool(event.seen_by))
 
 
 def draw(events: list[Event]) -> bytes:
