@@ -212,3 +212,16 @@ def test_everyone_hears_of_a_siege_but_not_of_its_stores():
     session = game("import siege; army Keep 1000; player Al plays Keep")
     post = report(session.run("/besiege Keep, 2, 7; /lift_siege Keep"), "discord")
     assert "Keep is besieged" in post and "siege of Keep is lifted" in post and "7" not in post
+
+
+def test_one_roll_is_shown_with_its_result_though_a_ruling_was_cited_between_them():
+    session = game("army A 3000; army B 2000; deploy A vs B; flank B.2 with A.3; round")
+    assert "B.2 loses 1" in report(session.run("log 1.5"))
+
+
+def test_recruits_do_not_join_an_army_that_is_all_in_enemy_hands():
+    session = game("army A 3000; army B 2000; deploy A vs B; surrender B")
+    with pytest.raises(ScriptError, match="no men at liberty"):
+        session.run("set B.men += 500")
+    session.run("set B.men -= 100; set B.1.men += 50")
+    assert session.evaluate("@B.men") == 1950

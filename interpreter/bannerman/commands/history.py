@@ -12,7 +12,7 @@ from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Audience, Event, Listing, Notice
-from bannerman.events.field import BattleRoll, Combat
+from bannerman.events.field import BattleRoll, Combat, RulingApplied
 from bannerman.events.record import DiceTakenBack
 from bannerman.events.table import RuleChanged, Undone
 from bannerman.language import statements as st
@@ -60,7 +60,7 @@ def _one_roll(events: list[Event], number: str, title: str) -> list[Event]:
     if number not in places:
         hint = f"its last roll is {[*places][-1]}" if places else "nothing has been rolled in it yet"
         raise Refusal(f"{title} has no roll {number}", hint)
-    roll, *later = events[places[number] :]
+    roll, *later = (each for each in events[places[number] :] if not isinstance(each, RulingApplied))
     # They belong to no battle, or a brief post would take them for a round that is being fought.
     quoted = (structs.replace(each, in_battle=0) for each in (roll, *takewhile(_is_an_outcome, later)))
     return [Notice(f"Roll {number} of {title}:", in_battle=roll.in_battle), *quoted]

@@ -142,6 +142,8 @@ def change_men(
         difference = by.whole(sum(counts), "a count of men") - sum(counts)
         if not units or -difference > sum(counts):
             raise Refusal(f"{selection.name} has {'only ' * bool(units)}{men(sum(counts))}", "status shows what it has")
+        if difference > 0 and selection.whole and units[0].status in OUT_OF_THE_WAR:
+            raise Refusal(f"{selection.name} has no men at liberty for these to join", "raise them as a new unit")
         shares = share_out(abs(difference), counts)
         for unit, share in zip(units, shares, strict=True):
             after = by.applied_to(unit.men) if by.is_percent else unit.men + (share if difference > 0 else -share)
