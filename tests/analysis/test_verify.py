@@ -153,3 +153,8 @@ def test_the_opening_field_is_told_in_plain_words(tmp_path):
         "B.1 1,000 men; morale 6; 5 morale before the battle; 1 morale added for a dragon on its side",
     }
     assert "age 60" in shown and "+3 for spy (until its battle ends)" in shown and "on side" not in shown
+
+
+def test_a_player_can_see_that_their_words_were_stirred_in():
+    record = call("run", "--format", "json", "-", input=SCRIPT).stdout
+    assert re.search("stirred with +winter", call("verify", "-", input=record).stdout)

@@ -114,3 +114,9 @@ def test_a_row_of_figures_says_what_they_measure(book, men, measure):
     name = "The Free Companies of the Disputed Lands Beyond the Narrow Sea"
     session = game(f"rules {book}; army {name} {men}; army B {men}; deploy {name} vs B")
     assert f", {measure}: " in report(session.run("round"), "discord", brief=True)
+
+
+def test_a_post_about_two_battles_says_which_has_ended_and_which_waits():
+    session = game("army A 1; army B 1; army C 1; army D 1; player Gus plays C; deploy A vs B; deploy C vs D")
+    text = report([*session.run("battle 1; retreat B"), *session.loose_ends()], brief=True)
+    assert "Outcome of A vs B: A wins" in text and "Battle 2 is waiting for Gus" in text

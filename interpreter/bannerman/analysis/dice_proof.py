@@ -62,6 +62,7 @@ class DiceProof:
                 self._open(place, event)
             case events.Stirred(words):
                 self._start(self._key and stirred_key(self._key, words))
+                self._verdict.stirred += [words] if self._key else []
             case events.Revealed():
                 if not self._seal:
                     next(self._reveals)

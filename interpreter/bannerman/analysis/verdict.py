@@ -32,6 +32,8 @@ class Forgery(Mistake):
 class Verdict:
     confirmed: int = 0
     hashes: list[str] = field(default_factory=list)
+    stirred: list[str] = field(default_factory=list)
+    """The words that were stirred into the secrets."""
     replayed: int = 0
     """How many results the rulebook gave again."""
     not_proved: dict[str, None] = field(default_factory=dict)
@@ -52,7 +54,8 @@ class Verdict:
             proved.append("Orders, tactics and other choices are taken as the record shows them.")
         advice = "Compare each hash, and all that is taken as given, with what was posted."
         title = f"Confirmed: {counted(self.confirmed, 'die', 'dice')}, each as the revealed secret gives it"
-        events: list[Event] = [Listing(title, [["sealed as", each] for each in self.hashes])]
+        stirred = (["stirred with", each] for each in self.stirred)
+        events: list[Event] = [Listing(title, [*(["sealed as", each] for each in self.hashes), *stirred])]
         events += map(Notice, [*proved, *self.not_proved, advice])
         for place, name, rows in sorted(self.openings):
             events.append(Listing(f"Taken as given: {name}, at {place}", rows))

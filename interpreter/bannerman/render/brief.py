@@ -54,19 +54,20 @@ def messages(
     news: dict[int, Message] = defaultdict(list)
     notable: dict[int, list[Event]] = defaultdict(list)
     paused_at = _rolls_before_pauses(shown)
+    has_several = len({event.in_battle for event in shown} - {0}) > 1
     for event in merge_repeats(wording, shown, but=_DETAILS):
         battle = event.in_battle
         is_mid_round = battle in tracker.fighting
         if isinstance(event, events.RoundUndone):
             notable.pop(battle, None)
         if standing := tracker.follow(event):
+            headings = _headings(event, standing, has_several=has_several)
             if standing.amends_the_last:
-                latest[battle].headings, latest[battle].standing = _headings(event, standing), standing
+                latest[battle].headings, latest[battle].standing = headings, standing
                 latest[battle].news += news.pop(battle, [])
                 latest[battle].highlights += notable.pop(battle, [])
                 latest[battle].has_short_notes = False
             else:
-                headings = _headings(event, standing)
                 latest[battle] = _Round(headings, standing, news.pop(battle, []), notable.pop(battle, []))
                 latest[battle].has_short_notes = isinstance(event, events.RoundEnded)
                 parts += [latest[battle], []]
@@ -80,7 +81,7 @@ def messages(
             or (is_mid_round and _is_routine(event))
         ):
             lines = (
-                _waiting(event, f"Battle {battle} is waiting" if event.others else "Waiting")
+                _waiting(event, f"Battle {battle} is waiting" if event.others or has_several else "Waiting")
                 if isinstance(event, StillOpen)
                 else lines_of(wording, [event])
             )
@@ -116,9 +117,9 @@ def _rolls_before_pauses(shown: list[Event]) -> dict[int, list[Event]]:
     return paused_at
 
 
-def _headings(event: Event, standing: Standing) -> list[str]:
+def _headings(event: Event, standing: Standing, *, has_several: bool) -> list[str]:
     if isinstance(event, events.BattleEnded):
-        return [f"Outcome: {standing.moment}", phrases.why(event)]
+        return [f"Outcome{f' of {standing.title}' * has_several}: {standing.moment}", phrases.why(event)]
     if isinstance(event, events.BattleOpened):
         return [f"Battle {event.number}: {standing.title}" + (f" at {event.place}" if event.place else "")]
     assert isinstance(event, events.RoundEnded)
