@@ -57,6 +57,7 @@ def test_the_lines_that_it_was_tuned_on():
         ("hills", "Change Ironguard from wedge to phalanx", ["tactic Ironguard phalanx"]),
         ("hills", "scouts hide wardens spread out", ["hide Scouts", "tactic Wardens loose"]),
         ("hills", "Ironguard and Hold form a phalanx", ["tactic Ironguard phalanx", "tactic Hold phalanx"]),
+        ("hills", "Hold retreats", ["retreat Hold"]),
         ("hills", "Wardens use the flank tactic", ["tactic Wardens flank"]),
         ("hills", "Wardens flank the Black Company", ["flank Black Company with Wardens"]),
     ],
@@ -80,6 +81,8 @@ def test_a_line_whose_every_word_is_known_is_sure(name, text, statements):
         ("ford", "That's it, we surrender", ["surrender North"]),
         ("hills", "If Ironguard has under 60 men, they retreat", ["when @Ironguard.men < 60: retreat Ironguard"]),
         ("hills", "ironguard come out of phalanx", ["tactic Ironguard none"]),
+        ("hills", "iron guard phalanx", ["tactic Ironguard phalanx"]),
+        ("hills", "ironguard withdraw", ["retreat Ironguard"]),
         ("hills", "Wardens flank", ["tactic Wardens flank"]),
     ],
 )
@@ -205,6 +208,11 @@ def test_the_lines_around_an_order_can_hold_it_up(before, after, doubt, exact):
 def test_troops_with_a_long_name_are_known_by_its_chief_word(army, text):
     session = game(f'army "{army}" 2000; army Frey 1000; player Ann plays "{army}"; deploy "{army}" vs Frey')
     assert [each.replace('"', "") for each in read(session, "Ann", [text])[0].statements] == [f"retreat {army}.1"]
+
+
+def test_two_sub_units_are_not_both_paired_with_one_enemy():
+    found = line("ironguard and wardens both attack the black company", "hills")
+    assert not (found.is_sure and found.statements)
 
 
 def test_a_change_of_mind_takes_back_only_what_it_is_about():

@@ -179,7 +179,8 @@ class ClauseReader:
         aims = self._targets(meaning, targets) if choices and all(choices) else []
         for groups, target in islice(product(islice(product(*choices), MOST_OFFERS), aims), MOST_OFFERS):
             forces = [force for group in groups for force in group]
-            if not meaning.verb or all(self._is_legal(meaning, force, target) for force in forces):
+            is_one_each = " vs " not in meaning.statement or len(forces) == 1
+            if is_one_each and (not meaning.verb or all(self._is_legal(meaning, force, target) for force in forces)):
                 readings.append([self._order(meaning, force, target) for force in forces])
         return Sense(readings, is_sure and len(aims) == 1)
 

@@ -36,10 +36,15 @@ def _next_word(texts: Sequence[str], troops: TroopNames, vocabulary: Phrases, *,
     known_length, known = _longest(vocabulary, texts)
     singulars = [re.sub(r"'?s$", "", each) for each in texts]
     length, name = max(_longest(troops.phrases, texts), _longest(troops.phrases, singulars), key=lambda each: each[0])
-    # A name that is also a word, such as Hold, is a name only with a number, after "the", or with a capital.
+    # A name that is also a word, such as Hold, is a name only with a number, after "the", with a capital,
+    # or as the subject of a deed.
     is_a_name = is_marked or troops.has_sub_unit(name.value, "".join(texts[length : length + 1]))
-    is_a_name |= known.kind == "GROUP"
+    after = _longest(vocabulary, texts[length:])[1] if length == known_length > 0 else NO_WORD
+    is_a_name |= known.kind == "GROUP" or (after.kind == "DEED" and texts[length].endswith("s"))
     wins_a_tie = is_a_name if name.kind in NAMES else name.kind == "DEED" and known.kind != "DEED"
+    if max(length, known_length) < 2 <= len(texts) and (joined := troops.phrases.get((texts[0] + texts[1],))):
+        # A phone splits a word that it does not know, as in "iron guard".
+        return 2, replace(joined, is_mended=True)
     if length > known_length or (length == known_length > 0 and wins_a_tie):
         return length, name
     if known_length:
