@@ -19,7 +19,7 @@ UNREAD_CONDITION = "it has a condition that cannot be checked"
 NOT_IN_A_BATTLE = "you have no troops in a battle"
 MOST_OFFERS = 6
 _AIMED, _FLANK = ("to", "on"), "end of the enemy line"
-_WE = Word("NOUN", OWN, parts=(Word("WE"),))
+WE = Word("NOUN", OWN, parts=(Word("WE"),))
 _THEM = Word("NOUN", parts=(Word("IT", "object"),))
 
 
@@ -203,7 +203,7 @@ class ClauseReader:
     def _unnamed_actors(self, meaning: Meaning, targets: list[Word]) -> list[Word]:
         """Return who acts if nobody is named: those of the condition or the last clause, or the only ones who can."""
         if meaning.actor == "army":
-            return [_WE]
+            return [WE]
         if not targets and (watched := [noun for noun in self._watched if noun.value == OWN]):
             return watched
         is_bare = not self._is_rough and not self._nouns()
@@ -214,7 +214,7 @@ class ClauseReader:
             return [Word("NOUN", OWN, parts=(Word("KIND", meaning.actor),))]
         if targets and meaning.actor == "troops":
             raise Refusal("it does not say which troops are to do it")
-        return [_WE] if self._clause.condition and self._clause.condition.has("NUMBER") and is_bare else []
+        return [WE] if self._clause.condition and self._clause.condition.has("NUMBER") and is_bare else []
 
     def _targets(self, meaning: Meaning, nouns: list[Word]) -> list[Force | None]:
         if not meaning.target:

@@ -5,7 +5,7 @@ from collections import deque
 from msgspec.structs import replace
 
 from bannerman.chat.plain.clauses import clauses_of
-from bannerman.chat.plain.meaning import UNREAD_CONDITION, ClauseReader, PlainOrder, Sense
+from bannerman.chat.plain.meaning import UNREAD_CONDITION, WE, ClauseReader, PlainOrder, Sense
 from bannerman.chat.plain.troops import OWN, TroopNames
 from bannerman.language.plain import HEDGE, NAMES, Clause, Word
 
@@ -75,7 +75,11 @@ class OrderCollector:
             goes_on = clause.has("NOUN") or any(map(self._troops.lexicon.is_strong, clause.words))
             self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
         self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
-        interpretation = ClauseReader(clause, self._troops, self._named, self._topic)
+        # A message that says only "retreat!" is about the writer's army.
+        is_addressed = any(word.parts and word.value != OWN for word in last.words)
+        is_a_cry = not (among_talk or is_addressed or self._named or clause.has("NOUN")) and self._troops.is_a_players
+        is_a_cry &= bool(clause.deeds) and clause.deeds <= self._troops.lexicon.lists["cries"]
+        interpretation = ClauseReader(clause, self._troops, self._named, self._topic or [WE] * is_a_cry)
         sense = _as_a_call(clause, calls) if clause.has("CALL") else interpretation.sense()
         subjects = [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
         if changes := clause.retractions if sense.readings else self._changes_of_mind(clause, among_talk=among_talk):
