@@ -269,7 +269,7 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("we march to Twins!?", "talk"),
         ("we march to Twins ❓", "talk"),
         ("we march from Pyke to Twins", "drafts"),
-        ("we don't march to Twins", "talk"),
+        ("we don't march to Twins", "refused"),
         ("Frey marches to Twins", "talk"),
         ("we march at dawn", "talk"),
         ("Halt! Who goes there", "talk"),
@@ -293,7 +293,7 @@ def test_ready_between_battles_does_not_spoil_a_march(text):
 
 def test_ready_between_battles_settles_a_line_that_was_not_taken():
     session = game(WAR)
-    assert receipt_for(session, "we march to Twnis\nready").refused
+    assert receipt_for(session, "we march to Dorne\nready").refused
     assert not receipt_for(session, "ready").refused
 
 
@@ -337,6 +337,10 @@ def test_the_calls_of_one_line_are_made_in_the_order_written():
         ("pay Stark to Frey, price = 30.", 100, 70),
         ("pay Stark, Frey, 10 + 20", 100, 70),
         ("hire Stark, 40", 100, 60),
+        ("we hire 40", 100, 60),
+        ("Stark hires 40 men.", 100, 60),
+        ("/hire 40", 100, 60),
+        ("we hire 40 dragons", 100, 100),
         ("hire Stark, men = 40 and we feast", 100, 10),
         ("hire Stark, 40?", 100, 100),
         ("Stark revels", 100, 50),
@@ -362,7 +366,7 @@ def test_plain_words_spend_nothing_until_they_are_confirmed(text, at_once, confi
 
 def test_a_later_march_settles_a_draft_and_a_slip():
     session = game(WAR)
-    assert receipt_for(session, "we march to Twnis").refused
+    assert receipt_for(session, "we march to Dorne").refused
     assert receipt_for(session, "To arms, we march to Riverrun").drafts
     found = receipt_for(session, "we march to Twins")
     assert not (found.refused or found.drafts)
@@ -415,3 +419,23 @@ def test_roads_to_a_place_with_and_without_the_meet(first, second):
 def test_a_place_that_would_be_taken_for_a_number_needs_quotes(call):
     session = game(f'{WAR}/road Twins to "12", 1')
     assert "in quotes" in str(refusal(session, call))
+
+
+@pytest.mark.parametrize("words", ["Twinns", "the Twnis", "Twins to help Bob"])
+def test_a_place_that_is_nearly_right_makes_a_draft(words):
+    session = game(WAR)
+    assert receipt_for(session, f"we march to {words}").drafts and not session.evaluate("len(@Stark.march_due)")
+    session.run("confirm")
+    assert session.evaluate("@Stark.march_due.Twins") == 3
+
+
+@pytest.mark.parametrize("text", ["/w gm we march to Twins", "/w gm /march Stark to Twins", "(To GM): /march to Twins"])
+def test_a_march_can_be_whispered_to_the_game_master(text):
+    session = game(WAR)
+    receipt_for(session, text)
+    assert session.evaluate("@Stark.march_due.Twins") == 3
+
+
+def test_a_change_of_mind_in_a_later_message_is_told_that_the_march_stands():
+    (refused,) = receipt_for(game(WAR), "we march to Twins\nAlice: scratch that").refused
+    assert "takes effect at once" in refused

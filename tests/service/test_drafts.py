@@ -330,3 +330,22 @@ def test_a_question_that_cannot_be_answered_does_not_hold_up_the_round():
 def test_a_tactic_of_two_words_is_taken_in_plain_words():
     session = game(f'rules custom; rule tactics = ["full sail"]{WAR}')
     assert receipt(session.paste("Alice: vanguard goes full sail")).choices == ["Vanguard: tactic full sail"]
+
+
+@pytest.mark.parametrize(("words", "orders"), [("confirm Alice", ["retreat North.2"]), ("confirm", [])])
+def test_the_game_master_can_confirm_a_named_player_in_a_trusted_copy(words, orders):
+    session = game(f'{WAR}gamemaster aka "Mara"')
+    session.paste("Alice: North 2 retreats")
+    session.paste(f"Mara — Today at 7:15 PM\n{words}", trust=True)
+    assert held(session) == orders
+
+
+def test_only_the_game_master_is_told_why_an_allowed_macro_failed():
+    session = game(f"{WAR}macro hire(force, men) {{ print @men / 10 }}; allow hire")
+    events = session.paste("Alice: /hire North, lots")
+    assert "a number is needed" in report(events) and "a number is needed" not in report(events, player="Alice")
+
+
+def test_a_library_macro_that_needs_the_game_masters_rights_says_how_to_lend_them():
+    found = receipt(game(f"{WAR}import ransom; track gold = 50").paste("Alice: /pay North to Frey, 10"))
+    assert "allow pay" in found.refused[0]

@@ -41,6 +41,7 @@ _REQUEST = re.compile(
 )
 _NAME_THEM = "name the troops, the order and any target"
 _ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
+_ALREADY_CARRIED_OUT = "between battles an order takes effect at once, so give a new one or ask the game master"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -126,6 +127,11 @@ class MessageReader:
 
     def _starts_like_a_statement(self, chunk: Chunk) -> bool:
         word = first_word(chunk.text)
+        if self._speaker.role == "game master" and word == "confirm":
+            # By itself, the word may only be asking the players to.
+            return bool(
+                chunk.statement or players.known_in_chat_as(self._view().draft, chunk.text[len(word) :].strip())
+            )
         return bool(chunk.statement) or word in _VOCABULARY.order_words or (self._is_player and word in _PLAYERS_WORDS)
 
     def _exact(self, place: int, chunk: Chunk) -> Reading:
@@ -188,7 +194,10 @@ class MessageReader:
                 inside = replace(self._read(place, chunk.saying(said)), chunk=chunk)
             except ScriptError as error:
                 inside.question = None if commands.command_name(said) else error
-        whos = {_VERBS[each.verb].who for each in inside.statements}
+        whos = {
+            Who.PLAYER if self._is_a_call_for_an_army(each.span.text) else _VERBS[each.verb].who
+            for each in inside.statements
+        }
         is_an_order = bool(inside.question or whos - {Who.ANYONE, Who.GAME_MASTER})
         if self._is_player and is_an_order and Who.ANYONE not in whos:
             return inside
@@ -245,9 +254,12 @@ class MessageReader:
             problem = f"this may be an order, but {plain.doubt}"
             hint = "" if plain.doubt == NOT_IN_A_BATTLE else _NAME_THEM
             return Reading(chunk, question=ScriptError(problem, chunk.span, hint), offers=plain.offers)
-        if plain.takes_back and self._may_take_back_an_earlier_message():
+        if plain.takes_back and self._is_only_a_change_of_mind():
             problem = "it seems to take an order back from an earlier message"
-            return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])
+            if held_orders.has_given_any(self._view().whole, self._speaker.name):
+                return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])
+            if self._plain_reader().is_between_battles and self._plain_reader().calls.names:
+                return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         if not self._is_player:
             near_misses.refuse_if_nearly_a_statement(chunk, self._view)
             if (plain.is_sure and set(plain.statements) - {"ready"}) or (is_aimed and is_understood):
@@ -262,12 +274,11 @@ class MessageReader:
         is_like_an_order = word in (*_VOCABULARY.order_words, "if", "confirm")
         return Reading(chunk, not_run="like an order" if is_like_an_order else "talk")
 
-    def _may_take_back_an_earlier_message(self) -> bool:
-        """Return whether the message is only a change of mind, such as "no wait", from a player who has orders."""
+    def _is_only_a_change_of_mind(self) -> bool:
+        """Return whether it is a player's message with no order in it, such as "no wait"."""
         if not self._is_player or any(each.statements or each.doubt for each in self._plains.values()):
             return False
-        has_statements = any(near_misses.is_statement(chunk, self._speaker) for chunk in self._chunks)
-        return not has_statements and held_orders.has_given_any(self._view().whole, self._speaker.name)
+        return not any(near_misses.is_statement(chunk, self._speaker) for chunk in self._chunks)
 
 
 def _may_be_prose(chunk: Chunk) -> bool:

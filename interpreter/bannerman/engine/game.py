@@ -131,7 +131,7 @@ class GameOf(Generic[UnitT, FormationT, SceneT, FiguresT]):
         battle = self.encounter
         if not isinstance(battle, Battle) or battle.over:
             problem = "the battle is over" if self.campaign.counters.battles else "no battle has begun"
-            raise Refusal(problem, "open one with deploy ARMY vs ARMY")
+            raise Refusal(problem, "the game master can open one with deploy ARMY vs ARMY")
         return battle
 
     def battle_of(self, unit: Unit) -> int:

@@ -186,26 +186,23 @@ class _BoundCall:
         if isinstance(error.refusal, Unconfirmed):
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)
         if self._is_lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
-            masked = self._without_reason(error.half_done)
+            # An allowed macro sees everything, so the reason may be a secret.
+            masked = ScriptError(f"/{name} could not be carried out", span, "ask the game master why", certain=False)
+            masked.half_done, masked.withheld = error.half_done, error.withheld or error.message
             if isinstance(error.refusal, AssertFailed) and error.refusal.has_fixed_words:
-                masked.message, masked.hint = f"/{name}: {error.refusal.message}", ""
+                masked.message, masked.hint, masked.withheld = f"/{name}: {error.refusal.message}", "", ""
             return masked
         may_read = rights.may_read(context.speaker, self._saved)
         # The library refuses a call for what its caller wrote, so that is the place to show.
         is_refused = library.is_library_code(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
         if not may_read or (is_refused and not library.is_library_code(span)):
             moved = ScriptError(f"/{name}: {error.message}", span, error.hint * may_read, certain=error.certain)
+            if is_refused and isinstance(error.refusal, Forbidden) and not self._saved.allowed:
+                moved.hint = f"the game master can write allow {name}"
             moved.half_done, moved.refusal = error.half_done, error.refusal
             return moved
         error.note_caller(f"in the macro {name}, called at", span)
         return error
-
-    def _without_reason(self, half_done: int) -> ScriptError:
-        """Return an error that gives no reason. An allowed macro sees everything, so the reason may be a secret."""
-        problem = f"/{self._macro.name} could not be carried out"
-        masked = ScriptError(problem, self._call.span, "ask the game master why", certain=False)
-        masked.half_done = half_done
-        return masked
 
 
 @lru_cache(maxsize=4096)

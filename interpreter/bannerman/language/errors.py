@@ -24,6 +24,8 @@ class ScriptError(Exception):
         """Whether it would be an error however the dice fell."""
         self.refusal: Refusal | None = None
         self.notes: list[str] = []
+        self.withheld = ""
+        """The true reason, if only the game master may be told it."""
         self.events: list[Event] = []
         """What the script did before the error."""
         self.stands = False

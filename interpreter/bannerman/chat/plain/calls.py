@@ -14,11 +14,15 @@ from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold, typed
+from bannerman.text.spelling import closest
+from bannerman.values.value import Container
 
 _WE = ("we", "i", "my army", "our army", "my host", "our host")
 _OPENER = r"(?:ok|okay|yes|sorry|sry|now|please|pls|actually|instead|no wait|wait no|i mean)"
 _CLAUSE_START = rf"(?:^|(?<=[.!;,:])\s+|\b(?:and|then|so|but|while)\s+)(?:{_OPENER},?\s+)?"
 _WORDS = r"\w[\w' -]*?"
+_AMOUNT = r"\d{1,9}k?"
+_ALIKE = 0.8
 _VALUES = r'(?:"[^"]*"|[^";#?❓❔])+?'
 _AND = r",?\s+and\s+|,\s*"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
@@ -66,7 +70,9 @@ class Calls:
             more = self._own_values(macro, found)
             stop = found.start("more") + len(more) if found["more"] else found.end()
             # "Halt!" by itself is role-play.
-            is_meant = named or found["denied"] or found["argument"] or subjects[0] or line.startswith("/")
+            is_meant = (
+                named or found["denied"] or found["argument"] or found["amount"] or subjects[0] or line.startswith("/")
+            )
             starts_a_clause = start >= end and (not found["runs_on"] or self._is_an_order(line[end:start]))
             if is_meant and starts_a_clause and not self._is_an_order(line[start:stop].partition(",")[0]):
                 subjects = re.findall(rf"(?:^|{_AND})({self._subjects})(?={_AND}|$)", named, re.I) or subjects
@@ -76,7 +82,10 @@ class Calls:
 
     def _own_values(self, macro: st.Macro, found: re.Match[str]) -> str:
         """Return the rest of a call's values, up to any order after them. A word or two is a value if it can be."""
-        pieces, room = (found["more"] or "").split(","), len(macro.parameters) - 1 - bool(found["argument"])
+        pieces, room = (
+            (found["more"] or "").split(","),
+            len(macro.parameters) - 1 - bool(found["argument"] or found["amount"]),
+        )
         for place, piece in enumerate(pieces[1:], 1):
             if (place > room or piece.split()[2:]) and self._is_an_order(piece):
                 return ",".join(pieces[:place])
@@ -84,18 +93,32 @@ class Calls:
 
     def _sense(self, macro: st.Macro, subjects: list[str], found: re.Match[str], more: str) -> Sense:
         """Return what a call means. `more` holds the values that are written as they would be after a slash."""
+        meant = None
         if argument := found["argument"]:
             # Without quotes, words such as "D4" or "Twins or Pyke" would be worked out as an expression.
-            value = argument if re.fullmatch(r"\d[\dd -]*", argument) else f'"{argument}"'
+            meant = self._known_value(macro, argument)
+            value = argument if re.fullmatch(r"\d[\dd -]*", argument) else f'"{meant or argument}"'
             more = f" {macro.parameters[1].joining_word} {value}{more}"
+        elif found["amount"]:
+            more = f", {found['amount']}{more}"
         try:
             self._view.catalog.parser.parse(Source(f"/{macro.name} army{more}", ""))
         except ScriptError:
             return Sense(doubt=f"it does not fit {usage_of(self._view, macro)}")
         armies = [army for subject in subjects for army in self._armies.get(fold(subject), [])]
         calls = [PlainOrder(f"/{macro.name} {typed(army)}{more}", (army, macro.name, "")) for army in armies]
-        is_sure = _is_a_march(macro) and not (found["start"] or found["more"])
+        is_sure = _is_a_march(macro) and not (found["start"] or found["more"] or meant)
         return Sense([calls] if subjects[1:] else [[each] for each in calls], is_sure)
+
+    def _known_value(self, macro: st.Macro, words: str) -> str | None:
+        """Return the one of a macro's listed values, such as `@march_places`, that these words miss by a little."""
+        known = self._view.scope.variable(f"{macro.name}_{macro.parameters[1].name}s")
+        values = [each for each in known.parts() if isinstance(each, str)] if isinstance(known, Container) else []
+        bare = fold(words).removeprefix("the ")
+        if any(fold(each).removeprefix("the ") == bare for each in values):
+            return None
+        begun = [each for each in values if bare.startswith(f"{fold(each).removeprefix('the ')} to ")]
+        return begun[0] if begun else closest(bare, values, _ALIKE)
 
     def lacks_an_army(self, line: str) -> bool:
         """Return whether a line is a call such as `/march to Riverrun`, which leaves out whose it is."""
@@ -117,7 +140,9 @@ def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     words = [each.joining_word or "(?!)" for each in macro.parameters[1:]]
     joint = "to|towards?|on|for" if words and _is_a_march(macro) else (words or ["(?!)"])[0]
     armies = rf"(?:{subjects})(?:(?:{_AND})(?:{subjects})){{0,9}}"
-
+    # "We hire 500", or "we hire 500 men" if that is the parameter's name.
+    unit = re.escape(macro.parameters[1].name) if words[:1] == ["(?!)"] else ""
+    amount = rf"\s+(?P<amount>{_AMOUNT if unit else '(?!)'})(?:\s+{unit})?"
     ends_at_a_comma = _if_argument(*("(?!)" if left else _END_AT_A_COMMA for left in (words[1:], words)))
     goes_on = _if_argument(*(rf"(?=\s*,|\s+(?:{'|'.join(left)})\s)" if left else "(?!)" for left in (words[1:], words)))
     return re.compile(
@@ -125,7 +150,7 @@ def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
         rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?(?P<denied>(?:don'?t|do not|won't|not)\s+)?"
         rf"{re.escape(macro.name)}(?:e?s|ing)?"
         rf"(?:\s+(?P<after>{armies}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
-        rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?)?(?<=[\w"]))'
+        rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?|{amount})?(?<=[\w"]))'
         rf'(?:{_END}|{ends_at_a_comma}|{goes_on}(?P<more>{_VALUES})(?<=[\w")\]]){_END})',
         re.I,
     )

@@ -121,7 +121,7 @@ class OrderCollector:
         for line, _, old in self._orders if "all" in changes else [(replaced or alike or self._orders)[-1]]:
             is_meant = alike or changes & {"cancel", "all"} or line >= len(self.lines) - 1
             if line == len(self.lines) and ("joke" in changes or new.readings):
-                old.readings, old.is_sure = [], False
+                old.readings, old.is_sure, new.takes_back = [], False, False
             elif is_meant and not old.slots & new.slots:
                 old.doubt = _TAKEN_BACK
 

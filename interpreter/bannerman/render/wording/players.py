@@ -92,8 +92,8 @@ def _receipt(event: events.Receipt) -> Iterator[Line]:
     yield from (line(f"In force: {text}", depth=1) for text in event.choices)
     if event.title and not (event.held or event.standing or event.choices):
         yield line("No order is held", depth=1)
-    if not (event.title or event.read_as or event.refused or event.drafts):
-        yield line("There is no open battle to give orders in", depth=1)
+    if not (event.title or event.read_as or event.refused or event.drafts or event.talk):
+        yield line("You are in no battle, so no order waits for a round", depth=1)
     yield from _idle(event.idle)
     yield from (line(bad(f"Not taken: {text}"), depth=1) for text in event.refused)
     for text in event.talk:

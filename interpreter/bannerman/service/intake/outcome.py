@@ -59,7 +59,8 @@ def take_paste(run: Run, source: Source, *, sender: Speaker | None, trust: bool,
     for message in intake.messages:
         if (writer := message.speaker or sender) and writer.role == "player":
             written[writer.name] += message.lines
-    receipts = [each for name in sorted(written, key=fold) for each in _receipts(run, name, written[name])]
+    writers = (name for name, lines in written.items() if any(line.reading.not_run != "repeat" for line in lines))
+    receipts = [each for name in sorted(writers, key=fold) for each in _receipts(run, name, written[name])]
     events = [*intake.events, *receipts, *_lines_not_run(intake.messages, sender)]
     events += [] if had_players else _advice_on_players(run, intake.messages)
     events += _fight_what_is_due(run, intake.messages) if then_round else []
@@ -99,6 +100,8 @@ def _lines_not_run(messages: list[TakenMessage], sender: Speaker | None) -> Iter
             chunk, because = line.reading.chunk, "refused" if line.error else line.reading.not_run
             text = f"{rights.called(writer)}: {line.why_not}" if line.error else chunk.text
             repeats += because == "repeat"
+            if line.error and line.error.withheld:
+                yield _advisory(f'Why "{line.own_words}" of {rights.called(writer)} failed: {line.error.withheld}.')
             if because not in ("", "repeat"):
                 yield LineNotRun(chunk.line.number, text, because, audience=GAME_MASTER_ALONE, in_a_receipt=is_listed)
     if repeats:

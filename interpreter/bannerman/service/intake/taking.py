@@ -33,7 +33,7 @@ from bannerman.text.names import fold
 
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
-_MAY_BE_A_REPEAT = "the same message was taken before, and the copy has no date to tell them apart"
+_MAY_BE_A_REPEAT = "the same message was taken before, and one of the two copies has no date to tell them apart"
 
 
 class _Views:
