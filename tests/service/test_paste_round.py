@@ -144,3 +144,11 @@ def test_a_whisper_and_a_payment_are_printed_apart_for_the_player_who_gets_them(
     result = call("paste", *war, "--format", "discord", input="Alice: /w Bob an alliance?\n/pay North to Lannister, 17")
     assert "whispers to Bob: an alliance?" in result.stderr and "News for Bob: North has paid 17" in result.stderr
     assert "alliance" not in result.stdout and "17" not in result.stdout
+
+
+def test_a_call_that_was_edited_after_it_was_taken_is_not_paid_for_twice():
+    session = ford()
+    session.run("track gold = 100; macro hire(force, men) { set @force.gold -= @men }; allow hire")
+    for text in ("/hire North, 10", "/hire North, 20 (edited)"):
+        events = session.paste(chat(("Alice", text), day="02/05/2026"), then_round=True)
+    assert session.evaluate("@North.gold") == 90 and "was edited" in of_type(events, "Receipt")[0].drafts[0]

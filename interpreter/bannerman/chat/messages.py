@@ -44,6 +44,7 @@ class Message(Struct):
     """The name that it stands under, if any."""
     lines: list[Line] = []
     sent: Sent | None = None
+    is_edited: bool = False
     is_named_in_its_line: bool = False
     """Whether it began with only `Name:`, which may also be a label."""
 
@@ -141,6 +142,7 @@ class _MessageBuilder:
         else:
             for piece in _HTML_BREAK.split(text):
                 self._take_piece(number, piece)
+            self.messages[-1].is_edited |= wrapping.has_an_edit_mark(text)
         self._is_on_a_header = False
 
     def _take_piece(self, number: int, text: str) -> None:

@@ -46,6 +46,10 @@ def without_tags(text: str) -> str:
     return text.strip() if _SPEECH.match(text.lstrip()) else _HTML_TAG.sub("", text).strip()
 
 
+def has_an_edit_mark(text: str) -> bool:
+    return bool(_EDITED.search(text.rstrip()))
+
+
 def without_markup(text: str) -> str:
     if not _MAY_HAVE_MARKUP.search(text):
         return text.strip()

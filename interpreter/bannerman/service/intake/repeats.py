@@ -19,6 +19,8 @@ class Novelty(Enum):
     REPEATED = auto()
     UNCLEAR = auto()
     """The same words came at the same time of day, and the copy does not show whether on the same day."""
+    EDITED = auto()
+    """Its message was taken before with other words, which may have had an effect that these would repeat."""
 
 
 class Sighting(Struct, frozen=True, omit_defaults=True):
@@ -48,20 +50,29 @@ class Repeats:
         self._sighting = Sighting(sent.half_of_day, sent.date, _coming_rounds(run, speaker))
         places = {id(line): place for place, line in enumerate(message.lines)}
         texts = ((places[id(each.line)], each.text if "\n" in each.text else each.line.text) for each in chunks)
-        facts = (f"{message.speaker}\n{sent.time}\n{place}\n{text}" for place, text in texts)
-        self._keys = [sha256(each.encode()).hexdigest()[:24] for each in facts]
+        facts = (f"\n{place}\n{text}" for place, text in texts)
+        # The last key stands for the message, whatever its words.
+        self._keys = [
+            sha256(f"{message.speaker}\n{sent.time}{each}".encode()).hexdigest()[:24] for each in (*facts, "")
+        ]
+        self._is_edited = message.is_edited
 
     def novelty(self, place: int) -> Novelty:
-        now = self._sighting
-        alike = [
-            each
-            for each in self._table.get(self._keys[place]) or []
-            if _may_agree(each.half_of_day, now.half_of_day) and _may_agree(each.date, now.date)
-        ]
+        now, alike = self._sighting, self._sightings_like_this(self._keys[place])
         # Words that were taken for this very round lose nothing by being skipped.
         if any((now.date and each.date) or (now.rounds and each.rounds == now.rounds) for each in alike):
             return Novelty.REPEATED
-        return Novelty.UNCLEAR if alike else Novelty.NEW
+        if alike:
+            return Novelty.UNCLEAR
+        return Novelty.EDITED if self._is_edited and self._sightings_like_this(self._keys[-1]) else Novelty.NEW
+
+    def _sightings_like_this(self, key: str) -> list[Sighting]:
+        now, earlier = self._sighting, self._table.get(key) or []
+        return [
+            each
+            for each in earlier
+            if _may_agree(each.half_of_day, now.half_of_day) and _may_agree(each.date, now.date)
+        ]
 
     def remember(self) -> None:
         now = self._sighting

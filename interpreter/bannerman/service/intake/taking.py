@@ -33,6 +33,7 @@ from bannerman.text.names import fold
 
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
+_WAS_EDITED = "its message was edited after it had been taken, and what it did then still stands"
 _MAY_BE_A_REPEAT = "the same message was taken before, and one of the two copies has no date to tell them apart"
 
 
@@ -228,6 +229,8 @@ class Intake:
         try:
             if novelty is Novelty.UNCLEAR:
                 return self._ask_if_new(speaker, reading)
+            if novelty is Novelty.EDITED and any(each.verb == "call" for each in reading.statements):
+                return drafting.draft(self._run, speaker, reading, _WAS_EDITED)
             if not reading.is_sure:
                 return drafting.draft(self._run, speaker, reading, "this is a guess at what was meant")
             return self._give(speaker, self._without_early_ready(taken, reading))
