@@ -94,3 +94,17 @@ def test_the_game_master_is_told_once_when_a_shared_variable_turns_secret(body, 
     first, second = (session.run("advance 1 week") for _ in range(2))
     assert ("can no longer read @turn" in report(first)) == is_told
     assert "no longer" not in report(first, "discord") + report(second)
+
+
+@pytest.mark.parametrize("roll", ["let garrison = 1d1000 + reserves()", "/forage B"])
+def test_a_secret_roll_takes_none_of_the_dice_that_reveal_makes_known(roll):
+    session = game("import supply; army B 1000; player Bob plays B; macro reserves() { return 5000 }; seal")
+    assert not session.run(f"{roll}; reveal")[-1].dice
+
+
+def test_a_players_odds_never_take_a_starting_value_for_a_secret():
+    session = game("army A 1; army B 1; player Ann plays A; track gold = 100; set A.gold = 7; set B.gold = 5")
+    session.run("macro worth(any force) { return @force.gold }; allow worth")
+    assert session.run("odds worth(A); print @odds.mean", player="Ann")[-1].text == "7"
+    with pytest.raises(ScriptError):
+        session.run("odds worth(B)", player="Ann")

@@ -30,7 +30,7 @@ from bannerman.engine.state import (
     Unit,
     Variable,
 )
-from bannerman.storage.rows import Rows
+from bannerman.storage.rows import Overlay, Rows
 from bannerman.text.names import fold
 
 _PUBLIC = ("open battles", "commitments", "kinds")
@@ -197,6 +197,10 @@ class View(Draft):
     def knows(self, formation: Formation) -> bool:
         return bool(formation.members) or self.knows_muster_of(formation.army) or self._stands_in_the_open(formation)
 
+    def copy(self) -> Draft:
+        """Return a copy that can be changed. It lacks the same values, and must not take them to be unset."""
+        return _CopyOfAView(Overlay(self, self.changes()), self)
+
     def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
         if not isinstance(holder, Commander):
             return self.knows_muster_of(holder.army)
@@ -293,3 +297,12 @@ _FILTERS: dict[str, Callable[[View, Any, Any], Any]] = {
     "last rolls": lambda view, key, roll: roll if key in (view._reader.key, GUEST.key) else None,
     "last odds": lambda view, key, odds: odds if key == view._reader.key else None,
 }
+
+
+class _CopyOfAView(Draft):
+    def __init__(self, source: Overlay, view: View) -> None:
+        super().__init__(source, view.books)
+        self._view = view
+
+    def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
+        return holder.id > self._view.campaign.counters.last_id or self._view.knows_values_of(holder)

@@ -21,7 +21,7 @@ from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.options import Options
 from bannerman.evaluator.progress import Trigger
-from bannerman.evaluator.saved_code import parse_saved, saved_macro, usage_of
+from bannerman.evaluator.saved_code import parse_saved, returns_a_secret, saved_macro, usage_of
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
@@ -112,8 +112,7 @@ class _BoundCall:
         self._speaker = rights.for_macro(context.speaker, saved)
         self._is_lent = self._speaker.role == "game master" and context.speaker.role != "game master"
         self._changes_speaker = self._speaker != context.speaker
-        is_open = rights.may_call(saved, context.whole.settings) or saved.author.role == "player"
-        self._returns_a_secret = not (is_open or isinstance(macro, st.RollTable))
+        self._returns_a_secret = returns_a_secret(context, saved)
 
     def run(self, roller: Roller) -> Value:
         """Run the macro and return its value. For a call that is a statement, the value is in `calls.returned`."""

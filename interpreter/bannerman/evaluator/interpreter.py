@@ -13,6 +13,7 @@ from bannerman.dice.scope import FULL_TANK, TICKS_IN_A_STEP, Compiled, Host, Sco
 from bannerman.dice.source import Dice, ImpossibleFace
 from bannerman.engine import players
 from bannerman.engine.attributes import as_within
+from bannerman.engine.audiences import GAME_MASTER_ALONE
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.values import StoredValue, stored
@@ -23,7 +24,7 @@ from bannerman.evaluator.blocks import Jump, compile_block, compile_statement
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.context import Context
 from bannerman.evaluator.options import Options
-from bannerman.evaluator.saved_code import macro_names
+from bannerman.evaluator.saved_code import macro_names, returns_a_secret, saved_macro
 from bannerman.event import Event
 from bannerman.events.table import Rolled, StandingOrderLapsed
 from bannerman.language import expressions as ast
@@ -303,11 +304,14 @@ class Interpreter(Context, Host):
     def hiding_secret_dice(self, formula: ast.Node, *, are_secret: bool = False) -> Iterator[None]:
         """Throw the block's dice from the hidden stream if the formula reads a secret.
 
-        Its references are read beforehand, as that must be known before the first die is thrown.
+        Its references and macros are looked at beforehand, as that must be known before the first die is thrown.
         """
         for reference in _references_beside_dice(formula):
             with suppress(Refusal, ScriptError):
-                self.scope.reference(reference)
+                if isinstance(reference, ast.Reference):
+                    self.scope.reference(reference)
+                elif (saved := saved_macro(self, reference.name)) and returns_a_secret(self, saved):
+                    self.scope.note_secret(GAME_MASTER_ALONE)
         outer = self.dice.are_hidden
         self.dice.are_hidden |= are_secret or self.scope.secrets_read is not None
         try:
@@ -342,10 +346,10 @@ class Interpreter(Context, Host):
 
 
 @lru_cache(maxsize=1024)
-def _references_beside_dice(formula: ast.Node) -> list[ast.Reference]:
+def _references_beside_dice(formula: ast.Node) -> list[ast.Reference | ast.Call]:
     nodes = list(nodes_in(formula))
     has_dice = any(isinstance(node, ast.Dice) for node in nodes)
-    return [node for node in nodes if has_dice and isinstance(node, ast.Reference)]
+    return [node for node in nodes if has_dice and isinstance(node, ast.Reference | ast.Call)]
 
 
 def check_rulebook(verb: Verb, statement: st.Statement, rulebook: str) -> None:

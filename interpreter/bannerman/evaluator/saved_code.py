@@ -127,6 +127,12 @@ def reachable(context: Context, block: st.Block) -> Iterator[st.Statement]:
                     blocks.append(macro.body)
 
 
+def returns_a_secret(context: Context, saved: SavedMacro) -> bool:
+    """Return whether a macro is the game master's secret, and so is what it returns. A table's row is not."""
+    is_open = rights.may_call(saved, context.whole.settings) or saved.author.role == "player"
+    return not (is_open or isinstance(parse_saved(context.catalog, saved), st.RollTable))
+
+
 def called_by(statement: st.Statement) -> frozenset[str]:
     """Return the folded names that the statement itself calls, with those of built-in functions."""
     called = frozenset([fold(statement.word)] if isinstance(statement, st.Valued) and statement.verb == "call" else [])
