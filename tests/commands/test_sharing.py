@@ -108,3 +108,14 @@ def test_a_players_odds_never_take_a_starting_value_for_a_secret():
     assert session.run("odds worth(A); print @odds.mean", player="Ann")[-1].text == "7"
     with pytest.raises(ScriptError):
         session.run("odds worth(B)", player="Ann")
+
+
+@pytest.mark.parametrize(("text", "player"), [("/gamble A", "Ann"), ("as Ann { print 1; /gamble A }", None)])
+def test_a_saved_script_goes_on_after_a_players_line_that_failed_after_its_dice(text, player):
+    session = game("army A 1000; player Ann plays A; track gold = 100")
+    session.run('macro gamble(p) { set @p.gold -= 1d6; assert @p.gold > 100 "no" }; allow gamble')
+    with pytest.raises(ScriptError):
+        session.run(text, player=player)
+    session.run("set A.gold += 1d1000")
+    again = game(game(session.as_script()).as_script())
+    assert again.evaluate("@A.gold") == session.evaluate("@A.gold")

@@ -136,8 +136,8 @@ class StatementBuilder(ValueBuilder):
     def on_when(self, span: Span, condition: ast.Node, body: st.Block | st.Statement) -> st.Conditional:
         return st.Conditional(span, "when", ((condition, self._body(span, body, "the standing order")),))
 
-    def on_as(self, span: Span, speaker: st.Name, body: st.Block | st.Statement) -> st.As:
-        return st.As(span, "as", speaker, self._body(span, body, "what is said under that name"))
+    def on_as(self, span: Span, speaker: st.Name, failing: object, body: st.Block | st.Statement) -> st.As:
+        return st.As(span, "as", speaker, self._body(span, body, "what is said under that name"), failing is not None)
 
     def _body(self, span: Span, body: st.Block | st.Statement, what: str) -> st.Block:
         """Return the body of `when` or `as` as a block. Without braces, a `;` after it is refused as unclear."""

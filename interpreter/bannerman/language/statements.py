@@ -158,6 +158,8 @@ class Conditional(Statement, frozen=True):
 class As(Statement, frozen=True):
     speaker: Name
     body: Block
+    may_fail: bool = False
+    """Whether the script goes on after a failure that came after dice, as the game did that `save` wrote down."""
 
 
 class For(Statement, frozen=True):

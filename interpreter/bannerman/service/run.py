@@ -176,8 +176,13 @@ class Run:
     def _play_block_as(self, statement: st.As) -> list[Event]:
         speaker = speaker_of(self.interpreter(), statement)
         said = [(speaker, each) for each in statement.body]
-        # A block is one statement for undo.
-        return self._play_text(said, said if len(said) == 1 else [(GAME_MASTER, statement)])
+        try:
+            # A block is one statement for undo.
+            return self._play_text(said, said if len(said) == 1 else [(GAME_MASTER, statement)])
+        except ScriptError as error:
+            if statement.may_fail and error.stands:
+                return error.events
+            raise
 
     # Anybody else's
 
@@ -272,7 +277,7 @@ class Run:
                 context = self._what_stands(context, error, statement, speaker)
             if keeps_dice and context.dice.thrown:
                 context.account_for_dice(position, 0)
-                self._record(context, statement, speaker, dialect)
+                self._record(context, statement, speaker, dialect, has_failed=True)
                 error.events = context.whole_game.events or []
             else:
                 self.dice_thrown += 0 if keeps_dice else thrown
@@ -341,7 +346,15 @@ class Run:
             stream.position, stream.entered, context.dice.thrown = used.position, used.entered, failed.dice.thrown
         return context
 
-    def _record(self, context: Interpreter, statement: st.Statement, speaker: Speaker, own_dialect: str) -> None:
+    def _record(
+        self,
+        context: Interpreter,
+        statement: st.Statement,
+        speaker: Speaker,
+        own_dialect: str,
+        *,
+        has_failed: bool = False,
+    ) -> None:
         """Save what a statement did: as a step of the history, unless it only looked, undid or was a trial."""
         verb, events = self.catalog.verbs[statement.verb], context.whole_game.events or []
         self.dice_thrown += context.dice.thrown
@@ -354,7 +367,11 @@ class Run:
         elif Trait.LOOKS not in verb.traits:
             name = typed(speaker.name) if speaker.role == "player" else "guest"
             prefix = "" if speaker is GAME_MASTER else f"as {name}"
-            text = _as_saved(prefix, context.trace.text_to_replay(statement.span), own_dialect, context.dialect)
+            text, mark = context.trace.text_to_replay(statement.span), ", failing" * has_failed
+            if isinstance(statement, st.As) and not (prefix or statement.may_fail):
+                end = statement.speaker.span.end - statement.span.start
+                text = text[:end] + mark + text[end:]
+            text = _as_saved(prefix and prefix + mark, text, own_dialect, context.dialect)
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = holds_secrets(context, (statement,))
