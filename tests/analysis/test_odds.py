@@ -88,7 +88,8 @@ def test_a_ctrl_c_is_not_lost_while_a_helper_starts_beside_another_thread(monkey
     threading.Thread(target=(done := threading.Event()).wait).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            helper_process.HelperProcess(abs)
+            # It is kept, as Python would swallow an interrupt that arrived in its pipe's finaliser.
+            _helper = helper_process.HelperProcess(abs)
             done.wait(1)
     finally:
         done.set()
