@@ -34,6 +34,7 @@ LIMITS = {
     "RECURRING_EVENTS": "Recurring events",
     "RULE_WORK": "Steps of work in one run of `every engagement` or `every rout`, for odds",
     "DELAYED_EVENTS": "Events that `after` has set, and that are still to come",
+    "PLAYERS_DELAYED_EVENTS": "Those of them that one player has set, through macros that you allow",
     "ROSTER_BYTES": "Bytes in a roster",
     "RUN_WORK": "Steps of work in a whole run",
     "PASTE_WORK": "Steps of work by one player, or by all guests, in one paste",

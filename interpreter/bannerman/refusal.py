@@ -43,6 +43,10 @@ class NoFolder(Mistake):
     """Text that names a file, but comes from no folder. Each app has its own way to take files."""
 
 
+class Runaway(Mistake):
+    """Events have multiplied past their limit. It stops the statement that set them going, and not only one event."""
+
+
 class AssertFailed(Refusal):
     """An `assert` statement whose condition was false."""
 

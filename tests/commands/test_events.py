@@ -248,8 +248,10 @@ def test_the_odds_take_back_an_event_that_fails():
 
 
 def test_the_game_master_is_told_of_a_name_that_a_rule_would_not_find():
-    told = report(Session().run('every engagement "e" { let n = @frist.men + @second.men + @battle.round; print @n }'))
-    assert "reads @frist, which" in told
+    told = report(
+        Session().run('every engagement "e" { let n = @garrison.men + @second.men + @battle.round; print @n }')
+    )
+    assert "reads @garrison, which" in told
 
 
 def test_a_bonus_of_dice_counts_in_the_odds():
@@ -313,3 +315,24 @@ def test_a_battle_with_events_is_verified(war, seed):
 )
 def test_completion(text, wanted):
     assert wanted in [each.text for each in game(PLAYERS).complete(text)]
+
+
+def test_events_that_multiply_stop_the_advance():
+    session = game('macro spread { after 1 week "p" { /spread }; after 1 week "p" { /spread } }; /spread')
+    with pytest.raises(ScriptError, match="limit of 2,000 events"):
+        session.run("advance 52 weeks")
+    assert session.evaluate("@campaign.week") == 0
+
+
+def test_a_player_uses_up_only_their_own_share_of_the_events_that_wait():
+    session = game("army A 1; army B 1; player Ann plays A; player Bob plays B")
+    session.run('macro raven { after 2 weeks "raven" { print 1 } }; allow raven')
+    session.run("repeat 100 { /raven }", player="Ann")
+    assert "Ann has reached the limit of 100" in report(session.paste("Ann: /raven"))
+    assert "runs once" in report(session.paste("Bob: /raven"))
+
+
+@pytest.mark.parametrize(("period", "name"), [("engagement", "secnod"), ("engagement", "unit"), ("rout", "first")])
+def test_a_local_that_an_event_lacks_is_refused_when_it_is_given(period, name):
+    with pytest.raises(ScriptError, match=f'nothing is called "@{name}"'):
+        game(f'every {period} "x" {{ if 1d6 > 3 {{ set @{name}.morale -= 1 }} }}')

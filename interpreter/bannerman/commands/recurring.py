@@ -15,10 +15,13 @@ from bannerman.events.players import Advisory
 from bannerman.events.referee import Announced
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
+from bannerman.language.expressions import Reference
+from bannerman.language.formula import nodes_in
 from bannerman.language.keywords import WEEKS_IN
-from bannerman.refusal import Mistake, Refusal
+from bannerman.refusal import Mistake, Refusal, Runaway
 from bannerman.text.english import listed
 from bannerman.text.names import fold
+from bannerman.text.spelling import one_slip_from
 
 _WHEN = {
     "week": "as each week turns",
@@ -88,9 +91,14 @@ def after(context: Interpreter, statement: st.Every) -> None:
     count = context.number_within(statement.delay, "the time to wait", 1, _LONGEST_DELAY)
     event, waiting = _new_event(context, statement), context.whole.delayed
     if len(waiting) >= limits.DELAYED_EVENTS:
-        raise Mistake(
-            f"this would go over the limit of {limits.DELAYED_EVENTS:,} events that wait", 'stop "NAME" ends one'
-        )
+        problem = f"this would go over the limit of {limits.DELAYED_EVENTS:,} events that wait"
+        raise Runaway(problem, f'stop "{event.name}" ends those of this name')
+    player = event.values.get("player")
+    if (
+        player
+        and sum(each.values.get("player") == player for each in waiting.values()) >= limits.PLAYERS_DELAYED_EVENTS
+    ):
+        raise Mistake(f"{player[1]} has reached the limit of {limits.PLAYERS_DELAYED_EVENTS} events that wait")
     event.week = context.whole.campaign.counters.weeks + count * WEEKS_IN[statement.unit]
     waiting[event.id] = event
     context.report(Advisory(f'"{event.name}" runs once, in week {event.week:,}.'))
@@ -116,7 +124,20 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
     if context.caller.role == "player":
         values["player"] = stored(context.caller.name)
     secret = context.scope.secrets_read is not None
-    return Recurring(*to_save(statement), context.game.new_id(), name, statement.period, values, secret)
+    event = Recurring(*to_save(statement), context.game.new_id(), name, statement.period, values, secret)
+    if own := st.EVENT_LOCALS.get(statement.period):
+        _refuse_mistaken_locals(body, unshared.not_yet_set(context, event), list(own))
+    return event
+
+
+def _refuse_mistaken_locals(body: list[st.Statement], unset: list[str], own: list[str]) -> None:
+    """Refuse a slip for one of an event's own locals, or the local of another sort of event."""
+    of_any_event = {name for names in st.EVENT_LOCALS.values() for name in names}
+    for node in (node for each in body for node in nodes_in(each) if isinstance(node, Reference)):
+        name = fold(node.head)
+        if name in unset and (name in of_any_event or any(one_slip_from(name, own))):
+            hint = f"this event has {listed(f'@{each}' for each in own)}"
+            raise ScriptError(f'nothing is called "@{node.head}"', node.span, hint)
 
 
 @command('stop "NAME"', 'stop "news"', Trait.SECRET | Trait.DEFINES, topic="Values and macros")

@@ -20,7 +20,7 @@ from bannerman.evaluator.rollback import guard_statement, rollback_on_failure
 from bannerman.evaluator.saved_code import event_body
 from bannerman.events.referee import RecurringFailed, RecurringRan
 from bannerman.language.errors import ScriptError
-from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, UnknownName
+from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, Runaway, UnknownName
 from bannerman.text.names import fold
 from bannerman.values.value import Value
 
@@ -217,8 +217,8 @@ def _run_or_roll_back(context: Interpreter, event: Recurring) -> None:
 
 
 def _raise_if_not_its_fault(context: Interpreter, event: Recurring, error: ScriptError) -> None:
-    """Pass on a failure that was caused by a wrong entered face, or by a view that lacks a secret."""
-    if isinstance(error.refusal, ImpossibleFace):
+    """Pass on a failure that comes of a wrong entered face, of events that multiply, or of a view without a secret."""
+    if isinstance(error.refusal, ImpossibleFace | Runaway):
         # Without its place, as a player may have set the fighting going.
         raise error.refusal from None
     if context.options.mode.is_on_a_view and event.is_a_rule and isinstance(error.refusal, UnknownName | Forbidden):
