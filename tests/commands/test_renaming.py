@@ -5,7 +5,7 @@ import pytest
 from bannerman import ScriptError, Session, report
 from bannerman.language.source import Source
 from bannerman.render.formats import FORMATS
-from helpers import game
+from helpers import call, game
 
 WAR = """commander Robb: int +2; army Stark: 2000 men, led by Robb; unit Van joins Stark: 1000 men
     dragon Ghost joins Stark: rider Jon; army Frey: 1000 men, led by Walder; army Reach 1000
@@ -140,3 +140,19 @@ def test_an_old_battle_can_be_read_when_all_who_fought_are_gone(format):
     for player in (None, "Ann"):
         assert "Stark.1" in report(session.run("battle 1; status; battles; log 1", player=player), format)
     assert session.evaluate("@battle.armies") == ["Stark", "Frey"] and b"Reach" in session.export()
+
+
+@pytest.mark.parametrize("script", ["import supply; /provision A; rename A to North", "import ransom; disband A"])
+def test_the_librarys_own_code_is_not_said_to_use_a_name(script):
+    assert "still named" not in report(game("army A 1000").run(script))
+
+
+@pytest.mark.parametrize("loser", ["Stark", "Frey"])
+def test_check_does_not_trust_its_own_dice_to_say_whether_a_name_is_free(loser):
+    script = f"army Stark 2000; army Frey 2000\ndeploy Stark vs Frey\nfight\ndisband {loser}\narmy {loser} 100"
+    assert call("check", "-", input=script).exit_code == 0
+
+
+def test_a_player_cannot_name_troops_none():
+    with pytest.raises(ScriptError, match="a word that scripts read"):
+        game("army A 3000; player Ann plays A").run("unit none from A: 1000 men", player="Ann")

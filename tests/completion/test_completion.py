@@ -127,3 +127,16 @@ def test_on_any_prefix_of_an_example_what_is_offered_fits_the_grammar(example):
     for text in accepted:
         assert Parse(CATALOG.parser.grammar, Source(text, "")).read().stopped_at is None, text
     assert len(accepted) > 50
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("stop ", '"news"'),
+        ('stop "n', '"news"'),
+        ("for u in Stark { print @u.mo", "morale"),
+        ("for a in armies { print @a.g", "gold"),
+    ],
+)
+def test_events_and_the_attributes_of_a_loops_troops_are_offered(text, wanted):
+    assert wanted in offered(game('army Stark 1000; track gold; every week "news" { print 1 }'), text)

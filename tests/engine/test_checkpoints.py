@@ -107,3 +107,12 @@ def test_rounds_that_bannerman_0_3_0_began_are_undone_only_where_that_is_safe(tm
         assert "Keep" in why_refused(session)
         session.run("battle 2; undo round")
         assert [session.evaluate(each) for each in ("@battle.winner", "@Keep.men")] == ["none", 900]
+
+
+def test_a_variable_that_stops_an_undo_is_named_with_the_way_round():
+    session = game('army A 1000; army B 1000; let kills = 0; every engagement "e" { let kills += 1 }')
+    session.run("deploy A vs B; round; let kills = 7")
+    with pytest.raises(ScriptError, match="@kills has been changed") as raised:
+        session.run("undo round")
+    session.run(f"{raised.value.hint.partition('first write ')[2]}; undo round")
+    assert session.evaluate("@kills") == 0

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from bannerman.engine import battles, names, open_lines, roster, tracked
 from bannerman.engine.attributes import prisoners_in
 from bannerman.engine.game import Force, Game, Selection
-from bannerman.engine.state import Commander, Formation, Named, Unit
+from bannerman.engine.state import Commander, Formation, Named, Recurring, StandingOrder, Unit
 from bannerman.engine.verbs import Trait, Who, command
+from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.event import Audience
 from bannerman.events.players import Advisory
@@ -172,12 +173,20 @@ def _saved_texts(context: Interpreter) -> Iterator[tuple[str, str]]:
     draft = context.whole
     yield from ((f"@{name}", show(each.slot.value)) for name, each in draft.variables.items() if ":" not in name)
     yield from ((f"the tracked {key.rpartition(':')[2]}", show(each.slot.value)) for key, each in draft.tracked.items())
-    yield from ((f"/{name}", each.script) for name, each in draft.macros.items() if ":" not in name)
+    macros = ((name, each) for name, each in draft.macros.items() if ":" not in name and each.sharing != "library")
+    yield from ((f"/{name}", each.script) for name, each in macros)
     events = (*draft.recurring.values(), *draft.delayed.values())
-    yield from ((f'the event "{each.name}"', f"{each.script} {each.values}") for each in events)
+    yield from ((f'the event "{each.name}"', _with_values(each)) for each in events)
     for number in draft.campaign.open_battles:
         orders = draft.standing_orders(number).values()
-        yield from ((f"a standing order of battle {number}", f"{each.script} {each.values}") for each in orders)
+        yield from ((f"a standing order of battle {number}", _with_values(each)) for each in orders)
+
+
+def _with_values(code: Recurring | StandingOrder) -> str:
+    """Return saved code, unless it is the library's, with the kept values that it reads."""
+    read = set(re.findall(r"@\{?(\w+)", fold(code.script))).difference(re.findall(r"\bfor (\w+) in", fold(code.script)))
+    kept = (value for name, (_, value) in code.values.items() if name in read)
+    return " ".join(["" if library.is_origin(code.origin) else code.script, *kept])
 
 
 VERBS = [rename, disband]

@@ -19,7 +19,7 @@ from bannerman.language.source import Source
 from bannerman.language.statements import EVENT_LOCALS, ROLES
 from bannerman.refusal import Refusal
 from bannerman.text.names import fold, typed
-from bannerman.values.value import RecordValue, Value, described
+from bannerman.values.value import RecordValue, Value, as_written, described
 
 _EVENT_HEAD = re.compile(r'\bevery[ \t]+(\w+)[ \t]+"[^"\n]*"[ \t]*\{', re.I)
 _MOST_KEYS = 200
@@ -27,6 +27,7 @@ _LAST_CHARACTERS = 20_000
 _IN_BRACES = re.compile(r'@\{([^{}\n\[\]|"]*)$')
 _IN_BRACKETS = re.compile(r'(?:@|\b(?:let|local)[ \t]+)(\w+(?:\.\w+)*)\[("[^"\n]*|)$', re.I)
 _AFTER_A_DOT = re.compile(r"(?:@|\b(?:let|local)[ \t]+)(\w+(?:\.\w+)*)\.(\w*)$", re.I)
+_AFTER_STOP = re.compile(r'(?:^|[;{\n])[ \t]*stop[ \t]+("[^"\n]*|)$', re.I)
 _DECLARES_A_LOCAL = re.compile(r"\b(?:local[ \t]+(\w+)|for[ \t]+@?(\w+)[ \t]+in\b|macro[ \t]+[\w-]+\(([^()]*)\))", re.I)
 _PARAMETER = re.compile(r"(?:^|,|\s(?:to|from|with|at|into|against)\s)\s*(?:any\s+)?@?(\w+)", re.I)
 
@@ -60,11 +61,15 @@ def of_an_event(context: Interpreter, text: str, partial: str) -> Candidates:
         return
     for name, meaning in EVENT_LOCALS.get(heads[-1][1].lower(), {}).items():
         if name != "role" and partial.startswith(f"@{name}."):
-            known = {key: each.meaning for key, each in attributes_under(context.game.book).items()}
-            known |= dict.fromkeys(tracked.names_for(context.draft, "units"), "Tracked for units")
-            yield from ((f"@{name}.{key}", meaning) for key, meaning in known.items())
+            yield from ((f"@{name}.{key}", meaning) for key, meaning in _of_any(context, "units").items())
         else:
             yield f"@{name}", meaning
+
+
+def _of_any(context: Interpreter, holders: tracked.Holders) -> dict[str, str]:
+    """Return the attributes and tracked values that any army, or any sub unit, has."""
+    known = {key: each.meaning for key, each in attributes_under(context.game.book).items()}
+    return known | dict.fromkeys(tracked.names_for(context.draft, holders), f"Tracked for {holders}")
 
 
 def attributes(context: Interpreter, name: str, prefix: str, *, settable: bool = False) -> Candidates:
@@ -106,6 +111,13 @@ def at_the_end(context: Interpreter, text: str) -> tuple[str, Candidates] | None
         return found[2], ((f'"{key}"]', meaning) for key, meaning in _keys(record) if '"' not in key)
     if (found := _AFTER_A_DOT.search(line)) and (parts := list(_parts(context, found[1], "."))):
         return found[2], ((option.rpartition(".")[2], meaning) for option, meaning in parts)
+    if found and (loops := re.findall(rf"\bfor @?{found[1]} in (\w+)", text[-_LAST_CHARACTERS:], re.I)):
+        is_armies = fold(loops[-1]) == "armies"
+        if is_armies or context.scope.exists(loops[-1]):
+            return found[2], iter(_of_any(context, "armies" if is_armies else "units").items())
+    if found := _AFTER_STOP.search(line):
+        events = (*context.draft.recurring.values(), *context.draft.delayed.values())
+        return found[1], ((as_written(name), "an event") for name in sorted({each.name for each in events}))
     return None
 
 

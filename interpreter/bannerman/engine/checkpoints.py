@@ -23,6 +23,7 @@ from bannerman.storage.event_log import has_run_a_weekly_event
 from bannerman.storage.history import SavedRows, saved, unsaved
 from bannerman.storage.rows import Damaged, Overlay, Rows, RowSource
 from bannerman.text.english import listed
+from bannerman.values.value import as_written
 
 _HINT = "take that back first with undo, or put things right with set"
 _ROWS = json.Decoder(SavedRows)
@@ -228,8 +229,14 @@ def _put_back_outside(draft: Draft, number: int, checkpoint: Checkpoint, own_row
     for kind, key, before, after in reversed(changes):
         table = draft.table_of_rows(kind)
         if (kind, key) not in in_the_battle and table.record.differs(table.dump(table.key_of(key)), after):
-            name = getattr(table.record.decode(after or before), "name", f"one of the {kind} that it changed")
-            raise Refusal(f"the round cannot be undone: {name} has been changed again since", _HINT)
+            row, hint = table.record.decode(after or before), _HINT
+            name = getattr(row, "name", f"one of the {kind} that it changed")
+            if kind == "variables" and after:
+                name, hint = (
+                    f"@{key}",
+                    f"to undo it all the same, first write let {key} = {as_written(row.slot.value)[:200]}",
+                )
+            raise Refusal(f"the round cannot be undone: {name} has been changed again since", hint)
         table.restore(key, before)
     _note_in_other_battles(draft, number, changes, draft.source)
 

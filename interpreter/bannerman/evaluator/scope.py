@@ -144,9 +144,9 @@ class Scope(scope.Scope):
             names.check_new(game, text)
             if self.caller.role == "player":
                 names.check_is_no_full_name(game, text)
-            if self.caller.role != "game master" and fold(text) in LISTS:
-                # It would take the list's place in the game master's scripts.
-                raise Mistake(f'"{text}" is the name of a list that scripts read', "choose another")
+            if self.caller.role != "game master" and fold(text) in (*LISTS, "none"):
+                # It would take the word's place in the game master's scripts.
+                raise Mistake(f'"{text}" is a word that scripts read', "choose another name")
             if self.acts_on and self.is_game_masters_variable(text) and fold(text) in self.draft.variables:
                 raise Mistake(f'"{text}" is already the name of a variable', "choose another")
         return text

@@ -94,6 +94,8 @@ class Checker(Struct):
     speaker: Speaker
     is_on_course: bool = True
     """False once a statement that others may build on has failed."""
+    may_have_freed_names: bool = False
+    """True once a `disband` or a `rename` has failed, which with other dice may succeed."""
     undeclared: frozenset[str] = frozenset()
     """The names that failed statements would have made. Using one is not reported as a further error."""
 
@@ -119,7 +121,8 @@ class Checker(Struct):
             except ScriptError as error:
                 as_it_will_be = self.is_on_course and not self.run.keys_drawn_from
                 unknown = fold(error.refusal.name) if isinstance(error.refusal, UnknownName) else None
-                if (error.certain or as_it_will_be) and unknown not in self.undeclared:
+                may_be_free = self.may_have_freed_names and declared_names(self.run.catalog, statement)
+                if (error.certain or as_it_will_be) and unknown not in self.undeclared and not may_be_free:
                     yield with_plain_hint(error, self.run, self.speaker)
                 self._failed(statement)
 
@@ -128,6 +131,7 @@ class Checker(Struct):
         verb = self.run.catalog.verbs.get(statement.verb)
         self.is_on_course &= bool(verb and (verb.plan or verb.traits & (Trait.TALKS | Trait.LOOKS)))
         for each in st.walk([statement]):
+            self.may_have_freed_names |= each.verb in ("disband", "rename")
             made = [*declared_names(self.run.catalog, each), *([each.name] if isinstance(each, st.Macro) else [])]
             made += [each.word] if isinstance(each, st.Valued) and each.verb == "let" else []
             if new := {fold(name) for name in made if isinstance(name, str)} - self.undeclared:
