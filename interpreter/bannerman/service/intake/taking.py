@@ -1,21 +1,17 @@
-"""Cutting text into messages, and running, drafting or refusing each line under its writer's name."""
+"""Running, drafting or refusing each line of a text under its writer's name."""
 
 import sys
-from collections.abc import Iterator
 from functools import partial
 from itertools import takewhile
 from secrets import token_hex
 
 from msgspec.structs import replace
 
-from bannerman.chat.chunks import Chunk, message_chunks, script_chunks
-from bannerman.chat.messages import Message, split_messages
-from bannerman.chat.plain.reader import PlainReader
+from bannerman.chat.chunks import Chunk
+from bannerman.chat.messages import Message
 from bannerman.chat.reading import MessageReader, Reading
-from bannerman.engine import players
-from bannerman.engine.state import GAME_MASTER, GUEST, Speaker
+from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
-from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.resolver import require_rights
 from bannerman.event import Event
 from bannerman.events.players import OrderHeld, PlayerReady
@@ -27,43 +23,15 @@ from bannerman.language.source import Source
 from bannerman.refusal import NotCounted, Unconfirmed
 from bannerman.service.intake import drafting
 from bannerman.service.intake.lines import TakenLine, TakenMessage, spelled_out, with_hint
-from bannerman.service.intake.repeats import Novelty, Repeats, stand_in_for_a_time
+from bannerman.service.intake.repeats import Novelty, Repeats
+from bannerman.service.intake.views import Views
+from bannerman.service.intake.writers import Writers
 from bannerman.service.run import Run
-from bannerman.text.names import fold
 
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
 _WAS_EDITED = "its message was edited after it had been taken, and what it did then still stands"
 _MAY_BE_A_REPEAT = "the same message was taken before, and one of the two copies has no date to tell them apart"
-
-
-class _Views:
-    """A cache of the game as each writer sees it."""
-
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self._views: dict[str, Interpreter] = {}
-        self._readers: dict[str, PlainReader] = {}
-
-    def view(self, speaker: Speaker) -> Interpreter:
-        if speaker.key not in self._views:
-            self._views[speaker.key] = self.run.view_for(speaker)
-        return self._views[speaker.key]
-
-    def plain_reader(self, speaker: Speaker) -> PlainReader:
-        if speaker.key not in self._readers:
-            self._readers[speaker.key] = PlainReader(self.view(speaker))
-        return self._readers[speaker.key]
-
-    def forget_after(self, speaker: Speaker, statements: st.Block) -> None:
-        """Drop the views that these statements may have made stale."""
-        for statement in statements:
-            verb = self.run.catalog.verbs[statement.verb]
-            if Trait.TALKS not in verb.traits:
-                self._views = {}
-                # A new army is in no battle, and a held order moves nobody.
-                if not (verb.key in ("army", "ready") or (verb.stage and speaker.role == "player")):
-                    self._readers = {}
 
 
 class Intake:
@@ -86,7 +54,8 @@ class Intake:
         check_length(source)
         self._run, self._source, self._sender = run, source, sender
         self._trust, self._is_private, self._skips_repeats = trust, is_private, skips_repeats
-        self._draft, self._views = run.draft(), _Views(run)
+        self._views = Views(run)
+        self._writers = Writers(self._views, sender, trust=trust)
         self.messages: list[TakenMessage] = []
         self.events: list[Event] = []
 
@@ -94,67 +63,16 @@ class Intake:
         """Take every message. Until there are players the text runs as one, and its first error is raised."""
         self._run.options.message.unseen_from = self._run.history.head.entries + 1
         try:
-            if self._draft.settings.has_players:
-                for message, chunks in self._messages_with_chunks():
+            if self._run.draft().settings.has_players:
+                for message, chunks in self._writers.messages(self._source, is_private=self._is_private):
                     self._take_alone(message, chunks)
             else:
                 self._take_together()
         finally:
             self._run.options.message.unseen_from = sys.maxsize
 
-    # Who wrote what
-
-    def _messages_with_chunks(self) -> Iterator[tuple[Message, list[Chunk]]]:
-        if (chunks := script_chunks(self._source, is_private=self._is_private)) is not None:
-            yield Message(""), chunks
-        else:
-            messages = split_messages(self._source, self._is_speaker, is_copied=not self._sender)
-            messages = self._with_labels_joined(messages)
-            no_time = None if self._sender else stand_in_for_a_time(messages)
-            for message in messages:
-                message.sent = message.sent or (no_time if message.speaker else None)
-                yield message, list(message_chunks(message, self._source))
-
-    def _with_labels_joined(self, messages: list[Message]) -> list[Message]:
-        """Give `Vanguard: flank left` back to the player who wrote the line above, if those are their troops."""
-        joined = messages[:1]
-        for message in messages[1:]:
-            is_unknown = message.is_named_in_its_line and not self._is_speaker(message.speaker)
-            above = self._writer(joined[-1].speaker) if is_unknown else None
-            if above and above.role == "player" and self._views.plain_reader(above).is_own_troops(message.speaker):
-                message.lines[0].text = f"{message.speaker}: {message.lines[0].text}"
-                joined[-1].lines += message.lines
-            else:
-                joined.append(message)
-        return joined
-
-    def _is_speaker(self, name: str) -> bool | None:
-        """Return whether words before a colon are a speaker, or None if the game cannot tell.
-
-        "Orders:" is a label. So is "Vanguard:", in a message that is known to be one player's.
-        """
-        if players.known_in_chat_as(self._draft, name) or self._is_game_masters(name):
-            return True
-        if not self._draft.settings.has_players:
-            return None
-        reader = self._views.plain_reader(self._sender or GUEST)
-        is_own_text = self._sender and (reader.names_troops(name) or (" " in name and not name.istitle()))
-        return False if reader.is_label(name) or is_own_text else None
-
-    def _is_game_masters(self, name: str) -> bool:
-        return fold(name) in map(fold, self._draft.settings.gamemaster_aliases)
-
-    def _writer(self, name: str) -> Speaker | None:
-        """Return whose rights a message under this name has, or None if the sender only quotes it."""
-        known = players.known_in_chat_as(self._draft, name) if name else None
-        if self._sender:
-            return self._sender if not name or (known and known.name == self._sender.name) else None
-        if self._trust and (not name or not self._draft.settings.has_players or self._is_game_masters(name)):
-            return GAME_MASTER
-        return Speaker("player", known.name) if known else Speaker("guest", name)
-
     def _begin(self, message: Message, chunks: list[Chunk]) -> tuple[TakenMessage, Repeats | None]:
-        taken = TakenMessage(message.speaker, speaker := self._writer(message.speaker))
+        taken = TakenMessage(message.speaker, speaker := self._writers.writer(message.speaker))
         self.messages.append(taken)
         if not speaker:
             self._take_as_quoted(taken, chunks)
@@ -178,7 +96,7 @@ class Intake:
     def _novelties(self, chunks: list[Chunk], repeats: Repeats | None) -> list[Novelty]:
         return [repeats.novelty(at) if repeats and self._skips_repeats else Novelty.NEW for at in range(len(chunks))]
 
-    def _reader(self, views: _Views, chunks: list[Chunk], speaker: Speaker) -> MessageReader:
+    def _reader(self, views: Views, chunks: list[Chunk], speaker: Speaker) -> MessageReader:
         view, plain_reader = partial(views.view, speaker), partial(views.plain_reader, speaker)
         return MessageReader(chunks, speaker, view, plain_reader, is_private=self._is_private)
 
@@ -189,7 +107,7 @@ class Intake:
         if taken.speaker and taken.speaker.role == "player":
             self._take_lines(taken, chunks, taken.speaker, repeats)
         elif taken.speaker:
-            self._read_ahead(_Views(self._trial()), taken, chunks, repeats)
+            self._read_ahead(Views(self._trial()), taken, chunks, repeats)
             self._play_whole(taken)
         # A guest may yet be made a player, and their message pasted again.
         if repeats and not (taken.errors and taken.speaker and taken.speaker.role != "player"):
@@ -278,7 +196,7 @@ class Intake:
         # The game master's text may undo, which needs the history.
         return self._run.fork(dice=token_hex(), dry_run=True) if self._trust else self._run.trial()
 
-    def _read_ahead(self, views: _Views, taken: TakenMessage, chunks: list[Chunk], repeats: Repeats | None) -> None:
+    def _read_ahead(self, views: Views, taken: TakenMessage, chunks: list[Chunk], repeats: Repeats | None) -> None:
         assert taken.speaker
         reader = self._reader(views, chunks, taken.speaker)
         for place, (chunk, novelty) in enumerate(zip(chunks, self._novelties(chunks, repeats), strict=True)):
@@ -295,7 +213,7 @@ class Intake:
                 spelled = [] if reading.not_run else [each.span.text for each in reading.statements]
                 taken.lines.append(TakenLine(reading, spelled))
 
-    def _error_in(self, views: _Views, speaker: Speaker, statements: st.Block) -> ScriptError | None:
+    def _error_in(self, views: Views, speaker: Speaker, statements: st.Block) -> ScriptError | None:
         try:
             if any(map(st.has_block, statements)):
                 require_rights(views.view(speaker), statements)
@@ -347,8 +265,8 @@ class Intake:
 
     def _take_together(self) -> None:
         """Read all the messages ahead and play them as one. Raise the first error, with the others as its notes."""
-        views, all_repeats = _Views(self._trial()), list[Repeats]()
-        for message, chunks in self._messages_with_chunks():
+        views, all_repeats = Views(self._trial()), list[Repeats]()
+        for message, chunks in self._writers.messages(self._source, is_private=self._is_private):
             taken, repeats = self._begin(message, chunks)
             self._read_ahead(views, taken, chunks, repeats)
             all_repeats += [repeats] if repeats else []
