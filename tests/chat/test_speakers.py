@@ -155,7 +155,13 @@ def test_every_line_of_a_players_is_theirs_and_no_other_line_is(program, message
 @given(data=st.data())
 def test_no_line_is_given_to_another_player(program, data):
     # Where a header is only a name, or looks just like the typed line, nothing can tell them apart.
-    can_tell = program in STAMPED and program != "a time after"
+    can_tell = program in STAMPED and program not in (
+        "a time after",
+        "a time ago",
+        "a time ago, beside",
+        "xenforo",
+        "invision",
+    )
     messages = data.draw(conversations(TALK + AWKWARD + ADDRESSED * can_tell))
     for name, given_to in writers(messages, FORMS[program](messages)):
         assert given_to == name or given_to not in PLAYERS
@@ -183,6 +189,10 @@ def read(text, **options):
         ("Ines\n7:10 PM\nhi\nOmar\nJust now\nyes", [("Ines", "hi"), ("Omar", "yes")]),
         ("Ines\n7:10 PM\nOmar\nvor 3 Min.", [("(unknown)", "Omar"), ("(unknown)", "vor 3 Min.")]),
         ("Ines: hi\nMara (GM) as Zed: ho", [("Ines", "hi"), ("Mara (GM) as Zed", "ho")]),
+        ("Ines — 19:10\n## Round 1 — 2 May 2026\nno", [("Ines", "## Round 1 — 2 May 2026"), ("Ines", "no")]),
+        ("Ines — 19:10\nNext: Friday — 7:30 PM\nno", [("Ines", "Next: Friday — 7:30 PM"), ("Ines", "no")]),
+        ("Ines: hi\nEdit (sorry, I forgot): no", [("Ines", "hi"), ("Ines", "Edit (sorry, I forgot): no")]),
+        ("Dorne, 3 days ago\nInes: hi", [("", "Dorne, 3 days ago"), ("Ines", "hi")]),
         ("Ines — 19:10\n> Omar — 19:05\nno", [("Ines", "Omar — 19:05"), ("Ines", "no")]),
         ("02/05/2026, 19:12 - Ines added a friend", [("(unknown)", "Ines added a friend")]),
         ("02.05.26, 19:12 - Ines: ja <Diese Nachricht wurde bearbeitet.>", [("Ines", "ja")]),
@@ -314,3 +324,14 @@ def test_a_decorated_name_is_not_taken_for_the_player_before_it(stranger):
     events = game(WAR).paste(f"Ines: hello\n{stranger}: reach retreats\n[DRN] Omar: ready")
     ines, omar = of_type(events, "Receipt")
     assert (ines.talk, ines.drafts, omar.ready) == (["hello"], [], ["Omar"])
+
+
+@pytest.mark.parametrize("start", ["Ines — 19:10\nRobb (to Omar): ", "Ines — 19:10\n(To Omar): ", "Ines: (To Omar): "])
+def test_an_order_below_words_for_the_enemy_is_not_sent_to_them(start):
+    events = game(WAR).paste(f"{start}good luck\nreserve Reach.2\nReach 1 retreats")
+    assert of_type(events, "Receipt")[0].drafts and "Reach" not in report(events, player="Omar")
+
+
+def test_rolls_are_open_again_once_a_player_stops_talking_to_themselves():
+    events = game(WAR).paste("Ines: /talktomyself\n/r 1d1 + 776\n/talktomyself off\n/r 1d1 + 887")
+    assert "777" not in (post := report(events, "discord")) and "888" in post and not of_type(events, "Spoke")

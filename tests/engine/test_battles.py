@@ -259,7 +259,7 @@ def test_undo_takes_back_undo_round():
         ("retreat B; advance 2 weeks", "used or changed"),
         ("retreat B; deploy A vs C", "used or changed"),
         ("surrender B.1; enlist B into A", "enlisted"),
-        ("let n = 5", "variables"),
+        ("let n = 5", "@n"),
     ],
 )
 def test_undo_round_is_refused_once_something_outside_builds_on_it(since, words):

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from bannerman.catalog import catalog
 from bannerman.chat.speakers import NOBODY, IsSpeaker, is_like_a_name, without_tag
-from bannerman.chat.stamps import AGO, DATE, DAY, WHEN, WHEN_IN_ANY_LANGUAGE, Sent, time_in
+from bannerman.chat.stamps import AGO, DATE, DAY, TIME, WHEN, WHEN_IN_ANY_LANGUAGE, Sent, time_in
 
 _ORDER_WORDS = catalog().vocabulary.order_words
 _GAP = r"[\s,|·•~*_>»—–-]{0,6}"
@@ -35,7 +35,9 @@ _NAME_FIRST = re.compile(
 _DISCORD = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?(?:[—–]|-(?=\s*{DAY},?(?:\s+at)?\s+\d))\s*(?P<stamp>{WHEN})")
 _DISCORD_IN_ANY_LANGUAGE = re.compile(rf"(?![/!#>])(?:{_NAME}\s+)?—\s*(?P<stamp>{WHEN_IN_ANY_LANGUAGE})")
 # A name such as `!Zed` or `GM: Zed` makes the line look like a command, or like a message of its own.
-_DISCORD_WITH_ANY_NAME = re.compile(rf"(?!> )(?P<name>.{{1,40}}?)\s+—\s*(?P<stamp>{WHEN})")
+_DISCORD_WITH_ANY_NAME = re.compile(
+    rf"(?!> |#+ |/\w+ (?!—))(?P<name>.{{1,32}}?)\s+—\s*(?P<stamp>(?P<day>(?:Today|Yesterday) at |{DATE},? )?{TIME})"
+)
 _STAMP_ALONE = re.compile(rf"(?:{_EMOJI_CODE}|Posted|[^\w\s>]{{1,8}})?\s*(?P<stamp>{WHEN}|{AGO})\)?")
 _NAME_IN_PUNCTUATION = re.compile(
     r"(?P<open>[<\[(]|\*\*?|> (?=.*:$)|)(?P<name>[^\W_][^<>\[\]()*|:]{0,59}?)"
@@ -112,7 +114,7 @@ def _names_alone(lines: list[str], headers: dict[int, Header], is_speaker: IsSpe
 
 def _opens_a_copy(first: Header, shapes: Counter[str]) -> bool:
     """Return whether the first line is a header, though its name is unknown. A lone `Game Night 7:30` is not."""
-    is_plain = first.shape in ("name stamp", "stampname")
+    is_plain = first.shape in ("name stamp", "stampname") or not first.sent
     is_named = is_like_a_name(first.name) and first.shape != "discord"
     return first.is_stamped and is_named and (shapes[first.shape] > 1 or not is_plain)
 
@@ -144,7 +146,7 @@ def _on_one_line(line: str, is_speaker: IsSpeaker) -> Header | None:
     if not _HAS_A_STAMP.search(line, endpos=_LONGEST_HEADER):
         return None
     header = _after_a_stamp(line, is_speaker) or _discord_header(line) or _before_a_stamp(line, is_speaker)
-    if not header and (found := _DISCORD_WITH_ANY_NAME.fullmatch(line)):
+    if not header and (found := _DISCORD_WITH_ANY_NAME.fullmatch(line)) and (found["day"] or ": " not in line):
         return Header(found["name"], time_in(found["stamp"]), shape="discord")
     return header
 

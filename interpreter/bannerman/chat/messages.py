@@ -23,7 +23,7 @@ _COPIED_QUOTE = re.compile(r"^.{1,60} said:((?:\n(?!.{1,60} said:$).*){1,50}?\n)
 _QUOTES_TO_THE_END = re.compile(
     r">>> |(?:\{(?:Forwarded Message|Embed|Attachments|Reactions|Stickers)\}|Forwarded|\[Forwarded from .*\])$"
 )
-_TALKS_TO_THEMSELVES = re.compile(r"/talktomyself(?: on)?", re.I)
+_TALKS_TO_THEMSELVES = re.compile(r"/talktomyself(?: on| (?P<off>off))?", re.I)
 _PART_OF_A_REPORT = re.compile(r"(?:\*\*)?Part \d+/\d+(?:\*\*)?")
 _MUSTER_IN_A_REPORT = re.compile(r"(?:Army|Unit|Commander|Dragon) (?:\*\*|\[b\])")
 
@@ -146,9 +146,9 @@ class _MessageBuilder:
         self._is_on_a_header = False
 
     def _take_piece(self, number: int, text: str) -> None:
-        quoted = False
+        quoted, to = False, ""
         if not self._fenced:
-            text = self._after_the_speaker(wrapping.without_entities(text).strip())
+            text, to = self._after_the_speaker(wrapping.without_entities(text).strip())
             self._quoting_to_the_end |= bool(_QUOTES_TO_THE_END.match(text))
             quoted = self._quoting_to_the_end or text.startswith(">")
             text = text.lstrip("> ") if quoted else text
@@ -156,14 +156,20 @@ class _MessageBuilder:
             if index % 2:
                 self._enter(number, piece, quoted=quoted)
             elif self._fenced:
-                self._add(Line(number, wrapping.without_tags(piece), True, quoted, self._whispering_to))
+                self._add(Line(number, wrapping.without_tags(piece), True, quoted, to or self._whispering_to))
             else:
                 standing, struck = wrapping.split_struck(piece)
                 self._add(Line(number, wrapping.without_markup(struck), quoted=True))
                 cleaned = wrapping.without_markup(standing)
                 # Markup may have hidden a name from the first look.
-                cleaned = self._after_the_speaker(cleaned) if cleaned != standing and not quoted else cleaned
-                self._add(Line(number, cleaned, False, quoted, self._whispering_to))
+                if cleaned != standing and not quoted:
+                    cleaned, marked_to = self._after_the_speaker(cleaned)
+                    to = to or marked_to
+                if switch := _TALKS_TO_THEMSELVES.fullmatch(cleaned):
+                    self._whispering_to = ""
+                self._add(Line(number, cleaned, False, quoted, to or self._whispering_to))
+                if switch and not switch["off"]:
+                    self._whispering_to = TO_THE_GAME_MASTER
 
     def _add(self, line: Line) -> None:
         line.quoted |= self._quotes > 0
@@ -186,19 +192,21 @@ class _MessageBuilder:
         else:
             self._quotes = max(0, self._quotes + (-1 if closes else 1))
 
-    def _after_the_speaker(self, text: str) -> str:
-        """Return the text without a name before it, and without the mark of a whisper."""
+    def _after_the_speaker(self, text: str) -> tuple[str, str]:
+        """Return the text without a name or the mark of a whisper before it, and to whom that mark whispers it."""
         whisper = WHISPERED.match(text)
         if not whisper:
             text = self._after_the_name(text)
             whisper = WHISPERED.match(text)
         elif not (self._header or whisper["alone"] or self._quotes):
             self._begin(whisper["sender"] or "")
-        if whisper:
-            self._whispering_to = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER
-        elif _TALKS_TO_THEMSELVES.fullmatch(text):
-            self._whispering_to = TO_THE_GAME_MASTER
-        return text[whisper.end() :] if whisper else text
+        if not whisper:
+            return text, ""
+        to, said = whisper["to"] or whisper["alone"] or TO_THE_GAME_MASTER, text[whisper.end() :]
+        if not (said and self._header):
+            # The next lines may be more of the whisper or may be orders, so only the game master gets them.
+            self._whispering_to = TO_THE_GAME_MASTER if said else to
+        return said, to
 
     def _after_the_name(self, text: str) -> str:
         speakers = self._speakers
@@ -215,5 +223,5 @@ class _MessageBuilder:
         elif not self._quotes:
             self._begin(speakers.name_in(found))
             self._has_bare_names = self.messages[-1].is_named_in_its_line = True
-        self._whispering_to = found["to"] or self._whispering_to
+            self._whispering_to = TO_THE_GAME_MASTER if found["to_gm"] else ""
         return said if not self._header or found["gm"] or said.startswith(("/", "!")) else text

@@ -23,7 +23,7 @@ _TAG = re.compile(rf"^(?:{_LEADING_TAG}|(?:Post(?:ed)? ?)?by )|#\d{{4}}$| \(GM\)
 # In a copy from Roll20 the words are tight against the colon.
 _BEFORE_A_COLON = re.compile(
     rf"(?:(?={_LEADING_TAG})|(?![/!#\[]))"
-    r"(?P<name>[^:：{]{1,60}?)(?:(?P<gm> \(GM\))| \([Tt]o (?P<to>[^():]{1,60})\))?"
+    r"(?P<name>[^:：{]{1,60}?)(?:(?P<gm> \(GM\))|(?P<to_gm> \((?i:to gm)\)))?"
     r"[:：](?!//|(?<=\d:)\d\d\b)(?=(?P<tight>\S)?)\s*"
 )
 
@@ -89,8 +89,7 @@ class Speakers:
             return False
         if _CONDITION.search(name) and not (len(words) > 1 and name.istitle()):
             return False
-        # In `Mara (GM) as Zed`, what stands before the bracket is the name.
-        is_a_name = is_like_a_name(name.partition(" (")[0] or name, most_plain_words=2 if said else 1)
+        is_a_name = " (GM) " in name or is_like_a_name(name, most_plain_words=2 if said else 1)
         is_shaped_so = is_a_name and not _starts_a_statement(words, said)
         return is_shaped_so and self._is_speaker(name) is None
 
@@ -98,7 +97,7 @@ class Speakers:
 def _is_a_whisper(found: re.Match[str]) -> bool:
     """Return whether it starts a whispered message. `To: Gamemaster` only stands inside one."""
     whisper = WHISPERED.match(found.string)
-    return bool(found["to"] or (whisper and not whisper["alone"]))
+    return bool(found["to_gm"] or (whisper and not whisper["alone"]))
 
 
 def _said(found: re.Match[str]) -> str:
