@@ -82,7 +82,8 @@ def test_a_copy_that_only_says_ready_is_new_each_time():
 def test_messages_that_were_pasted_without_round_are_known_again():
     session, said = ford(), chat(("Alice", "reserve Vanguard"), ("Bob", "ready"), day="02/05/2026")
     session.paste(said)
-    assert [rounds(session, said) for _ in range(2)] == [1, 0]
+    session.run("round")
+    assert rounds(session, said) == 0
 
 
 @pytest.mark.parametrize(
@@ -152,3 +153,11 @@ def test_a_call_that_was_edited_after_it_was_taken_is_not_paid_for_twice():
     for text in ("/hire North, 10", "/hire North, 20 (edited)"):
         events = session.paste(chat(("Alice", text), day="02/05/2026"), then_round=True)
     assert session.evaluate("@North.gold") == 90 and "was edited" in of_type(events, "Receipt")[0].drafts[0]
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "deploy A vs B"), ("deploy A vs B", "undo")])
+def test_a_line_of_a_plain_paste_that_was_refused_or_undone_is_taken_again(before, after):
+    session = game(f"army A 2000; army B 1000; player Alice plays A; player Bob plays B\n{before}")
+    session.paste(said := chat(("Alice", "reserve A.2"), day="02/05/2026"))
+    session.run(after)
+    assert of_type(session.paste(said, then_round=True), "OrderHeld")[0].statement == "reserve A.2"

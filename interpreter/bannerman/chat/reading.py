@@ -41,7 +41,7 @@ _REQUEST = re.compile(
 )
 _NAME_THEM = "name the troops, the order and any target"
 _ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
-_ALREADY_CARRIED_OUT = "between battles an order takes effect at once, so give a new one or ask the game master"
+_ALREADY_CARRIED_OUT = "a macro takes effect at once, so give a new order or ask the game master"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -74,7 +74,10 @@ class MessageReader:
         plain_reader: Callable[[], PlainReader],
         *,
         is_private: bool,
+        has_called: bool = False,
     ) -> None:
+        self._has_called = has_called
+        """Whether an earlier message of theirs in the same text called a macro."""
         self._chunks, self._speaker, self._is_private = chunks, speaker, is_private
         self._view, self._plain_reader = view, plain_reader
         self._is_player = speaker.role == "player"
@@ -258,7 +261,7 @@ class MessageReader:
             problem = "it seems to take an order back from an earlier message"
             if held_orders.has_given_any(self._view().whole, self._speaker.name):
                 return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])
-            if self._plain_reader().is_between_battles and self._plain_reader().calls.names:
+            if self._has_called:
                 return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         if not self._is_player:
             near_misses.refuse_if_nearly_a_statement(chunk, self._view)

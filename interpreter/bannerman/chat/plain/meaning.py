@@ -98,7 +98,8 @@ class ClauseReader:
 
     def _needs_a_battle(self, meaning: Meaning) -> bool:
         # "Hold position" must not pass for `ready` while the army marches on.
-        stands_still = meaning.statement == "ready" and not self._deeds.isdisjoint(("stand", "hold"))
+        holds = "stand" in self._deeds or ("hold" in self._deeds and bool(self.subjects))
+        stands_still = meaning.statement == "ready" and holds
         return stands_still or (bool(meaning.target) and self._is_a_clear_order())
 
     def _is_a_clear_order(self) -> bool:

@@ -23,6 +23,8 @@ class OrderCollector:
         """The latest orders, each with its line and its clause."""
         self._heading: Clause | None = None
         """A condition on a line of its own, which holds for the orders under it."""
+        self._names_others = False
+        """Whether the present line names anybody but its writer."""
         self._may_be_quoted = False
         """Whether the orders stand under a line such as "Bob said:"."""
 
@@ -31,6 +33,7 @@ class OrderCollector:
         clauses, senses, condition = list(clauses_of(words, self._troops.lexicon)), list[Sense](), self._heading
         self.lines.append(senses)
         kinds = {word.kind for word in words}
+        self._names_others = any(word.parts and word.value != OWN for word in words)
         has_talk = "UNKNOWN" in kinds or any(each.is_talk for each in clauses)
         for clause in clauses:
             if clause.follows("STOP") or (clause.follows("COMMA") and senses and senses[-1].readings):
@@ -76,8 +79,9 @@ class OrderCollector:
             self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
         self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
         # A message that says only "retreat!" is about the writer's army.
-        is_addressed = any(word.parts and word.value != OWN for word in last.words)
-        is_a_cry = not (among_talk or is_addressed or self._named or clause.has("NOUN")) and self._troops.is_a_players
+        is_a_cry = (
+            not (among_talk or self._names_others or self._named or clause.has("NOUN")) and self._troops.is_a_players
+        )
         is_a_cry &= bool(clause.deeds) and clause.deeds <= self._troops.lexicon.lists["cries"]
         interpretation = ClauseReader(clause, self._troops, self._named, self._topic or [WE] * is_a_cry)
         sense = _as_a_call(clause, calls) if clause.has("CALL") else interpretation.sense()

@@ -47,10 +47,6 @@ class PlainReader:
     def _troops(self) -> TroopNames:
         return TroopNames(self._view)
 
-    @property
-    def is_between_battles(self) -> bool:
-        return self._troops.is_between_battles
-
     @cached_property
     def calls(self) -> Calls:
         return Calls(self._view, self._is_a_battle_order)

@@ -1,5 +1,6 @@
 """Recognising the lines that an earlier paste has taken, as copies of a chat often overlap."""
 
+from collections.abc import Collection
 from enum import Enum, auto
 from hashlib import sha256
 
@@ -28,6 +29,8 @@ class Sighting(Struct, frozen=True, omit_defaults=True):
     date: str = ""
     rounds: str = ""
     """The rounds that its writer's orders were for."""
+    was_without_round: bool = False
+    """Such a paste may have been undone, so in the same round its lines are taken again."""
 
 
 SIGHTINGS = Record(list[Sighting], lambda was_seen: [{}])
@@ -45,9 +48,11 @@ def stand_in_for_a_time(messages: list[Message]) -> Sent | None:
 class Repeats:
     """The earlier sightings of the lines of one message, filed by writer, time of day, place and text."""
 
-    def __init__(self, run: Run, message: Message, sent: Sent, chunks: list[Chunk], speaker: Speaker) -> None:
+    def __init__(
+        self, run: Run, message: Message, sent: Sent, chunks: list[Chunk], speaker: Speaker, *, skips: bool
+    ) -> None:
         self._run, self._table = run, Table(run.transaction, "pasted", str, SIGHTINGS)
-        self._sighting = Sighting(sent.half_of_day, sent.date, _coming_rounds(run, speaker))
+        self._sighting = Sighting(sent.half_of_day, sent.date, _coming_rounds(run, speaker), not skips)
         places = {id(line): place for place, line in enumerate(message.lines)}
         texts = ((places[id(each.line)], each.text if "\n" in each.text else each.line.text) for each in chunks)
         facts = (f"\n{place}\n{text}" for place, text in texts)
@@ -58,13 +63,19 @@ class Repeats:
         self._is_edited = message.is_edited
 
     def novelty(self, place: int) -> Novelty:
-        now, alike = self._sighting, self._sightings_like_this(self._keys[place])
+        now = self._sighting
+        alike = [] if now.was_without_round else self._sightings_like_this(self._keys[place])
+        alike = [each for each in alike if not (each.was_without_round and now.rounds and each.rounds == now.rounds)]
         # Words that were taken for this very round lose nothing by being skipped.
         if any((now.date and each.date) or (now.rounds and each.rounds == now.rounds) for each in alike):
             return Novelty.REPEATED
         if alike:
             return Novelty.UNCLEAR
-        return Novelty.EDITED if self._is_edited and self._sightings_like_this(self._keys[-1]) else Novelty.NEW
+        return (
+            Novelty.EDITED
+            if self._is_edited and not now.was_without_round and self._sightings_like_this(self._keys[-1])
+            else Novelty.NEW
+        )
 
     def _sightings_like_this(self, key: str) -> list[Sighting]:
         now, earlier = self._sighting, self._table.get(key) or []
@@ -74,9 +85,10 @@ class Repeats:
             if _may_agree(each.half_of_day, now.half_of_day) and _may_agree(each.date, now.date)
         ]
 
-    def remember(self) -> None:
+    def remember(self, refused: Collection[int] = ()) -> None:
+        """Note the message's lines. A paste without --round leaves out those at the places that it `refused`."""
         now = self._sighting
-        for key in self._keys:
+        for key in (key for at, key in enumerate(self._keys) if not (now.was_without_round and at in refused)):
             earlier = self._table.get(key) or []
             others = [each for each in earlier if (each.half_of_day, each.date) != (now.half_of_day, now.date)]
             self._table[key] = [*others, now]

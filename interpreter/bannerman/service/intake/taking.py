@@ -56,6 +56,8 @@ class Intake:
         self._trust, self._is_private, self._skips_repeats = trust, is_private, skips_repeats
         self._views = Views(run)
         self._writers = Writers(self._views, sender, trust=trust)
+        self._callers: set[str] = set()
+        """The players who have called a macro in this text."""
         self.messages: list[TakenMessage] = []
         self.events: list[Event] = []
 
@@ -78,7 +80,7 @@ class Intake:
             self._take_as_quoted(taken, chunks)
         # A player's lines are noted by every paste, so that a later one with --round knows them.
         elif message.sent and (self._skips_repeats or (speaker.role == "player" and not self._is_private)):
-            return taken, Repeats(self._run, message, message.sent, chunks, speaker)
+            return taken, Repeats(self._run, message, message.sent, chunks, speaker, skips=self._skips_repeats)
         return taken, None
 
     def _take_as_quoted(self, taken: TakenMessage, chunks: list[Chunk]) -> None:
@@ -94,11 +96,12 @@ class Intake:
                 drafting.note_not_taken(self._run, self._sender, line)
 
     def _novelties(self, chunks: list[Chunk], repeats: Repeats | None) -> list[Novelty]:
-        return [repeats.novelty(at) if repeats and self._skips_repeats else Novelty.NEW for at in range(len(chunks))]
+        return [repeats.novelty(at) if repeats else Novelty.NEW for at in range(len(chunks))]
 
     def _reader(self, views: Views, chunks: list[Chunk], speaker: Speaker) -> MessageReader:
         view, plain_reader = partial(views.view, speaker), partial(views.plain_reader, speaker)
-        return MessageReader(chunks, speaker, view, plain_reader, is_private=self._is_private)
+        has_called = speaker.name in self._callers
+        return MessageReader(chunks, speaker, view, plain_reader, is_private=self._is_private, has_called=has_called)
 
     # A player's message: each line stands alone
 
@@ -111,7 +114,7 @@ class Intake:
             self._play_whole(taken)
         # A guest may yet be made a player, and their message pasted again.
         if repeats and not (taken.errors and taken.speaker and taken.speaker.role != "player"):
-            repeats.remember()
+            repeats.remember([place for place, line in enumerate(taken.lines) if line.error])
 
     def _take_lines(self, taken: TakenMessage, chunks: list[Chunk], speaker: Speaker, repeats: Repeats | None) -> None:
         reader, novelties = self._reader(self._views, chunks, speaker), self._novelties(chunks, repeats)
@@ -171,6 +174,7 @@ class Intake:
         for event in events:
             event.in_a_receipt = isinstance(event, OrderHeld | PlayerReady | StandingOrderGiven)
         self.events += events
+        self._callers |= {speaker.name for each in reading.statements if each.verb == "call"}
         return TakenLine(reading, spelled_out(reading.statements, events))
 
     def _ask_if_new(self, speaker: Speaker, reading: Reading) -> TakenLine:
