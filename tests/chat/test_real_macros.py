@@ -146,7 +146,7 @@ def test_another_bots_modifier_that_we_lack_is_refused(theirs):
         game(f"/roll 6d10 {theirs}")
 
 
-@pytest.mark.parametrize("label", ["DC15", "t7th legion", "east wall", "to hit", "# t7"])
+@pytest.mark.parametrize("label", ["DC15", "B12 attack", "t7th legion", "east wall", "to hit", "# t7"])
 def test_these_are_still_labels(label):
     assert game(f"/r 1d1 {label}").evaluate("@last") == 1
 

@@ -322,3 +322,13 @@ def test_a_merged_name_counts_for_each_of_its_rows():
     )
     wanted = muster("army A; unit Van joins A: 1000 infantry, 500 archers")
     assert muster('import "roster.xlsx"') == muster('import "roster.ods"') == wanted
+
+
+def test_a_row_that_is_two_rows_high_is_one_row():
+    book = openpyxl.Workbook()
+    for row in (["House", "kind", "count"], [], ["A", "archers", 1000], [], ["B", "", 1000], ["C"], ["", "", 2000]):
+        book.active.append(row)
+    for cells in ("A1:A2", "A3:A4", "B3:B4", "C3:C4"):
+        book.active.merge_cells(cells)
+    book.save("roster.xlsx")
+    assert muster('import "roster.xlsx"') == muster("army A: 1000 archers; army B 1000; army C 2000")

@@ -21,7 +21,6 @@ from bannerman.language.keywords import WEEKS_IN
 from bannerman.refusal import Mistake, Refusal, Runaway
 from bannerman.text.english import listed
 from bannerman.text.names import fold
-from bannerman.text.spelling import one_slip_from
 
 _WHEN = {
     "week": "as each week turns",
@@ -131,11 +130,11 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
 
 
 def _refuse_mistaken_locals(body: list[st.Statement], unset: list[str], own: list[str]) -> None:
-    """Refuse a slip for one of an event's own locals, or the local of another sort of event."""
+    """Refuse one of an event's own locals with its letters swapped, or the local of another sort of event."""
     of_any_event = {name for names in st.EVENT_LOCALS.values() for name in names}
     for node in (node for each in body for node in nodes_in(each) if isinstance(node, Reference)):
         name = fold(node.head)
-        if name in unset and (name in of_any_event or any(one_slip_from(name, own))):
+        if name in unset and (name in of_any_event or sorted(name) in map(sorted, own)):
             hint = f"this event has {listed(f'@{each}' for each in own)}"
             raise ScriptError(f'nothing is called "@{node.head}"', node.span, hint)
 

@@ -137,8 +137,8 @@ def _check_label(label: Span) -> None:
 
 def _hint_for_dice_maiden(label: str) -> str:
     """Return what to write for the Dice Maiden modifiers that a label starts with, such as `t7` or `ie6`."""
-    if re.match(r"d(?:[468]|\d\d+)\b", label):
-        return ""  # It is more likely a die whose plus sign was left out.
+    if re.match(r"d(?:[468]|\d\d+)\b|B\d", label):
+        return ""  # It is more likely a die whose plus sign was left out, or a square on a map.
     run = re.match(rf"(?:{_DICE_MAIDEN_MODIFIER})+(?:(?<=\s)|(?=[-+*/!]))", f"{label[:100].lower()} ")
     written = {bare or word: number for word, number, bare in re.findall(_DICE_MAIDEN_MODIFIER, run[0] if run else "")}
     if lacking := [word for word in _ONLY_IN_DICE_MAIDEN if word in written]:

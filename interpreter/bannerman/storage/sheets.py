@@ -99,7 +99,8 @@ def _fill_down(sheet: Sheet, first: int, column: int, last: int) -> None:
     """Repeat a merged cell's words in each row that it covers. A number is not repeated, as it would count twice."""
     text = sheet[first][column] if first < len(sheet) and column < len(sheet[first]) else ""
     for place in range(first + 1, min(last + 1, len(sheet))) if any(map(str.isalpha, text[:1])) else ():
-        if sheet[place][column]:
+        # A row with nothing of its own is only a part of the one above.
+        if sheet[place][column] or not any(sheet[place]):
             break
         sheet[place][column] = text
 

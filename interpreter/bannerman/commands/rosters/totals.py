@@ -25,7 +25,7 @@ def refuse_unmarked_totals(rows: list[Row]) -> None:
         if "count" in row and looks_like_a_number(row["count"].text):
             count = row["count"].number()
             is_bare = row.keys().isdisjoint({*COLUMNS.values()} - {"count"})
-            if is_bare and any(sums[1:] and sums[-1] == count > 0 for sums in (of_all, of_the_army)):
+            if is_bare and of_the_army and any(sums[1:] and sums[-1] == count > 0 for sums in (of_all, of_the_army)):
                 hint = "if it is their total, write total in the army column; if these are more men, name their army"
                 raise row["count"].error("this is the sum of the rows above it", hint)
             for sums in (of_all, of_the_army):
