@@ -197,7 +197,7 @@ class _BoundCall:
         if not may_read or (is_refused and not library.is_library_code(span)):
             moved = ScriptError(f"/{name}: {error.message}", span, error.hint * may_read, certain=error.certain)
             if is_refused and isinstance(error.refusal, Forbidden) and not self._saved.allowed:
-                moved.hint = f"the game master can write allow {name}"
+                moved.hint = f"/{name} is the game master's, unless they write allow {name}"
             moved.half_done, moved.refusal = error.half_done, error.refusal
             return moved
         error.note_caller(f"in the macro {name}, called at", span)
