@@ -57,6 +57,7 @@ def test_the_lines_that_it_was_tuned_on():
         ("hills", "Change Ironguard from wedge to phalanx", ["tactic Ironguard phalanx"]),
         ("hills", "scouts hide wardens spread out", ["hide Scouts", "tactic Wardens loose"]),
         ("hills", "Ironguard and Hold form a phalanx", ["tactic Ironguard phalanx", "tactic Hold phalanx"]),
+        ("hills", "scouts n wardens retreat", ["retreat Scouts", "retreat Wardens"]),
         ("hills", "Hold retreats", ["retreat Hold"]),
         ("hills", "Wardens use the flank tactic", ["tactic Wardens flank"]),
         ("hills", "Wardens flank the Black Company", ["flank Black Company with Wardens"]),
@@ -148,7 +149,8 @@ def test_an_order_is_never_offered_without_its_condition(text):
         "retreat to Tully",
         "have the Vanguard help someone",
         "put Tully 1 in something safer",
-        "withdraw North 1 n North 2",
+        "withdraw North 1 slash North 2",
+        "some of North retreats",
     ],
 )
 def test_an_incomplete_order_is_asked_about_and_nothing_is_invented(text):

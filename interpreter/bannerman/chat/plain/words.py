@@ -50,6 +50,8 @@ def _next_word(texts: Sequence[str], troops: TroopNames, vocabulary: Phrases, *,
     if known_length:
         return known_length, known
     text = re.sub(r"([a-z])\1{2,}$", r"\1", texts[0]).removesuffix("'s")
+    # Before a number, "n" may be short for a name.
+    text = "and" if text == "n" and not "".join(texts[1:2]).isdecimal() else text
     if text[0].isdecimal():
         return 1, Word("NUMBER", text) if re.fullmatch(r"[0-9]{1,9}", text) else Word("DOUBT")
     if not text[0].isalnum():
