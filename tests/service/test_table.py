@@ -454,7 +454,7 @@ def test_one_standing_order_is_taken_back_alone_and_only_by_its_giver(apps):
     for men in (5, 7):
         web.say("Alice", f"when @Vanguard.men < {men}: retreat Vanguard")
     (side,) = web.visit("Alice", state)[1].sides
-    assert [each.take_back for each in side.standing] == ["cancel when 1", "cancel when 2"]
+    assert "no such standing order" in text_of(chat.say("Bob", side.standing[0].take_back))
     assert "no such standing order" in text_of(chat.say("Bob", "cancel when 2"))
     web.say("Alice", "cancel when 1")
     north, south = web.visit("Mara", state)[1].sides
@@ -498,3 +498,23 @@ def test_an_undone_round_shows_no_deadline_and_nothing_to_take_back_until_it_is_
         battle, own = web.visit("Alice", state)
         assert (battle.ends_at is not None) == is_open
         assert [bool(each.take_back) for each in own.sides[0].held + own.sides[0].standing] == [is_open] * 2
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "when @Vanguard.men * 2 < @North.men * 1: retreat Vanguard",
+        'when @{Vanguard.men} > 9: /say “Hold”, "all" @{Vanguard.men} of you; it\'s [[1d4]] #1',
+        "when @Vanguard.men < 9 { withdraw Vanguard; retreat Vanguard }",
+    ],
+)
+def test_a_take_back_means_its_own_standing_order_after_others_have_gone(apps, second):
+    web, _ = apps
+    for order in ("when @North.1.men < 5: retreat North.1", second, "when @North.2.men < 5: retreat North.2"):
+        web.say("Alice", order)
+    *tapped, last = web.visit("Alice", state)[1].sides[0].standing
+    assert len(tapped) == 2
+    for order in tapped:
+        assert f"Cancelled: {order.statement}" in " ".join(text_of(web.say("Alice", order.take_back)).split())
+    assert "no such standing order" in text_of(web.say("Alice", tapped[0].take_back))
+    assert web.visit("Alice", state)[1].sides[0].standing == [last]

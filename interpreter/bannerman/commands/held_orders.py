@@ -14,6 +14,7 @@ from bannerman.evaluator.saved_code import standing_order_text
 from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
+from bannerman.text.characters import TO_PLAIN
 from bannerman.text.english import listed
 
 
@@ -160,10 +161,12 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
 
 @command("cancel when NUMBER", "cancel when 2", topic="Players", who=Who.PLAYER)
 def cancel_standing_order(context: Interpreter, statement: st.Order) -> None:
-    """Take back one standing order: the first, second or a later one of yours in this battle."""
+    """Take back one standing order: by its number among yours in this battle, or by its words in quotes."""
     game, side = _own_battle(context, [], "cancel")
     standing, own = context.whole.standing_orders(game.number), cancellable_standing_orders(context, game.number)
-    if not (key := own.get(context.scope.text_of(statement.subject))):
+    meant = context.scope.text_of(statement.subject)
+    found = (key for number, (key, words) in enumerate(own.items(), 1) if meant in (str(number), words))
+    if not (key := next(found, None)):
         problem = f"there is no such standing order: you have {len(own)} to take back"
         raise Refusal(problem, "orders lists them, oldest first")
     order = standing.pop(key)
@@ -172,11 +175,13 @@ def cancel_standing_order(context: Interpreter, statement: st.Order) -> None:
     game.report(OrdersCancelled([text], audience=audiences.of_side(game, side)))
 
 
-def cancellable_standing_orders(context: Interpreter, battle: int) -> dict[str, int]:
-    """Return the key of each standing order that the caller may take back, by the number that `cancel when` takes."""
+def cancellable_standing_orders(context: Interpreter, battle: int) -> dict[int, str]:
+    """Return the words that `cancel when` takes for each standing order that the caller may take back, by its key."""
     standing, caller = sorted(context.whole.standing_orders(battle).items()), context.caller
-    own = (key for key, each in standing if caller is GAME_MASTER or (each.giver == caller and not each.secret))
-    return {str(number): key for number, key in enumerate(own, 1)}
+    own = ((key, each) for key, each in standing if caller is GAME_MASTER or (each.giver == caller and not each.secret))
+    texts = ((key, standing_order_text(context.catalog, each).removeprefix("when ")) for key, each in own)
+    # The words stand in quotes, where neither a quote nor `@{` can be written.
+    return {key: text.translate(TO_PLAIN).replace('"', "'").replace("@{", "{") for key, text in texts}
 
 
 def _wait_again_for(context: Interpreter, game: Game, givers: set[str]) -> None:

@@ -166,10 +166,11 @@ def _held(view: Interpreter, game: Game, index: int) -> Iterator[HeldOrder]:
 
 
 def _standing(view: Interpreter, battle: int, index: int) -> Iterator[HeldOrder]:
-    numbers = {key: number for number, key in receipts.cancellable_standing_orders(view, battle).items()}
+    # A number would mean another order as soon as an earlier one had been taken back.
+    words = receipts.cancellable_standing_orders(view, battle)
     for key, order in sorted(view.draft.standing_orders(battle).items()):
         if order.side == index:
-            take_back = f"cancel when {numbers[key]}" if key in numbers else ""
+            take_back = f'cancel when "{words[key]}"' if key in words else ""
             yield HeldOrder(standing_order_text(view.catalog, order), take_back)
 
 
