@@ -377,3 +377,24 @@ async def test_a_macros_form_takes_plain_text_and_formulas(tmp_path):
                 await alice.get_by_label("Note (optional)").fill(note)
                 await submit(alice, "macro", amount=amount)
                 await shows(alice, "#log", f'[{total}, "{note}"]')
+
+
+SPARES = "army North 6000; army South 3000; player Alice plays North; player Bob plays South; deploy North vs South"
+
+
+async def test_a_double_tap_takes_back_one_order_and_taps_on_two_rows_take_back_two(tmp_path):
+    orders = "; ".join(f"as Alice: retreat North.{number}" for number in range(1, 6))
+    with Server(tmp_path / "war", f"{SPARES}; {orders}") as server:
+        async with chromium() as open_link:
+            alice = await open_link(server.links()["Alice"], PHONE, has_touch=True)
+            rows = alice.locator("#orders li code")
+            await expect(rows).to_have_count(5)
+            await alice.clock.install()
+            await alice.clock.pause_at(2**32)
+            await rows.first.evaluate("row => row.scrollIntoView({block: 'center'})")
+            for row, left in ((0, 4), (0, 4), (1, 3)):
+                box = await button(alice, "Take back").nth(row).bounding_box()
+                await alice.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+                await expect(alice.locator(".sending")).to_have_count(0)
+                await expect(rows).to_have_count(left)
+            await expect(rows).to_have_text([f"retreat North.{number}" for number in (2, 4, 5)])

@@ -65,7 +65,18 @@ export function say(text, offer = {}, into = null) {
   return send("say", { turns, ...offer, text }, shownAs.join("\n"), into);
 }
 
-on("click", "[data-say]", async (button) => {
+/** Catches the second half of a double tap, as another button may have moved under the finger by then. */
+function shield({ clientX, clientY }) {
+  const cover = element("div", "shield");
+  Object.assign(cover.style, { left: `${clientX}px`, top: `${clientY}px` });
+  // A phone moves a tap to the nearest thing that listens for one.
+  cover.addEventListener("mousedown", (event) => event.preventDefault());
+  document.body.append(cover);
+  setTimeout(() => cover.remove(), DOUBLE_TAP);
+}
+
+on("click", "[data-say]", async (button, event) => {
+  if (event.detail) shield(event);
   const text = button.dataset.say;
   // The turn is taken now, as it may pass while the question is on the screen.
   const offer = { turns: JSON.parse($("#turns").value), ...JSON.parse(button.dataset.offer ?? "{}") };
