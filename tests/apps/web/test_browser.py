@@ -398,3 +398,21 @@ async def test_a_double_tap_takes_back_one_order_and_taps_on_two_rows_take_back_
                 await expect(alice.locator(".sending")).to_have_count(0)
                 await expect(rows).to_have_count(left)
             await expect(rows).to_have_text([f"retreat North.{number}" for number in (2, 4, 5)])
+
+
+async def test_taps_that_wait_for_the_server_outlast_the_page(tmp_path):
+    with Server(tmp_path / "war", f"{SPARES}; as Alice: reserve North.4; as Alice: reserve North.5") as server:
+        async with chromium() as open_link:
+            alice = await open_link(link := server.links()["Alice"], PHONE)
+            server.kill()
+            await button(alice, "Take back").first.click()
+            await alice.get_by_label("Chat").fill("/say good luck")
+            await tap(alice, "Send")
+            await tap(alice, "Ready")
+            await alice.goto("about:blank")
+            server.start()
+            await alice.goto(link)
+            await shows(alice, "#turn", "You are ready")
+            await expect(alice.locator("#orders li code")).to_have_text(["reserve North.5"])
+            await expect(alice.get_by_label("Chat")).to_have_value("")
+            assert len(server.log("Spoke")) == 1

@@ -69,7 +69,6 @@ async function sendText() {
   back = 0;
   suggest([]);
   setText("");
-  sessionStorage.setItem("typing", text);
   const isDone = await say(text);
   setText(isDone || box.value ? box.value : text);
 }

@@ -3,10 +3,13 @@
 import { lookAt, shownBattle } from "./live.js";
 import { atTheEnd, isLogShown, scrollToEnd } from "./log.js";
 import { $, all, clearToast, dialog, drawn, element, isSure, on, toast } from "./page.js";
-import { act, look, Refused } from "./server.js";
+import { act, look, newId, Refused, token } from "./server.js";
 
 // A round can be played between the two halves of a double tap, and the second would then count for the next.
 const DOUBLE_TAP = 600;
+
+/** Where this link's unanswered statements are kept, so that they outlast the page. */
+const KEPT = `waiting ${token.slice(0, 6)}`;
 
 const justSent = new Set();
 /** The answer to the latest action. Each waits for the one before, or Ready could overtake an order. */
@@ -18,6 +21,17 @@ function markButtons() {
 
 export function currentLook() {
   return { ...look, battle: shownBattle };
+}
+
+const kept = () => JSON.parse(localStorage.getItem(KEPT) ?? "[]");
+
+/** Keeps an action under its id, or with no `waiting` forgets it. */
+function keep(id, ...waiting) {
+  localStorage.setItem(KEPT, JSON.stringify([...kept().filter(({ action }) => action.id !== id), ...waiting]));
+}
+
+function sendWhatWasKept() {
+  for (const { action, shownAs } of kept()) send("say", action, shownAs);
 }
 
 async function answerTo(route, body) {
@@ -38,9 +52,11 @@ export async function send(route, body, shownAs, into) {
   $("#log").append(entry);
   scrollToEnd();
   clearToast();
-  const action = { look: currentLook(), ...body };
+  const action = { id: newId(), look: currentLook(), ...body };
+  if (route === "say") keep(action.id, { action, shownAs });
   latest = latest.then(() => answerTo(route, action)).catch((error) => ({ failed: true, problem: error.message }));
   const { html, failed, opened, problem } = await latest;
+  keep(action.id);
   const answer = () => element("div", "answer", problem ?? drawn(html));
   entry.className = `entry mine ${failed ? "failed" : ""}`;
   atTheEnd(() => entry.append(answer()));
@@ -131,3 +147,4 @@ on("submit", "form[data-start]", async (form, event) => {
 on("reset", "form[data-start]", (form) => $("code", form).replaceChildren());
 on("click", "[data-dialog]", (button) => dialog(button.nextElementSibling.content.cloneNode(true)));
 document.addEventListener("updated", markButtons);
+document.addEventListener("updated", sendWhatWasKept, { once: true });

@@ -45,8 +45,7 @@ export async function ask(route, body, signal = AbortSignal.timeout(90_000)) {
 }
 
 /** Sends an action until the server has it. Its id makes a repeat do nothing. */
-export async function act(route, body) {
-  const action = { id: newId(), ...body };
+export async function act(route, action) {
   for (;;) {
     try {
       return await ask(route, action);
