@@ -416,3 +416,19 @@ async def test_taps_that_wait_for_the_server_outlast_the_page(tmp_path):
             await expect(alice.locator("#orders li code")).to_have_text(["reserve North.5"])
             await expect(alice.get_by_label("Chat")).to_have_value("")
             assert len(server.log("Spoke")) == 1
+
+
+async def test_a_phone_lists_what_waits_and_takes_ready_again_after_a_take_back(tmp_path):
+    with Server(tmp_path / "war", f"{SPARES}; as Alice: reserve North.4") as server:
+        async with chromium() as open_link:
+            alice = await open_link(server.links()["Alice"], PHONE)
+            server.kill()
+            await tap(alice, "Ready")
+            await expect(button(alice, "Ready")).to_have_css("opacity", "0.5")
+            await tap(alice, "Take back", "Ready")
+            await expect(alice.locator("#waiting code")).to_have_text(["ready", "cancel North.4", "ready"])
+            await expect(alice.get_by_text("Waiting to send")).to_be_visible()
+            server.start()
+            await expect(alice.locator("#waiting")).to_be_empty()
+            await shows(alice, "#orders", "None yet")
+            await shows(alice, "#turn", "You are ready")

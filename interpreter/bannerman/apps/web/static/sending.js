@@ -11,12 +11,19 @@ const DOUBLE_TAP = 600;
 /** Where this link's unanswered statements are kept, so that they outlast the page. */
 const KEPT = `waiting ${token.slice(0, 6)}`;
 
-const justSent = new Set();
+/** The statement of the last button that was pressed, until it has been answered or something else is sent. */
+let justSent = null;
 /** The answer to the latest action. Each waits for the one before, or Ready could overtake an order. */
 let latest = Promise.resolve();
 
 function markButtons() {
-  for (const button of all("[data-say]")) button.setAttribute("aria-disabled", justSent.has(button.dataset.say));
+  for (const button of all("[data-say]")) button.setAttribute("aria-disabled", button.dataset.say === justSent?.text);
+}
+
+/** Lists what has had no answer yet, for a phone, where the log is out of sight. */
+function showWaiting() {
+  const waiting = all(".sending .sent").map((each) => each.cloneNode(true));
+  $("#waiting").replaceChildren(...(waiting.length ? [element("strong", "", "Waiting to send"), ...waiting] : []));
 }
 
 export function currentLook() {
@@ -52,6 +59,9 @@ export async function send(route, body, shownAs, into) {
   $("#log").append(entry);
   scrollToEnd();
   clearToast();
+  showWaiting();
+  justSent = null;
+  markButtons();
   const action = { id: newId(), look: currentLook(), ...body };
   if (route === "say") keep(action.id, { action, shownAs });
   latest = latest.then(() => answerTo(route, action)).catch((error) => ({ failed: true, problem: error.message }));
@@ -59,6 +69,7 @@ export async function send(route, body, shownAs, into) {
   keep(action.id);
   const answer = () => element("div", "answer", problem ?? drawn(html));
   entry.className = `entry mine ${failed ? "failed" : ""}`;
+  showWaiting();
   atTheEnd(() => entry.append(answer()));
   if (into) {
     into.replaceChildren(html || problem ? answer() : "Done.");
@@ -96,13 +107,15 @@ on("click", "[data-say]", async (button, event) => {
   const text = button.dataset.say;
   // The turn is taken now, as it may pass while the question is on the screen.
   const offer = { turns: JSON.parse($("#turns").value), ...JSON.parse(button.dataset.offer ?? "{}") };
-  if (justSent.has(text) || !(await isSure(button))) return;
-  justSent.add(text);
-  markButtons();
+  if (text === justSent?.text || !(await isSure(button))) return;
   button.dispatchEvent(new Event("said", { bubbles: true }));
-  await say(text, offer);
+  const answered = say(text, offer);
+  const pressed = { text };
+  justSent = pressed;
+  markButtons();
+  await answered;
   setTimeout(() => {
-    justSent.delete(text);
+    if (justSent === pressed) justSent = null;
     markButtons();
   }, DOUBLE_TAP);
 });
