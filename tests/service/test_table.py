@@ -17,6 +17,7 @@ from bannerman.service.table import feed, game_master, ordering, seats
 from bannerman.service.table.choices import menu_for
 from bannerman.service.table.field import standing_for
 from bannerman.service.table.host import Host
+from bannerman.service.table.replies import Offer
 from bannerman.service.table.seats import Account
 from bannerman.service.table.state import ledger_for, state_for, summary_of
 from bannerman.service.table.visit import Visit
@@ -518,3 +519,15 @@ def test_a_take_back_means_its_own_standing_order_after_others_have_gone(apps, s
         assert f"Cancelled: {order.statement}" in " ".join(text_of(web.say("Alice", order.take_back)).split())
     assert "no such standing order" in text_of(web.say("Alice", tapped[0].take_back))
     assert web.visit("Alice", state)[1].sides[0].standing == [last]
+
+
+@pytest.mark.parametrize("who", ["Alice", "Mara"])
+def test_speech_and_rolls_belong_to_no_round(apps, who):
+    web, _ = apps
+
+    def is_refused(text):
+        return "earlier round" in text_of(web.accept(who, Offer("", text, 1, {1: "an earlier turn"})))
+
+    assert not any(map(is_refused, ["/say good luck", "/r 2d6", "/w Bob yield\n/em waits"]))
+    assert len(of_type(web.session.log(), "Spoke")) == 3
+    assert all(map(is_refused, ["ready", "/say go\nretreat North", "we all retreat", "/retreat North"]))

@@ -7,8 +7,10 @@ from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import open_lines, players
 from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
+from bannerman.evaluator.saved_code import reachable
 from bannerman.event import Answer, Event, Listing, Notice
 from bannerman.events.players import OrdersCancelled, Receipt
+from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.refusal import Refusal
@@ -130,9 +132,19 @@ def list_orders(visit: Visit) -> list[Part]:
     return parts
 
 
+def _is_talk(visit: Visit, text: str) -> bool:
+    """Return whether text is only speech and rolls, which belong to no round."""
+    try:
+        statements = visit.parse(Source(text, "<your message>"))
+    except ScriptError:
+        return False
+    with_macros = list(reachable(visit.run.view_for(visit.speaker), statements))
+    return bool(with_macros) and all(isinstance(each, st.Chat) for each in with_macros)
+
+
 def accept(visit: Visit, offer: Offer | None) -> Reply:
     """Send an offer's text, unless its turn is over. None stands for an offer that is no longer kept."""
-    if offer is None or turns.turns_of(visit.run, offer.turns) != offer.turns:
+    if offer is None or not (turns.turns_of(visit.run, offer.turns) == offer.turns or _is_talk(visit, offer.text)):
         raise Refusal("this belongs to an earlier round or pause", visit.hints.stale_offer)
     if offer.drafts and offer.drafts != own_drafts(visit):
         raise Refusal("your drafts have changed since this receipt", visit.hints.stale_offer)
