@@ -13,7 +13,7 @@ from bannerman.language.source import Source
 from bannerman.refusal import Refusal
 from bannerman.render.picture import svg
 from bannerman.render.standings import ShownOrder
-from bannerman.service.table import feed, game_master, ordering, seats
+from bannerman.service.table import feed, game_master, macros, ordering, seats
 from bannerman.service.table.choices import menu_for
 from bannerman.service.table.field import standing_for
 from bannerman.service.table.host import Host
@@ -531,3 +531,28 @@ def test_speech_and_rolls_belong_to_no_round(apps, who):
     assert not any(map(is_refused, ["/say good luck", "/r 2d6", "/w Bob yield\n/em waits"]))
     assert len(of_type(web.session.log(), "Spoke")) == 3
     assert all(map(is_refused, ["ready", "/say go\nretreat North", "we all retreat", "/retreat North"]))
+
+
+TEXTS = [
+    *("Yes.", "3rd", "No.5", "and", "...", "(aside) we attack", '"Hold" he said', "[urgent] help", "@Bob come here"),
+    *(
+        "now or never",
+        "(aside)",
+        "5 # of them",
+        "1; ready",
+        "1) + (2",
+        "0101",
+        "a [[1d4]] @{b}",
+        "Storm's End",
+        "North",
+    ),
+]
+FORMULAS = {"1,000": "1000", "2d1 + 1": "3", "@North.1.men / 2": "500", '"D6"': "D6", "max(1, 2)": "2", "-3": "-3"}
+
+
+@pytest.mark.parametrize(("written", "value"), [*zip(TEXTS, TEXTS, strict=True), *FORMULAS.items()])
+def test_a_field_of_a_macros_form_is_a_formula_or_else_text(apps, written, value):
+    web, _ = apps
+    web.run('macro note(text, more = "") { announce "@{text}@{more}" }; allow note')
+    web.say("Alice", web.visit("Alice", partial(macros.call_with, call="/note", fields={"text": written, "more": " "})))
+    assert [each.text for each in of_type(web.session.log(), "Announced")] == [value]

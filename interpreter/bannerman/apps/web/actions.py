@@ -51,6 +51,8 @@ class Saying(Acting, kw_only=True):
     battle: Count | None = None
     turns: dict[int, str]
     answers: dict[str, str] = {}
+    fields: dict[str, str] = {}
+    """What was written in the form of the macro that `text` calls."""
     as_game_master: bool = False
     confirms_undo_of: int = 0
     drafts: list[str] = []
@@ -83,6 +85,8 @@ class Answer(Struct, omit_defaults=True):
     """The battle that it has opened, for the page to turn to."""
     query: str = ""
     """The form of a Roll20 query that must be answered first."""
+    statement: str = ""
+    """The statement that a macro's form came to."""
 
 
 class Actions:
@@ -114,13 +118,13 @@ class Actions:
         return await self._act(token, asked, lambda visit: visit.attempt(action))
 
     async def say(self, token: str, asked: Saying) -> Answer:
-        offer = Offer(
-            "", asked.text, asked.battle, asked.turns, asked.as_game_master, asked.confirms_undo_of, asked.drafts
-        )
+        text = asked.text
+        if asked.fields:
+            text = await self._room.visit(token, asked.look, partial(macros.call_with, call=text, fields=asked.fields))
+        offer = Offer("", text, asked.battle, asked.turns, asked.as_game_master, asked.confirms_undo_of, asked.drafts)
+        accept = partial(macros.accept_with_answers, offer=offer, answers=asked.answers)
         try:
-            return await self._act(
-                token, asked, partial(macros.accept_with_answers, offer=offer, answers=asked.answers)
-            )
+            return replace(await self._act(token, asked, accept), statement=text if asked.fields else "")
         except macros.Unanswered as query:
             return Answer(query=screens.render("query", query=query))
 

@@ -1,5 +1,6 @@
 """The macros that a reader may call, and the Roll20 queries that their text would ask."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from bannerman.engine import names, rights
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import all_macros, called_by, event_body, may_read, reachable, saved_macro
+from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
@@ -84,6 +86,27 @@ def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) ->
     armies = names.all_armies(view.game) if fold(parameter.name) in ("force", "army") else []
     own = (each for each in armies if rights.commands(view.game, view.speaker, view.whole.settings, each))
     return [typed(each.name) for each in (armies if parameter.takes_any else own)]
+
+
+def call_with(visit: Visit, call: str, fields: dict[str, str]) -> str:
+    """Return the call of a macro with what was written in its form. An empty field is left out."""
+    given = (f"{name} = {_as_argument(visit, text.strip())}" for name, text in fields.items() if text.strip())
+    return f"{call} {', '.join(given)}".strip()
+
+
+def _as_argument(visit: Visit, text: str) -> str:
+    """Leave a number, a formula, a list or quoted text as it is, and put anything else in quotes."""
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        return text.replace(",", "")
+    with suppress(ScriptError):
+        # In brackets, what would be a comment or the end of the statement is an error.
+        visit.run.catalog.parser.parse_expression(f"({text})")
+        kinds = set(map(type, st.nodes(visit.run.catalog.parser.parse_expression(text))))
+        # Words parse as names, even with a dash or an `or` between them.
+        is_words = ast.Bare in kinds and kinds.isdisjoint({ast.Reference, ast.List, ast.Record})
+        if not (is_words or re.match(r"0\d", text)):
+            return text
+    return as_written(text)
 
 
 def accept_with_answers(visit: Visit, offer: Offer, answers: dict[str, str]) -> Reply:

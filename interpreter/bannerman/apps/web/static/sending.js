@@ -65,16 +65,17 @@ export async function send(route, body, shownAs, into) {
   const action = { id: newId(), look: currentLook(), ...body };
   if (route === "say") keep(action.id, { action, shownAs });
   latest = latest.then(() => answerTo(route, action)).catch((error) => ({ failed: true, problem: error.message }));
-  const { html, failed, opened, problem } = await latest;
+  const { html, failed, opened, problem, statement = shownAs } = await latest;
   keep(action.id);
   const answer = () => element("div", "answer", problem ?? drawn(html));
   entry.className = `entry mine ${failed ? "failed" : ""}`;
+  $(".sent", entry).textContent = statement;
   showWaiting();
   atTheEnd(() => entry.append(answer()));
   if (into) {
     into.replaceChildren(html || problem ? answer() : "Done.");
   } else if (!isLogShown()) {
-    const content = element("div", "", element("code", "sent", shownAs), answer());
+    const content = element("div", "", element("code", "sent", statement), answer());
     toast(content, {
       failed,
       stays: failed || Boolean($("button, table", content)) || content.textContent.length > 200,
@@ -122,17 +123,9 @@ on("click", "[data-say]", async (button, event) => {
 
 const forQuotes = (text) => text.replace(/["“”„]/g, "'");
 
-/** Leaves a word, a formula, a list or a quoted name as it is, and puts anything else in quotes. */
-function asValue(text) {
-  const isOneWord = /^[\p{L}\w.]*$/u.test(text);
-  const isCode = /^(["[(@]|\w+\()/.test(text) || /^[-+*/%.\s\d]*$/.test(text.replace(/@[\w.]+|d\d\w*/g, ""));
-  if (/^\d{1,3}(,\d{3})+$/.test(text)) return text.replaceAll(",", "");
-  return isOneWord || isCode ? text : `"${forQuotes(text)}"`;
-}
-
 function statementOf(form) {
-  const pieces = all("[name]", form).flatMap(({ value, dataset: { before = "", after = "", isValue } }) => {
-    const text = after === '"' ? forQuotes(value.trim()) : isValue ? asValue(value.trim()) : value.trim();
+  const pieces = all("[name]", form).flatMap(({ value, dataset: { before = "", after = "" } }) => {
+    const text = after === '"' ? forQuotes(value.trim()) : value.trim();
     return text ? [before + text + after] : [];
   });
   return (form.dataset.start + pieces.join(form.dataset.join)).trim();
@@ -151,7 +144,9 @@ on("submit", "form[data-start]", async (form, event) => {
   form.closest("dialog")?.close();
   form.dispatchEvent(new Event("said", { bubbles: true }));
   button.disabled = true;
-  const isDone = await say(text, { turns });
+  // Only the server can tell a formula from words, so it writes a macro's call.
+  const call = { text: form.dataset.start, fields: Object.fromEntries(new FormData(form)), turns };
+  const isDone = await (name === "macro" ? send("say", call, text) : say(text, { turns }));
   setTimeout(() => (button.disabled = false), DOUBLE_TAP);
   // The form may have been drawn again meanwhile.
   if (isDone) document.forms[name]?.reset();
