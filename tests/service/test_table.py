@@ -556,3 +556,14 @@ def test_a_field_of_a_macros_form_is_a_formula_or_else_text(apps, written, value
     web.run('macro note(text, more = "") { announce "@{text}@{more}" }; allow note')
     web.say("Alice", web.visit("Alice", partial(macros.call_with, call="/note", fields={"text": written, "more": " "})))
     assert [each.text for each in of_type(web.session.log(), "Announced")] == [value]
+
+
+def test_a_reader_has_buttons_only_for_the_macros_that_they_can_call(apps):
+    web, _ = apps
+    web.run(
+        "import march; import cautious; import ransom; macro flee_all { if true { retreat North } }; share flee_all"
+    )
+    gm, player, guest = ({each.name for each in web.visit(who, macros.macros_for)} for who in ("Mara", "Alice", "Eve"))
+    assert gm - player == {"road", "station", "pay", "ransom"} and guest == {"route"}
+    web.run("allow ransom")
+    assert "ransom" in [each.name for each in web.visit("Alice", macros.macros_for)]

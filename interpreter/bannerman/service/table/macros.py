@@ -10,8 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.engine import names, rights
+from bannerman.engine.state import GAME_MASTER
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros, called_by, event_body, may_read, reachable, saved_macro
+from bannerman.evaluator.resolver import require_rights
+from bannerman.evaluator.saved_code import (
+    all_macros,
+    called_by,
+    event_body,
+    find_macro,
+    may_read,
+    reachable,
+    saved_macro,
+)
 from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -25,6 +35,7 @@ from bannerman.text.names import fold, typed
 from bannerman.values.value import Container, as_written
 
 _MOST_SUGGESTIONS = 200
+_FOR_TROOPS = ("force", "army")
 
 
 class Field(Struct):
@@ -55,17 +66,19 @@ class Unanswered(Exception):
 def macros_for(reader: Visit) -> list[MacroButton]:
     """Return the macros that the reader can call.
 
-    Left out are those whose statements the reader has no right to give, and those that are part of the rules.
+    Left out are those that need a right or troops that the reader lacks, and those that are part of the rules.
     """
     view, buttons = reader.run.view_for(reader.speaker), []
     rules = (each for each in view.whole.recurring.values() if each.is_a_rule or each.is_of_the_rulebook)
     in_rules = (statement for each in rules for statement in reachable(view, event_body(view.catalog, each)))
     called_by_rules = {name for statement in in_rules for name in called_by(statement)}
+    own = (
+        rights.commands(view.game, view.speaker, view.whole.settings, each) for each in names.all_formations(view.game)
+    )
+    has_troops = view.speaker is GAME_MASTER or any(own)
     for macro in (each for each in all_macros(view) if fold(each.name) not in called_by_rules):
         saved, is_readable = saved_macro(view, macro.name), may_read(view, macro.name)
-        assert saved
-        caller, settings = rights.for_macro(view.speaker, saved), view.whole.settings
-        if all(rights.may(caller, view.catalog.verbs[each.verb].who, settings) for each in macro.body):
+        if saved and _has_the_rights(view, macro, set()) and (has_troops or not _needs_troops(view, macro)):
             fields = [
                 Field(
                     each.name,
@@ -79,11 +92,32 @@ def macros_for(reader: Visit) -> list[MacroButton]:
     return buttons
 
 
+def _has_the_rights(view: Interpreter, macro: st.Macro, seen: set[str]) -> bool:
+    """Return whether the speaker's call may give each statement of a macro, and of the macros that it calls."""
+    saved = saved_macro(view, macro.name)
+    assert saved
+    seen.add(fold(macro.name))
+    if (speaker := rights.for_macro(view.speaker, saved)) is GAME_MASTER:
+        return True
+    with view.speaking(speaker):
+        try:
+            require_rights(view, macro.body)
+        except ScriptError:
+            return False
+        called = (find_macro(view, name) for each in st.walk(macro.body) for name in called_by(each) - seen)
+        return all(_has_the_rights(view, each, seen) for each in called if each)
+
+
+def _needs_troops(view: Interpreter, macro: st.Macro) -> bool:
+    takes_troops = any(fold(each.name) in _FOR_TROOPS and not each.takes_any for each in macro.parameters)
+    return takes_troops or any(view.catalog.verbs[each.verb].plan for each in reachable(view, macro.body))
+
+
 def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) -> list[str]:
     """Suggest the reader's armies for `force` or `army`, and the values of `@march_places` for `place` of /march."""
     if isinstance(known := view.scope.variable(f"{macro.name}_{parameter.name}s"), Container):
         return sorted(map(as_written, islice(known.parts(), _MOST_SUGGESTIONS)))
-    armies = names.all_armies(view.game) if fold(parameter.name) in ("force", "army") else []
+    armies = names.all_armies(view.game) if fold(parameter.name) in _FOR_TROOPS else []
     own = (each for each in armies if rights.commands(view.game, view.speaker, view.whole.settings, each))
     return [typed(each.name) for each in (armies if parameter.takes_any else own)]
 
