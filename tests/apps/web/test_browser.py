@@ -432,3 +432,19 @@ async def test_a_phone_lists_what_waits_and_takes_ready_again_after_a_take_back(
             await expect(alice.locator("#waiting")).to_be_empty()
             await shows(alice, "#orders", "None yet")
             await shows(alice, "#turn", "You are ready")
+
+
+async def test_a_phone_shows_a_marchs_result_the_week_and_the_news(tmp_path):
+    script = f"""import march; {TWO}; /road Winterfell to "The Twins", 3; /road Winterfell to "D6", 1
+        /station North at Winterfell"""
+    with Server(tmp_path / "war", script) as server:
+        async with chromium() as open_link:
+            alice, bob = [await open_link(server.links()[name], PHONE) for name in ("Alice", "Bob")]
+            await tap(alice, "/march…")
+            await submit(alice, "macro", place="The Twins")
+            await shows(alice, "#toast", '/march force = "North", place = "The Twins"')
+            await shows(alice, "#toast", "due at The Twins in week 3")
+            server.client("GM").say("advance 3 weeks")
+            await shows(alice, "#news h3", "Week 3")
+            await expect(alice.locator("#news p")).to_contain_text(["arrives at The Twins", "leaves Winterfell"])
+            await shows(bob, "#news", "no recent news")

@@ -83,6 +83,8 @@ class Answer(Struct, omit_defaults=True):
     failed: bool = False
     opened: int = 0
     """The battle that it has opened, for the page to turn to."""
+    result: str = ""
+    """What the log is about to show of it."""
     query: str = ""
     """The form of a Roll20 query that must be answered first."""
     statement: str = ""
@@ -99,20 +101,20 @@ class Actions:
     async def _act(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
         """Do an action that may change the campaign, unless it has come before, and draw its answer."""
 
-        def once(visit: Visit) -> tuple[Reply, int]:
+        def once(visit: Visit) -> tuple[Reply, int, str]:
             place, open_lines = visit.run.log.last_place, ordering.own_open_lines(visit)
             reply = notice("That had arrived already.") if visit.is_repeat(asked.id) else action(visit)
             if isinstance(reply, OddsQuestion):
-                return reply, 0
+                return reply, 0, ""
             chat.leave_out_old_lines(reply, {text for _, text in open_lines & ordering.own_open_lines(visit)})
             events = (event for part in reply for event in part.events)
             opened = max((each.number for each in events if isinstance(each, BattleOpened)), default=0)
-            return chat.without_what_the_feed_has(visit, reply, place), opened
+            return chat.without_what_the_feed_has(visit, reply, place), opened, chat.result_in_the_feed(visit, place)
 
         is_a_players = bool(asked.look.player) or self._room.links[token].role == "player"
-        reply, opened = await self._room.visit(token, asked.look, once, keep=True)
+        reply, opened, result = await self._room.visit(token, asked.look, once, keep=True)
         parts = await self._odds.answer(token, reply) if isinstance(reply, OddsQuestion) else reply
-        return Answer(chat.answer(parts, is_a_players=is_a_players), chat.went_wrong(parts), opened)
+        return Answer(chat.answer(parts, is_a_players=is_a_players), chat.went_wrong(parts), opened, result)
 
     async def _attempt(self, token: str, asked: Acting, action: Callable[[Visit], Reply]) -> Answer:
         return await self._act(token, asked, lambda visit: visit.attempt(action))

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec import Struct, convert, json, to_builtins
 from msgspec.structs import replace
 
-from bannerman.apps.web.screens import render
+from bannerman.apps.web.screens import in_words, render
 from bannerman.catalog import catalog
 from bannerman.event import Event, Notice
 from bannerman.events.field import STANDINGS, BattleEnded, Combat, RoundEnded
@@ -86,6 +86,14 @@ def _is_bookkeeping(event: Event, first: Line) -> bool:
     """Return whether an event is a muster, a changed value, or a private row of figures such as a recovery."""
     is_private_row = first.kind == "row" and event.secret
     return isinstance(event, Overridden | RecurringRan) or first.kind == "muster" or is_private_row
+
+
+def result_in_the_feed(visit: Visit, after: int) -> str:
+    """Draw what has been said or rolled since a place, or else what has changed, for a page whose log is hidden."""
+    logged = feed.News(visit.run, after).seen_by(visit.speaker)
+    told: list[Event] = [each for each in logged if isinstance(each, Announced | Rolled | Spoke)]
+    told = told or [each for each in logged if isinstance(each, Overridden)]
+    return render("lines", lines=in_words(told[:_LINES_IN_A_ROUND])) if told else ""
 
 
 def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:

@@ -29,7 +29,7 @@ from bannerman.text.names import split_number, typed
 _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
-def _in_words(events: list[Event]) -> list[Line]:
+def in_words(events: list[Event]) -> list[Line]:
     return [line for _, lines in narrate(catalog().wording, events) for line in lines]
 
 
@@ -46,7 +46,7 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
 )
 _TEMPLATES.filters |= {
-    "in_words": _in_words,
+    "in_words": in_words,
     "in_blocks": _in_blocks,
     "typed": typed,
     "split_number": split_number,
@@ -83,6 +83,10 @@ def draw(
     values["players"] = [each.name for each in issued if each.role == "player"]
     parts = {name: render(name, **values) for name in ("turn", "orders", "seat")}
     parts["macros"] = render("macros", macros=macros.macros_for(visit))
+    is_watching = battle and visit.speaker.role == "player" and visit.speaker.name not in battle.players
+    is_between_battles = not visit.is_game_master and (not battle or battle.outcome or is_watching)
+    values["news"] = feed.latest_news(visit.run, visit.speaker) if is_between_battles else None
+    values["week"] = visit.run.draft().campaign.counters.weeks
     if battle:
         parts["field"] = render("field", **_field(visit, battle, look), **values)
     else:
@@ -138,4 +142,4 @@ def rolls(visit: Visit, number: int) -> str:
         current = event.number if isinstance(event, RoundBegan) else current
         if current == number and not is_chat(event):
             events.append(event)
-    return render("lines", lines=[line for line in _in_words(events) if line.kind not in ("card", "heading")])
+    return render("lines", lines=[line for line in in_words(events) if line.kind not in ("card", "heading")])

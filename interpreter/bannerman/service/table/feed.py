@@ -1,6 +1,7 @@
 """The feed: the events that were logged after a cursor, and each reader's share of them."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
@@ -16,6 +17,7 @@ from bannerman.storage.records import Record, Table
 
 IN_A_RECEIPT = (OrderHeld, OrdersCancelled, PlayerReady)
 _PLACE = Record(int)
+_RECENT_ENTRIES, _MOST_NEWS = 50, 4
 
 
 class News:
@@ -73,6 +75,13 @@ def entries_up_to(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, l
     for place in range(last, 0, -1):
         if entry := _entry(reader, _batch(run, draft, place)):
             yield place, entry
+
+
+def latest_news(run: Run, reader: Speaker) -> list[Event]:
+    """Return the last few announcements among the reader's recent entries, newest first."""
+    entries = islice(entries_up_to(run, reader, run.log.last_place), _RECENT_ENTRIES)
+    news = (each for _, entry in entries for each in reversed(entry) if isinstance(each, Announced))
+    return list(islice(news, _MOST_NEWS))
 
 
 def of_battle(run: Run, number: int, reader: Speaker = GUEST) -> list[Event]:

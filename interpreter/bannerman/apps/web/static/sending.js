@@ -65,7 +65,7 @@ export async function send(route, body, shownAs, into) {
   const action = { id: newId(), look: currentLook(), ...body };
   if (route === "say") keep(action.id, { action, shownAs });
   latest = latest.then(() => answerTo(route, action)).catch((error) => ({ failed: true, problem: error.message }));
-  const { html, failed, opened, problem, statement = shownAs } = await latest;
+  const { html, failed, opened, problem, result, statement = shownAs } = await latest;
   keep(action.id);
   const answer = () => element("div", "answer", problem ?? drawn(html));
   entry.className = `entry mine ${failed ? "failed" : ""}`;
@@ -75,7 +75,7 @@ export async function send(route, body, shownAs, into) {
   if (into) {
     into.replaceChildren(html || problem ? answer() : "Done.");
   } else if (!isLogShown()) {
-    const content = element("div", "", element("code", "sent", statement), answer());
+    const content = element("div", "", element("code", "sent", statement), drawn(result), answer());
     toast(content, {
       failed,
       stays: failed || Boolean($("button, table", content)) || content.textContent.length > 200,
