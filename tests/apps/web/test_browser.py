@@ -448,3 +448,11 @@ async def test_a_phone_shows_a_marchs_result_the_week_and_the_news(tmp_path):
             await shows(alice, "#news h3", "Week 3")
             await expect(alice.locator("#news p")).to_contain_text(["arrives at The Twins", "leaves Winterfell"])
             await shows(bob, "#news", "no recent news")
+
+
+async def test_the_troops_stand_above_any_number_of_orders(tmp_path):
+    with Server(tmp_path / "war", f"{SPARES}; as Alice: reserve North.4; as Alice: reserve North.5") as server:
+        async with chromium() as open_link:
+            alice = await open_link(server.links()["Alice"], PHONE)
+            troops, orders = [await alice.locator(f"#orders .{each}").bounding_box() for each in ("troops", "orders")]
+            assert troops["y"] < orders["y"]
