@@ -448,6 +448,9 @@ async def test_a_phone_shows_a_marchs_result_the_week_and_the_news(tmp_path):
             await shows(alice, "#news h3", "Week 3")
             await expect(alice.locator("#news p")).to_contain_text(["arrives at The Twins", "leaves Winterfell"])
             await shows(bob, "#news", "no recent news")
+            await tap(alice, "Log")
+            await expect(alice.locator("#log").get_by_text("arrives at The Twins")).to_be_visible()
+            await expect(alice.locator("#log").get_by_text("march_due").last).to_be_hidden()
 
 
 async def test_the_troops_stand_above_any_number_of_orders(tmp_path):

@@ -72,13 +72,14 @@ def _entry(events: list[Event]) -> str:
 
 
 def _as_news(events: list[Event]) -> _News:
-    """Word events, and fold their bookkeeping away if there is enough of it to bury the rest."""
+    """Word events. Fold away what scripts note for themselves, and other bookkeeping if it would bury the rest."""
     narrated = list(narrate(catalog().wording, events))
     folds = sum(_is_bookkeeping(event, lines[0]) for event, lines in narrated) > _MOST_LINES_OF_BOOKKEEPING
     kinds = set(map(type, events))
     news = _News([], [], announces=Announced in kinds, reveals_dice=Revealed in kinds)
     for event, lines in narrated:
-        (news.folded if folds and _is_bookkeeping(event, lines[0]) else news.lines).extend(lines)
+        is_a_scripts = isinstance(event, Overridden) and event.is_bookkeeping
+        (news.folded if is_a_scripts or (folds and _is_bookkeeping(event, lines[0])) else news.lines).extend(lines)
     return news
 
 
