@@ -554,7 +554,7 @@ FORMULAS = {"1,000": "1000", "2d1 + 1": "3", "@North.1.men / 2": "500", '"D6"': 
 def test_a_field_of_a_macros_form_is_a_formula_or_else_text(apps, written, value):
     web, _ = apps
     web.run('macro note(text, more = "") { announce "@{text}@{more}" }; allow note')
-    web.say("Alice", web.visit("Alice", partial(macros.call_with, call="/note", fields={"text": written, "more": " "})))
+    web.say("Alice", macros.call_with("/note", {"text": written, "more": " "}))
     assert [each.text for each in of_type(web.session.log(), "Announced")] == [value]
 
 
@@ -567,3 +567,10 @@ def test_a_reader_has_buttons_only_for_the_macros_that_they_can_call(apps):
     assert gm - player == {"road", "station", "pay", "ransom"} and guest == {"route"}
     web.run("allow ransom")
     assert "ransom" in [each.name for each in web.visit("Alice", macros.macros_for)]
+
+
+def test_a_suggestion_has_quotes_only_if_it_needs_them(apps):
+    web, _ = apps
+    web.run('import march; /road "The Twins" to "D6", 1')
+    march = next(each for each in web.visit("Alice", macros.macros_for) if each.name == "march")
+    assert [each.suggestions for each in march.fields] == [["North"], ['"D6"', "The Twins"]]

@@ -122,7 +122,7 @@ class Actions:
     async def say(self, token: str, asked: Saying) -> Answer:
         text = asked.text
         if asked.fields:
-            text = await self._room.visit(token, asked.look, partial(macros.call_with, call=text, fields=asked.fields))
+            text = await self._room.visit(token, asked.look, lambda _: macros.call_with(asked.text, asked.fields))
         offer = Offer("", text, asked.battle, asked.turns, asked.as_game_master, asked.confirms_undo_of, asked.drafts)
         accept = partial(macros.accept_with_answers, offer=offer, answers=asked.answers)
         try:

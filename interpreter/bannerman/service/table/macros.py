@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bannerman.catalog import catalog
 from bannerman.engine import names, rights
 from bannerman.engine.state import GAME_MASTER
 from bannerman.evaluator.interpreter import Interpreter
@@ -31,7 +32,7 @@ from bannerman.service.table import ordering
 from bannerman.service.table.replies import Offer
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.characters import printable
-from bannerman.text.names import fold, typed
+from bannerman.text.names import fold
 from bannerman.values.value import Container, as_written
 
 _MOST_SUGGESTIONS = 200
@@ -116,26 +117,35 @@ def _needs_troops(view: Interpreter, macro: st.Macro) -> bool:
 def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) -> list[str]:
     """Suggest the reader's armies for `force` or `army`, and the values of `@march_places` for `place` of /march."""
     if isinstance(known := view.scope.variable(f"{macro.name}_{parameter.name}s"), Container):
-        return sorted(map(as_written, islice(known.parts(), _MOST_SUGGESTIONS)))
+        return sorted(
+            _as_suggested(each) if isinstance(each, str) else as_written(each)
+            for each in islice(known.parts(), _MOST_SUGGESTIONS)
+        )
     armies = names.all_armies(view.game) if fold(parameter.name) in _FOR_TROOPS else []
     own = (each for each in armies if rights.commands(view.game, view.speaker, view.whole.settings, each))
-    return [typed(each.name) for each in (armies if parameter.takes_any else own)]
+    return [_as_suggested(each.name) for each in (armies if parameter.takes_any else own)]
 
 
-def call_with(visit: Visit, call: str, fields: dict[str, str]) -> str:
+@lru_cache(maxsize=4096)
+def _as_suggested(value: str) -> str:
+    """Write text for a field. It has quotes only if it would otherwise be taken for a formula, as D6 would."""
+    return value if _as_argument(value) == as_written(value) else as_written(value)
+
+
+def call_with(call: str, fields: dict[str, str]) -> str:
     """Return the call of a macro with what was written in its form. An empty field is left out."""
-    given = (f"{name} = {_as_argument(visit, text.strip())}" for name, text in fields.items() if text.strip())
+    given = (f"{name} = {_as_argument(text.strip())}" for name, text in fields.items() if text.strip())
     return f"{call} {', '.join(given)}".strip()
 
 
-def _as_argument(visit: Visit, text: str) -> str:
+def _as_argument(text: str) -> str:
     """Leave a number, a formula, a list or quoted text as it is, and put anything else in quotes."""
     if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
         return text.replace(",", "")
     with suppress(ScriptError):
         # In brackets, what would be a comment or the end of the statement is an error.
-        visit.run.catalog.parser.parse_expression(f"({text})")
-        kinds = set(map(type, st.nodes(visit.run.catalog.parser.parse_expression(text))))
+        catalog().parser.parse_expression(f"({text})")
+        kinds = set(map(type, st.nodes(catalog().parser.parse_expression(text))))
         # Words parse as names, even with a dash or an `or` between them.
         is_words = ast.Bare in kinds and kinds.isdisjoint({ast.Reference, ast.List, ast.Record})
         if not (is_words or re.match(r"0\d", text)):
