@@ -574,3 +574,12 @@ def test_a_suggestion_has_quotes_only_if_it_needs_them(apps):
     web.run('import march; /road "The Twins" to "D6", 1')
     march = next(each for each in web.visit("Alice", macros.macros_for) if each.name == "march")
     assert [each.suggestions for each in march.fields] == [["North"], ['"D6"', "The Twins"]]
+
+
+def test_a_wrong_value_for_a_macro_shows_no_library_source_and_no_place_in_the_message(apps):
+    web, _ = apps
+    web.run("import march; macro double(n) { print @n * 2 }")
+    (part,) = web.say("Mara", call := macros.call_with("/road", {"start": "A", "end": "B", "weeks": "1 week"}))
+    assert text_of([part]).strip() == 'Not done: /road: "1 week" is text, and a number is needed here'
+    assert part.places == [("", call, "")]
+    assert text_of(web.say("Mara", '/double "x"')).strip().endswith("In the macro double")

@@ -193,7 +193,7 @@ class _BoundCall:
             return masked
         may_read = rights.may_read(context.speaker, self._saved)
         # The library refuses a call for what its caller wrote, so that is the place to show.
-        is_refused = library.is_library_code(error.span) and isinstance(error.refusal, AssertFailed | Forbidden)
+        is_refused = library.is_library_code(error.span)
         if not may_read or (is_refused and not library.is_library_code(span)):
             moved = ScriptError(f"/{name}: {error.message}", span, error.hint * may_read, certain=error.certain)
             if is_refused and isinstance(error.refusal, Forbidden) and not self._saved.allowed:

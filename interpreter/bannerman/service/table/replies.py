@@ -1,5 +1,6 @@
 """What the table answers, as data: events, and the offers that go with them."""
 
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -58,7 +59,7 @@ def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done
     """Return an error as lines of chat."""
     place, notes = "", list[str]()
     if isinstance(error, ScriptError):
-        text, notes = error.span.source.text, error.notes
+        text, notes = error.span.source.text, [re.sub(r", called at <[^>]*>:1:1$", "", each) for each in error.notes]
         line = text[error.span.line_start :].partition("\n")[0].strip()[:200]
         is_part_of_more = "\n" in text.strip() or not error.span.source.name.startswith("<")
         name = Path(error.span.source.name.strip("<>")).name
