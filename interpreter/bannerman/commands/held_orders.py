@@ -6,7 +6,7 @@ from msgspec import structs
 
 from bannerman.engine import audiences, battles, held_orders, open_lines, players, reopening, rights, spares
 from bannerman.engine.game import Force, Game
-from bannerman.engine.state import GAME_MASTER, Player, Speaker
+from bannerman.engine.state import GAME_MASTER, Player, Speaker, Unit
 from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
@@ -203,11 +203,17 @@ def _take_back_secret_orders(
     context: Interpreter, game: Game, side: int | None, units: set[int] | None
 ) -> Iterator[str]:
     """Cancel a player's tactics and hiding that no clash has used, and yield a line for each."""
-    for unit in (game.units[member] for member in game.battle.sides[side].line) if side is not None else ():
-        is_meant = (units is None or unit.id in units) and players.player_of_unit(game, unit) == context.caller.name
-        if is_meant and (plain := game.book.without_secrets(unit)) is not unit:
+    for unit in with_secret_orders(game, side, context.caller.name) if side is not None else ():
+        if units is None or unit.id in units:
             yield f"{unit.name}: {', '.join(game.book.secrets(game, unit))}"
-            game.units[unit.id] = plain
+            game.units[unit.id] = game.book.without_secrets(unit)
+
+
+def with_secret_orders(game: Game, side: int, player: str) -> list[Unit]:
+    """Return a player's sub units that have a tactic or hiding that no clash has used."""
+    line = (game.units[member] for member in game.battle.sides[side].line)
+    own = (unit for unit in line if players.player_of_unit(game, unit) == player)
+    return [unit for unit in own if game.book.without_secrets(unit) is not unit]
 
 
 @command("reopen", "reopen", topic="Players")

@@ -398,3 +398,14 @@ def test_ending_start_py_ends_the_server(tmp_path):
         process.wait()
     with pytest.raises(OSError, match="refused"):
         urlopen(f"http://127.0.0.1:{search(r'port ([0-9]+)', listening)[1]}/")
+
+
+def test_an_allys_order_bears_their_name_and_only_ones_own_can_be_taken_back(tmp_path):
+    script = """rules warsystems; army North 300; army West 300; army South 300; player Alice plays North
+        player Cara plays West; player Bob plays South; deploy North, West vs South; as Cara: retreat West.1"""
+    with Server(tmp_path / "war", script) as server:
+        alice = server.client("Alice")
+        alice.poll()
+        assert "by Cara" in alice.parts["orders"] and "Take back" not in alice.parts["orders"]
+        alice.say("tactic North.1 wedge")
+        alice.wait_for("Take back all")

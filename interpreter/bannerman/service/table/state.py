@@ -50,6 +50,8 @@ class HeldOrder(Struct):
     statement: str
     take_back: str
     """The statement that cancels it, if the reader may."""
+    giver: str
+    """The player who gave it, or nothing if the game master did."""
 
 
 class SideOrders(Struct):
@@ -61,6 +63,8 @@ class SideOrders(Struct):
     standing: list[HeldOrder]
     in_force: list[str]
     idle: list[str]
+    has_own: bool
+    """Whether a player's `cancel` would take back any of these."""
 
 
 class State(Struct):
@@ -141,7 +145,9 @@ def _sides(view: Interpreter, number: int) -> Iterator[SideOrders]:
             receipt = receipts.receipt(view, game, index, speaker.name)
             troops, held = list(_troops(view, game, index)), list(_held(view, game, index))
             standing = list(_standing(view, number, index))
-            yield SideOrders(listed(side.names), index, troops, held, standing, receipt.choices, receipt.idle)
+            secrets = receipts.with_secret_orders(game, index, speaker.name)
+            has_own = any(each.take_back for each in (*held, *standing)) or bool(secrets)
+            yield SideOrders(listed(side.names), index, troops, held, standing, receipt.choices, receipt.idle, has_own)
 
 
 def _troops(view: Interpreter, game: Game, index: int) -> Iterator[str]:
@@ -162,7 +168,7 @@ def _held(view: Interpreter, game: Game, index: int) -> Iterator[HeldOrder]:
         actor = next(text for each, text in zip(parameters, order.arguments, strict=True) if OWN in each.marks)
         is_theirs = view.speaker is GAME_MASTER or order.player == view.speaker.name
         take_back = f"cancel {typed(actor)}" if actor and is_theirs else ""
-        yield HeldOrder(held_orders.spell(game, view.catalog.verbs, order), take_back)
+        yield HeldOrder(held_orders.spell(game, view.catalog.verbs, order), take_back, order.player)
 
 
 def _standing(view: Interpreter, battle: int, index: int) -> Iterator[HeldOrder]:
@@ -171,7 +177,7 @@ def _standing(view: Interpreter, battle: int, index: int) -> Iterator[HeldOrder]
     for key, order in sorted(view.draft.standing_orders(battle).items()):
         if order.side == index:
             take_back = f'cancel when "{words[key]}"' if key in words else ""
-            yield HeldOrder(standing_order_text(view.catalog, order), take_back)
+            yield HeldOrder(standing_order_text(view.catalog, order), take_back, order.giver.name)
 
 
 def armies_for(reader: Visit) -> StatusShown:
