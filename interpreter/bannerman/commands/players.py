@@ -23,7 +23,7 @@ from bannerman.text.names import fold
 from bannerman.text.spelling import suggest
 
 _GUEST = "guest"
-NO_PLAYERS_NAMES = ("", "none", "gm", "game master", _GUEST)
+NO_PLAYERS_NAMES = ("", "none", "gm", "game master", "spectators", _GUEST)
 _MOST_DIGITS_IN_AN_ID = 20
 
 

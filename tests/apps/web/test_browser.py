@@ -350,6 +350,9 @@ async def test_a_new_player_is_offered_an_army_that_nobody_plays(tmp_path):
             await submit(gm, "player", name="Cara", formation="North")
             await shows(gm, "#log", "Cara plays North, in place of Alice")
             await expect(gm.get_by_role("group", name="Alice")).to_contain_text("has no troops")
+            await button(gm.get_by_role("group", name="Alice"), "Remove").click()
+            await tap(gm, "Yes, do it")
+            await expect(gm.get_by_role("group", name="Alice")).to_have_count(0)
 
 
 async def test_a_dragon_is_added_by_its_form_under_a_rulebook_that_has_them(tmp_path):

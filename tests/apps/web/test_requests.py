@@ -409,3 +409,8 @@ def test_an_allys_order_bears_their_name_and_only_ones_own_can_be_taken_back(tmp
         assert "by Cara" in alice.parts["orders"] and "Take back" not in alice.parts["orders"]
         alice.say("tactic North.1 wedge")
         alice.wait_for("Take back all")
+
+
+@pytest.mark.parametrize("name", ["Spectators", "GM", "Game master"])
+def test_no_player_can_have_the_name_of_another_link(shared, name):
+    assert "cannot be the name" in shared.client("GM").say(f'player "{name}" plays Hidden')["html"]
