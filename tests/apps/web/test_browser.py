@@ -386,7 +386,7 @@ SPARES = "army North 6000; army South 3000; player Alice plays North; player Bob
 
 
 async def test_a_double_tap_takes_back_one_order_and_taps_on_two_rows_take_back_two(tmp_path):
-    orders = "; ".join(f"as Alice: retreat North.{number}" for number in range(1, 6))
+    orders = "\n".join(f"as Alice: retreat North.{number}" for number in range(1, 6))
     with Server(tmp_path / "war", f"{SPARES}; {orders}") as server:
         async with chromium() as open_link:
             alice = await open_link(server.links()["Alice"], PHONE, has_touch=True)
@@ -395,16 +395,17 @@ async def test_a_double_tap_takes_back_one_order_and_taps_on_two_rows_take_back_
             await alice.clock.install()
             await alice.clock.pause_at(2**32)
             await rows.first.evaluate("row => row.scrollIntoView({block: 'center'})")
-            for row, left in ((0, 4), (0, 4), (1, 3)):
+            for row, taps, left in ((1, 2, 4), (3, 1, 3)):
                 box = await button(alice, "Take back").nth(row).bounding_box()
-                await alice.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-                await expect(alice.locator(".sending")).to_have_count(0)
-                await expect(rows).to_have_count(left)
-            await expect(rows).to_have_text([f"retreat North.{number}" for number in (2, 4, 5)])
+                for _ in range(taps):
+                    await alice.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+                    await expect(alice.locator(".sending")).to_have_count(0)
+                    await expect(rows).to_have_count(left)
+            await expect(rows).to_have_text([f"retreat North.{number}" for number in (1, 3, 4)])
 
 
 async def test_taps_that_wait_for_the_server_outlast_the_page(tmp_path):
-    with Server(tmp_path / "war", f"{SPARES}; as Alice: reserve North.4; as Alice: reserve North.5") as server:
+    with Server(tmp_path / "war", f"{SPARES}; as Alice {{ reserve North.4; reserve North.5 }}") as server:
         async with chromium() as open_link:
             alice = await open_link(link := server.links()["Alice"], PHONE)
             server.kill()
@@ -457,7 +458,7 @@ async def test_a_phone_shows_a_marchs_result_the_week_and_the_news(tmp_path):
 
 
 async def test_the_troops_stand_above_any_number_of_orders(tmp_path):
-    with Server(tmp_path / "war", f"{SPARES}; as Alice: reserve North.4; as Alice: reserve North.5") as server:
+    with Server(tmp_path / "war", f"{SPARES}; as Alice {{ reserve North.4; reserve North.5 }}") as server:
         async with chromium() as open_link:
             alice = await open_link(server.links()["Alice"], PHONE)
             troops, orders = [await alice.locator(f"#orders .{each}").bounding_box() for each in ("troops", "orders")]

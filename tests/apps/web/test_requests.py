@@ -402,7 +402,8 @@ def test_ending_start_py_ends_the_server(tmp_path):
 
 def test_an_allys_order_bears_their_name_and_only_ones_own_can_be_taken_back(tmp_path):
     script = """rules warsystems; army North 300; army West 300; army South 300; player Alice plays North
-        player Cara plays West; player Bob plays South; deploy North, West vs South; as Cara: retreat West.1"""
+        player Cara plays West; player Bob plays South; deploy North and West vs South
+        as Cara: retreat West.1"""
     with Server(tmp_path / "war", script) as server:
         alice = server.client("Alice")
         alice.poll()
