@@ -401,3 +401,29 @@ def test_a_clear_order_that_the_rules_refuse_is_not_taken(battle, text, reason):
     session = game(f"army Stark 2000; army Frey 3000; army Tully 1000; player Al plays Stark\n{battle}")
     (receipt,) = of_type(session.paste(text, player="Al"), "Receipt")
     assert reason in receipt.refused[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cancel the retreat",
+        "cancel retreat North.1",
+        "cancel: retreat North.1",
+        "undo that retreat",
+        "take back North 1's retreat",
+        "cancel when @North.1.morale < 3: retreat North.1",
+        "cancel the retreat\nAlice: ready",
+        "scratch that\nAlice: ready",
+        "cancel the retreat\nAlice: reserve North.4",
+    ],
+)
+def test_words_that_cancel_an_earlier_order_are_neither_talk_nor_that_order(text):
+    session = game("army North 4000; army South 2000; player Alice plays North; deploy North vs South")
+    session.run("as Alice: retreat North.1")
+    (receipt,) = of_type(session.paste(f"Alice: {text}"), "Receipt")
+    assert "take an order back" in "".join(receipt.refused)
+    assert not receipt.drafts and not receipt.talk
+
+
+def test_cancel_that_with_a_deed_is_about_the_order_above():
+    assert [each.doubt for each in message("Vanguard flanks left", "cancel that flank")] == [TAKEN_BACK, ""]

@@ -257,9 +257,10 @@ class MessageReader:
             problem = f"this may be an order, but {plain.doubt}"
             hint = "" if plain.doubt == NOT_IN_A_BATTLE else _NAME_THEM
             return Reading(chunk, question=ScriptError(problem, chunk.span, hint), offers=plain.offers)
-        if plain.takes_back and self._is_only_a_change_of_mind():
+        if self._is_player and (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order())):
             problem = "it seems to take an order back from an earlier message"
             if held_orders.has_given_any(self._view().whole, self._speaker.name):
+                problem += ": write cancel with the troops' name, or alone to take back every order"
                 return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])
             if self._has_called:
                 return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
@@ -277,11 +278,11 @@ class MessageReader:
         is_like_an_order = word in (*_VOCABULARY.order_words, "if", "confirm")
         return Reading(chunk, not_run="like an order" if is_like_an_order else "talk")
 
-    def _is_only_a_change_of_mind(self) -> bool:
-        """Return whether it is a player's message with no order in it, such as "no wait"."""
-        if not self._is_player or any(each.statements or each.doubt for each in self._plains.values()):
+    def _has_no_order(self) -> bool:
+        """Return whether the message has nothing, apart from `ready`, that could replace an earlier order."""
+        if any(set(each.statements) - {"ready"} or each.doubt for each in self._plains.values()):
             return False
-        return not any(near_misses.is_statement(chunk, self._speaker) for chunk in self._chunks)
+        return all(each.verb == "ready" for chunk in filter(self._is_exact, self._chunks) for each in chunk.parse())
 
 
 def _may_be_prose(chunk: Chunk) -> bool:

@@ -17,6 +17,7 @@ def clauses_of(words: Sequence[Word], lexicon: Lexicon) -> Iterator[Clause]:
         if word.kind == "STOP":
             sentence = _split_sentence(list(_with_ifs(words[start:end], lexicon)), lexicon)
             _mark_talk(sentence, is_question="?" in word.text)
+            _mark_cancelled(sentence)
             yield from _join_fragments([each for each in sentence if each.content or each.follows("RETRACT")])
             start = end + 1
 
@@ -74,6 +75,19 @@ def _mark_talk(sentence: list[Clause], *, is_question: bool) -> None:
         is_a_remark = clause.follows("REMARK") or (is_a_remark and not clause.follows("COMMA"))
         describes = any(kind == "BE" and after in ("UNKNOWN", "") for kind, after in pairwise([*kinds, ""]))
         clause.is_talk = is_supposed or is_a_remark or describes or ((is_asked or "TALK" in kinds) and not is_request)
+
+
+def _mark_cancelled(sentence: list[Clause]) -> None:
+    """Carry "cancel" over to the order that it quotes, as in "cancel: retreat North 1" and "undo that flank"."""
+    is_quoted = False
+    for last, clause in pairwise([Clause(), *sentence]):
+        is_pointed_at = any(
+            link.value == "cancel" and link.text.endswith(("that", "this")) for link in clause.links[-1:]
+        )
+        is_opened = clause.follows("IF") or any(link.text == ":" for link in clause.links)
+        is_quoted |= is_opened and last.deeds == {"cancel"} and not last.has("NOUN")
+        if (is_quoted and not clause.follows("IF")) or (is_pointed_at and clause.deeds and not clause.has("NOUN")):
+            clause.words.append(Word("DEED", "cancel"))
 
 
 def _join_fragments(sentence: list[Clause]) -> list[Clause]:

@@ -36,6 +36,7 @@ class Sense(Struct):
     is_sure: bool = False
     doubt: str = ""
     takes_back: bool = False
+    cancels_an_earlier: bool = False
     is_a_guess: bool = False
     about: set[str] = set()
     """The troops whose order is incomplete, if that is its doubt."""

@@ -118,6 +118,7 @@ class OrderCollector:
         new.takes_back = True
         replaced = [each for each in self._orders if each[2].slots & new.slots]
         alike = [each for each in self._orders if each[1].gist & clause.gist]
+        new.cancels_an_earlier = "cancel" in clause.deeds and len(clause.gist) > 1 and not (replaced or alike)
         # "Don't retreat North 1" and "actually, Tully holds too" leave other orders alone.
         is_about_others = changes == {"instead"} if new.readings else clause.deeds - {"not", "cancel"} and not alike
         if is_about_others and not replaced:

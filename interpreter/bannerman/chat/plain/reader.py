@@ -34,6 +34,8 @@ class Plain(Struct):
     """What a line with a doubt may mean. Each stands for the whole line, and may yet be refused by the rules."""
     takes_back: bool = False
     """Whether it is only a change of mind, such as "scratch that"."""
+    cancels_an_earlier: bool = False
+    """Whether it names an order to cancel that its own message has not given."""
 
 
 class PlainReader:
@@ -119,7 +121,8 @@ class PlainReader:
             offers = [] if has_gap else [one_line(way) for way in ways]
             return Plain(doubt=[*doubts, "it can be read in more than one way"][0], offers=offers)
         if not ways:
-            return Plain(takes_back=any(sense.takes_back for sense in senses))
+            cancels = any(sense.cancels_an_earlier for sense in senses)
+            return Plain(takes_back=any(sense.takes_back for sense in senses), cancels_an_earlier=cancels)
         # In "That's it, we surrender", nobody says that they are ready. One who does is ready after their orders.
         is_ready = ways[0][-1] == "ready" or any(
             each.is_sure and _ways_to_read([each]) == [["ready"]] for each in senses
