@@ -427,3 +427,8 @@ def test_words_that_cancel_an_earlier_order_are_neither_talk_nor_that_order(text
 
 def test_cancel_that_with_a_deed_is_about_the_order_above():
     assert [each.doubt for each in message("Vanguard flanks left", "cancel that flank")] == [TAKEN_BACK, ""]
+
+
+@pytest.mark.parametrize("condition", ["@North.1.men < 5", "North.1.men < 5", "@North.1.men<5"])
+def test_a_condition_that_is_written_as_in_a_script_keeps_its_measure(condition):
+    assert line(f"when {condition} retreat North.1").statements == ["when @North.1.men < 5: retreat North.1"]

@@ -15,6 +15,8 @@ NAMES = ("NAME", "ARMY", "KIND")
 """The classes of word that name troops."""
 _IN_A_NOUN = (*NAMES, "PLACE", "GROUP", "OWNER", "ALL", "WE", "IT")
 _NOT_WORDS = re.compile(r"<a?:\w+:\d+>|<@[!&]?\d+>|https?://\S+|(?<![\w:]):\w+:(?!\w)|(?<!\S)@\w+|(?<=\d),(?=\d{3}\b)")
+_ATTRIBUTE = re.compile(r"@?(?<!\w)(\w+(?:\.\d+)?)\.(?=[^\W\d]+ *[<>≤=])")
+"""The start of a condition that is written as in a script: @North.1.men < 500"""
 _ITEM_NUMBER = re.compile(r"(?<!\S)\d\) |^\d\. ")
 _CORRECTION = re.compile(r"^(?=\*\w[^*]*$|[^*]*\w\*$)")
 """How people mend a word of their last line: *right"""
@@ -124,7 +126,8 @@ def _parser() -> Lark:
 
 def split_words(text: str) -> list[str]:
     """Split a line into folded words, leaving out links, mentions and custom emoji."""
-    plain = _CORRECTION.sub("i mean ", _ITEM_NUMBER.sub("; ", _NOT_WORDS.sub("", fold(text))))
+    plain = _NOT_WORDS.sub("", _ATTRIBUTE.sub(r"\1 ", fold(text)))
+    plain = _CORRECTION.sub("i mean ", _ITEM_NUMBER.sub("; ", plain))
     return _WORD.findall(_BEFORE_A_NUMBER.sub(" ", plain))
 
 
