@@ -414,6 +414,8 @@ def test_a_clear_order_that_the_rules_refuse_is_not_taken(battle, text, reason):
         "cancel when @North.1.morale < 3: retreat North.1",
         "cancel the retreat\nAlice: ready",
         "scratch that\nAlice: ready",
+        "cancel the retreat, ready",
+        "cancel the retreat and reserve North 4",
         "cancel the retreat\nAlice: reserve North.4",
     ],
 )

@@ -242,6 +242,8 @@ class MessageReader:
         if self._is_player and (plain.statements or plain.doubt) and has_inline_roll(chunk.text):
             problem, hint = "this may be an order, but it has a roll in it", "put the roll on a line of its own"
             return Reading(chunk, question=ScriptError(problem, chunk.span, hint))
+        if self._is_player and (cancellation := self._about_an_earlier_order(chunk, plain)):
+            return cancellation
         if self._is_player and plain.statements:
             statements = chunk.saying(one_line(plain.statements)).parse()
             return Reading(chunk, statements, is_plain=True, is_sure=plain.is_sure)
@@ -257,13 +259,6 @@ class MessageReader:
             problem = f"this may be an order, but {plain.doubt}"
             hint = "" if plain.doubt == NOT_IN_A_BATTLE else _NAME_THEM
             return Reading(chunk, question=ScriptError(problem, chunk.span, hint), offers=plain.offers)
-        if self._is_player and (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order())):
-            problem = "it seems to take an order back from an earlier message"
-            if held_orders.has_given_any(self._view().whole, self._speaker.name):
-                problem += ": write cancel with the troops' name, or alone to take back every order"
-                return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel"])
-            if self._has_called:
-                return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         if not self._is_player:
             near_misses.refuse_if_nearly_a_statement(chunk, self._view)
             if (plain.is_sure and set(plain.statements) - {"ready"}) or (is_aimed and is_understood):
@@ -277,6 +272,19 @@ class MessageReader:
             return Reading(chunk, chunk.saying(f"/say {chunk.text}").parse())
         is_like_an_order = word in (*_VOCABULARY.order_words, "if", "confirm")
         return Reading(chunk, not_run="like an order" if is_like_an_order else "talk")
+
+    def _about_an_earlier_order(self, chunk: Chunk, plain: Plain) -> Reading | None:
+        """Return a question if the line seems to take back an order of an earlier message."""
+        if not (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order())):
+            return None
+        problem = "it seems to take an order back from an earlier message"
+        if held_orders.has_given_any(self._view().whole, self._speaker.name):
+            problem += ": write cancel and the troops' name as the report spells it, or cancel alone for every order"
+            offer = one_line(["cancel", *plain.statements])
+            return Reading(chunk, question=ScriptError(problem, chunk.span), offers=[offer])
+        if self._has_called and not plain.statements:
+            return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
+        return None
 
     def _has_no_order(self) -> bool:
         """Return whether the message has nothing, apart from `ready`, that could replace an earlier order."""

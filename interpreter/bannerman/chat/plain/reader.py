@@ -120,15 +120,16 @@ class PlainReader:
             has_gap = any(sense.doubt and not sense.readings for sense in senses)
             offers = [] if has_gap else [one_line(way) for way in ways]
             return Plain(doubt=[*doubts, "it can be read in more than one way"][0], offers=offers)
+        cancels = any(sense.cancels_an_earlier for sense in senses)
         if not ways:
-            cancels = any(sense.cancels_an_earlier for sense in senses)
             return Plain(takes_back=any(sense.takes_back for sense in senses), cancels_an_earlier=cancels)
         # In "That's it, we surrender", nobody says that they are ready. One who does is ready after their orders.
         is_ready = ways[0][-1] == "ready" or any(
             each.is_sure and _ways_to_read([each]) == [["ready"]] for each in senses
         )
         statements = [each for each in ways[0] if each != "ready"] + ["ready"] * is_ready
-        return Plain(statements, statements == ways[0] and all(sense.is_sure for sense in senses))
+        is_sure = statements == ways[0] and all(sense.is_sure for sense in senses)
+        return Plain(statements, is_sure, cancels_an_earlier=cancels)
 
     def _answers_to_a_pause(self, text: str, *, is_an_order: bool) -> tuple[list[str], bool]:
         """Return the answers that a line may be to a pause in the speaker's battle, and whether it names one."""
