@@ -56,7 +56,7 @@ addEventListener("hashchange", () => location.reload());
 
 if (token) await keepCurrent();
 // A link that has been ended must not leave the war on the screen.
-for (const part of all("#seat, #battles, #panels, #turn, #talk, #macros, #composer, #waiting, #toast, #dialog, #offline"))
-  part.remove();
+const seated = "#seat, #battles, #panels, #turn, #talk, #macros, #composer, #waiting, #toast, #dialog, #offline";
+for (const part of all(seated)) part.remove();
 document.title = "Bannerman";
 document.body.dataset.state = "refused";
