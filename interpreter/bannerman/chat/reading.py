@@ -275,7 +275,7 @@ class MessageReader:
 
     def _about_an_earlier_order(self, chunk: Chunk, plain: Plain) -> Reading | None:
         """Return a question if the line seems to take back an order of an earlier message."""
-        if not (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order())):
+        if not (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order)):
             return None
         problem = "it seems to take an order back from an earlier message"
         if held_orders.has_given_any(self._view().whole, self._speaker.name):
@@ -286,8 +286,9 @@ class MessageReader:
             return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         return None
 
+    @cached_property
     def _has_no_order(self) -> bool:
-        """Return whether the message has nothing, apart from `ready`, that could replace an earlier order."""
+        """Whether the message has nothing, apart from `ready`, that could replace an earlier order."""
         if any(set(each.statements) - {"ready"} or each.doubt for each in self._plains.values()):
             return False
         return all(each.verb == "ready" for chunk in filter(self._is_exact, self._chunks) for each in chunk.parse())
