@@ -109,7 +109,8 @@ class Actions:
             chat.leave_out_old_lines(reply, {text for _, text in open_lines & ordering.own_open_lines(visit)})
             events = (event for part in reply for event in part.events)
             opened = max((each.number for each in events if isinstance(each, BattleOpened)), default=0)
-            return chat.without_what_the_feed_has(visit, reply, place), opened, chat.result_in_the_feed(visit, place)
+            logged = feed.News(visit.run, place).seen_by(visit.speaker)
+            return chat.without_what_the_feed_has(reply, logged), opened, chat.result_in_the_feed(logged)
 
         is_a_players = bool(asked.look.player) or self._room.links[token].role == "player"
         reply, opened, result = await self._room.visit(token, asked.look, once, keep=True)

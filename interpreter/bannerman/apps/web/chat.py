@@ -89,18 +89,17 @@ def _is_bookkeeping(event: Event, first: Line) -> bool:
     return isinstance(event, Overridden | RecurringRan) or first.kind == "muster" or is_private_row
 
 
-def result_in_the_feed(visit: Visit, after: int) -> str:
-    """Draw what has been said or rolled since a place, or else what has changed, for a page whose log is hidden."""
-    logged = feed.News(visit.run, after).seen_by(visit.speaker)
+def result_in_the_feed(logged: list[Event]) -> str:
+    """Draw what has just been said or rolled, or else what has changed, for a page whose log is hidden."""
     told: list[Event] = [each for each in logged if isinstance(each, Announced | Rolled | Spoke)]
     told = told or [each for each in logged if isinstance(each, Overridden)]
     return render("lines", lines=in_words(told[:_LINES_IN_A_ROUND])) if told else ""
 
 
-def without_what_the_feed_has(visit: Visit, parts: list[Part], after: int) -> list[Part]:
-    """Take out of an answer what has been logged since a place, as the chat is about to show that."""
-    logged = {json.encode(event) for event in feed.News(visit.run, after).seen_by(visit.speaker)}
-    return [replace(part, events=[each for each in part.events if _as_logged(each) not in logged]) for part in parts]
+def without_what_the_feed_has(parts: list[Part], logged: list[Event]) -> list[Part]:
+    """Take out of an answer what has just been logged, as the chat is about to show that."""
+    encoded = {json.encode(event) for event in logged}
+    return [replace(part, events=[each for each in part.events if _as_logged(each) not in encoded]) for part in parts]
 
 
 def _as_logged(event: Event) -> bytes:
