@@ -133,6 +133,12 @@ def returns_a_secret(context: Context, saved: SavedMacro) -> bool:
     return not (is_open or isinstance(parse_saved(context.catalog, saved), st.RollTable))
 
 
+def listed_values(context: Context, macro: st.Macro, parameter: st.Parameter) -> Container | None:
+    """Return the values that a script lists for a parameter, such as `@march_places` for `place` of /march."""
+    known = context.scope.variable(f"{macro.name}_{parameter.name}s")
+    return known if isinstance(known, Container) else None
+
+
 def called_by(statement: st.Statement) -> frozenset[str]:
     """Return the folded names that the statement itself calls, with those of built-in functions."""
     called = frozenset([fold(statement.word)] if isinstance(statement, st.Valued) and statement.verb == "call" else [])

@@ -8,14 +8,13 @@ from msgspec import Struct
 from bannerman.chat.plain.meaning import PlainOrder, Sense
 from bannerman.engine import names, rights
 from bannerman.evaluator.context import Context
-from bannerman.evaluator.saved_code import find_macro, usage_of
+from bannerman.evaluator.saved_code import find_macro, listed_values, usage_of
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
 from bannerman.text.characters import TO_PLAIN
 from bannerman.text.names import fold, typed
 from bannerman.text.spelling import closest
-from bannerman.values.value import Container
 
 _WE = ("we", "i", "my army", "our army", "my host", "our host")
 _OPENER = r"(?:ok|okay|yes|sorry|sry|now|please|pls|actually|instead|no wait|wait no|i mean)"
@@ -112,8 +111,8 @@ class Calls:
 
     def _known_value(self, macro: st.Macro, words: str) -> str | None:
         """Return the one of a macro's listed values, such as `@march_places`, that these words miss by a little."""
-        known = self._view.scope.variable(f"{macro.name}_{macro.parameters[1].name}s")
-        values = [each for each in known.parts() if isinstance(each, str)] if isinstance(known, Container) else []
+        known = listed_values(self._view, macro, macro.parameters[1])
+        values = [] if known is None else [each for each in known.parts() if isinstance(each, str)]
         bare = fold(words).removeprefix("the ")
         if any(fold(each).removeprefix("the ") == bare for each in values):
             return None

@@ -19,6 +19,7 @@ from bannerman.evaluator.saved_code import (
     called_by,
     event_body,
     find_macro,
+    listed_values,
     may_read,
     reachable,
     saved_macro,
@@ -33,7 +34,7 @@ from bannerman.service.table.replies import Offer
 from bannerman.service.table.visit import Reply, Visit
 from bannerman.text.characters import printable
 from bannerman.text.names import fold
-from bannerman.values.value import Container, as_written
+from bannerman.values.value import as_written
 
 _MOST_SUGGESTIONS = 200
 _FOR_TROOPS = ("force", "army")
@@ -116,7 +117,7 @@ def _needs_troops(view: Interpreter, macro: st.Macro) -> bool:
 
 def _suggestions(view: Interpreter, macro: st.Macro, parameter: st.Parameter) -> list[str]:
     """Suggest the reader's armies for `force` or `army`, and the values of `@march_places` for `place` of /march."""
-    if isinstance(known := view.scope.variable(f"{macro.name}_{parameter.name}s"), Container):
+    if (known := listed_values(view, macro, parameter)) is not None:
         return sorted(
             _as_suggested(each) if isinstance(each, str) else as_written(each)
             for each in islice(known.parts(), _MOST_SUGGESTIONS)
