@@ -79,11 +79,10 @@ class OrderCollector:
             self._topic = [noun for noun in self._topic if goes_on and noun.part("NAME", "KIND")]
         self._topic = [noun for noun in self._topic if noun.value == OWN or not clause.follows("STOP", "COMMA")]
         # A message that says only "retreat!" is about the writer's army.
-        is_a_cry = (
-            not (among_talk or self._names_others or self._named or clause.has("NOUN")) and self._troops.is_a_players
-        )
-        is_a_cry &= bool(clause.deeds) and clause.deeds <= self._troops.lexicon.lists["cries"]
-        interpretation = ClauseReader(clause, self._troops, self._named, self._topic or [WE] * is_a_cry)
+        is_bare = not (among_talk or self._names_others or self._named or clause.has("NOUN"))
+        is_a_cry = bool(clause.deeds) and clause.deeds <= self._troops.lexicon.lists["cries"]
+        implied = [WE] if is_bare and is_a_cry and self._troops.is_a_players else []
+        interpretation = ClauseReader(clause, self._troops, self._named, self._topic or implied)
         sense = _as_a_call(clause, calls) if clause.has("CALL") else interpretation.sense()
         subjects = [noun for noun in interpretation.subjects if noun.part(*NAMES, "WE")]
         if changes := clause.retractions if sense.readings else self._changes_of_mind(clause, among_talk=among_talk):

@@ -64,18 +64,16 @@ class Repeats:
 
     def novelty(self, place: int) -> Novelty:
         now = self._sighting
-        alike = [] if now.was_without_round else self._sightings_like_this(self._keys[place])
+        if now.was_without_round:
+            return Novelty.NEW
+        alike = self._sightings_like_this(self._keys[place])
         alike = [each for each in alike if not (each.was_without_round and now.rounds and each.rounds == now.rounds)]
         # Words that were taken for this very round lose nothing by being skipped.
         if any((now.date and each.date) or (now.rounds and each.rounds == now.rounds) for each in alike):
             return Novelty.REPEATED
         if alike:
             return Novelty.UNCLEAR
-        return (
-            Novelty.EDITED
-            if self._is_edited and not now.was_without_round and self._sightings_like_this(self._keys[-1])
-            else Novelty.NEW
-        )
+        return Novelty.EDITED if self._is_edited and self._sightings_like_this(self._keys[-1]) else Novelty.NEW
 
     def _sightings_like_this(self, key: str) -> list[Sighting]:
         now, earlier = self._sighting, self._table.get(key) or []
