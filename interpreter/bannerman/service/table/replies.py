@@ -42,7 +42,8 @@ class Hints(Struct, frozen=True):
     stale_offer: str = "orders shows what waits for you now"
     forbidden: str = "help lists what you can do"
     listing_orders: str = "orders lists a battle's orders."
-    files: str = "import it at the top of a script"
+    files: str = ""
+    """How to bring in a file, in place of the engine's advice."""
     guests: str = ""
     """What a guest is told in place of the engine's refusal, which is worded for pasted text."""
 
@@ -65,6 +66,6 @@ def explain(error: ScriptError | Refusal, hints: Hints, heading: str = "Not done
         name = Path(error.span.source.name.strip("<>")).name
         place = f'{name}, line {error.line}, "{line}": ' if is_part_of_more else ""
     own_hints: dict[type, str] = {UnclearBattle: hints.unclear_battle, NoFolder: hints.files}
-    hint = own_hints.get(type(refusal_in(error)), error.hint)
+    hint = own_hints.get(type(refusal_in(error))) or error.hint
     lines = [f"{heading}: {place}{error.message}", *filter(None, [hint, *notes])]
     return [each[0].upper() + each[1:] for each in lines]
