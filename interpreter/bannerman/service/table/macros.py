@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import NoReturn
 
@@ -74,13 +74,11 @@ def macros_for(reader: Visit) -> list[MacroButton]:
     rules = (each for each in view.whole.recurring.values() if each.is_a_rule or each.is_of_the_rulebook)
     in_rules = (statement for each in rules for statement in reachable(view, event_body(view.catalog, each)))
     called_by_rules = {name for statement in in_rules for name in called_by(statement)}
-    own = (
-        rights.commands(view.game, view.speaker, view.whole.settings, each) for each in names.all_formations(view.game)
-    )
-    has_troops = view.speaker is GAME_MASTER or any(own)
+    # It may read every formation, so it waits until a macro needs the answer.
+    has_troops = cache(partial(_has_troops, view))
     for macro in (each for each in all_macros(view) if fold(each.name) not in called_by_rules):
         saved, is_readable = saved_macro(view, macro.name), may_read(view, macro.name)
-        if saved and _has_the_rights(view, macro, set()) and (has_troops or not _needs_troops(view, macro)):
+        if saved and _has_the_rights(view, macro, set()) and (not _needs_troops(view, macro) or has_troops()):
             fields = [
                 Field(
                     each.name,
@@ -108,6 +106,13 @@ def _has_the_rights(view: Interpreter, macro: st.Macro, seen: set[str]) -> bool:
             return False
         called = (find_macro(view, name) for each in st.walk(macro.body) for name in called_by(each) - seen)
         return all(_has_the_rights(view, each, seen) for each in called if each)
+
+
+def _has_troops(view: Interpreter) -> bool:
+    if view.speaker is GAME_MASTER:
+        return True
+    commands = partial(rights.commands, view.game, view.speaker, view.whole.settings)
+    return any(map(commands, names.all_formations(view.game)))
 
 
 def _needs_troops(view: Interpreter, macro: st.Macro) -> bool:
