@@ -434,3 +434,51 @@ def test_cancel_that_with_a_deed_is_about_the_order_above():
 @pytest.mark.parametrize("condition", ["@North.1.men < 5", "North.1.men < 5", "@North.1.men<5"])
 def test_a_condition_that_is_written_as_in_a_script_keeps_its_measure(condition):
     assert line(f"when {condition} retreat North.1").statements == ["when @North.1.men < 5: retreat North.1"]
+
+
+def after_three_orders(text):
+    session = game("army North 5000; army South 2000; player Alice plays North; deploy North vs South")
+    session.run("as Alice { reserve North.3; flank South.1 with North.5; retreat North.1 }")
+    (receipt,) = of_type(session.paste(text, player="Alice"), "Receipt")
+    return receipt
+
+
+@pytest.mark.parametrize("text", ["cancel North 1", "Cancel the orders for north 1.", "cancel North 1's orders"])
+def test_cancel_takes_a_name_as_people_write_it(text):
+    assert after_three_orders(text).held == ["reserve North.3", "flank South.1 with North.5"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cancel North 1?",
+        "don't cancel North 1",
+        "they will cancel North 1",
+        "cancel North 1\njk",
+        "cancel North 1 if it wins",
+    ],
+)
+def test_a_cancel_that_may_not_be_meant_cancels_nothing(text):
+    assert len(after_three_orders(text).held) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "offer"),
+    [
+        ("cancel the retreat", "cancel North.1?"),
+        ("cancel the flank", "cancel North.5?"),
+        ("dont retreat North 1", "cancel North.1?"),
+        ("cancel my orders", "cancel?"),
+        ("scratch that, ready", "cancel; ready?"),
+        ("scratch that, North 4 retreats", "[cancel North.1; retreat North.4], "),
+        ("scratch that\nreserve North 4", "[cancel North.1; reserve North.4], "),
+    ],
+)
+def test_the_offer_takes_back_only_the_order_that_may_be_meant(text, offer):
+    receipt = after_three_orders(text)
+    assert f"did you mean {offer}" in receipt.refused[0]
+    assert len(receipt.held) == 3 and not receipt.drafts
+
+
+def test_scratch_that_with_a_new_order_for_the_same_troops_replaces_their_order():
+    assert after_three_orders("scratch that, flank right with North 3").held[-1] == "flank South.2 with North.3"

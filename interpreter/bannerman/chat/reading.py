@@ -11,13 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bannerman.catalog import catalog
-from bannerman.chat import commands, near_misses
+from bannerman.chat import cancelling, commands, near_misses
 from bannerman.chat.chunks import Chunk
 from bannerman.chat.commands import first_word
 from bannerman.chat.plain.meaning import NOT_IN_A_BATTLE, UNREAD_CONDITION
 from bannerman.chat.plain.reader import Plain, PlainReader, one_line
 from bannerman.chat.speakers import BOT_RESULT, TO_THE_GAME_MASTER
-from bannerman.engine import held_orders, players
+from bannerman.engine import players
 from bannerman.engine.state import Speaker
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.interpreter import Interpreter
@@ -275,13 +275,12 @@ class MessageReader:
 
     def _about_an_earlier_order(self, chunk: Chunk, plain: Plain) -> Reading | None:
         """Return a question if the line seems to take back an order of an earlier message."""
-        if not (plain.cancels_an_earlier or (plain.takes_back and self._has_no_order)):
+        is_explicit = plain.cancellation and plain.cancellation.form != "deny order"
+        if not (is_explicit or (plain.takes_back and self._has_no_order)):
             return None
         problem = "it seems to take an order back from an earlier message"
-        if held_orders.has_given_any(self._view().whole, self._speaker.name):
-            problem += ": write cancel and the troops' name as the report spells it, or cancel alone for every order"
-            offer = one_line(["cancel", *plain.statements])
-            return Reading(chunk, question=ScriptError(problem, chunk.span), offers=[offer])
+        if offers := cancelling.offers(self._view(), plain):
+            return Reading(chunk, question=ScriptError(problem, chunk.span), offers=offers)
         if self._has_called and not plain.statements:
             return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         return None

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from bannerman.engine import audiences, battles, field, names, open_lines, players, reopening, spares
+from bannerman.engine import audiences, battles, field, names, players, reopening, spares
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game, Selection
 from bannerman.engine.names import Argument
@@ -51,13 +51,6 @@ def take_back(
             order.units = [member for member in order.units if units is not None and member not in units]
     battle.held = [order for order in battle.held if order.units]
     return taken
-
-
-def has_given_any(draft: Draft, player: str) -> bool:
-    """Whether a player has been heard from for a coming round."""
-    campaign = draft.campaign
-    battles_in = (campaign.battles[number] for number in players.battles_of(campaign, player))
-    return any(player in each.readiness for each in battles_in) or bool(open_lines.of_player(campaign, player))
 
 
 def spell(game: Game, verbs: Mapping[str, Verb], order: HeldOrder) -> str:

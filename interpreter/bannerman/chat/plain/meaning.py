@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import islice, product
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +30,16 @@ class PlainOrder(Struct, frozen=True):
     """Its actor, what it chooses, and its condition. Two orders with the same slot exclude each other."""
 
 
+class Cancellation(Struct):
+    """Words that take back an order which their own message has not given."""
+
+    troops: list[Force]
+    """The speaker's troops that they name."""
+    deeds: set[str]
+    form: Literal["cancel order", "deny order", "replace order"]
+    """An example of each: "cancel the retreat", "don't retreat", "scratch that, North 2 retreats"."""
+
+
 class Sense(Struct):
     """What a clause means. With no readings and no doubt, it is talk."""
 
@@ -36,7 +47,7 @@ class Sense(Struct):
     is_sure: bool = False
     doubt: str = ""
     takes_back: bool = False
-    cancels_an_earlier: bool = False
+    cancellation: Cancellation | None = None
     is_a_guess: bool = False
     about: set[str] = set()
     """The troops whose order is incomplete, if that is its doubt."""

@@ -1,13 +1,16 @@
 """Gathering the orders of a message, clause by clause, with what the clauses do to each other."""
 
 from collections import deque
+from typing import Final
 
 from msgspec.structs import replace
 
 from bannerman.chat.plain.clauses import clauses_of
-from bannerman.chat.plain.meaning import UNREAD_CONDITION, WE, ClauseReader, PlainOrder, Sense
+from bannerman.chat.plain.meaning import UNREAD_CONDITION, WE, Cancellation, ClauseReader, PlainOrder, Sense
 from bannerman.chat.plain.troops import OWN, TroopNames
+from bannerman.engine.game import Force
 from bannerman.language.plain import HEDGE, NAMES, Clause, Word
+from bannerman.text.names import typed
 
 _ORDERS_REMEMBERED = 50
 _TAKEN_BACK = "it seems to be taken back"
@@ -27,6 +30,8 @@ class OrderCollector:
         """Whether the present line names anybody but its writer."""
         self._may_be_quoted = False
         """Whether the orders stand under a line such as "Bob said:"."""
+        self._scratches_an_earlier = False
+        """Whether words such as "scratch that" have come before the message's first order."""
 
     def read(self, words: list[Word], calls: list[Sense], *, introduces: bool, is_exact: bool) -> None:
         """Add a line. One that `introduces` ends in a colon or a comma."""
@@ -94,6 +99,13 @@ class OrderCollector:
             joint = ClauseReader(both, self._troops, self._named, self._topic).sense()
             if joint.readings and not clause.is_talk:
                 clause, sense, senses[:] = both, joint, senses[:-1]
+        if self._scratches_an_earlier and sense.readings:
+            self._scratches_an_earlier = False
+            if sense.readings[0][0].statement != "ready":
+                own = self._own_troops_in(clause)
+                sense.cancellation = Cancellation(own, set(), "replace order") if own else None
+            elif clause.retractions:
+                sense.cancellation = Cancellation([], set(), "cancel order")
         senses += [sense] if clause.content or sense.takes_back else []
         self._orders += [(len(self.lines), clause, sense)] if sense.readings else []
         named = [word for word in (*clause.words, *(clause.condition or Clause()).words) if word.part(*NAMES)]
@@ -112,12 +124,25 @@ class OrderCollector:
             return changes & {"cancel", "all"} if stands_apart or is_known else set()
         return changes if clause.has("NOUN", "DEED") else changes - {"instead"}
 
+    def _own_troops_in(self, clause: Clause) -> list[Force]:
+        nouns = (noun for noun in clause.words if noun.value == OWN)
+        return [force for noun in nouns for force in self._troops.candidates(noun)]
+
     def _take_back(self, clause: Clause, new: Sense, changes: set[str]) -> None:
         """Apply a change of mind to the last order that it is about, which is asked about unless it is replaced."""
         new.takes_back = True
         replaced = [each for each in self._orders if each[2].slots & new.slots]
         alike = [each for each in self._orders if each[1].gist & clause.gist]
-        new.cancels_an_earlier = "cancel" in clause.deeds and len(clause.gist) > 1 and not (replaced or alike)
+        if len(clause.gist) > 1 and not (replaced or alike or new.readings):
+            own, first = self._own_troops_in(clause), clause.content[0]
+            if own and clause.deeds == {first.value} == {"cancel"} and _is_plainly_said(clause):
+                new.readings = [[PlainOrder(f"cancel {typed(each.name)}", (each.name, "cancel", "")) for each in own]]
+                new.is_sure, new.takes_back, new.doubt = True, False, ""
+                return
+            form: Final = "cancel order" if "cancel" in clause.deeds else "deny order"
+            new.cancellation = Cancellation(own, clause.deeds - {"cancel", "not"}, form)
+        elif "cancel" in changes and self._orders[-1][0] < 0:
+            self._scratches_an_earlier = True
         # "Don't retreat North 1" and "actually, Tully holds too" leave other orders alone.
         is_about_others = changes == {"instead"} if new.readings else clause.deeds - {"not", "cancel"} and not alike
         if is_about_others and not replaced:
@@ -128,6 +153,10 @@ class OrderCollector:
                 old.readings, old.is_sure, new.takes_back = [], False, False
             elif is_meant and not old.slots & new.slots:
                 old.doubt = _TAKEN_BACK
+
+
+def _is_plainly_said(clause: Clause) -> bool:
+    return not (clause.is_talk or clause.condition or clause.has("UNKNOWN", "HEDGE", "DOUBT", "NUMBER"))
 
 
 def _as_a_call(clause: Clause, calls: list[Sense]) -> Sense:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from bannerman import limits
 from bannerman.chat.plain.calls import Calls
-from bannerman.chat.plain.meaning import MOST_OFFERS, Sense
+from bannerman.chat.plain.meaning import MOST_OFFERS, Cancellation, Sense
 from bannerman.chat.plain.message import OrderCollector
 from bannerman.chat.plain.troops import OWN, TroopNames
 from bannerman.chat.plain.words import classify
@@ -34,8 +34,7 @@ class Plain(Struct):
     """What a line with a doubt may mean. Each stands for the whole line, and may yet be refused by the rules."""
     takes_back: bool = False
     """Whether it is only a change of mind, such as "scratch that"."""
-    cancels_an_earlier: bool = False
-    """Whether it names an order to cancel that its own message has not given."""
+    cancellation: Cancellation | None = None
 
 
 class PlainReader:
@@ -120,16 +119,17 @@ class PlainReader:
             has_gap = any(sense.doubt and not sense.readings for sense in senses)
             offers = [] if has_gap else [one_line(way) for way in ways]
             return Plain(doubt=[*doubts, "it can be read in more than one way"][0], offers=offers)
-        cancels = any(sense.cancels_an_earlier for sense in senses)
+        cancellations = [sense.cancellation for sense in senses if sense.cancellation]
+        cancellation = min(cancellations, key=lambda each: each.form == "deny order", default=None)
         if not ways:
-            return Plain(takes_back=any(sense.takes_back for sense in senses), cancels_an_earlier=cancels)
+            return Plain(takes_back=any(sense.takes_back for sense in senses), cancellation=cancellation)
         # In "That's it, we surrender", nobody says that they are ready. One who does is ready after their orders.
         is_ready = ways[0][-1] == "ready" or any(
             each.is_sure and _ways_to_read([each]) == [["ready"]] for each in senses
         )
         statements = [each for each in ways[0] if each != "ready"] + ["ready"] * is_ready
         is_sure = statements == ways[0] and all(sense.is_sure for sense in senses)
-        return Plain(statements, is_sure, cancels_an_earlier=cancels)
+        return Plain(statements, is_sure, cancellation=cancellation)
 
     def _answers_to_a_pause(self, text: str, *, is_an_order: bool) -> tuple[list[str], bool]:
         """Return the answers that a line may be to a pause in the speaker's battle, and whether it names one."""
