@@ -583,3 +583,49 @@ def test_a_wrong_value_for_a_macro_shows_no_library_source_and_no_place_in_the_m
     assert text_of([part]).strip() == 'Not done: /road: "1 week" is text, and a number is needed here'
     assert part.places == [("", call, "")]
     assert text_of(web.say("Mara", '/double "x"')).strip().endswith("In the macro double")
+
+
+BETWEEN_BATTLES = f"""import march; army North 2000; army South 2000; army West 1000; {PLAYERS}; track gold = 100
+    /road Winterfell to Twins, 1; /road Winterfell to Pyke, 1; /station North at Winterfell
+    macro send(force, amount to any payee) {{ set @force.gold -= @amount; set @payee.gold += @amount }}; allow send"""
+
+
+@pytest.mark.parametrize("text", ["we march to Twinz", "We march to the Twins! Winter is coming", "we send 10 to West"])
+def test_a_drafted_call_of_a_macro_gets_a_receipt_and_a_button(tmp_path, text):
+    web, _ = serve(tmp_path / "war", BETWEEN_BATTLES)
+    reply = web.say("Alice", text)
+    assert f'Draft: "{text}"' in text_of(reply) and "Confirm" in offers_of(reply)
+
+
+def test_two_drafted_payments_are_both_made_but_a_march_replaces_a_march(tmp_path):
+    web, _ = serve(tmp_path / "war", BETWEEN_BATTLES)
+    web.say("Alice", "we march to Twinz")
+    web.say("Alice", "we send 10 to South\nwe send 20 to West")
+    web.say("Alice", "we march to Pyke")
+    web.say("Alice", "confirm")
+    printed = text_of(web.run("print [@North.gold, @South.gold, @West.gold, keys(@North.march_due)]"))
+    assert '[70, 110, 120, ["Pyke"]]' in printed
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"), [("odds?", "odds"), ("what are my odds?", "odds"), ("advice", "advise")]
+)
+def test_odds_that_are_asked_for_in_words_go_to_another_process(apps, text, statement):
+    assert apps[0].say("Alice", text).text == statement
+
+
+def test_a_request_for_odds_does_not_cost_a_message_its_orders(apps):
+    reply = text_of(apps[0].say("Alice", "Vanguard flanks their left\nodds?"))
+    assert "Held: flank South.1 with Vanguard" in reply and "must be asked by itself" in reply
+
+
+def test_a_game_master_who_plays_elsewhere_can_say_ready_for_troops_that_nobody_plays(tmp_path):
+    script = (
+        f"army North 2000; army South 2000; army Wild 2000; {PLAYERS}; player Mara plays South; deploy North vs Wild"
+    )
+    web, _ = serve(tmp_path / "war", script)
+    web.seat("Mara")
+    web.say("Alice", "ready")
+    web.say("Mara", "ready")
+    web.tick()
+    assert web.rounds() == [1]

@@ -93,7 +93,7 @@ class MessageReader:
         """Read a refused statement again as plain English or talk. Return None if the refusal stands."""
         chunk = _without_whisper(reading.chunk)
         is_whispered_speech = chunk is not reading.chunk and isinstance(reading.statements[0], st.Chat)
-        if reading.is_plain or is_whispered_speech or not _may_be_prose(chunk):
+        if reading.is_plain or is_whispered_speech or not _may_be_prose(chunk) or requested_statement(chunk.text):
             return None
         plain = self._plain(place, chunk)
         if self._is_player and plain.statements == [chunk.text]:
@@ -122,7 +122,7 @@ class MessageReader:
             return self._exact(place, chunk)
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
             raise javascript
-        if self._is_player and (statement := _requested_statement(chunk.text)):
+        if self._is_player and (statement := requested_statement(chunk.text)):
             return Reading(chunk, chunk.saying(statement).parse())
         if self._starts_like_a_statement(chunk) and near_misses.is_statement(chunk, self._speaker):
             return self._exact(place, chunk)
@@ -298,7 +298,7 @@ def _may_be_prose(chunk: Chunk) -> bool:
     return not (chunk.line.fenced or commands.command_name(chunk.text) or commands.OURS.match(chunk.text))
 
 
-def _requested_statement(text: str) -> str:
+def requested_statement(text: str) -> str:
     """Return the statement for a player's short request, such as "odds?" or "yes confirm", or ""."""
     if asked := _REQUEST.fullmatch(text):
         return asked["as_written"] or ("odds" if asked["odds"] else "advise")

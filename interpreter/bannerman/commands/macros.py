@@ -75,8 +75,10 @@ def call_macro(statement: st.Valued, catalog: Catalog) -> Step:
         if calls.returned is not None and not calls.depth:
             _report_returned(context, call.name, calls.returned)
         if not calls.depth and context.caller.role == "player" and not context.trace.orders:
-            # A later call for the same army, such as another march, takes the place of a draft.
-            setting = fold(" ".join([call.name, *(each.span.text for each in call.arguments[:1])]))
+            # A later march takes the place of a drafted one. Two payments are two deeds, unless they are the same.
+            found = find_macro(context, call.name)
+            arguments = call.arguments[:1] if found and library.is_a_march(found) else call.arguments
+            setting = fold(" ".join([call.name, *(each.span.text for each in arguments)]))
             orders.note_order(context, 0, GivenOrder(catalog.verbs["call"], [], setting=setting))
 
     return step

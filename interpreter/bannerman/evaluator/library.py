@@ -26,6 +26,11 @@ def is_named_by(name: st.Name) -> bool:
     return isinstance(name.text, str) and not name.span.plain.startswith('"') and fold(name.text) in names()
 
 
+def is_a_march(macro: st.Macro) -> bool:
+    """Return whether it is the library's `march` or `halt`, which a later order undoes. Any other may spend gold."""
+    return macro.span.source.name == "stdlib/march.war"
+
+
 def is_library_code(span: Span) -> bool:
     """Return whether this text is part of one of the library's scripts."""
     return span.source.folder is None and is_origin(span.source.name)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bannerman.chat.plain.meaning import PlainOrder, Sense
 from bannerman.engine import names, rights
 from bannerman.evaluator.context import Context
+from bannerman.evaluator.library import is_a_march
 from bannerman.evaluator.saved_code import find_macro, listed_values, usage_of
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
@@ -106,7 +107,7 @@ class Calls:
             return Sense(doubt=f"it does not fit {usage_of(self._view, macro)}")
         armies = [army for subject in subjects for army in self._armies.get(fold(subject), [])]
         calls = [PlainOrder(f"/{macro.name} {typed(army)}{more}", (army, macro.name, "")) for army in armies]
-        is_sure = _is_a_march(macro) and not (found["start"] or found["more"] or meant)
+        is_sure = is_a_march(macro) and not (found["start"] or found["more"] or meant)
         return Sense([calls] if subjects[1:] else [[each] for each in calls], is_sure)
 
     def _known_value(self, macro: st.Macro, words: str) -> str | None:
@@ -129,15 +130,10 @@ def _takes_an_army(macro: st.Macro) -> bool:
     return any(not (first.takes_any or first.default) for first in macro.parameters[:1])
 
 
-def _is_a_march(macro: st.Macro) -> bool:
-    """Return whether it is the library's `march` or `halt`, which a later order undoes. Any other may spend gold."""
-    return macro.span.source.name == "stdlib/march.war"
-
-
 def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     """Return the pattern of a call. While the macro can take more values, a comma does not end it."""
     words = [each.joining_word or "(?!)" for each in macro.parameters[1:]]
-    joint = "to|towards?|on|for" if words and _is_a_march(macro) else (words or ["(?!)"])[0]
+    joint = "to|towards?|on|for" if words and is_a_march(macro) else (words or ["(?!)"])[0]
     armies = rf"(?:{subjects})(?:(?:{_AND})(?:{subjects})){{0,9}}"
     # "We hire 500", or "we hire 500 men" if that is the parameter's name.
     unit = re.escape(macro.parameters[1].name) if words[:1] == ["(?!)"] else ""

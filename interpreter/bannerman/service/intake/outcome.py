@@ -43,7 +43,8 @@ def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
     intake.take()
     lines = [line for message in intake.messages for line in message.lines]
     verbs = (run.catalog.verbs[each.verb] for line in lines for each in line.reading.statements)
-    needs_receipts = any(line.kind != "order" for line in lines) or any(verb.who is not Who.ANYONE for verb in verbs)
+    needs_receipts = any(line.kind != "order" or line.is_draft for line in lines)
+    needs_receipts |= any(verb.who is not Who.ANYONE for verb in verbs)
     receipts = _receipts(run, speaker.name, lines) if needs_receipts and speaker.role == "player" else []
     offers = [offer for line in lines if line.error for offer in line.spelled]
     places = [line.error.excerpt() for line in lines if line.error]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bannerman.chat.reading import requested_statement
 from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import open_lines, players
 from bannerman.engine.state import GAME_MASTER
@@ -32,9 +33,12 @@ def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
         return game_master.run_script(visit, source, battle=battle)
     visit.focus_on_own(battle)
     with suppress(ScriptError):
-        statements = visit.parse(source)
-        if [each.verb for each in statements] == ["list orders"]:
+        statements = visit.parse(Source(requested_statement(source.text.strip()) or text, source.name))
+        verbs = [each.verb for each in statements]
+        if verbs == ["list orders"]:
             return list_orders(visit)
+        if verbs == ["ready"] and _is_waited_for_as_game_master(visit, battle or visit.battle):
+            return game_master.run_script(visit, source, battle=battle)
         if question := visit.as_odds(speaker, statements):
             return question
     outcome = take_message(visit.run, speaker, source)
@@ -44,6 +48,15 @@ def order(visit: Visit, text: str, *, battle: int | None = None) -> Reply:
     parts = _with_receipts(visit, events, offers) or notice("Done." if text.strip() else "There is no text to read.")
     parts[0].places = outcome.places
     return parts
+
+
+def _is_waited_for_as_game_master(visit: Visit, battle: int | None) -> bool:
+    """Return whether a game master who also plays is waited for, in a battle that their own troops are not in."""
+    if not visit.is_game_master:
+        return False
+    own = own_turns(visit)
+    meant = (each for each in turns.all_waits(visit.run.interpreter()) if each.number == battle or not (battle or own))
+    return any(each.number not in own and "" in each.names for each in meant)
 
 
 def own_turns(visit: Visit) -> dict[int, str]:
