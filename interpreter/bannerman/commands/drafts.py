@@ -29,6 +29,8 @@ def confirm(context: Interpreter, statement: st.Order) -> None:
         is_for_everybody = context.caller is GAME_MASTER and not statement.names[0]
         if is_for_everybody and (others := open_lines.drafts(context.whole.campaign)):
             words += f" For a player who is ready or in another battle, write confirm {typed(others[0].player)}."
+        if any(each.player == context.caller.name for each in open_lines.drafts(context.whole.campaign)):
+            words = "There is no draft to confirm in this battle. Yours is for another."
         context.report(Notice(words, audience=audiences.only(context.caller)))
     for name in {draft.player for draft in drafts}:
         for key in _seen_lines(context, name):
@@ -39,8 +41,14 @@ def confirm(context: Interpreter, statement: st.Order) -> None:
 
 def _seen_lines(context: Interpreter, player: str) -> dict[int, OpenLine]:
     """Return a player's drafts and refused lines for which they have had a receipt."""
-    lines = open_lines.of_player(context.whole.campaign, player)
-    return {key: line for key, line in lines.items() if key < context.options.message.unseen_from}
+    return {key: line for key, line in _lines(context, player).items() if key < context.options.message.unseen_from}
+
+
+def _lines(context: Interpreter, player: str) -> dict[int, OpenLine]:
+    """Return a player's open lines. If they speak themselves and have chosen a battle, only its lines count."""
+    return players.lines_in(
+        context.whole.campaign, player, 0 if context.caller is GAME_MASTER else context.focus.battle
+    )
 
 
 def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]:
@@ -50,7 +58,7 @@ def _drafts_meant(context: Interpreter, named: st.Name | None) -> list[OpenLine]
     if caller.role == "player" and name != caller.name:
         raise Forbidden(f"{caller.name} cannot confirm the drafts of {name}", "write confirm by itself")
     if name:
-        meant = [draft for draft in everybodys if draft.player == name]
+        meant = [line for line in _lines(context, name).values() if line.statements]
     else:
         battle = context.current_battle_if_clear() if context.whole.campaign.open_battles else 0
         # A player who has said ready after seeing a draft has passed it over, so it needs their name.
@@ -120,7 +128,8 @@ def cancel_drafts(context: Interpreter, statement: st.Order) -> None:
     writers = {line.player for line in campaign.open_lines.values()} if caller is GAME_MASTER else set()
     for name in sorted(writers) or [caller.name]:
         audience = audiences.only(Speaker("player", name) if writers else caller)
-        context.report(OrdersCancelled(open_lines.drop(campaign, name), audience=audience))
+        dropped = [campaign.open_lines.pop(key).statements for key in _lines(context, name)]
+        context.report(OrdersCancelled(list(filter(None, dropped)), audience=audience))
 
 
 VERBS = [confirm, cancel_drafts]

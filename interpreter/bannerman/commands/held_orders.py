@@ -52,17 +52,14 @@ def _choices(game: Game, side: int) -> Iterator[str]:
 def report_receipts(context: Interpreter, player: Player) -> None:
     """Report a receipt for each battle that the player is in. Each of their open lines is listed on one."""
     campaign = context.whole.campaign
-    lines = list(open_lines.of_player(campaign, player.name).values())
     with context.speaking(Speaker("player", player.name)):
-        numbers = players.battles_of(campaign, player.name) or [0]
-        for number in numbers:
+        for number in players.battles_of(campaign, player.name) or [0]:
             game, found = context.game.at(number), Receipt(player.name, "", 0, [], [], [], [], [])
             if number:
                 side = players.side_of(campaign, campaign.battles[number], player.name)
                 found = receipt(context, game, side or 0, player.name)
-            for line in lines:
-                if next((each for each in numbers if each in line.rounds), numbers[0]) == number:
-                    (found.drafts if line.statements else found.refused).append(line.text)
+            for line in players.lines_in(campaign, player.name, number).values():
+                (found.drafts if line.statements else found.refused).append(line.text)
             game.report(found)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bannerman.engine import names, open_lines
 from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
-from bannerman.engine.state import Battle, Campaign, Formation, Player, Scene, Side, Unit
+from bannerman.engine.state import Battle, Campaign, Formation, OpenLine, Player, Scene, Side, Unit
 from bannerman.events.field import Question
 from bannerman.refusal import Refusal, UnknownName
 from bannerman.text.english import listed
@@ -60,6 +60,14 @@ def battles_of(campaign: Campaign, player: str) -> list[int]:
         for number in sorted(campaign.open_battles)
         if side_of(campaign, campaign.battles[number], player) is not None
     ]
+
+
+def lines_in(campaign: Campaign, player: str, battle: int) -> dict[int, OpenLine]:
+    """Return the open lines on a player's receipt for one battle, or all their lines if they are not in it."""
+    own, lines = battles_of(campaign, player), open_lines.of_player(campaign, player)
+    if battle not in own:
+        return lines
+    return {key: line for key, line in lines.items() if min(line.rounds.keys() & own, default=own[0]) == battle}
 
 
 def fielded(game: Game) -> dict[int, str]:

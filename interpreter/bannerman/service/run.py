@@ -91,6 +91,11 @@ class Run:
             # Saved house rules passed every check when they were made.
             raise Damaged from None
 
+    def chosen_battle(self, player: Speaker) -> int:
+        """Return the battle that a player has chosen, such as by typing in its thread, or 0."""
+        focus = self.options.preferences.focuses.get(player.key)
+        return focus.battle if focus else 0
+
     def view_for(self, speaker: Speaker) -> Interpreter:
         """Return an interpreter that looks at the game as this speaker knows it."""
         context = self.interpreter()

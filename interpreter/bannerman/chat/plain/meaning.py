@@ -188,14 +188,15 @@ class ClauseReader:
         choices = [self._troops.able(self._antecedent(noun), meaning.actor) for noun in actors]
         if not any(noun.part(*NAMES, "ALL") for noun in actors) and not (choices and all(choices)):
             choices = [self._troops.able(noun, meaning.actor) for noun in self._unnamed_actors(meaning, targets)]
-        readings = []
-        aims = self._targets(meaning, targets) if choices and all(choices) else []
-        for groups, target in islice(product(islice(product(*choices), MOST_OFFERS), aims), MOST_OFFERS):
+        readings: list[list[PlainOrder]] = []
+        for groups in islice(product(*choices), MOST_OFFERS) if choices else ():
             forces = [force for group in groups for force in group]
-            is_one_each = " vs " not in meaning.statement or len(forces) == 1
-            if is_one_each and (not meaning.verb or all(self._is_legal(meaning, force, target) for force in forces)):
-                readings.append([self._order(meaning, force, target) for force in forces])
-        return Sense(readings, is_sure and len(aims) == 1)
+            aims = self._targets(meaning, targets, self._troops.battle_of(forces[0]))
+            is_sure &= len(aims) == 1
+            for aim in aims[:MOST_OFFERS] if " vs " not in meaning.statement or len(forces) == 1 else ():
+                if not meaning.verb or all(self._is_legal(meaning, force, aim) for force in forces):
+                    readings.append([self._order(meaning, force, aim) for force in forces])
+        return Sense(readings[:MOST_OFFERS], is_sure)
 
     def _actors_and_targets(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:
         """Return the nouns that are to act, and those that they are aimed at."""
@@ -229,14 +230,14 @@ class ClauseReader:
             raise Refusal("it does not say which troops are to do it")
         return [WE] if self._clause.condition and self._clause.condition.has("NUMBER") and is_bare else []
 
-    def _targets(self, meaning: Meaning, nouns: list[Word]) -> list[Force | None]:
+    def _targets(self, meaning: Meaning, nouns: list[Word], battle: int) -> list[Force | None]:
         if not meaning.target:
             return [None]
         enemy, is_a_flank = meaning.target != "friend", meaning.target == _FLANK
         nouns = nouns or [Word("NOUN") if is_a_flank else _THEM]
         nouns = [self._antecedent(noun, ENEMY if enemy else OWN) for noun in nouns]
         nouns = [noun for noun in nouns if noun.part("NAME", "KIND", "PLACE")] or nouns
-        found = [self._troops.candidates(noun, enemy=enemy, whole_line=is_a_flank) for noun in nouns]
+        found = [self._troops.candidates(noun, enemy=enemy, whole_line=is_a_flank, battle=battle) for noun in nouns]
         if not (found and all(found)):
             raise Refusal("it does not name a target")
         return [force for each in found for force in each]

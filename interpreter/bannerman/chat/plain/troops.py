@@ -37,6 +37,8 @@ class TroopNames:
         topmost = (each for each in present if each.kind == "army" or each.army not in self._own)
         self.we = [game.select(each) for each in topmost if each.id in self._own]
         """The speaker's armies, and their units in the armies of others."""
+        self._chosen = view.focus.battle if view.focus.battle in own else 0
+        """The battle that "we" and "they" are in, if a player has chosen one of theirs."""
         self.phrases: Phrases = {}
         self._side, self._select = cache(self._side_of_army), cache(lambda number: game.select(game.formations[number]))
         self._called: dict[str, dict[int, Formation]] = defaultdict(dict)
@@ -129,15 +131,25 @@ class TroopNames:
         """Return each set of the speaker's troops that a noun may stand for, if they are of the sort that can act."""
         found = [each for each in self.candidates(noun) if self.whose(each) == OWN and self._is_a(each, sort)]
         is_plural = noun.part("ALL", "WE") or noun.text.endswith(f"{sort}s")
-        return [found] if found and is_plural else [[each] for each in found]
+        if not is_plural:
+            return [[each] for each in found]
+        # "We retreat" is never meant for two battles at once.
+        return [[each for each in found if self.battle_of(each) == at] for at in sorted({*map(self.battle_of, found)})]
+
+    def battle_of(self, force: Force) -> int:
+        commitment = self._game.campaign.commitments.get(force.formation.army)
+        return commitment.battle if commitment else 0
 
     def _is_a(self, force: Force, sort: str) -> bool:
         if sort == "troops":
             return force.formation.kind == "unit" or (force.formation.kind == "army" and len(force.units) == 1)
         return force in self.we if "army" in sort else sort in ("any", force.formation.kind)
 
-    def candidates(self, noun: Word, *, enemy: bool = False, whole_line: bool = False) -> list[Force]:
-        """Return all that a noun may stand for, on the enemy's side or on the speaker's."""
+    def candidates(self, noun: Word, *, enemy: bool = False, whole_line: bool = False, battle: int = 0) -> list[Force]:
+        """Return all that a noun may stand for, on the enemy's side or on the speaker's.
+
+        Those in `battle`, or in the speaker's chosen one, are meant if there are any.
+        """
         sides = filter(None, (self._side(each.formation.army, enemy=True) for each in self.we))
         foes = [self._select(army) for side in sides for army in side.armies]
         named = [self.named(word) for word in noun.parts if word.kind in NAMES] or [foes if enemy else self.we]
@@ -147,6 +159,7 @@ class TroopNames:
         if is_unresolved or (noun.value and (noun.value == ENEMY) != enemy):
             return []
         found = [each for each in found if (self.whose(each) == ENEMY) == enemy]
+        found = [each for each in found if self.battle_of(each) == (battle or self._chosen) != 0] or found
         place = noun.part("PLACE")
         return self._units_at(place.value, found[0], whole_line=whole_line) if place and found else found
 

@@ -49,7 +49,7 @@ def draft(run: Run, speaker: Speaker, reading: Reading, why: str) -> TakenLine:
     units = tuple(member for each in orders for member in each.units)
     kept = OpenLine(
         speaker.name,
-        _rounds(context.game, speaker, units),
+        _rounds(run, speaker, units),
         f'"{line.own_words}"{meaning}. {remark}.',
         "\n".join(each.span.text for each in reading.statements),
         (units,),
@@ -80,7 +80,7 @@ def note_not_taken(run: Run, speaker: Speaker, line: TakenLine) -> None:
         reading = line.reading
         texts = [reading.chunk.text, *line.spelled, *(each.span.text for each in reading.statements)]
         troops = tuple(_troops_named(context.game, speaker, " ".join(texts)))
-        rounds = _rounds(context.game, speaker, tuple(member for members in troops for member in members))
+        rounds = _rounds(run, speaker, tuple(member for members in troops for member in members))
         # A round that was undone has its orders, so a late line must not keep it from being fought again.
         battles = context.whole.campaign.battles
         if rounds and all(reopening.is_locked(context.whole, battles[number]) for number in rounds):
@@ -104,10 +104,12 @@ def _troops_named(game: Game, speaker: Speaker, text: str) -> Iterator[tuple[int
     return (tuple(members) for name, members in sorted(by_name.items()) if as_words(name) in words)
 
 
-def _rounds(game: Game, speaker: Speaker, units: tuple[int, ...]) -> dict[int, int]:
-    """Return the round that a line holds up in each battle of its troops, or else in each of its writer's."""
+def _rounds(run: Run, speaker: Speaker, units: tuple[int, ...]) -> dict[int, int]:
+    """Return the round that a line holds up: in its troops' battles, or the chosen one, or all of its writer's."""
+    game = run.interpreter().game
     own = players.battles_of(game.campaign, speaker.name)
     meant = {game.units[member].battle for member in units if member in game.units}.intersection(own)
+    meant = meant or {run.chosen_battle(speaker)}.intersection(own)
     return {number: game.campaign.battles[number].round for number in sorted(meant or own)}
 
 

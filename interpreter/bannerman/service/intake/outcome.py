@@ -69,26 +69,28 @@ def take_paste(run: Run, source: Source, *, sender: Speaker | None, trust: bool,
 
 
 def _receipts(run: Run, name: str, lines: list[TakenLine]) -> list[Receipt]:
-    """Return a player's receipts. The first lists each line that they have just written."""
+    """Return a player's receipts. Each line that they have just written is listed on one of them."""
     context = run.interpreter()
     if fold(name) not in context.whole.players:
         return []
     report_receipts(context, context.whole.players[fold(name)])
     receipts = [each for each in context.game.events or () if isinstance(each, Receipt)]
     listed = {text for each in receipts for text in (*each.refused, *each.drafts)}
-    first = receipts[0]
+    chosen = run.chosen_battle(Speaker("player", name))
     for line in lines:
+        with_its_order = (each for each in receipts if {*each.held, *each.standing}.intersection(line.spelled))
+        receipt = [*with_its_order, *(each for each in receipts if each.in_battle == chosen), receipts[0]][0]
         if line.error:
-            first.refused += [] if line.why_not in listed else [line.why_not]
+            receipt.refused += [] if line.why_not in listed else [line.why_not]
         elif line.is_draft:
             is_listed = any(text.startswith(f'"{line.own_words}"') for text in listed)
-            first.refused += [] if is_listed else [f'"{line.own_words}": a later line took its place']
+            receipt.refused += [] if is_listed else [f'"{line.own_words}": a later line took its place']
         elif line.spelled:
-            first.read_as.append((line.own_words, "; ".join(line.spelled)))
+            receipt.read_as.append((line.own_words, "; ".join(line.spelled)))
         elif line.reading.not_run != "repeat":
-            first.talk.append(line.own_words)
+            receipt.talk.append(line.own_words)
             if line.reading.not_run not in ("talk", "like an order"):
-                first.not_run[line.own_words] = line.reading.not_run
+                receipt.not_run[line.own_words] = line.reading.not_run
     return receipts
 
 

@@ -95,8 +95,10 @@ def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> li
 def _buttons_for(visit: Visit, receipt: Receipt, wait: turns.Wait | None) -> Iterator[Offer]:
     name = visit.speaker.name
     if receipt.drafts:
-        yield Offer("Confirm", "confirm", None, own_turns(visit), drafts=own_drafts(visit))
-        yield Offer("Drop the draft", "cancel drafts", None, own_turns(visit), drafts=own_drafts(visit))
+        battle = receipt.in_battle or None
+        now = turns.turns_of(visit.run, [battle]) if battle else {}
+        for label, text in (("Confirm", "confirm"), ("Drop the draft", "cancel drafts")):
+            yield Offer(label, text, battle, now, drafts=own_drafts(visit, battle))
     if wait and not (wait.question or wait.was_undone):
         if receipt.held or receipt.standing:
             yield turns.offer(wait, name, "cancel")
@@ -111,9 +113,10 @@ def own_open_lines(visit: Visit) -> set[tuple[int, str]]:
     }
 
 
-def own_drafts(visit: Visit) -> list[str]:
-    drafts = open_lines.drafts(visit.run.draft().campaign)
-    return [each.statements for each in drafts if each.player == visit.speaker.name]
+def own_drafts(visit: Visit, battle: int | None) -> list[str]:
+    """Return the statements that the visitor's `confirm` would run in a battle, or in the one that they look at."""
+    lines = players.lines_in(visit.run.draft().campaign, visit.speaker.name, battle or visit.battle or 0)
+    return [each.statements for each in lines.values() if each.statements]
 
 
 def _is_told_elsewhere(event: Event) -> bool:
@@ -159,7 +162,7 @@ def accept(visit: Visit, offer: Offer | None) -> Reply:
     """Send an offer's text, unless its turn is over. None stands for an offer that is no longer kept."""
     if offer is None or not (turns.turns_of(visit.run, offer.turns) == offer.turns or _is_talk(visit, offer.text)):
         raise Refusal("this belongs to an earlier round or pause", visit.hints.stale_offer)
-    if offer.drafts and offer.drafts != own_drafts(visit):
+    if offer.drafts and offer.drafts != own_drafts(visit, offer.battle):
         raise Refusal("your drafts have changed since this receipt", visit.hints.stale_offer)
     if offer.confirms_undo_of:
         return game_master.confirm_undo(visit, offer)

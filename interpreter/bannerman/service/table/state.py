@@ -120,10 +120,10 @@ def state_for(reader: Visit) -> State:
     waits = [wait for each in {0, number} if (wait := turns.wait_in(view, each))]
     questions = [turns.ask(run, wait, speaker.name) for wait in waits if wait.question and speaker.name in wait.names]
     drafts: dict[str, list[str]] = {}
+    own_lines = players.lines_in(campaign, speaker.name, number).values()
     for draft in open_lines.drafts(campaign):
-        if speaker is GAME_MASTER or draft.player == speaker.name:
+        if speaker is GAME_MASTER or draft in own_lines:
             drafts.setdefault(draft.player, []).append(draft.text)
-    own_lines = open_lines.of_player(campaign, speaker.name).values()
     failed = [turn for wait in waits if speaker is GAME_MASTER and (turn := clock.turn_of(run, wait))]
     with view.speaking(speaker):
         sides = list(_sides(view, number)) if number in campaign.open_battles else []
@@ -134,7 +134,7 @@ def state_for(reader: Visit) -> State:
             order.take_back = ""
     problem = [line for turn in failed for line in turn.problem]
     return State(
-        turns.turns_of(run, numbers), sides, questions, drafts, ordering.own_drafts(reader), not_taken, problem
+        turns.turns_of(run, numbers), sides, questions, drafts, ordering.own_drafts(reader, number), not_taken, problem
     )
 
 
