@@ -452,6 +452,7 @@ def test_cancel_takes_a_name_as_people_write_it(text):
     "text",
     [
         "cancel North 1?",
+        "call off North 1",
         "don't cancel North 1",
         "they will cancel North 1",
         "cancel North 1\njk",
@@ -482,3 +483,78 @@ def test_the_offer_takes_back_only_the_order_that_may_be_meant(text, offer):
 
 def test_scratch_that_with_a_new_order_for_the_same_troops_replaces_their_order():
     assert after_three_orders("scratch that, flank right with North 3").held[-1] == "flank South.2 with North.3"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "North 1 retreats if its morale drops by 1",
+        "North 1 retreats if its men drop by 200",
+        "North 1 retreats if morale > 2",
+        "North 1 retreats if morale is 2 or 3",
+        "North 1 and 2 retreat if both are under 2 morale",
+        "each unit retreats if its morale drops to 2",
+        "all units retreat if their morale drops to 2",
+        "retreat if any unit drops to 2 morale",
+        "retreat if a unit drops to 2 morale",
+    ],
+)
+def test_a_condition_that_is_no_threshold_for_one_figure_is_not_read_as_one(text):
+    assert line(text) == Plain(doubt=UNREAD)
+
+
+CAPTOR = """army Stark 1000; unit Outriders joins Stark: 1000 men; army Frey: 2000 men, led by Walder
+    player Al plays Stark; player Bob plays Frey; deploy Stark vs Frey; as Bob: surrender Frey\nround now"""
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer"),
+    [
+        ("Release Walder.", "@Walder.status", "free"),
+        ("I release Walder", "@Walder.status", "free"),
+        ("We’ll execute Walder!", "@Walder.status", "dead"),
+        ("Delegate Outriders to Bob.", "@Outriders.player", "Bob"),
+    ],
+)
+def test_a_statement_that_is_written_as_a_sentence_is_a_draft(text, question, answer):
+    session = game(CAPTOR)
+    assert of_type(session.paste(text, player="Al"), "Receipt")[0].drafts
+    session.paste("confirm", player="Al")
+    assert report(session.run(f"print {question}"), gm=True).split()[-1] == answer
+
+
+@pytest.mark.parametrize(
+    "text", ["Release the hounds!", "I execute a pirouette", "Release Walder?", "I merge with the crowd."]
+)
+def test_role_play_that_starts_like_a_statement_is_talk(text):
+    assert of_type(game(CAPTOR).paste(text, player="Al"), "Receipt")[0].talk == [text]
+
+
+@pytest.mark.parametrize("above", ["Pay up or I will", "I will never", "I refuse to", "we won't"])
+def test_the_end_of_a_sentence_on_a_line_of_its_own_is_not_carried_out(above):
+    (receipt,) = of_type(game(CAPTOR).paste(f"{above}\nexecute Walder", player="Al"), "Receipt")
+    assert "the end of the sentence above it" in receipt.refused[0]
+
+
+ROADS = """import march; army Stark 1000; player Al plays Stark
+    /road Winterfell to Twins, 2; /road Winterfell to Riverrun, 3; /station Stark at Winterfell"""
+
+
+@pytest.mark.parametrize(
+    "more", [" and then we halt", ", then halt", "\nsorry i meant Riverrun", "\n*Riverrun", "\nno, to the riverrun"]
+)
+def test_a_march_that_is_corrected_or_ended_is_asked_about(more):
+    (receipt,) = of_type(game(ROADS).paste(f"we march to Twins{more}", player="Al"), "Receipt")
+    assert receipt.refused and not receipt.read_as
+
+
+@pytest.mark.parametrize("more", ["oops wrong channel", "Winterfell!"])
+def test_talk_leaves_a_march_alone(more):
+    (receipt,) = of_type(game(ROADS).paste(f"we march to Twins\n{more}", player="Al"), "Receipt")
+    assert receipt.read_as and receipt.talk == [more]
+
+
+@pytest.mark.parametrize("text", ["Actually don't march", "sorry i meant Riverrun", "cancel the march", "cancel"])
+def test_a_player_who_takes_back_an_earlier_march_is_told_that_it_goes_on(text):
+    session = game(f"{ROADS}; as Al: /march Stark to Twins")
+    assert "such as to halt" in of_type(session.paste(text, player="Al"), "Receipt")[0].refused[0]

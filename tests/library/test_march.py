@@ -269,7 +269,7 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("we march to Twins!?", "talk"),
         ("we march to Twins ❓", "talk"),
         ("we march from Pyke to Twins", "drafts"),
-        ("we don't march to Twins", "talk"),
+        ("we don't march to Twins", "refused"),
         ("oops", "talk"),
         ("wait", "talk"),
         ("Frey marches to Twins", "talk"),

@@ -22,6 +22,7 @@ _ORDER_WORDS = sorted(_CATALOG.vocabulary.order_words)
 _LIKE_A_DECLARATION = re.compile(
     r"(?:army|unit|dragon|commander) .{1,60}?(?::.*\d|\bjoins\b|\d{3})|when\s+[(\s]*(?:not\s+)?@", re.I
 )
+_SENTENCE = re.compile(r"(?:(?:i|we)(?:['’]ll| will| shall)? (?:hereby |now )?)?(.*[^.!])[.!]*", re.I)
 _MOST_WORDS_IN_A_LOWER_CASE_DECLARATION = 4
 
 
@@ -78,6 +79,20 @@ def syntax_error(chunk: Chunk, *, is_about_troops: bool) -> ScriptError | None:
     """Return the error of a line that does not parse, if it was plainly meant as a statement."""
     is_meant = not _ends_like_talk(chunk.text) and (is_about_troops or _LIKE_A_DECLARATION.match(chunk.text))
     return chunk.parsed if is_meant and isinstance(chunk.parsed, ScriptError) else None
+
+
+def as_a_sentence(chunk: Chunk, view: Callable[[], Interpreter]) -> st.Block:
+    """Return the order that a sentence such as "I release Walder." is without its subject and its full stop, if any."""
+    found = _SENTENCE.fullmatch(chunk.text)
+    if not found or found[1] == chunk.text or first_word(found[1]) not in _CATALOG.vocabulary.first_words:
+        return ()
+    bare = chunk.saying(found[1])
+    if isinstance(statements := bare.parsed, ScriptError) or len(statements) != 1:
+        return ()
+    verb = _CATALOG.verbs[statements[0].verb]
+    names = [name.text for name in getattr(statements[0], "names", ()) if name]
+    is_for_troops = verb.who in (Who.COMMANDER, Who.PLAYER) and names and view().scope.exists(str(names[0]))
+    return statements if is_for_troops and not unknown_names(bare, view()) else ()
 
 
 def refuse_if_nearly_a_statement(chunk: Chunk, view: Callable[[], Interpreter]) -> None:

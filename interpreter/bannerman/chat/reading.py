@@ -41,7 +41,7 @@ _REQUEST = re.compile(
 )
 _NAME_THEM = "name the troops, the order and any target"
 _ON_ONE_LINE = "write each order whole, on one line, with any condition as when CONDITION: ORDER"
-_ALREADY_CARRIED_OUT = "a macro takes effect at once, so give a new order or ask the game master"
+_ALREADY_CARRIED_OUT = "a macro takes effect at once, so give a new order, such as to halt, or ask the game master"
 _TALK_HINT = "if this line is talk, take it out or put > before it"
 
 
@@ -247,6 +247,8 @@ class MessageReader:
         if self._is_player and plain.statements:
             statements = chunk.saying(one_line(plain.statements)).parse()
             return Reading(chunk, statements, is_plain=True, is_sure=plain.is_sure)
+        if self._is_player and not plain.doubt and (statements := near_misses.as_a_sentence(chunk, self._view)):
+            return Reading(chunk, statements, is_plain=True, is_sure=False)
         word = first_word(chunk.text)
         is_aimed, is_understood = word in _AIMED_WORDS, bool(plain.statements or plain.offers)
         if self._starts_like_a_statement(chunk):
@@ -279,6 +281,8 @@ class MessageReader:
         if not (is_explicit or (plain.takes_back and self._has_no_order)):
             return None
         problem = "it seems to take an order back from an earlier message"
+        if plain.cancellation and any(deed.startswith("/") for deed in plain.cancellation.deeds):
+            return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
         if offers := cancelling.offers(self._view(), plain):
             return Reading(chunk, question=ScriptError(problem, chunk.span), offers=offers)
         if self._has_called and not plain.statements:

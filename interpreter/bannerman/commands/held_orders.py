@@ -134,7 +134,10 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
     forces = [context.scope.formation(name) for name in statement.names if name]
     forces = [rights.own_part(context.game, context.speaker, context.whole.settings, force) for force in forces]
     units = {unit.id for unit in forces[0].units} if forces else None
-    if _has_only_open_lines(context):
+    if context.caller.role == "player" and not players.battles_of(context.whole.campaign, context.caller.name):
+        if not open_lines.of_player(context.whole.campaign, context.caller.name):
+            hint = "between battles an order takes effect at once, so give a new one, such as to halt"
+            raise Refusal("you have no draft to cancel, and no troops in a battle", hint)
         dropped = open_lines.drop(context.whole.campaign, context.caller.name, units=units)
         context.report(OrdersCancelled(dropped, audience=audiences.only(context.caller)))
         return
@@ -189,11 +192,6 @@ def _wait_again_for(context: Interpreter, game: Game, givers: set[str]) -> None:
     orders.note_order(context, game.number)
     for name in givers - still_ordering:
         game.battle.readiness.pop(name, None)
-
-
-def _has_only_open_lines(context: Interpreter) -> bool:
-    campaign, name = context.whole.campaign, context.caller.name
-    return bool(open_lines.of_player(campaign, name)) and not players.battles_of(campaign, name)
 
 
 def _take_back_secret_orders(

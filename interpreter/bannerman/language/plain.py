@@ -143,6 +143,8 @@ def group_nouns(words: Sequence[Word]) -> Iterator[Word]:
 
 def parse_condition(words: Sequence[Word], lists: Mapping[str, Collection[str]]) -> Condition | None:
     """Parse the words after "if". `lists` are those of plain.toml."""
+    if any(each.text in lists["not_in_a_condition"] for word in words for each in (word, *word.parts)):
+        return None
     verbs = dict.fromkeys(lists["links"], "LINK") | dict.fromkeys(lists["falls"], "FALL")
     kinds = [verbs.get(word.text, word.kind) for word in words]
     try:

@@ -26,6 +26,7 @@ _ALIKE = 0.8
 _VALUES = r'(?:"[^"]*"|[^";#?❓❔])+?'
 _AND = r",?\s+and\s+|,\s*"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
+_DENIAL = r"(?:don'?t|do not|won't|not|(?:cancel|stop)(?: the| my| our)?)"
 _COURTESY = r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?"
 _NEXT_CLAUSE = r"\s*[;#]|\s*[.!](?!\w)|,?\s+(?:and|then|but|while|if|unless|when|once|instead)\b(?!\s*[@(\d])"
 _END = rf"{_COURTESY}(?!\W*[?❓❔])(?=\W*$|{_NEXT_CLAUSE})"
@@ -106,19 +107,29 @@ class Calls:
         except ScriptError:
             return Sense(doubt=f"it does not fit {usage_of(self._view, macro)}")
         armies = [army for subject in subjects for army in self._armies.get(fold(subject), [])]
-        calls = [PlainOrder(f"/{macro.name} {typed(army)}{more}", (army, macro.name, "")) for army in armies]
+        chooses = "march" if is_a_march(macro) else macro.name
+        calls = [PlainOrder(f"/{macro.name} {typed(army)}{more}", (army, chooses, "")) for army in armies]
         is_sure = is_a_march(macro) and not (found["start"] or found["more"] or meant)
         return Sense([calls] if subjects[1:] else [[each] for each in calls], is_sure)
 
     def _known_value(self, macro: st.Macro, words: str) -> str | None:
         """Return the one of a macro's listed values, such as `@march_places`, that these words miss by a little."""
-        known = listed_values(self._view, macro, macro.parameters[1])
-        values = [] if known is None else [each for each in known.parts() if isinstance(each, str)]
-        bare = fold(words).removeprefix("the ")
+        values, bare = self._listed_texts(macro), fold(words).removeprefix("the ")
         if any(fold(each).removeprefix("the ") == bare for each in values):
             return None
         begun = [each for each in values if bare.startswith(f"{fold(each).removeprefix('the ')} to ")]
         return begun[0] if begun else closest(bare, values, _ALIKE)
+
+    def _listed_texts(self, macro: st.Macro) -> list[str]:
+        known = listed_values(self._view, macro, macro.parameters[1]) if macro.parameters[1:] else None
+        return [] if known is None else [each for each in known.parts() if isinstance(each, str)]
+
+    def with_the_value(self, words: str) -> str:
+        """Return the name of a macro that has these words among its listed values, such as a place, or ""."""
+        for macro, _ in self._patterns:
+            if closest(words, (fold(each).removeprefix("the ") for each in self._listed_texts(macro)), _ALIKE):
+                return macro.name
+        return ""
 
     def lacks_an_army(self, line: str) -> bool:
         """Return whether a line is a call such as `/march to Riverrun`, which leaves out whose it is."""
@@ -142,7 +153,7 @@ def _pattern(macro: st.Macro, subjects: str) -> re.Pattern[str]:
     goes_on = _if_argument(*(rf"(?=\s*,|\s+(?:{'|'.join(left)})\s)" if left else "(?!)" for left in (words[1:], words)))
     return re.compile(
         rf"(?:{_CLAUSE_START}|(?P<runs_on>\s)(?=(?:{subjects})\s))"
-        rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?(?P<denied>(?:don'?t|do not|won't|not)\s+)?"
+        rf"(?P<call>/?(?:(?P<before>{armies}){_AUXILIARY}\s+)?(?P<denied>{_DENIAL}\s+)?"
         rf"{re.escape(macro.name)}(?:e?s|ing)?"
         rf"(?:\s+(?P<after>{armies}))?(?:(?P<start>\s+from {_WORDS})?\s+(?:{joint})\s+"
         rf'"?(?P<argument>(?<=")[^"@\[]+(?=")|{_WORDS})"?|{amount})?(?<=[\w"]))'

@@ -47,7 +47,7 @@ def _split_sentence(words: list[Word], lexicon: Lexicon) -> list[Clause]:
         is_a_subject = word.value == OWN and lexicon.is_strong(following) and last.kind != "PREPOSITION"
         if clause.follows("IF") and has_number:
             word = Word("FILLER") if word.text in lexicon.lists["ends_a_condition"] else word
-            is_new = word.kind not in ("MEASURE", "OR_LESS", "FILLER")
+            is_new = word.kind not in ("MEASURE", "OR_LESS", "FILLER", "DOUBT", "NUMBER")
         elif clause.follows("IF"):
             is_new = opens or is_a_subject or (lexicon.is_strong(word) and following.value == OWN and not last.parts)
         else:

@@ -264,6 +264,10 @@ class ClauseReader:
         nouns = [noun for noun in self._watched if not noun.part("IT")]
         watched = [each for noun in nouns[-1:] for each in troops.candidates(noun, enemy=noun.value == ENEMY)]
         is_unclear = len(watched) != 1 if nouns else target or (actor.is_army and self._watched)
+        # An army's morale is a mean, which says nothing about each of its sub units.
+        said = {each for word in (*self._clause.words, *clause.words) for each in word.text.split()}
+        if actor.is_army and actor.units[1:] and not nouns and said.intersection(self._lexicon.lists["one_by_one"]):
+            raise Refusal(UNREAD_CONDITION)
         condition = parse_condition(clause.words, self._lexicon.lists)
         if not condition or is_unclear or any(word.value == "unless" for word in clause.links):
             raise Refusal(UNREAD_CONDITION)

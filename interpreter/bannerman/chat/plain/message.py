@@ -30,6 +30,8 @@ class OrderCollector:
         """Whether the present line names anybody but its writer."""
         self._may_be_quoted = False
         """Whether the orders stand under a line such as "Bob said:"."""
+        self._runs_on = False
+        """Whether the last line stopped in the middle of a sentence."""
         self._scratches_an_earlier = False
         """Whether words such as "scratch that" have come before the message's first order."""
 
@@ -53,6 +55,9 @@ class OrderCollector:
             reading = [PlainOrder("", slot) for sense in senses for slot in sense.slots] or [PlainOrder("", ())]
             senses[:] = [Sense([reading], doubt=UNREAD_CONDITION if self._heading else "")]
             self._orders.append((len(self.lines), self._last, senses[0]))
+        for sense in (each for each in senses[:1] if each.readings and self._runs_on):
+            sense.readings, sense.doubt = [], "it may be the end of the sentence above it"
+        self._runs_on = any(word.text in self._troops.lexicon.lists["runs_on"] for word in words[-1:])
         has_a_loose_if = "IF" in kinds and (len(senses) > 1 or any(each.follows("IF") for each in clauses[1:]))
         if not any(sense.readings or sense.doubt for sense in senses):
             self._note_heading(clauses, condition, introduces=introduces)
@@ -133,9 +138,10 @@ class OrderCollector:
         new.takes_back = True
         replaced = [each for each in self._orders if each[2].slots & new.slots]
         alike = [each for each in self._orders if each[1].gist & clause.gist]
-        if len(clause.gist) > 1 and not (replaced or alike or new.readings):
+        is_about_a_call = any(deed.startswith("/") for deed in clause.deeds)
+        if (len(clause.gist) > 1 or is_about_a_call) and not (replaced or alike or new.readings):
             own, first = self._own_troops_in(clause), clause.content[0]
-            if own and clause.deeds == {first.value} == {"cancel"} and _is_plainly_said(clause):
+            if own and clause.deeds == {first.text} == {"cancel"} and _is_plainly_said(clause):
                 new.readings = [[PlainOrder(f"cancel {typed(each.name)}", (each.name, "cancel", "")) for each in own]]
                 new.is_sure, new.takes_back, new.doubt = True, False, ""
                 return

@@ -19,6 +19,7 @@ from bannerman.language.plain import NAMES, Word
 from bannerman.text.characters import TO_PLAIN
 
 _YES, _NO, _USE, _PASS = "yes", "no", "use", "pass"
+_AROUND_A_VALUE = ("RETRACT", "FILLER", "HEDGE", "COMMA", "STOP", "PREPOSITION")
 
 
 class Plain(Struct):
@@ -67,7 +68,17 @@ class PlainReader:
             deed = Word("DEED", f"/{call.name}")
             words += [*gist, deed, Word("CALL", str(index))] if call.sense else [Word("RETRACT", "correction"), deed]
             place = call.end
-        return troops.with_nouns([*words, *classify(text[place:], troops)]), [call.sense or Sense() for call in calls]
+        words += classify(text[place:], troops)
+        if troops.is_a_players and not calls and (macro := self._corrected_call(words)):
+            words = [Word("RETRACT", "correction"), Word("DEED", f"/{macro}")]
+        return troops.with_nouns(words), [call.sense or Sense() for call in calls]
+
+    def _corrected_call(self, words: list[Word]) -> str:
+        """Return the name of the macro whose value a line corrects, as "sorry, I meant Riverrun" does, or ""."""
+        if not any(word.kind == "RETRACT" or word.text in ("no", "sorry") for word in words):
+            return ""
+        value = " ".join(word.text for word in words if word.kind not in _AROUND_A_VALUE and word.text != "no")
+        return self.calls.with_the_value(value) if value else ""
 
     @cached_property
     def _is_paused(self) -> bool:

@@ -113,7 +113,7 @@ class TroopNames:
         if is_a_body or noun.part(*NAMES, "PLACE", "ALL", "WE", "IT") or owner.value in ("foe", "player"):
             return replace(noun, value=side)
         # "A unit" and a bare "his" point at no troops.
-        return Word("HEDGE" if group.kind or side == ENEMY else "FILLER")
+        return Word("HEDGE" if group.kind or side == ENEMY else "FILLER", text=group.text)
 
     def _side_of_army(self, army: int, *, enemy: bool = False) -> Side | None:
         commitment = self._game.campaign.commitments.get(army)
