@@ -166,3 +166,14 @@ def test_without_play_the_troops_are_always_those_of_the_last_sheet(book, sheets
         load(session, "army,foot,archers,heavy cavalry\nA," + ",".join(map(str, counts)))
     kinds = [f'get(@A.troops, "{each}", 0)' for each in ("foot", "archers", "heavy cavalry")]
     assert read(session, *kinds) == list(map(str, sheets[-1]))
+
+
+@pytest.mark.parametrize("captured", ["Stark.1", "Reach"])
+def test_an_exported_roster_changes_nothing_though_some_troops_are_prisoners(captured):
+    script = f"set Stark.men -= 600; set Reach.men -= 100; set {captured}.status = captured"
+    session = Session(1, campaign="war")
+    session.run("track gold")
+    load(session, SHEET)
+    session.run(script)
+    load(session, call("roster", "--campaign", "war").output, "exported.csv")
+    assert read(session, "@Stark.men", "@Reach.men") == ["3400", "1900"]

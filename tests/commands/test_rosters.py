@@ -332,3 +332,18 @@ def test_a_row_that_is_two_rows_high_is_one_row():
         book.active.merge_cells(cells)
     book.save("roster.xlsx")
     assert muster('import "roster.xlsx"') == muster("army A: 1000 archers; army B 1000; army C 2000")
+
+
+@pytest.mark.parametrize("merged", ["A2:A4", "A2:A4 B2:B4"])
+def test_a_total_under_a_merged_name_is_not_counted_as_more_men(merged):
+    book = openpyxl.Workbook()
+    for row in (*MERGED, ["", "", "", 1500]):
+        book.active.append(row)
+    for cells in merged.split():
+        book.active.merge_cells(cells)
+    book.save("roster.xlsx")
+    with pytest.raises(ScriptError, match="sum of the rows above"):
+        Session(1).run('import "roster.xlsx"')
+    book.active["C4"] = "Total"
+    book.save("roster.xlsx")
+    assert report(game('import "roster.xlsx"').run("print @A.men")).strip() == "1500"

@@ -29,6 +29,10 @@ _MOST_ROWS, _MOST_COLUMNS = 100_000, 702
 _FAR_CELL = re.compile(rb'<c [^>]{0,40}?r="(?:[A-Z]{3}\d+|[A-Z]+\d{6,})"[^>/]*>')
 
 
+class MergedText(str):
+    """The text of a merged cell, in a row below its first."""
+
+
 def read_sheets(path: Path, is_a_header: Callable[[list[str]], bool]) -> Mapping[str, Sheet | None]:
     """Return each sheet by name, or None for a hidden one.
 
@@ -102,7 +106,7 @@ def _fill_down(sheet: Sheet, first: int, column: int, last: int) -> None:
         # A row with nothing of its own is only a part of the one above.
         if sheet[place][column] or not any(sheet[place]):
             break
-        sheet[place][column] = text
+        sheet[place][column] = MergedText(text)
 
 
 def _as_text(cell: object) -> str:

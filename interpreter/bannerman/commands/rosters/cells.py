@@ -40,6 +40,8 @@ class Cell(Struct, frozen=True):
     text: str
     span: Span
     heading: str
+    is_merged: bool = False
+    """Whether it only repeats a merged cell that starts in a row above."""
 
     @property
     def place(self) -> str:

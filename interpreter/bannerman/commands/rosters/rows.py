@@ -20,7 +20,7 @@ from bannerman.commands.rosters.totals import (
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.language.source import Source, Span
 from bannerman.refusal import Mistake
-from bannerman.storage.sheets import NO_SAVED_VALUE, Sheet, read_sheets
+from bannerman.storage.sheets import NO_SAVED_VALUE, MergedText, Sheet, read_sheets
 from bannerman.text.names import fold, split_number
 
 _DIVIDER = " | "
@@ -96,7 +96,8 @@ def _row(sheet: str, number: int, texts: list[str], columns: list[Column], unrea
         if is_blank(text):
             continue
         column = columns[place] if place < len(columns) else Column("")
-        cell = Cell(text, Span(source, start, start + len(text)), column.heading or str(place + 1))
+        span, is_merged = Span(source, start, start + len(text)), isinstance(texts[place], MergedText)
+        cell = Cell(text, span, column.heading or str(place + 1), is_merged)
         if place >= len(columns):
             raise cell.error("this row has more cells than the header", 'a number with a comma needs quotes: "3,000"')
         if column.doubt:

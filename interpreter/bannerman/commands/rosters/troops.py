@@ -111,9 +111,11 @@ def _change(context: Interpreter, formation: Formation, troops: Troops, before: 
     """Change a formation's count of one sort of troops by as much as the sheet's count has changed."""
     game, sort = context.game, sort_of(troops)
     has = _in_play(context, formation, sort)
-    if has == troops.count:
+    # An exported roster counts prisoners too.
+    with_prisoners = total(each for each in game.book.troops_of(game, formation) if sort_of(each) == sort)
+    if troops.count in (has, with_prisoners):
         # The sheet has caught up with play, and taking the same losses again would double them.
-        same = f"{formation.name} already has the {has:,} {described(sort)} that the roster now gives"
+        same = f"{formation.name} already has the {troops.count:,} {described(sort)} that the roster now gives"
         context.report(Advisory(f"{same}, so it is unchanged."))
         return
     difference = max(-has, troops.count - before)
