@@ -56,9 +56,13 @@ def change_rules(context: Interpreter, changes: Iterable[tuple[str, str, Span]])
     library.figures_in_force(context.catalog, book.name, tuple(differences.items()))
     settings.house_rules = differences
     context.reload_rules()
-    # A new maximum may leave any unit with something to recover.
-    units = list(context.game.units) if book.heals_with_time else []
-    context.game.campaign.recovering.update(dict.fromkeys(units, True))
+    game = context.game
+    units = list(game.units.values()) if book.heals_with_time else []
+    for unit in units:
+        # A new maximum may leave any unit above it, or with something to recover.
+        game.campaign.recovering[unit.id] = True
+        if not game.battle_of(unit):
+            book.cut_morale(game.figures, unit)
     context.meter.work += _WORK_OF_READING_FIGURES + len(units)
     if book.is_scripted and not (settings.rulebook_script or context.game.campaign.names):
         # Before the first army, the figures are the rulebook itself.

@@ -214,6 +214,10 @@ class Rulebook(Protocol[U, F, S, N]):
 
     def surrender(self, game: GameOf[U, F, S, N], units: list[U], /) -> None: ...
 
+    def cut_morale(self, figures: N, unit: U, /) -> None:
+        """Lower a unit's morale to its maximum, if it is above that."""
+        return
+
     def recover(self, game: GameOf[U, F, S, N], unit: U, weeks: int, /) -> bool:
         """Heal a unit for so many weeks, and return whether more time would do it more good."""
         return False

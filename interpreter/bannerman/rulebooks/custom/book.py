@@ -13,7 +13,7 @@ from bannerman.rulebooks.custom import fighting, muster
 from bannerman.rulebooks.custom.attributes import ATTRIBUTES
 from bannerman.rulebooks.custom.events import WORDING
 from bannerman.rulebooks.custom.figures import Figures
-from bannerman.rulebooks.custom.state import CustomScene, CustomUnit
+from bannerman.rulebooks.custom.state import CustomScene, CustomUnit, cut_morale
 
 _RULINGS = {
     "no_rule": Ruling(
@@ -52,6 +52,7 @@ class Custom(tactics.RulebookWithTactics[CustomUnit, CustomScene, Figures]):
     card = staticmethod(muster.card)
     why_unfit = staticmethod(muster.why_unfit)
     read_terrain = staticmethod(muster.read_terrain)
+    cut_morale = staticmethod(cut_morale)
     recover = staticmethod(muster.recover)
     take_the_field = staticmethod(fighting.take_the_field)
     settle = staticmethod(fighting.settle)

@@ -10,12 +10,12 @@ from bannerman.engine.state import Step
 from bannerman.events.field import FIGHTING
 from bannerman.rulebooks.custom.events import EngagementBegan
 from bannerman.rulebooks.custom.figures import Figures
-from bannerman.rulebooks.custom.state import CustomGame, CustomUnit, max_morale
+from bannerman.rulebooks.custom.state import CustomGame, CustomUnit, cut_morale
 
 
 def take_the_field(game: CustomGame, units: list[CustomUnit]) -> None:
     for unit in units:
-        unit.morale = min(unit.morale, max_morale(game.figures, unit))
+        cut_morale(game.figures, unit)
 
 
 def engage(game: CustomGame, step: Step) -> None:

@@ -29,5 +29,9 @@ CustomGame: TypeAlias = GameOf[CustomUnit, Formation, CustomScene, Figures]
 CustomForce: TypeAlias = Selection[CustomUnit, Formation]
 
 
+def cut_morale(figures: Figures, unit: CustomUnit) -> None:
+    unit.morale = min(unit.morale, max_morale(figures, unit))
+
+
 def max_morale(figures: Figures, unit: CustomUnit) -> int:
     return max(0, figures.morale + unit.max_morale_change)

@@ -26,7 +26,7 @@ from bannerman.rulebooks.dragons import (
 from bannerman.rulebooks.dragons.attributes import ATTRIBUTES
 from bannerman.rulebooks.dragons.figures import Figures, check
 from bannerman.rulebooks.dragons.rulings import RULINGS
-from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, DragonsScene, SubUnit
+from bannerman.rulebooks.dragons.state import DragonsFormation, DragonsGame, DragonsScene, SubUnit, cut_morale
 from bannerman.rulebooks.dragons.wording import WORDING
 
 _MOST_TARGETS_IN_ADVICE = 8
@@ -80,6 +80,7 @@ class Dragons(Rulebook[SubUnit, DragonsFormation, DragonsScene, Figures]):
     conclude = staticmethod(outcome.conclude)
     plan_retreat = staticmethod(leaving.plan_retreat)
     surrender = staticmethod(leaving.surrender)
+    cut_morale = staticmethod(cut_morale)
     recover = staticmethod(recovery.recover)
     answer = staticmethod(pauses.answer)
     as_contestant = staticmethod(duel.as_duellist)
