@@ -184,3 +184,33 @@ def test_a_side_is_told_that_two_of_its_pairings_want_one_enemy_but_not_of_the_e
     told = report(session.paste("deploy A.2 vs B.1", player="Ann"))
     assert '"deploy A.2 vs B.1" and "deploy A.1 vs B.1" want the same enemy' in told
     assert "same enemy" not in report(session.log(player="Bob"))
+
+
+FIELD = "army Stark 2000; army Frey 3000; player Al plays Stark; player Bob plays Frey; deploy Stark vs Frey"
+
+
+@pytest.mark.parametrize("change", ["player Ivy plays Frey", "player Bob leaves"])
+def test_orders_that_go_with_their_player_are_reported_to_that_side_alone(change):
+    session = game(f"{FIELD}; as Bob {{ reserve Frey.3; when @Frey.1.morale <= 4: retreat Frey.1 }}")
+    (cancelled,) = of_type(session.run(change), "OrdersCancelled")
+    assert cancelled.statements == ["reserve Frey.3", "when @Frey.1.morale <= 4: retreat Frey.1"]
+    assert cancelled.secret and "Al" not in cancelled.seen_by
+
+
+def test_a_captor_is_not_told_that_the_prisoners_are_the_whole_army():
+    session = game(f"{FIELD}; as Bob {{ surrender Frey.1; retreat Frey.2; retreat Frey.3 }}; round now")
+    (army,) = of_type(session.run("status Frey", player="Al"), "StatusShown")[0].armies
+    assert army.notes == ["played by Bob", "not seen, as it is in no battle"]
+    assert [card.name for card in army.cards] == ["Frey.1"]
+
+
+def test_an_undone_round_is_not_said_to_wait_for_players_who_cannot_answer():
+    session = game(f"{FIELD}; deadline now")
+    session.run("undo round")
+    assert "Go on with round now, or write reopen" in report(session.loose_ends())
+
+
+def test_lending_a_unit_says_what_the_borrower_learns():
+    session = game("army Stark 1000; unit Van joins Stark: 1000 men; player Al plays Stark; player Bob")
+    assert "can now see all the secrets of Stark" in report(session.run("delegate Van to Bob", player="Al"), gm=True)
+    assert "secrets" not in report(session.run("delegate Van to Al", player="Al"), gm=True)

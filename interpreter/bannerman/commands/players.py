@@ -1,19 +1,20 @@
 """Adding and removing players, speaking as them, and sharing with them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container
 from functools import partial
 
 from bannerman import limits
-from bannerman.engine import battles, held_orders, open_lines, players, rights, seats, tracked
+from bannerman.engine import audiences, battles, held_orders, open_lines, players, rights, seats, tracked
 from bannerman.engine.state import GAME_MASTER, GUEST, Formation, HeldOrder, Player, Speaker, Variable
 from bannerman.engine.verbs import Trait, Who, command, compiled
 from bannerman.evaluator.blocks import Jump, Step
 from bannerman.evaluator.catalog import Catalog
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.evaluator.saved_code import all_macros
+from bannerman.evaluator.saved_code import all_macros, standing_order_text
 from bannerman.event import Notice
-from bannerman.events.players import Advisory, Delegated, PlayerDeclared, PlayerLeft
+from bannerman.events.players import Advisory, Delegated, OrdersCancelled, PlayerDeclared, PlayerLeft
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.source import Span
@@ -75,9 +76,9 @@ def declare(context: Interpreter, statement: st.Order) -> None:
     for formation in formations:
         formation.player = player.name
     players.require_one_side_each(game, (formation.army for formation in formations))
-    _drop_orders_of_former_players(context)
     plays = (each.name if each.kind == "army" else f"part of {game.formations[each.army].name}" for each in formations)
     game.report(PlayerDeclared(player.name, list(dict.fromkeys(plays)), former))
+    _drop_orders_of_former_players(context)
 
 
 def _is_given_by(player: str, order: HeldOrder) -> bool:
@@ -85,17 +86,21 @@ def _is_given_by(player: str, order: HeldOrder) -> bool:
 
 
 def _drop_orders_of_former_players(context: Interpreter) -> None:
-    """Drop the held and standing orders whose giver no longer commands the troops that they are for."""
-    game = context.game
-    for battle in battles.open_battles(game):
-        for giver in {order.player for order in battle.held} - {""}:
+    """Drop the held and standing orders whose giver no longer commands their troops, and tell their side."""
+    for battle in battles.open_battles(context.game):
+        game, dropped = context.game.at(battle.number), defaultdict[int | None, list[str]](list)
+        for giver in sorted({order.player for order in battle.held} - {""}):
             deployed = (member for side in battle.sides for member in side.deployed)
             lost = {member for member in deployed if players.player_of_unit(game, game.units[member]) != giver}
-            held_orders.take_back(battle, lost, partial(_is_given_by, giver))
+            for held in held_orders.take_back(battle, lost, partial(_is_given_by, giver)):
+                dropped[held.side].append(held_orders.spell(game, context.catalog.verbs, held))
         standing = context.whole.standing_orders(battle.number)
         for key, order in list(standing.items()):
             if order.giver.role == "player" and players.side_of(game.campaign, battle, order.giver.name) != order.side:
-                del standing[key]
+                text = standing_order_text(context.catalog, standing.pop(key))
+                dropped[None if order.secret else order.side].append(text)
+        for side, texts in dropped.items():
+            game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
         present = players.on_side(game.campaign, battle.sides[0]) | players.on_side(game.campaign, battle.sides[1])
         battle.readiness = {name: state for name, state in battle.readiness.items() if name in {"", *present}}
 
@@ -129,8 +134,8 @@ def leave(context: Interpreter, statement: st.Order) -> None:
     del context.whole.players[fold(player.name)]
     seats.unlink_all(context.whole, player)
     open_lines.drop(context.whole.campaign, player.name)
-    _drop_orders_of_former_players(context)
     context.game.report(PlayerLeft(player.name))
+    _drop_orders_of_former_players(context)
 
 
 @command('gamemaster aka "TEXT"', 'gamemaster aka "Mara"', topic="Players")
@@ -157,8 +162,9 @@ def delegate(context: Interpreter, statement: st.Order) -> None:
     if army.id in game.campaign.commitments:
         problem = f"{army.name} is in an open battle, and units are delegated between battles"
         raise Refusal(problem, "finish the battle first")
+    is_new = player.name not in players.in_army(game.campaign, army.id)
     formation.player = "" if player.name == army.player else player.name
-    game.report(Delegated(formation.name, player.name), army.id)
+    game.report(Delegated(formation.name, player.name, army.name if is_new else ""), army.id)
 
 
 @command("allow NAME", "allow volley", topic="Players")

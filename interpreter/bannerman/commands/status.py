@@ -126,7 +126,8 @@ def _notes(context: Interpreter, force: Force, held: dict[str, list[str]], among
         return []
     player = [f"played by {army.player}"] if army.player else []
     values = _tracked(context, army, among)
-    if not context.draft.knows(army):
+    # Somebody who holds part of an army prisoner sees those troops, and not the rest.
+    if not (context.draft.knows_muster_of(army.id) or army.id in game.campaign.commitments):
         return [*player, "not seen, as it is in no battle", *values, *map(_bonus, army.bonuses)]
     leader = [f"led by {game.commanders[army.leader].name}"] if army.leader else []
     free = [unit for unit in force.units if unit.status not in OUT_OF_THE_WAR]

@@ -21,6 +21,8 @@ class PlayerLeft(Event):
 class Delegated(Event):
     unit: str
     player: str
+    learns_secrets_of: str = ""
+    """The unit's army, if the player had no part in it before."""
 
     privacy = "army"
     about = "unit"

@@ -192,6 +192,8 @@ class StillOpen(Event):
     """How long the bot will wait."""
     player: str = ""
     """Who must answer the question, unless it is the game master."""
+    was_undone: bool = False
+    """Whether its round was undone, so that its players cannot give orders."""
 
 
 class ArmyStatus(Struct):

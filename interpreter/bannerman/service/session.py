@@ -14,7 +14,7 @@ from bannerman.catalog import catalog
 from bannerman.commands.history import battle_list
 from bannerman.dice.dialects import TITLES
 from bannerman.dice.source import fresh_secret
-from bannerman.engine import audiences, battles, players
+from bannerman.engine import audiences, battles, players, reopening
 from bannerman.engine.draft import first_rows
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.evaluator.interpreter import Interpreter
@@ -340,7 +340,10 @@ class Session:
             for each in under_way:
                 there, sides = game.at(each.number), [side.names for side in each.sides]
                 silent, player = players.silent(there), players.asked(there, each.question)
-                there.report(StillOpen(sides, each.round, each.question, silent, len(under_way) - 1, player=player))
+                others, was_undone = len(under_way) - 1, reopening.is_locked(view.whole, each)
+                there.report(
+                    StillOpen(sides, each.round, each.question, silent, others, player=player, was_undone=was_undone)
+                )
             if question := game.encounter.question:
                 game.report(StillOpen([], 0, question, contest=game.book.contest, player=players.asked(game, question)))
             if view.draft.stream.entered:

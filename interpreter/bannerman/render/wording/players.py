@@ -45,6 +45,12 @@ def _orders_cancelled(event: events.OrdersCancelled) -> Iterator[Line]:
     )
 
 
+@WORDING.of(events.Delegated)
+def _delegated(event: events.Delegated) -> Iterator[Line]:
+    learns = event.learns_secrets_of and f", who can now see all the secrets of {event.learns_secrets_of}"
+    yield line(strong(event.unit), f" is now played by {event.player}{learns}")
+
+
 @WORDING.of(events.PlayerReady)
 def _player_ready(event: events.PlayerReady) -> Iterator[Line]:
     yield line(strong(event.name), " is ready", depth=1)
@@ -123,7 +129,6 @@ def _line_read(event: events.LineRead) -> Iterator[Line]:
 
 sentence = WORDING.sentence
 sentence(events.PlayerLeft, lambda event: line("Player ", strong(event.name), " leaves the war"))
-sentence(events.Delegated, lambda event: line(strong(event.unit), f" is now played by {event.player}"))
 sentence(events.OrderHeld, lambda event: line("Held for the round: ", strong(event.statement), depth=1))
 sentence(
     events.HeldOrderLapsed, lambda event: line(dim(f'The order "{event.statement}" lapses: {event.because}'), depth=1)

@@ -173,6 +173,8 @@ def _still_open(event: events.StillOpen) -> Iterator[Line]:
     asked, sides = event.question, " vs ".join(map(listed, event.sides))
     if asked:
         waits = f"It waits for {asked.addressee(event.player)} to answer {listed(asked.answers, 'or')}."
+    elif event.was_undone and event.silent:
+        waits = "That round was undone. Go on with round now, or write reopen for new orders."
     else:
         waits = f"It waits for {listed(event.silent)}." if event.silent else "Go on with round or fight."
     if event.others:
