@@ -441,3 +441,18 @@ def test_a_march_can_be_whispered_to_the_game_master(text):
 def test_a_change_of_mind_in_a_later_message_is_told_that_the_march_stands():
     (refused,) = receipt_for(game(WAR), "we march to Twins\nAlice: scratch that").refused
     assert "takes effect at once" in refused
+
+
+@pytest.mark.parametrize(("old", "new", "later"), list(itertools.product([2, 3, 6], [1, 4, 9], [0, 1])))
+def test_armies_meet_once_on_a_road_whose_length_has_changed(old, new, later):
+    session = game(
+        f"""{WAR}/road Twins to Riverrun, {old}; /march Frey to Riverrun; {"advance 1 week" * later}
+        /road Twins to Riverrun, {new}; /march Tully to Twins"""
+    )
+    assert [to for to, _ in meetings(session.run("advance 10 weeks"))].count("Bob") == 1
+
+
+def test_armies_meet_on_a_road_though_one_came_by_while_the_other_was_in_a_battle():
+    session = game(f"{WAR}/road Twins to Riverrun, 6; /march Frey to Riverrun; advance 3 weeks; /march Tully to Twins")
+    session.run("deploy Frey vs Stark; advance 4 weeks; as Alice { retreat Stark }; round now")
+    assert [to for to, _ in meetings(session.run("advance 5 weeks"))].count("Bob") == 1
