@@ -336,3 +336,31 @@ def test_a_player_uses_up_only_their_own_share_of_the_events_that_wait():
 def test_a_local_that_an_event_lacks_is_refused_when_it_is_given(period, name):
     with pytest.raises(ScriptError, match=f'nothing is called "@{name}"'):
         game(f'every {period} "x" {{ if 1d6 > 3 {{ set @{name}.morale -= 1 }} }}')
+
+
+NAMESAKES = """army Stark 2000; army Frey 2000; unit Scouts joins Stark: 1234 men
+    player Ann plays Stark; player Bob plays Frey
+    macro muster(force) { after 1 week "muster" { set @force.men += 100 } }; allow muster
+    macro raven(any force, words) { after 2 weeks "raven" { announce @words to @force.player } }
+"""
+
+
+def test_a_delayed_event_acts_on_the_troops_that_its_caller_meant():
+    session = game(NAMESAKES + "as Bob { unit Scouts from Frey: 1000 men; /muster Scouts }; advance 1 week")
+    assert session.evaluate('[@"Scouts (Stark)".men, @"Scouts (Frey)".men]') == [1234, 1100]
+
+
+def test_a_delayed_event_cannot_reach_troops_that_its_caller_could_not_see():
+    session = game(NAMESAKES + "as Bob { /muster Scouts }; advance 1 week")
+    assert session.evaluate("@Scouts.men") == 1234
+
+
+@pytest.mark.parametrize(
+    ("name", "change"), [("Scouts", "merge Scouts into Stark"), ("Stark", "rename Stark to North")]
+)
+def test_taking_over_a_name_does_not_bring_a_player_its_raven(name, change):
+    session = game(
+        f'{NAMESAKES}/raven {name}, "Strike at dawn"; {change}; as Bob {{ unit {name} from Frey: 1000 men }}'
+    )
+    events = session.run("advance 2 weeks")
+    assert of_type(events, "RecurringFailed") and not of_type(events, "Announced")

@@ -124,6 +124,8 @@ def _new_event(context: Interpreter, statement: st.Every) -> Recurring:
         values["player"] = stored(context.caller.name)
     secret = context.scope.secrets_read is not None
     event = Recurring(*to_save(statement), context.game.new_id(), name, statement.period, values, secret)
+    if statement.period in ("week", "after"):
+        event.meant = context.scope.ids_in_locals()
     if own := st.EVENT_LOCALS.get(statement.period):
         _refuse_mistaken_locals(body, unshared.not_yet_set(context, event), list(own))
     return event

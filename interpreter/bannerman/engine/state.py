@@ -323,6 +323,8 @@ class Recurring(SavedCode, omit_defaults=True):
     """When it is due, if `after` set it."""
     is_of_the_rulebook: bool = False
     """Whether it is part of a rulebook that is written in the language. It then runs after the others."""
+    meant: dict[str, int] = {}
+    """For each name among its values, the id of what it stood for, or 0 if its giver could not see that."""
 
     @property
     def is_a_rule(self) -> bool:

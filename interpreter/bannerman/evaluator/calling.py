@@ -1,7 +1,7 @@
 """Calling a macro or a table: which one is meant, what it is handed, and whose rights it has."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TypeAlias
 
@@ -29,7 +29,7 @@ from bannerman.language.functions import FUNCTIONS
 from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, Unconfirmed
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
-from bannerman.values.value import Container, RecordValue, Value, size_of
+from bannerman.values.value import Value, size_of, texts_in
 
 Call: TypeAlias = ast.Call | ast.Function
 Start: TypeAlias = Callable[[Catalog, Draft, Dice, None, Options], Interpreter]
@@ -243,18 +243,9 @@ def _check_lent_arguments(context: Interpreter, macro: st.Macro, given: dict[str
     scope, unknown = context.scope, set[str]()
     for parameter in (each for each in macro.parameters if each.name in given):
         scope.spend(_TICKS_TO_BIND * size_of(given[parameter.name]))
-        for text in _texts_in(given[parameter.name]):
+        for text in texts_in(given[parameter.name]):
             if not scope.exists(text):
                 unknown.add(fold(text))
             elif not (parameter.takes_any or context.is_supposing):
                 rights.require_own_argument(scope.game, context.speaker, context.whole.settings, scope.lookup(text))
     return frozenset(unknown)
-
-
-def _texts_in(value: Value) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Container):
-        yield from value.keys.values() if isinstance(value, RecordValue) else ()
-        for part in value.parts():
-            yield from _texts_in(part)

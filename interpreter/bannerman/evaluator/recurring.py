@@ -67,13 +67,14 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
     scope, dice = context.scope, context.dice
     outer = context.trace.acted_in, dice.before_private_roll
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
-    scope.thrown_before, scope.unknown_to_caller = None, frozenset()
+    scope.thrown_before = None
     guard = None if battle and context.options.mode.skips_rollback else partial(_guard, context, events[0])
     try:
         with _NOTHING if is_speaking else context.speaking(GAME_MASTER):
             for event in events:
                 if _claim(context, event):
                     scope.locals = _locals_of(event, given)
+                    scope.keep_meanings(event.meant)
                     scope.secrets_read = GAME_MASTER_ALONE if event.secret else None
                     with context.triggered(Trigger(battle, guard, None, True, _is_the_rulebook(context, event))):
                         if _stops_the_round(context, event):

@@ -12,8 +12,8 @@ from bannerman.evaluator.scope import Scope
 from bannerman.event import Audience
 from bannerman.language import expressions as ast
 from bannerman.refusal import Refusal, UnknownName
-from bannerman.text.names import fold
-from bannerman.values.value import Value
+from bannerman.text.names import fold, split_number
+from bannerman.values.value import Value, texts_in
 
 _TICKS_OF_A_SECOND_READING = 80
 
@@ -158,6 +158,35 @@ class SecrecyScope(Scope):
         if self.draft.settings.has_players and (fold(node.words) != "armies" or self.exists(node.words)):
             self.note_if_secret(value, lambda scope: scope.bare(node))
         return value
+
+    def ids_in_locals(self) -> dict[str, int]:
+        """Return the id that each name in the locals stands for, or 0 if the caller cannot see what has that name."""
+        ids = {}
+        for text in (
+            each for value in self.locals.values() for each in texts_in(value) if names.exists(self.game, each)
+        ):
+            meant = text if self.caller == self.speaker else self._callers_namesake(text)
+            named = names.all_called(self.game, split_number(meant)[0])[0]
+            ids[text] = 0 if fold(text) in self.unknown_to_caller else named.id
+        return ids
+
+    def keep_meanings(self, ids: dict[str, int]) -> None:
+        """Stop names in the locals from standing for other things than `ids_in_locals` once found.
+
+        A name becomes a full name if it has an older namesake, and names nothing if another has taken it over.
+        """
+        self.unknown_to_caller = frozenset()
+        for text, number in ids.items():
+            stem, part = split_number(text)
+            found = [each.id for each in names.all_called(self.game, stem)]
+            if found[:1] == [number]:
+                continue
+            holders = [name for name, value in self.locals.items() if value == text]
+            if number in found and holders:
+                full = names.full_name(self.game, self.game.select(self.game.formations[number]))
+                self.locals |= dict.fromkeys(holders, full if part is None else f"{full}.{part}")
+            elif found:
+                self.unknown_to_caller |= {fold(text)}
 
     def exists(self, text: str) -> bool:
         return super().exists(text) and fold(text) not in self.unknown_to_caller

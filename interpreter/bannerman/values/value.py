@@ -1,7 +1,7 @@
 """The kinds of value: numbers, truths, text, lists and records."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -275,3 +275,13 @@ def as_text(text: str) -> str:
     if len(text) > limits.TEXT_CHARACTERS:
         raise Mistake(f"this text would be longer than the limit of {limits.TEXT_CHARACTERS:,} characters")
     return text
+
+
+def texts_in(value: Value) -> Iterator[str]:
+    """Yield each text in a value, at any depth, with the keys of records."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Container):
+        yield from value.keys.values() if isinstance(value, RecordValue) else ()
+        for part in value.parts():
+            yield from texts_in(part)
