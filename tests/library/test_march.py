@@ -456,3 +456,16 @@ def test_armies_meet_on_a_road_though_one_came_by_while_the_other_was_in_a_battl
     session = game(f"{WAR}/road Twins to Riverrun, 6; /march Frey to Riverrun; advance 3 weeks; /march Tully to Twins")
     session.run("deploy Frey vs Stark; advance 4 weeks; as Alice { retreat Stark }; round now")
     assert [to for to, _ in meetings(session.run("advance 5 weeks"))].count("Bob") == 1
+
+
+def test_a_place_from_a_roster_may_be_spelt_with_the():
+    session = game(f'{WAR}set Frey.place = "the twins"; /march Stark to Twins')
+    assert ("Bob", "Stark and Frey meet at Twins.") in meetings(session.run("advance 3 weeks"))
+    session.run("merge Frey into Stark")
+
+
+def test_troops_cannot_pass_to_an_army_that_is_weeks_down_the_road():
+    session = game(
+        f"{WAR}/station Stark at Twins; /march Stark to Riverrun; merge Kingsguard into Stark; advance 2 weeks"
+    )
+    assert "on the road" in refusal(session, "merge Frey into Stark")
