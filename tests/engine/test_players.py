@@ -214,3 +214,48 @@ def test_lending_a_unit_says_what_the_borrower_learns():
     session = game("army Stark 1000; unit Van joins Stark: 1000 men; player Al plays Stark; player Bob")
     assert "can now see all the secrets of Stark" in report(session.run("delegate Van to Bob", player="Al"), gm=True)
     assert "secrets" not in report(session.run("delegate Van to Al", player="Al"), gm=True)
+
+
+@pytest.mark.parametrize("question", ["odds combat_value(A)", "odds is_large(A)"])
+def test_a_macro_gives_no_odds_on_an_army_that_its_caller_cannot_see(question):
+    session = game(
+        """rules combat_value; army A 2000; army B 1000; player Ann plays A; player Bob plays B
+        macro is_large(any force) { return @force.men > 1500 }; share is_large"""
+    )
+    with pytest.raises(ScriptError, match="may not know how A stands"):
+        session.run(question, player="Bob")
+
+
+@pytest.mark.parametrize("change", ["unit Van joins B", "merge A into B"])
+def test_a_player_is_told_when_their_troops_go_to_another_army(change):
+    session = game("army A 1000; unit Van joins A: 1000 men; army B 1000; player Ann plays A; player Bob plays B")
+    (notice,) = of_type(session.run(change), "Notice")
+    assert notice.seen_by == ("Ann",) and "go over to B" in notice.text
+
+
+@pytest.mark.parametrize("statement", ["fight now", "advance 1 week"])
+def test_undoing_what_everybody_saw_names_it_though_it_had_secret_effects(statement):
+    session = game(
+        f'import casualties; track gold; every week "tax" {{ set Stark.gold += 1 }}; army Tully 1000\n{FIELD}'
+    )
+    session.run(statement)
+    assert of_type(session.run("undo"), "Undone")[0].statement == statement
+
+
+@pytest.mark.parametrize("rules", ["warsystems; rule group = 1000", "custom; rule tactics = [wedge, phalanx, loose]"])
+def test_a_merge_and_a_split_leave_each_sub_unit_its_tactic(rules):
+    session = game(
+        f"""rules {rules}; army A 2000; unit U joins A: 1000 men
+        tactic A.1 wedge; tactic A.2 phalanx; tactic U loose; merge U into A"""
+    )
+    kept = [["A.1", "tactic wedge"], ["A.2", "tactic phalanx"]]
+    assert of_type(session.run("status A"), "Listing")[0].rows == [*kept, ["A.3", "tactic loose"]]
+    assert of_type(session.run("unit W from A: 1000 men; status A"), "Listing")[0].rows == [
+        *kept,
+        ["W", "tactic loose"],
+    ]
+
+
+def test_a_merge_says_which_bonuses_end():
+    session = game('army A 1000; unit Van joins A: 1000 men; bonus Van +3 "elite" always')
+    assert "The bonus of Van for elite ends" in report(session.run("merge Van into A"))

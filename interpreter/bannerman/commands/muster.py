@@ -14,7 +14,7 @@ from bannerman.engine.troops import KINDS, MAGES, SCORPIONS, read_named_kind, re
 from bannerman.engine.verbs import OWN, Plan, Trait, Who, command, order
 from bannerman.evaluator import library
 from bannerman.evaluator.interpreter import Interpreter
-from bannerman.event import Notice
+from bannerman.event import Audience, Notice
 from bannerman.events.field import Merged, Raised, Troops
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
@@ -79,7 +79,20 @@ def transfer(game: Game, force: Force, army: Formation) -> Plan:
     if each and battle and players.side_of(game.campaign, battle, formation.player) == 1 - each.side:
         problem = f"{formation.player} would be on both sides of {battle.title}"
         raise Refusal(problem, "give the unit to another player first")
-    return Plan(lambda: roster.change_army(game, force, army), units)
+
+    def carry_out() -> None:
+        _tell_those_who_lose(game, force, army.id)
+        roster.change_army(game, force, army)
+
+    return Plan(carry_out, units)
+
+
+def _tell_those_who_lose(game: Game, force: Force, new_army: int) -> None:
+    """Tell an army's players that troops are leaving it, unless they will see the troops arrive."""
+    old_army = game.formations[force.formation.army]
+    if readers := players.in_army(game.campaign, old_army.id) - players.in_army(game.campaign, new_army):
+        words = f"Troops of {old_army.name} go over to {game.formations[new_army].name}: {force.name}."
+        game.report(Notice(words, audience=Audience(tuple(sorted(readers)))))
 
 
 @command(
@@ -154,9 +167,13 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
         if game.referee and source.formation.army != target.formation.army:
             game.referee.armies_will_merge(source.formation.army, target.formation.army)
         _note_muster_off_the_field(game, plan.actors, "merged", source.name, target.name)
+        _tell_those_who_lose(game, source, target.formation.army)
         plan.carry_out()
+        gone = [unit for unit in source.units if unit.id not in game.units]
+        lost = [bonus.reason for unit in gone for bonus in unit.bonuses]
+        lost += (bonus.reason for bonus in source.formation.bonuses if gone and not source.formation.members)
         cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
-        game.report(Merged(source.name, target.name, cards), target.formation.army)
+        game.report(Merged(source.name, target.name, cards, list(dict.fromkeys(lost))), target.formation.army)
         roster.dissolve_if_empty(game, source.formation)
 
     return Plan(carry_out, plan.actors)

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from bannerman.engine import roster
 from bannerman.engine.game import GameOf, Selection
 from bannerman.engine.rulebook import F, N, S, U
+from bannerman.engine.tactics import UnitWithTactic
 from bannerman.engine.troops import cut, draw, total
 from bannerman.engine.verbs import Plan
 from bannerman.events.field import Troops
@@ -86,6 +87,8 @@ class Cutter(Struct, Generic[U, F, S, N], frozen=True):
         for before, after in zip(old, new, strict=False):
             after.id, after.name, after.army, after.formation = (before.id, before.name, before.army, before.formation)
             game.units[after.id], after.bonuses = after, before.bonuses
+            if isinstance(before, UnitWithTactic) and isinstance(after, UnitWithTactic):
+                after.tactic, after.shown_tactic = before.tactic, before.shown_tactic
         roster.delete_units(game, old[len(new) :])
         roster.enrol(game, formation, new[len(old) :])
         game.campaign.recovering.update((unit.id, True) for unit in new)

@@ -304,5 +304,8 @@ class _CopyOfAView(Draft):
         super().__init__(source, view.books)
         self._view = view
 
+    def knows(self, formation: Formation) -> bool:
+        return formation.id > self._view.campaign.counters.last_id or self._view.knows(formation)
+
     def knows_values_of(self, holder: Formation | Unit | Commander) -> bool:
         return holder.id > self._view.campaign.counters.last_id or self._view.knows_values_of(holder)

@@ -380,17 +380,25 @@ class Run:
             answers = [f'answer "{prompt}={answer}"' for prompt, answer in context.trace.answers_used.items()]
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = holds_secrets(context, (statement,))
-            self.record(context, Entry("\n".join([*answers, text]), secret, is_open, prefix), speaker)
+            entry = Entry("\n".join([*answers, text]), secret, is_open, prefix)
+            # Everybody sees a round fought or a week pass, whatever secret events that sets going.
+            is_seen = Trait.PLAYS in verb.traits or (Trait.PUBLIC in verb.traits and Trait.TALKS not in verb.traits)
+            self.record(context, entry, speaker, is_seen=is_seen and any(not each.audience for each in events))
         self.options.preferences.focuses = context.focuses
 
-    def record(self, context: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER) -> None:
-        """Write the interpreter's changes and events to the history and the log, under this entry."""
+    def record(
+        self, context: Interpreter, entry: Entry, speaker: Speaker = GAME_MASTER, *, is_seen: bool = False
+    ) -> None:
+        """Write the interpreter's changes and events to the history and the log, under this entry.
+
+        A secret event makes the entry's text secret too, unless the statement `is_seen` by everybody.
+        """
         changes, events = context.whole.changes(), context.whole_game.events or []
         self.transaction.write({key: changes.pop(key) for key in list(changes) if key[0] in NEVER_UNDONE})
         if context.whole.stream.seal:
             events[:] = [each for event in events for each in (event, *_unseen_dice(event))]
         self.changed_the_game |= bool(changes)
-        audiences = [event.audience for event in events if event.audience]
+        audiences = [event.audience for event in events if event.audience and not is_seen]
         entry.secret |= any(not audience.once_there_are_players for audience in audiences)
         entry.public &= not audiences
         entry.battle = next((event.in_battle for event in reversed(events) if event.in_battle), 0)

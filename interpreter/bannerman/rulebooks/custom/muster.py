@@ -47,6 +47,7 @@ def _worst_of(figures: Figures, units: list[CustomUnit]) -> CustomUnit:
     return CustomUnit(
         status=next((unit.status for unit in units if unit.status != READY), READY),
         morale=min(unit.morale for unit in units),
+        tactic=next((unit.tactic for unit in reversed(units) if unit.tactic), ""),
         max_morale_change=min(unit.max_morale_change for unit in units),
     )
 

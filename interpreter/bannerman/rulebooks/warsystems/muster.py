@@ -175,8 +175,11 @@ def _merge(game: WarGame, target: Groups, joining: list[Group], staying: list[Gr
     for group, contingents in zip(staying, merged, strict=False):
         group.set_contingents(contingents)
         require_few_companies(game.figures, group.men)
+        own = group.tactic, group.shown_tactic, worst.hidden if in_battle else group.hidden
         _inherit(group, [worst])
+        group.tactic, group.shown_tactic, group.hidden = own
         group.deployed_with = deployed_with
+    worst.tactic = joining[-1].tactic or worst.tactic
     roster.enrol(game, target.formation, [_group_of(contingents, [worst]) for contingents in merged[len(staying) :]])
 
 
