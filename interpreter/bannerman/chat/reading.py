@@ -53,6 +53,7 @@ class Reading(Struct):
     is_plain: bool = False
     """Whether the statements were read from plain English."""
     is_sure: bool = True
+    corrects_a_call: bool = False
     question: ScriptError | None = None
     offers: list[str] = []
     """What a question may mean. The rules may yet refuse each."""
@@ -246,7 +247,9 @@ class MessageReader:
             return cancellation
         if self._is_player and plain.statements:
             statements = chunk.saying(one_line(plain.statements)).parse()
-            return Reading(chunk, statements, is_plain=True, is_sure=plain.is_sure)
+            return Reading(
+                chunk, statements, is_plain=True, is_sure=plain.is_sure, corrects_a_call=plain.corrects_a_call
+            )
         if self._is_player and not plain.doubt and (statements := near_misses.as_a_sentence(chunk, self._view)):
             return Reading(chunk, statements, is_plain=True, is_sure=False)
         word = first_word(chunk.text)

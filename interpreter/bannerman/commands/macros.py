@@ -77,8 +77,9 @@ def call_macro(statement: st.Valued, catalog: Catalog) -> Step:
         if not calls.depth and context.caller.role == "player" and not context.trace.orders:
             # A later march takes the place of a drafted one. Two payments are two deeds, unless they are the same.
             found = find_macro(context, call.name)
-            texts = [call.name, *(each.span.text for each in call.arguments)]
-            setting = fold(" ".join(["march", *texts[1:2]] if found and library.is_a_march(found) else texts))
+            army, *values = [each.span.text for each in call.arguments] or [""]
+            parts = [f"march {army}"] if found and library.is_a_march(found) else [f"{call.name} {army}", *values]
+            setting = fold(", ".join(parts))
             orders.note_order(context, 0, GivenOrder(catalog.verbs["call"], [], setting=setting))
 
     return step

@@ -46,6 +46,14 @@ def add(campaign: Campaign, key: int, line: OpenLine) -> None:
     campaign.open_lines[key] = line
 
 
+def drop_last_call_like(campaign: Campaign, line: OpenLine) -> None:
+    """Drop the writer's latest draft that calls the same macro for the same army, whatever its other values."""
+    call = line.chooses.partition(",")[0]
+    alike = [key for key, each in of_player(campaign, line.player).items() if each.chooses.partition(",")[0] == call]
+    for key in alike[-1:]:
+        del campaign.open_lines[key]
+
+
 def _is_about(line: OpenLine, units: set[int]) -> bool:
     return any(members and units.issuperset(members) for members in line.troops)
 

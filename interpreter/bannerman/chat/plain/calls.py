@@ -21,7 +21,7 @@ _WE = ("we", "i", "my army", "our army", "my host", "our host")
 _OPENER = r"(?:ok|okay|yes|sorry|sry|now|please|pls|actually|instead|no wait|wait no|i mean)"
 _CLAUSE_START = rf"(?:^|(?<=[.!;,:])\s+|\b(?:and|then|so|but|while)\s+)(?:{_OPENER},?\s+)?"
 _WORDS = r"\w[\w' -]*?"
-_AMOUNT = r"\d{1,9}k?"
+_AMOUNT = r"\d{1,3}(?:,\d{3}){1,2}|\d{1,9}k?"
 _ALIKE = 0.8
 _VALUES = r'(?:"[^"]*"|[^";#?❓❔])+?'
 _AND = r",?\s+and\s+|,\s*"
@@ -54,11 +54,17 @@ class Calls:
         allowed = (find_macro(view, name) for name, saved in view.draft.macros.items() if saved.allowed)
         macros = [macro for macro in allowed if macro and _takes_an_army(macro)]
         self.names = {fold(macro.name) for macro in macros}
+        with_troops = set()
         for army in names.all_armies(game) if macros else ():
             if rights.commands(game, view.speaker, view.draft.settings, army):
+                with_troops |= {army.name} if army.members else set()
                 leaders = [game.commanders[army.leader].name] if army.leader in game.commanders else []
                 for subject in ("", *_WE, army.name, *leaders):
                     self._armies.setdefault(fold(subject), []).append(army.name)
+        for subject in ("", *_WE) if self._armies else ():
+            # An army that has been merged away still has its name.
+            armies = self._armies[subject]
+            self._armies[subject] = [each for each in armies if each in with_troops] or armies
         self._subjects = "|".join(map(re.escape, sorted(filter(None, self._armies), key=len, reverse=True)))
         self._patterns = [(macro, _pattern(macro, self._subjects)) for macro in macros if self._subjects]
 
@@ -101,7 +107,7 @@ class Calls:
             value = argument if re.fullmatch(r"\d[\dd -]*", argument) else f'"{meant or argument}"'
             more = f" {macro.parameters[1].joining_word} {value}{more}"
         elif found["amount"]:
-            more = f", {found['amount']}{more}"
+            more = f", {found['amount'].replace(',', '')}{more}"
         try:
             self._view.catalog.parser.parse(Source(f"/{macro.name} army{more}", ""))
         except ScriptError:

@@ -105,8 +105,17 @@ class ClauseReader:
             return Sense(doubt=f'it is not clear what "{vague[0].text}" means here')
         if not found:
             return self._incomplete(doubts)
+        if found[0][0].statement == "ready" and (battle := self._another_battle()):
+            reading = [PlainOrder(f"battle {battle}; ready", ("", "readiness", ""))]
+            return Sense([reading], doubt=f"those troops are in battle {battle}, and ready counts for one battle only")
         guesses = [reading for meaning, sense in found if meaning.is_a_guess for reading in sense.readings]
         return Sense(guesses, is_a_guess=True) if found[0][0].is_a_guess else found[0][1]
+
+    def _another_battle(self) -> int:
+        """Return the battle of the speaker's troops that the clause names, unless `ready` would be for that one."""
+        troops, named = self._troops, (noun for noun in self._nouns() if noun.value == OWN and noun.part(*NAMES))
+        meant = {troops.battle_of(force) for noun in named for force in troops.candidates(noun)}
+        return max(meant - {troops.view.current_battle_if_clear()}, default=0) if troops.is_a_players else 0
 
     def _needs_a_battle(self, meaning: Meaning) -> bool:
         # "Hold position" must not pass for `ready` while the army marches on.

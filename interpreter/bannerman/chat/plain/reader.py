@@ -36,6 +36,8 @@ class Plain(Struct):
     takes_back: bool = False
     """Whether it is only a change of mind, such as "scratch that"."""
     cancellation: Cancellation | None = None
+    corrects_a_call: bool = False
+    """Whether it calls a macro with a change of mind, as in "no wait, we hire 200 men"."""
 
 
 class PlainReader:
@@ -94,11 +96,14 @@ class PlainReader:
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        message = OrderCollector(self._troops)
+        message, corrections = OrderCollector(self._troops), list[int]()
         for place, text in enumerate(lines):
             words, calls = self._words_and_calls(text if len(text) <= limits.PLAIN_LINE_CHARACTERS else "")
             message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
+            corrections += [place] if {"CALL", "RETRACT"} <= {word.kind for word in words} else []
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
+        for place in corrections:
+            plains[place].corrects_a_call = True
         return [Plain(doubt=message.lines[at][0].doubt) if at in exact else each for at, each in enumerate(plains)]
 
     def is_label(self, words: str) -> bool:

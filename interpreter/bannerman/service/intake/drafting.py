@@ -55,6 +55,8 @@ def draft(run: Run, speaker: Speaker, reading: Reading, why: str) -> TakenLine:
         (units,),
         chooses=orders[0].chooses if len({each.chooses for each in orders}) == 1 else "",
     )
+    if reading.corrects_a_call and kept.chooses:
+        open_lines.drop_last_call_like(context.whole.campaign, kept)
     _keep(run, context, kept, f"# {speaker.name} wrote a draft.")
     return line
 
