@@ -31,6 +31,10 @@ class Forbidden(Mistake):
     """Something that the speaker has no right to do or to know."""
 
 
+class RoundLocked(Forbidden):
+    """A player's change while a round of theirs is undone. The reason is no secret."""
+
+
 class Unconfirmed(Mistake):
     """An order that needs `confirm`, as its text may be forged or misread. The message says what it would do."""
 

@@ -84,3 +84,24 @@ def test_dropping_a_draft_leaves_the_other_battles(app):
 def test_a_drafted_call_belongs_to_the_battle_where_it_was_written(app):
     first, second = receipts(say(app, 2, "Tully hires 5 men")).values()
     assert second.drafts and not first.drafts
+
+
+@pytest.mark.parametrize("text", ["Tully holds position", "Tully ready", "ready Tully"])
+def test_an_army_that_is_ready_does_not_ready_the_other_battle(app, text):
+    reply = say(app, 1, text)
+    assert not any(each.ready for each in receipts(reply).values())
+    offer = offers_of(reply)["battle 2; ready"]
+    assert receipts(app.accept("Alice", offer))[2].ready == ["Alice"]
+
+
+def test_an_answer_finds_the_one_battle_that_is_paused_for_its_player(app):
+    app.run("orders Stark: overturn ask; battle 1; dice 2, 19; round now")
+    say(app, 2, "use my mage")
+    assert of_type(app.session.log(1), "Overturned")
+
+
+def test_a_player_is_told_which_undone_round_holds_them_up(app):
+    app.run("battle 1; round now")
+    app.session.run("battle 1; undo round")
+    for text in ("reserve Tully.3", "/hire Tully, 1"):
+        assert "round 1 of Stark vs Frey was undone" in text_of(say(app, 2, text))

@@ -629,3 +629,72 @@ def test_a_game_master_who_plays_elsewhere_can_say_ready_for_troops_that_nobody_
     web.say("Mara", "ready")
     web.tick()
     assert web.rounds() == [1]
+
+
+HIRING = f"{BETWEEN_BATTLES}; macro hire(force, men) {{ set @force.men += @men }}; allow hire"
+
+
+@pytest.mark.parametrize(
+    ("messages", "men"),
+    [
+        (["we hire 100 men", "no wait, we hire 200 men instead"], 2200),
+        (["we hire 100 men\nactually we hire 300 men"], 2300),
+        (["we hire 100 men", "we hire 1,000 men"], 3100),
+    ],
+)
+def test_a_second_call_adds_to_the_first_unless_it_corrects_it(tmp_path, messages, men):
+    web, _ = serve(tmp_path / "war", HIRING)
+    for text in (*messages, "confirm"):
+        web.say("Alice", text)
+    assert web.session.evaluate("@North.men") == men
+
+
+def test_we_leaves_out_an_army_that_has_been_merged_away(tmp_path):
+    web, _ = serve(tmp_path / "war", f"{BETWEEN_BATTLES}; player Alice plays West; merge West into North")
+    assert "North leaves Winterfell" in text_of(web.say("Alice", "we march to Twins"))
+
+
+def test_the_game_master_can_read_why_an_allowed_macro_failed(tmp_path):
+    web, _ = serve(tmp_path / "war", HIRING)
+    assert "ask the game master why" in text_of(web.say("Alice", '/hire North, "many"'))
+    gm, alice = (
+        web.visit(who, lambda visit: feed.News(visit.run, 0).seen_by(visit.speaker)) for who in ("Mara", "Alice")
+    )
+    assert 'Why "/hire North, "many"" of Alice failed' in report(gm, gm=True) and "Why" not in report(alice, gm=True)
+
+
+def test_news_that_was_undone_is_no_longer_the_latest(tmp_path):
+    web, _ = serve(tmp_path / "war", f"{BETWEEN_BATTLES}; as Alice: /march North to Twins")
+
+    def latest_after(statement):
+        web.session.run(statement)
+        return web.visit("Alice", lambda visit: feed.latest_news(visit.run, visit.speaker))[0].text
+
+    assert "arrives" in latest_after("advance 1 week")
+    assert "leaves" in latest_after("undo")
+    assert "arrives" in latest_after("redo")
+
+
+@pytest.mark.parametrize("statement", ["cancel North", "as Alice: cancel drafts", "cancel drafts"])
+def test_a_player_is_told_what_the_game_master_cancels(apps, statement):
+    web, _ = apps
+    web.say("Alice", "reserve Vanguard\nNorth 1 retreats")
+    web.run(statement)
+    assert of_type(web.secrets["Alice"], "OrdersCancelled")[0].statements
+    assert not of_type(web.secrets["Bob"], "OrdersCancelled")
+
+
+def test_a_ready_on_the_line_of_an_order_is_not_dropped_in_silence(apps):
+    assert "Your ready is not counted" in text_of(apps[0].say("Alice", "Vanguard flanks their right. Ready"))
+
+
+def test_the_entry_that_ends_a_paused_round_has_all_its_rolls(apps):
+    web, _ = apps
+    web.run("orders North: overturn ask; dice 19, 2, 2, 19; round now")
+    while web.waiting and web.visit("Alice", summary).question:
+        web.say("Alice", "pass")
+        web.tick()
+    entries = web.visit("Bob", lambda visit: feed.News(visit.run, 0).entries_for(visit.speaker))
+    (whole,) = (entry for entry in entries if of_type(entry, "RoundEnded"))
+    assert any(of_type(entry, "Asked") for entry in entries) and not of_type(whole, "Asked")
+    assert [each.roll_number for each in whole if hasattr(each, "roll_number")][:3] == ["1.1", "1.2", "1.3"]

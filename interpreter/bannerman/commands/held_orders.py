@@ -1,5 +1,6 @@
 """Showing and cancelling the orders that are held until the round, and saying `ready`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -11,6 +12,7 @@ from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import standing_order_text
+from bannerman.event import Audience
 from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
@@ -148,15 +150,26 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
         return name == giver or (context.caller is GAME_MASTER and units is not None)
 
     taken = held_orders.take_back(battle, units, lambda order: is_meant(order.player))
-    texts = [held_orders.spell(game, context.catalog.verbs, order) for order in taken]
+    texts = defaultdict[str, list[str]](list)
+    for held in taken:
+        texts[held.player].append(held_orders.spell(game, context.catalog.verbs, held))
     for key, order in sorted(standing.items()):
         is_hidden = order.secret and side is not None
         if is_meant(order.giver.name) and not is_hidden and (units is None or units.intersection(order.units)):
-            texts.append(standing_order_text(context.catalog, standing.pop(key)))
-    texts += _take_back_secret_orders(context, game, side, units)
-    texts += open_lines.drop(game.campaign, giver, game.number, units)
+            owner = "" if order.secret else order.giver.name
+            texts[owner].append(standing_order_text(context.catalog, standing.pop(key)))
+    for text in (
+        *_take_back_secret_orders(context, game, side, units),
+        *open_lines.drop(game.campaign, giver, game.number, units),
+    ):
+        texts[giver].append(text)
     _wait_again_for(context, game, {giver, *(order.player for order in taken)})
-    game.report(OrdersCancelled(texts, audience=audiences.of_side(game, side)))
+    if not texts:
+        game.report(OrdersCancelled([], audience=audiences.only(context.caller)))
+    for name, own in texts.items():
+        # A player is told of their orders that the game master cancels.
+        audience = audiences.of_side(game, side) if name == giver else Audience((name,))
+        game.report(OrdersCancelled(own, audience=audience))
 
 
 @command("cancel when NUMBER", "cancel when 2", topic="Players", who=Who.PLAYER)
@@ -172,7 +185,8 @@ def cancel_standing_order(context: Interpreter, statement: st.Order) -> None:
     order = standing.pop(key)
     _wait_again_for(context, game, {order.giver.name})
     text = standing_order_text(context.catalog, order)
-    game.report(OrdersCancelled([text], audience=audiences.of_side(game, side)))
+    audience = audiences.only(order.giver) if side is None and not order.secret else audiences.of_side(game, side)
+    game.report(OrdersCancelled([text], audience=audience))
 
 
 def cancellable_standing_orders(context: Interpreter, battle: int) -> dict[int, str]:

@@ -97,7 +97,8 @@ def _report_step(context: Interpreter, entry: Entry, *, redo: bool) -> None:
     position = STREAM.decode(context.draft.source.fetch(GAME, "dice")).position
     events = context.game.events
     assert events is not None and context.transaction
-    EventLog(context.transaction, context.catalog.events_record).mark_undone(entry.rounds, undone=not redo)
+    log = EventLog(context.transaction, context.catalog.events_record)
+    log.mark_undone(entry.rounds + entry.news, undone=not redo)
     audience = audiences.of_statement(secret=entry.secret, public=entry.public)
     events.append(Undone(statement, position, redo, in_battle=entry.battle, audience=audience))
     if context.whole.stream.seal and position < context.whole.stream.position:

@@ -5,7 +5,7 @@ from bannerman.engine.draft import Draft
 from bannerman.engine.game import Game
 from bannerman.engine.state import Battle, RoundsSeen, Scene
 from bannerman.events.players import Reopened
-from bannerman.refusal import Forbidden, Refusal
+from bannerman.refusal import Refusal, RoundLocked
 
 
 def note_played(draft: Draft, battle: Battle[Scene], *, new_round: bool) -> None:
@@ -40,9 +40,10 @@ def require_unlocked(draft: Draft, player: str) -> None:
         is_paused_again = bool(battle.agenda) and seen.is_fought_again
         has_seen_the_dice = is_paused_again or is_locked(draft, battle)
         if has_seen_the_dice and players.side_of(draft.campaign, battle, player) is not None:
-            problem = f"round {battle.round} was undone, and nothing can be changed now that its dice have been seen"
+            problem = f"round {battle.round} of {battle.title} was undone"
+            problem += ", and nothing can be changed now that its dice have been seen"
             hint = "the game master can write reopen, which brings fresh dice"
-            raise Forbidden(problem, "wait until it has been fought again" if is_paused_again else hint)
+            raise RoundLocked(problem, "wait until it has been fought again" if is_paused_again else hint)
 
 
 def undone_round_reserves_dice(draft: Draft) -> bool:

@@ -26,7 +26,7 @@ from bannerman.language import expressions as ast
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError, pointing_at
 from bannerman.language.functions import FUNCTIONS
-from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, Unconfirmed
+from bannerman.refusal import AssertFailed, Forbidden, Mistake, Refusal, RoundLocked, Unconfirmed
 from bannerman.text.english import counted, listed
 from bannerman.text.names import fold
 from bannerman.values.value import Value, size_of, texts_in
@@ -184,6 +184,8 @@ class _BoundCall:
         context, name, span = self._context, self._macro.name, self._call.span
         if isinstance(error.refusal, Unconfirmed):
             return ScriptError.of(Unconfirmed(f"/{name} would give a grave order"), span)
+        if isinstance(error.refusal, RoundLocked):
+            return ScriptError.of(error.refusal, span)
         if self._is_lent and (context.scope.hides_from_caller or not isinstance(error.refusal, AssertFailed)):
             # An allowed macro sees everything, so the reason may be a secret.
             masked = ScriptError(f"/{name} could not be carried out", span, "ask the game master why", certain=False)

@@ -129,6 +129,11 @@ def _paused_game(context: Context, answer: str) -> Game:
         unit = names.as_force(contest, names.lookup(contest, asked.unit))
         if rights.commands(contest, context.speaker, context.whole.settings, unit.formation):
             return contest
+    if context.speaker.role == "player":
+        own = map(context.game.at, players.battles_of(context.whole.campaign, context.speaker.name))
+        waiting = [each for each in own if players.asked(each, each.encounter.question) == context.speaker.name]
+        if len(waiting) == 1:
+            return waiting[0]
     game = context.game.at(context.current_battle())
     return contest if asked and not game.encounter.question else game
 

@@ -406,7 +406,7 @@ class Run:
         if context.focuses.get(key) != self.options.preferences.focuses.get(key):
             entry.opened = context.focuses[key].battle
         logged = [event for event in events if not isinstance(event, Answer)]
-        entry.rounds = self.log.places_of_rounds(logged) if entry.battle else []
+        entry.rounds, entry.news = self.log.places_of_rounds(logged), self.log.places_of_news(logged)
         if speaker is not GAME_MASTER and context.whole.settings.has_players and only_rolled(changes):
             self.history.record_without_undo(entry, changes)
         else:

@@ -1,6 +1,6 @@
 """The log of events, kept in batches by battle. Reports are drawn from it, and nothing is played again."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from bannerman.events.dice_trail import stream_positions
 from bannerman.events.field import BattleEnded, BattleRoll, RoundBegan, RoundEnded, RoundUndone, is_chat
 from bannerman.events.players import Reopened
 from bannerman.events.record import DiceTakenBack
+from bannerman.events.referee import Announced
 from bannerman.events.table import DiceElsewhere, Revealed, RuleChanged, Sealed, Stirred, Undone
 from bannerman.storage.records import Record
 from bannerman.storage.rows import Overlay, Rows, RowSource
@@ -44,12 +45,19 @@ class EventLog:
 
     def places_of_rounds(self, events: Iterable[Event]) -> list[int]:
         """Return the places in the log where `add` will put those of these events that fight or undo a round."""
-        batches = enumerate(groupby(events, _log_of), self._head().batches + 1)
-        return [
-            place
-            for place, (battle, batch) in batches
-            if battle > 0 and any(isinstance(each, _OF_A_ROUND) for each in batch)
-        ]
+        return self._places(events, lambda event: event.in_battle > 0 and isinstance(event, _OF_A_ROUND))
+
+    def places_of_news(self, events: Iterable[Event]) -> list[int]:
+        """Return the places in the log where `add` will put the announcements that belong to no battle."""
+        return self._places(events, lambda event: not event.in_battle and isinstance(event, Announced))
+
+    def _places(self, events: Iterable[Event], is_meant: Callable[[Event], bool]) -> list[int]:
+        batches = enumerate(groupby(events, _log_of), 1)
+        offsets = [offset for offset, (_, batch) in batches if any(map(is_meant, batch))]
+        return [self.last_place + offset for offset in offsets]
+
+    def is_undone(self, place: int) -> bool:
+        return self._rows.fetch("undone", str(place)) is not None
 
     def mark_undone(self, places: list[int], *, undone: bool) -> None:
         self._rows.write({("undone", str(place)): _FLAG.encode(True) if undone else None for place in places})

@@ -36,6 +36,8 @@ class Entry(Struct, omit_defaults=True):
     opened: int = 0
     rounds: list[int] = []
     """The places in the log where it fought or undid a round."""
+    news: list[int] = []
+    """The places in the log of its announcements."""
 
 
 class Change(Struct):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bannerman.apps.discord.messages import attach, compose, said
 from bannerman.apps.discord.records import PLATFORM, Message, Post, Records
 from bannerman.event import Event
-from bannerman.events.field import STANDINGS, Asked, BattleEnded, BattleOpened, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.field import STANDINGS, Asked, BattleOpened
 from bannerman.events.table import Revealed
 from bannerman.service.run import Run
 from bannerman.service.table import feed, seats, turns
@@ -60,13 +60,7 @@ class Posting:
     def _post_battle(self, number: int, events: list[Event], first_place: int) -> None:
         for opening in (each for each in events if isinstance(each, BattleOpened)):
             self._open_thread(number, " vs ".join(listed(side.armies) for side in opening.sides))
-        marks = (each for each in events if isinstance(each, RoundBegan | RoundUndone | RoundEnded | BattleEnded))
-        if isinstance(next(marks, None), RoundEnded | BattleEnded):
-            # A round that was paused is posted whole when it ends.
-            earlier = feed.round_so_far(self._run, number, first_place)
-            if not any(isinstance(each, RoundEnded | RoundUndone) for each in earlier):
-                events = [*(each for each in earlier if not isinstance(each, Asked)), *events]
-        self._post_in_thread(number, events)
+        self._post_in_thread(number, feed.with_start_of_round(self._run, events, first_place))
 
     def _post_in_thread(self, number: int, events: list[Event]) -> None:
         if not any(isinstance(each, (*STANDINGS, Asked)) for each in events):

@@ -46,6 +46,7 @@ def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
     needs_receipts = any(line.kind != "order" or line.is_draft for line in lines)
     needs_receipts |= any(verb.who is not Who.ANYONE for verb in verbs)
     receipts = _receipts(run, speaker.name, lines) if needs_receipts and speaker.role == "player" else []
+    run.log.add(_why_it_failed(speaker, line) for line in lines if line.error and line.error.withheld)
     offers = [offer for line in lines if line.error for offer in line.spelled]
     places = [line.error.excerpt() for line in lines if line.error]
     return Outcome([each for each in intake.events if not each.in_a_receipt], receipts, offers, places)
@@ -104,12 +105,18 @@ def _lines_not_run(messages: list[TakenMessage], sender: Speaker | None) -> Iter
             text = f"{rights.called(writer)}: {line.why_not}" if line.error else chunk.text
             repeats += because == "repeat"
             if line.error and line.error.withheld:
-                yield _advisory(f'Why "{line.own_words}" of {rights.called(writer)} failed: {line.error.withheld}.')
+                yield _why_it_failed(writer, line)
             if because not in ("", "repeat"):
                 yield LineNotRun(chunk.line.number, text, because, audience=GAME_MASTER_ALONE, in_a_receipt=is_listed)
     if repeats:
         lines = counted(repeats, "line")
         yield _advisory(f"Not run again: {lines} of an earlier paste. Without --round, paste takes every line.")
+
+
+def _why_it_failed(writer: Speaker, line: TakenLine) -> Advisory:
+    """Give the game master the reason that was kept from a line's writer."""
+    assert line.error
+    return _advisory(f'Why "{line.own_words}" of {rights.called(writer)} failed: {line.error.withheld}.')
 
 
 def _advisory(text: str) -> Advisory:

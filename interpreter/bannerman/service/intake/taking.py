@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from bannerman.chat.chunks import Chunk
 from bannerman.chat.messages import Message
 from bannerman.chat.reading import MessageReader, Reading
+from bannerman.engine import audiences
 from bannerman.engine.state import GAME_MASTER, Speaker
 from bannerman.engine.verbs import Trait
 from bannerman.evaluator.resolver import require_rights
-from bannerman.event import Event
+from bannerman.event import Event, Notice
 from bannerman.events.players import OrderHeld, PlayerReady
 from bannerman.events.table import StandingOrderGiven
 from bannerman.language import statements as st
@@ -31,6 +32,7 @@ from bannerman.service.run import Run
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
 _WAS_EDITED = "its message was edited after it had been taken, and what it did then still stands"
+_READY_IS_NOT_COUNTED = "Your ready is not counted. Check how your orders were read, and then say ready by itself."
 _MAY_BE_A_REPEAT = "the same message was taken before, and one of the two copies has no date to tell them apart"
 
 
@@ -192,6 +194,8 @@ class Intake:
         if not orders:
             refusal = NotCounted("check this receipt first", "then say ready by itself")
             raise ScriptError.of(refusal, reading.chunk.span)
+        if len(orders) < len(reading.statements):
+            self.events.append(Notice(_READY_IS_NOT_COUNTED, audience=audiences.only(taken.speaker or GAME_MASTER)))
         return replace(reading, statements=orders)
 
     # Anybody else's: it is read ahead on a trial, and then runs whole or not at all

@@ -7,7 +7,8 @@ from bannerman.engine import audiences
 from bannerman.engine.draft import Draft
 from bannerman.engine.state import GUEST, Speaker
 from bannerman.event import Event
-from bannerman.events.players import OrderHeld, OrdersCancelled, PlayerReady
+from bannerman.events.field import Asked, BattleEnded, RoundBegan, RoundEnded, RoundUndone
+from bannerman.events.players import OrderHeld, PlayerReady
 from bannerman.events.record import ForReplay
 from bannerman.events.referee import Announced, RecurringFailed
 from bannerman.events.table import DiceUnseen
@@ -15,7 +16,7 @@ from bannerman.service.run import Run
 from bannerman.storage.event_log import EventLog
 from bannerman.storage.records import Record, Table
 
-IN_A_RECEIPT = (OrderHeld, OrdersCancelled, PlayerReady)
+IN_A_RECEIPT = (OrderHeld, PlayerReady)
 _PLACE = Record(int)
 _RECENT_ENTRIES, _MOST_NEWS = 50, 4
 
@@ -27,8 +28,9 @@ class News:
         self.after, self.cursor = after, run.log.last_place
         """The end of the log. It moves on secret orders too, so no player may see it."""
         draft = run.draft()
-        self._batches = [_batch(run, draft, place) for place in range(after + 1, self.cursor + 1)]
-        self._events = [event for batch in self._batches for event in batch]
+        batches = {place: _batch(run, draft, place) for place in range(after + 1, self.cursor + 1)}
+        self._events = [event for batch in batches.values() for event in batch]
+        self._batches = [with_start_of_round(run, batch, place) for place, batch in batches.items()]
         self.battles = {event.in_battle for event in self._events}
         """The numbers of the battles that have news, secret or not."""
         self.secrets = [each for each in self._events if each.secret and not isinstance(each, IN_A_RECEIPT)]
@@ -73,14 +75,15 @@ def entries_up_to(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, l
     """Yield the reader's entries, newest first, from a place in the log. Each comes with its place, which is secret."""
     draft = run.draft()
     for place in range(last, 0, -1):
-        if entry := _entry(reader, _batch(run, draft, place)):
+        if entry := _entry(reader, with_start_of_round(run, _batch(run, draft, place), place)):
             yield place, entry
 
 
 def latest_news(run: Run, reader: Speaker) -> list[Event]:
-    """Return the last few announcements among the reader's recent entries, newest first."""
+    """Return the last few announcements among the reader's recent entries, newest first, unless they were undone."""
     entries = islice(entries_up_to(run, reader, run.log.last_place), _RECENT_ENTRIES)
-    news = (each for _, entry in entries for each in reversed(entry) if isinstance(each, Announced))
+    current = (entry for place, entry in entries if not run.log.is_undone(place))
+    news = (each for entry in current for each in reversed(entry) if isinstance(each, Announced))
     return list(islice(news, _MOST_NEWS))
 
 
@@ -95,9 +98,15 @@ def record_for_verifying(run: Run) -> list[Event]:
     return run.seen_by(GUEST, run.log.everything())
 
 
-def round_so_far(run: Run, number: int, before: int) -> list[Event]:
-    """Return the public events of a battle's round, up to a place in the log."""
-    return run.seen_by(GUEST, run.log.round_so_far(number, before))
+def with_start_of_round(run: Run, events: list[Event], place: int) -> list[Event]:
+    """If these events end a round that was paused, put its public events from before a place in the log first."""
+    marks = (each for each in events if isinstance(each, RoundBegan | RoundUndone | RoundEnded | BattleEnded))
+    if not isinstance(mark := next(marks, None), RoundEnded | BattleEnded):
+        return events
+    earlier = run.seen_by(GUEST, run.log.round_so_far(mark.in_battle, place))
+    if any(isinstance(each, RoundEnded | RoundUndone) for each in earlier):
+        return events
+    return [*(each for each in earlier if not isinstance(each, Asked)), *events]
 
 
 def follow(run: Run, consumer: str) -> None:
