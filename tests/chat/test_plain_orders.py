@@ -512,7 +512,7 @@ CAPTOR = """army Stark 1000; unit Outriders joins Stark: 1000 men; army Frey: 20
     [
         ("Release Walder.", "@Walder.status", "free"),
         ("I release Walder", "@Walder.status", "free"),
-        ("We’ll execute Walder!", "@Walder.status", "dead"),
+        ("We execute Walder!", "@Walder.status", "dead"),
         ("Delegate Outriders to Bob.", "@Outriders.player", "Bob"),
     ],
 )
@@ -524,13 +524,21 @@ def test_a_statement_that_is_written_as_a_sentence_is_a_draft(text, question, an
 
 
 @pytest.mark.parametrize(
-    "text", ["Release the hounds!", "I execute a pirouette", "Release Walder?", "I merge with the crowd."]
+    "text",
+    [
+        "Release the hounds!",
+        "I execute a pirouette",
+        "Release Walder?",
+        "I merge with the crowd.",
+        "Release Walder!",
+        "I will execute Walder.",
+    ],
 )
 def test_role_play_that_starts_like_a_statement_is_talk(text):
     assert of_type(game(CAPTOR).paste(text, player="Al"), "Receipt")[0].talk == [text]
 
 
-@pytest.mark.parametrize("above", ["Pay up or I will", "I will never", "I refuse to", "we won't"])
+@pytest.mark.parametrize("above", ["Pay up or I will", "I will never", "I refuse to", "we won't", "I don't want to"])
 def test_the_end_of_a_sentence_on_a_line_of_its_own_is_not_carried_out(above):
     (receipt,) = of_type(game(CAPTOR).paste(f"{above}\nexecute Walder", player="Al"), "Receipt")
     assert "the end of the sentence above it" in receipt.refused[0]
@@ -557,4 +565,28 @@ def test_talk_leaves_a_march_alone(more):
 @pytest.mark.parametrize("text", ["Actually don't march", "sorry i meant Riverrun", "cancel the march", "cancel"])
 def test_a_player_who_takes_back_an_earlier_march_is_told_that_it_goes_on(text):
     session = game(f"{ROADS}; as Al: /march Stark to Twins")
-    assert "such as to halt" in of_type(session.paste(text, player="Al"), "Receipt")[0].refused[0]
+    assert "such as to halt" in report(session.paste(text, player="Al"), gm=True)
+
+
+@pytest.mark.parametrize("text", ["We will not halt!", "We won't march to the Twins", "No, Winterfell!"])
+def test_a_denial_of_an_order_that_was_never_given_is_talk(text):
+    assert of_type(game(ROADS).paste(text, player="Al"), "Receipt")[0].talk == [text]
+
+
+@pytest.mark.parametrize("text", ["cancel the march", "don't march"])
+def test_taking_back_a_drafted_march_offers_to_drop_the_draft(text):
+    session = game(ROADS)
+    session.paste("we march to Twinz", player="Al")
+    assert "did you mean cancel drafts?" in of_type(session.paste(text, player="Al"), "Receipt")[0].refused[0]
+
+
+def test_a_draft_that_was_cancelled_between_battles_leaves_a_script_that_runs():
+    session = game(ROADS)
+    session.paste("we march to Twinz", player="Al")
+    session.paste("cancel", player="Al")
+    assert game(session.as_script()).evaluate("len(@Stark.march_due)") == 0
+
+
+@pytest.mark.parametrize("above", ["Do what you will", "Come what may", "Thanks Will", "Surrender? Never"])
+def test_a_whole_sentence_does_not_run_on_into_the_order_below(above):
+    assert message(above, "reserve Vanguard")[1].statements == ["reserve Vanguard"]

@@ -364,3 +364,13 @@ def test_taking_over_a_name_does_not_bring_a_player_its_raven(name, change):
     )
     events = session.run("advance 2 weeks")
     assert of_type(events, "RecurringFailed") and not of_type(events, "Announced")
+
+
+def test_a_delayed_event_neither_shows_a_namesake_nor_loses_a_name_in_a_list():
+    session = game(
+        NAMESAKES
+        + """macro note(forces) { after 1 week "note" { for f in @forces { announce "@{f} has @{f.men}" } } }
+        allow note
+        as Bob { unit Scouts from Frey: 1000 men; /note ["Scouts"] }"""
+    )
+    assert of_type(session.run("advance 1 week"), "Announced")[0].text == "Scouts has 1000"

@@ -259,3 +259,11 @@ def test_a_merge_and_a_split_leave_each_sub_unit_its_tactic(rules):
 def test_a_merge_says_which_bonuses_end():
     session = game('army A 1000; unit Van joins A: 1000 men; bonus Van +3 "elite" always')
     assert "The bonus of Van for elite ends" in report(session.run("merge Van into A"))
+
+
+def test_an_ally_is_not_told_of_a_draft_that_is_cancelled():
+    armies = "army North 1000; army East 1000; army South 1000; player Al plays North; player Bob plays East"
+    session = game(f"{armies}; deploy North and East vs South")
+    session.paste("we surrender", player="Al")
+    (cancelled,) = of_type(session.run("cancel", player="Al"), "OrdersCancelled")
+    assert (cancelled.statements, cancelled.seen_by) == (["surrender North"], ("Al",))

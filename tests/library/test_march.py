@@ -269,7 +269,7 @@ def test_a_player_orders_a_march_in_their_own_words(text):
         ("we march to Twins!?", "talk"),
         ("we march to Twins ❓", "talk"),
         ("we march from Pyke to Twins", "drafts"),
-        ("we don't march to Twins", "refused"),
+        ("we don't march to Twins", "talk"),
         ("oops", "talk"),
         ("wait", "talk"),
         ("Frey marches to Twins", "talk"),
@@ -469,3 +469,8 @@ def test_troops_cannot_pass_to_an_army_that_is_weeks_down_the_road():
         f"{WAR}/station Stark at Twins; /march Stark to Riverrun; merge Kingsguard into Stark; advance 2 weeks"
     )
     assert "on the road" in refusal(session, "merge Frey into Stark")
+
+
+def test_a_place_that_is_a_number_stops_no_march():
+    session = game(f"{WAR}set Tully.place = 101; /march Frey to Moat Cailin; advance 1 week")
+    assert session.evaluate("@Frey.place") == "Moat Cailin"

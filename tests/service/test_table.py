@@ -639,6 +639,8 @@ HIRING = f"{BETWEEN_BATTLES}; macro hire(force, men) {{ set @force.men += @men }
     [
         (["we hire 100 men", "no wait, we hire 200 men instead"], 2200),
         (["we hire 100 men\nactually we hire 300 men"], 2300),
+        (["we hire 100 men", "no, we hire 200 men"], 2200),
+        (["we hire 100 men", "scratch that\nwe hire 200 men"], 2200),
         (["we hire 100 men", "we hire 1,000 men"], 3100),
     ],
 )
@@ -661,6 +663,8 @@ def test_the_game_master_can_read_why_an_allowed_macro_failed(tmp_path):
         web.visit(who, lambda visit: feed.News(visit.run, 0).seen_by(visit.speaker)) for who in ("Mara", "Alice")
     )
     assert 'Why "/hire North, "many"" of Alice failed' in report(gm, gm=True) and "Why" not in report(alice, gm=True)
+    (told,) = web.visit("Mara", lambda visit: feed.News(visit.run, 0).for_game_masters())
+    assert told.text.startswith("Why")
 
 
 def test_news_that_was_undone_is_no_longer_the_latest(tmp_path):

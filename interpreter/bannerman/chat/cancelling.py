@@ -32,6 +32,12 @@ def offers(view: Context, plain: Plain) -> list[str]:
     return list(dict.fromkeys(one_line([*way, *plain.statements]) for way in ways))
 
 
+def has_drafted(view: Context, calls: set[str]) -> bool:
+    """Return whether the speaker has a draft that makes one of these calls, each a slash and a macro's name."""
+    lines = open_lines.of_player(view.whole.campaign, view.speaker.name).values()
+    return any(calls.intersection(line.statements.split()) for line in lines)
+
+
 def _earlier_orders(view: Context) -> Iterator[tuple[str, Sequence[int]]]:
     """Yield the words and the sub units of each of the speaker's held orders and drafts."""
     campaign, player = view.whole.campaign, view.speaker.name

@@ -22,7 +22,8 @@ _ORDER_WORDS = sorted(_CATALOG.vocabulary.order_words)
 _LIKE_A_DECLARATION = re.compile(
     r"(?:army|unit|dragon|commander) .{1,60}?(?::.*\d|\bjoins\b|\d{3})|when\s+[(\s]*(?:not\s+)?@", re.I
 )
-_SENTENCE = re.compile(r"(?:(?:i|we)(?:['’]ll| will| shall)? (?:hereby |now )?)?(.*[^.!])[.!]*", re.I)
+_SENTENCE = re.compile(r"(?:i|we) (?:hereby |now )?(.*[^.!])[.!]*|(.*[^.!])\.", re.I)
+"""A demand such as "Release Walder!" and a threat such as "I will execute Walder" are role-play."""
 _MOST_WORDS_IN_A_LOWER_CASE_DECLARATION = 4
 
 
@@ -84,9 +85,9 @@ def syntax_error(chunk: Chunk, *, is_about_troops: bool) -> ScriptError | None:
 def as_a_sentence(chunk: Chunk, view: Callable[[], Interpreter]) -> st.Block:
     """Return the order that a sentence such as "I release Walder." is without its subject and its full stop, if any."""
     found = _SENTENCE.fullmatch(chunk.text)
-    if not found or found[1] == chunk.text or first_word(found[1]) not in _CATALOG.vocabulary.first_words:
+    if not found or first_word(text := found[1] or found[2]) not in _CATALOG.vocabulary.first_words:
         return ()
-    bare = chunk.saying(found[1])
+    bare = chunk.saying(text)
     if isinstance(statements := bare.parsed, ScriptError) or len(statements) != 1:
         return ()
     verb = _CATALOG.verbs[statements[0].verb]

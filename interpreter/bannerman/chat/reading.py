@@ -285,7 +285,10 @@ class MessageReader:
             return None
         problem = "it seems to take an order back from an earlier message"
         if plain.cancellation and any(deed.startswith("/") for deed in plain.cancellation.deeds):
-            return Reading(chunk, question=ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT))
+            if cancelling.has_drafted(self._view(), plain.cancellation.deeds):
+                return Reading(chunk, question=ScriptError(problem, chunk.span), offers=["cancel drafts"])
+            question = ScriptError(problem, chunk.span, _ALREADY_CARRIED_OUT)
+            return Reading(chunk, question=question) if is_explicit or self._has_called else None
         if offers := cancelling.offers(self._view(), plain):
             return Reading(chunk, question=ScriptError(problem, chunk.span), offers=offers)
         if self._has_called and not plain.statements:

@@ -12,7 +12,7 @@ from bannerman.engine.verbs import Trait, Who, command
 from bannerman.evaluator import orders
 from bannerman.evaluator.interpreter import Interpreter
 from bannerman.evaluator.saved_code import standing_order_text
-from bannerman.event import Audience
+from bannerman.event import Audience, Notice
 from bannerman.events.players import Advisory, OrdersCancelled, PlayerReady, Receipt
 from bannerman.language import statements as st
 from bannerman.refusal import Mistake, Refusal
@@ -137,11 +137,11 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
     forces = [rights.own_part(context.game, context.speaker, context.whole.settings, force) for force in forces]
     units = {unit.id for unit in forces[0].units} if forces else None
     if context.caller.role == "player" and not players.battles_of(context.whole.campaign, context.caller.name):
-        if not open_lines.of_player(context.whole.campaign, context.caller.name):
-            hint = "between battles an order takes effect at once, so give a new one, such as to halt"
-            raise Refusal("you have no draft to cancel, and no troops in a battle", hint)
         dropped = open_lines.drop(context.whole.campaign, context.caller.name, units=units)
         context.report(OrdersCancelled(dropped, audience=audiences.only(context.caller)))
+        if not dropped:
+            words = "Between battles an order takes effect at once. To change it, give a new one, such as to halt."
+            context.report(Notice(words, audience=audiences.only(context.caller)))
         return
     game, side = _own_battle(context, forces, "cancel")
     giver, battle, standing = context.caller.name, game.battle, context.whole.standing_orders(game.number)
@@ -158,14 +158,13 @@ def cancel(context: Interpreter, statement: st.Order) -> None:
         if is_meant(order.giver.name) and not is_hidden and (units is None or units.intersection(order.units)):
             owner = "" if order.secret else order.giver.name
             texts[owner].append(standing_order_text(context.catalog, standing.pop(key)))
-    for text in (
-        *_take_back_secret_orders(context, game, side, units),
-        *open_lines.drop(game.campaign, giver, game.number, units),
-    ):
+    for text in _take_back_secret_orders(context, game, side, units):
         texts[giver].append(text)
+    drafts = open_lines.drop(game.campaign, giver, game.number, units)
     _wait_again_for(context, game, {giver, *(order.player for order in taken)})
-    if not texts:
-        game.report(OrdersCancelled([], audience=audiences.only(context.caller)))
+    if drafts or not texts:
+        # Allies see each other's orders, but not their drafts.
+        game.report(OrdersCancelled(drafts, audience=audiences.only(context.caller)))
     for name, own in texts.items():
         # A player is told of their orders that the game master cancels.
         audience = audiences.of_side(game, side) if name == giver else Audience((name,))

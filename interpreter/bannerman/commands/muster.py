@@ -173,7 +173,10 @@ def merge(game: Game, source: Annotated[Force, OWN], target: Annotated[Force, OW
         lost = [bonus.reason for unit in gone for bonus in unit.bonuses]
         lost += (bonus.reason for bonus in source.formation.bonuses if gone and not source.formation.members)
         cards = [game.book.card(game, game.units[member], True) for member in target.formation.numbered.values()]
-        game.report(Merged(source.name, target.name, cards, list(dict.fromkeys(lost))), target.formation.army)
+        game.report(Merged(source.name, target.name, cards), target.formation.army)
+        audience = Audience(armies=(source.formation.army,), once_there_are_players=True)
+        for reason in dict.fromkeys(lost):
+            game.report(Notice(f"The bonus of {source.name} for {reason} ends.", audience=audience))
         roster.dissolve_if_empty(game, source.formation)
 
     return Plan(carry_out, plan.actors)

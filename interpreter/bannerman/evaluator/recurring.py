@@ -65,7 +65,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
         _run_in_a_trial(context, events, battle, given)
         return
     scope, dice = context.scope, context.dice
-    outer = context.trace.acted_in, dice.before_private_roll
+    outer = context.trace.acted_in, dice.before_private_roll, scope.preferred_ids
     outer_scope = scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller
     scope.thrown_before = None
     guard = None if battle and context.options.mode.skips_rollback else partial(_guard, context, events[0])
@@ -84,7 +84,7 @@ def run(context: Interpreter, events: list[Recurring], battle: int = 0, given: M
                         else:
                             _run_or_roll_back(context, event)
     finally:
-        context.trace.acted_in, dice.before_private_roll = outer
+        context.trace.acted_in, dice.before_private_roll, scope.preferred_ids = outer
         scope.secrets_read, scope.locals, scope.thrown_before, scope.unknown_to_caller = outer_scope
 
 

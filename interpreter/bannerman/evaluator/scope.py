@@ -1,6 +1,6 @@
 """Looking up what names, references and bare words stand for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial, reduce
 
 from bannerman.dice import scope
@@ -83,6 +83,8 @@ class Scope(scope.Scope):
         """The whole game, while a statement that changes it needs the real things behind the names."""
         self.runs_saved_code = False
         """Whether this is a standing order or a recurring event, whose giver cannot be asked what a name means."""
+        self.preferred_ids: Collection[int] = ()
+        """Of things that share a name, those that the present event was given for."""
         self.units_visited = 0
 
     # Names
@@ -184,14 +186,16 @@ class Scope(scope.Scope):
         """Rank things that share a name, so that saved code means the one that its writer knew first."""
         if self.speaker.role == "player" and self.runs_saved_code:
             return self.speaker.name in players.in_army(self._whole.campaign, names.owner(self.game, named))
+        if named.id in self.preferred_ids:
+            return 1
         is_saved = self.runs_saved_code or self.caller != self.speaker
         return -named.id if is_saved and self.speaker.role == "game master" else 0
 
     def name_for(self, thing: Force | Commander) -> str:
         """Return a thing's name as a value. It is the full name, unless the short one will find it again."""
         namesakes = names.all_called(self.game, split_number(thing.name)[0])
-        oldest = (thing if isinstance(thing, Commander) else thing.formation).id == namesakes[0].id
-        if oldest and self.runs_saved_code and self.caller.role == "game master":
+        is_first = (thing if isinstance(thing, Commander) else thing.formation).id == max(namesakes, key=self._rank).id
+        if is_first and self.runs_saved_code and self.caller.role == "game master":
             return thing.name
         return names.unambiguous(self.game, thing)
 

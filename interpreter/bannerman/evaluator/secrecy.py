@@ -171,22 +171,15 @@ class SecrecyScope(Scope):
         return ids
 
     def keep_meanings(self, ids: dict[str, int]) -> None:
-        """Stop names in the locals from standing for other things than `ids_in_locals` once found.
+        """Stop names from standing for other things than `ids_in_locals` once found.
 
-        A name becomes a full name if it has an older namesake, and names nothing if another has taken it over.
+        A name means the same one of several namesakes, and names nothing if only others now have it.
         """
-        self.unknown_to_caller = frozenset()
+        self.preferred_ids, taken_over = ids.values(), set()
         for text, number in ids.items():
-            stem, part = split_number(text)
-            found = [each.id for each in names.all_called(self.game, stem)]
-            if found[:1] == [number]:
-                continue
-            holders = [name for name, value in self.locals.items() if value == text]
-            if number in found and holders:
-                full = names.full_name(self.game, self.game.select(self.game.formations[number]))
-                self.locals |= dict.fromkeys(holders, full if part is None else f"{full}.{part}")
-            elif found:
-                self.unknown_to_caller |= {fold(text)}
+            found = [each.id for each in names.all_called(self.game, split_number(text)[0])]
+            taken_over |= {fold(text)} if found and number not in found else set()
+        self.unknown_to_caller = frozenset(taken_over)
 
     def exists(self, text: str) -> bool:
         return super().exists(text) and fold(text) not in self.unknown_to_caller

@@ -162,8 +162,6 @@ class Merged(Event):
     name: str
     into: str
     cards: list[Card]
-    lost_bonuses: list[str] = []
-    """The reasons of the bonuses that the joining troops no longer have."""
 
     privacy = "army"
     about = "into"

@@ -383,7 +383,12 @@ class Run:
             entry = Entry("\n".join([*answers, text]), secret, is_open, prefix)
             # Everybody sees a round fought or a week pass, whatever secret events that sets going.
             is_seen = Trait.PLAYS in verb.traits or (Trait.PUBLIC in verb.traits and Trait.TALKS not in verb.traits)
-            self.record(context, entry, speaker, is_seen=is_seen and any(not each.audience for each in events))
+            self.record(
+                context,
+                entry,
+                speaker,
+                is_seen=is_seen and "@" not in text and any(not each.audience for each in events),
+            )
         self.options.preferences.focuses = context.focuses
 
     def record(

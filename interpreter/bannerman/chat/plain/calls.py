@@ -26,7 +26,7 @@ _ALIKE = 0.8
 _VALUES = r'(?:"[^"]*"|[^";#?❓❔])+?'
 _AND = r",?\s+and\s+|,\s*"
 _AUXILIARY = r"(?:'ll|'re|'m|\s+(?:will|shall|is|are|am))?"
-_DENIAL = r"(?:don'?t|do not|won't|not|(?:cancel|stop)(?: the| my| our)?)"
+_DENIAL = r"(?:don'?t|do not|won't|not|(?P<cancels>cancel|stop)(?: the| my| our)?)"
 _COURTESY = r"(?:,?\s+(?:now|asap|please|pls|plz|thanks|thx))?"
 _NEXT_CLAUSE = r"\s*[;#]|\s*[.!](?!\w)|,?\s+(?:and|then|but|while|if|unless|when|once|instead)\b(?!\s*[@(\d])"
 _END = rf"{_COURTESY}(?!\W*[?❓❔])(?=\W*$|{_NEXT_CLAUSE})"
@@ -41,6 +41,8 @@ class Call(Struct):
     """Any comma that was left out before it, its subject and its macro's name. By these other clauses refer to it."""
     sense: Sense | None
     """It is None for a denial, such as "don't march to Twins"."""
+    cancels: bool
+    """Whether the denial is about an order that was given, as in "cancel the march"."""
 
 
 class Calls:
@@ -85,7 +87,7 @@ class Calls:
                 subjects = re.findall(rf"(?:^|{_AND})({self._subjects})(?={_AND}|$)", named, re.I) or subjects
                 end, gist = stop, f"{',' if found['runs_on'] else ''} {subjects[-1]} {macro.name}"
                 sense = None if found["denied"] else self._sense(macro, subjects, found, more)
-                yield Call(start, end, macro.name, gist, sense)
+                yield Call(start, end, macro.name, gist, sense, bool(found["cancels"]))
 
     def _own_values(self, macro: st.Macro, found: re.Match[str]) -> str:
         """Return the rest of a call's values, up to any order after them. A word or two is a value if it can be."""

@@ -57,7 +57,10 @@ class OrderCollector:
             self._orders.append((len(self.lines), self._last, senses[0]))
         for sense in (each for each in senses[:1] if each.readings and self._runs_on):
             sense.readings, sense.doubt = [], "it may be the end of the sentence above it"
-        self._runs_on = any(word.text in self._troops.lexicon.lists["runs_on"] for word in words[-1:])
+        ending = " ".join(word.text for word in words[-3:]).split()
+        self._runs_on = any(
+            " ".join(ending[-count:]) in self._troops.lexicon.lists["runs_on"] for count in (1, 2, 3, 4)
+        )
         has_a_loose_if = "IF" in kinds and (len(senses) > 1 or any(each.follows("IF") for each in clauses[1:]))
         if not any(sense.readings or sense.doubt for sense in senses):
             self._note_heading(clauses, condition, introduces=introduces)
@@ -145,7 +148,9 @@ class OrderCollector:
                 new.readings = [[PlainOrder(f"cancel {typed(each.name)}", (each.name, "cancel", "")) for each in own]]
                 new.is_sure, new.takes_back, new.doubt = True, False, ""
                 return
-            form: Final = "cancel order" if "cancel" in clause.deeds else "deny order"
+            # "We will not halt!" is talk, unless words such as "actually" come with it.
+            is_said = is_about_a_call and any(link.kind == "RETRACT" and link.text for link in clause.links)
+            form: Final = "cancel order" if is_said or "cancel" in clause.deeds else "deny order"
             new.cancellation = Cancellation(own, clause.deeds - {"cancel", "not"}, form)
         elif "cancel" in changes and self._orders[-1][0] < 0:
             self._scratches_an_earlier = True

@@ -68,16 +68,18 @@ class PlainReader:
             gist = [word for word in classify(call.gist, troops) if word.kind in (*NAMES, "WE", "DEED", "COMMA")]
             words += classify(text[place : call.start], troops)
             deed = Word("DEED", f"/{call.name}")
-            words += [*gist, deed, Word("CALL", str(index))] if call.sense else [Word("RETRACT", "correction"), deed]
+            denial = Word("RETRACT", "correction", "cancel" if call.cancels else "")
+            words += [*gist, deed, Word("CALL", str(index))] if call.sense else [denial, deed]
             place = call.end
         words += classify(text[place:], troops)
         if troops.is_a_players and not calls and (macro := self._corrected_call(words)):
-            words = [Word("RETRACT", "correction"), Word("DEED", f"/{macro}")]
+            said = [word for word in words if word.kind == "RETRACT"]
+            words = [*said, Word("RETRACT", "correction"), Word("DEED", f"/{macro}")]
         return troops.with_nouns(words), [call.sense or Sense() for call in calls]
 
     def _corrected_call(self, words: list[Word]) -> str:
         """Return the name of the macro whose value a line corrects, as "sorry, I meant Riverrun" does, or ""."""
-        if not any(word.kind == "RETRACT" or word.text in ("no", "sorry") for word in words):
+        if not _changes_mind(words):
             return ""
         value = " ".join(word.text for word in words if word.kind not in _AROUND_A_VALUE and word.text != "no")
         return self.calls.with_the_value(value) if value else ""
@@ -96,11 +98,12 @@ class PlainReader:
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        message, corrections = OrderCollector(self._troops), list[int]()
+        message, corrections, has_changed_mind = OrderCollector(self._troops), list[int](), False
         for place, text in enumerate(lines):
             words, calls = self._words_and_calls(text if len(text) <= limits.PLAIN_LINE_CHARACTERS else "")
             message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
-            corrections += [place] if {"CALL", "RETRACT"} <= {word.kind for word in words} else []
+            corrections += [place] if calls and (has_changed_mind or _changes_mind(words)) else []
+            has_changed_mind = not calls and _changes_mind(words)
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
         for place in corrections:
             plains[place].corrects_a_call = True
@@ -169,6 +172,10 @@ class PlainReader:
         if len(named) == 1 and said.isdisjoint((_YES, _USE) if named == [_PASS] else (_NO,)):
             return named, True
         return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False
+
+
+def _changes_mind(words: list[Word]) -> bool:
+    return any(word.kind == "RETRACT" or word.text in ("no", "sorry", "sry") for word in words)
 
 
 def _ways_to_read(senses: list[Sense]) -> list[list[str]]:

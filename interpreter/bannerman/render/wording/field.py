@@ -68,7 +68,6 @@ def _commander_declared(event: events.CommanderDeclared) -> Iterator[Line]:
 def _merged(event: events.Merged) -> Iterator[Line]:
     yield line(f"{event.name} merges into ", strong(event.into), ", keeping the worse state of the two")
     yield from phrases.card_rows(event.cards, depth=1)
-    yield from (line(f"The bonus of {event.name} for {reason} ends", depth=1) for reason in event.lost_bonuses)
 
 
 @WORDING.of(events.BattleOpened)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bannerman.commands.held_orders import report_receipts
 from bannerman.engine import battles, held_orders, open_lines, players, rights
@@ -46,7 +47,9 @@ def take_message(run: Run, speaker: Speaker, source: Source) -> Outcome:
     needs_receipts = any(line.kind != "order" or line.is_draft for line in lines)
     needs_receipts |= any(verb.who is not Who.ANYONE for verb in verbs)
     receipts = _receipts(run, speaker.name, lines) if needs_receipts and speaker.role == "player" else []
-    run.log.add(_why_it_failed(speaker, line) for line in lines if line.error and line.error.withheld)
+    # Under its writer's name, the feed takes it to the game master as it does a whisper.
+    reasons = (_why_it_failed(speaker, line) for line in lines if line.error and line.error.withheld)
+    run.log.add(replace(each, speaker=speaker.name) for each in reasons)
     offers = [offer for line in lines if line.error for offer in line.spelled]
     places = [line.error.excerpt() for line in lines if line.error]
     return Outcome([each for each in intake.events if not each.in_a_receipt], receipts, offers, places)
