@@ -34,6 +34,7 @@ _AIMED_WORDS = {verb.words.split()[0] for verb in _VERBS.values() if verb.stage}
 _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
 _WHISPER = re.compile(r"/(?:(gm)|w|whisper)\s+(.+)", re.I)
 _CONFIRMS = re.compile(r"(?:(?:yes|yep|ok|okay|i)\W+)?confirm(?:ed)?(?: it| that)?[^\w?]*", re.I)
+_CHOOSES_A_BATTLE = re.compile(r"battle (\d{1,9})(\W+ready)?[.!:]?", re.I)
 _REQUEST = re.compile(
     r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e"
     r"|(?P<as_written>status|log \d+\.\d+))(?: pl(?:s|z|ease))?\W*",
@@ -312,6 +313,8 @@ def requested_statement(text: str) -> str:
     """Return the statement for a player's short request, such as "odds?" or "yes confirm", or ""."""
     if asked := _REQUEST.fullmatch(text):
         return asked["as_written"] or ("odds" if asked["odds"] else "advise")
+    if chosen := _CHOOSES_A_BATTLE.fullmatch(text):
+        return f"battle {chosen[1]}" + "; ready" * bool(chosen[2])
     return "confirm" if _CONFIRMS.fullmatch(text) else ""
 
 

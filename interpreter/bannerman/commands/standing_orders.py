@@ -44,10 +44,15 @@ def give(context: Interpreter, statement: st.Conditional) -> None:
     _check_body(context, body)
     battles.require_not_paused(game, (), "when")
     _require_room(context, game)
+    forces = list(_actors(context, body))
+    for force in forces if context.caller.role == "player" else ():
+        if (other := battles.battle_among(game, [force])) not in (0, number):
+            problem = f"{force.name} is in battle {other}, and this condition is about battle {number}"
+            raise Refusal(problem, "a standing order watches and acts in one battle")
+    actors = [unit for force in forces for unit in force.units if unit.battle == game.battle.number]
     verbs = [context.catalog.verbs[each.verb] for each in reachable(context, body)]
     if grave := [verb for verb in verbs if Trait.GRAVE in verb.traits]:
         orders.require_confirmed(context, f"this standing order would give {grave[0].words}")
-    actors = [unit for force in _actors(context, body) for unit in force.units if unit.battle == game.battle.number]
     # Its wording shows these values, and one of them may have come from a hidden roll.
     values, secret = (context.locals_to_keep(), context.scope.hides_from_caller)
     context.account.spend_characters(len(statement.span.text) + len(json.encode(values)))

@@ -75,15 +75,23 @@ class ClauseReader:
         self._is_strong = any(map(self._lexicon.is_strong, clause.words))
         self._deeds = clause.deeds | {role for role in _AIMED if self._nouns(role) and clause.deeds <= {"move", "side"}}
         self._tactics = {word.value.partition(":")[2] for word in clause.words if word.value.startswith(A_TACTIC)}
+        self._added_tactics: set[str] = set()
+        """The tactic of an order that has a target too, as in "North 1 attacks West 2 in a wedge"."""
+        has_a_foe = any(noun.value == ENEMY for noun in self._nouns())
+        if has_a_foe and "attack" in self._deeds and len(self._tactics) == 1:
+            self._added_tactics, self._tactics, self._deeds = self._tactics, set(), self._deeds - {A_TACTIC}
         # A word such as "flank" may be a deed and a tactic too. With no target, it is the tactic.
         for word in (each for each in clause.words if each.text in troops.tactics and each.value in self._deeds):
             tactic = troops.tactics[word.text]
-            if tactic == word.value != word.text:
-                # "Flanking" is the deed.
+            if tactic == word.value != word.text or word.value.startswith("end of"):
+                # "Flanking" is the deed, and "stop charging" chooses no tactic.
                 continue
             if "tactic" in self._deeds or all(noun.value == OWN for noun in self._nouns()):
                 self._deeds, self._tactics = self._deeds - {word.value} | {A_TACTIC}, self._tactics | {tactic}
                 self._is_sure &= "tactic" in self._deeds
+            elif word.value == "attack":
+                self._added_tactics = {tactic}
+        self._is_sure &= not self._added_tactics
 
     def _nouns(self, *roles: str) -> list[Word]:
         return [noun for role, nouns in self._mentions if role in roles or not roles for noun in nouns]
@@ -204,7 +212,14 @@ class ClauseReader:
             is_sure &= len(aims) == 1
             for aim in aims[:MOST_OFFERS] if " vs " not in meaning.statement or len(forces) == 1 else ():
                 if not meaning.verb or all(self._is_legal(meaning, force, aim) for force in forces):
-                    readings.append([self._order(meaning, force, aim) for force in forces])
+                    tactics = [
+                        PlainOrder(f"tactic {typed(force.name)} {typed(tactic)}", (force.name, "tactic", ""))
+                        for force in forces
+                        for tactic in self._added_tactics
+                    ]
+                    if tactics and self._clause.condition:
+                        raise Refusal(UNREAD_CONDITION)
+                    readings.append([*tactics, *(self._order(meaning, force, aim) for force in forces)])
         return Sense(readings[:MOST_OFFERS], is_sure)
 
     def _actors_and_targets(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:

@@ -74,8 +74,11 @@ class OrderCollector:
         is_supposed = any(each.has("SUPPOSE") and (introduces or len(each.content) == 1) for each in clauses)
         # A line such as "next week" or "or not" is a condition too.
         is_supposed |= {word.value for each in clauses for word in each.content} == {"qualifier"}
-        is_added = len(clauses) == 1 and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
-        is_alone = len(clauses) == 1 and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
+        is_supposed |= any(word.text == "except" for each in clauses[:1] for word in each.content[:1])
+        # A clause ends after a condition's number, even in "unless Bob pays 500 gold".
+        is_one = bool(clauses) and not any(each.links for each in clauses[1:])
+        is_added = is_one and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
+        is_alone = is_one and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
         is_a_condition = (introduces or is_alone) and condition is not self._heading
         self._heading = Clause() if is_supposed else condition if is_a_condition else None
         line, _, last = self._orders[-1]

@@ -22,6 +22,8 @@ class Novelty(Enum):
     """The same words came at the same time of day, and the copy does not show whether on the same day."""
     EDITED = auto()
     """Its message was taken before with other words, which may have had an effect that these would repeat."""
+    LATE = auto()
+    """It is older than a line that was taken before, or its message was edited after its round."""
 
 
 class Sighting(Struct, frozen=True, omit_defaults=True):
@@ -55,7 +57,8 @@ class Repeats:
         self._sighting = Sighting(sent.half_of_day, sent.date, _coming_rounds(run, speaker), not skips)
         places = {id(line): place for place, line in enumerate(message.lines)}
         texts = ((places[id(each.line)], each.text if "\n" in each.text else each.line.text) for each in chunks)
-        facts = (f"\n{place}\n{text}" for place, text in texts)
+        # A line that has been struck out since is another line.
+        facts = (f"\n{place}\n{text}" + "\n~" * message.lines[place].quoted for place, text in texts)
         # The last key stands for the message, whatever its words.
         self._keys = [
             sha256(f"{message.speaker}\n{sent.time}{each}".encode()).hexdigest()[:24] for each in (*facts, "")
@@ -73,7 +76,9 @@ class Repeats:
             return Novelty.REPEATED
         if alike:
             return Novelty.UNCLEAR
-        return Novelty.EDITED if self._is_edited and self._sightings_like_this(self._keys[-1]) else Novelty.NEW
+        if not (earlier := self._sightings_like_this(self._keys[-1]) if self._is_edited else []):
+            return Novelty.NEW
+        return Novelty.EDITED if any(each.rounds == now.rounds for each in earlier) else Novelty.LATE
 
     def _sightings_like_this(self, key: str) -> list[Sighting]:
         now, earlier = self._sighting, self._table.get(key) or []

@@ -32,6 +32,9 @@ from bannerman.service.run import Run
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
 _WAS_EDITED = "its message was edited after it had been taken, and what it did then still stands"
+_IS_LATE = "its message is older than what an earlier paste took, so it may be out of date"
+_STRUCK_OUT = "an earlier paste gave this order, and it still stands though it has been struck out since"
+_UNSEEN = (Novelty.NEW, Novelty.EDITED)
 _READY_IS_NOT_COUNTED = "Your ready is not counted. Check how your orders were read, and then say ready by itself."
 _MAY_BE_A_REPEAT = "the same message was taken before, and one of the two copies has no date to tell them apart"
 
@@ -60,6 +63,8 @@ class Intake:
         self._writers = Writers(self._views, sender, trust=trust)
         self._callers: set[str] = set()
         """The players who have called a macro in this text."""
+        self._have_answered: set[str] = set()
+        """The players who have answered a pause in this text."""
         self.messages: list[TakenMessage] = []
         self.events: list[Event] = []
 
@@ -68,12 +73,23 @@ class Intake:
         self._run.options.message.unseen_from = self._run.history.head.entries + 1
         try:
             if self._run.draft().settings.has_players:
-                for message, chunks in self._writers.messages(self._source, is_private=self._is_private):
-                    self._take_alone(message, chunks)
+                messages = list(self._writers.messages(self._source, is_private=self._is_private))
+                last_repeats = self._last_repeats(messages)
+                for place, (message, chunks) in enumerate(messages):
+                    self._take_alone(message, chunks, is_late=place < last_repeats.get(message.speaker, 0))
             else:
                 self._take_together()
         finally:
             self._run.options.message.unseen_from = sys.maxsize
+
+    def _last_repeats(self, messages: list[tuple[Message, list[Chunk]]]) -> dict[str, int]:
+        """Return the place of each writer's last message that an earlier paste has taken."""
+        found: dict[str, int] = {}
+        for place, (message, chunks) in enumerate(messages) if self._skips_repeats else ():
+            if message.sent and (speaker := self._writers.writer(message.speaker)):
+                repeats = Repeats(self._run, message, message.sent, chunks, speaker, skips=True)
+                found |= {message.speaker: place} if Novelty.REPEATED in self._novelties(chunks, repeats) else {}
+        return found
 
     def _begin(self, message: Message, chunks: list[Chunk]) -> tuple[TakenMessage, Repeats | None]:
         taken = TakenMessage(message.speaker, speaker := self._writers.writer(message.speaker))
@@ -91,8 +107,7 @@ class Intake:
         reader = self._reader(self._views, chunks, self._sender)
         for place, chunk in enumerate(chunks):
             taken.lines.append(line := TakenLine(Reading(chunk, not_run="quote")))
-            verbs = (self._run.catalog.verbs[each.verb] for each in reader.read(place).statements)
-            if self._sender.role == "player" and any(verb.is_an_order for verb in verbs):
+            if self._sender.role == "player" and self._has_an_order(reader.read(place)):
                 problem = f'it stands under the name "{taken.name}"'
                 line.error = ScriptError(problem, chunk.span, "if it is your own order, send it by itself")
                 drafting.note_not_taken(self._run, self._sender, line)
@@ -107,23 +122,29 @@ class Intake:
 
     # A player's message: each line stands alone
 
-    def _take_alone(self, message: Message, chunks: list[Chunk]) -> None:
+    def _take_alone(self, message: Message, chunks: list[Chunk], *, is_late: bool) -> None:
         taken, repeats = self._begin(message, chunks)
         if taken.speaker and taken.speaker.role == "player":
-            self._take_lines(taken, chunks, taken.speaker, repeats)
+            novelties = self._novelties(chunks, repeats)
+            novelties = [Novelty.LATE if is_late and each in _UNSEEN else each for each in novelties]
+            self._take_lines(taken, chunks, taken.speaker, novelties)
         elif taken.speaker:
+            # The game master's text may fight on, so a later answer may be for a pause that its writer has seen.
+            self._have_answered = set() if taken.speaker is GAME_MASTER else self._have_answered
             self._read_ahead(Views(self._trial()), taken, chunks, repeats)
             self._play_whole(taken)
         # A guest may yet be made a player, and their message pasted again.
         if repeats and not (taken.errors and taken.speaker and taken.speaker.role != "player"):
             repeats.remember([place for place, line in enumerate(taken.lines) if line.error])
 
-    def _take_lines(self, taken: TakenMessage, chunks: list[Chunk], speaker: Speaker, repeats: Repeats | None) -> None:
-        reader, novelties = self._reader(self._views, chunks, speaker), self._novelties(chunks, repeats)
+    def _take_lines(self, taken: TakenMessage, chunks: list[Chunk], speaker: Speaker, novelties: list[Novelty]) -> None:
+        reader = self._reader(self._views, chunks, speaker)
         old = list(takewhile(lambda novelty: novelty is Novelty.REPEATED, novelties))
         earlier = self._reader(self._views, chunks[: len(old)], speaker)
         for place, (chunk, novelty) in enumerate(zip(chunks, novelties, strict=True)):
-            if novelty is not Novelty.REPEATED:
+            if novelty is Novelty.EDITED and chunk.line.quoted and self._would_be_an_order(chunk, speaker):
+                reading = Reading(chunk, question=ScriptError(_STRUCK_OUT, chunk.span), offers=["cancel"])
+            elif novelty is not Novelty.REPEATED:
                 reading = reader.read(place)
             elif place < len(old) < len(chunks) and reader.read(place).question and earlier.read(place).statements:
                 reading = Reading(chunk, question=ScriptError(_CHANGED_SINCE, chunk.span), offers=["cancel"])
@@ -140,6 +161,13 @@ class Intake:
             taken.lines.append(line)
         self._run.options.message.own_dialect = ""
 
+    def _would_be_an_order(self, chunk: Chunk, speaker: Speaker) -> bool:
+        unquoted = replace(chunk, line=replace(chunk.line, quoted=False))
+        return self._has_an_order(self._reader(self._views, [unquoted], speaker).read(0))
+
+    def _has_an_order(self, reading: Reading) -> bool:
+        return any(self._run.catalog.verbs[each.verb].is_an_order for each in reading.statements)
+
     def _only_looks(self, statements: st.Block) -> bool:
         """Return whether these only ask to see something, so that no round should wait if they are refused."""
         return bool(statements) and all(Trait.LOOKS in self._run.catalog.verbs[each.verb].traits for each in statements)
@@ -152,8 +180,11 @@ class Intake:
         try:
             if novelty is Novelty.UNCLEAR:
                 return self._ask_if_new(speaker, reading)
-            if novelty is Novelty.EDITED and any(each.verb == "call" for each in reading.statements):
+            has_a_call = any(each.verb == "call" for each in reading.statements)
+            if novelty is Novelty.EDITED and has_a_call:
                 return drafting.draft(self._run, speaker, reading, _WAS_EDITED)
+            if novelty is Novelty.LATE and (has_a_call or self._has_an_order(reading)):
+                return drafting.draft(self._run, speaker, reading, _IS_LATE)
             if not reading.is_sure:
                 return drafting.draft(self._run, speaker, reading, "this is a guess at what was meant")
             return self._give(speaker, self._without_early_ready(taken, reading))
@@ -164,6 +195,10 @@ class Intake:
             return TakenLine(reading, error=error)
 
     def _give(self, speaker: Speaker, reading: Reading) -> TakenLine:
+        answers = any(Trait.ANSWERS in self._run.catalog.verbs[each.verb].traits for each in reading.statements)
+        if answers and speaker.name in self._have_answered:
+            refusal = NotCounted("you have answered the pause", "if another follows, answer it when you have seen it")
+            raise ScriptError.of(refusal, reading.chunk.span)
         self._run.options.message.is_unconfirmed = reading.is_plain or not self._sender
         try:
             events = self._run.play_for_others([(speaker, each) for each in reading.statements])
@@ -176,12 +211,13 @@ class Intake:
         for event in events:
             event.in_a_receipt = isinstance(event, OrderHeld | PlayerReady | StandingOrderGiven)
         self.events += events
+        self._have_answered |= {speaker.name} if answers else set()
         self._callers |= {speaker.name for each in reading.statements if each.verb == "call"}
         return TakenLine(reading, spelled_out(reading.statements, events))
 
     def _ask_if_new(self, speaker: Speaker, reading: Reading) -> TakenLine:
         """Keep an order that may be a repeat as a draft, and refuse any other such line."""
-        if any(self._run.catalog.verbs[each.verb].is_an_order for each in reading.statements):
+        if self._has_an_order(reading):
             return drafting.draft(self._run, speaker, reading, _MAY_BE_A_REPEAT)
         raise ScriptError.of(NotCounted(_MAY_BE_A_REPEAT, "if it is new, paste it without --round"), reading.chunk.span)
 
