@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from bannerman.apps.web import chat
 from bannerman.service.table import ordering
 from bannerman.service.table.state import state_for
 from helpers import of_type
@@ -105,3 +106,7 @@ def test_a_player_is_told_which_undone_round_holds_them_up(app):
     app.session.run("battle 1; undo round")
     for text in ("reserve Tully.3", "/hire Tully, 1"):
         assert "round 1 of Stark vs Frey was undone" in text_of(say(app, 2, text))
+
+
+def test_the_page_says_where_a_draft_for_the_other_battle_waits(app):
+    assert "Waits to be confirmed in Tully vs West" in chat.answer(say(app, 1, "Tully 1 retreats"), is_a_players=True)

@@ -131,7 +131,8 @@ def answer(parts: list[Part], *, is_a_players: bool = False) -> str:
         if talk := [text for receipt in receipts for text in receipt.talk]:
             offers.append(Offer("Say it to everyone", f"/say {' '.join(' '.join(talk).split())}", None, {}))
         shown.append({"told": told, "receipts": receipts, "places": part.places, "offers": offers})
-    return render("answer", parts=shown)
+    battles = {each.in_battle for part in parts for each in part.events if isinstance(each, Receipt)}
+    return render("answer", parts=shown, has_several_battles=len(battles) > 1)
 
 
 def _is_for_a_message(receipt: Receipt) -> bool:

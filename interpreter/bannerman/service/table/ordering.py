@@ -72,20 +72,20 @@ def _label(offer: str, offers: list[str]) -> str:
 
 
 def _with_receipts(visit: Visit, events: list[Event], offers: list[Offer]) -> list[Part]:
-    """Make each receipt a part of its own, with the offers of its battle."""
+    """Make each receipt a part of its own, with its buttons. The offers go with the first that has a refusal."""
     receipts = [each for each in events if isinstance(each, Receipt)]
     told = [each for each in events if not (receipts and _is_told_elsewhere(each))]
     parts, view, name = [Part(told)] if told else [], visit.run.interpreter(), visit.speaker.name
+    with_offers = next((each for each in receipts if each.refused), None)
     for receipt in receipts:
         wait = turns.wait_in(view, receipt.in_battle) if receipt.in_battle else None
         if wait and not wait.question:
             receipt.silent = turns.called(wait.names)
         if parts and not (wait or receipt.refused or receipt.read_as or receipt.drafts or receipt.talk):
             continue
-        offers = [*offers, *_buttons_for(visit, receipt, wait)]
-        is_waited_for = any(each.text == "ready" for each in offers)
-        parts.append(Part([receipt, NOT_READY] if is_waited_for else [receipt], offers))
-        offers = []
+        own = [*(offers if receipt is with_offers else ()), *_buttons_for(visit, receipt, wait)]
+        is_waited_for = any(each.text == "ready" for each in own)
+        parts.append(Part([receipt, NOT_READY] if is_waited_for else [receipt], own))
         # The question of a new pause is about to be sent, as a call for orders is.
         if wait and wait.question and name in wait.names and clock.turn_of(visit.run, wait):
             parts.append(turns.ask(visit.run, wait, name))
