@@ -538,7 +538,10 @@ def test_role_play_that_starts_like_a_statement_is_talk(text):
     assert of_type(game(CAPTOR).paste(text, player="Al"), "Receipt")[0].talk == [text]
 
 
-@pytest.mark.parametrize("above", ["Pay up or I will", "I will never", "I refuse to", "we won't", "I don't want to"])
+@pytest.mark.parametrize(
+    "above",
+    ["Pay up or I will", "I will never", "I refuse to", "we won't", "I don't want to", "Do not", "Stark will never"],
+)
 def test_the_end_of_a_sentence_on_a_line_of_its_own_is_not_carried_out(above):
     (receipt,) = of_type(game(CAPTOR).paste(f"{above}\nexecute Walder", player="Al"), "Receipt")
     assert "the end of the sentence above it" in receipt.refused[0]
@@ -562,7 +565,9 @@ def test_talk_leaves_a_march_alone(more):
     assert receipt.read_as and receipt.talk == [more]
 
 
-@pytest.mark.parametrize("text", ["Actually don't march", "sorry i meant Riverrun", "cancel the march", "cancel"])
+@pytest.mark.parametrize(
+    "text", ["Actually don't march", "sorry i meant Riverrun", "cancel the march", "cancel", "don't march to Twins"]
+)
 def test_a_player_who_takes_back_an_earlier_march_is_told_that_it_goes_on(text):
     session = game(f"{ROADS}; as Al: /march Stark to Twins")
     assert "such as to halt" in report(session.paste(text, player="Al"), gm=True)

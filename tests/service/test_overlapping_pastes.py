@@ -83,3 +83,33 @@ def test_an_attack_with_a_tactic_is_drafted_whole(rules, text, statements):
     session = game(f"rules {book}; {ARMIES}")
     assert f"read as {statements}." in paste(session, f"{EARLY}{text}\n")[0][0].drafts[0]
     assert "tactic Stark.2 charge" not in "".join(paste(session, f"{LATER}Stark 2 stops charging\n")[0][0].drafts)
+
+
+def test_later_talk_does_not_make_an_edited_order_late():
+    session = game(ARMIES)
+    paste(session, f"{EARLY}{LEFT}\n{LATER}gl\n")
+    assert paste(session, f"{EARLY}{RIGHT} (edited)\n{LATER}gl\n")[0][0].held == ["flank Frey.2 with Stark.3"]
+
+
+def test_a_quotation_that_is_edited_in_is_no_struck_order():
+    session = game(ARMIES)
+    paste(session, f"{EARLY}{LEFT}\n")
+    assert paste(session, f"{EARLY}{LEFT}\n> Stark 1 retreats\nnot a chance (edited)\n{BOB}")[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Except for the rain it was a fine day.\n{LEFT}",
+        f"{LEFT}\nIf we win 2 rounds drinks are on me",
+        f"Battle 2\n{LEFT}",
+    ],
+)
+def test_talk_beside_an_order_leaves_it_held(text):
+    assert paste(game(ARMIES), f"{EARLY}{text}\n")[0][0].held == ["flank Frey.1 with Stark.3"]
+
+
+def test_a_player_who_is_asked_in_two_battles_can_answer_both():
+    pause = "set {0}.mages = 1; orders {0}: overturn ask; battle {1}; dice 1; round now"
+    session = game(f"{TWO}; {pause.format('Stark', 1)}; {pause.format('Tully', 2)}")
+    assert len(of_type(session.paste("battle 1\npass\nbattle 2\npass", player="Alice"), "RollStood")) == 2

@@ -641,6 +641,7 @@ HIRING = f"{BETWEEN_BATTLES}; macro hire(force, men) {{ set @force.men += @men }
         (["we hire 100 men\nactually we hire 300 men"], 2300),
         (["we hire 100 men", "no, we hire 200 men"], 2200),
         (["we hire 100 men", "scratch that\nwe hire 200 men"], 2200),
+        (["we hire 100 men", "sorry for the wait\nwe hire 200 men"], 2300),
         (["we hire 100 men", "we hire 1,000 men"], 3100),
     ],
 )

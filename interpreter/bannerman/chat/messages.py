@@ -37,6 +37,7 @@ class Line(Struct):
     quoted: bool = False
     """Whether it repeats earlier words or is struck out, so that it must not run."""
     whispered_to: str = ""
+    is_struck_out: bool = False
 
 
 class Message(Struct):
@@ -159,7 +160,7 @@ class _MessageBuilder:
                 self._add(Line(number, wrapping.without_tags(piece), True, quoted, to or self._whispering_to))
             else:
                 standing, struck = wrapping.split_struck(piece)
-                self._add(Line(number, wrapping.without_markup(struck), quoted=True))
+                self._add(Line(number, wrapping.without_markup(struck), quoted=True, is_struck_out=True))
                 cleaned = wrapping.without_markup(standing)
                 # Markup may have hidden a name from the first look.
                 if cleaned != standing and not quoted:

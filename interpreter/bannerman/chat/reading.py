@@ -34,7 +34,7 @@ _AIMED_WORDS = {verb.words.split()[0] for verb in _VERBS.values() if verb.stage}
 _CONDITION = re.compile(r"\b(?:if|unless|when|once|in case|provided|should)\b", re.I)
 _WHISPER = re.compile(r"/(?:(gm)|w|whisper)\s+(.+)", re.I)
 _CONFIRMS = re.compile(r"(?:(?:yes|yep|ok|okay|i)\W+)?confirm(?:ed)?(?: it| that)?[^\w?]*", re.I)
-_CHOOSES_A_BATTLE = re.compile(r"battle (\d{1,9})(\W+ready)?[.!:]?", re.I)
+_CHOOSES_A_BATTLE = re.compile(r"battle (\d{1,9})(?:(\W+ready)[.!]?|:)?", re.I)
 _REQUEST = re.compile(
     r"(?:(?:what(?: are|['’]?s) (?:my|our|the) )?(?P<odds>odds|chances)|(?:any )?advi[sc]e"
     r"|(?P<as_written>status|log \d+\.\d+))(?: pl(?:s|z|ease))?\W*",
@@ -124,11 +124,16 @@ class MessageReader:
             return self._exact(place, chunk)
         if not chunk.statement and (javascript := find_javascript(chunk.source.whole())):
             raise javascript
-        if self._is_player and (statement := requested_statement(chunk.text)):
+        if self._is_player and (statement := requested_statement(chunk.text)) and self._may_be_requested(statement):
             return Reading(chunk, chunk.saying(statement).parse())
         if self._starts_like_a_statement(chunk) and near_misses.is_statement(chunk, self._speaker):
             return self._exact(place, chunk)
         return self._as_prose(chunk, self._plain(place, chunk))
+
+    def _may_be_requested(self, statement: str) -> bool:
+        """Return False for the number of a battle that the player is not in, which is only talk about it."""
+        chosen = _CHOOSES_A_BATTLE.fullmatch(statement)
+        return not chosen or int(chosen[1]) in players.battles_of(self._view().whole.campaign, self._speaker.name)
 
     def _starts_like_a_statement(self, chunk: Chunk) -> bool:
         word = first_word(chunk.text)

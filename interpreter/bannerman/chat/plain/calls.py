@@ -42,7 +42,7 @@ class Call(Struct):
     sense: Sense | None
     """It is None for a denial, such as "don't march to Twins"."""
     cancels: bool
-    """Whether the denial is about an order that was given, as in "cancel the march"."""
+    """Whether the denial is about an order that was given, as in "cancel the march" or "don't march"."""
 
 
 class Calls:
@@ -87,7 +87,8 @@ class Calls:
                 subjects = re.findall(rf"(?:^|{_AND})({self._subjects})(?={_AND}|$)", named, re.I) or subjects
                 end, gist = stop, f"{',' if found['runs_on'] else ''} {subjects[-1]} {macro.name}"
                 sense = None if found["denied"] else self._sense(macro, subjects, found, more)
-                yield Call(start, end, macro.name, gist, sense, bool(found["cancels"]))
+                cancels = bool(found["cancels"] or (found["denied"] and not found["before"]))
+                yield Call(start, end, macro.name, gist, sense, cancels)
 
     def _own_values(self, macro: st.Macro, found: re.Match[str]) -> str:
         """Return the rest of a call's values, up to any order after them. A word or two is a value if it can be."""

@@ -206,20 +206,17 @@ class ClauseReader:
         if not any(noun.part(*NAMES, "ALL") for noun in actors) and not (choices and all(choices)):
             choices = [self._troops.able(noun, meaning.actor) for noun in self._unnamed_actors(meaning, targets)]
         readings: list[list[PlainOrder]] = []
+        tactics = [
+            replace(meaning, statement=f"tactic {{actor}} {typed(each)}", chooses="tactic")
+            for each in self._added_tactics
+        ]
         for groups in islice(product(*choices), MOST_OFFERS) if choices else ():
             forces = [force for group in groups for force in group]
             aims = self._targets(meaning, targets, self._troops.battle_of(forces[0]))
             is_sure &= len(aims) == 1
             for aim in aims[:MOST_OFFERS] if " vs " not in meaning.statement or len(forces) == 1 else ():
                 if not meaning.verb or all(self._is_legal(meaning, force, aim) for force in forces):
-                    tactics = [
-                        PlainOrder(f"tactic {typed(force.name)} {typed(tactic)}", (force.name, "tactic", ""))
-                        for force in forces
-                        for tactic in self._added_tactics
-                    ]
-                    if tactics and self._clause.condition:
-                        raise Refusal(UNREAD_CONDITION)
-                    readings.append([*tactics, *(self._order(meaning, force, aim) for force in forces)])
+                    readings.append([self._order(each, force, aim) for each in (*tactics, meaning) for force in forces])
         return Sense(readings[:MOST_OFFERS], is_sure)
 
     def _actors_and_targets(self, meaning: Meaning) -> tuple[list[Word], list[Word]]:

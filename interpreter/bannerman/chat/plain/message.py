@@ -13,6 +13,7 @@ from bannerman.language.plain import HEDGE, NAMES, Clause, Word
 from bannerman.text.names import typed
 
 _ORDERS_REMEMBERED = 50
+_MOST_WORDS_IN_AN_EXCEPTION = 3
 _TAKEN_BACK = "it seems to be taken back"
 
 
@@ -74,9 +75,11 @@ class OrderCollector:
         is_supposed = any(each.has("SUPPOSE") and (introduces or len(each.content) == 1) for each in clauses)
         # A line such as "next week" or "or not" is a condition too.
         is_supposed |= {word.value for each in clauses for word in each.content} == {"qualifier"}
-        is_supposed |= any(word.text == "except" for each in clauses[:1] for word in each.content[:1])
+        excepts = any(word.text == "except" for each in clauses[:1] for word in each.content[:1])
+        is_supposed |= excepts and len(clauses[0].content) <= _MOST_WORDS_IN_AN_EXCEPTION
         # A clause ends after a condition's number, even in "unless Bob pays 500 gold".
-        is_one = bool(clauses) and not any(each.links for each in clauses[1:])
+        is_unless = any(link.value == "unless" for each in clauses[:1] for link in each.links)
+        is_one = len(clauses) == 1 or (is_unless and not any(each.links for each in clauses[1:]))
         is_added = is_one and any(link.kind in ("COMMA", "AND") or link.value for link in clauses[0].links)
         is_alone = is_one and clauses[0].follows("IF") and (is_added or clauses[0].has("NOUN", "DEED"))
         is_a_condition = (introduces or is_alone) and condition is not self._heading

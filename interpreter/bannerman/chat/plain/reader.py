@@ -15,10 +15,11 @@ from bannerman.chat.plain.troops import OWN, TroopNames
 from bannerman.chat.plain.words import classify
 from bannerman.engine import players
 from bannerman.evaluator.context import Context
-from bannerman.language.plain import NAMES, Word
+from bannerman.language.plain import NAMES, NO_WORD, Word
 from bannerman.text.characters import TO_PLAIN
 
 _YES, _NO, _USE, _PASS = "yes", "no", "use", "pass"
+_NO_OR_SORRY = ("no", "sorry", "sry")
 _AROUND_A_VALUE = ("RETRACT", "FILLER", "HEDGE", "COMMA", "STOP", "PREPOSITION")
 
 
@@ -79,7 +80,7 @@ class PlainReader:
 
     def _corrected_call(self, words: list[Word]) -> str:
         """Return the name of the macro whose value a line corrects, as "sorry, I meant Riverrun" does, or ""."""
-        if not _changes_mind(words):
+        if not any(word.kind == "RETRACT" or word.text in _NO_OR_SORRY for word in words):
             return ""
         value = " ".join(word.text for word in words if word.kind not in _AROUND_A_VALUE and word.text != "no")
         return self.calls.with_the_value(value) if value else ""
@@ -98,12 +99,13 @@ class PlainReader:
 
     def read_message(self, lines: Sequence[str], exact: Collection[int] = ()) -> list[Plain]:
         """Read each line in the light of the others. `exact` holds the places of lines that are statements already."""
-        message, corrections, has_changed_mind = OrderCollector(self._troops), list[int](), False
+        message, corrections, has_retracted = OrderCollector(self._troops), list[int](), False
         for place, text in enumerate(lines):
             words, calls = self._words_and_calls(text if len(text) <= limits.PLAIN_LINE_CHARACTERS else "")
             message.read(words, calls, introduces=text.rstrip("*_ ").endswith((":", ",")), is_exact=place in exact)
-            corrections += [place] if calls and (has_changed_mind or _changes_mind(words)) else []
-            has_changed_mind = not calls and _changes_mind(words)
+            retracts = any(word.kind == "RETRACT" for word in words)
+            corrections += [place] if calls and (has_retracted or retracts or _opens_with_no(words)) else []
+            has_retracted = retracts and not calls
         plains = [self._plain(text, senses) for text, senses in zip(lines, message.lines, strict=True)]
         for place in corrections:
             plains[place].corrects_a_call = True
@@ -174,8 +176,10 @@ class PlainReader:
         return [_PASS] if said == {_NO} else ways_to_act if said <= {_YES, _USE} else question.answers, False
 
 
-def _changes_mind(words: list[Word]) -> bool:
-    return any(word.kind == "RETRACT" or word.text in ("no", "sorry", "sry") for word in words)
+def _opens_with_no(words: list[Word]) -> bool:
+    """Return whether a line starts like "no, we…" or "sorry, we…", and not like "sorry for the wait"."""
+    first, second, *_ = *(word for word in words if word.kind != "COMMA"), NO_WORD, NO_WORD
+    return first.text in _NO_OR_SORRY and second.kind in ("NOUN", "DEED")
 
 
 def _ways_to_read(senses: list[Sense]) -> list[list[str]]:

@@ -23,7 +23,7 @@ class Novelty(Enum):
     EDITED = auto()
     """Its message was taken before with other words, which may have had an effect that these would repeat."""
     LATE = auto()
-    """It is older than a line that was taken before, or its message was edited after its round."""
+    """It comes before an order that was taken before, or its message was edited after its round."""
 
 
 class Sighting(Struct, frozen=True, omit_defaults=True):
@@ -58,7 +58,7 @@ class Repeats:
         places = {id(line): place for place, line in enumerate(message.lines)}
         texts = ((places[id(each.line)], each.text if "\n" in each.text else each.line.text) for each in chunks)
         # A line that has been struck out since is another line.
-        facts = (f"\n{place}\n{text}" + "\n~" * message.lines[place].quoted for place, text in texts)
+        facts = (f"\n{place}\n{text}" + "\n~" * message.lines[place].is_struck_out for place, text in texts)
         # The last key stands for the message, whatever its words.
         self._keys = [
             sha256(f"{message.speaker}\n{sent.time}{each}".encode()).hexdigest()[:24] for each in (*facts, "")

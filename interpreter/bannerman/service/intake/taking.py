@@ -32,7 +32,9 @@ from bannerman.service.run import Run
 _MOST_QUESTIONS_SHOWN = 50
 _CHANGED_SINCE = "an earlier paste gave this order, but a line that was added since takes it back or limits it"
 _WAS_EDITED = "its message was edited after it had been taken, and what it did then still stands"
-_IS_LATE = "its message is older than what an earlier paste took, so it may be out of date"
+_IS_LATE = (
+    "it comes before an order that an earlier paste took, or was edited after its round, so it may be out of date"
+)
 _STRUCK_OUT = "an earlier paste gave this order, and it still stands though it has been struck out since"
 _UNSEEN = (Novelty.NEW, Novelty.EDITED)
 _READY_IS_NOT_COUNTED = "Your ready is not counted. Check how your orders were read, and then say ready by itself."
@@ -63,8 +65,8 @@ class Intake:
         self._writers = Writers(self._views, sender, trust=trust)
         self._callers: set[str] = set()
         """The players who have called a macro in this text."""
-        self._have_answered: set[str] = set()
-        """The players who have answered a pause in this text."""
+        self._have_answered: set[tuple[str, int]] = set()
+        """The players who have answered a pause in this text, each with the battle that they had chosen."""
         self.messages: list[TakenMessage] = []
         self.events: list[Event] = []
 
@@ -74,7 +76,7 @@ class Intake:
         try:
             if self._run.draft().settings.has_players:
                 messages = list(self._writers.messages(self._source, is_private=self._is_private))
-                last_repeats = self._last_repeats(messages)
+                last_repeats = self._last_repeated_orders(messages)
                 for place, (message, chunks) in enumerate(messages):
                     self._take_alone(message, chunks, is_late=place < last_repeats.get(message.speaker, 0))
             else:
@@ -82,13 +84,16 @@ class Intake:
         finally:
             self._run.options.message.unseen_from = sys.maxsize
 
-    def _last_repeats(self, messages: list[tuple[Message, list[Chunk]]]) -> dict[str, int]:
-        """Return the place of each writer's last message that an earlier paste has taken."""
-        found: dict[str, int] = {}
+    def _last_repeated_orders(self, messages: list[tuple[Message, list[Chunk]]]) -> dict[str, int]:
+        """Return the place of each player's last order that an earlier paste took, if new lines stand above it."""
+        found, with_new_lines = dict[str, int](), set[str]()
         for place, (message, chunks) in enumerate(messages) if self._skips_repeats else ():
-            if message.sent and (speaker := self._writers.writer(message.speaker)):
+            if message.sent and (speaker := self._writers.writer(message.speaker)) and speaker.role == "player":
                 repeats = Repeats(self._run, message, message.sent, chunks, speaker, skips=True)
-                found |= {message.speaker: place} if Novelty.REPEATED in self._novelties(chunks, repeats) else {}
+                old = [chunk for at, chunk in enumerate(chunks) if repeats.novelty(at) is Novelty.REPEATED]
+                if message.speaker in with_new_lines and any(self._would_be_an_order(each, speaker) for each in old):
+                    found[message.speaker] = place
+                with_new_lines |= {message.speaker} if len(old) < len(chunks) else set()
         return found
 
     def _begin(self, message: Message, chunks: list[Chunk]) -> tuple[TakenMessage, Repeats | None]:
@@ -125,8 +130,10 @@ class Intake:
     def _take_alone(self, message: Message, chunks: list[Chunk], *, is_late: bool) -> None:
         taken, repeats = self._begin(message, chunks)
         if taken.speaker and taken.speaker.role == "player":
-            novelties = self._novelties(chunks, repeats)
-            novelties = [Novelty.LATE if is_late and each in _UNSEEN else each for each in novelties]
+            novelties = [
+                Novelty.LATE if is_late and each in _UNSEEN and not chunk.line.is_struck_out else each
+                for chunk, each in zip(chunks, self._novelties(chunks, repeats), strict=True)
+            ]
             self._take_lines(taken, chunks, taken.speaker, novelties)
         elif taken.speaker:
             # The game master's text may fight on, so a later answer may be for a pause that its writer has seen.
@@ -142,7 +149,7 @@ class Intake:
         old = list(takewhile(lambda novelty: novelty is Novelty.REPEATED, novelties))
         earlier = self._reader(self._views, chunks[: len(old)], speaker)
         for place, (chunk, novelty) in enumerate(zip(chunks, novelties, strict=True)):
-            if novelty is Novelty.EDITED and chunk.line.quoted and self._would_be_an_order(chunk, speaker):
+            if novelty is Novelty.EDITED and chunk.line.is_struck_out and self._would_be_an_order(chunk, speaker):
                 reading = Reading(chunk, question=ScriptError(_STRUCK_OUT, chunk.span), offers=["cancel"])
             elif novelty is not Novelty.REPEATED:
                 reading = reader.read(place)
@@ -196,7 +203,8 @@ class Intake:
 
     def _give(self, speaker: Speaker, reading: Reading) -> TakenLine:
         answers = any(Trait.ANSWERS in self._run.catalog.verbs[each.verb].traits for each in reading.statements)
-        if answers and speaker.name in self._have_answered:
+        answerer = speaker.name, self._run.chosen_battle(speaker)
+        if answers and answerer in self._have_answered:
             refusal = NotCounted("you have answered the pause", "if another follows, answer it when you have seen it")
             raise ScriptError.of(refusal, reading.chunk.span)
         self._run.options.message.is_unconfirmed = reading.is_plain or not self._sender
@@ -211,7 +219,7 @@ class Intake:
         for event in events:
             event.in_a_receipt = isinstance(event, OrderHeld | PlayerReady | StandingOrderGiven)
         self.events += events
-        self._have_answered |= {speaker.name} if answers else set()
+        self._have_answered |= {answerer} if answers else set()
         self._callers |= {speaker.name for each in reading.statements if each.verb == "call"}
         return TakenLine(reading, spelled_out(reading.statements, events))
 
