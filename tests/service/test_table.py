@@ -703,3 +703,12 @@ def test_the_entry_that_ends_a_paused_round_has_all_its_rolls(apps):
     (whole,) = (entry for entry in entries if of_type(entry, "RoundEnded"))
     assert any(of_type(entry, "Asked") for entry in entries) and not of_type(whole, "Asked")
     assert [each.roll_number for each in whole if hasattr(each, "roll_number")][:3] == ["1.1", "1.2", "1.3"]
+
+
+def test_news_from_before_a_pause_is_listed_once(apps):
+    web, _ = apps
+    web.run('every round "horn" { announce "A horn sounds" }; orders North: overturn ask; dice 2, 19; round now')
+    while web.visit("Alice", summary).question:
+        web.say("Alice", "pass")
+    news = web.visit("Bob", lambda visit: feed.latest_news(visit.run, visit.speaker))
+    assert [each.text for each in news] == ["A horn sounds"]

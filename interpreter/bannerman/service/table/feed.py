@@ -73,15 +73,20 @@ def _entry(reader: Speaker, batch: list[Event]) -> list[Event]:
 
 def entries_up_to(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, list[Event]]]:
     """Yield the reader's entries, newest first, from a place in the log. Each comes with its place, which is secret."""
+    return ((at, _entry(reader, with_start_of_round(run, entry, at))) for at, entry in _as_logged(run, reader, last))
+
+
+def _as_logged(run: Run, reader: Speaker, last: int) -> Iterator[tuple[int, list[Event]]]:
+    """Yield the reader's entries, newest first, with each event in only the entry that it was logged in."""
     draft = run.draft()
     for place in range(last, 0, -1):
-        if entry := _entry(reader, with_start_of_round(run, _batch(run, draft, place), place)):
+        if entry := _entry(reader, _batch(run, draft, place)):
             yield place, entry
 
 
 def latest_news(run: Run, reader: Speaker) -> list[Event]:
     """Return the last few announcements among the reader's recent entries, newest first, unless they were undone."""
-    entries = islice(entries_up_to(run, reader, run.log.last_place), _RECENT_ENTRIES)
+    entries = islice(_as_logged(run, reader, run.log.last_place), _RECENT_ENTRIES)
     current = (entry for place, entry in entries if not run.log.is_undone(place))
     news = (each for entry in current for each in reversed(entry) if isinstance(each, Announced))
     return list(islice(news, _MOST_NEWS))
