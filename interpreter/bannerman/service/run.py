@@ -381,14 +381,7 @@ class Run:
             is_open = (verb.plan is not None or Trait.PUBLIC in verb.traits) and bool(events)
             secret = holds_secrets(context, (statement,))
             entry = Entry("\n".join([*answers, text]), secret, is_open, prefix)
-            # Everybody sees a round fought or a week pass, whatever secret events that sets going.
-            is_seen = Trait.PLAYS in verb.traits or (Trait.PUBLIC in verb.traits and Trait.TALKS not in verb.traits)
-            self.record(
-                context,
-                entry,
-                speaker,
-                is_seen=is_seen and "@" not in text and any(not each.audience for each in events),
-            )
+            self.record(context, entry, speaker, is_seen=_is_seen_by_everybody(verb.traits, text, events))
         self.options.preferences.focuses = context.focuses
 
     def record(
@@ -433,6 +426,13 @@ def _as_saved(prefix: str, text: str, own_dialect: str, dialect: str) -> str:
     if prefix and (own_dialect or text.startswith("#")):
         return "\n".join([f"{prefix} {{", *([f"dialect {own_dialect}"] if own_dialect else []), text, "}"])
     return f"{prefix}: {text}" if prefix else text
+
+
+def _is_seen_by_everybody(traits: Trait, text: str, events: list[Event]) -> bool:
+    """Return whether a statement fights a round or passes time in public, whatever secret events that sets going."""
+    acts_in_public = Trait.PLAYS in traits or (Trait.PUBLIC in traits and Trait.TALKS not in traits)
+    # The name of a variable in its text may be a secret.
+    return acts_in_public and "@" not in text and any(not each.audience for each in events)
 
 
 def _unseen_dice(event: Event) -> list[Event]:

@@ -120,6 +120,11 @@ class Row(dict[str, Cell]):
             raise self[column].error(problem)
 
     @property
+    def own_columns(self) -> set[str]:
+        """The columns that are filled in this row, and not by a merged cell above."""
+        return {column for column, cell in self.items() if not cell.is_merged}
+
+    @property
     def is_a_dragon(self) -> bool:
         return self.text("kind") in ("dragon", "dragons")
 

@@ -13,8 +13,7 @@ _TOTAL = re.compile(r"(?:sum|(?:.* )?(?:sub-?)?totals?)\W*(?:\(.*)?|sub-?totals?
 
 def is_a_total(row: Row) -> bool:
     labels = {column for column in ("army", "unit", "kind") if _TOTAL.fullmatch(row.text(column)[:200])}
-    own = {column for column, cell in row.items() if not cell.is_merged}
-    return bool(labels) and own.isdisjoint({"kind", "race", "leader", "player", "family"} - labels)
+    return bool(labels) and row.own_columns.isdisjoint({"kind", "race", "leader", "player", "family"} - labels)
 
 
 def refuse_unmarked_totals(rows: list[Row]) -> None:
@@ -25,8 +24,7 @@ def refuse_unmarked_totals(rows: list[Row]) -> None:
             of_the_army, army = [], row.text("army")
         if "count" in row and looks_like_a_number(row["count"].text):
             count = row["count"].number()
-            own = {column for column, cell in row.items() if not cell.is_merged}
-            is_bare = own.isdisjoint({*COLUMNS.values()} - {"count"})
+            is_bare = row.own_columns.isdisjoint({*COLUMNS.values()} - {"count"})
             if is_bare and of_the_army and any(sums[1:] and sums[-1] == count > 0 for sums in (of_all, of_the_army)):
                 hint = "if it is their total, write total beside it; if these are more men, name their army or kind"
                 raise row["count"].error("this is the sum of the rows above it", hint)

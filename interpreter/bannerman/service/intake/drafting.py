@@ -49,7 +49,7 @@ def draft(run: Run, speaker: Speaker, reading: Reading, why: str) -> TakenLine:
     units = tuple(member for each in orders for member in each.units)
     kept = OpenLine(
         speaker.name,
-        _rounds(run, speaker, units),
+        _rounds(context.game, speaker, units, run.chosen_battle(speaker)),
         f'"{line.own_words}"{meaning}. {remark}.',
         "\n".join(each.span.text for each in reading.statements),
         (units,),
@@ -82,7 +82,8 @@ def note_not_taken(run: Run, speaker: Speaker, line: TakenLine) -> None:
         reading = line.reading
         texts = [reading.chunk.text, *line.spelled, *(each.span.text for each in reading.statements)]
         troops = tuple(_troops_named(context.game, speaker, " ".join(texts)))
-        rounds = _rounds(run, speaker, tuple(member for members in troops for member in members))
+        units = tuple(member for members in troops for member in members)
+        rounds = _rounds(context.game, speaker, units, run.chosen_battle(speaker))
         # A round that was undone has its orders, so a late line must not keep it from being fought again.
         battles = context.whole.campaign.battles
         if rounds and all(reopening.is_locked(context.whole, battles[number]) for number in rounds):
@@ -106,12 +107,11 @@ def _troops_named(game: Game, speaker: Speaker, text: str) -> Iterator[tuple[int
     return (tuple(members) for name, members in sorted(by_name.items()) if as_words(name) in words)
 
 
-def _rounds(run: Run, speaker: Speaker, units: tuple[int, ...]) -> dict[int, int]:
+def _rounds(game: Game, speaker: Speaker, units: tuple[int, ...], chosen: int) -> dict[int, int]:
     """Return the round that a line holds up: in its troops' battles, or the chosen one, or all of its writer's."""
-    game = run.interpreter().game
     own = players.battles_of(game.campaign, speaker.name)
     meant = {game.units[member].battle for member in units if member in game.units}.intersection(own)
-    meant = meant or {run.chosen_battle(speaker)}.intersection(own)
+    meant = meant or {chosen}.intersection(own)
     return {number: game.campaign.battles[number].round for number in sorted(meant or own)}
 
 

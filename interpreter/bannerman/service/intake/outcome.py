@@ -81,9 +81,10 @@ def _receipts(run: Run, name: str, lines: list[TakenLine]) -> list[Receipt]:
     receipts = [each for each in context.game.events or () if isinstance(each, Receipt)]
     listed = {text for each in receipts for text in (*each.refused, *each.drafts)}
     chosen = run.chosen_battle(Speaker("player", name))
+    otherwise = next((each for each in receipts if each.in_battle == chosen), receipts[0])
+    with_orders = [(each, {*each.held, *each.standing}) for each in receipts]
     for line in lines:
-        with_its_order = (each for each in receipts if {*each.held, *each.standing}.intersection(line.spelled))
-        receipt = [*with_its_order, *(each for each in receipts if each.in_battle == chosen), receipts[0]][0]
+        receipt = next((each for each, orders in with_orders if orders.intersection(line.spelled)), otherwise)
         if line.error:
             receipt.refused += [] if line.why_not in listed else [line.why_not]
         elif line.is_draft:

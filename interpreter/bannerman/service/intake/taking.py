@@ -136,8 +136,9 @@ class Intake:
             ]
             self._take_lines(taken, chunks, taken.speaker, novelties)
         elif taken.speaker:
-            # The game master's text may fight on, so a later answer may be for a pause that its writer has seen.
-            self._have_answered = set() if taken.speaker is GAME_MASTER else self._have_answered
+            if taken.speaker is GAME_MASTER:
+                # Their text may fight on, so a later answer may be for a pause that its writer has seen.
+                self._have_answered.clear()
             self._read_ahead(Views(self._trial()), taken, chunks, repeats)
             self._play_whole(taken)
         # A guest may yet be made a player, and their message pasted again.

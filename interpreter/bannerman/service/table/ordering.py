@@ -10,7 +10,7 @@ from bannerman.engine.state import GAME_MASTER
 from bannerman.engine.verbs import Who
 from bannerman.evaluator.saved_code import reachable
 from bannerman.event import Answer, Event, Listing, Notice
-from bannerman.events.players import OrdersCancelled, Receipt
+from bannerman.events.players import Receipt
 from bannerman.language import statements as st
 from bannerman.language.errors import ScriptError
 from bannerman.language.source import Source
@@ -121,9 +121,6 @@ def own_drafts(visit: Visit, battle: int | None) -> list[str]:
 
 def _is_told_elsewhere(event: Event) -> bool:
     """Return whether an event can be left out of an answer, because a receipt or the feed has it."""
-    if isinstance(event, OrdersCancelled):
-        # A receipt says only what is left.
-        return False
     is_in_the_feed = not (event.secret or event.speaker or isinstance(event, Answer))
     is_repeated = isinstance(event, (Receipt, *feed.IN_A_RECEIPT))
     return is_repeated or (event.in_battle > 0 and (is_in_the_feed or event.privacy == "side"))
